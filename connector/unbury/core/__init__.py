@@ -1,0 +1,1 @@
+"""The clustering core: text in, topics out. It knows nothing of servers or terminals."""

@@ -1,0 +1,67 @@
+"""How to cluster: the one list of options behind the library, commands, job files and server."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from unbury.errors import InputError, unknown
+
+Method = Literal["topics", "cliques", "lingo"]
+Weighting = Literal["rank2", "rank", "score", "uniform"]
+Terms = Literal["tf", "tfidf"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "topics"
+    language: str | None = None  # None: the space's, or else identified from the hits
+    granularity: float = 1.0  # above 1 gives more and smaller clusters
+    top: int | None = None  # the most clusters to return; `cliques` takes 15 if None
+    min_size: int = 2
+    explain: bool = False
+
+    wordnet: bool = True
+    lexicon: str | Path | None = None  # a file from `unbury lexicon`, in place of WordNet 3.0
+    synonyms: Sequence[str] = ()  # lines in Solr's synonym format
+    stop_words: Sequence[str] = ()
+    banned_labels: Sequence[str] = ()  # words or phrases that no label may hold
+
+    tau: float = 0.8  # the least overlap of a pseudo-clique
+    delta: float = 0.95  # `cliques`: the least cosine of an edge
+    weighting: Weighting = "rank2"  # `cliques`: a hit's weight
+    terms: Terms = "tf"  # `cliques`: a term's weight
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        for name in options.keys() - (known := {option.name for option in fields(cls)}):
+            raise unknown("setting", name, known)
+        return cls(**options)
+
+    def __post_init__(self) -> None:
+        for name, kind in (("method", Method), ("weighting", Weighting), ("terms", Terms)):
+            if getattr(self, name) not in get_args(kind):
+                raise unknown(name, getattr(self, name), get_args(kind))
+        for name, (wanted, holds) in _RULES.items():
+            if not holds(value := getattr(self, name)):
+                raise InputError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def _are_lines(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(line, str) for line in value)
+
+
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "language": ("a language's name", lambda v: v is None or isinstance(v, str)),
+    "granularity": ("from 0.1 to 10", lambda v: isinstance(v, Real) and 0.1 <= float(v) <= 10),
+    "top": ("1 or more", lambda v: v is None or (isinstance(v, Integral) and int(v) >= 1)),
+    "min_size": ("2 or more", lambda v: isinstance(v, Integral) and int(v) >= 2),
+    "explain": ("true or false", lambda v: isinstance(v, bool)),
+    "wordnet": ("true or false", lambda v: isinstance(v, bool)),
+    "synonyms": ("a list of lines", _are_lines),
+    "stop_words": ("a list of words", _are_lines),
+    "banned_labels": ("a list of phrases", _are_lines),
+    "tau": ("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1),
+    "delta": ("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1),
+}
