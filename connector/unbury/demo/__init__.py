@@ -1,0 +1,1 @@
+"""The whole job on real text and a real, throw-away OpenSearch."""

@@ -1,0 +1,57 @@
+"""Integration tests use a real server: the one at UNBURY_TEST_URL, or else one started here."""
+
+import os
+import uuid
+
+import pytest
+from opensearchpy import OpenSearch
+
+from unbury.demo.node import VERSION, throwaway_node
+
+
+@pytest.fixture(scope="session")
+def opensearch_url():
+    if url := os.environ.get("UNBURY_TEST_URL"):
+        yield url.rstrip("/")
+    else:
+        with throwaway_node(os.environ.get("UNBURY_TEST_VERSION") or VERSION) as url:
+            yield url
+
+
+@pytest.fixture(scope="session")
+def client(opensearch_url):
+    client = OpenSearch(opensearch_url, timeout=60)
+    client.cluster.health(wait_for_status="yellow")
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def unique(client):
+    """A fresh name. Indices, aliases and data streams that start with it are deleted afterwards."""
+    name = f"t{uuid.uuid4().hex[:12]}"
+    yield name
+    for stream in client.indices.get_data_stream(name=f"{name}*")["data_streams"]:
+        client.indices.delete_data_stream(name=stream["name"])
+    found = client.indices.resolve_index(name=f"{name}*", expand_wildcards="all")
+    for alias in found["aliases"]:
+        client.indices.delete_alias(index=alias["indices"], name=alias["name"])
+    for index in found["indices"]:
+        client.indices.put_settings(index=index["name"], body={"index.blocks.read_only": False})
+        client.indices.delete(index=index["name"])
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "opensearch_url" in item.fixturenames:
+            item.add_marker(pytest.mark.integration)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI everything is installed, so a skipped test is a failed one."""
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped when CI=true. {report.longrepr[2]}"
+    return report
