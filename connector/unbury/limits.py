@@ -4,5 +4,6 @@ MAX_HITS = 100_000  # in one result list
 MAX_DOCUMENT_CHARS = 20_000  # read from one document; the rest is left out and counted
 MAX_LIST_CHARS = 100_000_000  # read from one result list
 MAX_DEPTH = 100  # of nested JSON
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 500 << 20
 FIT_SAMPLE = 30_000  # documents that a space is learnt from
+MAX_DIMENSIONS = 1024

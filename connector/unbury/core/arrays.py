@@ -1,0 +1,59 @@
+"""Array types, and the few array idioms that the core shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Flags = NDArray[np.bool_]
+
+
+def run_starts(ordered: NDArray[np.generic]) -> Flags:
+    """True where an element differs from the one before it."""
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def tally(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and how often each occurs."""
+    ordered = np.sort(keys)
+    first = run_starts(ordered).nonzero()[0]
+    counts = np.empty_like(first)
+    counts[:-1] = first[1:]
+    counts[-1:] = len(keys)
+    return ordered[first], counts - first
+
+
+def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    """How often each (row, column) occurs. One sort, which is faster than scipy's way."""
+    bits = shape[1].bit_length()
+    kind = np.int32 if shape[0] << bits < 1 << 31 else np.int64
+    keys, counts = tally(rows.astype(kind) << bits | columns.astype(kind))
+    starts = keys.searchsorted(np.arange(shape[0] + 1, dtype=kind) << bits).astype(kind)
+    return csr_array((counts.astype(np.float32), keys & (1 << bits) - 1, starts), shape=shape)
+
+
+def row_numbers(matrix: csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+
+
+def with_values(matrix: csr_array, values: Floats) -> csr_array:
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    """Rows scaled to length 1; a zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    scaled: Floats = matrix / np.maximum(lengths, 1e-12)[:, None]
+    return scaled
+
+
+def scramble(numbers: Ints) -> NDArray[np.uint64]:
+    """A fixed pseudo-random number for each number, so that sums of them identify bags."""
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(31)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    return mixed ^ mixed >> np.uint64(29)

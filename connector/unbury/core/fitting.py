@@ -1,0 +1,106 @@
+"""Learns a space from a collection."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from unbury.core.arrays import count_pairs
+from unbury.core.fields import Hit, choose_fields
+from unbury.core.lsi import learn_basis
+from unbury.core.space import Space
+from unbury.core.text.documents import checked_hits, read_paths, sources_of
+from unbury.core.text.language import main_language, named
+from unbury.core.text.terms import Vocabulary, analyse
+from unbury.core.threads import one_thread
+from unbury.errors import InputError
+from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
+
+_MAX_TERMS = 30_000
+_BATCH = 1000  # documents read at a time
+_BATCH_CHARS = 2_000_000  # characters analysed at a time
+
+
+def fit(
+    documents: Iterable[Hit],
+    *,
+    language: str | None = None,
+    fields: Sequence[str] | None = None,
+    dimensions: int = 256,
+) -> Space:
+    """Learn an LSI space from documents, or from a seeded sample if there are many.
+
+    A small collection gives fewer dimensions than were asked for.
+    """
+    if not isinstance(dimensions, int) or not 1 <= dimensions <= MAX_DIMENSIONS:
+        raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
+    language = language and named(language)
+    texts = list(dict.fromkeys(_texts(_sample(documents), fields)))  # copies weigh as one
+    language = language or main_language(texts)
+    counts, stems, forms = _count(texts, language)
+
+    frequency = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
+    kept = (-frequency).argsort(kind="stable")[: min(np.count_nonzero(frequency >= 2), _MAX_TERMS)]
+    rows = {old: new for new, old in enumerate(kept.tolist())}
+    with one_thread():
+        basis, values = learn_basis(counts[:, kept], frequency[kept], dimensions)
+    scales = np.maximum(np.abs(basis).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
+    return Space(
+        language=language,
+        documents=len(texts),
+        terms=[stems[old] for old in rows],
+        forms={form: rows[old] for form, old in forms.items() if old in rows},
+        frequency=frequency[kept],
+        singular_values=values.astype(np.float32),
+        scales=scales,
+        directions=np.rint(basis / scales[:, None]).astype(np.int8),
+    )
+
+
+def _sample(documents: Iterable[Hit]) -> list[Hit]:
+    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
+        raise InputError(f"Documents must be a list of objects, not a {type(documents).__name__}.")
+    stream, draw = iter(documents), random.Random(0).random
+    sample = list(islice(stream, FIT_SAMPLE))
+    for seen, document in enumerate(stream, FIT_SAMPLE + 1):
+        if (slot := int(draw() * seen)) < FIT_SAMPLE:
+            sample[slot] = document
+    return checked_hits(sample)
+
+
+def _texts(documents: list[Hit], fields: Sequence[str] | None) -> Iterator[str]:
+    sources = sources_of(documents)
+    paths = choose_fields(sources, fields)
+    for start in range(0, len(sources), _BATCH):
+        yield from read_paths(sources[start : start + _BATCH], paths).texts
+
+
+def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[str, int]]:
+    """The documents-by-stems counts, the stems, and the forms that two or more documents hold."""
+    stems: dict[str, int] = {}
+    forms: dict[str, int] = {}
+    holders: Counter[str] = Counter()
+    parts = []
+    batch = np.cumsum([len(text) for text in texts]) // _BATCH_CHARS
+    bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
+    for start, stop in zip(bounds, bounds[1:], strict=False):
+        terms = analyse(texts[start:stop], Vocabulary(language, stems, forms))
+        stems.update(zip(terms.new_stems, range(len(stems), 1 << 31), strict=False))
+        hit, form = terms.tokens.hit[terms.content], terms.form[terms.content]
+        rows = terms.row[terms.term[terms.content]]
+        parts.append(count_pairs(hit, rows, (stop - start, len(stems))))
+
+        held = np.bincount(count_pairs(hit, form, (stop - start, len(terms.forms))).indices)
+        row_of = np.zeros(len(held), np.intp)
+        row_of[form] = rows
+        found = held.nonzero()[0]
+        words = [terms.forms[n] for n in found.tolist()]
+        forms.update(zip(words, row_of[found].tolist(), strict=True))
+        holders.update(dict(zip(words, held[found].tolist(), strict=True)))
+    for part in parts:
+        part.resize(part.shape[0], len(stems))
+    shared = {form: row for form, row in forms.items() if holders[form] >= 2}
+    return vstack(parts, format="csr"), list(stems), shared

@@ -1,0 +1,1 @@
+"""The ways to group hits. Each turns terms into groups."""

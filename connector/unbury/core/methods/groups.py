@@ -1,0 +1,28 @@
+"""What every method returns. Hits go by their number here, counted from 0."""
+
+from dataclasses import dataclass, field
+
+from unbury.core.arrays import Ints
+from unbury.results import SearchEffort
+
+
+@dataclass(frozen=True)
+class Name:
+    label: str
+    terms: list[int]  # the label's content terms
+    phrases: dict[str, float]  # the best candidates; the label's score is 1
+
+
+@dataclass(frozen=True)
+class Group:
+    members: Ints  # ascending
+    core: Ints
+    score: float
+    children: list["Group"] = field(default_factory=list)
+    name: Name | None = None  # if the method names its groups itself
+
+
+@dataclass(frozen=True)
+class Grouping:
+    groups: list[Group]  # best first
+    search: SearchEffort | None = None

@@ -1,0 +1,68 @@
+"""Folds case and accents, and sorts characters into kinds, by tables over the code points."""
+
+import re
+import sys
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Kinds from LETTER up make words. Those from HAN up are written without spaces.
+BREAK, BLANK, JOINER, SIGN, LETTER, KATAKANA, HIRAGANA, HAN, HANGUL, ABUGIDA = range(1, 11)
+
+_SCRIPTS = {
+    "KATAKANA": KATAKANA,  # a run of it is one loan word
+    "HIRAGANA": HIRAGANA,  # mostly endings and particles
+    "CJK": HAN,
+    "IDEOGRAPHIC": HAN,
+    "HANGUL": HANGUL,
+    **dict.fromkeys(("THAI", "LAO", "KHMER", "MYANMAR"), ABUGIDA),
+}
+_PUNCTUATION = {
+    **dict.fromkeys(" \n\r\xa0", BLANK),
+    **dict.fromkeys("-‐‑'’./&_・", JOINER),  # may stand inside a phrase, as in "top-up"
+    **dict.fromkeys("+#", SIGN),  # may end a name, as in "C++"
+}
+_INVISIBLE = "\xad\u200c\u200d"
+_DROPPED = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640{_INVISIBLE}]")
+_UNDECOMPOSED = str.maketrans("ıøłđ", "iold")
+
+# Filled as characters are met: all of Unicode would take a second. Racing threads write the same.
+_FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
+_KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
+
+
+def fold(word: str) -> str:
+    """The one spelling of a word that ignores case, accents and width."""
+    if word.isascii():
+        return word.lower()
+    parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold())
+    letters = _DROPPED.sub("", parts.replace("и\u0306", "й"))  # й is a letter of its own
+    return unicodedata.normalize("NFC", letters).translate(_UNDECOMPOSED)
+
+
+def classify(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    """Each character folded (a blank if it is no part of a word), and its kind."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
+    kinds = _KINDS.take(codes)
+    if not kinds.all():
+        for code in set(codes[kinds == 0].tolist()):
+            kind, folded = _kind(chr(code)), fold(chr(code))
+            _FOLDED[code] = 32 if kind < LETTER else ord(folded) if _is_letter(folded) else code
+            _KINDS[code] = kind
+        kinds = _KINDS.take(codes)
+    return _FOLDED.take(codes), kinds
+
+
+def _is_letter(folded: str) -> bool:
+    return len(folded) == 1 and folded.isalnum()
+
+
+def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    if character in _INVISIBLE or category == "Nd":
+        return LETTER
+    name = unicodedata.name(character, "").removeprefix("HALFWIDTH ")
+    if category[0] not in "LM" or name.startswith("VARIATION") or category == "Me":
+        return _PUNCTUATION.get(character, BREAK)
+    return _SCRIPTS.get(re.split("[ -]", name)[0], LETTER)

@@ -1,0 +1,123 @@
+"""Reads and writes users' files. Every error names the file and, where it can, the line."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from unbury.errors import InputError
+from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
+
+if TYPE_CHECKING:
+    from unbury.core.space import Space
+
+
+def read_text(path: str | Path) -> str:
+    """UTF-8 text with or without a byte-order mark, with Unix line ends. "-" is standard input."""
+    data = _read_bytes(path)
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+
+
+def read_lines(path: str | Path) -> list[str]:
+    """The lines that are neither blank nor # comments."""
+    lines = (line.strip() for line in read_text(path).split("\n"))
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def read_json(path: str | Path) -> Any:
+    with _json_errors(path):
+        return json.loads(read_text(path))
+
+
+def read_hits(path: str | Path) -> list[dict[str, Any]]:
+    """The hits of a file of JSON Lines, a JSON array or a saved search response."""
+    hits: list[dict[str, Any]] = []
+    text = read_text(path)
+    for position, value in _json_values(text, path):
+        for hit in _hits_in(value):
+            if not isinstance(hit, dict):
+                line = text.count("\n", 0, position) + 1
+                raise InputError(f"{path}, line {line}: hit {len(hits) + 1} is not a JSON object.")
+            hits.append(hit)
+        if len(hits) > MAX_HITS:
+            raise InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
+    return hits
+
+
+def _hits_in(value: Any) -> list[Any]:
+    match value:
+        case {"hits": {"hits": list(hits)}} | list(hits):
+            return hits
+    return [value]
+
+
+def _json_values(text: str, path: str | Path) -> Iterator[tuple[int, Any]]:
+    decode, skip_blanks = json.JSONDecoder().raw_decode, json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
+    end = 0
+    with _json_errors(path):
+        while (start := skip_blanks(text, end).end()) < len(text):
+            value, end = decode(text, start)
+            yield start, value
+
+
+@contextmanager
+def _json_errors(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: this is not JSON ({error.msg})."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep.") from error
+    except InputError:
+        raise
+    except ValueError as error:  # a number of thousands of digits
+        raise InputError(f"{path}: {error}") from error
+
+
+def save_space(space: "Space", path: str | Path) -> None:
+    """Replaces the file in one step, so that no reader finds half a space."""
+    target = Path(path)
+    with _file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, "space")
+        draft.write_bytes(space.to_bytes())
+        draft.replace(target)
+
+
+def load_space(path: str | Path) -> "Space":
+    from unbury.core.space import Space
+
+    data = _read_bytes(path)
+    try:
+        return Space.from_bytes(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _read_bytes(path: str | Path) -> bytes:
+    data = b""
+    with _file_errors(path):
+        if str(path) == "-":
+            size = len(data := sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+        elif (size := Path(path).stat().st_size) <= MAX_FILE_BYTES:
+            with Path(path).open("rb") as file:
+                size = len(data := file.read(MAX_FILE_BYTES + 1))  # a pipe has no size
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file.")
+    return data
+
+
+@contextmanager
+def _file_errors(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
