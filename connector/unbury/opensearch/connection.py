@@ -93,6 +93,9 @@ class _Connection(Urllib3HttpConnection):
             vars(error).update(address=self.host + self.url_prefix, secrets=sent)
             raise
 
+    def log_request_fail(self, *args: Any, **kwargs: Any) -> None:
+        """Logs nothing: a proxy's refusal may quote the credentials."""
+
 
 def _unreachable(error: exceptions.ConnectionError, server: str) -> str:
     if isinstance(error, exceptions.ConnectionTimeout):
