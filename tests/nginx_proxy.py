@@ -15,7 +15,7 @@ import trustme
 from unbury.demo import conda
 
 CONFIG = """
-daemon off; master_process off; pid nginx.pid; error_log error.log;
+user %s %s; daemon off; master_process off; pid nginx.pid; error_log error.log;
 events {}
 http {
   log_format seen '$request_method|$request_uri|$http_authorization|$ssl_client_verify';
@@ -70,7 +70,8 @@ def nginx(locations, users=None):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
         probe.close()
-        (folder / "nginx.conf").write_text(CONFIG % (port, locations))
+        owner = folder.owner(), folder.group()
+        (folder / "nginx.conf").write_text(CONFIG % (*owner, port, locations))
         command = [_binary(), "-p", name, "-c", "nginx.conf", "-e", "error.log"]
         with subprocess.Popen(command) as process:
             try:

@@ -24,7 +24,9 @@ def proxy(opensearch_url):
     locations = f"""
         location /open/ {{ {passed} }}
         location /basic/ {{ auth_basic x; auth_basic_user_file users; {passed} }}
-        location /key/ {{ if ($http_authorization != "ApiKey aWQ6a2V5") {{ return 401; }} {passed} }}
+        location /key/ {{
+            if ($http_authorization != "ApiKey aWQ6a2V5") {{ return 401; }} {passed}
+        }}
         location /jwt/ {{ if ($http_authorization != "Bearer a.b-c") {{ return 401; }} {passed} }}
         location /cert/ {{ if ($ssl_client_verify != SUCCESS) {{ return 403; }} {passed} }}
         location /echo/ {{
