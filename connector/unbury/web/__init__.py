@@ -1,0 +1,1 @@
+"""The HTTP server and the page. Only `view` works without the serve extra."""

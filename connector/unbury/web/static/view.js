@@ -1,0 +1,66 @@
+// Turns the data from view.py into the page.
+
+const HUES = [255, 150, 330, 70, 200, 295, 20, 120, 230, 355, 175, 95];
+
+function showNotice(title, text, role = "status") {
+  byId("result").hidden = true;
+  byId("summary").replaceChildren();
+  Object.assign(byId("notice"), { hidden: false, role });
+  byId("notice").replaceChildren(element("h2", {}, title), element("p", {}, text));
+}
+
+/** Adds what drawing needs: the rows of the map as `groups`, and look-ups by rank. */
+function arrange(view) {
+  const topics = view.clusters.flatMap((topic, position) => {
+    const colour = { tone: "hued", hue: HUES[position % HUES.length] };
+    for (const child of topic.children) Object.assign(child, colour, { parent: topic, children: [] });
+    return [Object.assign(topic, colour), ...topic.children];
+  });
+  view.topicsOf = Array.from({ length: view.hits.length + 1 }, () => []);
+  for (const topic of topics) for (const rank of topic.ranks) view.topicsOf[rank].push(topic);
+  view.buriedAt = new Map(view.buried.map((hit) => [hit.rank, hit]));
+  const order = [...view.buriedAt.keys()];
+  view.buriedGroup = {
+    label: "Buried hits",
+    tone: "accent",
+    ranks: [...order].sort((a, b) => a - b),
+    order,
+    note: "They belong with the top hits. The closest come first.",
+  };
+  const others = {
+    label: "In no topic",
+    tone: "plain",
+    ranks: view.hits.map((_, index) => index + 1).filter((rank) => !view.topicsOf[rank].length),
+    note: "They have too little in common with the other hits.",
+  };
+  view.groups = [view.buriedGroup, ...topics, others].filter((group) => group.ranks.length);
+}
+
+function drawSummary(view) {
+  const hits = counted(view.hits.length, "hit");
+  byId("summary").replaceChildren(
+    element("strong", {}, view.clusters.length ? counted(view.clusters.length, "topic") : "No topics"),
+    ` in ${view.total > view.hits.length ? `the first ${hits}` : hits}`,
+    ...view.notes.map((note) => ` · ${note}`),
+    ...view.warnings.map((warning) => element("span", { className: "warning" }, ` · ${warning}`)),
+  );
+}
+
+function show(view) {
+  if (!view.hits.length) {
+    showNotice("No hits", view.warnings[0] ?? `Nothing matches “${view.query}”. Try other words.`);
+    return;
+  }
+  arrange(view);
+  byId("notice").hidden = true;
+  byId("result").hidden = false;
+  drawSummary(view);
+  drawMap(view);
+  choose(null, view);
+  byId("result").onkeydown = (event) => {
+    if (event.key === "Escape") showAll(view);
+  };
+}
+
+const saved = JSON.parse(byId("data").textContent);
+if (saved) show(saved);
