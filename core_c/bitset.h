@@ -12,10 +12,10 @@ typedef uint64_t word;
 
 /* Ascending. The body may remove v from the set, but cannot `break`. */
 #define EACH_MEMBER(v, set, words)                                                                 \
-    EACH_WORD(at_##v, words)                                                                       \
-    for (word v, rest_##v = (set)[at_##v];                                                         \
-         rest_##v && (v = at_##v * 64 + (word)__builtin_ctzll(rest_##v), true);                    \
-         rest_##v &= rest_##v - 1)
+    EACH_WORD (at_##v, words)                                                                      \
+        for (word v, rest_##v = (set)[at_##v];                                                     \
+             rest_##v && (v = at_##v * 64 + (word)__builtin_ctzll(rest_##v), true);                \
+             rest_##v &= rest_##v - 1)
 
 static inline bool has(const word *set, size_t v) { return set[v / 64] >> v % 64 & 1; }
 static inline void add(word *set, size_t v) { set[v / 64] |= (word)1 << v % 64; }
@@ -30,14 +30,30 @@ static inline int ones(word w) {
 
 static inline int count_common(const word *a, const word *b, size_t words) {
     int total = 0;
-    EACH_WORD(i, words) total += ones(a[i] & b[i]);
+    EACH_WORD (i, words) total += ones(a[i] & b[i]);
     return total;
 }
 
 static inline int count(const word *set, size_t words) { return count_common(set, set, words); }
 
+static inline void clear(word *set, size_t words) {
+    EACH_WORD (i, words) set[i] = 0;
+}
+
+static inline void copy(word *into, const word *set, size_t words) {
+    EACH_WORD (i, words) into[i] = set[i];
+}
+
+static inline void unite(word *into, const word *a, const word *b, size_t words) {
+    EACH_WORD (i, words) into[i] = a[i] | b[i];
+}
+
+static inline void subtract(word *into, const word *a, const word *b, size_t words) {
+    EACH_WORD (i, words) into[i] = a[i] & ~b[i];
+}
+
 static inline void intersect(word *into, const word *a, const word *b, size_t words) {
-    EACH_WORD(i, words) into[i] = a[i] & b[i];
+    EACH_WORD (i, words) into[i] = a[i] & b[i];
 }
 
 #endif

@@ -5,7 +5,8 @@
 pcq_status pcq_link(const int64_t *edges, int64_t edge_count, int32_t vertex_count,
                     pcq_vertex **vertices) {
     size_t ends = 2 * (size_t)edge_count, n = (size_t)vertex_count;
-    pcq_vertex *all = *vertices = calloc(1, (n + 1) * sizeof *all + 2 * (ends + n) * sizeof(int32_t));
+    size_t bytes = (n + 1) * sizeof(pcq_vertex) + 2 * (ends + n) * sizeof(int32_t);
+    pcq_vertex *all = *vertices = calloc(1, bytes);
     if (!all) return PCQ_NO_MEMORY;
     for (size_t i = 0; i < ends; i++) {
         if (edges[i] < 0 || edges[i] >= vertex_count) return PCQ_BAD_EDGE;

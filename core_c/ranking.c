@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#define DESCENDING(a, b) if ((a) != (b)) return (a) > (b) ? -1 : 1
+#define DESCENDING(a, b)                                                                           \
+    if ((a) != (b)) return (a) > (b) ? -1 : 1
 
 static int by_vertices(const int32_t *a, const int32_t *b, int32_t size) {
     for (int32_t i = 0; i < size; i++) DESCENDING(b[i], a[i]);
@@ -37,7 +38,10 @@ pcq_status pcq_settle(pcq_ranking *ranking, int64_t *nodes_left, int64_t floor) 
     pcq_find **finds = ranking->finds;
     size_t kept = 0, listed = 0, link_count = 1; /* link 0 ends a list */
     for (size_t i = 0; i < ranking->count; i++) link_count += (size_t)finds[i]->size;
-    struct { pcq_find *find; size_t next; } *links = malloc(link_count * sizeof *links);
+    struct {
+        pcq_find *find;
+        size_t next;
+    } *links = malloc(link_count * sizeof *links);
     if (!links) return PCQ_NO_MEMORY;
     link_count = 1;
 
@@ -48,8 +52,9 @@ pcq_status pcq_settle(pcq_ranking *ranking, int64_t *nodes_left, int64_t floor) 
         bool out = *nodes_left < floor || pcq_too_light(ranking, find->root, find->weight) ||
                    (kept && contains(finds[kept - 1], find));
         /* Ties of one size cannot contain each other, so they are listed only when they end. */
-        for (; listed < kept && (finds[listed]->weight != find->weight ||
-                                 finds[listed]->size != find->size); listed++)
+        for (; listed < kept &&
+               (finds[listed]->weight != find->weight || finds[listed]->size != find->size);
+             listed++)
             for (int32_t m = 0; m < finds[listed]->size; m++) {
                 size_t *first = &ranking->holder[finds[listed]->vertices[m]];
                 links[link_count].find = finds[listed];
@@ -89,7 +94,8 @@ bool pcq_report(pcq_ranking *ranking, int32_t vertex_count, pcq_result *result) 
     result->members = calloc(total + 1, sizeof *result->members);
     result->in_core = calloc(total + 1, sizeof *result->in_core);
     result->groups = calloc((size_t)vertex_count + 1, sizeof *result->groups);
-    if (!(result->weights && result->offsets && result->members && result->in_core && result->groups))
+    if (!(result->weights && result->offsets && result->members && result->in_core &&
+          result->groups))
         return false;
 
     for (int32_t v = 0; v < vertex_count; v++) result->groups[v] = -1;
@@ -102,7 +108,8 @@ bool pcq_report(pcq_ranking *ranking, int32_t vertex_count, pcq_result *result) 
             c += result->in_core[at] = c < find->core_size && find->vertices[find->size + c] == v;
             disjoint &= result->groups[v] < 0;
         }
-        for (int32_t m = 0; disjoint && m < find->size; m++) result->groups[find->vertices[m]] = group;
+        for (int32_t m = 0; disjoint && m < find->size; m++)
+            result->groups[find->vertices[m]] = group;
         group += disjoint;
         result->weights[result->count] = find->weight;
         result->offsets[++result->count] = at;

@@ -17,14 +17,9 @@ typedef struct {
     double least;   /* the top-th weight at the last settling; 0 while there are fewer */
     double *unseen; /* per root: the most that a find passed over there can weigh, or -1 */
     pcq_find **finds;
-    size_t count, capacity;
-    size_t *holder; /* per vertex, while settling: the start of its list of finds */
+    size_t count, capacity; /* settle when full */
+    size_t *holder;         /* per vertex, while settling: the start of its list of finds */
 } pcq_ranking;
-
-/* Takes `find` over. The ranking is then due for settling if count == capacity. */
-static inline void pcq_keep(pcq_ranking *ranking, pcq_find *find) {
-    ranking->finds[ranking->count++] = find;
-}
 
 /* Whether finds of at most this weight can be passed over for now. Remembers that they were. */
 static inline bool pcq_too_light(pcq_ranking *ranking, int32_t root, double weight) {

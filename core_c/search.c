@@ -57,7 +57,7 @@ static bool allocated(search *s, const void *block) {
 /* Always summed in ascending order, so that rounding never makes a subset the heavier. */
 static double weigh(const search *s, const word *set) {
     double total = 0;
-    EACH_MEMBER(v, set, s->words) total += s->weights[s->names[v]];
+    EACH_MEMBER (v, set, s->words) total += s->weights[s->names[v]];
     return total;
 }
 
@@ -68,15 +68,19 @@ static bool prune(search *s, const word *reach) {
     return light;
 }
 
+/* Observation 2 for each core of two, the root and one more vertex. */
 static void prune_eligible(search *s) {
-    if (s->ranking.least > 0)
-        EACH_MEMBER(v, s->eligible, s->words)
-            if (spend(s, 16) && prune(s, row(s, v))) drop(s->eligible, v);
+    if (s->ranking.least == 0) return;
+    EACH_MEMBER (v, s->eligible, s->words) {
+        if (!spend(s, 16) || !prune(s, row(s, v))) continue;
+        drop(s->eligible, v);
+        s->examined++;
+    }
 }
 
-/* Settling may overdraw the budget once more, so that a search cut short still has a result. */
+/* Settling has an allowance of its own, so that a search cut short still has a result. */
 static void settle(search *s) {
-    pcq_status status = pcq_settle(&s->ranking, &s->nodes_left, -s->budget - 1024);
+    pcq_status status = pcq_settle(&s->ranking, &s->nodes_left, s->nodes_left - s->budget);
     if (status) s->status = status;
 }
 
@@ -88,10 +92,10 @@ static void record(search *s, const word *members, const word *core) {
     if (!allocated(s, find)) return;
     *find = (pcq_find){weight, s->root, size, core_size};
     int32_t *next = find->vertices;
-    EACH_MEMBER(v, members, s->words) *next++ = s->names[v];
-    EACH_MEMBER(v, core, s->words) *next++ = s->names[v];
+    EACH_MEMBER (v, members, s->words) *next++ = s->names[v];
+    EACH_MEMBER (v, core, s->words) *next++ = s->names[v];
     s->nodes_left -= size; /* so the budget bounds memory too */
-    pcq_keep(&s->ranking, find);
+    s->ranking.finds[s->ranking.count++] = find;
     if (s->ranking.count < s->ranking.capacity) return;
     settle(s);
     if (s->ranking.least > least) prune_eligible(s);
@@ -101,11 +105,12 @@ static void record(search *s, const word *members, const word *core) {
 static int count_colours(const search *s, const word *set, word *scratch) {
     word *left = scratch, *fits = left + s->words;
     int colours = 0;
-    for (intersect(left, set, set, s->words); count(left, s->words); colours++) {
-        intersect(fits, left, left, s->words);
-        EACH_MEMBER(v, fits, s->words) if (has(fits, v)) {
+    for (copy(left, set, s->words); count(left, s->words); colours++) {
+        copy(fits, left, s->words);
+        EACH_MEMBER (v, fits, s->words) {
+            if (!has(fits, v)) continue;
             drop(left, v);
-            EACH_WORD(i, s->words) fits[i] &= ~row(s, v)[i];
+            subtract(fits, fits, row(s, v), s->words);
         }
     }
     return colours;
@@ -116,36 +121,42 @@ static int count_colours(const search *s, const word *set, word *scratch) {
 static void examine(search *s, const word *core, const word *reach, word *frame) {
     size_t words = s->words;
     word *clique = frame, *candidates = clique + words, *done = candidates + words;
-    EACH_WORD(i, words) clique[i] = core[i], candidates[i] = reach[i] & ~core[i], done[i] = 0;
+    copy(clique, core, words);
+    subtract(candidates, reach, core, words);
+    clear(done, words);
     int size = count(core, words), spare = count(candidates, words);
     if (!spend(s, 2 * spare) || prune(s, reach)) return;
-    EACH_MEMBER(v, candidates, words) /* with v it is a larger core of the same cliques */
+    EACH_MEMBER (v, candidates, words) /* with v it is a larger core of the same cliques */
         if (count_common(row(s, v), candidates, words) == spare) return;
 
     if (overlaps(s, size, size + count_colours(s, candidates, done + words))) {
         record(s, reach, core); /* Observation 4: every clique among the candidates is small */
     } else {
-        memset(s->members, 0, words * sizeof(word));
+        clear(s->members, words);
         walk_cliques(s, frame, size);
         if (!s->status) record(s, s->members, core);
     }
 }
 
-/* The size of the smallest clique from which this core was met before, or 0. A full cache
- * doubles and forgets, which only repeats some work. */
+/* The core's slot, which holds the size of the smallest clique that led to it before, or 0.
+ * A full cache doubles and forgets, which only repeats some work. */
 static word *recall(search *s, const word *core) {
     size_t words = s->words;
     if (s->slots_used >= s->slots / 2) {
         free(s->met);
-        s->slots = s->slots ? 2 * s->slots : 32, s->slots_used = 0;
+        s->slots = s->slots ? 2 * s->slots : 32;
+        s->slots_used = 0;
         if (!allocated(s, s->met = calloc(s->slots * (words + 1), sizeof(word)))) return NULL;
     }
     word hash = 0;
-    EACH_WORD(i, words) hash = (hash ^ hash >> 32 ^ core[i]) * 0x9e3779b97f4a7c15;
+    EACH_WORD (i, words) hash = (hash ^ hash >> 32 ^ core[i]) * 0x9e3779b97f4a7c15;
     hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
     for (hash >>= 32;; hash++) {
         word *slot = s->met + (hash & (s->slots - 1)) * (words + 1);
-        if (!*slot) s->slots_used++, intersect(slot + 1, core, core, words);
+        if (!*slot) {
+            s->slots_used++;
+            copy(slot + 1, core, words);
+        }
         if (!memcmp(slot + 1, core, words * sizeof(word))) return slot;
     }
 }
@@ -167,18 +178,20 @@ static void walk_cores(search *s, word *frame, const word *around, int clique_si
     if (!met || (*met && *met <= (word)clique_size)) return;
     bool is_new = !*met;
     *met = (word)clique_size;
-    s->examined += is_new;
+    s->examined++;
 
     if (!spend(s, count(around, words))) return;
-    EACH_WORD(i, words) reach[i] = near[i] = 0;
-    EACH_MEMBER(v, around, words) {
+    clear(reach, words);
+    clear(near, words); /* near: the reach of all smaller cores too */
+    EACH_MEMBER (v, around, words) {
         int shared = count_common(row(s, v), core, words);
         if (shared == size) add(reach, v);
         if (overlaps(s, shared, clique_size)) add(near, v);
     }
     if (prune(s, near)) return;
     if (is_new) examine(s, core, reach, next);
-    EACH_MEMBER(v, near, words) if (!has(reach, v) && !s->status) {
+    EACH_MEMBER (v, near, words) {
+        if (has(reach, v) || s->status) continue;
         intersect(next, core, row(s, v), words);
         walk_cores(s, next, near, clique_size);
     }
@@ -193,7 +206,10 @@ static bool is_dead_end(const search *s, const word *clique, const word *open, i
         return !overlaps(s, count_common(clique, s->eligible, words) + gain, size + gain);
     }
     word news = 0, grows = 0;
-    EACH_WORD(i, words) news |= (clique[i] | open[i]) & ~s->members[i], grows |= open[i];
+    EACH_WORD (i, words) {
+        news |= (clique[i] | open[i]) & ~s->members[i];
+        grows |= open[i];
+    }
     return !news || !overlaps(s, core_size, size + !!grows); /* Observation 3 */
 }
 
@@ -205,28 +221,38 @@ static void walk_cliques(search *s, word *frame, int core_size) {
     word *clique = frame, *open = clique + words, *done = open + words, *next = done + words;
     int left = count(open, words), fewest = INT32_MAX;
     if (!spend(s, left + count(done, words))) return;
-    EACH_MEMBER(v, open, words) {
+    EACH_MEMBER (v, open, words) {
         int branches = 1 + left - count_common(row(s, v), open, words);
         if (branches == 1) { /* v is in all of these cliques */
-            add(clique, v), drop(open, v), left--;
+            add(clique, v);
+            drop(open, v);
+            left--;
             intersect(done, done, row(s, v), words);
         } else if (branches < fewest) {
-            fewest = branches, pivot = v;
+            fewest = branches;
+            pivot = v;
         }
     }
     if (is_dead_end(s, clique, open, core_size)) return;
-    EACH_MEMBER(v, done, words) {
+    EACH_MEMBER (v, done, words) {
         int branches = left - count_common(row(s, v), open, words);
         if (!branches) return;
-        if (branches < fewest) fewest = branches, pivot = v;
+        if (branches < fewest) {
+            fewest = branches;
+            pivot = v;
+        }
     }
 
-    if (!left && core_size) EACH_WORD(i, words) s->members[i] |= clique[i];
-    if (!left && !core_size)
-        walk_cores(s, frame, row(s, (size_t)s->places[s->root] - 1), count(clique, words));
-    if (left) EACH_MEMBER(v, open, words) if (!s->status && (v == pivot || !has(row(s, pivot), v))) {
+    if (!left) { /* the clique is maximal */
+        if (core_size) unite(s->members, s->members, clique, words);
+        else walk_cores(s, frame, row(s, (size_t)s->places[s->root] - 1), count(clique, words));
+        return;
+    }
+    EACH_MEMBER (v, open, words) {
+        if (s->status || (v != pivot && has(row(s, pivot), v))) continue;
         drop(open, v);
-        intersect(next, clique, clique, words), add(next, v);
+        copy(next, clique, words);
+        add(next, v);
         intersect(next + words, open, row(s, v), words);
         intersect(next + 2 * words, done, row(s, v), words);
         walk_cliques(s, next, core_size);
@@ -246,7 +272,8 @@ static bool has_lower_twin(const search *s, int32_t root) {
 
 static void search_root(search *s, int32_t root) {
     size_t size = (size_t)s->vertices[root].size, words = s->words = (size + 63) / 64;
-    s->root = root, s->names = s->vertices[root].neighbours;
+    s->root = root;
+    s->names = s->vertices[root].neighbours;
     s->ranking.unseen[root] = -1;
     if (!spend(s, 4 * (int64_t)size) || has_lower_twin(s, root)) return;
 
@@ -257,8 +284,9 @@ static void search_root(search *s, int32_t root) {
         free(s->rows);
         if (!allocated(s, s->rows = malloc((s->room = room) * sizeof(word)))) return;
     }
-    memset(s->rows, 0, (size + 5) * words * sizeof(word));
-    s->eligible = s->rows + size * words, s->members = s->eligible + words;
+    clear(s->rows, (size + 5) * words);
+    s->eligible = s->rows + size * words;
+    s->members = s->eligible + words;
     word *frame = s->members + words;
 
     for (size_t v = 0; v < size; v++) s->places[s->names[v]] = (int32_t)v + 1;
@@ -266,13 +294,16 @@ static void search_root(search *s, int32_t root) {
         const pcq_vertex *vertex = &s->vertices[s->names[v]];
         for (int32_t i = 0; i < vertex->upward_size; i++) {
             size_t u = (size_t)s->places[vertex->upward[i]];
-            if (u--) add(s->rows + v * words, u), add(s->rows + u * words, v);
+            if (!u) continue;
+            add(s->rows + v * words, u - 1);
+            add(s->rows + (u - 1) * words, v);
         }
         s->nodes_left -= vertex->upward_size / 32;
-        add(s->rows + v * words, v), add(frame + words, v);
+        add(s->rows + v * words, v);
+        add(frame + words, v);
         if (s->names[v] >= root) add(s->eligible, v);
     }
-    s->slots = 0;
+    s->slots = 0; /* empties the cache */
     prune_eligible(s);
     walk_cliques(s, frame, 0);
     for (size_t v = 0; v < size; v++) s->places[s->names[v]] = 0;
@@ -291,8 +322,13 @@ static void sweep_roots(search *s, int32_t vertex_count) {
     for (bool first = true, again = true; again && !s->status; first = false) {
         again = false;
         for (int32_t v = 0; v < vertex_count && !s->status; v++) {
-            if (unseen[v] >= s->ranking.least) search_root(s, v), again = true;
-            else s->pruned += first && unseen[v] >= 0; /* Observation 2 for the root alone */
+            if (unseen[v] >= s->ranking.least) {
+                search_root(s, v);
+                again = true;
+            } else if (first && unseen[v] >= 0) { /* Observation 2 for the root alone */
+                s->examined++;
+                s->pruned++;
+            }
         }
         if (again && s->status != PCQ_NO_MEMORY) settle(s);
     }
@@ -316,10 +352,16 @@ pcq_status pcq_search(const int64_t *edges, int64_t edge_count, const double *we
         sweep_roots(&s, vertex_count);
     if (s.status <= PCQ_CUT_SHORT && !pcq_report(&s.ranking, vertex_count, result))
         s.status = PCQ_NO_MEMORY;
-    result->examined = s.examined + s.pruned, result->pruned = s.pruned;
+    result->examined = s.examined;
+    result->pruned = s.pruned;
 
     for (size_t i = 0; i < s.ranking.count; i++) free(s.ranking.finds[i]);
-    free(s.ranking.finds), free(s.ranking.unseen), free(s.ranking.holder);
-    free(s.vertices), free(s.places), free(s.rows), free(s.met);
+    free(s.ranking.finds);
+    free(s.ranking.unseen);
+    free(s.ranking.holder);
+    free(s.vertices);
+    free(s.places);
+    free(s.rows);
+    free(s.met);
     return s.status;
 }
