@@ -34,6 +34,7 @@ def proxy(opensearch_url):
             return 403 '{{"error": {{"reason": "no role\\\\nfor $http_authorization"}}}}';
         }}
         location /page/ {{ default_type text/html; return 200 '<html>Dashboards</html>'; }}
+        location /busy/ {{ return 429; }}
         location /moved/ {{ return 302 /open/; }}
     """
     with nginx(locations, {"zoë": PASSWORD}) as running:
@@ -160,6 +161,12 @@ def test_errors_name_the_cause(trusted, opensearch_url, closed_port, unique):
     assert f"no such index [{unique}]" in failure(opensearch_url, lambda c: c.search(index=unique))
     misspelt = {"query": {"mach": {}}}
     assert "unknown query [mach]" in failure(opensearch_url, lambda c: c.search(body=misspelt))
+
+
+def test_a_busy_server_is_tried_again_but_not_for_ever(trusted, monkeypatch):
+    monkeypatch.setattr("unbury.opensearch.connection._BUSY_PAUSES", (0.01, 0.01))
+    assert "429: Too Many Requests" in failure(f"{trusted.url}/busy")
+    assert len(trusted.seen()) == 3
 
 
 def test_a_silent_server_times_out(env):

@@ -7,6 +7,7 @@ it was given, since either can hold a secret.
 import os
 import re
 import ssl
+import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ DEFAULT_URL = "http://localhost:9200"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CONNECT_SECONDS = 5
 _REPLY_SECONDS = 120
+_BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
 _POOLED_CONNECTIONS = 32
 _REASON_CHARS = 400
 
@@ -83,15 +85,19 @@ def explain(error: exceptions.OpenSearchException) -> str:
 
 
 class _Connection(Urllib3HttpConnection):
-    """Marks each error with what `explain` needs: where it arose and what to leave out."""
+    """Waits out a busy server, and marks each error with what `explain` needs."""
 
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return super().perform_request(*args, **kwargs)
-        except exceptions.TransportError as error:
-            sent = self.headers.get("authorization", "").split()[1:]
-            vars(error).update(address=self.host + self.url_prefix, secrets=sent)
-            raise
+        pauses = list(_BUSY_PAUSES)
+        while True:
+            try:
+                return super().perform_request(*args, **kwargs)
+            except exceptions.TransportError as error:
+                if error.status_code != 429 or not pauses:
+                    sent = self.headers.get("authorization", "").split()[1:]
+                    vars(error).update(address=self.host + self.url_prefix, secrets=sent)
+                    raise
+            time.sleep(pauses.pop(0))
 
     def log_request_fail(self, *args: Any, **kwargs: Any) -> None:
         """Logs nothing: a proxy's refusal may quote the credentials."""
