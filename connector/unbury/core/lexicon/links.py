@@ -1,0 +1,139 @@
+"""Contextual Lingo's Algorithm 1: a hit that holds a word also counts for the word's synonyms."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import permutations
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Floats, Ints, with_values
+from unbury.core.lexicon.ideas import Ideas
+from unbury.core.lexicon.table import Lexicon
+
+_LEAST_QUALITY = 0.25
+_HYPERNYM = 0.5  # the quality of "a painter is an artist", where that of a synonym is 1
+_CHANCE = 0.02  # a mean cosine between hits that is no evidence
+_NAME_HITS = 3  # in fewer, a capital may be a heading's
+# The word before tells a part of speech: "the book", "to book".
+_CUES = dict.fromkeys("a an the my your his her its our their of in for with from".split(), 1)
+_CUES |= dict.fromkeys("to i we you they he she will would can could should must not".split(), -1)
+_PARTS = {1: "na", 0: "nvar", -1: "v"}
+
+
+@dataclass(frozen=True)
+class Link:
+    """A hit that holds the source also counts for the target, this much."""
+
+    source: int
+    target: int  # a term; from len(terms.words) up, a synonym that no hit holds
+    quality: float
+    text: str  # for explanations
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One likely sense of a word."""
+
+    synset: int
+    share: float
+    lemma: str
+    hypernyms: tuple[int, ...]
+    words: int  # in the synset
+
+
+def wordnet_links(
+    ideas: Ideas, lexicon: Lexicon, sources: Ints, counts: csr_array, vectors: csr_array
+) -> list[Link]:
+    """The links among these terms. `vectors` has a unit row of term weights for each hit."""
+    sources = sources[~ideas.is_name[sources] | (ideas.hits[sources] < _NAME_HITS)]
+    meant_by: dict[int, dict[int, _Reading]] = {}
+    for term, part in zip(sources.tolist(), _parts_of_speech(ideas)[sources].tolist(), strict=True):
+        for reading in _readings(lexicon, ideas.terms.words[term], _PARTS[part]):
+            meant_by.setdefault(reading.synset, {})[term] = reading
+
+    likely: dict[tuple[int, int], Link] = {}
+
+    def propose(source: int, target: int, quality: float, text: str) -> None:
+        known = likely.get((source, target))
+        if source != target and quality >= (known.quality if known else _LEAST_QUALITY):
+            likely[source, target] = Link(source, target, quality, text)
+
+    for readings in meant_by.values():
+        for (term, one), (other, two) in permutations(readings.items(), 2):
+            propose(term, other, one.share * two.share, " = ".join(sorted([one.lemma, two.lemma])))
+        for term, one in readings.items():
+            for hypernym in one.hypernyms:
+                for other, two in meant_by.get(hypernym, {}).items():
+                    quality = one.share * two.share * _HYPERNYM
+                    propose(term, other, quality, f"{one.lemma} → {two.lemma}")
+
+    fits = _fit_to_context(np.array([*likely], np.intp).reshape(-1, 2), counts, vectors).tolist()
+    links = {
+        pair: Link(*pair, link.quality * fit, link.text)
+        for (pair, link), fit in zip(likely.items(), fits, strict=True)
+        if link.quality * fit >= _LEAST_QUALITY
+    }
+    return [*links.values(), *_unseen_synonyms(meant_by, links, len(ideas.terms.words))]
+
+
+def _unseen_synonyms(
+    meant_by: dict[int, dict[int, _Reading]], links: dict[tuple[int, int], Link], first: int
+) -> list[Link]:
+    """One new feature for the words of a synset that no hit holds, if two terms lead there."""
+    unseen = []
+    for number, readings in enumerate(meant_by.values(), first):
+        pairs = (links.get(pair) for pair in permutations(readings, 2))
+        unseen += {
+            link.source: Link(link.source, number, link.quality, link.text)
+            for link in pairs
+            if link and readings[link.source].words > len(readings)
+        }.values()
+    return unseen
+
+
+def _parts_of_speech(ideas: Ideas) -> Ints:
+    """For each term, a key of _PARTS: what most of the words before it speak for."""
+    terms = ideas.terms
+    cues = np.array([_CUES.get(word, 0) for word in terms.words], np.int8)
+    votes = cues.take(terms.term[:-1]) * terms.tokens.joined[1:]
+    parts: Ints = np.sign(np.bincount(terms.term[1:], votes, len(cues))).astype(np.intp)
+    return parts
+
+
+@lru_cache(50_000)
+def _readings(lexicon: Lexicon, word: str, parts: str) -> list[_Reading]:
+    """The shares are among the senses in these parts of speech, if the word has any."""
+    senses = lexicon.senses(word) if len(word) > 2 else ()
+    fitting = [sense for sense in senses if sense.part_of_speech in parts] or senses
+    total = sum(sense.share for sense in fitting)
+    readings = []
+    for sense in fitting:
+        if (share := sense.share / total) >= _LEAST_QUALITY:
+            synset = lexicon.synset(sense.synset)
+            # A verb's hypernym, such as "change" or "move", says nothing about a topic.
+            above = tuple(synset.hypernyms) if sense.part_of_speech == "n" else ()
+            lemma = lexicon.spelling(sense)
+            readings.append(_Reading(sense.synset, share, lemma, above, len(synset.words)))
+    return readings
+
+
+def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array) -> Floats:
+    """From 0 to 1: are the hits of two words as like each other as each word's own hits are?
+
+    Hits on Java that share "code" and hits on coffee that share "beans" fit badly. Hits that
+    share nothing either way are no evidence, and fit.
+    """
+    words, place = np.unique(pairs, return_inverse=True)
+    holds = counts[:, words].sign().T.tocsr()
+    size = holds.sum(axis=1).clip(1)
+    used = np.unique(vectors.indices[vectors.data > 0])
+    sums = (holds @ vectors[:, used]).toarray()
+    sums[words[:, None] == used] = 0  # a word is no part of its own context
+    squares = with_values(vectors, vectors.data**2)
+    alone = holds @ squares.sum(axis=1) - squares.sum(axis=0)[words]
+    within = (np.einsum("ij,ij->i", sums, sums) - alone) / (size * (size - 1)).clip(1)
+    one, two = place.reshape(-1, 2).T
+    across = np.einsum("ij,ij->i", sums[one], sums[two]) / (size[one] * size[two])
+    fit: Floats = (across + _CHANCE) / (np.maximum(within[one], within[two]).clip(0) + _CHANCE)
+    return fit.clip(0, 1)

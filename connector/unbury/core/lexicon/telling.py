@@ -1,0 +1,66 @@
+"""The few words of each cluster that set it apart, which are all that WordNet is asked about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbury.core.arrays import Floats, Ints, run_starts
+from unbury.core.lexicon.ideas import Ideas
+
+_MEMBERS = 32  # read of each cluster; each has one bit in `holders`
+_WORDS = 32  # kept of each cluster
+_LEAST_SHARE = 0.07
+_LEAST_LIFT = 1.5  # how much commoner in the cluster than outside it
+
+
+@dataclass(frozen=True)
+class Telling:
+    """An element for each word, cluster by cluster."""
+
+    cluster: Ints
+    term: Ints
+    words: list[str]
+    share: Floats  # of the members read
+    holders: NDArray[np.int64]  # those members, as bits
+    starts: list[int]  # of each cluster's words, and the end of the last
+
+    def cover(self, words: Ints) -> float:
+        """The share of a cluster's members that hold any of these words of it."""
+        holders: list[int] = self.holders[words].tolist()
+        each = float(self.share[words[0]]) / holders[0].bit_count()
+        return reduce(int.__or__, holders).bit_count() * each
+
+
+def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
+    counts = ideas.terms.counts
+    hits, vocabulary = counts.shape
+    sampled = [members[:: (len(members) - 1) // _MEMBERS + 1] for members in groups]
+    sizes = np.fromiter(map(len, sampled), np.intp, len(groups))
+    rows = np.concatenate(sampled)
+    lengths = counts.indptr.take(rows + 1) - counts.indptr.take(rows)
+    at = np.arange(lengths.sum()) + (counts.indptr.take(rows + 1) - lengths.cumsum()).repeat(
+        lengths
+    )
+    # One number holds cluster, term and member, so that one sort gathers each word's holders.
+    place = np.arange(len(rows)) - (sizes.cumsum() - sizes).repeat(sizes)
+    base = (np.arange(len(groups)) * vocabulary * _MEMBERS).repeat(sizes) + place
+    keys = base.repeat(lengths) + counts.indices.take(at) * _MEMBERS
+    keys.sort()
+    first = run_starts(keys >> 5).nonzero()[0]
+    holders = np.add.reduceat(1 << (keys & 31), first)
+    cluster, term = np.divmod(keys.take(first) >> 5, vocabulary)
+
+    share = np.bitwise_count(holders) / sizes.take(cluster)
+    size = np.fromiter(map(len, groups), np.intp, len(groups)).take(cluster)
+    elsewhere = (ideas.hits.take(term) - share * size) / np.maximum(hits - size, 1)
+    able = ((share >= _LEAST_SHARE) & (share >= _LEAST_LIFT * elsewhere)).nonzero()[0]
+    able = able.take((2 * cluster + elsewhere - share).take(able).argsort(kind="stable"))
+    owner = cluster.take(able)
+    able = able[np.arange(len(able)) - owner.searchsorted(owner) < _WORDS]
+    cluster, term = cluster.take(able), term.take(able)
+    words = list(map(ideas.terms.words.__getitem__, term.tolist()))
+    starts = cluster.searchsorted(np.arange(len(groups) + 1)).tolist()
+    return Telling(cluster, term, words, share.take(able), holders.take(able), starts)
