@@ -86,7 +86,7 @@ def _json_errors(path: str | Path) -> Iterator[None]:
 def save_space(space: "Space", path: str | Path) -> None:
     """Replaces the file in one step, so that no reader finds half a space."""
     target = Path(path)
-    with _file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
+    with file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, "space")
         draft.write_bytes(space.to_bytes())
         draft.replace(target)
@@ -104,7 +104,7 @@ def load_space(path: str | Path) -> "Space":
 
 def _read_bytes(path: str | Path) -> bytes:
     data = b""
-    with _file_errors(path):
+    with file_errors(path):
         if str(path) == "-":
             size = len(data := sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
         elif (size := Path(path).stat().st_size) <= MAX_FILE_BYTES:
@@ -116,7 +116,7 @@ def _read_bytes(path: str | Path) -> bytes:
 
 
 @contextmanager
-def _file_errors(path: str | Path) -> Iterator[None]:
+def file_errors(path: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

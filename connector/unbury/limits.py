@@ -7,3 +7,5 @@ MAX_DEPTH = 100  # of nested JSON
 MAX_FILE_BYTES = 500 << 20
 FIT_SAMPLE = 30_000  # documents that a space is learnt from
 MAX_DIMENSIONS = 1024
+MAX_GRAPH_HITS = 20_000  # for the `cliques` method, which compares all pairs
+MAX_EDGES = 5_000_000  # in its graph

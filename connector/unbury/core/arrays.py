@@ -57,3 +57,19 @@ def scramble(numbers: Ints) -> NDArray[np.uint64]:
     mixed ^= mixed >> np.uint64(31)
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
     return mixed ^ mixed >> np.uint64(29)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """range(start, start + length) for each pair, end to end."""
+    ends = lengths.cumsum()
+    numbers: Ints = np.arange(ends[-1] if len(ends) else 0) + (starts + lengths - ends).repeat(
+        lengths
+    )
+    return numbers
+
+
+def best_in_each(owners: Ints, scores: Floats, most: int) -> Ints:
+    """Positions of each owner's highest scores: by owner, then best first, then as given."""
+    order = np.lexsort((-scores, owners))
+    ordered = owners.take(order)
+    return order[np.arange(len(order)) - ordered.searchsorted(ordered) < most]

@@ -106,7 +106,9 @@ def _check_depth(depth: int) -> None:
 
 def fields_from_mapping(mappings: Iterable[Hit], skip: Sequence[str] = ()) -> list[str]:
     """The prose fields of these mappings. `skip` names objects to leave out, such as our tags."""
-    specs = [field for mapping in mappings for field in _specs(mapping.get("properties", {}))]
+    specs = [
+        field for mapping in mappings for field in mapped_fields(mapping.get("properties", {}))
+    ]
     copies = {target for _, spec in specs for target in _copy_targets(spec)}
     analysed = {path for path, spec in specs if _is_analysed(spec)}
     chosen = {
@@ -123,8 +125,11 @@ def source_paths(mappings: Iterable[Hit], fields: Sequence[str]) -> list[str]:
     """Where the fields' text stands in `_source`: multi-fields, aliases and copies have none."""
     origins: dict[str, list[str]] = {}
     for mapping in mappings:
-        for path, spec in _specs(mapping.get("properties", {})):
-            for name in (*(f"{path}.{sub}" for sub in spec.get("fields", ())), *_copy_targets(spec)):
+        for path, spec in mapped_fields(mapping.get("properties", {})):
+            for name in (
+                *(f"{path}.{sub}" for sub in spec.get("fields", ())),
+                *_copy_targets(spec),
+            ):
                 origins.setdefault(name, []).append(path)
             if spec.get("type") == "alias":
                 origins.setdefault(path, []).append(spec["path"])
@@ -139,10 +144,10 @@ def source_paths(mappings: Iterable[Hit], fields: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(path for field in fields for path in resolve(field, frozenset())))
 
 
-def _specs(properties: Hit, prefix: str = "") -> Iterator[tuple[str, Hit]]:
+def mapped_fields(properties: Hit, prefix: str = "") -> Iterator[tuple[str, Hit]]:
     for name, spec in properties.items():
         yield prefix + name, spec
-        yield from _specs(spec.get("properties", {}), f"{prefix}{name}.")
+        yield from mapped_fields(spec.get("properties", {}), f"{prefix}{name}.")
 
 
 def _is_analysed(spec: Hit) -> bool:

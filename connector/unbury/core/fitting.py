@@ -3,18 +3,19 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from unbury.core.arrays import count_pairs
 from unbury.core.fields import Hit, choose_fields
-from unbury.core.lsi import learn_basis
+from unbury.core.lsi import features, truncated_svd
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import Vocabulary, analyse
+from unbury.core.themes import learn_themes
 from unbury.core.threads import one_thread
 from unbury.errors import InputError
 from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
@@ -46,7 +47,9 @@ def fit(
     kept = (-frequency).argsort(kind="stable")[: min(np.count_nonzero(frequency >= 2), _MAX_TERMS)]
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
-        basis, values = learn_basis(counts[:, kept], frequency[kept], dimensions)
+        matrix = features(counts[:, kept], frequency[kept])
+        basis, values = truncated_svd(matrix, dimensions)
+        themes = learn_themes(matrix @ basis)
     scales = np.maximum(np.abs(basis).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
     return Space(
         language=language,
@@ -57,6 +60,7 @@ def fit(
         singular_values=values.astype(np.float32),
         scales=scales,
         directions=np.rint(basis / scales[:, None]).astype(np.int8),
+        themes=themes.astype(np.float32),
     )
 
 
@@ -86,9 +90,9 @@ def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[
     parts = []
     batch = np.cumsum([len(text) for text in texts]) // _BATCH_CHARS
     bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
-    for start, stop in zip(bounds, bounds[1:], strict=False):
+    for start, stop in pairwise(bounds):
         terms = analyse(texts[start:stop], Vocabulary(language, stems, forms))
-        stems.update(zip(terms.new_stems, range(len(stems), 1 << 31), strict=False))
+        stems.update(terms.new_stems)
         hit, form = terms.tokens.hit[terms.content], terms.form[terms.content]
         rows = terms.row[terms.term[terms.content]]
         parts.append(count_pairs(hit, rows, (stop - start, len(stems))))

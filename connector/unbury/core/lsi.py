@@ -24,11 +24,11 @@ def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
     return with_values(counts, values / np.maximum(lengths, 1e-12).take(rows))
 
 
-def learn_basis(counts: csr_array, frequency: Ints, dimensions: int) -> tuple[Floats, Floats]:
-    """U, with a row for each term, and the singular values. Too rare or frequent terms get zeros."""
+def features(counts: csr_array, frequency: Ints) -> csr_array:
+    """The matrix whose SVD is the space. Too rare and too frequent terms weigh nothing."""
     documents = counts.shape[0]
-    feature = (frequency >= 2) & (frequency <= max(_TOO_FREQUENT * documents, _FEW_DOCUMENTS))
-    return truncated_svd(weigh(counts, idf(frequency, documents) * feature), dimensions)
+    kept = (frequency >= 2) & (frequency <= max(_TOO_FREQUENT * documents, _FEW_DOCUMENTS))
+    return weigh(counts, idf(frequency, documents) * kept)
 
 
 def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:

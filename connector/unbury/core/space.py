@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Floats, Ints
 from unbury.core.text.terms import Vocabulary
 from unbury.errors import InputError
 
@@ -32,6 +31,7 @@ class Space:
     # U, a row for each term, is directions * scales. A byte a value loses nothing measurable.
     scales: NDArray[np.float32]
     directions: NDArray[np.int8]
+    themes: NDArray[np.float32]
 
     def __repr__(self) -> str:
         return (
@@ -48,12 +48,6 @@ class Space:
         rows = dict(zip(self.terms, range(len(self.terms)), strict=True))
         return Vocabulary(self.language, rows, self.forms)
 
-    def basis(self, rows: Ints) -> Floats:
-        """These rows of U."""
-        basis = self.directions.take(rows, axis=0).astype(np.float32)
-        basis *= self.scales.take(rows)[:, None]
-        return basis
-
     @cached_property
     def checksum(self) -> str:
         digest: bytes = _HEAD.unpack_from(self.to_bytes())[2]
@@ -61,8 +55,9 @@ class Space:
 
     def to_bytes(self) -> bytes:
         names = ("language", "documents", "dimensions", "terms", "forms")
-        header = json.dumps({name: getattr(self, name) for name in names}, separators=(",", ":"))
-        arrays = (self.frequency, self.singular_values, self.scales, self.directions)
+        facts = {name: getattr(self, name) for name in names} | {"themes": self.themes.shape}
+        header = json.dumps(facts, separators=(",", ":"))
+        arrays = (self.frequency, self.singular_values, self.scales, self.themes, self.directions)
         little_endian = (array.astype(array.dtype.newbyteorder("<")).tobytes() for array in arrays)
         body = b"".join((header.encode(), b"\n", *little_endian))
         return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
@@ -87,6 +82,7 @@ class Space:
                 ("frequency", "<i4", (rows,)),
                 ("singular_values", "<f4", (columns,)),
                 ("scales", "<f4", (rows,)),
+                ("themes", "<f4", tuple(header.pop("themes"))),
                 ("directions", "i1", (rows, columns)),
             ]
         )

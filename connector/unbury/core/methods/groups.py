@@ -20,6 +20,7 @@ class Group:
     score: float
     children: list["Group"] = field(default_factory=list)
     name: Name | None = None  # if the method names its groups itself
+    links: list[str] = field(default_factory=list)  # WordNet links that the method used
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """Numbers the words of many texts so that all forms of one word share a term."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, repeat
+from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,6 +17,7 @@ from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, identify, stem, st
 from unbury.core.text.tokens import Tokens, tokenize
 
 _LONGEST_WORD = 40
+_NO_CONTENT = " "  # marks the key of a stop word or number, which might equal a stem
 _USUAL_STOP_SHARE = 0.22  # a text with fewer stop words than this may be in another language
 _PROBES = 6
 
@@ -31,15 +34,20 @@ class Vocabulary:
 @dataclass(frozen=True)
 class Terms:
     tokens: Tokens
-    language: str
+    vocabulary: Vocabulary
     other_languages: frozenset[str]
     forms: list[str]  # the distinct words, folded
     form: Ints  # for each token
     term: Ints  # for each token; stop words and numbers have terms too
     content: Flags  # for each token: it is no stop word and no number
+    number: Flags  # for each token
     words: list[str]  # for each term: one of its forms, folded
-    row: Ints  # for each term: its row in the vocabulary; from len(stems) up if it has none
-    new_stems: list[str]  # of those further rows
+    row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
+    new_stems: dict[str, int]  # their rows follow the vocabulary's
+
+    @property
+    def language(self) -> str:
+        return self.vocabulary.language
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -50,10 +58,35 @@ class Terms:
         """How often each hit holds each content term."""
         return count_pairs(self.tokens.hit[self.content], self.term[self.content], self.shape)
 
+    @cached_property
+    def frequency(self) -> Ints:
+        """How many hits hold each term."""
+        return np.bincount(self.counts.indices, minlength=len(self.words))
 
-def analyse(texts: Sequence[str], vocabulary: Vocabulary, more_stops: Sequence[str] = ()) -> Terms:
+    def find(self, phrases: Sequence[str]) -> list[list[int]]:
+        """The terms of each phrase's words, with -1 for a word that no hit holds."""
+        found: list[list[int]] = [[] for _ in phrases]
+        if not any(phrases):
+            return found
+        tokens = _tokenize([normalize("NFC", phrase) for phrase in phrases], self.language)
+        roots = _stems(tokens.folded, np.arange(len(tokens.folded)), tokens, self.language)
+        for number, form, root in zip(tokens.hit.tolist(), tokens.folded, roots, strict=True):
+            row = self.new_stems.get(_NO_CONTENT + form, self.vocabulary.forms.get(form))
+            if row is None:
+                row = self.vocabulary.stems.get(root, self.new_stems.get(root, -1))
+            term = int(self.row.searchsorted(row))
+            found[number].append(term if term < len(self.row) and self.row[term] == row else -1)
+        return found
+
+    def without(self, words: Sequence[str]) -> Self:
+        """With these as further stop words."""
+        stopped = [term for terms in self.find(words) for term in terms]
+        return replace(self, content=self.content & ~np.isin(self.term, stopped))
+
+
+def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     language = vocabulary.language
-    tokens = tokenize(texts, japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None)
+    tokens = _tokenize(texts, language)
     size = len(tokens.folded)
     first_seen: dict[str, int] = {}
     first = np.fromiter(map(first_seen.setdefault, tokens.folded, count()), np.intp, size)
@@ -70,20 +103,20 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary, more_stops: Sequence[s
     new = (rows < 0).nonzero()[0]
     new_forms = [forms[n] for n in new.tolist()]
     no_content = is_stop | (tokens.script[at] == characters.HIRAGANA)
-    no_content[new] |= np.array([f.isdigit() or len(f) > _LONGEST_WORD for f in new_forms], bool)
+    is_number = np.zeros(len(forms), bool)
+    is_number[new] = list(map(str.isdigit, new_forms))
+    no_content |= is_number | (tokens.end[at] - tokens.start[at] > _LONGEST_WORD)
     stems = _stems(new_forms, at[new], tokens, language)
     new_stems: dict[str, int] = {}
     known = len(vocabulary.stems)
     rows[new] = [
         vocabulary.stems[key]
-        if (key := " " + word if empty else root) in vocabulary.stems
+        if (key := _NO_CONTENT + word if empty else root) in vocabulary.stems
         else new_stems.setdefault(key, known + len(new_stems))
         for word, root, empty in zip(new_forms, stems, no_content[new].tolist(), strict=True)
     ]
 
     row, example, term = np.unique(rows, return_index=True, return_inverse=True)
-    if more_stops:
-        no_content |= np.isin(rows, _rows_of(more_stops, vocabulary, new_stems))
     content = ~no_content.take(form)
     foreign = _foreign_hits(texts, tokens, is_stop.take(form), language)
     for other, hits in foreign.items():
@@ -91,16 +124,21 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary, more_stops: Sequence[s
         content &= ~(is_other_stop.take(form) & hits.take(tokens.hit))
     return Terms(
         tokens=tokens,
-        language=language,
+        vocabulary=vocabulary,
         other_languages=frozenset(foreign),
         forms=forms,
         form=form,
         term=term.take(form),
         content=content,
+        number=is_number.take(form),
         words=[forms[n] for n in example.tolist()],
         row=row,
-        new_stems=list(new_stems),
+        new_stems=new_stems,
     )
+
+
+def _tokenize(texts: Sequence[str], language: str) -> Tokens:
+    return tokenize(texts, japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None)
 
 
 def _stems(forms: list[str], at: Ints, tokens: Tokens, language: str) -> list[str]:
@@ -116,13 +154,6 @@ def stems_of(words: list[str], language: str) -> list[str]:
     dotless = "ı" if language == "turkish" else "i"
     lower = [word.replace("İ", "i").replace("I", dotless).casefold() for word in words]
     return list(map(fold, stem(lower, language)))
-
-
-def _rows_of(words: Sequence[str], vocabulary: Vocabulary, new: dict[str, int]) -> list[int]:
-    tokens = tokenize(words)
-    stems = _stems(tokens.folded, np.arange(len(tokens.folded)), tokens, vocabulary.language)
-    rows = [vocabulary.stems.get(root, new.get(root, -1)) for root in stems]
-    return rows + [vocabulary.forms.get(form, -1) for form in tokens.folded]
 
 
 def _foreign_hits(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +26,17 @@ class Tokens:
     hit: Ints  # the number of the token's text
     joined: Flags  # whether a phrase may run on from the token before
     script: NDArray[np.uint8]  # a kind from `characters`
+    paired: bool  # whether any tokens may be overlapping pairs of characters
 
-    def spelling(self, first: int, last: int) -> str:
-        """These tokens as the text spells them."""
-        return " ".join(self.text[self.start[first] : self.end[last]].split())
+    @cached_property
+    def run(self) -> Ints:
+        """Tokens with the same number here may form a phrase."""
+        return (~self.joined).cumsum()
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Each text's first token, and then the number of tokens."""
+        return self.start.searchsorted(self.offsets)
 
 
 def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens:
@@ -43,7 +51,8 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     _attach_signs(text, letters, kinds)
     folded = letters.tobytes().decode("utf-32-le")
 
-    if kinds.max() <= kind.LETTER:
+    spaced = bool(kinds.max() <= kind.LETTER)
+    if spaced:
         in_word = kinds == kind.LETTER
         edges = (in_word[1:] != in_word[:-1]).nonzero()[0] + 1
         start, end, words = edges[::2], edges[1::2], folded.split()
@@ -57,7 +66,8 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     joined[1:] |= (gap == 2) & (after == kind.BLANK) & (kinds.take(start[1:] - 1) == kind.BLANK)
     first_tokens = start.searchsorted(offsets)
     hit = np.arange(len(texts)).repeat(first_tokens[1:] - first_tokens[:-1])
-    return Tokens(text, offsets, words, start, end, hit, joined, kinds.take(start))
+    paired = not (spaced or segmenter)
+    return Tokens(text, offsets, words, start, end, hit, joined, kinds.take(start), paired)
 
 
 def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:

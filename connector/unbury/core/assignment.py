@@ -1,0 +1,151 @@
+"""Assigns further documents to the clusters found on a sample, a page at a time."""
+
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from unbury.core.arrays import Floats
+from unbury.core.embeddings import read_embeddings
+from unbury.core.fields import Hit, choose_fields, find
+from unbury.core.listing import Listing
+from unbury.core.methods.topics import bars, sample_of
+from unbury.core.space import Space
+from unbury.core.text.documents import checked_hits, read_paths, sources_of
+from unbury.core.threads import one_thread
+from unbury.core.vectors import bearings, combine, views
+from unbury.errors import InputError
+from unbury.results import Result
+from unbury.settings import Settings
+
+FORMAT_VERSION = 1
+_MOST_TERMS = 4000  # the weightiest in any cluster; the space speaks for the rest
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How the sample was read, so that every page is read alike."""
+
+    paths: list[str]
+    query: str
+    stop_words: list[str]
+    vector_field: str | None
+    new_stems: dict[str, int]  # that the space lacks -> how many hits of the sample held them
+
+    def listing(self, hits: Sequence[Hit], space: Space, width: int | None = None) -> Listing:
+        sources, given = sources_of(hits), None
+        if field := self.vector_field:
+            if width and all(value is None for source in sources for value in find(source, field)):
+                given = np.zeros((len(hits), width), np.float32)
+            else:
+                given = read_embeddings(hits, field)
+        settings = Settings(wordnet=False, stop_words=self.stop_words)
+        texts = read_paths(sources, self.paths).texts
+        return replace(Listing.read(texts, self.query, space, given, settings), boilerplate=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Assigner:
+    """The clusters' summed vectors. It holds no word that only one document has."""
+
+    reading: _Reading
+    stems: list[str]  # a row of word_sums for each
+    variety: float
+    word_sums: Floats
+    dense_sums: Floats
+    bars: Floats  # the summed similarity that each cluster asks for
+    mean_themes: Floats
+    mean_given: Floats
+
+    @classmethod
+    def learn(
+        cls,
+        hits: Iterable[Hit],
+        result: Result,
+        *,
+        query: str = "",
+        space: Space,
+        fields: Sequence[str] | None = None,
+        vectors: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> Self:
+        """From the hits that gave this result, and the arguments that they were clustered with."""
+        settings, hits = Settings.of(**options), checked_hits(hits)
+        paths = choose_fields(sources_of(hits), fields)
+        field = vectors if isinstance(vectors, str) else None
+        reading = _Reading(paths, query, list(settings.stop_words), field, {})
+        listing = reading.listing(hits, space)
+        if not len(listing.distinct):
+            return cls(reading, [], 0, *np.zeros((5, 0), np.float32))
+        members = np.zeros((len(hits), len(result.clusters)), np.float32)
+        for number, cluster in enumerate(result.clusters):
+            originals = listing.original[np.array(cluster.ranks) - 1]
+            members[originals[originals >= 0], number] = 1
+        with one_thread():
+            seen = views(listing, own_space=False)
+            mean_themes, mean_given, variety = bearings(seen, listing.distinct)
+            points = combine(seen, mean_themes, mean_given, variety)
+            word_sums, dense_sums = points.sums(members)
+            to_join = bars(points.among(sample_of(listing.distinct)), settings.granularity).join
+
+        weights = word_sums.max(axis=1, initial=0) * (listing.frequency >= 2)
+        kept = (-weights).argsort(kind="stable")[: min(np.count_nonzero(weights), _MOST_TERMS)]
+        stems = _stems(listing, space)
+        counts = zip(stems, listing.frequency.tolist(), strict=True)
+        new_stems = {stem: n for stem, n in list(counts)[listing.known :] if n >= 2}
+        return cls(
+            reading=replace(reading, new_stems=new_stems),
+            stems=[stems[term] for term in kept],
+            variety=variety,
+            word_sums=word_sums[kept],
+            dense_sums=dense_sums,
+            bars=to_join * members.sum(axis=0),
+            mean_themes=mean_themes,
+            mean_given=mean_given,
+        )
+
+    def assign(self, hits: Iterable[Hit], space: Space) -> list[int]:
+        """For each hit, the number of its cluster in the result, or -1 if it fits none."""
+        hits = checked_hits(hits)
+        if not hits or not len(self.bars):
+            return [-1] * len(hits)
+        listing = self.reading.listing(hits, space, len(self.mean_given))
+        stems = _stems(listing, space)
+        outside = [self.reading.new_stems.get(stem, 0) for stem in stems[listing.known :]]
+        listing = replace(listing, new_spread=np.array(outside, np.intp))
+        rows = {stem: row for row, stem in enumerate(self.stems)}
+        word_sums = np.vstack([self.word_sums, np.zeros_like(self.bars)])
+        with one_thread():
+            seen = views(listing, own_space=False)
+            points = combine(seen, self.mean_themes, self.mean_given, self.variety)
+            sums = word_sums[[rows.get(stem, -1) for stem in stems]], self.dense_sums
+            pull = points.times(sums) - self.bars
+        places: list[int] = np.where(pull.max(axis=1) > 0, pull.argmax(axis=1), -1).tolist()
+        return places
+
+    def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        facts = [FORMAT_VERSION, vars(self.reading), self.stems, self.variety]
+        file = io.BytesIO()
+        np.savez(file, facts=np.frombuffer(json.dumps(facts).encode(), np.uint8), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        version, *facts = json.loads(arrays.pop("facts").tobytes())
+        if version != FORMAT_VERSION:
+            raise InputError(f"This run was begun by a newer unbury (format version {version}).")
+        reading, stems, variety = facts
+        return cls(_Reading(**reading), stems, variety, **arrays)
+
+
+def _stems(listing: Listing, space: Space) -> list[str]:
+    """Each term's stem, which names it in every page."""
+    new, first_new = list(listing.terms.new_stems), len(space.terms)
+    rows = listing.terms.row.tolist()
+    return [space.terms[row] if row < first_new else new[row - first_new] for row in rows]

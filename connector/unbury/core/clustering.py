@@ -1,0 +1,97 @@
+"""The whole pipeline, from hits to a result."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from unbury.core.buried import find_buried
+from unbury.core.embeddings import read_embeddings
+from unbury.core.explanations import resemblances
+from unbury.core.fields import Hit
+from unbury.core.listing import Listing
+from unbury.core.methods.cliques import find_cliques
+from unbury.core.methods.groups import Grouping
+from unbury.core.methods.topics import find_topics
+from unbury.core.naming import name_clusters
+from unbury.core.phrases import LabelRules
+from unbury.core.space import Space
+from unbury.core.text.documents import checked_hits, ids_of, read_texts
+from unbury.core.threads import one_thread
+from unbury.core.vectors import Vectors, embed
+from unbury.errors import InputError
+from unbury.limits import MAX_DOCUMENT_CHARS
+from unbury.results import BuriedReason, Result
+from unbury.settings import Settings
+
+
+def cluster(
+    hits: Iterable[Hit],
+    *,
+    query: str | None = "",
+    space: Space | None = None,
+    fields: Sequence[str] | None = None,
+    vectors: ArrayLike | str | None = None,
+    **options: Any,
+) -> Result:
+    """Group ranked hits into named clusters, and find the buried ones.
+
+    hits:    mappings in rank order, either plain ({"id", "title", "text"}) or OpenSearch's own.
+    query:   the user's words, which are kept from becoming labels.
+    space:   from `unbury.fit`; without one, a small one is fitted on the hits.
+    fields:  dotted paths to read; by default title and text, or else all prose.
+    vectors: your own embeddings, as a row for each hit or as the name of a field.
+    options: any of `unbury.settings.Settings`, such as method="lingo" or explain=True.
+    """
+    settings = Settings.of(**options)
+    if not isinstance(query, str | None):
+        raise InputError(f"The query must be text, not a {type(query).__name__}.")
+    if not isinstance(space, Space | None):
+        raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    query = (query or "")[:MAX_DOCUMENT_CHARS]
+    hits = checked_hits(hits)
+    ids, read = ids_of(hits), read_texts(hits, fields)
+    listing = Listing.read(read.texts, query, space, read_embeddings(hits, vectors), settings)
+    rules = listing.label_rules(settings)
+
+    grouping, buried, reasons = Grouping([]), [], []
+    with one_thread():
+        if len(listing.distinct):
+            points = embed(listing)
+            grouping = _group(listing, points, hits, rules, settings)
+            found = find_buried(listing, points)
+            buried = found.tolist()
+            if settings.explain:
+                reasons = resemblances(listing, points, found, rules)
+        clusters = name_clusters(listing, grouping.groups, ids, query, rules, settings)
+    bounds = listing.terms.tokens.bounds
+    return Result(
+        clusters=clusters,
+        buried=[ids[hit] for hit in buried],
+        buried_ranks=[hit + 1 for hit in buried],
+        method=settings.method,
+        language=listing.terms.language,
+        hits=len(hits),
+        without_text=int((bounds[1:] == bounds[:-1]).sum()),
+        truncated=read.truncated,
+        known_words=round(listing.known_words, 3),
+        search=grouping.search,
+        buried_reasons=[
+            BuriedReason(ids[hit], hit + 1, ids[like], like + 1, words)
+            for hit, (like, words) in zip(buried, reasons, strict=True)
+        ]
+        if settings.explain
+        else None,
+    )
+
+
+def _group(
+    listing: Listing, points: Vectors, hits: Sequence[Hit], rules: LabelRules, settings: Settings
+) -> Grouping:
+    if settings.method == "cliques":
+        return find_cliques(listing, hits, settings)
+    if settings.method == "lingo":
+        from unbury.core.methods.lingo import lingo
+
+        return lingo(listing.ideas, listing.query_terms, rules, settings)
+    return find_topics(listing, points, settings)

@@ -1,0 +1,43 @@
+"""Reads the user's own embeddings, given as an array or as a field of each hit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from unbury.core.arrays import Floats
+from unbury.core.fields import Hit, find, source_of
+from unbury.errors import InputError
+
+
+def read_embeddings(hits: Sequence[Hit], vectors: ArrayLike | str | None) -> Floats | None:
+    """A row for each hit; zeros for a hit whose field is missing."""
+    if vectors is None or not hits:
+        return None
+    try:
+        rows = _from_field(hits, vectors) if isinstance(vectors, str) else vectors
+        with np.errstate(over="ignore"):
+            given = np.ascontiguousarray(rows, np.float32)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError("The vectors must be lists of numbers, all of one length.") from error
+    if given.ndim != 2 or len(given) != len(hits) or not given.shape[1]:
+        raise InputError(
+            f"There must be one vector for each of the {len(hits)} hits, "
+            f"but their shape is {given.shape}."
+        )
+    if len(broken := (~np.isfinite(given).all(axis=1)).nonzero()[0]):
+        raise InputError(f"The vector of hit {broken[0] + 1} holds a value that is not a number.")
+    return given
+
+
+def _from_field(hits: Sequence[Hit], path: str) -> list[object]:
+    rows = [next(find(source_of(hit), path), None) for hit in hits]
+    example = next((row for row in rows if row is not None), None)
+    if example is None:
+        raise InputError(
+            f"No hit has the vector field {path!r}. A field that the mapping leaves out of "
+            "_source cannot be read."
+        )
+    return [np.zeros(np.shape(example)) if row is None else row for row in rows]  # type: ignore[arg-type]

@@ -1,0 +1,79 @@
+"""Okubo, Haraguchi and Shi's method: the Top-N pseudo-cliques of the hits' similarity graph."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+from unbury.core.arrays import Floats, Ints, unit_rows, with_values
+from unbury.core.fields import Hit
+from unbury.core.graph import pseudo_cliques
+from unbury.core.listing import Listing
+from unbury.core.lsi import features, truncated_svd
+from unbury.core.methods.groups import Group, Grouping
+from unbury.errors import InputError
+from unbury.limits import MAX_EDGES, MAX_GRAPH_HITS
+from unbury.results import SearchEffort
+from unbury.settings import Settings, Weighting
+
+_TOP = 15
+_OWN_DIMENSIONS = 100
+_BLOCK = 500  # rows of the similarity matrix held at a time
+_ROUNDING = 1e-6  # so that equal hits are linked at delta = 1
+
+
+def find_cliques(listing: Listing, hits: Sequence[Hit], settings: Settings) -> Grouping:
+    if len(hits) > MAX_GRAPH_HITS:
+        raise InputError(
+            f"The cliques method compares all pairs, so it takes at most {MAX_GRAPH_HITS:,} hits, "
+            f"not {len(hits):,}. The default method takes more."
+        )
+    points = unit_rows(_project(listing, settings))
+    if listing.given is not None:
+        points = unit_rows(np.hstack([points, unit_rows(listing.given)]))
+    edges = _edges(points, settings.delta)
+    weights = _weights(hits, settings.weighting)
+    found = pseudo_cliques(edges, weights, settings.tau, settings.top or _TOP)
+    groups = [Group(np.array(each.members), np.array(each.core), each.weight) for each in found]
+    return Grouping(groups, SearchEffort(found.finished, found.examined, found.pruned))
+
+
+def _project(listing: Listing, settings: Settings) -> Floats:
+    """Uᵀp for each hit p."""
+    counts = listing.terms.counts
+    if listing.space:
+        basis = listing.basis()
+    else:
+        matrix = features(counts[listing.distinct], listing.frequency)
+        basis, _ = truncated_svd(matrix, _OWN_DIMENSIONS)
+    if settings.terms == "tfidf":
+        counts = with_values(counts, counts.data * listing.rarity.take(counts.indices))
+    projected: Floats = counts @ basis
+    return projected
+
+
+def _edges(points: Floats, delta: float) -> Ints:
+    edges, total = [], 0
+    for start in range(0, len(points), _BLOCK):
+        cosines = points[start : start + _BLOCK] @ points[start:].T
+        edges.append(np.argwhere(np.triu(cosines >= max(delta - _ROUNDING, _ROUNDING), 1)) + start)
+        if (total := total + len(edges[-1])) > MAX_EDGES:
+            raise InputError(
+                f"More than {MAX_EDGES:,} pairs of hits are alike at delta = {delta}, the limit. "
+                "Raise delta, cluster fewer hits, or use the default method."
+            )
+    return np.concatenate(edges)
+
+
+def _weights(hits: Sequence[Hit], weighting: Weighting) -> Floats:
+    if weighting != "score":
+        power = {"rank2": -2.0, "rank": -1.0, "uniform": 0.0}[weighting]
+        return np.arange(1.0, len(hits) + 1) ** power
+    scores = [hit.get("_score", hit.get("score")) for hit in hits]
+    for rank, score in enumerate(scores, 1):
+        if not (isinstance(score, Real) and 0 <= score < 1e300):
+            raise InputError(
+                f"Weighting by score needs a score of 0 or more on every hit, but hit {rank} "
+                f"has {score!r}. A search that sorts by a field returns none."
+            )
+    return np.array(scores, float)

@@ -1,0 +1,143 @@
+"""Finds repeated phrases, and decides which may be a label and how it is spelt."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbury.core.arrays import Flags, Ints, run_starts, scramble
+from unbury.core.text.language import weak_words
+from unbury.core.text.terms import Terms
+
+MAX_WORDS = 4
+_SPELLINGS = 12  # occurrences that vote on a label's spelling
+_LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
+_STEPS = np.arange(MAX_WORDS)
+_MIX = scramble(_STEPS) | np.uint64(1)
+_HIT_BITS = np.uint64(20)
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Distinct phrases. Phrase p occurs at first[bounds[p] : bounds[p + 1]], once for each hit."""
+
+    first: Ints  # tokens
+    bounds: Ints
+    size: Ints  # in tokens
+    owner: Ints  # as given to find_phrases
+
+    @property
+    def frequency(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    def occurrences(self, phrase: int) -> Ints:
+        return self.first[self.bounds[phrase] : self.bounds[phrase + 1]]
+
+    def tokens(self) -> Ints:
+        """A row of MAX_WORDS tokens for each phrase; a short one repeats its last."""
+        return _spread(self.first.take(self.bounds[:-1]), self.size)
+
+
+def find_phrases(
+    terms: Terms, first: Ints, size: Ints, owner: Ints, least: int = 2, ideas: Ints | None = None
+) -> Phrases:
+    """Counts the hits that hold each of these spans of tokens, separately for each owner.
+
+    A phrase crosses no punctuation, starts with a content word, and ends with one or a number.
+    `ideas` maps terms that are to count as one.
+    """
+    inside = (first >= 0) & (first + size <= len(terms.term))
+    first, size, owner = first[inside], size[inside], owner[inside]
+    last = first + size - 1
+    run = terms.tokens.run
+    valid = (run.take(first) == run.take(last)) & terms.content.take(first)
+    valid &= terms.content.take(last) | terms.number.take(last) & (size == 2)
+    first, size, owner = first[valid], size[valid], owner[valid]
+
+    words = terms.term.take(_spread(first, size))
+    words = (words if ideas is None else ideas.take(words)).astype(np.uint64)
+    key = scramble(words @ _MIX + scramble(owner * MAX_WORDS + size)) << _HIT_BITS
+    key |= terms.tokens.hit.take(first).astype(np.uint64)
+    order = key.argsort(kind="stable")
+    order = order[run_starts(key.take(order))]
+    starts = run_starts(key.take(order) >> _HIT_BITS)
+    phrase = starts.cumsum()
+    frequent = np.bincount(phrase).take(phrase) >= least
+    order, starts = order[frequent], starts[frequent]
+    heads = order[starts]
+    bounds = np.append(starts.nonzero()[0], len(order))
+    return Phrases(first.take(order), bounds, size.take(heads), owner.take(heads))
+
+
+def _spread(first: Ints, size: Ints) -> Ints:
+    tokens: Ints = first[:, None] + np.minimum(_STEPS, size[:, None] - 1)
+    return tokens
+
+
+class LabelRules:
+    """Hands out labels for one result: none banned, none twice, none that only repeats the query."""
+
+    def __init__(self, terms: Terms, query_terms: Sequence[int], banned: Sequence[str]) -> None:
+        self._terms = terms
+        self._query = frozenset(query_terms)
+        self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
+        self._taken: set[frozenset[int] | str] = set()
+
+    def weak(self, numbers: Ints) -> Flags:
+        """Which of these terms are too common in the language to say much."""
+        words = [self._terms.words[number] for number in numbers.tolist()]
+        weak = np.array([len(word) == 1 and word.isascii() for word in words], bool)
+        for language in (self._terms.language, *self._terms.other_languages):
+            weak |= np.fromiter(map(weak_words(language).__contains__, words), bool, len(words))
+        return weak
+
+    def content_terms(self, first: int, size: int) -> list[int]:
+        span = slice(first, first + size)
+        numbers: list[int] = self._terms.term[span][self._terms.content[span]].tolist()
+        return numbers
+
+    def allows(self, first: int, size: int) -> bool:
+        meaning = frozenset(self.content_terms(first, size)) - self._query
+        if not meaning or meaning in self._taken:
+            return False
+        if not self._banned:
+            return True
+        words = self._terms.term[first : first + size].tolist()
+        parts = (tuple(words[a:b]) for b in range(size + 1) for a in range(b))
+        return self._banned.isdisjoint(parts)
+
+    def take(self, occurrences: Ints, size: int) -> str | None:
+        """The phrase's spelling, now reserved; None if it may not be a label."""
+        label, first = self.commonest(occurrences, size)
+        if not self.allows(first, size) or label.casefold() in self._taken:
+            return None
+        self._taken |= {frozenset(self.content_terms(first, size)) - self._query, label.casefold()}
+        return label
+
+    def spell(self, occurrences: Ints, size: int) -> str:
+        return self.commonest(occurrences, size)[0]
+
+    def commonest(self, occurrences: Ints, size: int) -> tuple[str, int]:
+        """The phrase as most of its hits spell it, and a token where it starts so."""
+        tokens = self._terms.tokens
+        first = occurrences[:_SPELLINGS]
+        last = first + (size - 1)
+        if tokens.paired:
+            first, last = self._complete(first, -1), self._complete(last, 1)
+        spans = zip(tokens.start.take(first).tolist(), tokens.end.take(last).tolist(), strict=True)
+        spellings = [tokens.text[start:end] for start, end in spans]
+        spelling = max(spellings, key=spellings.count)
+        return " ".join(spelling.split()), occurrences.item(spellings.index(spelling))
+
+    def _complete(self, ends: Ints, step: int) -> Ints:
+        """Character pairs know no word ends, so go on for as long as most occurrences agree."""
+        tokens, term = self._terms.tokens, self._terms.term
+        for _ in range(_LONGEST_COMPLETION):
+            beside = (ends + step).clip(0, len(term) - 1)
+            overlaps = abs(tokens.start[beside] - tokens.start[ends]) == 1
+            votes = Counter(term[beside[overlaps]].tolist()).most_common(1)
+            if not votes or votes[0][1] < max(2, 0.7 * len(ends)):
+                break
+            ends = np.where(overlaps & (term[beside] == votes[0][0]), beside, ends)
+        return ends
