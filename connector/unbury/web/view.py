@@ -39,7 +39,6 @@ def view_data(
     finished = result.search is None or result.search.finished
     return {
         "query": query,
-        "total": len(hits),
         "hits": [_shown(hit, fields) for hit in hits],
         "clusters": [asdict(cluster) for cluster in result.clusters],
         "buried": reasons or [{"rank": rank} for rank in result.buried_ranks],

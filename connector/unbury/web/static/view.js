@@ -37,10 +37,9 @@ function arrange(view) {
 }
 
 function drawSummary(view) {
-  const hits = counted(view.hits.length, "hit");
   byId("summary").replaceChildren(
     element("strong", {}, view.clusters.length ? counted(view.clusters.length, "topic") : "No topics"),
-    ` in ${view.total > view.hits.length ? `the first ${hits}` : hits}`,
+    ` in ${counted(view.hits.length, "hit")}`,
     ...view.notes.map((note) => ` · ${note}`),
     ...view.warnings.map((warning) => element("span", { className: "warning" }, ` · ${warning}`)),
   );

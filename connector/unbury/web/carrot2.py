@@ -1,0 +1,168 @@
+"""Answers `_search_with_clusters`: searches, clusters each language, and adds the clusters."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from time import perf_counter
+from typing import Any
+
+from unbury.core.clustering import cluster
+from unbury.core.fields import find
+from unbury.core.space import Space
+from unbury.core.text.language import named
+from unbury.errors import InputError
+from unbury.opensearch.collection import Json
+from unbury.results import BURIED_AFTER, Cluster, Result
+from unbury.web.attributes import read_attributes
+from unbury.web.engine import Caller
+from unbury.web.options import Options
+from unbury.web.protocol import ALGORITHMS, ClusteringRequest
+from unbury.web.schema import Info
+
+_UNGROUPED = "Ungrouped documents"
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The hits of one language, clustered."""
+
+    ranks: list[int]  # among all the hits
+    result: Result
+    space: Space | None
+
+    def overall(self, rank: int) -> int:
+        return self.ranks[rank - 1]
+
+
+def search_with_clusters(
+    caller: Caller, index: str, request: ClusteringRequest, params: dict[str, str], options: Options
+) -> Json:
+    started = perf_counter()
+    settings, ignored = read_attributes(request.attributes, options.settings)
+    if request.algorithm or "method" not in settings:
+        settings["method"] = request.method
+    language = request.language or settings.get("language")
+    language = language and named(language)
+    for size in (params.get("size"), request.search_request.get("size")):
+        options.checked_size(0 if size is None else size)
+
+    reply = caller.search(index, params, request.search_request or None)
+    hits = reply["hits"]["hits"]
+    searched = perf_counter()
+
+    specs = request.field_mapping
+    fields = [spec.partition(".")[2] for spec in (*specs["title"], *specs["content"])]
+    parts = []
+    for name, ranks in _by_language(hits, specs["language"], language).items():
+        space = caller.space(index, fields, name) if fields else None
+        documents = [_document(hits[rank - 1], specs) for rank in ranks]
+        chosen = settings | {"language": name}
+        result = cluster(documents, query=request.query_hint, space=space, **chosen)
+        parts.append(_Part(ranks, result, space))
+    added = {"clusters": _clusters(parts, hits, request.create_ungrouped), **_buried(parts)}
+    finished = perf_counter()
+
+    info: Info = {
+        "algorithm": next(name for name, ran in ALGORITHMS.items() if ran == settings["method"]),
+        "search-millis": f"{1000 * (searched - started):.0f}",
+        "clustering-millis": f"{1000 * (finished - searched):.0f}",
+        "total-millis": f"{1000 * (finished - started):.0f}",
+        "max-hits": "" if request.max_hits is None else str(request.max_hits),
+        "languages": ", ".join(part.result.language.title() for part in parts),
+        "space": ", ".join(part.space.checksum for part in parts if part.space),
+        "ignored-attributes": ", ".join(ignored),
+    }
+    reply["hits"]["hits"] = hits[: request.max_hits]
+    return reply | added | {"info": info}
+
+
+def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
+    title, text = _values(hit, specs["title"]), _values(hit, specs["content"])
+    return {"id": hit.get("_id"), "score": hit.get("_score"), "title": title, "text": text}
+
+
+def _values(hit: Json, specs: Sequence[str]) -> list[str]:
+    found: list[Any] = []
+    for spec in specs:
+        kind, _, path = spec.partition(".")
+        if kind == "_source":
+            found += find(hit.get(kind), path)
+        else:
+            found += hit.get(kind, {}).get(path, [])[: 1 if kind == "fields" else None]
+    return list(_strings(found))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    elif value is not None:
+        yield value if isinstance(value, str) else json.dumps(value)
+
+
+def _by_language(
+    hits: Sequence[Json], specs: Sequence[str], default: str | None
+) -> dict[str | None, list[int]]:
+    """Ranks by language. With None, the language is the space's or is identified."""
+    ranks: dict[str | None, list[int]] = {}
+    for rank, hit in enumerate(hits, 1):
+        given = [name for name in _values(hit, specs) if name]
+        with suppress(InputError):  # a hit in an unknown language stays unclustered
+            language = named(given[-1]) if given else default or ("english" if specs else None)
+            ranks.setdefault(language, []).append(rank)
+    return ranks
+
+
+def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> list[Json]:
+    ids = count(1)
+    several_indices = len({hit.get("_index") for hit in hits}) > 1
+
+    def entry(label: str, score: float, ranks: list[int]) -> Json:
+        members = [hits[rank - 1] for rank in ranks]
+        lists = {
+            "documents": [hit.get("_id") for hit in members],
+            "ranks": ranks,
+            "indices": several_indices and [hit.get("_index") for hit in members],
+        }
+        return {"id": next(ids), "score": score, "label": label, "phrases": [label], **_held(lists)}
+
+    def topic(found: Cluster, part: _Part) -> Json:
+        own = entry(found.label, float(found.score), [*map(part.overall, found.ranks)])
+        why = found.explanation
+        extras = {
+            "clusters": [topic(child, part) for child in found.children],
+            "core": found.core,
+            "synonyms": found.synonyms,
+            "broader": found.broader,
+            "explanation": why and {"phrases": why.phrases, "wordnet": why.wordnet},
+        }
+        return own | _held(extras)
+
+    clusters = [topic(found, part) for part in parts for found in part.result.clusters]
+    if sum(bool(part.result.clusters) for part in parts) > 1:
+        clusters.sort(key=lambda found: -len(found["ranks"]))
+    if ungrouped:
+        grouped = {rank for found in clusters for rank in found["ranks"]}
+        rest = [rank for rank in range(1, len(hits) + 1) if rank not in grouped]
+        clusters.append(entry(_UNGROUPED, 0.0, rest) | {"other_topics": True})
+    return clusters
+
+
+def _held(values: Json) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
+def _buried(parts: Sequence[_Part]) -> Json:
+    """A language with no hit near the top has nothing for its low hits to belong with."""
+    leading = [part for part in parts if part.ranks[0] <= BURIED_AFTER]
+    reasons = [
+        replace(why, rank=part.overall(why.rank), like_rank=part.overall(why.like_rank))
+        for part in leading
+        for why in part.result.buried_reasons or ()
+    ]
+    return {
+        "buried": [name for part in leading for name in part.result.buried],
+        "buried_reasons": [asdict(why) for why in reasons],
+    }

@@ -1,0 +1,112 @@
+"""Reads OpenSearch on a caller's behalf, with the caller's credentials and no others."""
+
+import logging
+import re
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from opensearchpy import OpenSearch, Transport, exceptions
+
+from unbury.core.space import Space
+from unbury.errors import UnburyError
+from unbury.opensearch.collection import Json
+from unbury.opensearch.connection import connect
+from unbury.opensearch.spaces import Manifest, list_manifests, load_space, space_name
+from unbury.opensearch.store import Store
+from unbury.web.refusals import Refusal
+
+_SPACES_FRESH_SECONDS = 1.0
+_REMEMBERED_LISTS = 1024
+_DATE_ROUNDING = re.compile(r"(\{now[-+\w]*)/(?=[yMwdhHms][-+{}])")  # as in <logs-{now/d}>
+_INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
+
+_log = logging.getLogger("uvicorn.error")
+
+
+class Engine:
+    def __init__(self, url: str | None, prefix: str) -> None:
+        self.store = Store(connect(url, credentials=False), prefix)
+        self._lists: dict[tuple[bytes, str], tuple[float, list[Manifest]]] = {}
+
+    def manifests(self, store: Store, who: bytes, index: str) -> list[Manifest]:
+        """The index's spaces as this caller saw them a moment ago; none without access."""
+        until, found = self._lists.get((who, index), (0.0, []))
+        if time.monotonic() < until:
+            return found
+        try:
+            found = list_manifests(store, index)
+        except (exceptions.AuthenticationException, exceptions.AuthorizationException):
+            found = []
+        except (exceptions.OpenSearchException, UnburyError) as error:
+            _log.warning("Cannot list the stored spaces: %s", type(error).__name__)
+            found = []
+        if len(self._lists) >= _REMEMBERED_LISTS:
+            self._lists = {}
+        self._lists[who, index] = time.monotonic() + _SPACES_FRESH_SECONDS, found
+        return found
+
+
+class Caller:
+    def __init__(self, engine: Engine, authorization: str | None) -> None:
+        shared = engine.store.client.transport
+        transport: Any = lambda *_: _CallersTransport(shared, authorization)  # noqa: E731
+        self.client = OpenSearch(transport_class=transport)
+        self._engine = engine
+        self._store = Store(self.client, engine.store.prefix)
+        self._who = sha256((authorization or "").encode()).digest()
+
+    def search(self, index: str, params: Mapping[str, str], body: Json | None) -> Json:
+        path = f"/{quote(checked_index(index), safe=',*:')}" if index else ""
+        # In the path, since the client would keep `timeout` and `ignore` for itself.
+        query = f"?{urlencode(params)}" if params else ""
+        return dict(
+            self.client.transport.perform_request("POST", f"{path}/_search{query}", body=body)
+        )
+
+    def indices(self) -> list[str]:
+        found = self.client.indices.resolve_index(name="*")
+        names = (entry["name"] for entries in found.values() for entry in entries)
+        return sorted(name for name in names if not name.startswith("."))
+
+    def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
+        """The whole index's space that shares most with these fields, if the caller may read it."""
+        roots = {field.split(".")[0] for field in fields}
+
+        def fit(manifest: Manifest) -> tuple[float, bool, float]:
+            theirs = {field.split(".")[0] for field in manifest.fields}
+            as_asked = manifest.name == space_name(index, manifest.fields, language)
+            return len(roots & theirs) / len(roots | theirs), as_asked, manifest.fitted.timestamp()
+
+        usable = [
+            manifest
+            for manifest in self._engine.manifests(self._store, self._who, index or "_all")
+            if manifest.query is None and language in (None, manifest.language) and fit(manifest)[0]
+        ]
+        if usable:
+            with suppress(exceptions.OpenSearchException):
+                return load_space(self._store, max(usable, key=fit))
+        return None
+
+
+class _CallersTransport(Transport):
+    """Shares another transport's connections, and adds one caller's Authorization."""
+
+    def __init__(self, shared: Transport, authorization: str | None) -> None:
+        vars(self).update(vars(shared))
+        self._headers = {"authorization": authorization} if authorization else {}
+
+    def perform_request(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs["headers"] = {**(kwargs.get("headers") or {}), **self._headers}
+        return super().perform_request(*args, **kwargs)
+
+
+def checked_index(index: str) -> str:
+    """Refuses a name that would make the path another API's, also after a proxy decoded it."""
+    for name in index.split(","):
+        if not _INDEX.fullmatch(_DATE_ROUNDING.sub(r"\1", name)):
+            raise Refusal(400, f"Invalid index name [{name}]", "invalid_index_name_exception")
+    return index

@@ -1,0 +1,92 @@
+"""What every request passes first: the Host check, the size limit and the queue."""
+
+import re
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from unbury.opensearch.connection import LOOPBACK
+from unbury.web.options import AT_ONCE, MAX_BODY_BYTES, Options
+from unbury.web.refusals import Refusal, error_response
+
+T = TypeVar("T")
+
+_SAFE_HEADERS = {
+    "Cache-Control": "no-store",  # a reply is for the caller whose credentials fetched it
+    "Content-Security-Policy": "frame-ancestors 'none'",  # the page itself carries the rest
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    """Refuses a foreign Host, by which a web site could read replies (DNS rebinding)."""
+
+    def __init__(self, app: ASGIApp, options: Options) -> None:
+        self._app = app
+        self._hosts = {*LOOPBACK, options.host.lower(), *map(_name, options.allowed_hosts)}
+        self._any_address = options.host in ("0.0.0.0", "::")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_SAFE_HEADERS)
+            await send(message)
+
+        host = _name(Headers(scope=scope).get("host", ""))
+        app = self._app
+        if host not in self._hosts and not (self._any_address and _is_address(host)):
+            reason = f"This server does not answer to the host {host!r}. See --allow-host."
+            app = error_response(Refusal(400, reason))
+        # Routes see the path undecoded, so that an index name cannot hold a further segment.
+        await app({**scope, "path": scope["raw_path"].decode("latin-1")}, receive, send_safely)
+
+
+class Queue:
+    """Runs a few searches at once, lets some wait, and refuses the rest at once."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._admitted = 0
+        self._threads = CapacityLimiter(AT_ONCE)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        if self._admitted >= AT_ONCE + self._length:
+            reason = f"{AT_ONCE} searches are running and {self._length} waiting. Try again soon."
+            raise Refusal(429, reason, "rejected_execution_exception")
+        self._admitted += 1
+        try:
+            return await to_thread.run_sync(work, limiter=self._threads)
+        finally:
+            self._admitted -= 1
+
+
+async def read_body(request: Request) -> bytes:
+    too_long = Refusal(413, f"The request's body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_long
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise too_long
+    except ClientDisconnect:
+        raise Refusal(400, "The request's body ended early.") from None
+    return bytes(body)
+
+
+def _name(host: str) -> str:
+    return re.sub(r"^(\[.*\]|[^:]*):\d+$", r"\1", host.lower()).strip("[]")
+
+
+def _is_address(host: str) -> bool:
+    try:
+        return bool(ip_address(host))
+    except ValueError:
+        return False

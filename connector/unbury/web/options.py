@@ -1,0 +1,32 @@
+"""What an operator decides about the server."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from unbury.errors import InputError
+
+MAX_BODY_BYTES = 1 << 20
+AT_ONCE = 8  # searches that one process works on
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str = "127.0.0.1"
+    allowed_hosts: Sequence[str] = ()
+    allowed_origins: Sequence[str] = ()
+    prefix: str = "unbury"
+    fields: Sequence[str] = ()  # that the page searches; if none, the mapping's text fields
+    max_size: int = 10_000
+    queue: int = 64
+    settings: Mapping[str, Any] = field(default_factory=dict)  # a request may override them
+
+    def checked_size(self, size: object) -> int:
+        """The engine takes a size as a number or a string, and drops its fraction."""
+        try:
+            hits = int(float(str(size)))
+        except (ValueError, OverflowError):
+            raise InputError(f"size must be a whole number, not {size!r}.") from None
+        if hits > self.max_size:
+            raise InputError(f"size is {hits:,}, above this server's limit of {self.max_size:,}.")
+        return hits

@@ -1,0 +1,130 @@
+"""Reads a request of the elasticsearch-carrot2 plugin, in its 4.x form."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StrictBool, ValidationError, field_validator
+
+from unbury.errors import InputError
+from unbury.web.refusals import Refusal
+
+# Name -> method. The first is the default.
+ALGORITHMS = {
+    "topics": "topics",
+    "Lingo": "lingo",
+    "STC": "topics",
+    "Bisecting K-Means": "topics",
+    "cliques": "cliques",
+}
+SPEC_KINDS = ("_source", "highlight", "fields")
+ROLES = ("title", "content", "language")
+
+_POST_PARAMS = {"human", "error_trace", "typed_keys", "rest_total_hits_as_int"}
+_GET_OPTIONS = ("query_hint", "algorithm", "max_hits", "language")
+FORMAT_PARAMS = ("pretty", "filter_path")
+GET_PARAMS = (
+    "q",
+    "size",
+    *_GET_OPTIONS,
+    "create_ungrouped",
+    *(f"field_mapping_{r}" for r in ROLES),
+)
+# A scroll outlives the request, `source` is a body past the limits, and replies are JSON.
+_REFUSED_PARAMS = {"scroll", "source", "format"}
+_INVALID = "action_request_validation_exception"
+
+
+class ClusteringRequest(BaseModel):
+    search_request: dict[str, Any] = Field({}, description="A whole `_search` body.")
+    query_hint: str = Field(description="The user's words, kept from becoming labels.")
+    field_mapping: dict[str, list[str]] = Field(
+        description="For `title`, `content` and `language`, specs such as `_source.a.b`, "
+        "`highlight.f` and `fields.f`."
+    )
+    algorithm: str = Field("", description="A name from `/_algorithms`, in any letter case.")
+    max_hits: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="Trims `hits.hits` after clustering."
+    )
+    create_ungrouped: StrictBool = Field(False, description="Append a cluster of the leftovers.")
+    language: str | None = Field(None, description="Of hits that give none, such as `German`.")
+    attributes: dict[str, Any] = Field(
+        {}, description="Carrot2's attributes, or unbury's settings."
+    )
+
+    @field_validator("field_mapping", mode="before")
+    @classmethod
+    def _known_roles(cls, mapping: object) -> object:
+        if not isinstance(mapping, dict):
+            return mapping
+        found = {role: mapping.get(role, mapping.get(role.upper())) for role in ROLES}
+        return {role: [] if specs is None else specs for role, specs in found.items()}
+
+    @field_validator("max_hits", mode="before")
+    @classmethod
+    def _blank_is_unlimited(cls, value: object) -> object:
+        return None if value == "" else value
+
+    @property
+    def method(self) -> str:
+        for name, method in ALGORITHMS.items():
+            if self.algorithm.lower() in (name.lower(), ""):
+                return method
+        raise InputError(f"No such algorithm: {self.algorithm}")
+
+
+def from_post(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest, dict[str, str]]:
+    """The request, and the URL parameters for the search."""
+    _refuse_params(params.keys() - FORMAT_PARAMS - _POST_PARAMS)
+    if not body.strip():
+        raise InputError("Request body was expected for a POST request.")
+    try:
+        given = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(400, f"The body is not JSON: {error}", "json_parse_exception") from None
+    if not isinstance(given, dict):
+        raise InputError("The body must be a JSON object.")
+    return _validated(given), {name: params[name] for name in params.keys() & _POST_PARAMS}
+
+
+def from_get(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest, dict[str, str]]:
+    if body:
+        raise InputError("Request body was unexpected for a GET request.")
+    _refuse_params(params.keys() & _REFUSED_PARAMS)
+    rest = {name: value for name, value in params.items() if name not in FORMAT_PARAMS}
+    given: dict[str, Any] = {name: rest.pop(name, None) for name in _GET_OPTIONS}
+    if given["query_hint"] is None:
+        if "q" not in rest:
+            raise InputError("No query hint: give the parameter query_hint or q.")
+        given["query_hint"] = rest["q"]
+    given["create_ungrouped"] = rest.pop("create_ungrouped", "").lower() == "true"
+    lists = {role: rest.pop(f"field_mapping_{role}", "").split(",") for role in ROLES}
+    given["field_mapping"] = {role: [*filter(None, map(str.strip, lists[role]))] for role in ROLES}
+    return _validated(given), rest
+
+
+def _validated(given: dict[str, Any]) -> ClusteringRequest:
+    try:
+        request = ClusteringRequest.model_validate(
+            {k: v for k, v in given.items() if v is not None}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        if first["type"] == "missing":
+            raise Refusal(400, f"Validation Failed: 1: {key} is required;", _INVALID) from None
+        raise InputError(f"{key}: {first['msg']}.") from None
+    if not any(request.field_mapping.values()):
+        raise Refusal(400, "Validation Failed: 1: field_mapping needs a field spec;", _INVALID)
+    for role, specs in request.field_mapping.items():
+        for spec in specs:
+            kind, _, path = spec.partition(".")
+            if kind not in SPEC_KINDS or not path:
+                starts = ", ".join(f"'{kind}.'" for kind in SPEC_KINDS)
+                raise InputError(f"field_mapping.{role}: {spec!r} must start with one of {starts}.")
+    return request
+
+
+def _refuse_params(names: set[str]) -> None:
+    if names:
+        raise InputError(f"The request contains unrecognized parameter: [{min(names)}]")

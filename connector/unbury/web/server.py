@@ -1,0 +1,64 @@
+"""Binds a port and runs the app until a signal ends it."""
+
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from urllib.parse import urlencode
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+from unbury.errors import UnburyError
+from unbury.web.app import create_app
+from unbury.web.options import Options
+
+
+def serve(
+    url: str | None,
+    options: Options = Options(),  # noqa: B008  # frozen
+    *,
+    port: int,
+    workers: int = 1,
+    ready: Callable[[str], object],
+) -> None:
+    """Calls `ready` with the server's address, and returns after Ctrl-C or SIGTERM."""
+    factory = partial(create_app, url, options)
+    app = factory()
+    config = uvicorn.Config(
+        factory if workers > 1 else app,
+        factory=workers > 1,
+        workers=workers,
+        log_level="warning",  # an access log would hold users' queries
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
+    # uvicorn shuts down on either signal, and then raises it again.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _listen(options.host, port) as listener, suppress(KeyboardInterrupt):
+            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+            ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+            if workers > 1:
+                Multiprocess(config, [listener]).run()
+            else:
+                uvicorn.Server(config).run([listener])
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def page_address(base: str, index: str, query: str, size: int | None = None) -> str:
+    return f"{base}/?{urlencode({'index': index, 'q': query, **({'size': size} if size else {})})}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise UnburyError(f"Cannot listen on {host}, port {port}: {cause}.") from None
