@@ -29,8 +29,14 @@ _ERRORS = (Refusal, UnburyError, HTTPException, exceptions.OpenSearchException, 
 
 
 def create_app(url: str | None, options: Options) -> FastAPI:
-    engine, queue, page = Engine(url, options.prefix), Queue(options.queue), render_search_page()
-    cluster([{"text": "warm start"}] * 3, **options.settings)  # bad settings fail now, not later
+    engine, queue, page = (
+        Engine(url, options.prefix),
+        Queue(options.queue),
+        render_search_page(options.settings.method),
+    )
+    cluster(
+        [{"text": "warm start"}] * 3, **vars(options.settings)
+    )  # bad settings fail now, not later
     app = FastAPI(
         title="unbury",
         version="1",  # of the API

@@ -22,10 +22,10 @@ _DEEPEST = 5
 
 
 def read_attributes(
-    attributes: Mapping[str, Any], defaults: Mapping[str, Any]
+    attributes: Mapping[str, Any], defaults: Settings
 ) -> tuple[dict[str, Any], list[str]]:
     """The settings, and the names of the attributes that have no counterpart."""
-    settings, ignored = {"explain": True, **defaults}, []
+    settings, ignored = vars(defaults) | {"explain": True}, []
     for name, value in _flat(attributes):
         if name in _NUMBERS:
             setting, least, most = _NUMBERS[name]
@@ -35,12 +35,12 @@ def read_attributes(
             settings[setting] = max(value, 2) if setting == "min_size" else value
         elif name in _FILTERS:
             entries, unread = _filters(name, value)
-            settings[_FILTERS[name]] = [*settings.get(_FILTERS[name], ()), *entries]
+            settings[_FILTERS[name]] = [*settings[_FILTERS[name]], *entries]
             ignored += unread
         elif name in _OWN:
-            kept = settings.get(name)
+            kept = settings[name]
             both_lists = isinstance(value, list) and isinstance(kept, list | tuple)
-            settings[name] = [*(kept or ()), *value] if both_lists else value
+            settings[name] = [*kept, *value] if both_lists else value
         else:
             ignored.append(name)
     Settings.of(**settings)

@@ -41,9 +41,9 @@ def search_with_clusters(
 ) -> Json:
     started = perf_counter()
     settings, ignored = read_attributes(request.attributes, options.settings)
-    if request.algorithm or "method" not in settings:
+    if request.algorithm:
         settings["method"] = request.method
-    language = request.language or settings.get("language")
+    language = request.language or settings["language"]
     language = language and named(language)
     for size in (params.get("size"), request.search_request.get("size")):
         options.checked_size(0 if size is None else size)

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 from opensearchpy import OpenSearch, Transport, exceptions
 
 from unbury.core.space import Space
+from unbury.core.text.language import named
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Json
 from unbury.opensearch.connection import connect
@@ -74,6 +75,7 @@ class Caller:
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
         """The whole index's space that shares most with these fields, if the caller may read it."""
+        language = language and named(language)
         roots = {field.split(".")[0] for field in fields}
 
         def fit(manifest: Manifest) -> tuple[float, bool, float]:

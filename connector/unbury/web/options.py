@@ -1,10 +1,10 @@
 """What an operator decides about the server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from unbury.errors import InputError
+from unbury.settings import Settings
 
 MAX_BODY_BYTES = 1 << 20
 AT_ONCE = 8  # searches that one process works on
@@ -19,7 +19,7 @@ class Options:
     fields: Sequence[str] = ()  # that the page searches; if none, the mapping's text fields
     max_size: int = 10_000
     queue: int = 64
-    settings: Mapping[str, Any] = field(default_factory=dict)  # a request may override them
+    settings: Settings = field(default_factory=Settings)  # a request may override them
 
     def checked_size(self, size: object) -> int:
         """The engine takes a size as a number or a string, and drops its fraction."""

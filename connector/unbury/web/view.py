@@ -27,8 +27,9 @@ def render_file(
     return _render(f"{title} · unbury", f'<h1 dir="auto">{title}</h1>', _SCRIPTS, data)
 
 
-def render_search_page() -> str:
-    return _render("unbury", _static("form.html"), (*_SCRIPTS, "search.js"), None)
+def render_search_page(method: str) -> str:
+    form = _static("form.html").replace(f"<option>{method}", f"<option selected>{method}")
+    return _render("unbury", form, (*_SCRIPTS, "search.js"), None)
 
 
 def view_data(

@@ -1,0 +1,63 @@
+"""`unbury serve`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from unbury.cli.options import Prefix, Url, job_options
+from unbury.cli.terminal import exit_on_known_errors
+from unbury.errors import needs_extra
+from unbury.web.options import Options
+from unbury.workflows.jobs import SETTINGS, read_settings
+
+
+def _number(text: str, least: int, most: int | None = None) -> Any:
+    return typer.Option(metavar="N", min=least, max=most, help=text)
+
+
+@job_options("fields", *(name for name in SETTINGS if name != "explain"))
+def serve(
+    url: Url = None,
+    prefix: Prefix = Options.prefix,
+    host: Annotated[
+        str, typer.Option("--host", metavar="ADDRESS", help="Listen on this address.")
+    ] = Options.host,
+    port: Annotated[int, _number("Listen on this port; 0 picks a free one.", 0, 65535)] = 8200,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Also answer to this Host; repeatable.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Let this site's scripts call; repeatable."),
+    ] = None,
+    workers: Annotated[int, _number("Processes; each can keep one core busy.", 1)] = 1,
+    max_size: Annotated[int, _number("The most hits in one search.", 1)] = Options.max_size,
+    queue: Annotated[int, _number("Searches that may wait, per process.", 0)] = Options.queue,
+    **options: Any,
+) -> None:
+    """Serve the Carrot2 plugin's protocol and a web page. Never writes.
+
+    Each search runs with its caller's Authorization header, and never with the credentials in
+    this command's URL or environment.
+
+    Example: unbury serve --port 8200
+    """
+    with exit_on_known_errors():
+        with needs_extra("serve"):
+            from unbury.web import server
+
+        chosen = Options(
+            host=host,
+            allowed_hosts=allow_host or (),
+            allowed_origins=allow_origin or (),
+            prefix=prefix,
+            fields=tuple(options.pop("fields", ())),
+            max_size=max_size,
+            queue=queue,
+            settings=read_settings(options),
+        )
+        server.serve(url, chosen, port=port, workers=workers, ready=_announce)
+
+
+def _announce(address: str) -> None:
+    typer.echo(f"Serving at {address}/ (Ctrl-C stops it)")
