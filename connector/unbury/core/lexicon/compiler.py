@@ -23,7 +23,8 @@ _NEEDED = [f"{kind}.{suffix}" for kind in ("data", "index") for suffix in _SUFFI
 _OPTIONAL = ["cntlist.rev", *(f"{suffix}.exc" for suffix in _SUFFIXES.values())]
 _COMMON_ENDINGS = [("s", ""), ("ies", "y"), ("men", "man"), ("ed", "e"), ("ing", "e")]
 _SURE_SHARE = 0.8
-_LIKELY_SHARE, _LIKELY_USES = 0.5, 15  # "film" is a movie, in a list that also has "movie"
+# Beside a sure word, a well-counted one needs a smaller share: "film" in a list with "movie".
+_LIKELY_SHARE, _PER_USE = 0.5, 0.02
 
 
 class _Reader(WordNetCorpusReader):  # type: ignore[misc]
@@ -109,7 +110,7 @@ def _ideas(lexicon: Lexicon, forms: list[str]) -> dict[str, int]:
             # A short word that was never counted is as likely an abbreviation or a name.
             attested = uses > 0 or (len(main.lemma) > 4 and main.part_of_speech == "n")
             sure = main.share >= _SURE_SHARE and attested and len(main.lemma) > 2
-            likely = main.share >= _LIKELY_SHARE and uses >= _LIKELY_USES
+            likely = uses > 2 and main.share >= max(_LIKELY_SHARE, _SURE_SHARE - uses * _PER_USE)
             if sure or (likely and main.part_of_speech == "n"):
                 code = main.synset << 2 | SURE * sure | PROPER * lexicon.is_proper(main)
                 by_synset.setdefault(main.synset, {})[form] = code

@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 
 from unbury.core.arrays import Ints
 from unbury.core.lexicon.broader import Broader, broader_terms
 from unbury.core.lexicon.ideas import Ideas
-from unbury.core.lexicon.senses import synonyms_in_context
-from unbury.core.lexicon.telling import telling_words
+from unbury.core.lexicon.senses import meaning_in_context
+from unbury.core.lexicon.table import Lexicon
+from unbury.core.lexicon.telling import Telling, telling_words
 from unbury.core.methods.groups import Name
+from unbury.core.text.characters import fold
 from unbury.core.text.terms import stems_of
 from unbury.settings import Settings
 
+_WORD = re.compile(r"\w+")
+_QUERY_WORDS = 8
+_LABEL_COVER = 0.5  # of the members, for the label alone to tell what kind of thing they are
 _MOST = 8  # synonyms, and links, of one cluster
 
 
@@ -35,7 +41,11 @@ def enrich(
         return [Enrichment([], None, []) for _ in groups]
     telling = telling_words(ideas, groups)
     labels = [name.terms for name in names]
-    broader = broader_terms(ideas, lexicon, telling, labels) if lexicon else {}
+    broader = (
+        broader_terms(ideas, lexicon, telling, labels, _WORD.findall(fold(query))[:_QUERY_WORDS])
+        if lexicon
+        else {}
+    )
     joined = _joined_terms(ideas)
     banned = [_stemmed(phrase, language) for phrase in settings.banned_labels]
 
@@ -46,18 +56,42 @@ def enrich(
 
     enrichments = []
     for number, (members, name) in enumerate(zip(groups, names, strict=True)):
-        offered = [*_own_synonyms(ideas, name)]
-        offered += [_lemma(ideas, term) for own in name.terms for term in joined.get(own, ())]
-        if lexicon:
-            context = telling.words[telling.starts[number] : telling.starts[number + 1]]
-            is_name = bool(name.terms and ideas.is_name[name.terms[-1]])
-            offered += synonyms_in_context(lexicon, name.label, is_name, context)
+        offered, kinds = [*_own_synonyms(ideas, name)], broader.get(number, [])
+        if lexicon and name.terms:
+            offered += map(ideas.lemma, joined.get(name.terms[-1], ()))
+            of_label, label_kinds = _by_label(ideas, lexicon, telling, number, name)
+            offered += of_label
+            # An aircraft carrier is a warship, whatever its two words are.
+            is_compound = label_kinds and " " in label_kinds[0].words[0]
+            kinds = label_kinds + kinds if is_compound else kinds + label_kinds
         synonyms = [word for word in dict.fromkeys(offered) if is_new(word, name.label)][:_MOST]
-        kind = broader.get(number)
-        kind = kind if kind and is_new(kind.name, name.label) else None
+        # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
+        useful = takewhile(lambda kind: is_new(kind.name, ""), kinds)
+        kind = next((kind for kind in useful if is_new(kind.name, name.label)), None)
         links = [*_links(ideas, joined, members, kind)] if settings.explain else []
         enrichments.append(Enrichment(synonyms, kind.name if kind else None, links))
     return enrichments
+
+
+def _by_label(
+    ideas: Ideas, lexicon: Lexicon, telling: Telling, cluster: int, name: Name
+) -> tuple[list[str], list[Broader]]:
+    """The synonyms and categories of the label's own sense. Its last word alone needs a clue."""
+    span = slice(telling.starts[cluster], telling.starts[cluster + 1])
+    context, head = telling.words[span], name.terms[-1]
+    word, is_name = ideas.terms.words[head], bool(ideas.is_name[head])
+    meaning, has_clue = meaning_in_context(lexicon, name.label, is_name, context)
+    synonyms, kinds = [], []
+    if meaning:
+        synonyms = meaning.synonyms if has_clue or meaning.sure else []
+        kinds = meaning.kinds if has_clue else meaning.sure_kinds
+    elif not is_name:
+        meaning, has_clue = meaning_in_context(lexicon, word, is_name, context)
+        kinds = meaning.kinds if meaning and has_clue else []
+    if meaning and kinds and word in context:
+        if telling.share[span][context.index(word)] >= _LABEL_COVER:
+            return synonyms, [Broader(kind, [meaning.lemma]) for kind in kinds]
+    return synonyms, []
 
 
 def _joined_terms(ideas: Ideas) -> dict[int, list[int]]:
@@ -90,23 +124,15 @@ def _links(
         for idea in ideas.own
     ]
     shared = sorted({*map(tuple, joined.values())}, key=lambda idea: (-held[[*idea]].sum(), idea))
-    used += [[_lemma(ideas, term) for term in idea if held[term]] for idea in shared]
+    used += [[ideas.lemma(term) for term in idea if held[term]] for idea in shared]
     yield from [" = ".join(words) for words in used if len({*words}) > 1][:_MOST]
     if kind:
-        below = dict.fromkeys(_lemma(ideas, term) for term in kind.terms)
+        below = dict.fromkeys(kind.words)
         yield from [f"{word} → {kind.name}" for word in below if word != kind.name][:_MOST]
-
-
-def _lemma(ideas: Ideas, term: int) -> str:
-    """A term that WordNet knows, as WordNet spells it."""
-    assert ideas.lexicon
-    senses = ideas.lexicon.senses(ideas.terms.words[term])
-    fitting = (sense for sense in senses if ideas.lexicon.is_proper(sense) == ideas.is_name[term])
-    return ideas.lexicon.spelling(next(fitting, senses[0]))
 
 
 @lru_cache(10_000)
 def _stemmed(phrase: str, language: str) -> str:
     """With a space on each side, so that one phrase is found in another by whole words."""
-    stems = stems_of(re.findall(r"\w+", phrase), language)
+    stems = stems_of(_WORD.findall(phrase), language)
     return f" {' '.join(stems)} "

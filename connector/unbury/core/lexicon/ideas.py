@@ -23,16 +23,23 @@ class Ideas:
     lexicon: Lexicon | None
     of_term: Ints
     of_token: Ints  # of_term for each token; only here does "New York" count as "NYC"
-    hits: Ints  # for each term: how many hits hold it
     is_name: Flags  # for each term
     own: list[list[Entry]]  # users' synonyms that the hits hold, by idea
+
+    def lemma(self, term: int) -> str:
+        """The term as WordNet spells its base form."""
+        word, is_name = self.terms.words[term], self.is_name[term]
+        if not self.lexicon or not (senses := self.lexicon.senses(word)):
+            return word
+        fitting = (sense for sense in senses if self.lexicon.is_proper(sense) == is_name)
+        return self.lexicon.spelling(next(fitting, senses[0]))
 
 
 def find_ideas(terms: Terms, settings: Settings) -> Ideas:
     """Joins only what needs no context. Terms that nothing joins stand for themselves."""
     lexicon = lexicon_for(settings, terms.language)
     own = own_ideas(terms, settings.synonyms) if settings.synonyms else []
-    hits = np.bincount(terms.counts.indices, minlength=len(terms.words))
+    hits = terms.frequency
     of_term = np.arange(len(terms.words))
     is_name = _names(terms) if lexicon else np.zeros(len(hits), bool)
     if lexicon:
@@ -47,7 +54,7 @@ def find_ideas(terms: Terms, settings: Settings) -> Ideas:
     for entry, first in sorted(phrases, key=lambda pair: len(pair[0].terms)):
         offsets = np.isin(entry.terms, entry.content).nonzero()[0]
         of_token[entry.starts[:, None] + offsets] = np.resize(of_term[first.content], len(offsets))
-    return Ideas(terms, lexicon, of_term, of_token, hits, is_name, own)
+    return Ideas(terms, lexicon, of_term, of_token, is_name, own)
 
 
 def _join_senses(of_term: Ints, codes: Ints, hits: Ints, is_name: Flags) -> None:

@@ -46,7 +46,7 @@ def wordnet_links(
     ideas: Ideas, lexicon: Lexicon, sources: Ints, counts: csr_array, vectors: csr_array
 ) -> list[Link]:
     """The links among these terms. `vectors` has a unit row of term weights for each hit."""
-    sources = sources[~ideas.is_name[sources] | (ideas.hits[sources] < _NAME_HITS)]
+    sources = sources[~ideas.is_name[sources] | (ideas.terms.frequency[sources] < _NAME_HITS)]
     meant_by: dict[int, dict[int, _Reading]] = {}
     for term, part in zip(sources.tolist(), _parts_of_speech(ideas)[sources].tolist(), strict=True):
         for reading in _readings(lexicon, ideas.terms.words[term], _PARTS[part]):
@@ -109,7 +109,10 @@ def _readings(lexicon: Lexicon, word: str, parts: str) -> list[_Reading]:
     total = sum(sense.share for sense in fitting)
     readings = []
     for sense in fitting:
-        if (share := sense.share / total) >= _LEAST_QUALITY:
+        # A rarer sense must be near the main one: a designer is a person in both, but Java is
+        # an island first, and so no coffee.
+        is_near = lexicon.field(sense.synset) == lexicon.field(fitting[0].synset)
+        if (share := sense.share / total) >= _LEAST_QUALITY and is_near:
             synset = lexicon.synset(sense.synset)
             # A verb's hypernym, such as "change" or "move", says nothing about a topic.
             above = tuple(synset.hypernyms) if sense.part_of_speech == "n" else ()

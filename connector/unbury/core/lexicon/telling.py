@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Floats, Ints, run_starts
+from unbury.core.arrays import Floats, Ints, best_in_each, ranges, run_starts
 from unbury.core.lexicon.ideas import Ideas
 
 _MEMBERS = 32  # read of each cluster; each has one bit in `holders`
@@ -25,13 +25,13 @@ class Telling:
     words: list[str]
     share: Floats  # of the members read
     holders: NDArray[np.int64]  # those members, as bits
+    read: list[int]  # members of each cluster
     starts: list[int]  # of each cluster's words, and the end of the last
 
-    def cover(self, words: Ints) -> float:
-        """The share of a cluster's members that hold any of these words of it."""
-        holders: list[int] = self.holders[words].tolist()
-        each = float(self.share[words[0]]) / holders[0].bit_count()
-        return reduce(int.__or__, holders).bit_count() * each
+    def holders_of(self, words: Ints) -> tuple[int, int]:
+        """How many members hold any of these words of one cluster, and how many were read."""
+        holders = reduce(int.__or__, self.holders.take(words).tolist())
+        return holders.bit_count(), self.read[self.cluster[words[0]]]
 
 
 def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
@@ -41,13 +41,13 @@ def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
     sizes = np.fromiter(map(len, sampled), np.intp, len(groups))
     rows = np.concatenate(sampled)
     lengths = counts.indptr.take(rows + 1) - counts.indptr.take(rows)
-    at = np.arange(lengths.sum()) + (counts.indptr.take(rows + 1) - lengths.cumsum()).repeat(
-        lengths
-    )
     # One number holds cluster, term and member, so that one sort gathers each word's holders.
     place = np.arange(len(rows)) - (sizes.cumsum() - sizes).repeat(sizes)
     base = (np.arange(len(groups)) * vocabulary * _MEMBERS).repeat(sizes) + place
-    keys = base.repeat(lengths) + counts.indices.take(at) * _MEMBERS
+    keys = (
+        base.repeat(lengths)
+        + counts.indices.take(ranges(counts.indptr.take(rows), lengths)).astype(np.intp) * _MEMBERS
+    )
     keys.sort()
     first = run_starts(keys >> 5).nonzero()[0]
     holders = np.add.reduceat(1 << (keys & 31), first)
@@ -55,12 +55,12 @@ def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
 
     share = np.bitwise_count(holders) / sizes.take(cluster)
     size = np.fromiter(map(len, groups), np.intp, len(groups)).take(cluster)
-    elsewhere = (ideas.hits.take(term) - share * size) / np.maximum(hits - size, 1)
+    elsewhere = (ideas.terms.frequency.take(term) - share * size) / np.maximum(hits - size, 1)
     able = ((share >= _LEAST_SHARE) & (share >= _LEAST_LIFT * elsewhere)).nonzero()[0]
-    able = able.take((2 * cluster + elsewhere - share).take(able).argsort(kind="stable"))
-    owner = cluster.take(able)
-    able = able[np.arange(len(able)) - owner.searchsorted(owner) < _WORDS]
+    able = able.take(best_in_each(cluster.take(able), (share - elsewhere).take(able), _WORDS))
     cluster, term = cluster.take(able), term.take(able)
     words = list(map(ideas.terms.words.__getitem__, term.tolist()))
     starts = cluster.searchsorted(np.arange(len(groups) + 1)).tolist()
-    return Telling(cluster, term, words, share.take(able), holders.take(able), starts)
+    return Telling(
+        cluster, term, words, share.take(able), holders.take(able), sizes.tolist(), starts
+    )

@@ -1,0 +1,120 @@
+"""Contextual Lingo: labels come first, and the hits are then assigned to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Flags, Floats, Ints, row_numbers, with_values
+from unbury.core.lexicon.ideas import Ideas
+from unbury.core.lsi import truncated_svd
+from unbury.core.methods.groups import Group, Grouping, Name
+from unbury.core.methods.lingo_features import Candidates, Features, find_candidates, find_features
+from unbury.core.phrases import LabelRules
+from unbury.settings import Settings
+
+_SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from
+_CONCEPTS = 2  # times the root of the number of hits
+_MOST_CONCEPTS = 200
+_TRIED = 5  # labels for each concept
+_SAME_LABEL = 0.6  # the cosine of two labels, or of their members, at which one is pruned
+_HELD = 0.4  # of a label's squared length, that a member must hold
+_PASSING = 0.1  # a hit with less than this share of the best cosine only mentions the label
+_LINKS = 8
+
+
+@dataclass(frozen=True)
+class _Content:
+    """The hits of each label: a row for each label, a column for each hit."""
+
+    members: csr_array  # 1 for each
+    literal: csr_array  # the members that need no synonym
+    qt_factor: Floats
+
+
+def lingo(ideas: Ideas, query_terms: list[int], rules: LabelRules, settings: Settings) -> Grouping:
+    """The paper's phases from the second on; the first, preprocessing, made `ideas.terms`."""
+    hits = ideas.terms.shape[0]
+    step = max(1, hits / _SAMPLE_HITS, len(ideas.terms.term) / _SAMPLE_TOKENS)
+    sample = np.arange(0, hits, step).astype(np.intp)
+    features = find_features(ideas, query_terms, rules, sample)
+    candidates = find_candidates(ideas, features, sample)
+
+    wanted = round(_CONCEPTS * settings.granularity * np.sqrt(hits))
+    concepts, _ = truncated_svd(features.vectors[sample], min(max(wanted, 1), _MOST_CONCEPTS))
+    matches = abs(candidates.vectors @ concepts).T
+    if not matches.size:
+        return Grouping([])
+    tried = (-matches.round(5)).argsort(kind="stable")[:, :_TRIED]
+    shortlist, places = np.unique(tried, return_inverse=True)
+    candidates = candidates.take(shortlist)
+
+    content = _assign(candidates.vectors, features)
+    scores = np.take_along_axis(matches, tried, 1) * content.qt_factor[places]
+    groups = []
+    for place, score, name in _choose(candidates, content, places, scores, rules, settings):
+        members, core = (_row(matrix, place) for matrix in (content.members, content.literal))
+        links = _links_used(ideas, features, name, members) if settings.explain else []
+        groups.append(Group(members, core, score * len(members), name=name, links=links))
+    return Grouping(sorted(groups, key=lambda group: -group.score))
+
+
+def _assign(labels: csr_array, features: Features) -> _Content:
+    """The vector space model, with each label as a query; and what synonyms added to each."""
+    squares = with_values(labels, labels.data**2)
+    cosines = (labels @ features.vectors.T).tocsr()
+    best = cosines.max(axis=1).toarray().ravel()
+    near = with_values(cosines, cosines.data >= _PASSING * best.take(row_numbers(cosines)))
+    members = (near * (squares @ features.strength.sign().T >= _HELD)).astype(np.float32)
+    literal = members * (squares @ features.literal.T >= _HELD)
+    # Quantity times mean quality is the sum of the qualities.
+    reached = ((members - literal) * (squares @ features.strength.T)).sum(axis=1)
+    return _Content(members.tocsr(), literal.tocsr(), 1 + np.log1p(reached))
+
+
+def _choose(
+    candidates: Candidates,
+    content: _Content,
+    places: Ints,
+    scores: Floats,
+    rules: LabelRules,
+    settings: Settings,
+) -> list[tuple[int, float, Name]]:
+    """Gives each concept its best label, best first, and prunes those like one already given."""
+    sizes = content.members.sum(axis=1)
+    overlap = (content.members @ content.members.T).toarray()
+    overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
+    alike = np.maximum(overlap, (candidates.vectors @ candidates.vectors.T).toarray()) > _SAME_LABEL
+    free: Flags = (sizes >= settings.min_size) & (content.literal.sum(axis=1) > 0)
+    # Of synonyms with the same hits, the label is the one that most hits have themselves.
+    own_share = content.literal.sum(axis=1) / sizes.clip(1)
+    chosen: dict[int, tuple[int, float, Name]] = {}
+    for at in (-scores * np.sqrt(own_share[places])).round(5).argsort(None, "stable").tolist():
+        concept, nth = divmod(at, scores.shape[1])
+        place, score = int(places[concept, nth]), float(scores[concept, nth])
+        if concept in chosen or not free[place] or score < 0.01:
+            continue
+        occurrences, size = candidates.occurrences[place], candidates.sizes[place]
+        if label := rules.take(occurrences, size):
+            rivals = zip(places[concept].tolist(), (scores[concept] / score).tolist(), strict=True)
+            phrases = {label: 1.0}
+            for rival, share in rivals:
+                first, length = candidates.occurrences[rival], candidates.sizes[rival]
+                if alike[place, rival] and rules.allows(int(first[0]), length):
+                    phrases.setdefault(rules.spell(first, length), round(min(share, 1), 3))
+            terms = rules.content_terms(int(occurrences[0]), size)
+            chosen[concept] = place, score, Name(label, terms, phrases)
+            free &= ~alike[place]
+    return list(chosen.values())
+
+
+def _row(matrix: csr_array, row: int) -> Ints:
+    return np.sort(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]).astype(np.intp)
+
+
+def _links_used(ideas: Ideas, features: Features, name: Name, members: Ints) -> list[str]:
+    """The WordNet links that lead from the members' words to the label's."""
+    label = set(ideas.of_term[name.terms].tolist())
+    held = set(ideas.of_term[ideas.terms.counts[members].indices].tolist())
+    used = (link.text for link in features.links if link.target in label and link.source in held)
+    return list(dict.fromkeys(used))[:_LINKS]

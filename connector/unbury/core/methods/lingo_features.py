@@ -1,0 +1,139 @@
+"""Lingo's feature extraction: frequent terms with their synonyms, and complete phrases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Flags, Floats, Ints, count_pairs, ranges, with_values
+from unbury.core.lexicon.ideas import Ideas
+from unbury.core.lexicon.links import Link, wordnet_links
+from unbury.core.lsi import idf, weigh
+from unbury.core.phrases import MAX_WORDS, LabelRules, Phrases, find_phrases
+from unbury.core.text.terms import Terms
+
+_EXPANDED = 1_500  # the commonest terms, which WordNet is asked about
+_FEATURES = 800
+_PHRASES = 1_500
+_WEAK = 0.2  # what is left of a weak word's weight
+
+
+@dataclass(frozen=True)
+class Features:
+    """The matrices have a row for each hit and a column for each feature."""
+
+    column: Ints  # of each term, or -1
+    weights: Floats
+    vectors: csr_array  # the term-document matrix, in unit rows
+    literal: csr_array  # 1 where the hit holds the term itself
+    strength: csr_array  # that, or else the quality of the links that lead there
+    links: list[Link]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The terms and phrases that may become labels."""
+
+    occurrences: list[Ints]  # first tokens
+    sizes: list[int]  # in tokens
+    vectors: csr_array  # unit rows over the features
+
+    def take(self, numbers: Ints) -> "Candidates":
+        occurrences = [self.occurrences[number] for number in numbers]
+        return Candidates(occurrences, [self.sizes[n] for n in numbers], self.vectors[numbers])
+
+
+def find_features(
+    ideas: Ideas, query_terms: list[int], rules: LabelRules, sample: Ints
+) -> Features:
+    """Synonyms are added before rare terms are cut, or two that occur once each never meet."""
+    terms, hits = ideas.terms, ideas.terms.shape[0]
+    kept = terms.content & ~np.isin(ideas.of_token, query_terms)
+    counts = count_pairs(terms.tokens.hit[kept], ideas.of_token[kept], terms.shape)
+    frequency = np.bincount(counts.indices, minlength=terms.shape[1])
+    common = _commonest(frequency, 1, _EXPANDED)
+    weak = common[rules.weak(common)]
+
+    links: list[Link] = []
+    if ideas.lexicon:
+        read, weights = counts[sample], _weights(frequency, weak, hits)
+        sources = np.setdiff1d(common, weak)
+        links = wordnet_links(ideas, ideas.lexicon, sources, read, weigh(read, weights))
+    strength = counts.sign()
+    if links:
+        size = max(terms.shape[1], *(link.target + 1 for link in links))
+        ends = [link.source for link in links], [link.target for link in links]
+        quality = np.array([link.quality for link in links], np.float32)
+        reached = (strength @ csr_array((quality, ends), (terms.shape[1], size))).minimum(1)
+        counts, strength = (
+            csr_array((m.data, m.indices, m.indptr), (hits, size)) for m in (counts, strength)
+        )
+        counts, strength = counts.maximum(reached.sign()), strength.maximum(reached)
+        frequency = np.bincount(counts.indices, minlength=size)
+
+    weights = _weights(frequency, weak, hits)
+    chosen = weights.nonzero()[0]
+    column = np.full(len(weights), -1)
+    column[chosen] = np.arange(len(chosen))
+    counts, strength, weights = counts[:, chosen], strength[:, chosen], weights[chosen]
+    own = kept & (ideas.of_token == terms.term) & (column.take(terms.term) >= 0)
+    literal = count_pairs(terms.tokens.hit[own], column.take(terms.term[own]), counts.shape).sign()
+    # weigh() takes 1 + log of a count, so this makes a linked term weigh its link's quality.
+    counts = with_values(counts, counts.data * np.exp(strength.data - 1))
+    return Features(column, weights, weigh(counts, weights), literal, strength, links)
+
+
+def _weights(frequency: Ints, weak: Ints, hits: int) -> Floats:
+    """The idf of each frequent term, and 0 for the rest."""
+    frequent = _commonest(frequency, 2, _FEATURES)
+    weights = np.zeros(len(frequency), np.float32)
+    weights[frequent] = idf(frequency[frequent], hits)
+    weights[weak] *= _WEAK
+    return weights
+
+
+def _commonest(frequency: Ints, least: int, most: int) -> Ints:
+    return (-frequency).argsort(kind="stable")[: min(most, int((frequency >= least).sum()))]
+
+
+def find_candidates(ideas: Ideas, features: Features, sample: Ints) -> Candidates:
+    terms, bounds = ideas.terms, ideas.terms.tokens.bounds
+    tokens = ranges(bounds[sample], bounds[sample + 1] - bounds[sample])
+    tokens = tokens[terms.content[tokens]]
+    column = np.where(terms.content, features.column.take(ideas.of_token), -1)
+    # A term is spelt by its own tokens: "NYC" not by those of its synonym "New York".
+    first = tokens[(column[tokens] >= 0) & (ideas.of_token[tokens] == terms.term[tokens])]
+    words = find_phrases(terms, first, np.ones_like(first), np.zeros_like(first), least=1)
+    first = tokens[terms.frequency.take(terms.term[tokens]) >= 2]
+    first, sizes = first.repeat(MAX_WORDS - 1), np.tile(np.arange(2, MAX_WORDS + 1), len(first))
+    phrases = find_phrases(terms, first, sizes, np.zeros_like(first))
+    chosen = _commonest(phrases.frequency * _complete(terms, phrases), 2, _PHRASES)
+
+    occurrences = [*map(words.occurrences, range(len(words.size)))]
+    occurrences += map(phrases.occurrences, chosen.tolist())
+    sizes = np.concatenate([words.size, phrases.size[chosen]])
+    for entry, *synonyms in ideas.own:  # a user's phrase is frequent through its synonyms
+        if synonyms and 1 < len(entry.terms) <= MAX_WORDS and entry.content[0] == entry.terms[0]:
+            occurrences.append(entry.starts)
+            sizes = np.append(sizes, len(entry.terms))
+    first = np.array([tokens[0] for tokens in occurrences], np.intp)
+    rows, columns = np.arange(len(sizes)).repeat(sizes), column[ranges(first, sizes)]
+    shape = len(sizes), len(features.weights)
+    held = count_pairs(rows[columns >= 0], columns[columns >= 0], shape).sign()
+    return Candidates(occurrences, sizes.tolist(), weigh(held, features.weights))
+
+
+def _complete(terms: Terms, phrases: Phrases) -> Flags:
+    """False for a phrase that always has the same content word before it, or after it."""
+    complete = np.ones(len(phrases.size), bool)
+    content = terms.content.nonzero()[0]
+    before = content.searchsorted(phrases.first) - 1
+    after = content.searchsorted(phrases.first + phrases.size.repeat(phrases.frequency))
+    for place in (before, after) if len(complete) else ():
+        beside = content.take(place, mode="clip")
+        is_there = (place >= 0) & (place < len(content))
+        is_there &= terms.tokens.run[beside] == terms.tokens.run[phrases.first]
+        word = np.where(is_there, terms.term[beside], -1)
+        least = np.minimum.reduceat(word, phrases.bounds[:-1])
+        complete &= (least < 0) | (least != np.maximum.reduceat(word, phrases.bounds[:-1]))
+    return complete
