@@ -13,8 +13,8 @@ from unbury.core.lexicon.telling import Telling
 
 _LEAST_EVIDENCE = 1.5  # a word gives 1 at most, so it takes two
 _ANCHOR = 0.75  # the weight that one of the words must have
-_LEAST_HOLDERS = 3
-_COVER, _COVER_OF_SUBJECT = 0.6, 0.35  # of the members; fewer for the label's or the query's kind
+LEAST_HOLDERS = 3
+_COVER, _COVER_OF_SUBJECT = 0.7, 0.35  # of the members; fewer for the label's or the query's kind
 _NEAR_BEST = 0.75
 
 
@@ -47,24 +47,30 @@ def broader_terms(
         cluster, category = divmod(at, size)
         under = (cell == at).nonzero()[0]
         words, prior = word.take(under), float(of_query[category])
-        if score := _support(ideas, telling, words, weight.take(under), labels[cluster], prior):
+        if score := _support(lexicon, telling, words, weight.take(under), labels[cluster], prior):
             found = Broader(known.names[category], [*map(ideas.lemma, telling.term[words])])
             options.setdefault(cluster, []).append((score, found))
     return {cluster: _nearest_first(known, found) for cluster, found in options.items()}
 
 
 def _support(
-    ideas: Ideas, telling: Telling, words: Ints, weights: Floats, label: list[int], of_query: float
+    lexicon: Lexicon,
+    telling: Telling,
+    words: Ints,
+    weights: Floats,
+    label: list[int],
+    of_query: float,
 ) -> float:
     """How well a cluster's words bear out their category; 0 if not well enough."""
-    terms = telling.term.take(words)
-    by_idea = dict(sorted(zip(ideas.of_term.take(terms).tolist(), weights.tolist(), strict=True)))
-    evidence: float = sum(by_idea.values()) + of_query
-    if evidence < _LEAST_EVIDENCE or max(by_idea.values()) < _ANCHOR:
+    # Two words for one thing, such as "mac" and "macintosh", do not confirm each other.
+    meanings = (lexicon.senses(telling.words[word])[0].synset for word in words.tolist())
+    by_meaning = dict(sorted(zip(meanings, weights.tolist(), strict=True)))
+    evidence: float = sum(by_meaning.values()) + of_query
+    if evidence < _LEAST_EVIDENCE or max(by_meaning.values()) < _ANCHOR:
         return 0
     holders, read = telling.holders_of(words)
-    is_subject = of_query > 0 or not set(label).isdisjoint(terms.tolist())
-    needed = max(_LEAST_HOLDERS, read * (_COVER_OF_SUBJECT if is_subject else _COVER))
+    is_subject = of_query > 0 or not set(label).isdisjoint(telling.term.take(words).tolist())
+    needed = max(LEAST_HOLDERS, read * (_COVER_OF_SUBJECT if is_subject else _COVER))
     return evidence * holders if holders >= needed else 0
 
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from unbury.core.arrays import Ints
-from unbury.core.lexicon.broader import Broader, broader_terms
+from unbury.core.lexicon.broader import LEAST_HOLDERS, Broader, broader_terms
 from unbury.core.lexicon.ideas import Ideas
 from unbury.core.lexicon.senses import meaning_in_context
 from unbury.core.lexicon.table import Lexicon
@@ -41,11 +41,8 @@ def enrich(
         return [Enrichment([], None, []) for _ in groups]
     telling = telling_words(ideas, groups)
     labels = [name.terms for name in names]
-    broader = (
-        broader_terms(ideas, lexicon, telling, labels, _WORD.findall(fold(query))[:_QUERY_WORDS])
-        if lexicon
-        else {}
-    )
+    asked = _WORD.findall(fold(query))[:_QUERY_WORDS]
+    broader = broader_terms(ideas, lexicon, telling, labels, asked) if lexicon else {}
     joined = _joined_terms(ideas)
     banned = [_stemmed(phrase, language) for phrase in settings.banned_labels]
 
@@ -88,9 +85,9 @@ def _by_label(
     elif not is_name:
         meaning, has_clue = meaning_in_context(lexicon, word, is_name, context)
         kinds = meaning.kinds if meaning and has_clue else []
-    if meaning and kinds and word in context:
-        if telling.share[span][context.index(word)] >= _LABEL_COVER:
-            return synonyms, [Broader(kind, [meaning.lemma]) for kind in kinds]
+    share = telling.share[span][context.index(word)] if kinds and word in context else 0
+    if meaning and share >= max(_LABEL_COVER, LEAST_HOLDERS / telling.read[cluster]):
+        return synonyms, [Broader(kind, [meaning.lemma]) for kind in kinds]
     return synonyms, []
 
 

@@ -60,7 +60,8 @@ def _meaning(lexicon: Lexicon, phrase: str, sense: Sense, nouns: list[Sense]) ->
     if phrase.isupper() or surname or not (proper or compound or phrase.islower()):
         sure_kinds = []  # "LSD" is also a ship, and "Cocoa" a framework
     elif proper:
-        sure_kinds = kinds if sense.share >= _SURE_SHARE else []
+        # Teams, bands and events are named after cities.
+        sure_kinds = kinds if sense.share >= _SURE_SHARE and "city" not in kinds else []
     else:
         # In WordNet's old counts a mouse is a rodent, so no other noun sense may exist.
         mostly_noun = sum(noun.share for noun in nouns) >= _SURE_SHARE
