@@ -25,7 +25,8 @@ def read_attributes(
     attributes: Mapping[str, Any], defaults: Settings
 ) -> tuple[dict[str, Any], list[str]]:
     """The settings, and the names of the attributes that have no counterpart."""
-    settings, ignored = vars(defaults) | {"explain": True}, []
+    settings: dict[str, Any] = vars(defaults) | {"explain": True}
+    ignored = []
     for name, value in _flat(attributes):
         if name in _NUMBERS:
             setting, least, most = _NUMBERS[name]

@@ -15,7 +15,8 @@ function marked(text, group) {
   const choices = phrases
     .sort((a, b) => b.length - a.length)
     .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(`(?<!\\p{sc=Latin})(${choices.join("|")})(?!\\p{sc=Latin})`, "iu");
+  const letter = "\\p{sc=Latin}"; // other scripts may not part their words
+  const pattern = new RegExp(`(?<!${letter})((?:${choices.join("|")})(?:e?s)?)(?!${letter})`, "iu");
   return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
 }
 
@@ -41,7 +42,8 @@ function drawWhy(group, view) {
     .filter(([, items]) => items.length)
     .flatMap(([name, items]) => [element("dt", {}, name), element("dd", {}, ...items)]);
   const low = group.ranks.filter((rank) => rank > view.buried_after).length;
-  const note = group.note ?? (low ? `${number(low)} below the top ${view.buried_after}.` : "");
+  const share = low === group.ranks.length ? "All" : `Of these, ${number(low)}`;
+  const note = group.note ?? (low ? `${share} ranked below the top ${view.buried_after}.` : "");
   why.replaceChildren(
     button("", () => showAll(view), "All hits"),
     element("h2", { dir: "auto" }, group.parent && `${group.parent.label} › `, group.label),
@@ -52,9 +54,9 @@ function drawWhy(group, view) {
 
 function drawLikeness({ like_rank, words }, view) {
   const like = button("", () => choose(null, view, like_rank), `Like #${like_rank}`);
-  const title = element("bdi", {}, view.hits[like_rank - 1].title);
-  const shared = words.length > 0 && ` · both say ${words.join(", ")}`;
-  return element("p", { className: "like" }, like, " ", title, shared);
+  like.title = view.hits[like_rank - 1].title;
+  const shared = words.length ? `both say ${words.join(", ")}` : like.title;
+  return element("p", { className: "like" }, like, " · ", element("bdi", {}, shared));
 }
 
 function drawHit(rank, view) {
@@ -64,14 +66,14 @@ function drawHit(rank, view) {
     .filter((topic) => topic !== view.chosen && topic !== view.chosen?.parent)
     .filter((topic) => !topic.parent || topic.parent === view.chosen)
     .map((topic) => paint(button("chip", () => choose(topic, view, rank), topic.label), topic));
-  const source = `${hit.index} ${hit.id}`.trim();
+  const source = element("bdi", { className: "source", title: hit.index }, hit.id);
   const body = element(
     "div",
     {},
-    element("h3", { dir: "auto", title: source }, ...marked(hit.title, view.chosen)),
+    element("h3", { dir: "auto" }, ...marked(hit.title, view.chosen)),
     element("p", { className: "snippet", dir: "auto" }, ...marked(hit.snippet, view.chosen)),
     buried?.like_rank && drawLikeness(buried, view),
-    topics.length > 0 && element("p", { className: "tags" }, ...topics),
+    element("p", { className: "tags" }, ...topics, source),
   );
   const item = element("li", { tabIndex: -1, value: rank, className: buried ? "buried" : "" });
   item.append(element("span", { className: "rank" }, String(rank)), body);

@@ -1,6 +1,6 @@
 // The topics, each a strip along the rank axis. The page's scripts are joined into one module.
 
-const ARCS = 15; // buried hits drawn with an arc; more would hide each other
+const ARCS = 20; // buried hits drawn with an arc; more would hide each other
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
@@ -41,8 +41,8 @@ function drawAxis(view) {
   if (last > 1) ticks.push(last);
   const labels = ticks.map((rank, position) => {
     const minor = position > 0 && (ticks.length - position) % 2 === 0;
-    const text = rank === 1 ? "rank 1" : number(rank);
-    const label = element("span", { className: minor || position === 1 ? "minor" : "" }, text);
+    const className = minor || position === 1 ? "minor" : "";
+    const label = element("span", { className }, number(rank));
     label.style.left = `${place(rank, view)}%`;
     return label;
   });
@@ -155,8 +155,12 @@ function drawRow(group, view) {
   row.onclick = (event) => {
     const rank = rankAt(event, group, view);
     moveTo(group, view);
-    if (event.target.matches("[aria-expanded] .toggle")) expand(group, row.ariaExpanded !== "true");
-    else choose(view.chosen === group && !rank ? null : group, view, rank);
+    if (event.target.matches("[aria-expanded] .toggle")) {
+      expand(group, row.ariaExpanded !== "true");
+    } else {
+      choose(view.chosen === group && !rank ? null : group, view, rank);
+      if (!rank) byId("why").scrollIntoView({ block: "nearest" }); // it is below on a phone
+    }
   };
   return paint(row, group);
 }
