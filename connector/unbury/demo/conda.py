@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import logging
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ from pathlib import Path
 import platformdirs
 
 from unbury.errors import UnburyError, needs_extra
+
+log = logging.getLogger(__name__)
 
 
 def cache_folder() -> Path:
@@ -37,6 +40,7 @@ def install(*specs: str) -> Path:
         )
         await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
 
+    log.warning("Installing %s from conda-forge into %s, once.", specs[0], cache)
     umask = os.umask(0o022)
     try:
         cache.mkdir(parents=True, exist_ok=True)

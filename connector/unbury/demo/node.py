@@ -1,6 +1,7 @@
 """A real, throw-away OpenSearch node on a free loopback port."""
 
 import json
+import logging
 import os
 import pwd
 import shutil
@@ -15,6 +16,8 @@ from typing import Any
 
 from unbury.demo import conda
 from unbury.errors import UnburyError
+
+log = logging.getLogger(__name__)
 
 VERSION = "3.5.0"
 START_SECONDS = 300
@@ -33,9 +36,10 @@ def install_opensearch(version: str = VERSION) -> Path:
 def throwaway_node(version: str = VERSION) -> Iterator[str]:
     """Gives the node's URL. Leaving the block ends the node and removes its data."""
     prefix = install_opensearch(version)
+    log.info("Starting OpenSearch %s", version)
     home = prefix / "libexec/opensearch"
     as_root = os.geteuid() == 0
-    parent = conda.cache_folder() if as_root else None  # root's TMPDIR may be closed to nobody
+    parent = "/tmp" if as_root else None  # root's TMPDIR may be closed to nobody
     with tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent) as name:
         folder = Path(name).resolve()
         _configure(home, folder)
@@ -99,10 +103,10 @@ def _wait_for_url(node: subprocess.Popen[bytes], folder: Path) -> str:
     deadline = time.monotonic() + START_SECONDS
     while True:
         ended = node.poll() is not None
-        log = (folder / "output.log").read_text(errors="replace")
-        if "] started\n" in log and "indices into cluster_state" in log and not ended:
+        said = (folder / "output.log").read_text(errors="replace")
+        if "] started\n" in said and "indices into cluster_state" in said and not ended:
             return "http://" + (folder / "logs/http.ports").read_text().split()[0]
         if ended or time.monotonic() > deadline:
-            lines = [line for line in log.splitlines() if not line.startswith("\t")]
+            lines = [line for line in said.splitlines() if not line.startswith("\t")]
             raise UnburyError("\n".join(["OpenSearch did not start. Its last words:", *lines[-8:]]))
         time.sleep(0.1)

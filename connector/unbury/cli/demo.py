@@ -1,0 +1,112 @@
+"""`unbury demo`: the whole job on real text, with nothing to set up."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from functools import partial
+from textwrap import shorten
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unbury.cli.tables import run_summary
+from unbury.cli.terminal import exit_on_known_errors, say, say_table
+from unbury.errors import InputError, needs_extra
+from unbury.workflows.report import Json
+
+if TYPE_CHECKING:
+    from unbury.demo.tour import Tour
+
+_STRIP_WIDTH = 44
+_TITLE_WIDTH = 80
+_BURIED_SHOWN = 3
+
+
+def demo(
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Stay up, with the web page, until Ctrl-C.")
+    ] = False,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Use this server, in a temporary index."),
+    ] = None,
+) -> None:
+    """Start a throw-away OpenSearch, cluster real documents, and show what was written.
+
+    The first run downloads OpenSearch and Java from conda-forge. OPENSEARCH_URL is never used.
+
+    Example: unbury demo --keep
+    """
+    from unbury.opensearch.connection import opensearch_errors
+
+    with exit_on_known_errors(), opensearch_errors():
+        if url is not None and not url.strip():  # or else it would mean OPENSEARCH_URL
+            raise InputError("--url is empty.")
+        if keep:
+            with needs_extra("serve"):
+                from unbury.web.server import serve
+        from unbury.demo.tour import prepared_tour
+
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # tidies up
+        with prepared_tour(url) as tour:
+            _show(tour, own_node=url is None)
+            if keep:
+                serve(tour.url, port=0, ready=partial(_invite, tour, url is None))
+        done = "Removed the index, its job and its space." if url else "Stopped the node."
+        say("", done if keep else f"{done} With --keep it stays up, and serves a web page.")
+
+
+def _show(tour: "Tour", own_node: bool) -> None:
+    from unbury.demo.tour import LABELS
+    from unbury.workflows.run import run_job
+
+    job = tour.job
+    if own_node:
+        say(f"Started a throw-away OpenSearch at {tour.url}.")
+    say(f"Loaded {tour.documents:,} docstrings of nltk, numpy, scipy and scikit-learn.", "")
+    say(f"$ unbury run {job.index} {job.query} --job {job.name} --tag-documents")
+    outcome = run_job(tour.store, job)
+    report, found = outcome.report, outcome.found
+    assert found
+    say(run_summary(report), "")
+
+    clusters, hits = tour.recorded_clusters(), report["hits"]
+    say(f"Read back from the aggregation index {tour.store.clusters}:", "")
+    axis = "RANK 1" + str(hits).rjust(_STRIP_WIDTH - len("RANK 1"))
+    rows = [(c["size"], _name(c), _strip(c["ranks"], hits)) for c in clusters]
+    say_table(("HITS", "LABEL", axis), rows)
+
+    say("", "Buried hits that belong with the top ones:", "")
+    for reason in _best_buried(clusters, report):
+        for lead, rank in (("", reason["rank"]), ("like", reason["like_rank"])):
+            title = found.hits[rank - 1]["_source"]["title"]
+            say(f"{lead:>6}{f'#{rank}':>5}  {shorten(title, _TITLE_WIDTH, placeholder=' ...')}")
+
+    say("", f"Read back from the documents, by a terms aggregation on {LABELS}:", "")
+    say_table(("DOCS", "KEY"), tour.label_counts())
+
+
+def _name(cluster: Json) -> str:
+    return f"{cluster['label']} ({cluster['broader']})" if cluster["broader"] else cluster["label"]
+
+
+def _strip(ranks: Sequence[int], hits: int) -> str:
+    """Where along the result list a cluster's hits lie."""
+    marked = {(rank - 1) * _STRIP_WIDTH // hits for rank in ranks}
+    return "".join("|" if place in marked else "." for place in range(_STRIP_WIDTH))
+
+
+def _best_buried(clusters: Sequence[Json], report: Json) -> list[Json]:
+    reasons = {each["rank"]: each for cluster in clusters for each in cluster["buried_reasons"]}
+    return [reasons[rank] for rank in report["buried_ranks"] if rank in reasons][:_BURIED_SHOWN]
+
+
+def _invite(tour: "Tour", own_node: bool, base: str) -> None:
+    from unbury.web.server import page_address
+
+    say("", "It stays up until Ctrl-C. In another terminal, try:")
+    say(
+        f"  unbury search {tour.job.index} filter --explain --url {tour.url if own_node else 'URL'}"
+    )
+    say("", f"The web page: {page_address(base, tour.job.index, str(tour.job.query))}")
+    sys.stdout.flush()

@@ -1,0 +1,75 @@
+"""Runs one job on the demo's documents, and reads back what it wrote as a user's program would."""
+
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from unbury.demo.documents import docstrings, load
+from unbury.demo.node import throwaway_node
+from unbury.opensearch.collection import Json
+from unbury.opensearch.connection import connect
+from unbury.opensearch.records import read_state
+from unbury.opensearch.spaces import list_manifests
+from unbury.opensearch.store import Store
+from unbury.workflows.fitting import delete_space
+from unbury.workflows.jobs import Job
+from unbury.workflows.upkeep import forget
+
+QUERY = "tree"
+LABELS = f"{Job.tag_field}.labels"
+_MOST_CLUSTERS = 100
+
+
+@dataclass(frozen=True)
+class Tour:
+    url: str  # a user's may hold a password
+    store: Store
+    job: Job
+    documents: int
+
+    def recorded_clusters(self) -> list[Json]:
+        self.store.client.indices.refresh(index=self.store.clusters)
+        body = {"query": {"term": {"job": self.job.name}}, "sort": "rank", "size": _MOST_CLUSTERS}
+        hits = self.store.client.search(index=self.store.clusters, body=body)["hits"]["hits"]
+        return [hit["_source"] for hit in hits]
+
+    def label_counts(self) -> list[tuple[int, str]]:
+        self.store.client.indices.refresh(index=self.job.index)
+        body = {"size": 0, "aggs": {"labels": {"terms": {"field": LABELS, "size": _MOST_CLUSTERS}}}}
+        reply = self.store.client.search(index=self.job.index, body=body)
+        return [
+            (each["doc_count"], each["key"]) for each in reply["aggregations"]["labels"]["buckets"]
+        ]
+
+
+@contextmanager
+def prepared_tour(url: str | None) -> Iterator[Tour]:
+    """The documents, loaded into a throw-away node or into a new index at `url`, until the end."""
+    with ExitStack() as stack:
+        reading = stack.enter_context(ThreadPoolExecutor(1)).submit(
+            docstrings
+        )  # as the node starts
+        if url is None:
+            url = stack.enter_context(throwaway_node())
+            store, index, name = Store(connect(url, credentials=False)), "docstrings", "demo"
+        else:
+            store = Store(connect(url))
+            store.client.info()  # a server that is down is reported before there is any to tidy
+            index = name = f"unbury-demo-{secrets.token_hex(4)}"
+            stack.callback(_remove, store, index, name)
+        documents = reading.result()
+        load(store.client, index, documents)
+        job = Job.of(index=index, query=QUERY, name=name, tag_documents=True)
+        yield Tour(url, store, job, len(documents))
+
+
+def _remove(store: Store, index: str, job: str) -> None:
+    try:
+        if read_state(store, job):
+            forget(store, job)
+        for manifest in list_manifests(store, index):
+            delete_space(store, manifest.name)
+    finally:
+        store.client.indices.delete(index=index, ignore_unavailable=True)
