@@ -13,6 +13,7 @@ from unbury.core.arrays import Floats
 from unbury.core.embeddings import read_embeddings
 from unbury.core.fields import Hit, choose_fields, find
 from unbury.core.listing import Listing
+from unbury.core.methods.merging import asked, strongest
 from unbury.core.methods.topics import bars, sample_of
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
@@ -44,7 +45,7 @@ class _Reading:
             else:
                 given = read_embeddings(hits, field)
         settings = Settings(wordnet=False, stop_words=self.stop_words)
-        texts = read_paths(sources, self.paths).texts
+        texts = read_paths(sources, self.paths)
         return replace(Listing.read(texts, self.query, space, given, settings), boilerplate=None)
 
 
@@ -57,7 +58,8 @@ class Assigner:
     variety: float
     word_sums: Floats
     dense_sums: Floats
-    bars: Floats  # the summed similarity that each cluster asks for
+    sizes: Floats
+    bars: Floats  # the mean similarity that each cluster asks for
     mean_themes: Floats
     mean_given: Floats
 
@@ -80,7 +82,7 @@ class Assigner:
         reading = _Reading(paths, query, list(settings.stop_words), field, {})
         listing = reading.listing(hits, space)
         if not len(listing.distinct):
-            return cls(reading, [], 0, *np.zeros((5, 0), np.float32))
+            return cls(reading, [], 0, *np.zeros((6, 0), np.float32))
         members = np.zeros((len(hits), len(result.clusters)), np.float32)
         for number, cluster in enumerate(result.clusters):
             originals = listing.original[np.array(cluster.ranks) - 1]
@@ -90,6 +92,7 @@ class Assigner:
             mean_themes, mean_given, variety = bearings(seen, listing.distinct)
             points = combine(seen, mean_themes, mean_given, variety)
             word_sums, dense_sums = points.sums(members)
+            closeness = points.times((word_sums, dense_sums)) - points.squares()[:, None] * members
             to_join = bars(points.among(sample_of(listing.distinct)), settings.granularity).join
 
         weights = word_sums.max(axis=1, initial=0) * (listing.frequency >= 2)
@@ -103,7 +106,8 @@ class Assigner:
             variety=variety,
             word_sums=word_sums[kept],
             dense_sums=dense_sums,
-            bars=to_join * members.sum(axis=0),
+            sizes=np.maximum(members.sum(axis=0), 1),
+            bars=asked(closeness, members, to_join),
             mean_themes=mean_themes,
             mean_given=mean_given,
         )
@@ -123,8 +127,8 @@ class Assigner:
             seen = views(listing, own_space=False)
             points = combine(seen, self.mean_themes, self.mean_given, self.variety)
             sums = word_sums[[rows.get(stem, -1) for stem in stems]], self.dense_sums
-            pull = points.times(sums) - self.bars
-        places: list[int] = np.where(pull.max(axis=1) > 0, pull.argmax(axis=1), -1).tolist()
+            means = points.times(sums) / self.sizes
+        places: list[int] = strongest(means, self.sizes, self.bars).tolist()
         return places
 
     def to_bytes(self) -> bytes:

@@ -51,7 +51,7 @@ def cluster(
     query = (query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
     ids, read = ids_of(hits), read_texts(hits, fields)
-    listing = Listing.read(read.texts, query, space, read_embeddings(hits, vectors), settings)
+    listing = Listing.read(read, query, space, read_embeddings(hits, vectors), settings)
     rules = listing.label_rules(settings)
 
     grouping, buried, reasons = Grouping([]), [], []

@@ -167,7 +167,7 @@ def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
 def snippet_of(hit: Hit, fields: Sequence[str] | None = None, length: int = 240) -> str:
     """Plain text to show below `title_of`."""
     first, *rest = _shown(hit, fields) or [""]
-    return _shorten(" ".join(rest if len(first) <= 120 else [first, *rest]), length)
+    return _shorten(" ".join(rest or [first] * (len(first) > 120)), length)
 
 
 def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, vstack
 from unbury.core.arrays import count_pairs
 from unbury.core.fields import Hit, choose_fields
 from unbury.core.lsi import features, truncated_svd
-from unbury.core.space import Space
+from unbury.core.space import Space, Table
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import Vocabulary, analyse
@@ -49,8 +49,7 @@ def fit(
     with one_thread():
         matrix = features(counts[:, kept], frequency[kept])
         basis, values = truncated_svd(matrix, dimensions)
-        themes = learn_themes(matrix @ basis)
-    scales = np.maximum(np.abs(basis).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
+        themes = learn_themes(matrix, basis)
     return Space(
         language=language,
         documents=len(texts),
@@ -58,9 +57,8 @@ def fit(
         forms={form: rows[old] for form, old in forms.items() if old in rows},
         frequency=frequency[kept],
         singular_values=values.astype(np.float32),
-        scales=scales,
-        directions=np.rint(basis / scales[:, None]).astype(np.int8),
-        themes=themes.astype(np.float32),
+        basis=Table.of(basis),
+        themes=Table.of(themes),
     )
 
 

@@ -7,21 +7,26 @@ from itertools import pairwise
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints, best_in_each, ranges
+from unbury.core.keywords import Keywords, find_keywords
 from unbury.core.listing import Listing
 from unbury.core.methods.groups import Name
 from unbury.core.phrases import MAX_WORDS, LabelRules, Phrases, find_phrases
 
 _READ = 48  # members of each group whose words are counted
-_TELLING = 5  # terms of each group that a label may be built on
 _CANDIDATES = 30
 _RUNNERS_UP = 3
-_WEAK = 0.15  # what is left of a weak word's score
-_RARITY = 0.5
-_COVERAGE = 0.5  # how much a phrase loses by being rarer than its words
-_FURTHER = 0.6  # what its other words add to a phrase's best
-# Each telling token is tried as the start and as the end of a phrase of every size.
+_COVERAGE = 0.25  # how much a phrase loses by being rarer than its words
+_FURTHER = 0.6  # what its other words add to its best
+_QUERY = 0.3  # what the query's words add: "Jaguar cars" reads better than "cars"
+_TITLE = 0.5  # what standing in titles adds
+_CAPITAL = 0.2  # what a capital in mid-sentence adds: a name, or a German noun
+_CUT_OFF = 0.5  # what a phrase loses if its hits go on with the same word
+_INNER = 0.75  # what is left for each stop word inside
+_HEAD = 0.5  # what a phrase loses by not ending in a noun
+# Each anchor is tried as the start and as the end of a phrase of every size.
 _SIZES = np.array([*range(1, MAX_WORDS + 1), *range(2, MAX_WORDS + 1)])
 _SHIFTS = np.array([0] * MAX_WORDS + [*range(1, MAX_WORDS)])
+_EARLIER = np.tri(MAX_WORDS, k=-1, dtype=bool)
 
 
 @dataclass(frozen=True)
@@ -51,25 +56,9 @@ def find_candidates(
 
     It reads at most `most` members of a group, evenly spread.
     """
-    sampled = [members[:: (len(members) - 1) // most + 1] for members in groups]
-    sizes, read = np.array([[*map(len, groups)], [*map(len, sampled)]])
-    hits, owners = np.concatenate(sampled), np.arange(len(groups)).repeat(read)
-
-    usable = listing.terms.frequency >= 2  # a label gives away no word of a single document
-    usable[listing.query_terms] = False
-    shared = usable.nonzero()[0]
-    column = np.where(usable, usable.cumsum(), 0)  # column 0 takes all other terms
-    holders = _holders(listing, hits, owners, column, (len(groups), len(shared) + 1))
-    shares = holders / read[:, None]
-    telling = np.zeros_like(shares)
-    telling[:, 1:] = _contrast(listing, shared, shares[:, 1:], sizes, np.array(parents))
-    telling[:, 1:] *= listing.rarity.take(shared) ** _RARITY * np.where(
-        rules.weak(shared), _WEAK, 1
-    )
-    telling *= holders >= 2
-
-    phrases = _phrases(listing, hits, owners, column, telling)
-    scores = _scores(listing, phrases, column, telling, holders)
+    keywords = find_keywords(listing, groups, parents, rules, most)
+    phrases = _phrases(listing, keywords)
+    scores = _meaning(listing, phrases, keywords) * _form(listing, phrases)
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
     return Candidates(phrases, scores, [best[a:b].tolist() for a, b in pairwise(bounds)])
@@ -80,54 +69,52 @@ def _without_copies(listing: Listing, members: Ints) -> Ints:
     return distinct if len(distinct) >= 2 else members[:2]
 
 
-def _holders(
-    listing: Listing, hits: Ints, owners: Ints, column: Ints, shape: tuple[int, int]
-) -> Ints:
-    """How many of each group's hits hold each term."""
-    counts = listing.strengths
-    lengths = counts.indptr.take(hits + 1) - counts.indptr.take(hits)
-    at = ranges(counts.indptr.take(hits), lengths)
-    cells = (owners * shape[1]).repeat(lengths) + column.take(counts.indices.take(at))
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-
-
-def _contrast(listing: Listing, terms: Ints, shares: Floats, sizes: Ints, parents: Ints) -> Floats:
-    """The share of a group that holds each term, times how much of the term is the group's."""
-    inside = shares * sizes[:, None]
-    around = np.vstack([inside, listing.frequency.take(terms)]).take(parents, axis=0)
-    others = np.append(sizes, len(listing.distinct)).take(parents) - sizes
-    elsewhere = np.maximum(around - inside, 0) / np.maximum(others, 1)[:, None]
-    contrast: Floats = shares * (shares / (shares + elsewhere + 1e-9)) ** 4
-    return contrast
-
-
-def _phrases(listing: Listing, hits: Ints, owners: Ints, column: Ints, telling: Floats) -> Phrases:
-    """The phrases that start or end with one of their group's most telling terms."""
-    terms = listing.terms
-    bar = np.sort(telling, axis=1)[:, -min(_TELLING, telling.shape[1])]
-    is_anchor = (telling >= np.maximum(bar, 1e-9)[:, None]).ravel()
+def _phrases(listing: Listing, keywords: Keywords) -> Phrases:
+    """The phrases that start or end with one of their group's best keywords."""
+    terms, hits = listing.terms, keywords.hits
     bounds = terms.tokens.bounds
     lengths = bounds.take(hits + 1) - bounds.take(hits)
-    tokens, owner = ranges(bounds.take(hits), lengths), owners.repeat(lengths)
-    anchors = is_anchor.take(owner * telling.shape[1] + column.take(terms.term.take(tokens)))
-    tokens, owner = tokens[anchors], owner[anchors]
-    first = (tokens - _SHIFTS[:, None]).ravel()
-    size, owner = _SIZES.repeat(len(tokens)), np.tile(owner, len(_SIZES))
+    tokens, owner = ranges(bounds.take(hits), lengths), keywords.owners.repeat(lengths)
+    anchors = keywords.is_best.take(keywords.number(owner, terms.term.take(tokens))).nonzero()[0]
+    first = (tokens.take(anchors) - _SHIFTS[:, None]).ravel()
+    size, owner = _SIZES.repeat(len(anchors)), np.tile(owner.take(anchors), len(_SIZES))
     return find_phrases(listing.ideas.terms, first, size, owner, ideas=listing.ideas.of_term)
 
 
-def _scores(
-    listing: Listing, phrases: Phrases, column: Ints, telling: Floats, holders: Ints
-) -> Floats:
+def _meaning(listing: Listing, phrases: Phrases, keywords: Keywords) -> Floats:
     """Each word's score, less as the phrase is rarer than the word; the best counts most."""
-    tokens = phrases.tokens()
-    cells = phrases.owner[:, None] * telling.shape[1] + column.take(listing.terms.term.take(tokens))
-    coverage = phrases.frequency[:, None] / np.maximum(holders.take(cells), 1)
-    parts = telling.take(cells) * np.minimum(coverage, 1) ** _COVERAGE
-    for later in range(1, MAX_WORDS):  # a word counts once
-        parts[:, later] *= (cells[:, :later] != cells[:, later, None]).all(axis=1)
-    scores: Floats = (1 - _FURTHER) * parts.max(axis=1) + _FURTHER * parts.sum(axis=1)
-    return scores * (1 + phrases.size / 1000)  # of two phrases that say the same, the whole one
+    terms = listing.terms.term.take(phrases.tokens())
+    words = keywords.number(phrases.owner[:, None], terms)
+    coverage = np.minimum(phrases.frequency[:, None] / keywords.holders.take(words), 1)
+    parts = keywords.scores.take(words) * coverage**_COVERAGE
+    parts *= ~((words[:, :, None] == words[:, None, :]) & _EARLIER).any(axis=2)  # each counts once
+    has_query = (terms[:, :, None] == listing.query_terms).any(axis=(1, 2))
+    best = parts.max(axis=1)
+    scores: Floats = best * (1 - _FURTHER + _QUERY * has_query) + _FURTHER * parts.sum(axis=1)
+    return scores * (1 - _HEAD * (1 - keywords.noun_shares.take(words[:, -1])))
+
+
+def _form(listing: Listing, phrases: Phrases) -> Floats:
+    """How much each phrase reads like a heading."""
+    terms, frequency = listing.ideas.terms, phrases.frequency
+    tokens, heads = terms.tokens, phrases.bounds[:-1]
+    first, last = phrases.first, phrases.first + (phrases.size - 1).repeat(frequency)
+
+    def share(flags: Ints) -> Floats:
+        shares: Floats = np.add.reduceat(flags, heads, dtype=float) / frequency
+        return shares
+
+    def goes_on(beside: Ints, joint: Ints) -> Floats:
+        held = tokens.joined.take(joint, mode="wrap") & terms.content.take(beside, mode="wrap")
+        word = terms.term.take(beside, mode="wrap")
+        return share(held & (word == word.take(heads).repeat(frequency)))
+
+    cut_off = np.maximum(goes_on(first - 1, first), goes_on(last + 1, last + 1)) > 0.7
+    in_title = tokens.start.take(first) < listing.title_ends.take(tokens.hit.take(first))
+    capital = tokens.capital.take(last) & tokens.joined.take(last)
+    inner = (~terms.content.take(phrases.tokens()[:, 1:-1])).sum(axis=1) * (phrases.size > 2)
+    form: Floats = (1 + _TITLE * share(in_title) + _CAPITAL * share(capital)) * _INNER**inner
+    return form * (1 - _CUT_OFF * cut_off)
 
 
 def _choose(phrases: Phrases, ranked: list[int], scores: Floats, rules: LabelRules) -> Name | None:

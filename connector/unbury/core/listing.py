@@ -14,6 +14,7 @@ from unbury.core.lexicon.ideas import Ideas, find_ideas
 from unbury.core.lsi import idf
 from unbury.core.phrases import LabelRules
 from unbury.core.space import Space
+from unbury.core.text.documents import Texts
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import Terms, Vocabulary, analyse
 from unbury.errors import InputError
@@ -28,6 +29,7 @@ class Listing:
     space: Space | None
     ideas: Ideas
     terms: Terms  # with the words of one idea as one term
+    title_ends: Ints  # in the tokens' text
     given: Floats | None  # the user's own embeddings
     original: Ints  # for each hit, the first of its copies; -1 if there is nothing to go by
     distinct: Ints  # the hits that are their own original
@@ -39,12 +41,13 @@ class Listing:
     @classmethod
     def read(
         cls,
-        texts: Sequence[str],
+        read: Texts,
         query: str,
         space: Space | None,
         given: Floats | None,
         settings: Settings,
     ) -> Self:
+        texts = read.texts
         words = analyse(texts, _vocabulary(texts, space, settings))
         if settings.stop_words:
             words = words.without(settings.stop_words)
@@ -58,6 +61,7 @@ class Listing:
             space=space if space and space.dimensions > 1 else None,  # too small to teach anything
             ideas=ideas,
             terms=terms,
+            title_ends=words.tokens.offsets[:-1] + np.array(read.title_lengths, np.intp),
             given=given,
             original=original,
             distinct=is_original.nonzero()[0],
@@ -84,16 +88,6 @@ class Listing:
     def known(self) -> int:
         """How many terms the space knows. They are the first."""
         return int(self.terms.row.searchsorted(len(self.space.terms))) if self.space else 0
-
-    def basis(self) -> Floats:
-        """The space's U, with a row for each term here: zeros for one that it does not know."""
-        assert self.space
-        rows = self.terms.row
-        basis = self.space.directions.take(rows, axis=0, mode="clip").astype(np.float32)
-        basis *= (self.space.scales.take(rows, mode="clip") * (rows < len(self.space.terms)))[
-            :, None
-        ]
-        return basis
 
     @cached_property
     def spread(self) -> Ints:

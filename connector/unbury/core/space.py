@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import struct
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +10,35 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from unbury.core.arrays import Floats, Ints, with_values
 from unbury.core.text.terms import Vocabulary
 from unbury.errors import InputError
 
 FORMAT_VERSION = 1
 _MAGIC = b"unbury space\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")  # then JSON on one line, then the arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A row of numbers for each term. Keeping each in one byte loses nothing measurable."""
+
+    scales: NDArray[np.float32]
+    steps: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, rows: Floats) -> Self:
+        scales = np.maximum(np.abs(rows).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
+        return cls(scales, np.rint(rows / scales[:, None]).astype(np.int8))
+
+    def project(self, hits: csr_array, rows: Ints) -> Floats:
+        """Each hit's weighted sum of rows. A term past the table's last row adds nothing."""
+        scales = self.scales.take(rows, mode="clip") * (rows < len(self.scales))
+        steps = self.steps.take(rows, axis=0, mode="clip").astype(np.float32)
+        sums: Floats = with_values(hits, hits.data * scales.take(hits.indices)) @ steps
+        return sums
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,10 +51,8 @@ class Space:
     forms: dict[str, int]  # words found in two or more documents -> their term's row
     frequency: NDArray[np.int32]  # documents that hold each term
     singular_values: NDArray[np.float32]
-    # U, a row for each term, is directions * scales. A byte a value loses nothing measurable.
-    scales: NDArray[np.float32]
-    directions: NDArray[np.int8]
-    themes: NDArray[np.float32]
+    basis: Table  # U
+    themes: Table
 
     def __repr__(self) -> str:
         return (
@@ -54,12 +75,12 @@ class Space:
         return digest.hex()
 
     def to_bytes(self) -> bytes:
-        names = ("language", "documents", "dimensions", "terms", "forms")
-        facts = {name: getattr(self, name) for name in names} | {"themes": self.themes.shape}
-        header = json.dumps(facts, separators=(",", ":"))
-        arrays = (self.frequency, self.singular_values, self.scales, self.themes, self.directions)
-        little_endian = (array.astype(array.dtype.newbyteorder("<")).tobytes() for array in arrays)
-        body = b"".join((header.encode(), b"\n", *little_endian))
+        facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
+        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values]
+        arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
+        facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
+        header = json.dumps(facts, separators=(",", ":")).encode()
+        body = b"".join((header, b"\n", *(array.tobytes() for array in arrays)))
         return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
 
     @classmethod
@@ -75,18 +96,18 @@ class Space:
         if hashlib.sha256(memoryview(data)[_HEAD.size :]).digest() != digest:
             raise InputError("The space is damaged or incomplete: its checksum does not match.")
         end = data.index(b"\n", _HEAD.size) + 1
-        header = json.loads(data[_HEAD.size : end])
-        rows, columns = len(header["terms"]), header.pop("dimensions")
-        layout = np.dtype(
-            [
-                ("frequency", "<i4", (rows,)),
-                ("singular_values", "<f4", (columns,)),
-                ("scales", "<f4", (rows,)),
-                ("themes", "<f4", tuple(header.pop("themes"))),
-                ("directions", "i1", (rows, columns)),
-            ]
+        facts, arrays = json.loads(data[_HEAD.size : end]), []
+        for kind, shape in facts.pop("arrays"):
+            array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
+            arrays.append(np.require(array, requirements="A"))
+            end += array.nbytes
+        frequency, values, basis_scales, theme_scales, basis, themes = arrays
+        space = cls(
+            **facts,
+            frequency=frequency,
+            singular_values=values,
+            basis=Table(basis_scales, basis),
+            themes=Table(theme_scales, themes),
         )
-        record = np.ndarray((), layout, data, end)
-        space = cls(**header, **{name: record[name].copy() for name in layout.names or ()})
         vars(space)["checksum"] = digest.hex()
         return space

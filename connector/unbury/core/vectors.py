@@ -14,6 +14,7 @@ from unbury.core.lsi import truncated_svd
 from unbury.core.themes import theme_shares
 
 _LSI_WEIGHT = 4.5
+_THEME_WEIGHT = 1.0
 _OWN_LSI_WEIGHT = 1.0  # for a space fitted on the hits themselves
 _OWN_DIMENSIONS = 12
 _OWN_DOCUMENTS = 2000
@@ -83,13 +84,12 @@ def views(listing: Listing, own_space: bool = True) -> Views:
         apart[listing.query_terms] = 0
     latent = themes = nothing = np.zeros((strengths.shape[0], 0), np.float32)
     if space := listing.space:
-        words, basis = _unit(strengths, apart * apart), listing.basis()
-        projected = _unit(strengths, apart) @ basis
-        values = space.singular_values[1:]
-        latent = projected[:, 1:] * (values * (_LSI_WEIGHT / values[0]))
-        if listing.short_query and listing.query_terms:
-            projected = _unit(strengths, rarity) @ basis
-        themes = theme_shares(projected, space.themes)
+        words, rows = _unit(strengths, apart * apart), listing.terms.row
+        values = space.singular_values
+        latent = space.basis.project(_unit(strengths, apart), rows)
+        latent *= values * (_LSI_WEIGHT / values[1])
+        latent[:, 0] = 0  # the first dimension only tells how ordinary a hit is
+        themes = theme_shares(space.themes.project(_unit(strengths, rarity), rows))
     else:
         words = _unit(strengths, apart)
         if own_space:
@@ -113,14 +113,14 @@ def bearings(seen: Views, hits: Ints) -> tuple[Floats, Floats, float]:
 
 
 def combine(seen: Views, mean_themes: Floats, mean_given: Floats, variety: float) -> Vectors:
-    parts = [seen.latent, _centred(seen.themes, mean_themes, variety)]
+    parts = [seen.latent, _centred(seen.themes, mean_themes, variety * _THEME_WEIGHT)]
     parts.append(_centred(seen.given, mean_given, _GIVEN_WEIGHT))
     return Vectors(seen.words, np.hstack(parts, dtype=np.float32))
 
 
 def _project_on_itself(words: csr_array, distinct: Ints) -> Floats:
     sample = words[distinct[:: len(distinct) // _OWN_DOCUMENTS + 1]]
-    basis, values = truncated_svd(sample, min(_OWN_DIMENSIONS, len(distinct) // 4 + 1))
+    basis, _ = truncated_svd(sample, min(_OWN_DIMENSIONS, len(distinct) // 4 + 1))
     latent: Floats = words @ basis * np.float32(_OWN_LSI_WEIGHT)
     return latent
 

@@ -41,14 +41,13 @@ def find_cliques(listing: Listing, hits: Sequence[Hit], settings: Settings) -> G
 def _project(listing: Listing, settings: Settings) -> Floats:
     """Uᵀp for each hit p."""
     counts = listing.terms.counts
-    if listing.space:
-        basis = listing.basis()
-    else:
-        matrix = features(counts[listing.distinct], listing.frequency)
-        basis, _ = truncated_svd(matrix, _OWN_DIMENSIONS)
+    weighed = counts
     if settings.terms == "tfidf":
-        counts = with_values(counts, counts.data * listing.rarity.take(counts.indices))
-    projected: Floats = counts @ basis
+        weighed = with_values(counts, counts.data * listing.rarity.take(counts.indices))
+    if listing.space:
+        return listing.space.basis.project(weighed, listing.terms.row)
+    basis, _ = truncated_svd(features(counts[listing.distinct], listing.frequency), _OWN_DIMENSIONS)
+    projected: Floats = weighed @ basis
     return projected
 
 

@@ -6,6 +6,9 @@ import numpy as np
 
 from unbury.core.arrays import Floats, Ints
 
+_TIGHTNESS = 0.15
+_SIZE = 0.75
+
 
 def membership(places: Ints) -> Floats:
     """A row for each hit with a 1 in its group's column."""
@@ -40,20 +43,37 @@ def merge(excess: Floats, places: Ints) -> Ints:
     return places
 
 
-def settle(affinity: Callable[[Floats], Floats], places: Ints, passes: int) -> Ints:
+def settle(closeness: Callable[[Floats], Floats], places: Ints, bar: float, passes: int) -> Ints:
     """Moves each hit to the group that draws it most, or out of all if none draws it.
 
-    `affinity` turns a membership matrix into each hit's summed excess with each group.
+    `closeness` turns a membership matrix into each hit's summed similarity to each group.
     """
     for _ in range(passes):
         places = renumbered(places)
         if places.max(initial=-1) < 0:
             break
-        pull = affinity(membership(places))
-        before, places = places, np.where(pull.max(axis=1) > 0, pull.argmax(axis=1), -1)
+        members = membership(places)
+        sizes, sums = members.sum(axis=0), closeness(members)
+        others = sizes - members
+        before, places = places, strongest(sums / others, others, asked(sums, members, bar))
         if (before == places).all():
             break
     return renumbered(places)
+
+
+def asked(sums: Floats, members: Floats, bar: float) -> Floats:
+    """The mean similarity that each group asks of a hit. A tight group asks for more."""
+    sizes = members.sum(axis=0)
+    within = np.einsum("ij,ij->j", sums, members) / np.maximum(sizes * (sizes - 1), 1)
+    bars: Floats = bar + _TIGHTNESS * np.maximum(within - bar, 0)
+    return bars
+
+
+def strongest(means: Floats, sizes: Floats, bars: Floats) -> Ints:
+    """For each hit, the group that draws it most. A large group draws more, but not in step."""
+    pull = (means - bars) * sizes**_SIZE
+    places = pull.argmax(axis=1)
+    return np.where(pull[np.arange(len(pull)), places] > 0, places, -1)
 
 
 def renumbered(places: Ints) -> Ints:

@@ -32,15 +32,11 @@ def extend(
     is_distinct = (listing.original == np.arange(len(squares)))[:, None]
 
     def closeness(members: Floats) -> Floats:
-        return vectors.times(vectors.sums(members)) - squares * members
-
-    def affinity(members: Floats) -> Floats:
-        excess: Floats = closeness(members) - to_join * (members.sum(axis=0) - members)
-        return excess * is_distinct
+        return (vectors.times(vectors.sums(members)) - squares * members) * is_distinct
 
     places, subplaces = np.full((2, len(squares)), -1)
     places[sample], subplaces[sample] = found, subfound
-    places = settle(affinity, places, _PASSES)
+    places = settle(closeness, places, to_join, _PASSES)
     topics, parts = membership(places), membership(subplaces)
     both = closeness(np.hstack([topics, parts]))
     if parts.size and topics.size:

@@ -28,7 +28,7 @@ _SAMPLE = 300  # hits among which topics are found; the rest are assigned to the
 _HEAD = 50  # the top hits are always in the sample
 _NEIGHBOURS = 6
 _BUDGET = 200_000
-_HEIGHTS = Bars(link=1.0, merge=0.35, join=0.25)  # standard deviations above the mean
+_HEIGHTS = Bars(link=1.5, merge=0.6, join=0.3)  # standard deviations above the mean
 _LEAST = 0.015  # no bar is lower: below this, similarity is noise
 _GRANULARITY = 0.5  # how far the bars rise when the granularity doubles
 _PASSES = 5
@@ -86,13 +86,8 @@ def _cores(similarity: Floats, least: float, tau: float) -> PseudoCliques:
     return pseudo_cliques(np.argwhere(near), weights, tau, len(similarity), _BUDGET)
 
 
-def _grow(
-    similarity: Floats, cores: Ints, to_merge: float | Floats, to_join: float | Floats
-) -> Ints:
-    places = merge(similarity - to_merge, cores)
-    excess = similarity - to_join
-    np.fill_diagonal(excess, 0)
-    return settle(excess.__matmul__, places, _PASSES)
+def _grow(similarity: Floats, cores: Ints, to_merge: float, to_join: float) -> Ints:
+    return settle(similarity.__matmul__, merge(similarity - to_merge, cores), to_join, _PASSES)
 
 
 def _split(similarity: Floats, places: Ints, cores: Ints) -> Ints:
@@ -106,6 +101,7 @@ def _split(similarity: Floats, places: Ints, cores: Ints) -> Ints:
         excess = similarity.take(inside, 0).take(inside, 1) - mean.take(parent)
         excess /= np.maximum(spread, _LEAST).take(parent)
         excess[parent[:, None] != parent] = -len(inside)
+        np.fill_diagonal(excess, 0)
         core = cores.take(inside)
         parts = np.unique(np.where(core < 0, -1, core * len(mean) + parent), return_inverse=True)[1]
         seeds = renumbered(np.where(core < 0, -1, parts))

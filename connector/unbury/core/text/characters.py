@@ -29,6 +29,7 @@ _UNDECOMPOSED = str.maketrans("ıøłđ", "iold")
 
 # Filled as characters are met: all of Unicode would take a second. Racing threads write the same.
 _FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
+_CAPITALS = np.zeros(sys.maxunicode + 1, bool)
 _KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
 
 
@@ -41,14 +42,23 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", letters).translate(_UNDECOMPOSED)
 
 
-def classify(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+def code_points(text: str) -> NDArray[np.intp]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
+
+
+def are_capitals(codes: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """For characters that have been classified."""
+    return _CAPITALS.take(codes)
+
+
+def classify(codes: NDArray[np.intp]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     """Each character folded (a blank if it is no part of a word), and its kind."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
     kinds = _KINDS.take(codes)
     if not kinds.all():
         for code in set(codes[kinds == 0].tolist()):
             kind, folded = _kind(chr(code)), fold(chr(code))
             _FOLDED[code] = 32 if kind < LETTER else ord(folded) if _is_letter(folded) else code
+            _CAPITALS[code] = chr(code).isupper()
             _KINDS[code] = kind
         kinds = _KINDS.take(codes)
     return _FOLDED.take(codes), kinds

@@ -14,8 +14,9 @@ from unbury.errors import unknown
 
 MORPHOLOGICAL_JAPANESE = "japanese-morphological"
 _ALIASES = {"chineset": "chinese", "norwegian_n": "norwegian", "nb": "norwegian", "he": "hebrew"}
-# Function words that the short English list lacks.
-_MORE_ENGLISH = "will may might must shall just also us via etc"
+# The short English list lacks some function words, and has some that end names, as in "top up".
+_MORE_ENGLISH = {"will", "may", "might", "must", "shall", "just", "also", "via", "etc"}
+_PARTICLES = {"up", "down", "out", "off"}
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 300
 
 
@@ -70,8 +71,8 @@ def stop_words(language: str) -> frozenset[str]:
     language = language.partition("-")[0]
     if language not in stopwords.languages():
         return weak_words(language)
-    extra = _MORE_ENGLISH.split() if language == "english" else []
-    return _folded([*stopwords.get_stopwords(language), *extra])
+    words = _folded(stopwords.get_stopwords(language))
+    return (words | _MORE_ENGLISH) - _PARTICLES if language == "english" else words
 
 
 @cache

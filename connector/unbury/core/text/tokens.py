@@ -25,6 +25,7 @@ class Tokens:
     end: Ints
     hit: Ints  # the number of the token's text
     joined: Flags  # whether a phrase may run on from the token before
+    capital: Flags
     script: NDArray[np.uint8]  # a kind from `characters`
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
@@ -45,7 +46,8 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     offsets = np.ones(len(texts) + 1, np.intp)
     offsets[1:] += np.fromiter(map(len, texts), np.intp, len(texts))
     offsets = offsets.cumsum()
-    letters, kinds = kind.classify(text)
+    codes = kind.code_points(text)
+    letters, kinds = kind.classify(codes)
     for first, last in links(text):
         letters[first:last], kinds[first:last] = 32, kind.BREAK
     _attach_signs(text, letters, kinds)
@@ -67,7 +69,8 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     first_tokens = start.searchsorted(offsets)
     hit = np.arange(len(texts)).repeat(first_tokens[1:] - first_tokens[:-1])
     paired = not (spaced or segmenter)
-    return Tokens(text, offsets, words, start, end, hit, joined, kinds.take(start), paired)
+    capital, script = kind.are_capitals(codes.take(start)), kinds.take(start)
+    return Tokens(text, offsets, words, start, end, hit, joined, capital, script, paired)
 
 
 def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:

@@ -1,0 +1,102 @@
+"""The words that are typical of each group and rare outside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from unbury.core.arrays import Flags, Floats, Ints, best_in_each, ranges
+from unbury.core.lexicon.table import Lexicon
+from unbury.core.listing import Listing
+from unbury.core.phrases import LabelRules
+
+_KEPT, _BEST = 16, 5  # of each group
+_CONTRAST = 2
+_RARITY = 0
+_WEAK = 0.15  # what is left of a weak word's score
+_NOT_NOUN = 0.3  # what a word loses by being no noun
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """Keywords go by number. Number 0 stands for every word that is none."""
+
+    hits: Ints  # the members that were read
+    owners: Ints  # the group of each
+    columns: Ints  # each term's column in `numbers`
+    numbers: Ints  # a row for each group
+    scores: Floats
+    holders: Ints  # among the members read
+    noun_shares: Floats
+    is_best: Flags
+
+    def number(self, groups: Ints, terms: Ints) -> Ints:
+        return self.numbers.take(groups * self.numbers.shape[1] + self.columns.take(terms))
+
+
+def find_keywords(
+    listing: Listing, groups: Sequence[Ints], parents: Sequence[int], rules: LabelRules, most: int
+) -> Keywords:
+    sampled = [members[:: (len(members) - 1) // most + 1] for members in groups]
+    sizes, read = np.array([[*map(len, groups)], [*map(len, sampled)]])
+    hits, owners = np.concatenate(sampled), np.arange(len(groups)).repeat(read)
+    usable = listing.terms.frequency >= 2
+    usable[listing.query_terms] = False
+    terms = np.append(0, usable.nonzero()[0])
+    columns = usable.cumsum() * usable  # column 0 takes all other terms
+    holders = _holders(listing, hits, owners * len(terms), columns, (len(groups), len(terms)))
+
+    # Two hits at least: a label must give away no word of a single document.
+    group, column = np.divmod((holders.ravel() >= 2).nonzero()[0], len(terms))
+    term, parent = terms.take(column), np.array(parents).take(group)
+    size, scale = sizes.take(group), sizes / read
+    inside = holders[group, column] * scale.take(group)
+    around = holders[parent, column] * scale.take(parent)
+    around = np.where(parent < 0, listing.frequency.take(term), around)
+    others = np.append(sizes, len(listing.distinct)).take(parent) - size
+    share, elsewhere = inside / size, np.maximum(around - inside, 0) / np.maximum(others, 1)
+    scores = share * (share / (share + elsewhere)) ** _CONTRAST
+    scores *= listing.rarity.take(term) ** _RARITY
+
+    kept = best_in_each(group, scores, _KEPT)
+    group, column, term = group.take(kept), column.take(kept), term.take(kept)
+    nouns = np.ones(len(kept))
+    if lexicon := listing.ideas.lexicon:
+        nouns[:] = [_noun_share(lexicon, listing.terms.words[each]) for each in term.tolist()]
+        nouns[listing.ideas.is_name.take(term)] = 1
+    scores = scores.take(kept) * np.where(rules.weak(term), _WEAK, 1 - _NOT_NOUN * (1 - nouns))
+    numbers = np.zeros(holders.shape, np.int32)
+    numbers[group, column] = np.arange(1, len(kept) + 1)
+    is_best = np.zeros(len(kept) + 1, bool)
+    is_best[best_in_each(group, scores, _BEST) + 1] = True
+    return Keywords(
+        hits=hits,
+        owners=owners,
+        columns=columns,
+        numbers=numbers,
+        scores=np.append(0, scores),
+        holders=np.append(1, holders[group, column]),
+        noun_shares=np.append(1, nouns),
+        is_best=is_best,
+    )
+
+
+def _holders(
+    listing: Listing, hits: Ints, rows: Ints, columns: Ints, shape: tuple[int, int]
+) -> Ints:
+    """How many of each group's hits hold each term. `rows` are the hits' offsets in the result."""
+    strengths = listing.strengths
+    lengths = strengths.indptr.take(hits + 1) - strengths.indptr.take(hits)
+    at = ranges(strengths.indptr.take(hits), lengths)
+    cells = rows.repeat(lengths) + columns.take(strengths.indices.take(at))
+    holders = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    holders[:, 0] = 0
+    return holders
+
+
+@lru_cache(50_000)
+def _noun_share(lexicon: Lexicon, word: str) -> float:
+    """How often the word is a noun. One that WordNet lacks is likely a name."""
+    senses = lexicon.senses(word)
+    return sum(sense.share for sense in senses if sense.part_of_speech == "n") if senses else 1.0
