@@ -21,7 +21,7 @@ _NEAR_BEST = 0.75
 @dataclass(frozen=True)
 class Broader:
     name: str
-    words: list[str]  # of the cluster, that fall under it
+    words: Sequence[int | str]  # what falls under it: terms of the cluster, or its label
 
 
 def broader_terms(
@@ -48,7 +48,7 @@ def broader_terms(
         under = (cell == at).nonzero()[0]
         words, prior = word.take(under), float(of_query[category])
         if score := _support(lexicon, telling, words, weight.take(under), labels[cluster], prior):
-            found = Broader(known.names[category], [*map(ideas.lemma, telling.term[words])])
+            found = Broader(known.names[category], telling.term.take(words).tolist())
             options.setdefault(cluster, []).append((score, found))
     return {cluster: _nearest_first(known, found) for cluster, found in options.items()}
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from unbury.core.lexicon.table import Lexicon
 
-_KEPT = 8  # categories of one word
-ROW = np.dtype([("category", np.intp, _KEPT), ("weight", np.float64, _KEPT)])
+_KEPT = 6  # categories of one word
+ROW = np.dtype([("category", np.int16, _KEPT), ("weight", np.float32, _KEPT)])
 
 _LEAST_SHARE = 0.04  # of a word's uses
 _WELL_COUNTED = 10  # uses in the tagged texts, from which on a word's shares can be believed

@@ -59,7 +59,7 @@ def enrich(
             of_label, label_kinds = _by_label(ideas, lexicon, telling, number, name)
             offered += of_label
             # An aircraft carrier is a warship, whatever its two words are.
-            is_compound = label_kinds and " " in label_kinds[0].words[0]
+            is_compound = label_kinds and " " in str(label_kinds[0].words[0])
             kinds = label_kinds + kinds if is_compound else kinds + label_kinds
         synonyms = [word for word in dict.fromkeys(offered) if is_new(word, name.label)][:_MOST]
         # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
@@ -124,7 +124,7 @@ def _links(
     used += [[ideas.lemma(term) for term in idea if held[term]] for idea in shared]
     yield from [" = ".join(words) for words in used if len({*words}) > 1][:_MOST]
     if kind:
-        below = dict.fromkeys(kind.words)
+        below = dict.fromkeys(w if isinstance(w, str) else ideas.lemma(w) for w in kind.words)
         yield from [f"{word} → {kind.name}" for word in below if word != kind.name][:_MOST]
 
 

@@ -1,7 +1,7 @@
 """Finds which words of a result list are one idea, by WordNet and by users' synonyms."""
 
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from unbury.core.lexicon.table import PROPER, SURE, Lexicon, lexicon_for
 from unbury.core.text.terms import Terms
 from unbury.settings import Settings
 
+_MANY_TERMS = 3_000  # among more, a word in one hit changes nothing and is not looked up
 _NAME_RATIO = 4  # a name has a capital in mid-sentence this many times as often as it has none
 _RUNNING_TEXT = 0.3  # with fewer of its words in lower case, a list is all headings
 
@@ -43,10 +44,13 @@ def find_ideas(terms: Terms, settings: Settings) -> Ideas:
     of_term = np.arange(len(terms.words))
     is_name = _names(terms) if lexicon else np.zeros(len(hits), bool)
     if lexicon:
-        codes = np.fromiter(map(lexicon.ideas.get, terms.words, repeat(0)), np.intp, len(hits))
+        is_asked = hits >= (1 if len(hits) <= _MANY_TERMS else 2)
         # What users say of a word comes before what WordNet does.
-        codes[[e.terms[0] for idea in own for e in idea if len(e.terms) == 1]] = 0
-        _join_senses(of_term, codes * (hits > 0), hits, is_name)
+        is_asked[[e.terms[0] for idea in own for e in idea if len(e.terms) == 1]] = False
+        words = compress(terms.words, is_asked.tolist())
+        codes = np.zeros(len(hits), np.intp)
+        codes[is_asked] = np.fromiter(map(lexicon.ideas.get, words, repeat(0)), np.intp)
+        _join_senses(of_term, codes, hits, is_name)
     for first, *others in own:
         of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]
     of_token = of_term.take(terms.term)
@@ -70,8 +74,7 @@ def _join_senses(of_term: Ints, codes: Ints, hits: Ints, is_name: Flags) -> None
 
 def _names(terms: Terms) -> Flags:
     """The terms that the hits write as names: the Sharks and the Penguins are no animals."""
-    letters = np.frombuffer(terms.tokens.text.encode("ascii", "replace"), np.uint8)
-    lower = letters.take(terms.tokens.start) >= ord("a")
+    lower = ~terms.tokens.capital
     size = len(terms.words)
     if np.count_nonzero(lower & terms.content) < _RUNNING_TEXT * np.count_nonzero(terms.content):
         return np.zeros(size, bool)

@@ -16,8 +16,9 @@ _HYPERNYM = 0.5  # the quality of "a painter is an artist", where that of a syno
 _CHANCE = 0.02  # a mean cosine between hits that is no evidence
 _NAME_HITS = 3  # in fewer, a capital may be a heading's
 # The word before tells a part of speech: "the book", "to book".
-_CUES = dict.fromkeys("a an the my your his her its our their of in for with from".split(), 1)
-_CUES |= dict.fromkeys("to i we you they he she will would can could should must not".split(), -1)
+_BEFORE_NOUN = "a an the my your his her its our their of in for with from"
+_BEFORE_VERB = "to i we you they he she will would can could should must not"
+_CUES = dict.fromkeys(_BEFORE_NOUN.split(), 1) | dict.fromkeys(_BEFORE_VERB.split(), -1)
 _PARTS = {1: "na", 0: "nvar", -1: "v"}
 
 
@@ -81,7 +82,7 @@ def _unseen_synonyms(
     meant_by: dict[int, dict[int, _Reading]], links: dict[tuple[int, int], Link], first: int
 ) -> list[Link]:
     """One new feature for the words of a synset that no hit holds, if two terms lead there."""
-    unseen = []
+    unseen: list[Link] = []
     for number, readings in enumerate(meant_by.values(), first):
         pairs = (links.get(pair) for pair in permutations(readings, 2))
         unseen += {

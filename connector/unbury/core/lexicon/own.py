@@ -43,17 +43,17 @@ def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
     for number in sorted({n for stem in numbers for n in known.by_stem.get(stem, ())}):
         rule = known.rules[number]
         # "jaguar => cat, car" must not make one idea of cat and car, so one target is taken.
-        targets = [text for text in rule.targets if text not in rule.sources] or rule.targets
-        target = known.stems[next(filter(entry_of, targets), targets[0])]
+        targets = [text for text in rule.targets if text not in rule.sources]
+        targets = [*filter(entry_of, targets), *targets][:1] or rule.targets
         for text in rule.sources:
             if entry := entry_of(text):
-                entry.synonyms.extend(
-                    t for t in rule.targets if known.stems[t] != known.stems[text]
-                )
-                kept = ideas.setdefault(target, [target])
-                if (other := ideas.get(known.stems[text], [known.stems[text]])) is not kept:
-                    kept += other
-                    ideas |= dict.fromkeys(other, kept)
+                stems = known.stems[text]
+                entry.synonyms.extend(t for t in rule.targets if known.stems[t] != stems)
+                kept = ideas.setdefault(stems, [stems])
+                for target in map(known.stems.__getitem__, targets):
+                    if (other := ideas.get(target, [target])) is not kept:
+                        kept += other
+                        ideas |= dict.fromkeys(other, kept)
     groups = (filter(None, map(found.get, idea)) for key, idea in ideas.items() if key == idea[0])
     return [sorted(group, key=lambda e: (len(e.terms), -len(e.starts))) for group in groups]
 

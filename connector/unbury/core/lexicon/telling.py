@@ -11,8 +11,8 @@ from unbury.core.arrays import Floats, Ints, best_in_each, ranges, run_starts
 from unbury.core.lexicon.ideas import Ideas
 
 _MEMBERS = 32  # read of each cluster; each has one bit in `holders`
-_WORDS = 32  # kept of each cluster
-_LEAST_SHARE = 0.07
+_WORDS = 24  # kept of each cluster
+_LEAST_SHARE = 0.08
 _LEAST_LIFT = 1.5  # how much commoner in the cluster than outside it
 
 
@@ -57,6 +57,8 @@ def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
     size = np.fromiter(map(len, groups), np.intp, len(groups)).take(cluster)
     elsewhere = (ideas.terms.frequency.take(term) - share * size) / np.maximum(hits - size, 1)
     able = ((share >= _LEAST_SHARE) & (share >= _LEAST_LIFT * elsewhere)).nonzero()[0]
+    # In a cluster of two, the words of one hit are no more than noise.
+    able = able[(share.take(able) > 0.5) | (size.take(able) > 2)]
     able = able.take(best_in_each(cluster.take(able), (share - elsewhere).take(able), _WORDS))
     cluster, term = cluster.take(able), term.take(able)
     words = list(map(ideas.terms.words.__getitem__, term.tolist()))

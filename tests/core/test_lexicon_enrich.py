@@ -1,0 +1,105 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import unbury
+from unbury.core.lexicon.enrich import enrich
+from unbury.core.lexicon.ideas import find_ideas
+from unbury.core.methods.groups import Name
+from unbury.core.text.terms import Vocabulary, analyse
+from unbury.settings import Settings
+
+OTHERS = ["quarterly report is due", "new parking rules", "the meeting was moved"]
+FISH = ["trout rise in the river", "salmon run up the river", "pike lurk in the river"]
+
+
+def joined(text, language="english", **options):
+    terms = analyse([text], Vocabulary(language))
+    return len({*find_ideas(terms, Settings(**options)).of_token[terms.content]}) == 1
+
+
+def enriched(members, label, query="", **options):
+    settings = Settings(explain=True, **options)
+    terms = analyse([*members, *OTHERS], Vocabulary("english"))
+    name = Name(label, terms.find([label])[0], {})
+    ideas = find_ideas(terms, settings)
+    return enrich(ideas, [np.arange(len(members))], [name], query, settings)[0]
+
+
+@pytest.mark.parametrize(
+    "words", ["cars, automobile", "film, movies", "mouse, mice", "aluminium, aluminum"]
+)
+def test_words_with_one_main_sense_are_one_idea(words):
+    assert joined(words)
+    assert not joined(words, wordnet=False)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["painter, cougar", "car, machine", "java, coffee", "null, nothing", "a microphone for Mike"],
+)
+def test_other_words_are_not(words):
+    assert not joined(words)
+
+
+def test_wordnet_is_for_english_only():
+    assert not joined("film, movie", language="german")
+
+
+@pytest.mark.parametrize(
+    ("members", "label", "broader"),
+    [
+        (FISH, "river", "fish"),
+        (["oak woodland", "birch woodland", "woodland of pine and maple"], "woodland", "tree"),
+        (["violin lessons", "flute lessons", "trumpet lessons"], "lessons", "musical instrument"),
+        (["diabetes care", "care for asthma", "malaria care"], "care", "disease"),
+        (["hockey tonight", "hockey scores", "more hockey"], "hockey", "sport"),
+        (["a mouse nests", "mouse and rat", "the rat and the mouse"], "mouse", "rodent"),
+    ],
+)
+def test_members_that_share_a_kind_get_it(members, label, broader):
+    assert enriched(members, label).broader == broader
+
+
+@pytest.mark.parametrize(
+    ("members", "label"),
+    [
+        (["the Sharks win", "a win for the Penguins", "the Panthers win"], "win"),
+        (["wireless mouse", "mouse driver", "usb mouse"], "mouse"),
+        (["decision trees", "deep decision trees", "pruned decision trees"], "decision trees"),
+        (["hammer sale", "banana sale", "sale of ideas"], "sale"),
+        (["trout news", "salmon news", "flood news", "tax news", "news of the day"], "news"),
+    ],
+)
+def test_others_get_none(members, label):
+    assert enriched(members, label).broader is None
+
+
+def test_the_links_name_the_words_under_the_broader_term():
+    assert set(enriched(FISH, "river").links) == {"trout → fish", "salmon → fish", "pike → fish"}
+
+
+def test_the_broader_term_is_never_the_query_the_label_or_banned():
+    assert enriched(FISH, "river", query="Fishes").broader is None
+    assert enriched(FISH, "river", banned_labels=["fish"]).broader is None
+    assert enriched([f"fish: {text}" for text in FISH], "fish").broader != "fish"
+
+
+def test_synonyms_are_those_of_the_sense_in_use():
+    assert enriched(["car sale", "car wash"], "car").synonyms == ["automobile", "auto", "motorcar"]
+    assert "freeway" in enriched(["the pike is a toll road", "pike road jam"], "pike").synonyms
+    assert enriched(["pike is a fish", "a fish like the pike"], "pike").synonyms == []
+    assert "auto" not in enriched(["car sale", "car wash"], "car", banned_labels=["auto"]).synonyms
+
+
+def test_every_method_is_enriched_and_threads_agree():
+    texts = [*FISH, "river trout and salmon", *OTHERS, "parking rules change"]
+    hits = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
+
+    def broader(method):
+        result = unbury.cluster(hits, method=method, delta=0.3, language="english")
+        return [cluster.broader for cluster in result.clusters if cluster.broader]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(broader, ["topics", "cliques", "lingo"] * 4)) == [["fish"]] * 12
