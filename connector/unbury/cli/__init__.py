@@ -1,0 +1,32 @@
+"""The `unbury` command. Commands import their work when they run, so that help is instant."""
+
+import io
+import sys
+
+import typer
+
+from unbury.cli.clustering import cluster, search
+from unbury.cli.demo import demo
+from unbury.cli.jobs import forget, pin, run, status
+from unbury.cli.lexicon import lexicon
+from unbury.cli.serve import serve
+from unbury.cli.spaces import fit, spaces
+
+app = typer.Typer(
+    help="Group the hits of an OpenSearch query into named topics, and surface the buried ones.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, search, run, fit, status, pin, forget, cluster, serve):
+    app.command()(command)
+app.add_typer(spaces, name="spaces")
+app.add_typer(lexicon, name="lexicon")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
+    app()

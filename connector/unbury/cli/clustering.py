@@ -1,0 +1,104 @@
+"""The commands that cluster and write nothing: `search` and `cluster`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from unbury.cli.options import (
+    INDEX_HELP,
+    QUERY_HELP,
+    READING,
+    AsJson,
+    Html,
+    Prefix,
+    Url,
+    connected,
+    job_options,
+)
+from unbury.cli.tables import show_clusters
+from unbury.cli.terminal import exit_on_known_errors, say_json, warn
+from unbury.files import file_errors, load_space, read_hits
+from unbury.workflows.jobs import SETTINGS, Job, read_settings
+from unbury.workflows.queries import words_of
+from unbury.workflows.report import Found, Json, describe, without_explanations
+
+
+@job_options(*READING, *SETTINGS)
+def search(
+    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
+    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
+    url: Url = None,
+    prefix: Prefix = "unbury",
+    as_json: AsJson = False,
+    html: Html = None,
+    **options: Any,
+) -> None:
+    """Print the clusters of a query's hits. Writes nothing to the server.
+
+    Example: unbury search news "solar power" --explain
+    """
+    with connected(url, prefix) as store:
+        from unbury.workflows.search import job_report, search
+
+        job = Job.of(index=index, query=query, **options)
+        explain = job.settings.explain
+        found = search(
+            store, replace(job, settings=replace(job.settings, explain=explain or bool(html)))
+        )
+        _save_page(html, found, words_of(job.query), index)
+        _show(job_report(job, found), found, as_json, explain)
+
+
+@job_options("fields", "vector_field", "space", *SETTINGS)
+def cluster(
+    file: Annotated[str, typer.Argument(help="The hits, in rank order. - is standard input.")],
+    query: Annotated[str, typer.Option(metavar="WORDS", help="What was searched for.")] = "",
+    size: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Hits to cluster. [default: all]")
+    ] = None,
+    as_json: AsJson = False,
+    html: Html = None,
+    **options: Any,
+) -> None:
+    """Cluster JSON Lines, a JSON array or a saved search response. Needs no server.
+
+    Example: unbury cluster hits.jsonl --query jaguar
+    """
+    with exit_on_known_errors():
+        from unbury.core.clustering import cluster
+
+        fields, vectors, space = (options.pop(n, None) for n in ("fields", "vector_field", "space"))
+        settings = read_settings(options)
+        hits = read_hits(file)[:size]
+        result = cluster(
+            hits,
+            query=query,
+            space=space and load_space(space),
+            fields=fields,
+            vectors=vectors,
+            **vars(settings) | {"explain": settings.explain or bool(html)},
+        )
+        found = Found(hits, fields, result, len(hits), space and str(space))
+        _save_page(html, found, query)
+        _show({"job": None, "query": query, **describe(found)}, found, as_json, settings.explain)
+
+
+def _show(report: Json, found: Found, as_json: bool, explain: bool) -> None:
+    report = report if explain else without_explanations(report)
+    for warning in report["warnings"]:
+        warn(f"unbury: {warning}")
+    if as_json:
+        say_json(report)
+    else:
+        show_clusters(report, found)
+
+
+def _save_page(path: Path | None, found: Found, query: str, index: str = "") -> None:
+    if path:
+        from unbury.web.view import render_file
+
+        page = render_file(found.result, found.hits, query=query, index=index, fields=found.fields)
+        with file_errors(path):
+            path.write_text(page, encoding="utf-8")

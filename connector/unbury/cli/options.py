@@ -1,0 +1,123 @@
+"""Options that commands share. Those of a job take their types and defaults from `Job`."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+
+import typer
+
+from unbury.cli.terminal import exit_on_known_errors
+from unbury.settings import Settings
+from unbury.workflows.jobs import LISTS, Job
+
+if TYPE_CHECKING:
+    from unbury.opensearch.store import Store
+
+Command = Callable[..., None]
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
+    ),
+]
+Prefix = Annotated[
+    str,
+    typer.Option(
+        "--prefix", metavar="NAME", envvar="UNBURY_PREFIX", help="Starts our indices' names."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Also save the result as a web page.")
+]
+INDEX_HELP = "An index, alias, data stream or pattern."
+QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."
+
+READING = ("name", "fields", "size", "vector_field", "space", "fit_query")
+
+# Each option's placeholder and help.
+_HELP = {
+    "name": ("NAME", "The job's name. [default: the index and a hash of the query]"),
+    "fields": ("FIELD", "A field to read; repeatable. [default: the text fields]"),
+    "size": ("N", "Hits to cluster."),
+    "vector_field": ("FIELD", "Compare hits by the embeddings in this field."),
+    "space": ("FILE", "Use the space in this file, from `fit --save`."),
+    "fit_query": ("QUERY", "Use the space of this topic, from `fit --query`."),
+    "refit_after": ("AGE", "Refit a space older than this, such as 7d."),
+    "refit_below": ("SHARE", "Refit a space that knows less of the hits' words."),
+    "tag_documents": (
+        None,
+        "Also write the clusters to the documents. Never use it where writers set external "
+        "versions: large ones are detected and refused, but small ones can hide.",
+    ),
+    "tag_field": ("FIELD", "The field that holds the tags."),
+    "all": (None, "Assign every document that matches, not only the top hits."),
+    "slice_size": ("N", "Documents in one task of --all."),
+    "allow_empty": (None, "Accept no hits from a job that had some."),
+    "writes_per_second": ("N", "Throttle updates of documents."),
+    "lock_seconds": ("N", "How long the lock of a killed run lasts."),
+    "method": (None, "How to cluster."),
+    "language": ("NAME", "The text's language. [default: identified]"),
+    "granularity": ("X", "Above 1 gives more and smaller clusters."),
+    "top": ("N", "The most clusters to return."),
+    "min_size": ("N", "The fewest hits in a cluster."),
+    "explain": (None, "Show why hits belong together."),
+    "wordnet": (None, "Use WordNet's synonyms and broader terms."),
+    "lexicon": ("FILE", "Another wordnet, compiled by `unbury lexicon`."),
+    "synonyms": ("FILE", "Your synonyms, in Solr's format."),
+    "stop_words": ("FILE", "More stop words, one a line."),
+    "banned_labels": ("FILE", "Words or phrases that no label may hold, one a line."),
+    "tau": ("X", "The least overlap of a pseudo-clique."),
+    "delta": ("X", "For cliques: the least cosine of an edge."),
+    "weighting": (None, "For cliques: a hit's weight."),
+    "terms": (None, "For cliques: a term's weight."),
+}
+_FLAGS = {"name": "--job", "fields": "--field", "wordnet": "--wordnet/--no-wordnet"}
+_TYPES = get_type_hints(Job) | get_type_hints(Settings)
+_TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
+
+
+def job_options(*names: str) -> Callable[[Command], Command]:
+    """Gives a command these options. Those that the user set arrive in its `**options`."""
+
+    def add(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**values: Any) -> None:
+            given = {name: value for name in names if (value := values.pop(name)) is not None}
+            # A job file looks for files beside itself, and a command in the current folder.
+            files = {name: v.absolute() for name, v in given.items() if isinstance(v, Path)}
+            command(**values, **given | files)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_parameter, names)]
+        vars(with_options)["__signature__"] = inspect.Signature(parameters)
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_options
+
+    return add
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    placeholder, text = _HELP[name]
+    default = getattr(Job, name, getattr(Settings, name, None))
+    if default and not isinstance(default, bool):
+        text += f" [default: {default}]"
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
+    annotation = Annotated[_TYPES[name] | None, option]  # type: ignore[valid-type]
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=None, annotation=annotation)
+
+
+@contextmanager
+def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
+    """Wraps a command that talks to the server."""
+    from unbury.opensearch.connection import connect, opensearch_errors
+    from unbury.opensearch.store import Store
+
+    with exit_on_known_errors(verbose), opensearch_errors():
+        yield Store(connect(url), prefix)

@@ -1,0 +1,105 @@
+"""The commands for LSI spaces: `fit`, `spaces list` and `spaces delete`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from unbury.cli.options import INDEX_HELP, AsJson, Prefix, Url, connected, job_options
+from unbury.cli.tables import ago
+from unbury.cli.terminal import say, say_json, say_table
+from unbury.errors import InputError
+from unbury.files import save_space
+from unbury.limits import MAX_DIMENSIONS
+from unbury.workflows.queries import as_text, read_query
+
+spaces = typer.Typer(help="List or delete the stored spaces.", no_args_is_help=True)
+
+
+@job_options("fields", "language")
+def fit(
+    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Learn only from its hits.")
+    ] = None,
+    dimensions: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MAX_DIMENSIONS, help="The most dimensions.")
+    ] = 256,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save it here.")] = None,
+    no_store: Annotated[
+        bool, typer.Option("--no-store", help="With --save: write nothing to the server.")
+    ] = False,
+    url: Url = None,
+    prefix: Prefix = "unbury",
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Learn an LSI space from an index, and store it in the cluster.
+
+    Example: unbury fit news --field title --field body
+    """
+    with connected(url, prefix) as store:
+        from unbury.opensearch.collection import open_collection
+        from unbury.workflows.fitting import Recipe, fit_and_store, learn
+
+        if no_store and not save:
+            raise InputError("--no-store needs --save FILE, or the space would be lost.")
+        topic = None if query is None else read_query(query)
+        collection = open_collection(store.client, index, options.get("fields", ()))
+        recipe = Recipe(collection, topic, options.get("language"), dimensions)
+        space = learn(store, recipe) if no_store else fit_and_store(store, recipe)[1]
+        if save:
+            save_space(space, save)
+        if as_json:
+            facts = {name: getattr(space, name) for name in ("language", "documents", "dimensions")}
+            named = {"name": recipe.name, "index": index, "fields": collection.fields}
+            say_json(named | facts | {"terms": len(space.terms)})
+            return
+        places = ([] if no_store else [store.spaces]) + ([str(save)] if save else [])
+        say(
+            f"Fitted space {recipe.name} on {space.documents:,} documents "
+            f"({', '.join(collection.fields)}; {space.language}): {len(space.terms):,} terms, "
+            f"{space.dimensions} dimensions. It is in {' and '.join(places)}."
+        )
+        given = {"--field": "fields" in options, "--language": recipe.language}
+        same = [flag for flag, value in given.items() if value]
+        same += ["query as --fit-query"] if topic else []
+        if same and not no_store:
+            say(f"`search` and `run` use it when given the same {' and '.join(same)}.")
+
+
+@spaces.command("list")
+def list_spaces(url: Url = None, prefix: Prefix = "unbury", as_json: AsJson = False) -> None:
+    """List the spaces stored in the cluster."""
+    with connected(url, prefix) as store:
+        import msgspec
+
+        from unbury.opensearch.spaces import list_manifests
+
+        manifests = list_manifests(store)
+        if as_json:
+            say_json({"spaces": msgspec.to_builtins(manifests)})
+            return
+        header = ("NAME", "INDEX", "FIELDS", "LANGUAGE", "DOCUMENTS", "KB", "FITTED", "QUERY")
+        rows = [
+            (
+                *(m.name, m.index, ",".join(m.fields), m.language, m.documents),
+                *(m.blob.size >> 10, ago(m.fitted.isoformat()), as_text(m.query or "")),
+            )
+            for m in manifests
+        ]
+        say_table(header, rows)
+
+
+@spaces.command("delete")
+def delete_space(
+    name: Annotated[str, typer.Argument(help="The space's name, from `spaces list`.")],
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """Delete a space. The next run that needs it fits it again."""
+    with connected(url, prefix) as store:
+        from unbury.workflows.fitting import delete_space
+
+        delete_space(store, name)
+        say(f"Deleted space {name}.")

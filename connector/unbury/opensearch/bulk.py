@@ -1,0 +1,75 @@
+"""Sends bulk requests: bounded in size, throttled, and patient with a busy server."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+from opensearchpy import OpenSearch
+
+from unbury.errors import UnburyError
+from unbury.opensearch.collection import Json
+
+Action = tuple[Json, ...]  # the lines of one bulk item
+
+_ITEMS = 1000
+_BYTES = 5 << 20  # small managed instances refuse requests above 10 MiB
+_BACK_OFF = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # bounded, since a full disk also answers 429
+
+
+@dataclass
+class Bulk:
+    client: OpenSearch
+    guard: Callable[[], None]  # called before every request; raises if writing must stop
+    rate: float | None = None  # the most items a second
+    refresh: bool = False
+    _due: float = 0.0
+
+    def send(self, actions: Sequence[Action]) -> list[Json]:
+        """Each action's outcome, in order. None of them is a 429."""
+        items = [b"".join(msgspec.json.encode(line) + b"\n" for line in lines) for lines in actions]
+        return [outcome for batch in self._batches(items) for outcome in self._insist(batch)]
+
+    def send_all(self, actions: Sequence[Action]) -> None:
+        """Raises unless every action succeeds."""
+        for outcome in self.send(actions):
+            if "error" in outcome:
+                raise refusal(outcome)
+
+    def _batches(self, items: list[bytes]) -> Iterator[list[bytes]]:
+        most = min(_ITEMS, max(1, int(self.rate or _ITEMS)))
+        start = size = 0
+        for end, item in enumerate(items):
+            if end > start and (end - start == most or size + len(item) > _BYTES):
+                yield items[start:end]
+                start, size = end, 0
+            size += len(item)
+        if items:
+            yield items[start:]
+
+    def _insist(self, batch: list[bytes]) -> list[Json]:
+        outcomes: dict[int, Json] = {}
+        waiting = list(range(len(batch)))
+        for pause in (0, *_BACK_OFF):
+            time.sleep(max(pause, self._due - time.monotonic()))
+            self.guard()
+            self._due = time.monotonic() + (len(waiting) / self.rate if self.rate else 0)
+            answer = self.client.transport.perform_request(
+                "POST",
+                "/_bulk",
+                params={"refresh": "true"} if self.refresh else {},
+                body=b"".join(batch[number] for number in waiting),
+                headers={"content-type": "application/x-ndjson"},
+            )
+            for number, item in zip(waiting, answer["items"], strict=True):
+                (outcomes[number],) = item.values()
+            if not (waiting := [number for number in waiting if outcomes[number]["status"] == 429]):
+                return [outcomes[number] for number in range(len(batch))]
+        raise refusal(outcomes[waiting[0]])
+
+
+def refusal(outcome: Json) -> UnburyError:
+    # Most reasons quote the document, and messages are kept in a job's history.
+    error = outcome["error"]
+    cause = error["reason"] if error["type"] == "cluster_block_exception" else error["type"]
+    return UnburyError(f"{outcome['_index']} refused a write ({outcome['status']}): {cause}")

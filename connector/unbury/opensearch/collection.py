@@ -1,0 +1,95 @@
+"""The indices behind a name or pattern, and where their text is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from opensearchpy import OpenSearch
+
+from unbury.core.fields import fields_from_mapping, find, mapped_fields, source_paths
+from unbury.errors import InputError, UnburyError, unknown
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Collection:
+    index: str  # as the user wrote it: a name, alias, pattern or comma-separated list
+    mappings: dict[str, Json]  # by concrete index
+    fields: list[str]
+    named: bool  # whether the user chose the fields
+
+    @property
+    def paths(self) -> list[str]:
+        """Where the fields' text stands in `_source`."""
+        return source_paths(self.mappings.values(), self.fields)
+
+    def paths_in(self, hits: Sequence[Json]) -> list[str] | None:
+        """The paths that these hits hold. A named field stays even so, for the core to report."""
+        kept = []
+        for field in self.fields:
+            paths = source_paths(self.mappings.values(), [field])
+            held = [path for path in paths if any(_holds(hit, path) for hit in hits)]
+            kept += held or (paths[:1] if self.named else [])
+        return list(dict.fromkeys(kept)) or None
+
+    def match(self, words: str) -> Json:
+        """The query for words in these fields. No character of the words is an operator."""
+        specs = {
+            path: spec
+            for mapping in self.mappings.values()
+            for path, spec in mapped_fields(mapping.get("properties", {}))
+        }
+        if not specs:
+            return {"match_none": {}}
+        subs = [f"{path}.{sub}" for path, spec in specs.items() for sub in spec.get("fields", ())]
+        nests = [path for path, spec in specs.items() if spec.get("type") == "nested"]
+        by_nest: dict[str, list[str]] = {}
+        for field in self.fields:
+            if field not in specs and field not in subs:
+                raise unknown("field", field, specs)
+            below = [path for path in specs if path.startswith(f"{field}.")]
+            for path in below or [field]:
+                nest = max((n for n in nests if path.startswith(f"{n}.")), key=len, default="")
+                # A keyword is matched by word only through its analysed multi-fields.
+                analysed = specs.get(path, {}).get("type") == "keyword"
+                by_nest.setdefault(nest, []).extend([path, f"{path}.*"] if analysed else [path])
+        clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
+        return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+
+
+def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) -> Collection:
+    """With no fields named, the prose fields of the mapping are taken."""
+    answer = client.indices.get_mapping(index=index)
+    mappings = {name: answer[name]["mappings"] for name in sorted(answer)}
+    if not mappings:
+        raise UnburyError(f"No index matches {index!r}.")
+    for name, mapping in mappings.items():
+        if "unbury" in mapping.get("_meta", {}):
+            raise InputError(f"{name} is one of unbury's own indices, and cannot be clustered.")
+        if mapping.get("_source", {}).get("enabled") is False:
+            raise UnburyError(f"{name} has `_source` disabled, so its text cannot be read.")
+    chosen = list(dict.fromkeys(fields)) or fields_from_mapping(mappings.values())
+    there = sorted(
+        {name for mapping in mappings.values() for name in mapping.get("properties", ())}
+    )
+    if there and not chosen:
+        raise InputError(
+            f"{index} has no text field. Name one with --field: {', '.join(there[:50])}."
+        )
+    return Collection(index, mappings, chosen, named=bool(fields))
+
+
+def _holds(hit: Json, path: str) -> bool:
+    return any(True for _ in find(hit.get("_source"), path))
+
+
+def _match(words: str, fields: list[str], nest: str) -> Json:
+    query = {
+        "multi_match": {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
+    }
+    if nest:
+        return {
+            "nested": {"path": nest, "query": query, "score_mode": "max", "ignore_unmapped": True}
+        }
+    return query

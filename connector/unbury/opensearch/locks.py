@@ -1,0 +1,111 @@
+"""A lock in an index. It expires by the server's clock, unless its holder keeps renewing it."""
+
+import logging
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from opensearchpy import ConflictError, NotFoundError, TransportError
+
+from unbury.errors import UnburyError
+from unbury.opensearch.bulk import Action, Bulk
+from unbury.opensearch.collection import Json
+from unbury.opensearch.store import FORMAT_VERSION, Store
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25
+_TAKE = """
+def lock = ctx._source;
+if (lock.expires != null && lock.expires > ctx._now && lock.run != params.lock.run) {
+  ctx.op = 'noop';
+} else {
+  lock.putAll(params.lock); lock.expires = ctx._now + params.millis;
+}"""
+_RENEW = """
+if (ctx._source.holder == params.lock.holder) { ctx._source.expires = ctx._now + params.millis; }
+else { ctx.op = 'noop'; }"""
+_RELEASE = "ctx.op = ctx._source.holder == params.lock.holder ? 'delete' : 'noop';"
+
+
+class LockLostError(UnburyError):
+    """Another run has taken over, and this one must write nothing more."""
+
+
+def new_token() -> str:
+    return uuid4().hex
+
+
+@dataclass(frozen=True)
+class Lease:
+    """A claim to a lock. It holds no connection, so a run can hand it to its tasks."""
+
+    name: str
+    seconds: float
+    run: str = field(default_factory=new_token)  # a retried task keeps it, and so need not wait
+    holder: str = field(default_factory=new_token)  # new for each attempt, which shuts out the last
+
+
+@dataclass(frozen=True)
+class Lock:
+    store: Store
+    lease: Lease
+
+    @contextmanager
+    def held(self, patience: float = 0) -> Iterator["Lock"]:
+        """Waits long enough for a dead holder's lock to expire, or for `patience` seconds."""
+        deadline = time.monotonic() + max(self.lease.seconds + 1, patience)
+        while (answer := self._update(_TAKE, take=True)).get("result") not in (
+            "created",
+            "updated",
+        ):
+            host = answer.get("get", {}).get("_source", {}).get("host", "another host")
+            if time.monotonic() > deadline:
+                raise UnburyError(f"Another run, on {host}, is still working on {self.lease.name}.")
+            log.info("Waiting for the run on %s that holds %s", host, self.lease.name)
+            time.sleep(_POLL_SECONDS)
+        done = threading.Event()
+        threading.Thread(target=self._keep_alive, args=(done,), daemon=True).start()
+        try:
+            yield self
+        finally:
+            done.set()
+            with suppress(TransportError):  # it expires by itself
+                self._update(_RELEASE)
+
+    def renew(self) -> None:
+        """Proves that the lock is still ours. Every write follows a call of this."""
+        if self._update(_RENEW).get("result") != "updated":
+            raise LockLostError(
+                f"This run stalled and another took over {self.lease.name}, so it stopped writing."
+            )
+
+    def write(self, *actions: Action) -> None:
+        """Writes to unbury's own indices, searchable at once."""
+        Bulk(self.store.client, self.renew, refresh=True).send_all(actions)
+
+    def _keep_alive(self, done: threading.Event) -> None:
+        while not done.wait(self.lease.seconds / 4):
+            with suppress(TransportError, LockLostError):  # the next write finds out
+                self.renew()
+
+    def _update(self, script: str, take: bool = False) -> Json:
+        lease = self.lease
+        lock = {"format": FORMAT_VERSION, "kind": "lock", "host": socket.gethostname()}
+        lock |= {"run": lease.run, "holder": lease.holder}
+        params = {"lock": lock, "millis": int(lease.seconds * 1000)}
+        body: Json = {"script": {"source": script, "params": params}}
+        if take:
+            body |= {"scripted_upsert": True, "upsert": {}, "_source": ["host"]}
+        try:
+            return dict(
+                self.store.client.update(
+                    index=self.store.jobs, id=f"lock:{lease.name}", body=body, retry_on_conflict=50
+                )
+            )
+        except (ConflictError, NotFoundError):
+            return {}

@@ -1,0 +1,131 @@
+"""Spaces stored in the cluster, and copies of them in memory and on disk.
+
+A copy is used only after the caller's own client has read the manifest that names its checksum.
+"""
+
+import hashlib
+import json
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from msgspec import Struct
+from platformdirs import user_cache_path
+
+from unbury.core.space import Space
+from unbury.core.text.language import named
+from unbury.opensearch.blobs import Blob, drop_blobs, read_blob, write_blob
+from unbury.opensearch.collection import Json
+from unbury.opensearch.locks import Lock
+from unbury.opensearch.store import Store, delete, put
+
+_IN_MEMORY, _ON_DISK = 8, 32
+_loaded: dict[str, Space] = {}
+_loading = threading.Lock()
+
+
+class Manifest(Struct, frozen=True, tag_field="kind", tag="space"):
+    name: str
+    index: str
+    fields: list[str]
+    language: str
+    query: str | Json | None  # chose the documents; None for the whole index
+    documents: int
+    terms: int
+    dimensions: int
+    asked_dimensions: int
+    fitted: datetime
+    blob: Blob
+
+
+def space_name(
+    index: str, fields: Sequence[str], language: str | None = None, query: object = None
+) -> str:
+    """`language` is the one asked for, not the one identified."""
+    key = json.dumps([index, sorted(fields), language and named(language), query], sort_keys=True)
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+def find_manifest(store: Store, name: str) -> Manifest | None:
+    """One small request. The space has changed if `blob.sha256` has."""
+    return store.get(store.spaces, name, Manifest)
+
+
+def list_manifests(store: Store, index: str | None = None) -> list[Manifest]:
+    found = store.find(store.spaces, Manifest, kind="space", **({"index": index} if index else {}))
+    return sorted(found, key=lambda manifest: (manifest.index, manifest.name))
+
+
+def load_space(store: Store, manifest: Manifest) -> Space | None:
+    """None if its chunks are damaged, or were replaced since the manifest was read."""
+    blob = manifest.blob
+    with _loading:
+        if blob.sha256 not in _loaded:
+            if (data := _cached(blob)) is None:
+                if (data := read_blob(store, blob)) is None:
+                    return None
+                _cache(blob, data)
+            _remember(blob, Space.from_bytes(data))
+        return _loaded[blob.sha256]
+
+
+def find_space(store: Store, name: str) -> tuple[Manifest, Space] | None:
+    for _ in range(2):  # a refit may replace the chunks between two requests
+        if (manifest := find_manifest(store, name)) and (space := load_space(store, manifest)):
+            return manifest, space
+        if manifest is None:
+            break
+    return None
+
+
+def write_space(lock: Lock, name: str, space: Space) -> Blob:
+    """Stores the chunks, which nobody reads before `publish`."""
+    blob = write_blob(lock, name, data := space.to_bytes())
+    with _loading:
+        _cache(blob, data)
+        _remember(blob, space)
+    return blob
+
+
+def publish(lock: Lock, manifest: Manifest) -> None:
+    lock.write(put(lock.store.spaces, manifest.name, manifest))
+    drop_blobs(lock, manifest.name, keep={manifest.name, *manifest.blob.keys})
+
+
+def remove(lock: Lock, manifest: Manifest) -> None:
+    lock.write(delete(lock.store.spaces, manifest.name))
+    drop_blobs(lock, manifest.name)
+    with suppress(OSError):
+        _cache_file(manifest.blob).unlink()
+
+
+def _remember(blob: Blob, space: Space) -> None:
+    if len(_loaded) >= _IN_MEMORY:
+        del _loaded[next(iter(_loaded))]
+    _loaded[blob.sha256] = space
+
+
+def _cache_file(blob: Blob) -> Path:
+    return user_cache_path("unbury") / "spaces" / Path(blob.sha256).name
+
+
+def _cached(blob: Blob) -> bytes | None:
+    with suppress(OSError):
+        if blob.matches(data := _cache_file(blob).read_bytes()):
+            return data
+    return None
+
+
+def _cache(blob: Blob, data: bytes) -> None:
+    """A space holds the documents' words, so its copy is for this user's eyes only."""
+    file = _cache_file(blob)
+    with suppress(OSError):  # a cron container may have no disk
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+            draft.write(data)
+        Path(draft.name).replace(file)
+        for old in sorted(file.parent.iterdir(), key=lambda f: f.stat().st_mtime)[:-_ON_DISK]:
+            old.unlink()

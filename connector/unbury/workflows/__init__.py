@@ -1,0 +1,1 @@
+"""What the commands do: search, fit, run and forget. Each step returns a value or a plan."""

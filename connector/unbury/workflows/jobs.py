@@ -1,0 +1,120 @@
+"""A job: one query, how to cluster it and what to write. Its options are declared only here."""
+
+import dataclasses
+import hashlib
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from unbury.core.lexicon.synonyms import parse_synonyms
+from unbury.errors import InputError, unknown
+from unbury.files import read_lines, read_text
+from unbury.limits import MAX_HITS
+from unbury.settings import Settings
+from unbury.workflows.queries import Query, as_text, read_query
+
+LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
+SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+@dataclass(frozen=True)
+class Job:
+    index: str
+    query: Query
+    name: str = ""  # left out, it is made from the index and the query
+    fields: tuple[str, ...] = ()
+    size: int = 200
+    vector_field: str | None = None
+
+    space: Path | None = None
+    fit_query: Query | None = None
+    refit_after: str | None = None
+    refit_below: float = 0.8
+
+    tag_documents: bool = False
+    tag_field: str = "clusters"
+    all: bool = False
+    slice_size: int = 25_000
+    allow_empty: bool = False
+    writes_per_second: float | None = None
+    lock_seconds: float = 30.0
+
+    settings: Settings = field(default_factory=Settings)
+
+    @classmethod
+    def of(cls, folder: Path = Path(), **options: Any) -> Self:
+        """From options as commands and job files name them. Their files are read now."""
+        for name in options.keys() - set(KEYS):
+            raise unknown("option", name, KEYS)
+        settings = read_settings({n: options.pop(n) for n in SETTINGS if n in options}, folder)
+        for name in ("query", "fit_query"):
+            if options.get(name) is not None:
+                options[name] = read_query(options[name], folder)
+        if isinstance(body := options.get("query"), dict) and "size" in body:
+            options.setdefault("size", body.pop("size"))
+        if options.get("space"):
+            options["space"] = _existing(folder, options["space"])
+        options["fields"] = tuple(options.get("fields", ()))
+        return cls(**options, settings=settings)
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            stem = re.sub(r"[^\w.-]+", "-", self.index).strip("-.")[:60] or "all"
+            object.__setattr__(self, "name", f"{stem}-{self.query_hash}")
+        for name, holds, wanted in (
+            ("index", self.index.strip(), "an index, alias or pattern"),
+            ("name", _is_name(self.name), "up to 100 printable characters, none of them ]"),
+            ("size", type(self.size) is int and 1 <= self.size <= MAX_HITS, f"1 to {MAX_HITS:,}"),
+            ("refit_below", 0 <= self.refit_below <= 1, "from 0 to 1"),
+            ("tag_field", re.fullmatch(r"[^\W_][\w-]*", self.tag_field), "a name without dots"),
+            ("slice_size", self.slice_size >= 1, "1 or more"),
+            ("writes_per_second", (r := self.writes_per_second) is None or r >= 1, "1 or more"),
+            ("lock_seconds", 0.5 <= self.lock_seconds <= 3600, "from 0.5 to 3,600"),
+        ):
+            if not holds:
+                raise InputError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
+        if self.refit_after is not None:
+            duration(self.refit_after)
+
+    @property
+    def query_hash(self) -> str:
+        key = "\n".join((self.index, as_text(self.query), *sorted(self.fields)))
+        return hashlib.sha256(key.encode(errors="backslashreplace")).hexdigest()[:10]
+
+
+KEYS = (*(key.name for key in dataclasses.fields(Job) if key.name != "settings"), *SETTINGS)
+
+
+def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:
+    """Settings in which a list may be given as the name of a file."""
+    options = dict(options)
+    source: object = "synonyms"
+    if isinstance(file := options.get("synonyms"), str | Path):
+        options["synonyms"] = read_text(source := folder / file).split("\n")  # errors cite lines
+    for name in LISTS:
+        if isinstance(file := options.get(name), str | Path):
+            options[name] = read_lines(folder / file)
+    if options.get("lexicon"):
+        options["lexicon"] = _existing(folder, options["lexicon"])
+    settings = Settings.of(**options)
+    parse_synonyms(settings.synonyms, source=str(source))
+    return settings
+
+
+def duration(text: str) -> timedelta:
+    if not (found := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", text.strip().lower())):
+        raise InputError(f"{text!r} is not a duration. Write one such as 90s, 30m, 12h, 7d or 2w.")
+    return timedelta(**{_UNITS[found[2]]: float(found[1])})
+
+
+def _existing(folder: Path, name: str | Path) -> Path:
+    if not (path := folder / name).is_file():
+        raise InputError(f"{path}: there is no such file.")
+    return path.absolute()
+
+
+def _is_name(name: str) -> bool:
+    return len(name) <= 100 and name.isprintable() and "]" not in name

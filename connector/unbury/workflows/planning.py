@@ -1,0 +1,109 @@
+"""Works out all that a run will write. A dry run stops here."""
+
+import logging
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from unbury.core.space import Space
+from unbury.errors import UnburyError
+from unbury.opensearch.collection import Collection, Json, open_collection
+from unbury.opensearch.locks import Lease
+from unbury.opensearch.reading import identity, steady_sample, top_hits
+from unbury.opensearch.records import JobState, Topic
+from unbury.opensearch.store import Store
+from unbury.opensearch.tag_safety import check_hits
+from unbury.opensearch.tags import WHOLE_DOCUMENTS, Tagger
+from unbury.workflows.fitting import space_for
+from unbury.workflows.jobs import Job
+from unbury.workflows.report import Found
+from unbury.workflows.search import cluster_hits, job_body, job_report
+from unbury.workflows.tagging import TagPlan, open_tagger, plan_tags
+from unbury.workflows.topics import carry_over
+
+log = logging.getLogger(__name__)
+
+SAMPLE = 2000  # documents that join the top hits under --all
+_WORSE_THAN_FRESH = 0.05  # a smaller loss of known words is not worth a refit
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a job reads and, if it tags, writes."""
+
+    collection: Collection
+    body: Json
+    tagger: Tagger | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    found: Found
+    report: Json
+    topics: list[Topic]
+    space: Space | None  # None if there are no hits
+    known_words: float | None
+    tags: TagPlan | None
+
+
+def open_source(store: Store, job: Job) -> Source:
+    collection = open_collection(store.client, job.index, job.fields)
+    body = job_body(job, collection)
+    if job.tag_documents:
+        return Source(collection, body | WHOLE_DOCUMENTS, open_tagger(store, job))
+    return Source(collection, body, None)
+
+
+def make_plan(
+    store: Store, job: Job, source: Source, state: JobState, started: datetime, lease: Lease | None
+) -> Plan:
+    """With a lease, a space that has to be fitted is stored. Nothing else is written."""
+    top, sampled = _read(store, job, source, state)
+    hits = top + sampled
+    if not hits and state.last_hits and not job.allow_empty:
+        raise UnburyError(
+            f"The query has no hits, though it had {state.last_hits:,} before, so the last result "
+            "stays. If that is right, run with --allow-empty."
+        )
+    if source.tagger:
+        check_hits(hits, job.tag_field)
+
+    explained = replace(job, settings=replace(job.settings, explain=True))
+    space, known_words = None, state.known_words
+    if hits:
+        chosen = space_for(store, job, source.collection, started, lease)
+        found = cluster_hits(explained, source.collection, hits, chosen.space, chosen.name)
+        if not chosen.settled and _has_aged(found.result.known_words, job, state):
+            chosen = space_for(store, job, source.collection, started, lease, refit=True)
+            found = cluster_hits(explained, source.collection, hits, chosen.space, chosen.name)
+        space = chosen.space
+        known_words = found.result.known_words if chosen.settled else known_words
+    else:
+        found = cluster_hits(explained, source.collection, hits)
+
+    found, topics = carry_over(replace(found, ranked=len(top)), state.topics, state.pins, started)
+    report: Json = {"buried_reasons": []} | job_report(job, found)
+    for cluster, topic in zip(report["clusters"], topics, strict=False):
+        cluster |= {"pinned": topic.id in state.pins, "first_seen": topic.first_seen.isoformat()}
+    tags = None
+    if source.tagger and not job.all:
+        tags = plan_tags(source.tagger, found, report["clusters"], state)
+    return Plan(found, report, topics, space, known_words, tags)
+
+
+def _read(store: Store, job: Job, source: Source, state: JobState) -> tuple[list[Json], list[Json]]:
+    log.info("Searching %s", job.index)
+    client = source.tagger.client if source.tagger else store.client
+    members = [member for topic in state.topics if not topic.absent for member in topic.members]
+    top = top_hits(client, job.index, source.body, job.size, members)
+    if not job.all or len(top) < job.size:
+        return top, []
+    log.info("Sampling the other hits")
+    ranked = set(map(identity, top))
+    drawn = steady_sample(client, job.index, source.body, SAMPLE)
+    return top, [hit for hit in drawn if identity(hit) not in ranked]
+
+
+def _has_aged(known: float, job: Job, state: JobState) -> bool:
+    """Some hits have words that even a fresh space lacks. They must not cause a refit each run."""
+    fresh = 1.0 if state.known_words is None else state.known_words
+    return known < min(job.refit_below, fresh - _WORSE_THAN_FRESH)

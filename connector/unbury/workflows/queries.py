@@ -1,0 +1,75 @@
+"""A query as users give it: words, query DSL, or @file with a whole search body."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from unbury.errors import InputError
+from unbury.files import read_json
+
+Query = str | dict[str, Any]  # words, or a search body
+
+EVERYTHING = "*"
+# These shape the answer, which is unbury's business.
+_IGNORED = {"_source", "fields", "stored_fields", "docvalue_fields", "highlight", "explain"}
+_IGNORED |= {"aggs", "aggregations", "suggest", "profile", "track_total_hits", "version"}
+_BODY_PARTS = _IGNORED | {"query", "size", "sort", "post_filter", "min_score"}
+_BY_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix"}
+_ACROSS_FIELDS = {"multi_match", "query_string", "simple_query_string", "combined_fields"}
+
+
+def read_query(given: object, folder: Path = Path()) -> Query:
+    """Like `parse_query`, and reads an @file, which is looked for in `folder`."""
+    if not (isinstance(given, str) and given.startswith("@")):
+        return parse_query(given)
+    path = given[1:] if given == "@-" else folder / given[1:]
+    if not isinstance(body := read_json(path), dict):
+        raise InputError(f"{path} must hold a search body, which is a JSON object.")
+    return parse_query(body)
+
+
+def parse_query(given: object) -> Query:
+    if isinstance(given, str) and not given.lstrip().startswith("{"):
+        if not given.strip():
+            raise InputError(f"The query is empty. Write {EVERYTHING} for every document.")
+        return " ".join(given.split())
+    if not isinstance(given, str | dict):
+        raise InputError(f"A query is words or query DSL, not {given!r}.")
+    try:
+        body = json.loads(given if isinstance(given, str) else json.dumps(given, default=str))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The query starts with {{ but is not JSON: {error}.") from error
+    if body and not body.keys() & _BODY_PARTS:
+        return {"query": body}
+    return {part: value for part, value in body.items() if part not in _IGNORED}
+
+
+def as_text(query: Query) -> str:
+    """The same for equal queries, however their JSON was laid out."""
+    if isinstance(query, str):
+        return query
+    return json.dumps(query, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+
+def words_of(query: Query) -> str:
+    """What was searched for, which makes no label."""
+    if isinstance(query, str):
+        return "" if query == EVERYTHING else query
+    return " ".join(_texts(query.get("query")))
+
+
+def _texts(node: object) -> Iterator[str]:
+    if isinstance(node, list):
+        for child in node:
+            yield from _texts(child)
+    elif isinstance(node, dict):
+        for name, child in node.items():
+            if name in _BY_FIELD | _ACROSS_FIELDS and isinstance(child, dict):
+                for part in child.values() if name in _BY_FIELD else [child]:
+                    if isinstance(
+                        text := part.get("query") if isinstance(part, dict) else part, str
+                    ):
+                        yield text
+            elif name != "must_not":
+                yield from _texts(child)

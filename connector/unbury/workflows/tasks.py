@@ -1,0 +1,127 @@
+"""Runs independent tasks: on a pool of local processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+from unbury.errors import UnburyError, needs_extra
+from unbury.opensearch.connection import connect, opensearch_errors
+from unbury.opensearch.store import Store
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_MOST_WORKERS = 8  # by default; each one is a client that reads and writes at full speed
+
+
+@dataclass(frozen=True)
+class Site:
+    """Tells a worker where to work. It holds no credentials: workers bring their own."""
+
+    address: str
+    prefix: str
+    uuid: str | None
+
+    def open(self, url: str | None = None) -> Store:
+        return Store(connect(url or os.environ.get("OPENSEARCH_URL") or self.address), self.prefix)
+
+
+_stores: dict[Site, Store] = {}
+
+
+class Tasks(ExitStack):
+    """Workers start with the first `map` that needs them, and end with the `with` block."""
+
+    def __init__(
+        self,
+        store: Store,
+        url: str | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.store, self.url, self.scheduler = store, url, scheduler
+        self.workers = workers or min(_cores(), _MOST_WORKERS)
+
+    def map(
+        self, task: Callable[[Store, Item], Outcome], items: Sequence[Item]
+    ) -> Iterator[Outcome]:
+        """The outcomes as they come. A task may be run again if its worker dies."""
+        if not self.scheduler and min(self.workers, len(items)) <= 1:
+            yield from (task(self.store, item) for item in items)
+            return
+        futures = [self._executor.submit(_perform, self._site, task, item) for item in items]
+        try:
+            for future in as_completed(futures):
+                yield future.result()
+        except BrokenExecutor as error:
+            raise UnburyError("A worker process was killed, perhaps for want of memory.") from error
+        finally:
+            for future in futures:
+                future.cancel()
+
+    @property
+    def width(self) -> int:
+        """How many tasks run at once."""
+        return max(1, sum(self._dask.nthreads().values())) if self.scheduler else self.workers
+
+    @cached_property
+    def _site(self) -> Site:
+        connections = self.store.client.transport.connection_pool.connections
+        address = ",".join(connection.host + connection.url_prefix for connection in connections)
+        return Site(address, self.store.prefix, self.store.uuid())
+
+    @cached_property
+    def _executor(self) -> Executor:
+        if self.scheduler:
+            return cast(Executor, self._dask.get_executor(pure=False))
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(self.workers, context, _start_worker, (self._site, self.url))
+        self.callback(pool.shutdown, wait=False, cancel_futures=True)
+        return pool
+
+    @cached_property
+    def _dask(self) -> Any:
+        with needs_extra("dask"):
+            distributed = import_module("distributed")
+        try:
+            return self.enter_context(distributed.Client(self.scheduler, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise UnburyError(f"Cannot reach the Dask scheduler: {error}") from error
+
+
+def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
+    with opensearch_errors():
+        if site not in _stores:
+            store = site.open()
+            if store.uuid() != site.uuid:
+                raise UnburyError(
+                    "A worker's OPENSEARCH_URL names another cluster than this run's."
+                )
+            _stores[site] = store
+        return task(_stores[site], item)
+
+
+def _start_worker(site: Site, url: str | None) -> None:
+    _stores[site] = site.open(url)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """An orphan would go on renewing the lock of a run that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
