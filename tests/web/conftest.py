@@ -1,0 +1,47 @@
+"""A small index with a stored space, a real `unbury serve` in front of it, and a browser."""
+
+import shutil
+import uuid
+
+import httpx
+import pytest
+from jaguars import documents
+from opensearchpy.helpers import bulk
+from playwright.sync_api import sync_playwright
+from serving import serving, unbury
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+QUIET += ["--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="session")
+def index(client, opensearch_url, request):
+    """Also the prefix of unbury's own indices."""
+    name = f"web{uuid.uuid4().hex[:10]}"
+    request.addfinalizer(lambda: client.indices.delete(index=f"{name}*", expand_wildcards="all"))
+    actions = ({"_index": name, "_id": key, "_source": doc} for key, doc in documents().items())
+    bulk(client, actions, refresh=True)
+    unbury("fit", name, "--url", opensearch_url, "--prefix", name, "--field=title", "--field=text")
+    return name
+
+
+@pytest.fixture(scope="session")
+def server(opensearch_url, index):
+    with serving(opensearch_url, "--prefix", index, "--max-size", "500") as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def http(server):
+    with httpx.Client(base_url=server, timeout=30, trust_env=False) as http:
+        yield http
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        pytest.skip("THE WEB PAGE WAS NOT TESTED: put Chromium or Chrome on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
