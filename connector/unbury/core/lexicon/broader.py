@@ -13,6 +13,7 @@ from unbury.core.lexicon.telling import Telling
 
 _LEAST_EVIDENCE = 1.5  # a word gives 1 at most, so it takes two
 _ANCHOR = 0.75  # the weight that one of the words must have
+_LEAST_NAMES = 3  # fewer are only where something happened, or who did it
 LEAST_HOLDERS = 3
 _COVER, _COVER_OF_SUBJECT = 0.7, 0.35  # of the members; fewer for the label's or the query's kind
 _NEAR_BEST = 0.75
@@ -38,6 +39,7 @@ def broader_terms(
     # The query is in every hit, so it covers none; but it is a jaguar that "cat" confirms.
     asked = np.frombuffer(b"".join(known.row(each, False) for each in query), ROW)
     of_query = np.bincount(asked["category"].ravel(), asked["weight"].ravel(), size).clip(0, 1)
+    of_query[known.roots] = 0
 
     cover = np.bincount(cell, telling.share.take(word))
     likely = (cover >= _COVER_OF_SUBJECT).nonzero()[0]
@@ -63,13 +65,18 @@ def _support(
 ) -> float:
     """How well a cluster's words bear out their category; 0 if not well enough."""
     # Two words for one thing, such as "mac" and "macintosh", do not confirm each other.
-    meanings = (lexicon.senses(telling.words[word])[0].synset for word in words.tolist())
-    by_meaning = dict(sorted(zip(meanings, weights.tolist(), strict=True)))
-    evidence: float = sum(by_meaning.values()) + of_query
-    if evidence < _LEAST_EVIDENCE or max(by_meaning.values()) < _ANCHOR:
+    senses = (lexicon.senses(telling.words[word])[0] for word in words.tolist())
+    by_meaning = {
+        s.synset: (weight, s) for weight, s in sorted(zip(weights.tolist(), senses, strict=True))
+    }
+    common = [weight for weight, sense in by_meaning.values() if not lexicon.is_proper(sense)]
+    evidence: float = sum(weight for weight, _ in by_meaning.values()) + of_query
+    if len(by_meaning) - len(common) < _LEAST_NAMES:
+        evidence = (sum(common) + of_query) * (max(common, default=0) >= _ANCHOR)
+    if evidence < _LEAST_EVIDENCE:
         return 0
     holders, read = telling.holders_of(words)
-    is_subject = of_query > 0 or not set(label).isdisjoint(telling.term.take(words).tolist())
+    is_subject = of_query > 0 or not {*label[-1:]}.isdisjoint(telling.term.take(words).tolist())
     needed = max(LEAST_HOLDERS, read * (_COVER_OF_SUBJECT if is_subject else _COVER))
     return evidence * holders if holders >= needed else 0
 

@@ -11,6 +11,7 @@ from unbury.core.lexicon.table import Lexicon
 _KEPT = 6  # categories of one word
 ROW = np.dtype([("category", np.int16, _KEPT), ("weight", np.float32, _KEPT)])
 
+_ROOTS = ("animal", "plant", "food")
 _LEAST_SHARE = 0.04  # of a word's uses
 _WELL_COUNTED = 10  # uses in the tagged texts, from which on a word's shares can be believed
 _NAME = 0.55  # the weight of a name: many people are called Pierce, and two towns prove nothing
@@ -31,6 +32,8 @@ class Categories:
                 in_field = [synset for synset in senses if lexicon.field(synset) == int(field)]
                 self._names |= dict.fromkeys(in_field[int(nth or 1) - 1 :][:1], name)
         self.names = list(dict.fromkeys(self._names.values()))
+        # Too wide for a query's word to say anything by falling under one.
+        self.roots = [self.names.index(name) for name in _ROOTS if name in self.names]
         self.wider: dict[str, set[str]] = {name: set() for name in self.names}
         for synset, name in self._names.items():
             self.wider[name] |= {*self.over(synset)} - {name}

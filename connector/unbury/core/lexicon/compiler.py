@@ -15,7 +15,7 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
 from unbury.core.lexicon.table import PARTS_OF_SPEECH, PROPER, SURE, Lexicon, Synset, pack
 from unbury.core.text.characters import fold
-from unbury.core.text.language import stem
+from unbury.core.text.language import stem, weak_words
 from unbury.errors import InputError
 
 _SUFFIXES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -104,7 +104,11 @@ def _ideas(lexicon: Lexicon, forms: list[str]) -> dict[str, int]:
     """The words that can count as one idea with another, whatever the context."""
     by_synset: dict[int, dict[str, int]] = {}
     for form in forms:
-        if form.isalpha() and (senses := lexicon.senses(form)):
+        if (
+            form.isalpha()
+            and form not in weak_words("english")
+            and (senses := lexicon.senses(form))
+        ):
             main = senses[0]
             uses = lexicon.uses(main.lemma)[main.synset]
             # A short word that was never counted is as likely an abbreviation or a name.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
@@ -11,12 +11,12 @@ import numpy as np
 from unbury.core.arrays import Ints
 from unbury.core.lexicon.broader import LEAST_HOLDERS, Broader, broader_terms
 from unbury.core.lexicon.ideas import Ideas
-from unbury.core.lexicon.senses import meaning_in_context
+from unbury.core.lexicon.senses import Reading, read_in_context
 from unbury.core.lexicon.table import Lexicon
 from unbury.core.lexicon.telling import Telling, telling_words
 from unbury.core.methods.groups import Name
 from unbury.core.text.characters import fold
-from unbury.core.text.terms import stems_of
+from unbury.core.text.vocabulary import stems_of
 from unbury.settings import Settings
 
 _WORD = re.compile(r"\w+")
@@ -56,39 +56,37 @@ def enrich(
         offered, kinds = [*_own_synonyms(ideas, name)], broader.get(number, [])
         if lexicon and name.terms:
             offered += map(ideas.lemma, joined.get(name.terms[-1], ()))
-            of_label, label_kinds = _by_label(ideas, lexicon, telling, number, name)
-            offered += of_label
-            # An aircraft carrier is a warship, whatever its two words are.
-            is_compound = label_kinds and " " in str(label_kinds[0].words[0])
-            kinds = label_kinds + kinds if is_compound else kinds + label_kinds
+            reading = _read_label(ideas, lexicon, telling, number, name)
+            if reading:
+                offered += reading.synonyms
+                of_label = [Broader(kind, [reading.lemma]) for kind in reading.kinds]
+                # A kidney stone is no body part, whatever its two words are.
+                kinds = of_label if " " in reading.lemma else kinds + of_label
         synonyms = [word for word in dict.fromkeys(offered) if is_new(word, name.label)][:_MOST]
         # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
         useful = takewhile(lambda kind: is_new(kind.name, ""), kinds)
         kind = next((kind for kind in useful if is_new(kind.name, name.label)), None)
-        links = [*_links(ideas, joined, members, kind)] if settings.explain else []
+        links = [*_links(ideas, joined, members, telling, number, kind)] if settings.explain else []
         enrichments.append(Enrichment(synonyms, kind.name if kind else None, links))
     return enrichments
 
 
-def _by_label(
+def _read_label(
     ideas: Ideas, lexicon: Lexicon, telling: Telling, cluster: int, name: Name
-) -> tuple[list[str], list[Broader]]:
-    """The synonyms and categories of the label's own sense. Its last word alone needs a clue."""
-    span = slice(telling.starts[cluster], telling.starts[cluster + 1])
-    context, head = telling.words[span], name.terms[-1]
+) -> Reading | None:
+    """The label's sense, or else its last word's. It has kinds only if most members hold it."""
+    span, head = telling.span(cluster), name.terms[-1]
+    words, shares = telling.words[span], telling.share[span].tolist()
     word, is_name = ideas.terms.words[head], bool(ideas.is_name[head])
-    meaning, has_clue = meaning_in_context(lexicon, name.label, is_name, context)
-    synonyms, kinds = [], []
-    if meaning:
-        synonyms = meaning.synonyms if has_clue or meaning.sure else []
-        kinds = meaning.kinds if has_clue else meaning.sure_kinds
-    elif not is_name:
-        meaning, has_clue = meaning_in_context(lexicon, word, is_name, context)
-        kinds = meaning.kinds if meaning and has_clue else []
-    share = telling.share[span][context.index(word)] if kinds and word in context else 0
-    if meaning and share >= max(_LABEL_COVER, LEAST_HOLDERS / telling.read[cluster]):
-        return synonyms, [Broader(kind, [meaning.lemma]) for kind in kinds]
-    return synonyms, []
+    reading = read_in_context(lexicon, name.label, is_name, words, shares)
+    if reading is None and not is_name:
+        last = read_in_context(lexicon, word, is_name, words, shares)
+        reading = replace(last, synonyms=[]) if last and last.has_clue else None
+    if reading and reading.kinds:
+        share = shares[words.index(word)] if word in words else 0
+        if share < max(_LABEL_COVER, LEAST_HOLDERS / telling.read[cluster]):
+            return replace(reading, kinds=[])
+    return reading
 
 
 def _joined_terms(ideas: Ideas) -> dict[int, list[int]]:
@@ -111,7 +109,12 @@ def _own_synonyms(ideas: Ideas, name: Name) -> Iterator[str]:
 
 
 def _links(
-    ideas: Ideas, joined: dict[int, list[int]], members: Ints, kind: Broader | None
+    ideas: Ideas,
+    joined: dict[int, list[int]],
+    members: Ints,
+    telling: Telling,
+    cluster: int,
+    kind: Broader | None,
 ) -> Iterator[str]:
     """The synonyms that the members use side by side, then the words under the broader term."""
     terms = ideas.terms
@@ -120,9 +123,12 @@ def _links(
         [entry.text for entry in idea if np.isin(terms.tokens.hit[entry.starts], members).any()]
         for idea in ideas.own
     ]
-    shared = sorted({*map(tuple, joined.values())}, key=lambda idea: (-held[[*idea]].sum(), idea))
+    shared = (
+        joined[term] for term in telling.term[telling.span(cluster)].tolist() if term in joined
+    )
     used += [[ideas.lemma(term) for term in idea if held[term]] for idea in shared]
-    yield from [" = ".join(words) for words in used if len({*words}) > 1][:_MOST]
+    links = (" = ".join(dict.fromkeys(words)) for words in used if len({*words}) > 1)
+    yield from [*dict.fromkeys(links)][:_MOST]
     if kind:
         below = dict.fromkeys(w if isinstance(w, str) else ideas.lemma(w) for w in kind.words)
         yield from [f"{word} → {kind.name}" for word in below if word != kind.name][:_MOST]

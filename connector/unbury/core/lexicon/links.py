@@ -13,7 +13,7 @@ from unbury.core.lexicon.table import Lexicon
 
 _LEAST_QUALITY = 0.25
 _HYPERNYM = 0.5  # the quality of "a painter is an artist", where that of a synonym is 1
-_CHANCE = 0.02  # a mean cosine between hits that is no evidence
+_CHANCE = 0.01  # a mean cosine between hits that is no evidence
 _NAME_HITS = 3  # in fewer, a capital may be a heading's
 # The word before tells a part of speech: "the book", "to book".
 _BEFORE_NOUN = "a an the my your his her its our their of in for with from"

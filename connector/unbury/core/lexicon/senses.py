@@ -1,84 +1,97 @@
 """Chooses a label's sense from the words around it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.table import Lexicon, Sense
 from unbury.core.text.characters import fold
 from unbury.core.text.language import stem, weak_words
 
-_LEAST_SHARE = 0.05
+_LEAST_SHARE = 0.05  # of a word's uses
 _MAIN_SHARE = 0.5
 _SURE_SHARE, _SURE_USES = 0.85, 5
-_PEOPLE = 18  # the lexicographer file
+_RARE_SENSE_COVER = 0.5  # of the members, that must hold clues to any but a main sense
 _SYNONYMS = 5
+_PEOPLE = 18  # the lexicographer file
+# Ships, teams and products are named after seas, cities and gods, but seldom after these.
+_PLAIN_PLACES = {"country", "American state", "Canadian province", "continent"}
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Reading:
+    """What may be said of a noun, in the sense that its context bears out."""
+
     lemma: str
-    share: float
-    proper: bool
-    clues: frozenset[str]  # words that speak for it
-    sure: bool  # it needs no clue
     synonyms: list[str]
     kinds: list[str]  # its categories, nearest first
-    sure_kinds: list[str]  # those that need no clue
+    has_clue: bool
 
 
-def meaning_in_context(
-    lexicon: Lexicon, phrase: str, is_name: bool, context: Sequence[str]
-) -> tuple[Meaning | None, bool]:
-    """A noun's likeliest sense, and whether any word of the context bears it out."""
-    best = 0.0
-    chosen: tuple[Meaning | None, bool] = (None, False)
+@dataclass(frozen=True)
+class _Meaning:
+    share: float
+    proper: bool
+    clues: frozenset[str]
+    confirmed: Reading
+    unconfirmed: Reading
+
+
+def read_in_context(
+    lexicon: Lexicon, phrase: str, is_name: bool, words: list[str], shares: list[float]
+) -> Reading | None:
+    """None unless WordNet has the noun. `shares` of the cluster's members hold its `words`."""
+    best, chosen = 0.0, None
     for meaning in _meanings(lexicon, phrase):
         if meaning.proper or not is_name or " " in phrase:
-            clues = len(meaning.clues.intersection(context))
-            if (support := meaning.share + clues) > best:
-                best, chosen = support, (meaning, clues > 0)
+            cover = sum(compress(shares, map(meaning.clues.__contains__, words)))
+            has_clue = cover > 0 if meaning.share >= _MAIN_SHARE else cover >= _RARE_SENSE_COVER
+            if (support := meaning.share + (1 + cover) * has_clue) > best:
+                best, chosen = support, meaning.confirmed if has_clue else meaning.unconfirmed
     return chosen
 
 
 @lru_cache(10_000)
-def _meanings(lexicon: Lexicon, phrase: str) -> list[Meaning]:
+def _meanings(lexicon: Lexicon, phrase: str) -> list[_Meaning]:
     senses = lexicon.senses(fold(phrase)) if len(phrase) > 2 else ()
     nouns = [sense for sense in senses if sense.part_of_speech == "n"]
     likely = (sense for sense in nouns if sense.share >= _LEAST_SHARE)
     return [_meaning(lexicon, phrase, sense, nouns) for sense in likely]
 
 
-def _meaning(lexicon: Lexicon, phrase: str, sense: Sense, nouns: list[Sense]) -> Meaning:
-    proper, compound = lexicon.is_proper(sense), " " in sense.lemma
-    attested = compound or lexicon.uses(sense.lemma)[sense.synset] >= _SURE_USES
-    surname = proper and not compound and lexicon.field(sense.synset) == _PEOPLE
-    sure = sense.share >= _SURE_SHARE and attested and not surname
+def _meaning(lexicon: Lexicon, phrase: str, sense: Sense, nouns: list[Sense]) -> _Meaning:
     over = categories(lexicon).over
-    kinds = over(sense.synset)
-    if phrase.isupper() or surname or not (proper or compound or phrase.islower()):
-        sure_kinds = []  # "LSD" is also a ship, and "Cocoa" a framework
-    elif proper:
-        # Teams, bands and events are named after cities.
-        sure_kinds = kinds if sense.share >= _SURE_SHARE and "city" not in kinds else []
-    else:
+    kinds, synonyms = over(sense.synset), _synonyms(lexicon, sense)
+    proper, compound = lexicon.is_proper(sense), " " in sense.lemma
+    is_person = lexicon.field(sense.synset) == _PEOPLE
+    attested = compound or lexicon.uses(sense.lemma)[sense.synset] >= _SURE_USES
+    is_main = sense.share >= _SURE_SHARE and not (proper and is_person and not compound)
+
+    sure_kinds = []
+    if proper:
+        sure_kinds = [kind for kind in kinds if is_main and (is_person or kind in _PLAIN_PLACES)]
+    # "Cocoa" is also a framework, and "auto" short for automatic.
+    elif compound or (phrase.islower() and (attested or len(sense.lemma) > 4)):
         # In WordNet's old counts a mouse is a rodent, so no other noun sense may exist.
         mostly_noun = sum(noun.share for noun in nouns) >= _SURE_SHARE
         sure_kinds = [k for k in kinds if mostly_noun and all(k in over(n.synset) for n in nouns)]
-    clues, synonyms = _clues(lexicon, sense), _synonyms(lexicon, sense)
+
     lemma = lexicon.spelling(sense)
-    return Meaning(lemma, sense.share, proper, clues, sure, synonyms, kinds, sure_kinds)
+    confirmed = Reading(lemma, synonyms, kinds, True)
+    unconfirmed = Reading(lemma, synonyms if is_main and attested else [], sure_kinds, False)
+    return _Meaning(sense.share, proper, _clues(lexicon, sense), confirmed, unconfirmed)
 
 
 def _clues(lexicon: Lexicon, sense: Sense) -> frozenset[str]:
-    """Synonyms and categories; for the main sense also hypernyms, derived forms and topic."""
+    """Words that speak for it. A variant is none: "Macintosh" has all the senses of "Mac"."""
     synset = lexicon.synset(sense.synset)
-    near = [*synset.hypernyms, *synset.related] if sense.share >= _MAIN_SHARE else []
-    words = [word for number in (sense.synset, *near) for word in lexicon.synset(number).words]
-    words = _without_own(sense, words + categories(lexicon).over(sense.synset))
-    telling = (w for w in map(fold, words) if len(w) > 2 and w not in weak_words("english"))
-    return frozenset(form for word in telling for form in (word, f"{word}s"))
+    near = (sense.synset, *synset.hypernyms, *synset.related)
+    words = [word for number in near for word in lexicon.synset(number).words]
+    words = [*map(fold, words + categories(lexicon).over(sense.synset))]
+    kept = (w for w in words if len(w) > 2 and w[:3] != sense.lemma[:3])
+    return frozenset(f for w in kept if w not in weak_words("english") for f in (w, f"{w}s"))
 
 
 def _synonyms(lexicon: Lexicon, sense: Sense) -> list[str]:

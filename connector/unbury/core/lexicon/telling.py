@@ -28,6 +28,9 @@ class Telling:
     read: list[int]  # members of each cluster
     starts: list[int]  # of each cluster's words, and the end of the last
 
+    def span(self, cluster: int) -> slice:
+        return slice(self.starts[cluster], self.starts[cluster + 1])
+
     def holders_of(self, words: Ints) -> tuple[int, int]:
         """How many members hold any of these words of one cluster, and how many were read."""
         holders = reduce(int.__or__, self.holders.take(words).tolist())

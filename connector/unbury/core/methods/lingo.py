@@ -20,6 +20,7 @@ _TRIED = 5  # labels for each concept
 _SAME_LABEL = 0.6  # the cosine of two labels, or of their members, at which one is pruned
 _HELD = 0.4  # of a label's squared length, that a member must hold
 _PASSING = 0.1  # a hit with less than this share of the best cosine only mentions the label
+_TYPICAL = 0.35  # the power of the share of members that have the label word for word
 _LINKS = 8
 
 
@@ -86,10 +87,10 @@ def _choose(
     overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
     alike = np.maximum(overlap, (candidates.vectors @ candidates.vectors.T).toarray()) > _SAME_LABEL
     free: Flags = (sizes >= settings.min_size) & (content.literal.sum(axis=1) > 0)
-    # Of synonyms with the same hits, the label is the one that most hits have themselves.
-    own_share = content.literal.sum(axis=1) / sizes.clip(1)
+    # Of labels with much the same hits, the best is one that most of them have word for word.
+    typical = (np.array([*map(len, candidates.occurrences)]) / sizes.clip(1)) ** _TYPICAL
     chosen: dict[int, tuple[int, float, Name]] = {}
-    for at in (-scores * np.sqrt(own_share[places])).round(5).argsort(None, "stable").tolist():
+    for at in (-scores * typical[places]).round(5).argsort(None, "stable").tolist():
         concept, nth = divmod(at, scores.shape[1])
         place, score = int(places[concept, nth]), float(scores[concept, nth])
         if concept in chosen or not free[place] or score < 0.01:
