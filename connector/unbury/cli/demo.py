@@ -64,7 +64,8 @@ def _show(tour: "Tour", own_node: bool) -> None:
     if own_node:
         say(f"Started a throw-away OpenSearch at {tour.url}.")
     say(f"Loaded {tour.documents:,} docstrings of nltk, numpy, scipy and scikit-learn.", "")
-    say(f"$ unbury run {job.index} {job.query} --job {job.name} --tag-documents")
+    options = f"--job {job.name} --top {job.settings.top} --tag-documents"
+    say(f"$ unbury run {job.index} {job.query} {options}")
     outcome = run_job(tour.store, job)
     report, found = outcome.report, outcome.found
     assert found
@@ -105,8 +106,6 @@ def _invite(tour: "Tour", own_node: bool, base: str) -> None:
     from unbury.web.server import page_address
 
     say("", "It stays up until Ctrl-C. In another terminal, try:")
-    say(
-        f"  unbury search {tour.job.index} filter --explain --url {tour.url if own_node else 'URL'}"
-    )
+    say(f"  unbury search {tour.job.index} tree --explain --url {tour.url if own_node else 'URL'}")
     say("", f"The web page: {page_address(base, tour.job.index, str(tour.job.query))}")
     sys.stdout.flush()

@@ -17,7 +17,7 @@ from unbury.workflows.fitting import delete_space
 from unbury.workflows.jobs import Job
 from unbury.workflows.upkeep import forget
 
-QUERY = "tree"
+QUERY = "transform"
 LABELS = f"{Job.tag_field}.labels"
 _MOST_CLUSTERS = 100
 
@@ -61,7 +61,7 @@ def prepared_tour(url: str | None) -> Iterator[Tour]:
             stack.callback(_remove, store, index, name)
         documents = reading.result()
         load(store.client, index, documents)
-        job = Job.of(index=index, query=QUERY, name=name, tag_documents=True)
+        job = Job.of(index=index, query=QUERY, name=name, top=8, tag_documents=True)
         yield Tour(url, store, job, len(documents))
 
 
