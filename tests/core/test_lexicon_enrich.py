@@ -7,7 +7,8 @@ import unbury
 from unbury.core.lexicon.enrich import enrich
 from unbury.core.lexicon.ideas import find_ideas
 from unbury.core.methods.groups import Name
-from unbury.core.text.terms import Vocabulary, analyse
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
 OTHERS = ["quarterly report is due", "new parking rules", "the meeting was moved"]
@@ -15,13 +16,13 @@ FISH = ["trout rise in the river", "salmon run up the river", "pike lurk in the 
 
 
 def joined(text, language="english", **options):
-    terms = analyse([text], Vocabulary(language))
+    terms = analyse([text], bare(language))
     return len({*find_ideas(terms, Settings(**options)).of_token[terms.content]}) == 1
 
 
 def enriched(members, label, query="", **options):
     settings = Settings(explain=True, **options)
-    terms = analyse([*members, *OTHERS], Vocabulary("english"))
+    terms = analyse([*members, *OTHERS], bare("english"))
     name = Name(label, terms.find([label])[0], {})
     ideas = find_ideas(terms, settings)
     return enrich(ideas, [np.arange(len(members))], [name], query, settings)[0]
@@ -82,6 +83,9 @@ def test_the_links_name_the_words_under_the_broader_term():
 
 def test_the_broader_term_is_never_the_query_the_label_or_banned():
     assert enriched(FISH, "river", query="Fishes").broader is None
+    films = ["Zodiac movie", "Zodiac documentary", "Zodiac, the movie"]
+    assert enriched(films, "Zodiac").broader == "movie"
+    assert enriched(films, "Zodiac", query="film").broader is None
     assert enriched(FISH, "river", banned_labels=["fish"]).broader is None
     assert enriched([f"fish: {text}" for text in FISH], "fish").broader != "fish"
 

@@ -6,13 +6,14 @@ import pytest
 import unbury
 from unbury.core.lexicon.ideas import find_ideas
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
-from unbury.core.text.terms import Vocabulary, analyse
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
 
 def ideas_of(texts, lines, language="english"):
     """The set of ideas in each text."""
-    terms = analyse(texts, Vocabulary(language))
+    terms = analyse(texts, bare(language))
     of_token = find_ideas(terms, Settings(synonyms=lines)).of_token
     return [{*of_token[terms.content & (terms.tokens.hit == n)]} for n in range(len(texts))]
 

@@ -44,13 +44,16 @@ def broader_terms(
     cover = np.bincount(cell, telling.share.take(word))
     likely = (cover >= _COVER_OF_SUBJECT).nonzero()[0]
     evidence = np.bincount(cell, weight).take(likely) + of_query.take(likely % size)
+    repeated = known.meant_by(query)  # to the query "film", "movie" is only that word again
     options: dict[int, list[tuple[float, Broader]]] = {}
     for at in likely[evidence >= _LEAST_EVIDENCE].tolist():
         cluster, category = divmod(at, size)
         under = (cell == at).nonzero()[0]
         words, prior = word.take(under), float(of_query[category])
         if score := _support(lexicon, telling, words, weight.take(under), labels[cluster], prior):
-            found = Broader(known.names[category], telling.term.take(words).tolist())
+            found = Broader(
+                repeated.get(category, known.names[category]), telling.term.take(words).tolist()
+            )
             options.setdefault(cluster, []).append((score, found))
     return {cluster: _nearest_first(known, found) for cluster, found in options.items()}
 
@@ -64,14 +67,16 @@ def _support(
     of_query: float,
 ) -> float:
     """How well a cluster's words bear out their category; 0 if not well enough."""
-    # Two words for one thing, such as "mac" and "macintosh", do not confirm each other.
     senses = (lexicon.senses(telling.words[word])[0] for word in words.tolist())
-    by_meaning = {
-        s.synset: (weight, s) for weight, s in sorted(zip(weights.tolist(), senses, strict=True))
-    }
-    common = [weight for weight, sense in by_meaning.values() if not lexicon.is_proper(sense)]
-    evidence: float = sum(weight for weight, _ in by_meaning.values()) + of_query
-    if len(by_meaning) - len(common) < _LEAST_NAMES:
+    found = sorted(zip(weights.tolist(), senses, strict=True))
+    # Synonyms do not confirm each other, nor do variants such as "mac" and "macintosh".
+    by_meaning = {sense.synset: (weight, sense) for weight, sense in found}
+    found = list(
+        {sense.lemma[:3]: (weight, sense) for weight, sense in by_meaning.values()}.values()
+    )
+    common = [weight for weight, sense in found if not lexicon.is_proper(sense)]
+    evidence: float = sum(weight for weight, _ in found) + of_query
+    if len(found) - len(common) < _LEAST_NAMES:
         evidence = (sum(common) + of_query) * (max(common, default=0) >= _ANCHOR)
     if evidence < _LEAST_EVIDENCE:
         return 0
@@ -85,4 +90,6 @@ def _nearest_first(known: Categories, options: list[tuple[float, Broader]]) -> l
     """Those about as well borne out as the best: "fish" before "animal"."""
     options.sort(key=lambda option: -option[0])
     good = [found for score, found in options if score >= _NEAR_BEST * options[0][0]]
-    return sorted(good, key=lambda found: sum(found.name in known.wider[g.name] for g in good))
+    return sorted(
+        good, key=lambda found: sum(found.name in known.wider.get(g.name, ()) for g in good)
+    )

@@ -44,6 +44,11 @@ class Categories:
         names = map(self._names.get, self._lexicon.ancestors(synset))
         return list(dict.fromkeys(filter(None, names)))
 
+    def meant_by(self, words: list[str]) -> dict[int, str]:
+        """The categories that are the main sense of one of these words, each with that word."""
+        mains = ((sense.synset, word) for word in words for sense in self._lexicon.senses(word)[:1])
+        return {self.names.index(self._names[n]): word for n, word in mains if n in self._names}
+
     def _row(self, word: str, is_name: bool) -> bytes:
         """How much the word speaks for each of its categories, from 0 to 1.
 

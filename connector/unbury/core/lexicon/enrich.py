@@ -55,14 +55,18 @@ def enrich(
     for number, (members, name) in enumerate(zip(groups, names, strict=True)):
         offered, kinds = [*_own_synonyms(ideas, name)], broader.get(number, [])
         if lexicon and name.terms:
-            offered += map(ideas.lemma, joined.get(name.terms[-1], ()))
+            alike = joined.get(name.terms[-1], [])
+            if alike and len(name.terms) > 1:  # the Golden Globe is no "earth"
+                alike = [term for term in alike if term in telling.term[telling.span(number)]]
+            offered += [ideas.lemma(term) for term in alike if term != name.terms[-1]]
             reading = _read_label(ideas, lexicon, telling, number, name)
             if reading:
                 offered += reading.synonyms
                 of_label = [Broader(kind, [reading.lemma]) for kind in reading.kinds]
                 # A kidney stone is no body part, whatever its two words are.
                 kinds = of_label if " " in reading.lemma else kinds + of_label
-        synonyms = [word for word in dict.fromkeys(offered) if is_new(word, name.label)][:_MOST]
+        distinct = {word.casefold(): word for word in offered}.values()
+        synonyms = [word for word in distinct if is_new(word, name.label)][:_MOST]
         # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
         useful = takewhile(lambda kind: is_new(kind.name, ""), kinds)
         kind = next((kind for kind in useful if is_new(kind.name, name.label)), None)

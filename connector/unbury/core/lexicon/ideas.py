@@ -12,7 +12,7 @@ from unbury.core.text.terms import Terms
 from unbury.settings import Settings
 
 _MANY_TERMS = 3_000  # among more, a word in one hit changes nothing and is not looked up
-_NAME_RATIO = 4  # a name has a capital in mid-sentence this many times as often as it has none
+_NAME_RATIO = 2  # a name has a capital in mid-sentence this many times as often as it has none
 _RUNNING_TEXT = 0.3  # with fewer of its words in lower case, a list is all headings
 
 

@@ -7,7 +7,8 @@ from itertools import compress
 
 from unbury.core.arrays import Ints
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
-from unbury.core.text.terms import Terms, Vocabulary, analyse
+from unbury.core.text.terms import Terms, analyse
+from unbury.core.text.vocabulary import bare
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class _Rules:
 def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
     """The entries in the hits, grouped by idea. Each group starts with its shortest entry."""
     known = _compiled(tuple(lines), terms.language)
-    numbers = {stem: term for term, stem in enumerate(_stems(terms))}
+    numbers = {stem: term for term, stem in enumerate(terms.stems)}
     found: dict[tuple[str, ...], Entry | None] = {}
 
     def entry_of(text: str) -> Entry | None:
@@ -62,8 +63,8 @@ def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
 def _compiled(lines: tuple[str, ...], language: str) -> _Rules:
     rules = parse_synonyms(lines)
     texts = list(dict.fromkeys(text for rule in rules for text in rule.sources + rule.targets))
-    entries = analyse(texts, Vocabulary(language))
-    known = _stems(entries)
+    entries = analyse(texts, bare(language))
+    known = entries.stems
     words: list[list[str]] = [[] for _ in texts]
     for entry, term in zip(entries.tokens.hit.tolist(), entries.term.tolist(), strict=True):
         words[entry].append(known[term])
@@ -73,12 +74,6 @@ def _compiled(lines: tuple[str, ...], language: str) -> _Rules:
         for text in rule.sources:
             by_stem.setdefault(stems[text][0], []).append(number)
     return _Rules(rules, stems, by_stem)
-
-
-def _stems(terms: Terms) -> list[str]:
-    """Each term's stem."""
-    by_row = [*terms.vocabulary.stems, *terms.new_stems]
-    return [by_row[row] for row in terms.row.tolist()]
 
 
 def _find(terms: Terms, text: str, phrase: tuple[int, ...]) -> Entry | None:

@@ -13,7 +13,8 @@ from unbury.core.text.language import stem, weak_words
 _LEAST_SHARE = 0.05  # of a word's uses
 _MAIN_SHARE = 0.5
 _SURE_SHARE, _SURE_USES = 0.85, 5
-_RARE_SENSE_COVER = 0.5  # of the members, that must hold clues to any but a main sense
+_DOUBTFUL_COVER = 0.5  # of the members, that must hold clues to a name or a rarer sense
+_EVERYDAY_USES = 20
 _SYNONYMS = 5
 _PEOPLE = 18  # the lexicographer file
 # Ships, teams and products are named after seas, cities and gods, but seldom after these.
@@ -47,7 +48,8 @@ def read_in_context(
     for meaning in _meanings(lexicon, phrase):
         if meaning.proper or not is_name or " " in phrase:
             cover = sum(compress(shares, map(meaning.clues.__contains__, words)))
-            has_clue = cover > 0 if meaning.share >= _MAIN_SHARE else cover >= _RARE_SENSE_COVER
+            is_main = meaning.share >= _MAIN_SHARE and not (meaning.proper or is_name)
+            has_clue = cover > 0 if is_main else cover >= _DOUBTFUL_COVER
             if (support := meaning.share + (1 + cover) * has_clue) > best:
                 best, chosen = support, meaning.confirmed if has_clue else meaning.unconfirmed
     return chosen
@@ -90,7 +92,8 @@ def _clues(lexicon: Lexicon, sense: Sense) -> frozenset[str]:
     near = (sense.synset, *synset.hypernyms, *synset.related)
     words = [word for number in near for word in lexicon.synset(number).words]
     words = [*map(fold, words + categories(lexicon).over(sense.synset))]
-    kept = (w for w in words if len(w) > 2 and w[:3] != sense.lemma[:3])
+    own = {part[:3] for part in sense.lemma.split()}
+    kept = (word for word in words if len(word) > 2 and word[:3] not in own)
     return frozenset(f for w in kept if w not in weak_words("english") for f in (w, f"{w}s"))
 
 
@@ -101,7 +104,10 @@ def _synonyms(lexicon: Lexicon, sense: Sense) -> list[str]:
     fit = [
         w for w, main in mains.items() if main.synset == sense.synset and main.share >= _MAIN_SHARE
     ]
-    return sorted(fit, key=lambda word: -lexicon.uses(fold(word))[sense.synset])[:_SYNONYMS]
+    uses = {word: lexicon.uses(fold(word)).get(sense.synset, 0) for word in fit}
+    if lexicon.uses(sense.lemma)[sense.synset] >= _EVERYDAY_USES:
+        fit = [word for word in fit if uses[word]]  # nobody calls a week a "hebdomad"
+    return sorted(fit, key=lambda word: -uses[word])[:_SYNONYMS]
 
 
 def _without_own(sense: Sense, phrases: Iterable[str]) -> list[str]:
