@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -34,6 +34,7 @@ QUERIES = ("tree", "matrix", "distribution", "array", "function", "model", "samp
 UNBURY = str(Path(sys.executable).with_name("unbury"))
 
 Json = dict[str, Any]
+_serial = count(1)
 _http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=60)
 
 
@@ -47,9 +48,14 @@ class Setup:
     def bare(self, query: str) -> Json:
         return _post(f"{self.node}/{self.index}/_search", _search(query))
 
-    def clustered(self, query: str) -> Json:
+    def fresh(self, query: str) -> Json:
+        """Spaces after the hint change no answer, but make it one that the server has not kept."""
+        return self.repeated(query, hint=query + " " * (next(_serial) % 1000))
+
+    def repeated(self, query: str, hint: str | None = None) -> Json:
+        hint = hint or query
         mapping = {"title": ["_source.title"], "content": ["_source.text"]}
-        body = {"search_request": _search(query), "query_hint": query, "field_mapping": mapping}
+        body = {"search_request": _search(query), "query_hint": hint, "field_mapping": mapping}
         return _post(f"{self.server}/{self.index}/_search_with_clusters", body)
 
     def megabytes(self) -> float:
@@ -57,21 +63,24 @@ class Setup:
 
 
 def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, float]]:
-    """Rows of (name, our median seconds, the bare search's). Fails if concurrency alters answers."""
+    """Rows of (name, our median seconds, the bare search's). Fails if load alters an answer."""
     with _running(url, workers) as setup:
         alone = {query: _answer(setup, query) for query in QUERIES}
-        with ThreadPoolExecutor(CLIENTS) as clients:
-            same = clients.map(lambda query: _answer(setup, query) == alone[query], QUERIES * 50)
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            same = pool.map(lambda query: _answer(setup, query) == alone[query], QUERIES * 50)
             if not all(same):
                 raise SystemExit("An answer under load differs from the one given alone.")
         _times(setup.bare, CLIENTS, 500)  # lets the JVM compile its search path
         rows = []
-        for count in (1, CLIENTS):
-            ours, bare = [], []
-            for _ in range(ROUNDS):  # in turns, so that other load falls on both
-                ours += _times(setup.clustered, count, 24)
-                bare += _times(setup.bare, count, 24)
-            rows.append((f"serve, {HITS} hits, {count} at once", median(ours), median(bare)))
+        for clients in (1, CLIENTS):
+            fresh, repeated, bare = [], [], []
+            for _ in range(ROUNDS):  # in turns, so that other load falls on all
+                fresh += _times(setup.fresh, clients, 24)
+                repeated += _times(setup.repeated, clients, 48)
+                bare += _times(setup.bare, clients, 48)
+            for kind, times in (("new", fresh), ("repeated", repeated)):
+                name = f"serve, {HITS} hits, {clients} at once, {kind}"
+                rows.append((name, median(times), median(bare)))
         return rows
 
 
@@ -89,12 +98,15 @@ def load_run(url: str | None, workers: int, minutes: int, rate: float) -> int:
 
         errors = 0
         for minute in range(1, minutes + 1):
-            start, count = time.monotonic(), int(60 * rate)
-            bursts = (start + n // CLIENTS * CLIENTS / rate for n in range(count))
+            start, sent = time.monotonic(), int(60 * rate)
+            bursts = (start + n // CLIENTS * CLIENTS / rate for n in range(sent))
             errors += list(clients.map(holds, cycle(QUERIES), bursts)).count(False)
             time.sleep(max(0, start + 60 - time.monotonic()))
             memory = f"{setup.megabytes():.1f} MB"
-            print(f"minute {minute}: {minute * count:,} requests, {errors} errors, {memory}")
+            print(
+                f"minute {minute}: {minute * sent:,} requests, {errors} errors, {memory}",
+                flush=True,
+            )
         return errors
 
 
@@ -110,7 +122,7 @@ def _post(address: str, body: Json) -> Json:
 
 
 def _answer(setup: Setup, query: str) -> list[object]:
-    reply = setup.clustered(query)
+    reply = setup.fresh(query)
     assert reply["info"]["space"] and len(reply["hits"]["hits"]) == HITS
     return [reply[key] for key in ("hits", "clusters", "buried", "buried_reasons")]
 

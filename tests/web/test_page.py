@@ -103,6 +103,11 @@ def test_loading_no_hits_and_errors(page, server, index, unique):
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
 
 
+def test_a_query_never_names_a_file(http, index):
+    view = http.get("/_unbury/view", params={"index": index, "q": "@jaguar"}).json()
+    assert len(view["hits"]) == 90
+
+
 def test_narrow_and_dark(searched):
     searched.set_viewport_size({"width": 340, "height": 700})
     searched.locator(f"{TOPICS} .label").first.click()

@@ -190,6 +190,7 @@ def test_errors_come_in_the_engines_envelope(post, changes, kind, words):
         ("GET", {"params": GET | {"include_hits": "false"}}, "include_hits"),
         ("GET", {"params": GET | {"scroll": "1m"}}, "scroll"),
         ("GET", {"params": GET | {"size": 501}}, "limit of 500"),
+        ("GET", {"params": GET | {"filter_path": "**." * 99}}, "filter_path is limited"),
     ],
 )
 def test_malformed_requests(http, index, method, options, words):
@@ -217,12 +218,24 @@ def test_filter_path_applies_after_clustering(post):
 
 
 def test_concurrent_answers_equal_those_given_alone(post):
-    def clusters(size):
-        return post(search_request=request()["search_request"] | {"size": size})["clusters"]
+    def clusters(size, spaces=0):
+        """Spaces after the hint make a request one that the server does not remember."""
+        search = request()["search_request"] | {"size": size}
+        return post(search_request=search, query_hint="jaguar" + " " * spaces)["clusters"]
 
     sizes = range(20, 100, 10)
     with ThreadPoolExecutor(8) as clients:
-        assert list(clients.map(clusters, [*sizes] * 4)) == [*map(clusters, sizes)] * 4
+        assert (
+            list(clients.map(clusters, [*sizes] * 4, range(1, 33))) == [*map(clusters, sizes)] * 4
+        )
+
+
+def test_a_repeated_request_sees_changed_documents(http, client, unique):
+    for word in ("violin", "glacier"):
+        for number, text in enumerate([word] * 4 + ["harbour"] * 4):
+            client.index(index=unique, id=number, body={"text": f"jaguar {text}"}, refresh=True)
+        reply = http.post(f"/{unique}/_search_with_clusters", json=request()).json()
+        assert any(word in cluster["label"] for cluster in reply["clusters"])
 
 
 def test_openapi_describes_the_added_keys(http):

@@ -1,5 +1,7 @@
 """Whose credentials are used, what reaches OpenSearch, and the limits."""
 
+import gzip
+import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -9,6 +11,7 @@ import httpx
 import pytest
 from jaguars import request
 from nginx_proxy import basic, nginx
+from playwright.sync_api import expect
 from serving import serving, unbury
 
 from unbury.web.options import AT_ONCE, MAX_BODY_BYTES
@@ -56,6 +59,12 @@ def test_only_the_callers_credentials_are_sent(guarded, proxy, index):
         assert sent == {(headers.get("Authorization", "-"), "NONE")}
     assert replies[0].headers["WWW-Authenticate"].startswith("Basic")
     assert guarded.get("/_health").json() == {"status": "ok"}
+
+
+def test_a_browser_is_asked_to_log_in(guarded, browser, index):
+    page = browser.new_page(http_credentials={"username": "bob", "password": USERS["bob"]})
+    page.goto(f"{guarded.base_url}/?index={index}&q=jaguar")
+    expect(page.locator("#summary")).to_contain_text("no stored space")
 
 
 def test_a_space_serves_only_callers_who_may_read_it(guarded, index):
@@ -129,6 +138,17 @@ def test_a_long_body_is_refused_with_or_without_a_length(http):
         assert http.post("/_search_with_clusters", content=content).json()["status"] == 413
 
 
+def test_a_gzipped_body_is_read_up_to_the_same_limit(http, index):
+    def status(body):
+        route, headers = f"/{index}/_search_with_clusters", {"Content-Encoding": "gzip"}
+        return http.post(route, content=body, headers=headers).status_code
+
+    body = json.dumps(request()).encode()
+    assert status(gzip.compress(body)) == 200
+    assert status(gzip.compress(body + b" " * MAX_BODY_BYTES)) == 413
+    assert status(body) == 400
+
+
 def test_a_full_queue_is_refused_and_a_dead_engine_reported():
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
@@ -162,6 +182,14 @@ def test_a_fit_is_picked_up_without_a_restart(http, client, opensearch_url, inde
         unbury("fit", unique, "--url", opensearch_url, "--prefix", index)
         space = space_other_than(space)
         assert space
+
+
+def test_a_space_of_a_newer_format_is_passed_over(http, client, index, unique):
+    client.reindex(body={"source": {"index": index}, "dest": {"index": unique}}, refresh=True)
+    newer = {"format": 99, "kind": "space", "index": unique}
+    client.index(index=f"{index}-spaces", body=newer, refresh=True)
+    reply = http.post(f"/{unique}/_search_with_clusters", json=request()).json()
+    assert (bool(reply["clusters"]), reply["info"]["space"]) == (True, "")
 
 
 def test_workers_share_a_port_and_take_the_commands_settings(opensearch_url, index):

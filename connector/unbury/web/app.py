@@ -25,6 +25,7 @@ from unbury.web.refusals import Refusal, error_response, json_response
 from unbury.web.view import render_search_page
 
 _HEALTH_SECONDS = 2
+_WARM_UP = [{"text": f"{kind} {n}"} for kind in ("red car", "old dog") for n in "abcd"]
 _ERRORS = (Refusal, UnburyError, HTTPException, exceptions.OpenSearchException, Exception)
 
 
@@ -34,9 +35,8 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         Queue(options.queue),
         render_search_page(options.settings.method),
     )
-    cluster(
-        [{"text": "warm start"}] * 3, **vars(options.settings)
-    )  # bad settings fail now, not later
+    # Loads WordNet, and makes bad settings fail now rather than at each request.
+    cluster(_WARM_UP, **vars(options.settings))
     app = FastAPI(
         title="unbury",
         version="1",  # of the API

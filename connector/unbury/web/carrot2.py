@@ -3,12 +3,10 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from time import perf_counter
-from typing import Any
 
-from unbury.core.clustering import cluster
 from unbury.core.fields import find
 from unbury.core.space import Space
 from unbury.core.text.language import named
@@ -16,6 +14,7 @@ from unbury.errors import InputError
 from unbury.opensearch.collection import Json
 from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.attributes import read_attributes
+from unbury.web.clusterer import cluster_for
 from unbury.web.engine import Caller
 from unbury.web.options import Options
 from unbury.web.protocol import ALGORITHMS, ClusteringRequest
@@ -59,7 +58,7 @@ def search_with_clusters(
         space = caller.space(index, fields, name) if fields else None
         documents = [_document(hits[rank - 1], specs) for rank in ranks]
         chosen = settings | {"language": name}
-        result = cluster(documents, query=request.query_hint, space=space, **chosen)
+        result = cluster_for(caller.who, documents, request.query_hint, space, chosen)
         parts.append(_Part(ranks, result, space))
     added = {"clusters": _clusters(parts, hits, request.create_ungrouped), **_buried(parts)}
     finished = perf_counter()
@@ -79,19 +78,22 @@ def search_with_clusters(
 
 
 def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
-    title, text = _values(hit, specs["title"]), _values(hit, specs["content"])
+    found = (_values(hit, specs["title"]), _values(hit, specs["content"]))
+    title, text = (values[0] if len(values) == 1 else values for values in found)  # read faster
     return {"id": hit.get("_id"), "score": hit.get("_score"), "title": title, "text": text}
 
 
 def _values(hit: Json, specs: Sequence[str]) -> list[str]:
-    found: list[Any] = []
+    found: list[str] = []
     for spec in specs:
         kind, _, path = spec.partition(".")
-        if kind == "_source":
-            found += find(hit.get(kind), path)
+        if kind != "_source":
+            found += _strings(hit.get(kind, {}).get(path, [])[: 1 if kind == "fields" else None])
+        elif "." not in path and type(value := hit.get(kind, {}).get(path)) is str:
+            found.append(value)  # the usual case, which needs no walk
         else:
-            found += hit.get(kind, {}).get(path, [])[: 1 if kind == "fields" else None]
-    return list(_strings(found))
+            found += _strings(list(find(hit.get(kind), path)))
+    return found
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -106,11 +108,13 @@ def _by_language(
     hits: Sequence[Json], specs: Sequence[str], default: str | None
 ) -> dict[str | None, list[int]]:
     """Ranks by language. With None, the language is the space's or is identified."""
+    if not specs:
+        return {default: list(range(1, len(hits) + 1))} if hits else {}
     ranks: dict[str | None, list[int]] = {}
     for rank, hit in enumerate(hits, 1):
         given = [name for name in _values(hit, specs) if name]
         with suppress(InputError):  # a hit in an unknown language stays unclustered
-            language = named(given[-1]) if given else default or ("english" if specs else None)
+            language = named(given[-1]) if given else default or "english"
             ranks.setdefault(language, []).append(rank)
     return ranks
 
@@ -158,11 +162,17 @@ def _buried(parts: Sequence[_Part]) -> Json:
     """A language with no hit near the top has nothing for its low hits to belong with."""
     leading = [part for part in parts if part.ranks[0] <= BURIED_AFTER]
     reasons = [
-        replace(why, rank=part.overall(why.rank), like_rank=part.overall(why.like_rank))
+        {
+            "id": why.id,
+            "rank": part.overall(why.rank),
+            "like_id": why.like_id,
+            "like_rank": part.overall(why.like_rank),
+            "words": why.words,
+        }
         for part in leading
         for why in part.result.buried_reasons or ()
     ]
     return {
         "buried": [name for part in leading for name in part.result.buried],
-        "buried_reasons": [asdict(why) for why in reasons],
+        "buried_reasons": reasons,
     }

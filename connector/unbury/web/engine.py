@@ -3,8 +3,9 @@
 import logging
 import re
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -15,7 +16,7 @@ from unbury.core.space import Space
 from unbury.core.text.language import named
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Json
-from unbury.opensearch.connection import connect
+from unbury.opensearch.connection import connect, opensearch_errors
 from unbury.opensearch.spaces import Manifest, list_manifests, load_space, space_name
 from unbury.opensearch.store import Store
 from unbury.web.refusals import Refusal
@@ -24,8 +25,6 @@ _SPACES_FRESH_SECONDS = 1.0
 _REMEMBERED_LISTS = 1024
 _DATE_ROUNDING = re.compile(r"(\{now[-+\w]*)/(?=[yMwdhHms][-+{}])")  # as in <logs-{now/d}>
 _INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
-
-_log = logging.getLogger("uvicorn.error")
 
 
 class Engine:
@@ -38,13 +37,9 @@ class Engine:
         until, found = self._lists.get((who, index), (0.0, []))
         if time.monotonic() < until:
             return found
-        try:
+        found = []
+        with _or_without_a_space():
             found = list_manifests(store, index)
-        except (exceptions.AuthenticationException, exceptions.AuthorizationException):
-            found = []
-        except (exceptions.OpenSearchException, UnburyError) as error:
-            _log.warning("Cannot list the stored spaces: %s", type(error).__name__)
-            found = []
         if len(self._lists) >= _REMEMBERED_LISTS:
             self._lists = {}
         self._lists[who, index] = time.monotonic() + _SPACES_FRESH_SECONDS, found
@@ -58,7 +53,7 @@ class Caller:
         self.client = OpenSearch(transport_class=transport)
         self._engine = engine
         self._store = Store(self.client, engine.store.prefix)
-        self._who = sha256((authorization or "").encode()).digest()
+        self.who = sha256((authorization or "").encode()).digest()
 
     def search(self, index: str, params: Mapping[str, str], body: Json | None) -> Json:
         path = f"/{quote(checked_index(index), safe=',*:')}" if index else ""
@@ -85,11 +80,11 @@ class Caller:
 
         usable = [
             manifest
-            for manifest in self._engine.manifests(self._store, self._who, index or "_all")
+            for manifest in self._engine.manifests(self._store, self.who, index or "_all")
             if manifest.query is None and language in (None, manifest.language) and fit(manifest)[0]
         ]
         if usable:
-            with suppress(exceptions.OpenSearchException):
+            with _or_without_a_space():
                 return load_space(self._store, max(usable, key=fit))
         return None
 
@@ -104,6 +99,24 @@ class _CallersTransport(Transport):
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
         kwargs["headers"] = {**(kwargs.get("headers") or {}), **self._headers}
         return super().perform_request(*args, **kwargs)
+
+
+@contextmanager
+def _or_without_a_space() -> Iterator[None]:
+    """No access is normal. Any other failure is for the operator to see."""
+    try:
+        with (
+            opensearch_errors(),
+            suppress(exceptions.AuthenticationException, exceptions.AuthorizationException),
+        ):
+            yield
+    except UnburyError as error:
+        _warn_once(str(error))
+
+
+@lru_cache(maxsize=32)
+def _warn_once(cause: str) -> None:
+    logging.getLogger("uvicorn.error").warning("Answering without a stored space. %s", cause)
 
 
 def checked_index(index: str) -> str:

@@ -1,6 +1,7 @@
 """What every request passes first: the Host check, the size limit and the queue."""
 
 import re
+import zlib
 from collections.abc import Callable
 from ipaddress import ip_address
 from typing import TypeVar
@@ -44,7 +45,8 @@ class Guard:
             reason = f"This server does not answer to the host {host!r}. See --allow-host."
             app = error_response(Refusal(400, reason))
         # Routes see the path undecoded, so that an index name cannot hold a further segment.
-        await app({**scope, "path": scope["raw_path"].decode("latin-1")}, receive, send_safely)
+        path = scope["raw_path"].decode("latin-1").rstrip("/") or "/"
+        await app({**scope, "path": path}, receive, send_safely)
 
 
 class Queue:
@@ -76,8 +78,12 @@ async def read_body(request: Request) -> bytes:
             body += chunk
             if len(body) > MAX_BODY_BYTES:
                 raise too_long
-    except ClientDisconnect:
-        raise Refusal(400, "The request's body ended early.") from None
+        if body and request.headers.get("content-encoding") == "gzip":
+            body[:] = zlib.decompressobj(wbits=31).decompress(body, MAX_BODY_BYTES + 1)
+    except (ClientDisconnect, zlib.error):
+        raise Refusal(400, "The request's body is incomplete or damaged.") from None
+    if len(body) > MAX_BODY_BYTES:
+        raise too_long
     return bytes(body)
 
 

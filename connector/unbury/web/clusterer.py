@@ -1,0 +1,40 @@
+"""Clusters for many threads: short lists take turns, and a repeated list is remembered."""
+
+import pickle
+from collections import OrderedDict
+from collections.abc import Mapping
+from hashlib import sha256
+from threading import Lock
+from typing import Any
+
+from unbury.core.clustering import cluster
+from unbury.core.space import Space
+from unbury.opensearch.collection import Json
+from unbury.results import Result
+
+_SHORT = 1000  # hits
+_REMEMBERED = 128
+
+_results: OrderedDict[bytes, Result] = OrderedDict()
+_remembering = Lock()
+# Threads that all run short numpy calls spend half their time handing the interpreter around.
+_turn = Lock()
+
+
+def cluster_for(
+    who: bytes, documents: list[Json], query: str, space: Space | None, settings: Mapping[str, Any]
+) -> Result:
+    """The key holds all the input, so no result is stale; and the caller, so no timing tells
+    one caller what another searched for."""
+    if len(documents) > _SHORT:  # would keep the others waiting for too long
+        return cluster(documents, query=query, space=space, **settings)
+    key = sha256(pickle.dumps((who, documents, query, space and space.checksum, settings))).digest()
+    if (result := _results.get(key)) is None:
+        with _turn:
+            result = cluster(documents, query=query, space=space, **settings)
+    with _remembering:
+        _results[key] = result
+        _results.move_to_end(key)
+        if len(_results) > _REMEMBERED:
+            _results.popitem(last=False)
+    return result
