@@ -51,9 +51,7 @@ class Collection:
             below = [path for path in specs if path.startswith(f"{field}.")]
             for path in below or [field]:
                 nest = max((n for n in nests if path.startswith(f"{n}.")), key=len, default="")
-                # A keyword is matched by word only through its analysed multi-fields.
-                analysed = specs.get(path, {}).get("type") == "keyword"
-                by_nest.setdefault(nest, []).extend([path, f"{path}.*"] if analysed else [path])
+                by_nest.setdefault(nest, []).extend(_searchable(path, specs.get(path, {})))
         clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
         return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
 
@@ -82,6 +80,13 @@ def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) 
 
 def _holds(hit: Json, path: str) -> bool:
     return any(True for _ in find(hit.get("_source"), path))
+
+
+def _searchable(path: str, spec: Json) -> list[str]:
+    """A keyword is found by its words only through its multi-fields and copies."""
+    if spec.get("type") != "keyword":
+        return [path]
+    return [path, *(f"{path}.{sub}" for sub in spec.get("fields", ())), *spec.get("copy_to", ())]
 
 
 def _match(words: str, fields: list[str], nest: str) -> Json:

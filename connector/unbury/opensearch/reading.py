@@ -38,7 +38,7 @@ def top_hits(
     """The best hits, with ties in the order of index and ID.
 
     The server orders ties by position on disk, which every write changes. Where a tie spans the
-    cut, up to 10,000 of its documents compete, and with them the IDs in `known`.
+    cut, all its documents compete; if they are over 10,000, the IDs in `known` go first.
     """
     hits = _ranked(_first(client, index, body, size + 1))
     if len(hits) <= size or body.keys() & _OWN_ORDER or _rank(hits[size]) != _rank(hits[size - 1]):
@@ -50,13 +50,15 @@ def top_hits(
         rivals = _search(client, index, rivals_query | {"size": _WINDOW})
     except RequestError:  # a query that cannot be sorted, such as `hybrid`, or a smaller window
         return hits[:size]
-    if len(rivals) == _WINDOW and known:
-        rivals += _first(client, index, _among(body | {"min_score": cut}, known[:_WINDOW]), _WINDOW)
+    favoured = set(known[:_WINDOW] if len(rivals) == _WINDOW else ())
+    if favoured:
+        rivals += _first(client, index, _among(body | {"min_score": cut}, [*favoured]), _WINDOW)
 
     above = [hit for hit in hits if hit["_score"] > cut]
     at_hand = {identity(hit): hit for hit in hits}
     level = {identity(hit) for hit in (*hits, *rivals) if hit["_score"] == cut}
-    winners = sorted(level - set(map(identity, above)))[: size - len(above)]
+    queue = sorted(level - set(map(identity, above)), key=lambda key: (key[1] not in favoured, key))
+    winners = sorted(queue[: size - len(above)])
     if missing := [key[1] for key in winners if key not in at_hand]:
         at_hand |= {identity(hit): hit for hit in few(client, index, _among(body, missing))}
     return above + [at_hand[key] for key in winners if key in at_hand]

@@ -95,7 +95,7 @@ def _parse_line(line: str) -> Any:
 def _naming(place: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, tomllib.TOMLDecodeError) as error:
+    except ValueError as error:  # ours, or TOML's
         raise InputError(f"{place}: {error}") from error
     except RecursionError as error:
         raise InputError(f"{place}: it is nested too deeply.") from error

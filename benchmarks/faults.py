@@ -1,0 +1,179 @@
+"""Runs a tagging job through kills, dropped connections, 429s and races, while the documents'
+owner keeps writing. Exits with 1 if any promise is broken.
+
+The seed fixes the faults and the owner's writes. How they interleave is up to the machine.
+"""
+
+import multiprocessing
+import random
+import sys
+import threading
+from collections import Counter
+from itertools import groupby
+
+from faulty_proxy import FaultyProxy, Mishaps
+from indices import arguments, scratch, server
+from opensearchpy import OpenSearch, helpers
+
+from unbury.errors import UnburyError
+from unbury.opensearch.connection import connect
+from unbury.opensearch.store import Store
+from unbury.workflows.jobs import Job
+from unbury.workflows.run import run_job
+
+TOPICS = {
+    "cat": "rainforest predator prey habitat jungle spotted hunting cubs territory",
+    "car": "luxury sedan engine dealer horsepower leather coupe warranty gearbox",
+    "guitar": "electric pickups fender strings tremolo fretboard amplifier neck chords",
+    "bread": "sourdough loaf flour yeast oven crust dough knead starter",
+    "boat": "regatta mast keel rudder harbour anchor spinnaker crew tide",
+}
+DOCUMENTS = 400
+REFUSED = 3  # the exit code of a run that ended with a clear error
+
+
+class Owner:
+    """Writes its own documents, with its own routing, and knows what each must hold."""
+
+    def __init__(self, client: OpenSearch, index: str, seed: int) -> None:
+        self.client, self.index, self.draw = client, index, random.Random(seed)
+        self.truth = {str(number): self._compose() for number in range(DOCUMENTS)}
+        self.writes = 0
+        client.indices.create(index=index, body={"settings": {"number_of_shards": 3}})
+        actions = (
+            {"_index": index, "_id": key, "routing": _routing(key), "_source": source}
+            for key, source in self.truth.items()
+        )
+        helpers.bulk(client, actions, refresh=True)
+
+    def write(self) -> None:
+        self.writes += 1
+        key, choice = str(self.draw.randrange(DOCUMENTS)), self.draw.random()
+        where = {"index": self.index, "id": key, "routing": _routing(key)}
+        if key not in self.truth or choice < 0.4:
+            self.truth[key] = self._compose()
+            self.client.index(**where, body=self.truth[key])
+        elif choice < 0.9:
+            self.truth[key]["stock"] = self.writes
+            self.client.update(**where, body={"doc": {"stock": self.writes}}, retry_on_conflict=9)
+        else:
+            del self.truth[key]
+            self.client.delete(**where)
+
+    def _compose(self) -> dict[str, object]:
+        topic = self.draw.choice(list(TOPICS))
+        text = " ".join(self.draw.sample(TOPICS[topic].split(), 6))
+        return {"title": topic, "text": text, "price": self.draw.randrange(9999) / 100, "stock": 0}
+
+
+def _routing(key: str) -> str:
+    return f"customer{int(key) % 7}"
+
+
+def job_for(index: str, topics: list[str], refit: bool = False) -> Job:
+    age = "0s" if refit else None
+    options = {"size": DOCUMENTS, "tag_documents": True, "lock_seconds": 1, "refit_after": age}
+    return Job.of(index=index, query=" ".join(topics), name="job", **options)
+
+
+def attempt(url: str, job: Job) -> None:
+    try:
+        run_job(Store(connect(url), f"{job.index}-unbury"), job)
+    except UnburyError:
+        sys.exit(REFUSED)
+
+
+def play_round(proxy: FaultyProxy, index: str, draw: random.Random, tally: Counter[str]) -> None:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["unbury.workflows.run"])
+    racing = draw.random() < 0.25
+    processes = []
+    proxy.writers.clear()
+    for _ in range(1 + racing):
+        name = f"run{len(proxy.mishaps)}"
+        job = job_for(index, draw.sample(list(TOPICS), 3), refit=draw.random() < 0.1)
+        process = context.Process(target=attempt, args=(proxy.address(name), job))
+        proxy.mishaps[name] = Mishaps(
+            random.Random(draw.random()),
+            drops=draw.choice((0, 0, 0.1, 0.4)),
+            busy=draw.choice((0, 0, 0.05, 0.3)),
+            kill_at=draw.choice((0, draw.randint(1, 36))),
+            kill=process.kill,
+        )
+        process.start()
+        processes.append(process)
+    for process in processes:
+        process.join()
+        endings = {0: "runs that succeeded", REFUSED: "runs that failed", -9: "runs killed"}
+        tally[endings.get(process.exitcode or 0, "BROKEN: runs that crashed")] += 1
+    turns = [name for name, _ in groupby(proxy.writers)]
+    tally.update({"races": racing, "BROKEN: runs that overlapped": len(turns) > len(set(turns))})
+
+
+def audit(store: Store, owner: Owner) -> dict[str, int]:
+    store.client.indices.refresh(index=owner.index)
+    hits = list(helpers.scan(store.client, index=owner.index))
+    sources = {hit["_id"]: hit["_source"] for hit in hits}
+    tags = {
+        (key, tag)
+        for key, source in sources.items()
+        for values in source.pop("clusters", {}).values()
+        for tag in values
+    }
+    recorded = {
+        (member, f"[job] {tag}")
+        for cluster in (hit["_source"] for hit in helpers.scan(store.client, index=store.clusters))
+        for member in cluster["members"]
+        for tag in filter(None, (cluster["cluster_id"], cluster["label"], cluster["broader"]))
+    }
+    keys = sources.keys() | owner.truth.keys()
+    return {
+        "tags at the end": len(tags),
+        "BROKEN: documents changed, lost or revived": sum(
+            sources.get(key) != owner.truth.get(key) for key in keys
+        ),
+        "BROKEN: duplicate documents": len(hits) - len(sources),
+        "BROKEN: tags unlike the aggregation index": len(tags ^ recorded),
+    }
+
+
+def fault_run(url: str, rounds: int, seed: int) -> Counter[str]:
+    client, draw, done = connect(url), random.Random(seed), threading.Event()
+    tally = Counter({"rounds": rounds, "BROKEN: runs that crashed": 0})
+    with scratch(client) as index, FaultyProxy(client) as proxy:
+        store, owner = Store(client, f"{index}-unbury"), Owner(client, index, seed)
+        run_job(store, job_for(index, list(TOPICS)))
+
+        def write_and_watch() -> None:
+            while not done.wait(0.02):
+                owner.write()
+                empty = not client.count(index=store.clusters)["count"]
+                tally["BROKEN: moments without clusters"] += empty
+
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        (writing := threading.Thread(target=write_and_watch)).start()
+        try:
+            for _ in range(rounds):
+                play_round(proxy, index, draw, tally)
+            tally["BROKEN: the owner's writes failed"] = int(not writing.is_alive())
+        finally:
+            done.set()
+            writing.join()
+            proxy.shutdown()
+        client.indices.refresh(index=index)
+        run_job(store, job_for(index, list(TOPICS)[:3]))
+        tally.update(proxy.injected | Counter({"owner's writes": owner.writes}))
+        tally.update(audit(store, owner))
+    return tally
+
+
+if __name__ == "__main__":
+    parser = arguments(__doc__, sets=False)
+    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with server(options.url) as url:
+        counts = fault_run(url, options.rounds, options.seed)
+    for what, number in sorted(counts.items(), key=lambda item: item[0].swapcase()):
+        print(f"{number:8,}  {what}")
+    sys.exit(any(number for what, number in counts.items() if what.startswith("BROKEN")))

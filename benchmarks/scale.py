@@ -1,0 +1,95 @@
+"""`unbury run --all --tag-documents` beside a bare scan with bulk updates, and its peak memory.
+
+The documents are 40-word passages of the 20newsgroups posts. The bare job works on a clone of
+the index, with as many slices at once as unbury has workers, and updates as many documents.
+"""
+
+import json
+import os
+import random
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from indices import UNBURY, arguments, load, measured, read, scratch, server
+from opensearchpy import OpenSearch, helpers
+
+from unbury.opensearch.connection import connect
+from unbury.opensearch.tag_safety import TAG_MAPPING
+
+WORDS = 40
+WORKERS = min(os.cpu_count() or 1, 8)
+
+
+def passages(sets: Path, count: int) -> Iterator[dict[str, str]]:
+    posts = [(post["title"], post["text"].split()) for post in read(sets, "20newsgroups")]
+    posts = [post for post in posts if len(post[1]) > 2 * WORDS]
+    draw = random.Random(0)
+    for number in range(count):
+        title, words = draw.choice(posts)
+        start = draw.randrange(len(words) - WORDS)
+        yield {"id": str(number), "title": title, "text": " ".join(words[start : start + WORDS])}
+
+
+def clone(client: OpenSearch, index: str, target: str) -> None:
+    client.indices.put_settings(index=index, body={"index.blocks.write": True})
+    settings = {"index.blocks.write": None, "index.number_of_replicas": 0}
+    client.indices.clone(index=index, target=target, body={"settings": settings})
+    client.cluster.health(index=target, wait_for_status="green")
+    client.indices.put_settings(index=index, body={"index.blocks.write": None})
+
+
+def bare_slice(url: str, index: str, share: float, number: int) -> None:
+    client, draw = connect(url), random.Random(number)
+    body = {"slice": {"id": number, "max": WORKERS}} if WORKERS > 1 else {}
+    tags = {"clusters": {"ids": ["[job] 0123456789"], "labels": ["[job] some label"]}}
+    updates = (
+        {"_op_type": "update", "_index": index, "_id": hit["_id"], "doc": tags}
+        for hit in helpers.scan(client, body, index=index, size=1000)
+        if draw.random() < share
+    )
+    helpers.bulk(client, updates, chunk_size=1000)
+
+
+def bare(client: OpenSearch, url: str, index: str, share: float) -> float:
+    start = time.perf_counter()
+    client.indices.put_mapping(index=index, body={"properties": {"clusters": TAG_MAPPING}})
+    with ProcessPoolExecutor(WORKERS) as pool:
+        list(pool.map(partial(bare_slice, url, index, share), range(WORKERS)))
+    client.indices.refresh(index=index)
+    return time.perf_counter() - start
+
+
+def measure(url: str, sets: Path, count: int) -> None:
+    client = connect(url)
+    with scratch(client) as index:
+        load(client, index, passages(sets, count), shards=WORKERS)
+        clone(client, index, f"{index}-bare")
+        run = partial(measured, url=url, prefix=f"{index}-unbury")
+        fit = run([UNBURY, "fit", index])
+        command = [UNBURY, "run", index, "*", "--all", "--tag-documents", "--json"]
+        first = run(command)
+        report = json.loads(first.output)
+        share = report["tags"]["tagged"] / count
+        bare_seconds = bare(client, url, f"{index}-bare", share)
+        again = run(command)
+    ratio = bare_seconds / first.seconds
+    print(
+        f"{count:,} documents, {len(report['clusters'])} clusters, {share:.0%} tagged\n"
+        f"  fit        {fit.seconds:8.1f} s       {fit.peak_mb:5.0f} MB\n"
+        f"  run --all  {count / first.seconds:8,.0f} docs/s  {first.peak_mb:5.0f} MB\n"
+        f"  bare       {count / bare_seconds:8,.0f} docs/s  ratio {ratio:.2f}\n"
+        f"  rerun      {count / again.seconds:8,.0f} docs/s  {json.loads(again.output)['tags']}",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    parser = arguments(__doc__)
+    parser.add_argument("--documents", type=int, nargs="+", default=[100_000, 1_000_000])
+    options = parser.parse_args()
+    with server(options.url) as url:
+        for count in options.documents:
+            measure(url, options.sets, count)

@@ -1,0 +1,183 @@
+"""Hits are read whole and in a repeatable order, from the indices that people have."""
+
+import json
+
+import pytest
+from indexed import documents
+from opensearchpy import ConnectionError
+
+from unbury.errors import InputError, UnburyError
+from unbury.opensearch import reading
+from unbury.opensearch.reading import sample, scan, steady_sample, top_hits
+from unbury.workflows.search import search
+
+ALL = {"query": {"match_all": {}}}
+
+
+def ids(hits):
+    return [hit["_id"] for hit in hits]
+
+
+def tied(count):
+    return {f"{number:05}": {"text": "same"} for number in reversed(range(count))}
+
+
+def topics_in(found):
+    groups = [{key.rstrip("0123456789") for key in c.ids} for c in found.result.clusters]
+    return sorted(topic for group in groups for topic in group)
+
+
+def test_ties_are_ordered_and_cut_by_id_however_documents_were_rewritten(site):
+    site.create(
+        sources=tied(300) | {"top": {"text": "same same"}}, settings={"number_of_shards": 3}
+    )
+    body = {"query": {"match": {"text": "same"}}}
+    assert ids(top_hits(site.client, site.index, ALL, 50)) == sorted(tied(50))
+    site.put(tied(40))
+    assert ids(top_hits(site.client, site.index, ALL, 50)) == sorted(tied(50))
+    hits = top_hits(site.client, site.index, body, 50)
+    assert hits == sorted(hits, key=lambda hit: (-hit["_score"], hit["_id"]))
+    assert hits == top_hits(site.client, site.index, body, 301)[:50]
+
+
+def test_known_members_stay_in_a_tie_too_large_to_read(site, monkeypatch):
+    monkeypatch.setattr(reading, "_WINDOW", 100)
+    first = ids(top_hits(site.create(sources=tied(300)).client, site.index, ALL, 20))
+    site.put({key: {"text": "same"} for key in first})
+    assert ids(top_hits(site.client, site.index, ALL, 20, known=first)) == first
+
+
+def test_more_hits_than_the_result_window_come_by_scroll_without_loss(site):
+    site.create(sources=tied(500), settings={"number_of_shards": 3, "max_result_window": 70})
+    assert ids(top_hits(site.client, site.index, ALL, 600)) == sorted(tied(500))
+    assert len(top_hits(site.client, site.index, ALL, 200)) == 200
+    assert sorted(ids(scan(site.client, site.index, ALL))) == sorted(tied(500))
+
+
+def test_a_lost_page_is_an_error_and_not_a_gap(site):
+    site.create(sources=tied(200), settings={"max_result_window": 50})
+    lost = []
+
+    def observe(url, body, send):
+        answer = send()
+        if url == "/_search/scroll" and not lost:
+            lost.append(answer)
+            raise ConnectionError("N/A", "reset", ConnectionResetError())
+        return answer
+
+    with site.watching(observe), pytest.raises(ConnectionError):
+        top_hits(site.client, site.index, ALL, 120)
+
+
+def test_samples_repeat_and_the_steady_one_outlasts_writes(site):
+    site.create(sources=tied(1000))
+    drawn = ids(sample(site.client, site.index, ALL, 100))
+    assert 60 < len(drawn) < 140 and drawn == ids(sample(site.client, site.index, ALL, 100))
+    steady = ids(steady_sample(site.client, site.index, ALL, 100))
+    site.put(tied(1000))
+    assert len(steady) == 100 and steady == ids(steady_sample(site.client, site.index, ALL, 100))
+
+
+def test_a_failed_shard_or_a_cut_search_leaves_the_last_result(site):
+    site.create(f"{site.index}-a", aliases={site.index: {}}).run()
+    recorded, tags = site.recorded(), site.tags()
+    numeric = {"properties": {"title": {"type": "long"}}}
+    site.create(f"{site.index}-b", {"1": {"title": 1}}, mappings=numeric, aliases={site.index: {}})
+    with pytest.raises(UnburyError, match="jaguar"):
+        site.run(query={"match": {"title": "jaguar"}})
+    with pytest.raises(UnburyError, match="incomplete"):
+        site.run(query={"query": {"match_all": {}}, "terminate_after": 3})
+    assert site.recorded() == recorded and site.tags() == tags
+
+
+def test_a_time_out_fails_the_run(site):
+    busy = "double x = 0; for (int i = 0; i < 900000; i++) { x += Math.sqrt(i + x); } return x;"
+    slow = {"script_score": {"query": {"match_all": {}}, "script": {"source": busy}}}
+    site.create(sources={})
+    for start in range(0, 40, 10):  # the server looks at its clock between segments
+        site.put(documents(10, start))
+    with pytest.raises(UnburyError, match=r"(?i)time"):
+        site.run(query={"query": slow, "timeout": "1ms"})
+    assert not site.recorded()
+
+
+def test_no_hits_after_some_fails_unless_allowed(site):
+    assert site.create().run(query="nothing")["clusters"] == []
+    site.run()
+    with pytest.raises(UnburyError, match="--allow-empty"):
+        site.run(query="nothing")
+    assert site.tags() == site.members() != set()
+    site.run(query="nothing", allow_empty=True)
+    assert not site.recorded() and site.sources() == documents()
+
+
+def test_a_wildcard_never_reads_unburys_own_indices(site):
+    site.create().run()
+    with pytest.raises(UnburyError, match="No index matches"):
+        search(site.store, site.job(index=f"{site.store.prefix}*"))
+    with pytest.raises(InputError, match="unbury's own"):
+        search(site.store, site.job(index=site.store.clusters))
+
+
+def test_a_filtered_alias_holds(site):
+    cats = {"filter": {"match": {"title": "predator sedan"}}}
+    site.create(f"{site.index}-all", aliases={site.index: cats})
+    assert topics_in(search(site.store, site.job())) == ["car", "cat"]
+
+
+@pytest.mark.parametrize(
+    ("properties", "shape", "fields"),
+    [
+        (
+            {"steps": {"type": "nested"}, "unused": {"type": "text"}},
+            lambda title, text: {"steps": [{"note": title}, {"note": text}]},
+            [],
+        ),
+        ({}, lambda title, text: {"a.b": title, "a": {"c": [text]}}, ["a"]),
+        (
+            {"body": {"type": "keyword", "fields": {"words": {"type": "text"}}}},
+            lambda title, text: {"body": f"{title}. {text}", "url": "http://example.org/x"},
+            [],
+        ),
+        (
+            {"all": {"type": "text"}, "x": {"type": "keyword", "copy_to": "all"}},
+            lambda title, text: {"x": [title, text]},
+            ["all"],
+        ),
+        (
+            {"all": {"type": "text"}, "x": {"type": "keyword", "copy_to": "all"}},
+            lambda title, text: {"x": [title, text]},
+            [],
+        ),
+    ],
+    ids=["nested", "dotted", "multi-field", "copy_to named", "copy_to found"],
+)
+def test_text_is_searched_and_read_wherever_the_mapping_puts_it(site, properties, shape, fields):
+    sources = {key: shape(**source) for key, source in documents().items()}
+    site.create(sources=sources, mappings={"properties": properties})
+    assert topics_in(search(site.store, site.job(fields=fields))) == ["car", "cat", "guitar"]
+
+
+def test_words_are_never_operators_and_a_misspelt_field_is_named(site):
+    site.create()
+    assert search(site.store, site.job(query='-jaguar AND ("title:')).result.hits == 30
+    with pytest.raises(InputError, match="Did you mean 'title'"):
+        search(site.store, site.job(fields=["titel"]))
+
+
+def test_a_search_body_keeps_its_size_and_sort(site, tmp_path):
+    body = {"size": 12, "sort": [{"title.keyword": "asc"}], "_source": False, "query": ALL["query"]}
+    (tmp_path / "body.json").write_text(json.dumps(body))
+    found = search(site.create().store, site.job(query=f"@{tmp_path / 'body.json'}"))
+    assert ids(found.hits) == [*(f"guitar{n}" for n in range(10)), "car0", "car1"]
+    assert found.result.without_text == 0
+
+
+def test_embeddings_come_from_the_vector_field(site):
+    sources = {
+        key: source | {"vector": [float(int(key[-1]) % 2), float(1 - int(key[-1]) % 2)]}
+        for key, source in documents().items()
+    }
+    found = search(site.create(sources=sources).store, site.job(vector_field="vector"))
+    assert all("vector" in hit["_source"] for hit in found.hits)
+    assert found.result != search(site.store, site.job()).result

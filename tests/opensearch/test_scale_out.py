@@ -1,0 +1,163 @@
+"""`run --all`, and tasks on local processes and on Dask."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from indexed import documents
+
+from unbury.errors import UnburyError
+from unbury.opensearch.connection import connect
+from unbury.opensearch.store import Store
+from unbury.workflows import planning
+from unbury.workflows.run import run_job, run_jobs
+from unbury.workflows.tasks import Tasks
+from unbury.workflows.upkeep import forget, status
+
+ALL = {"all": True, "size": 30, "slice_size": 100}
+STRAYS = {f"stray{n}": {"title": "jaguar", "text": f"zz{'abcde'[n] * 3}"} for n in range(5)}
+
+
+@pytest.fixture
+def large(site, monkeypatch):
+    monkeypatch.setattr(planning, "SAMPLE", 90)
+    return site.create(sources=documents(200) | STRAYS, settings={"number_of_shards": 2})
+
+
+def topics_by_cluster(site, job=None):
+    found = {}
+    for _, member, cluster in site.tags(job):
+        found.setdefault(cluster, []).append(member.rstrip("0123456789"))
+    return found
+
+
+def test_every_document_is_assigned_and_what_fits_nowhere_is_left_out(large):
+    report = large.run(**ALL)
+    tagged = topics_by_cluster(large)
+    assert report["hits"] == 605 and sum(map(len, tagged.values())) >= 590
+    assert all(len(set(topics)) == 1 and "stray" not in topics for topics in tagged.values())
+    recorded = large.recorded()
+    assert {key: c["size"] for key, c in recorded.items()} == {k: len(v) for k, v in tagged.items()}
+    assert large.members() < large.tags() and len(large.members()) <= 120
+    versions = large.versions()
+    assert large.run(**ALL)["changes"] == [] and large.versions() == versions
+
+
+def test_without_tagging_the_documents_are_only_counted(large):
+    report = large.run(**ALL, tag_documents=False)
+    assert sum(cluster["size"] for cluster in report["clusters"]) >= 590 and not large.tags()
+    assert large.run(**ALL, dry_run=True)["hits"] == 605
+
+
+def test_documents_that_match_no_more_lose_their_tags(large):
+    large.run(**ALL)
+    large.run(**ALL, query="predator sedan")
+    assert not any(member.startswith("guitar") for _, member, _ in large.tags())
+    forget(large.store, large.index)
+    assert large.sources() == documents(200) | STRAYS
+
+
+def test_a_stopped_run_resumes_with_the_slices_that_are_left(large):
+    slices, stop_at = [], [3]
+
+    def observe(url, body, send):
+        if b'"slice"' in body:
+            if (number := json.loads(body)["slice"]["id"]) in stop_at:
+                raise KeyboardInterrupt
+            slices.append(number)
+        return send()
+
+    with large.watching(observe):
+        with pytest.raises(KeyboardInterrupt):
+            large.run(**ALL)
+        assert status(large.store, large.index)[0]["slices"] == {"done": 3, "of": 7}
+        stop_at.clear()
+        report = large.run(**ALL)
+    assert slices == list(range(7)) and report["hits"] == 605
+    assert report["tags"]["tagged"] == len(large.tags())
+    assert not large.store.ids(large.store.spaces, name=f"sweep:{large.index}")
+
+
+def test_a_pool_runs_jobs_and_slices_and_one_failure_stops_no_other(large):
+    names = [f"{large.index}-{n}" for n in range(4)]
+    jobs = [
+        large.job(name=names[0], index=f"{large.index}-missing"),
+        large.job(name=names[1], size=60),
+        large.job(name=names[2], size=60),
+        large.job(name=names[3], **ALL),
+    ]
+    with Tasks(large.store, workers=2) as tasks:
+        reports = {report["job"]: report for report in run_jobs(tasks, jobs)}
+    assert "no such index" in reports[names[0]]["error"]
+    assert all(large.tags(name) == large.members(name) != set() for name in names[1:3])
+    assert reports[names[3]]["tags"]["tagged"] == len(large.tags(names[3])) >= 590
+    assert status(large.store, names[0])[0]["runs"][0]["outcome"] == "failed"
+
+
+def test_no_credentials_travel_with_a_task(site, monkeypatch):
+    monkeypatch.setattr(Store, "uuid", lambda _: "u")
+    tasks = Tasks(Store(connect(url := "http://ann:hunter2@127.0.0.1:1/search")), url)
+    assert tasks._site.address == "http://127.0.0.1:1/search"
+    assert b"hunter2" not in pickle.dumps(tasks._site)
+
+
+@pytest.fixture
+def dask_cluster(site, tmp_path):
+    """A real scheduler and two workers, whose environment names the server."""
+    from distributed import Client
+
+    file = tmp_path / "scheduler.json"
+    shared = ["--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard"]
+    loopback = ["--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, *shared, *loopback]
+            process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with Client(scheduler_file=str(file), timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client, workers
+
+
+def test_dask_gives_the_local_result_though_a_worker_is_killed(large, dask_cluster):
+    client, workers = dask_cluster
+    local, spread = f"{large.index}-local", f"{large.index}-dask"
+    expected = large.run(name=local, query="*", **ALL)
+
+    def kill_a_busy_worker():
+        for _ in range(1200):
+            if large.tags(spread) and all(client.processing().values()):
+                workers[0].kill()
+                return True
+            time.sleep(0.05)
+
+    job = large.job(name=spread, query="*", writes_per_second=100, **ALL)
+    with (
+        ThreadPoolExecutor() as threads,
+        Tasks(large.store, scheduler=client.scheduler.address) as t,
+    ):
+        killed = threads.submit(kill_a_busy_worker)
+        report = run_job(large.store, job, tasks=t).report
+        assert killed.result()
+        (whole_job,) = run_jobs(t, [large.job(size=60)])
+    assert large.tags(spread) == large.tags(local)
+    assert [c["size"] for c in report["clusters"]] == [c["size"] for c in expected["clusters"]]
+    assert "error" not in whole_job and large.tags() == large.members()
+
+
+def test_a_scheduler_address_that_is_wrong_is_one_clear_error(site):
+    with Tasks(site.store, scheduler="nonsense://x") as tasks:
+        with pytest.raises(UnburyError, match="Dask scheduler"):
+            list(tasks.map(os.getenv, [1]))

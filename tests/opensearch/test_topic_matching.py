@@ -1,0 +1,67 @@
+"""The rules by which clusters inherit IDs and labels."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unbury.opensearch.store import now
+from unbury.results import Cluster, Result
+from unbury.workflows.report import Found
+from unbury.workflows.topics import carry_over, changes
+
+HITS = [{"_index": "i", "_id": str(number)} for number in range(1, 41)]
+
+
+def step(before, *groups, pins=None):
+    """Each group is its ranks and its label candidates, the best first."""
+    clusters = []
+    for ranks, phrases in groups:
+        label, ids = next(iter(phrases)), list(map(str, ranks))
+        clusters.append(Cluster(f"id-{label}", label, 1, ids, list(ranks), [], [], phrases))
+    result = Result(clusters, [], [], "topics", "english", len(HITS), 0, 0, 1)
+    found, topics = carry_over(Found(HITS, None, result, len(HITS)), before, pins or {}, now())
+    return [(cluster.id, cluster.label) for cluster in found.result.clusters], topics
+
+
+def test_a_label_gives_way_only_to_a_clearly_better_one():
+    _, topics = step([], (range(1, 9), {"Solar": 1}))
+    assert step(topics, (range(2, 10), {"panels": 1, "solar": 0.7}))[0] == [("id-Solar", "Solar")]
+    named, after = step(topics, (range(2, 10), {"panels": 1, "solar": 0.2}))
+    assert named == [("id-Solar", "panels")]
+    assert [(change.kind, change.was) for change in changes(topics, after, {})] == [
+        ("renamed", "Solar")
+    ]
+
+
+def test_the_larger_part_keeps_the_id_in_a_merge_and_both_return_after_a_split():
+    groups = (range(1, 11), {"a": 1}), (range(11, 15), {"b": 1})
+    named, topics = step([], *groups)
+    merged, after = step(topics, (range(1, 15), {"c": 1}))
+    assert merged[0][0] == "id-a"
+    assert ("merged", "id-b", "id-a") in [
+        (c.kind, c.id, c.into) for c in changes(topics, after, {})
+    ]
+    assert step(after, *groups)[0] == named
+
+
+def test_an_unrelated_cluster_gets_no_old_id_and_only_pinned_topics_are_kept_for_good():
+    _, topics = step([], (range(1, 9), {"a": 1}), (range(9, 15), {"b": 1}))
+    for _ in range(12):
+        named, topics = step(topics, ([8, *range(20, 28)], {"c": 1}), pins={"id-b": "Mine"})
+    assert named == [("id-c", "c")] and [topic.id for topic in topics] == ["id-c", "id-b"]
+
+
+GROUP = st.tuples(
+    st.sets(st.integers(1, 12), min_size=2).map(sorted),
+    st.dictionaries(st.sampled_from("abcde"), st.floats(0.1, 1), min_size=1),
+)
+GROUPS = st.lists(GROUP, max_size=5, unique_by=lambda group: next(iter(group[1])))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(GROUPS, max_size=4))
+def test_ids_and_labels_stay_unique(runs):
+    topics = []
+    for groups in runs:
+        named, topics = step(topics, *groups, pins={"id-a": "b"})
+        assert len({label for _, label in named}) == len(groups)
+        assert len({topic.id for topic in topics}) == len(topics)
