@@ -138,9 +138,12 @@ def test_a_holder_that_was_only_slow_finds_out_before_it_writes_again(site, monk
 
 
 def test_a_retried_task_takes_over_from_its_first_attempt(site):
-    with lock(site, 30, run="r").held() as first, lock(site, 30, run="r").held():
-        with pytest.raises(LockLostError):
-            first.renew()
+    with (
+        lock(site, 30, run="r").held() as first,
+        lock(site, 30, run="r").held(),
+        pytest.raises(LockLostError),
+    ):
+        first.renew()
 
 
 class Killed(BaseException):

@@ -158,6 +158,8 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(large, dask_clust
 
 
 def test_a_scheduler_address_that_is_wrong_is_one_clear_error(site):
-    with Tasks(site.store, scheduler="nonsense://x") as tasks:
-        with pytest.raises(UnburyError, match="Dask scheduler"):
-            list(tasks.map(os.getenv, [1]))
+    with (
+        Tasks(site.store, scheduler="nonsense://x") as tasks,
+        pytest.raises(UnburyError, match="Dask scheduler"),
+    ):
+        list(tasks.map(os.getenv, [1]))

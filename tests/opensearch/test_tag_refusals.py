@@ -76,9 +76,11 @@ def test_an_owners_field_that_only_the_source_of_another_document_shows(site, va
 
 def test_an_owners_field_that_appears_during_the_run(site):
     theirs = documents()["cat1"] | {"clusters": {"ids": ["mine"]}}
-    with site.create().before_tagging(lambda: site.put({"cat1": theirs})):
-        with pytest.raises(UnburyError, match="document cat1 has a field"):
-            site.run()
+    with (
+        site.create().before_tagging(lambda: site.put({"cat1": theirs})),
+        pytest.raises(UnburyError, match="document cat1 has a field"),
+    ):
+        site.run()
     assert site.sources()["cat1"] == theirs
 
 

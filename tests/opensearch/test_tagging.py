@@ -245,9 +245,11 @@ def test_item_429s_are_retried(site):
 
 def test_retries_of_429s_are_bounded(site, monkeypatch):
     monkeypatch.setattr(bulk, "_BACK_OFF", (0.01, 0.01))
-    with site.create().before_tagging(lambda: fill_disk(site, True)):
-        with pytest.raises(UnburyError, match=r"429.*disk usage"):
-            site.run()
+    with (
+        site.create().before_tagging(lambda: fill_disk(site, True)),
+        pytest.raises(UnburyError, match=r"429.*disk usage"),
+    ):
+        site.run()
     fill_disk(site, False)
     site.run()
     assert site.tags() == site.members()

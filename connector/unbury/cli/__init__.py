@@ -1,6 +1,8 @@
 """The `unbury` command. Commands import their work when they run, so that help is instant."""
 
+import gc
 import io
+import os
 import sys
 
 import typer
@@ -29,4 +31,9 @@ app.add_typer(lexicon, name="lexicon")
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
-    app()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the core uses one, so start no more
+    gc.set_threshold(50_000)  # imports and hits make many objects, and hardly any garbage
+    try:
+        app()
+    finally:
+        gc.freeze()  # spares the exit a last walk over them all
