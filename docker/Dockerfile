@@ -14,6 +14,7 @@ RUN python -m venv /opt/unbury && pip install --no-cache-dir ".[$EXTRAS]"
 
 FROM build AS test
 RUN pip install --no-cache-dir --upgrade pip && pip install --no-cache-dir ".[all]" --group test
+COPY benchmarks benchmarks
 COPY docker docker
 COPY docs docs
 COPY tests tests

@@ -17,7 +17,8 @@ x-health: &health
 x-tests: &tests
   profiles: [test]
   build: {<<: *build, target: test}
-  command: [-m, integration, tests/opensearch, tests/cli, tests/demo]
+  # Those left out put their own logins in front of a server, so they need an open one.
+  command: [-m, integration, --ignore=tests/web, --ignore=tests/opensearch/test_connection.py]
 
 services:
   demo:
