@@ -41,7 +41,7 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
     hits: list[dict[str, Any]] = []
     text = read_text(path)
     for position, value in _json_values(text, path):
-        for hit in _hits_in(value):
+        for hit in _hits_in(value, path):
             if not isinstance(hit, dict):
                 line = text.count("\n", 0, position) + 1
                 raise InputError(f"{path}, line {line}: hit {len(hits) + 1} is not a JSON object.")
@@ -51,10 +51,12 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
     return hits
 
 
-def _hits_in(value: Any) -> list[Any]:
+def _hits_in(value: Any, path: str | Path) -> list[Any]:
     match value:
         case {"hits": {"hits": list(hits)}} | list(hits):
             return hits
+        case {"error": {"reason": reason}, "status": int(), **others} if not others:
+            raise InputError(f"{path} is a saved error, not a search response: {reason}")
     return [value]
 
 

@@ -2,7 +2,7 @@
 
 MAX_HITS = 100_000  # in one result list
 MAX_DOCUMENT_CHARS = 20_000  # read from one document; the rest is left out and counted
-MAX_LIST_CHARS = 100_000_000  # read from one result list
+MAX_LIST_CHARS = 25_000_000  # past this, each hit of a list gets an equal share
 MAX_DEPTH = 100  # of nested JSON
 MAX_FILE_BYTES = 500 << 20
 FIT_SAMPLE = 30_000  # documents that a space is learnt from

@@ -3,7 +3,9 @@
 IDs can repeat across indices and ranks cannot, so find a member's hit by its rank.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 BURIED_AFTER = 20  # hits ranked below this count as unread
 
@@ -27,7 +29,26 @@ class BuriedReason:
     words: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+class _OnFirstUse:
+    """A field of clusters that may be given as a function, which is called when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, cluster: "Cluster | None", owner: type) -> list["Cluster"]:
+        if cluster is None:
+            return list  # type: ignore[return-value]  # the field's default
+        if callable(value := vars(cluster)[self._name]):
+            vars(cluster)[self._name] = value = value()
+        return value  # type: ignore[no-any-return]
+
+    def __set__(
+        self, cluster: "Cluster", value: list["Cluster"] | Callable[[], list["Cluster"]]
+    ) -> None:
+        vars(cluster)[self._name] = value
+
+
+@dataclass(frozen=True)
 class Cluster:
     id: str  # unique in its result, and the same for the same input
     label: str
@@ -39,8 +60,11 @@ class Cluster:
     phrases: dict[str, float] = field(default_factory=dict)  # label candidates, the label's at 1
     synonyms: list[str] = field(default_factory=list)
     broader: str | None = None
-    children: list["Cluster"] = field(default_factory=list)
+    children: _OnFirstUse = _OnFirstUse()  # sub-clusters
     explanation: Explanation | None = None  # with explain=True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"children": self.children}
 
     @property
     def buried_ranks(self) -> list[int]:

@@ -1,5 +1,8 @@
 """Array types, and the few array idioms that the core shares."""
 
+from copy import copy
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -7,6 +10,7 @@ from scipy.sparse import csr_array
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
+Keys = NDArray[np.uint64]  # hashes
 
 
 def run_starts(ordered: NDArray[np.generic]) -> Flags:
@@ -26,10 +30,19 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], counts - first
 
 
+def number(values: Ints) -> tuple[Ints, Ints]:
+    """Numbers the distinct values in order. Gives each one's first position, and all's numbers."""
+    order = values.argsort()
+    starts = run_starts(values.take(order))
+    numbers = np.empty_like(order)
+    numbers[order] = starts.cumsum() - 1
+    return np.minimum.reduceat(order, starts.nonzero()[0]), numbers
+
+
 def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     """How often each (row, column) occurs. One sort, which is faster than scipy's way."""
     bits = shape[1].bit_length()
-    kind = np.int32 if shape[0] << bits < 1 << 31 else np.int64
+    kind: Any = np.int32 if shape[0] << bits < 1 << 31 else np.int64
     keys, counts = tally(rows.astype(kind) << bits | columns.astype(kind))
     starts = keys.searchsorted(np.arange(shape[0] + 1, dtype=kind) << bits).astype(kind)
     return csr_array((counts.astype(np.float32), keys & (1 << bits) - 1, starts), shape=shape)
@@ -41,7 +54,10 @@ def row_numbers(matrix: csr_array) -> Ints:
 
 
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    """The same pattern with other values. A shallow copy spares the constructor's checks."""
+    twin = copy(matrix)
+    twin.data = values
+    return twin
 
 
 def unit_rows(matrix: Floats) -> Floats:
@@ -51,12 +67,13 @@ def unit_rows(matrix: Floats) -> Floats:
     return scaled
 
 
-def scramble(numbers: Ints) -> NDArray[np.uint64]:
+def scramble(numbers: Ints) -> Keys:
     """A fixed pseudo-random number for each number, so that sums of them identify bags."""
-    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: Keys = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(31)
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
-    return mixed ^ mixed >> np.uint64(29)
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

@@ -14,11 +14,11 @@ from unbury.core.embeddings import read_embeddings
 from unbury.core.fields import Hit, choose_fields, find
 from unbury.core.listing import Listing
 from unbury.core.methods.merging import asked, strongest
-from unbury.core.methods.topics import bars, sample_of
+from unbury.core.methods.topics import joining_bar, sample_of
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.threads import one_thread
-from unbury.core.vectors import bearings, combine, views
+from unbury.core.vectors import views
 from unbury.errors import InputError
 from unbury.results import Result
 from unbury.settings import Settings
@@ -60,7 +60,6 @@ class Assigner:
     dense_sums: Floats
     sizes: Floats
     bars: Floats  # the mean similarity that each cluster asks for
-    mean_themes: Floats
     mean_given: Floats
 
     @classmethod
@@ -82,22 +81,23 @@ class Assigner:
         reading = _Reading(paths, query, list(settings.stop_words), field, {})
         listing = reading.listing(hits, space)
         if not len(listing.distinct):
-            return cls(reading, [], 0, *np.zeros((6, 0), np.float32))
+            return cls(reading, [], 0, *np.zeros((5, 0), np.float32))
         members = np.zeros((len(hits), len(result.clusters)), np.float32)
         for number, cluster in enumerate(result.clusters):
             originals = listing.original[np.array(cluster.ranks) - 1]
             members[originals[originals >= 0], number] = 1
         with one_thread():
             seen = views(listing, own_space=False)
-            mean_themes, mean_given, variety = bearings(seen, listing.distinct)
-            points = combine(seen, mean_themes, mean_given, variety)
-            word_sums, dense_sums = points.sums(members)
-            closeness = points.times((word_sums, dense_sums)) - points.squares()[:, None] * members
-            to_join = bars(points.among(sample_of(listing.distinct)), settings.granularity).join
+            variety, mean_given = seen.bearings(listing.distinct)
+            points = seen.combined(variety, mean_given)
+            word_sums, *dense_sums = sums = points.sums(members)
+            sizes = np.maximum(members.sum(axis=0), 1)
+            closeness = points.times(sums) - points.squares[:, None] * members
+            bar = joining_bar(points.block(sample_of(listing.distinct))[0].similarity(), settings)
 
         weights = word_sums.max(axis=1, initial=0) * (listing.frequency >= 2)
         kept = (-weights).argsort(kind="stable")[: min(np.count_nonzero(weights), _MOST_TERMS)]
-        stems = _stems(listing, space)
+        stems = listing.terms.stems
         counts = zip(stems, listing.frequency.tolist(), strict=True)
         new_stems = {stem: n for stem, n in list(counts)[listing.known :] if n >= 2}
         return cls(
@@ -105,10 +105,9 @@ class Assigner:
             stems=[stems[term] for term in kept],
             variety=variety,
             word_sums=word_sums[kept],
-            dense_sums=dense_sums,
-            sizes=np.maximum(members.sum(axis=0), 1),
-            bars=asked(closeness, members, to_join),
-            mean_themes=mean_themes,
+            dense_sums=np.vstack([word_sums[:0], *dense_sums]),
+            sizes=sizes,
+            bars=asked(closeness / np.maximum(sizes - members, 1), members, sizes, bar),
             mean_given=mean_given,
         )
 
@@ -118,16 +117,16 @@ class Assigner:
         if not hits or not len(self.bars):
             return [-1] * len(hits)
         listing = self.reading.listing(hits, space, len(self.mean_given))
-        stems = _stems(listing, space)
+        stems = listing.terms.stems
         outside = [self.reading.new_stems.get(stem, 0) for stem in stems[listing.known :]]
         listing = replace(listing, new_spread=np.array(outside, np.intp))
         rows = {stem: row for row, stem in enumerate(self.stems)}
         word_sums = np.vstack([self.word_sums, np.zeros_like(self.bars)])
         with one_thread():
-            seen = views(listing, own_space=False)
-            points = combine(seen, self.mean_themes, self.mean_given, self.variety)
-            sums = word_sums[[rows.get(stem, -1) for stem in stems]], self.dense_sums
-            means = points.times(sums) / self.sizes
+            points = views(listing, own_space=False).combined(self.variety, self.mean_given)
+            ends = np.cumsum([part.shape[1] for part in points.dense], dtype=int)
+            sums = [word_sums[[rows.get(stem, -1) for stem in stems]]]
+            means = points.times(sums + np.split(self.dense_sums, ends)[:-1]) / self.sizes
         places: list[int] = strongest(means, self.sizes, self.bars).tolist()
         return places
 
@@ -146,10 +145,3 @@ class Assigner:
             raise InputError(f"This run was begun by a newer unbury (format version {version}).")
         reading, stems, variety = facts
         return cls(_Reading(**reading), stems, variety, **arrays)
-
-
-def _stems(listing: Listing, space: Space) -> list[str]:
-    """Each term's stem, which names it in every page."""
-    new, first_new = list(listing.terms.new_stems), len(space.terms)
-    rows = listing.terms.row.tolist()
-    return [space.terms[row] if row < first_new else new[row - first_new] for row in rows]

@@ -7,18 +7,19 @@ from numpy.typing import ArrayLike
 
 from unbury.core.buried import find_buried
 from unbury.core.embeddings import read_embeddings
-from unbury.core.explanations import resemblances
+from unbury.core.explanations import shared_words
 from unbury.core.fields import Hit
 from unbury.core.listing import Listing
 from unbury.core.methods.cliques import find_cliques
 from unbury.core.methods.groups import Grouping
+from unbury.core.methods.lingo import lingo
 from unbury.core.methods.topics import find_topics
-from unbury.core.naming import name_clusters
+from unbury.core.naming import Naming
 from unbury.core.phrases import LabelRules
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, ids_of, read_texts
 from unbury.core.threads import one_thread
-from unbury.core.vectors import Vectors, embed
+from unbury.core.vectors import Views, views
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import BuriedReason, Result
@@ -32,15 +33,17 @@ def cluster(
     space: Space | None = None,
     fields: Sequence[str] | None = None,
     vectors: ArrayLike | str | None = None,
+    discreet: bool = False,
     **options: Any,
 ) -> Result:
     """Group ranked hits into named clusters, and find the buried ones.
 
-    hits:    mappings in rank order, either plain ({"id", "title", "text"}) or OpenSearch's own.
-    query:   the user's words, which are kept from becoming labels.
-    space:   from `unbury.fit`; without one, a small one is fitted on the hits.
-    fields:  dotted paths to read; by default title and text, or else all prose.
+    hits: mappings in rank order, either plain ({"id", "title", "text"}) or OpenSearch's own.
+    query: the user's words, which are kept from becoming labels.
+    space: from `unbury.fit`; without one, a small one is fitted on the hits.
+    fields: dotted paths to read; by default title and text, or else all prose.
     vectors: your own embeddings, as a row for each hit or as the name of a field.
+    discreet: explain with no word that only one hit holds, for a result that is to be stored.
     options: any of `unbury.settings.Settings`, such as method="lingo" or explain=True.
     """
     settings = Settings.of(**options)
@@ -54,16 +57,20 @@ def cluster(
     listing = Listing.read(read, query, space, read_embeddings(hits, vectors), settings)
     rules = listing.label_rules(settings)
 
-    grouping, buried, reasons = Grouping([]), [], []
+    grouping, buried, likes = Grouping([]), [], []
     with one_thread():
         if len(listing.distinct):
-            points = embed(listing)
-            grouping = _group(listing, points, hits, rules, settings)
-            found = find_buried(listing, points)
-            buried = found.tolist()
-            if settings.explain:
-                reasons = resemblances(listing, points, found, rules)
-        clusters = name_clusters(listing, grouping.groups, ids, query, rules, settings)
+            seen = views(listing)
+            grouping = _group(listing, seen, hits, rules, settings)
+            buried, likes = (found.tolist() for found in find_buried(listing, seen))
+        clusters = Naming(listing, grouping, ids, query, rules, settings, discreet).clusters()
+    reasons = None
+    if settings.explain:
+        pairs = list(zip(buried, likes, strict=True))
+        reasons = [
+            BuriedReason(ids[hit], hit + 1, ids[like], like + 1, words)
+            for (hit, like), words in zip(pairs, shared_words(listing, pairs, rules), strict=True)
+        ]
     bounds = listing.terms.tokens.bounds
     return Result(
         clusters=clusters,
@@ -76,22 +83,15 @@ def cluster(
         truncated=read.truncated,
         known_words=round(listing.known_words, 3),
         search=grouping.search,
-        buried_reasons=[
-            BuriedReason(ids[hit], hit + 1, ids[like], like + 1, words)
-            for hit, (like, words) in zip(buried, reasons, strict=True)
-        ]
-        if settings.explain
-        else None,
+        buried_reasons=reasons,
     )
 
 
 def _group(
-    listing: Listing, points: Vectors, hits: Sequence[Hit], rules: LabelRules, settings: Settings
+    listing: Listing, seen: Views, hits: Sequence[Hit], rules: LabelRules, settings: Settings
 ) -> Grouping:
     if settings.method == "cliques":
         return find_cliques(listing, hits, settings)
     if settings.method == "lingo":
-        from unbury.core.methods.lingo import lingo
-
         return lingo(listing.ideas, listing.query_terms, rules, settings)
-    return find_topics(listing, points, settings)
+    return find_topics(listing, seen.combined(*seen.bearings(listing.distinct)), settings)

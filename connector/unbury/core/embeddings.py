@@ -1,6 +1,7 @@
 """Reads the user's own embeddings, given as an array or as a field of each hit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,17 +28,17 @@ def read_embeddings(hits: Sequence[Hit], vectors: ArrayLike | str | None) -> Flo
             f"There must be one vector for each of the {len(hits)} hits, "
             f"but their shape is {given.shape}."
         )
-    if len(broken := (~np.isfinite(given).all(axis=1)).nonzero()[0]):
+    if len(broken := np.flatnonzero(~np.isfinite(given).all(axis=1))):
         raise InputError(f"The vector of hit {broken[0] + 1} holds a value that is not a number.")
     return given
 
 
-def _from_field(hits: Sequence[Hit], path: str) -> list[object]:
-    rows = [next(find(source_of(hit), path), None) for hit in hits]
+def _from_field(hits: Sequence[Hit], path: str) -> list[Any]:
+    rows: list[Any] = [next(find(source_of(hit), path), None) for hit in hits]
     example = next((row for row in rows if row is not None), None)
     if example is None:
         raise InputError(
             f"No hit has the vector field {path!r}. A field that the mapping leaves out of "
             "_source cannot be read."
         )
-    return [np.zeros(np.shape(example)) if row is None else row for row in rows]  # type: ignore[arg-type]
+    return [np.zeros(np.shape(example)) if row is None else row for row in rows]

@@ -1,59 +1,64 @@
 """Says why hits belong together, in words that two or more of them hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from unbury.core.arrays import Ints
-from unbury.core.buried import TOP
-from unbury.core.labels import find_candidates
+from unbury.core.labels import Candidates
 from unbury.core.listing import Listing
 from unbury.core.phrases import LabelRules
-from unbury.core.vectors import Vectors
 
-_WORDS = 5
+_MOST = 5
+_WEAK = 0.2
+
+
+def shared_links(listing: Listing, links: list[str]) -> list[str]:
+    """The WordNet links that give away no word of a single hit."""
+    terms = listing.ideas.terms
+    found = terms.find([link.partition("→")[0] for link in links])
+    return [
+        link
+        for link, words in zip(links, found, strict=True)
+        if all(word >= 0 and terms.frequency[word] != 1 for word in words)
+    ]
 
 
 def shared_phrases(
-    listing: Listing, groups: Sequence[Ints], parents: Sequence[int], rules: LabelRules
-) -> list[dict[str, int]]:
-    """For each group, telling phrases with no word in common, and how many members hold each."""
-    found = find_candidates(listing, groups, parents, rules, len(listing.original))
-    phrases, frequency = found.phrases, found.phrases.frequency
-    shared: list[dict[str, int]] = []
-    for ranked in found.ranked:
-        shared.append({})
+    listing: Listing, found: Candidates, numbers: Iterable[int], rules: LabelRules
+) -> dict[int, dict[str, int]]:
+    """For these groups, telling phrases with no word in common, and how many members hold each."""
+    phrases = found.phrases
+    words = listing.terms.term.take(phrases.tokens())
+    words[~listing.terms.content.take(phrases.tokens())] = -1
+    rows, sizes, frequency = words.tolist(), phrases.size.tolist(), phrases.frequency.tolist()
+    shared: dict[int, dict[str, int]] = {number: {} for number in numbers}
+    for number, chosen in shared.items():
         said = set[int]()
-        for phrase in ranked:
-            size = phrases.size.item(phrase)
-            text, first = rules.commonest(phrases.occurrences(phrase), size)
-            words = set(rules.content_terms(first, size)).difference(listing.query_terms)
-            if said.isdisjoint(words) and rules.allows(first, size) and len(shared[-1]) < _WORDS:
-                shared[-1][text] = frequency.item(phrase)
-                said |= words
+        for phrase in found.ranked[number]:
+            if len(chosen) < _MOST and said.isdisjoint(rows[phrase]):
+                text, first = rules.commonest(phrases.occurrences(phrase), sizes[phrase])
+                if rules.allows(first, sizes[phrase]):
+                    chosen[text] = frequency[phrase]
+                    said |= {*rows[phrase]}.difference([-1, *listing.query_terms])
     return shared
 
 
-def resemblances(
-    listing: Listing, vectors: Vectors, buried: Ints, rules: LabelRules
-) -> list[tuple[int, list[str]]]:
-    """For each buried hit, the top hit that is most like it and the words they share."""
-    top = listing.distinct[listing.distinct < TOP]
-    if not len(buried):
-        return []
-    likeness = vectors.among(np.concatenate([top, buried]))[len(top) :, : len(top)]
-    pairs = zip(buried.tolist(), top[likeness.argmax(axis=1)].tolist(), strict=True)
-    return [(like, _shared_words(listing, hit, like, rules)) for hit, like in pairs]
-
-
-def _shared_words(listing: Listing, hit: int, other: int, rules: LabelRules) -> list[str]:
-    terms, bounds = listing.terms, listing.terms.tokens.bounds
-    own, others = (np.arange(bounds[each], bounds[each + 1]) for each in (hit, other))
-    own, others = own[terms.content[own]], others[terms.content[others]]
-    written = listing.ideas.terms.term  # not synonyms, which only one of the two would hold
-    shared, at, _ = np.intersect1d(written[own], written[others], return_indices=True)
-    ideas = terms.term[own[at]]
-    weights = listing.rarity[ideas] * np.where(rules.weak(shared), 0.2, 1)
-    weights[np.isin(ideas, listing.query_terms)] = 0
-    best = own[at[(-weights).argsort(kind="stable")[:_WORDS]]]
-    return [rules.spell(best[n : n + 1], 1) for n in range(len(best))]
+def shared_words(
+    listing: Listing, pairs: list[tuple[int, int]], rules: LabelRules
+) -> list[list[str]]:
+    """For each pair of hits, the most telling words that both hold, as the first spells them."""
+    terms, bounds = listing.ideas.terms, listing.terms.tokens.bounds  # with synonyms apart
+    ideas = listing.ideas.of_term
+    weights = listing.rarity.take(ideas) * ~np.isin(ideas, listing.query_terms)
+    held: dict[int, dict[int, int]] = {}  # a hit -> each of its terms -> a token
+    for hit in {hit for pair in pairs for hit in pair}:
+        tokens = terms.content[bounds[hit] : bounds[hit + 1]].nonzero()[0][::-1] + bounds[hit]
+        held[hit] = dict(zip(terms.term.take(tokens).tolist(), tokens.tolist(), strict=True))
+    shared = [sorted(held[hit].keys() & held[other].keys()) for hit, other in pairs]
+    every = np.array([term for common in shared for term in common], np.intp)
+    weights[every[rules.weak(every)]] *= _WEAK
+    best = (sorted(common, key=weights.item, reverse=True)[:_MOST] for common in shared)
+    return [
+        terms.tokens.slices(terms.tokens.text, np.array([held[hit][t] for t in chosen], np.intp))
+        for (hit, _), chosen in zip(pairs, best, strict=True)
+    ]

@@ -8,13 +8,14 @@ from itertools import islice, pairwise
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import count_pairs
+from unbury.core.arrays import count_pairs, tally, unit_rows
 from unbury.core.fields import Hit, choose_fields
-from unbury.core.lsi import features, truncated_svd
+from unbury.core.lsi import features, truncated_svd, without_direction
 from unbury.core.space import Space, Table
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.text.language import main_language, named
-from unbury.core.text.terms import Vocabulary, analyse
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
 from unbury.core.themes import learn_themes
 from unbury.core.threads import one_thread
 from unbury.errors import InputError
@@ -49,7 +50,9 @@ def fit(
     with one_thread():
         matrix = features(counts[:, kept], frequency[kept])
         basis, values = truncated_svd(matrix, dimensions)
-        themes = learn_themes(matrix, basis)
+        projected = matrix @ basis
+        ordinary = unit_rows(projected.sum(axis=0)[None])[0]
+        themes = learn_themes(matrix, without_direction(projected, ordinary))
     return Space(
         language=language,
         documents=len(texts),
@@ -57,6 +60,7 @@ def fit(
         forms={form: rows[old] for form, old in forms.items() if old in rows},
         frequency=frequency[kept],
         singular_values=values.astype(np.float32),
+        ordinary=ordinary.astype(np.float32),
         basis=Table.of(basis),
         themes=Table.of(themes),
     )
@@ -89,19 +93,17 @@ def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[
     batch = np.cumsum([len(text) for text in texts]) // _BATCH_CHARS
     bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
     for start, stop in pairwise(bounds):
-        terms = analyse(texts[start:stop], Vocabulary(language, stems, forms))
-        stems.update(terms.new_stems)
-        hit, form = terms.tokens.hit[terms.content], terms.form[terms.content]
-        rows = terms.row[terms.term[terms.content]]
-        parts.append(count_pairs(hit, rows, (stop - start, len(stems))))
-
-        held = np.bincount(count_pairs(hit, form, (stop - start, len(terms.forms))).indices)
-        row_of = np.zeros(len(held), np.intp)
-        row_of[form] = rows
-        found = held.nonzero()[0]
-        words = [terms.forms[n] for n in found.tolist()]
-        forms.update(zip(words, row_of[found].tolist(), strict=True))
-        holders.update(dict(zip(words, held[found].tolist(), strict=True)))
+        terms = analyse(texts[start:stop], bare(language))
+        rows = np.array([stems.setdefault(stem, len(stems)) for stem in terms.stems], np.intp)
+        hit, form = terms.tokens.hit[terms.content], terms.forms.of_token[terms.content]
+        rows, size = rows.take(terms.forms.term), stop - start
+        parts.append(count_pairs(hit, rows.take(form), (size, len(stems))))
+        held, times = tally(count_pairs(hit, form, (size, len(rows))).indices)
+        for word, row, more in zip(
+            terms.forms.words[held], rows[held].tolist(), times.tolist(), strict=True
+        ):
+            forms[word] = row
+            holders[word] += more
     for part in parts:
         part.resize(part.shape[0], len(stems))
     shared = {form: row for form, row in forms.items() if holders[form] >= 2}

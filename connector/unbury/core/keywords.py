@@ -1,6 +1,6 @@
 """The words that are typical of each group and rare outside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,9 +12,8 @@ from unbury.core.listing import Listing
 from unbury.core.phrases import LabelRules
 
 _KEPT, _BEST = 16, 5  # of each group
-_CONTRAST = 2
-_RARITY = 0
 _WEAK = 0.15  # what is left of a weak word's score
+_LARGE, _LAST_RESORT = 5, 1e-3  # a group this large is kept even if it shares weak words only
 _NOT_NOUN = 0.3  # what a word loses by being no noun
 
 
@@ -28,11 +27,11 @@ class Keywords:
     numbers: Ints  # a row for each group
     scores: Floats
     holders: Ints  # among the members read
-    noun_shares: Floats
     is_best: Flags
 
     def number(self, groups: Ints, terms: Ints) -> Ints:
-        return self.numbers.take(groups * self.numbers.shape[1] + self.columns.take(terms))
+        cells: Ints = groups * self.numbers.shape[1] + self.columns.take(terms)
+        return self.numbers.take(cells)
 
 
 def find_keywords(
@@ -56,16 +55,15 @@ def find_keywords(
     around = np.where(parent < 0, listing.frequency.take(term), around)
     others = np.append(sizes, len(listing.distinct)).take(parent) - size
     share, elsewhere = inside / size, np.maximum(around - inside, 0) / np.maximum(others, 1)
-    scores = share * (share / (share + elsewhere)) ** _CONTRAST
-    scores *= listing.rarity.take(term) ** _RARITY
+    scores = np.maximum(share - elsewhere, 0)
 
     kept = best_in_each(group, scores, _KEPT)
     group, column, term = group.take(kept), column.take(kept), term.take(kept)
-    nouns = np.ones(len(kept))
-    if lexicon := listing.ideas.lexicon:
-        nouns[:] = [_noun_share(lexicon, listing.terms.words[each]) for each in term.tolist()]
-        nouns[listing.ideas.is_name.take(term)] = 1
-    scores = scores.take(kept) * np.where(rules.weak(term), _WEAK, 1 - _NOT_NOUN * (1 - nouns))
+    weak, nouns, _ = word_roles(listing, term, rules)
+    scores = scores.take(kept) * np.where(weak, _WEAK * nouns**2, 1 - _NOT_NOUN * (1 - nouns))
+    scores += (
+        _LAST_RESORT * (sizes.take(group) >= _LARGE) * (holders[group, column] / read.take(group))
+    )
     numbers = np.zeros(holders.shape, np.int32)
     numbers[group, column] = np.arange(1, len(kept) + 1)
     is_best = np.zeros(len(kept) + 1, bool)
@@ -77,7 +75,6 @@ def find_keywords(
         numbers=numbers,
         scores=np.append(0, scores),
         holders=np.append(1, holders[group, column]),
-        noun_shares=np.append(1, nouns),
         is_best=is_best,
     )
 
@@ -95,8 +92,28 @@ def _holders(
     return holders
 
 
-@lru_cache(50_000)
-def _noun_share(lexicon: Lexicon, word: str) -> float:
-    """How often the word is a noun. One that WordNet lacks is likely a name."""
-    senses = lexicon.senses(word)
-    return sum(sense.share for sense in senses if sense.part_of_speech == "n") if senses else 1.0
+def word_roles(listing: Listing, terms: Ints, rules: LabelRules) -> tuple[Flags, Floats, Floats]:
+    """Which terms are weak words, and the shares of their uses as nouns and as (ad)verbs."""
+    weak = rules.weak(terms)
+    if not (lexicon := listing.ideas.lexicon):
+        return weak, 1.0 - weak, 1.0 * weak
+    words = map(listing.terms.words.__getitem__, terms.tolist())
+    roles = np.fromiter(map(_roles(lexicon), words), complex, len(terms))
+    roles[listing.ideas.is_name.take(terms) & ~weak] = 1
+    roles = np.where(roles == -1, np.where(weak, 1j, 1), roles)
+    return weak, roles.real, roles.imag
+
+
+@lru_cache(4)
+def _roles(lexicon: Lexicon) -> Callable[[str], complex]:
+    """Both shares in one number, which numpy reads fastest; -1 for a word that WordNet lacks."""
+
+    @lru_cache(50_000)
+    def roles(word: str) -> complex:
+        senses = lexicon.senses(word)
+        shares = (
+            sum(s.share for s in senses if s.part_of_speech in parts) for parts in ("n", "vr")
+        )
+        return complex(*shares) if senses else -1
+
+    return roles

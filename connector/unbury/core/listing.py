@@ -16,7 +16,8 @@ from unbury.core.phrases import LabelRules
 from unbury.core.space import Space
 from unbury.core.text.documents import Texts
 from unbury.core.text.language import main_language, named
-from unbury.core.text.terms import Terms, Vocabulary, analyse
+from unbury.core.text.terms import Terms, analyse
+from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.errors import InputError
 from unbury.settings import Settings
 
@@ -125,7 +126,7 @@ class Listing:
 def _vocabulary(texts: Sequence[str], space: Space | None, settings: Settings) -> Vocabulary:
     language = settings.language and named(settings.language)
     if space is None:
-        return Vocabulary(language or main_language(texts))
+        return bare(language or main_language(texts))
     if language and language != space.language:
         raise InputError(
             f"The space was fitted on {space.language} text, but the language given is "

@@ -31,6 +31,12 @@ def features(counts: csr_array, frequency: Ints) -> csr_array:
     return weigh(counts, idf(frequency, documents) * kept)
 
 
+def without_direction(projected: Floats, direction: Floats) -> Floats:
+    """Takes a direction out of each row, in place. How ordinary a text is tells no topic."""
+    projected -= np.outer(projected @ direction, direction)
+    return projected
+
+
 def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
     """The leading right singular vectors, as columns, and their values. Exact on few rows.
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints, run_starts, scramble
+from unbury.core.text.characters import HAN
 from unbury.core.text.language import weak_words
 from unbury.core.text.terms import Terms
 
@@ -39,24 +40,19 @@ class Phrases:
         return _spread(self.first.take(self.bounds[:-1]), self.size)
 
 
-def find_phrases(
-    terms: Terms, first: Ints, size: Ints, owner: Ints, least: int = 2, ideas: Ints | None = None
-) -> Phrases:
+def find_phrases(terms: Terms, first: Ints, size: Ints, owner: Ints, least: int = 2) -> Phrases:
     """Counts the hits that hold each of these spans of tokens, separately for each owner.
 
     A phrase crosses no punctuation, starts with a content word, and ends with one or a number.
-    `ideas` maps terms that are to count as one.
     """
-    inside = (first >= 0) & (first + size <= len(terms.term))
-    first, size, owner = first[inside], size[inside], owner[inside]
-    last = first + size - 1
-    run = terms.tokens.run
-    valid = (run.take(first) == run.take(last)) & terms.content.take(first)
-    valid &= terms.content.take(last) | terms.number.take(last) & (size == 2)
-    first, size, owner = first[valid], size[valid], owner[valid]
+    last, run = first + size - 1, terms.tokens.run
+    valid = (first >= 0) & (last < len(run)) & terms.content.take(first, mode="clip")
+    valid &= run.take(first, mode="clip") == run.take(last, mode="clip")
+    valid &= terms.may_end.take(last, mode="clip")
+    at = valid.nonzero()[0]
+    first, size, owner = first.take(at), size.take(at), owner.take(at)
 
-    words = terms.term.take(_spread(first, size))
-    words = (words if ideas is None else ideas.take(words)).astype(np.uint64)
+    words = terms.term.take(_spread(first, size)).astype(np.uint64)
     key = scramble(words @ _MIX + scramble(owner * MAX_WORDS + size)) << _HIT_BITS
     key |= terms.tokens.hit.take(first).astype(np.uint64)
     order = key.argsort(kind="stable")
@@ -76,26 +72,27 @@ def _spread(first: Ints, size: Ints) -> Ints:
 
 
 class LabelRules:
-    """Hands out labels for one result: none banned, none twice, none that only repeats the query."""
+    """Hands out one result's labels: none banned, none twice, none that only repeats the query."""
 
     def __init__(self, terms: Terms, query_terms: Sequence[int], banned: Sequence[str]) -> None:
         self._terms = terms
         self._query = frozenset(query_terms)
         self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
         self._taken: set[frozenset[int] | str] = set()
+        # A memoryview hands out single numbers several times faster than its array.
+        self._term, self._content = terms.term.data, terms.content.data
+        self._start, self._end = terms.tokens.start.data, terms.tokens.end.data
 
     def weak(self, numbers: Ints) -> Flags:
         """Which of these terms are too common in the language to say much."""
         words = [self._terms.words[number] for number in numbers.tolist()]
-        weak = np.array([len(word) == 1 and word.isascii() for word in words], bool)
+        weak = np.zeros(len(words), bool)
         for language in (self._terms.language, *self._terms.other_languages):
             weak |= np.fromiter(map(weak_words(language).__contains__, words), bool, len(words))
         return weak
 
     def content_terms(self, first: int, size: int) -> list[int]:
-        span = slice(first, first + size)
-        numbers: list[int] = self._terms.term[span][self._terms.content[span]].tolist()
-        return numbers
+        return [self._term[token] for token in range(first, first + size) if self._content[token]]
 
     def allows(self, first: int, size: int) -> bool:
         meaning = frozenset(self.content_terms(first, size)) - self._query
@@ -121,12 +118,13 @@ class LabelRules:
     def commonest(self, occurrences: Ints, size: int) -> tuple[str, int]:
         """The phrase as most of its hits spell it, and a token where it starts so."""
         tokens = self._terms.tokens
-        first = occurrences[:_SPELLINGS]
-        last = first + (size - 1)
-        if tokens.paired:
-            first, last = self._complete(first, -1), self._complete(last, 1)
-        spans = zip(tokens.start.take(first).tolist(), tokens.end.take(last).tolist(), strict=True)
-        spellings = [tokens.text[start:end] for start, end in spans]
+        voters = occurrences[:_SPELLINGS]
+        spans = [(first, first + size - 1) for first in voters.tolist()]
+        if tokens.paired and max(tokens.script[token] for token in spans[0]) >= HAN:
+            spans = [
+                *zip(self._complete(voters, -1), self._complete(voters + size - 1, 1), strict=True)
+            ]
+        spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
         spelling = max(spellings, key=spellings.count)
         return " ".join(spelling.split()), occurrences.item(spellings.index(spelling))
 
@@ -135,7 +133,8 @@ class LabelRules:
         tokens, term = self._terms.tokens, self._terms.term
         for _ in range(_LONGEST_COMPLETION):
             beside = (ends + step).clip(0, len(term) - 1)
-            overlaps = abs(tokens.start[beside] - tokens.start[ends]) == 1
+            left, right = np.minimum(ends, beside), np.maximum(ends, beside)
+            overlaps = (tokens.start[right] < tokens.end[left]) & (left < right)
             votes = Counter(term[beside[overlaps]].tolist()).most_common(1)
             if not votes or votes[0][1] < max(2, 0.7 * len(ends)):
                 break

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, with_values
-from unbury.core.text.terms import Vocabulary
+from unbury.core.arrays import Floats, Ints
+from unbury.core.text.vocabulary import Vocabulary
 from unbury.errors import InputError
 
 FORMAT_VERSION = 1
@@ -33,11 +33,18 @@ class Table:
         scales = np.maximum(np.abs(rows).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
         return cls(scales, np.rint(rows / scales[:, None]).astype(np.int8))
 
-    def project(self, hits: csr_array, rows: Ints) -> Floats:
-        """Each hit's weighted sum of rows. A term past the table's last row adds nothing."""
-        scales = self.scales.take(rows, mode="clip") * (rows < len(self.scales))
-        steps = self.steps.take(rows, axis=0, mode="clip").astype(np.float32)
-        sums: Floats = with_values(hits, hits.data * scales.take(hits.indices)) @ steps
+    def project(self, hits: csr_array, weights: Floats, rows: Ints) -> Floats:
+        """Each hit's sum of its terms' rows, with these weights in place of the stored values.
+
+        `rows` are the terms' rows, ascending. One past the table's end adds nothing.
+        """
+        known = rows[: rows.searchsorted(len(self.scales))]
+        columns = np.minimum(hits.indices, len(known))  # one spare column takes the other terms
+        steps = self.steps.take(np.append(known, 0), axis=0).astype(np.float32)
+        weights = weights * np.append(self.scales.take(known), np.float32(0)).take(columns)
+        sums: Floats = (
+            csr_array((weights, columns, hits.indptr), (hits.shape[0], len(steps))) @ steps
+        )
         return sums
 
 
@@ -51,6 +58,7 @@ class Space:
     forms: dict[str, int]  # words found in two or more documents -> their term's row
     frequency: NDArray[np.int32]  # documents that hold each term
     singular_values: NDArray[np.float32]
+    ordinary: NDArray[np.float32]  # the direction of the documents' mean
     basis: Table  # U
     themes: Table
 
@@ -66,8 +74,7 @@ class Space:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        rows = dict(zip(self.terms, range(len(self.terms)), strict=True))
-        return Vocabulary(self.language, rows, self.forms)
+        return Vocabulary(self.language, self.terms, self.forms)
 
     @cached_property
     def checksum(self) -> str:
@@ -76,7 +83,7 @@ class Space:
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
-        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values]
+        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values, self.ordinary]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
         header = json.dumps(facts, separators=(",", ":")).encode()
@@ -101,11 +108,12 @@ class Space:
             array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
             arrays.append(np.require(array, requirements="A"))
             end += array.nbytes
-        frequency, values, basis_scales, theme_scales, basis, themes = arrays
+        frequency, values, ordinary, basis_scales, theme_scales, basis, themes = arrays
         space = cls(
             **facts,
             frequency=frequency,
             singular_values=values,
+            ordinary=ordinary,
             basis=Table(basis_scales, basis),
             themes=Table(theme_scales, themes),
         )

@@ -13,24 +13,24 @@ from unbury.core.arrays import Floats, unit_rows
 
 PARTITIONS = (8, 12, 16, 24, 32, 48, 64)  # themes in each
 _DRAFTS = (10, 14, 20, 28, 40, 56, 80)
-_DIMENSIONS = slice(1, 128)  # the first only tells how ordinary a document is
+_DIMENSIONS = 128
 _DOCUMENTS_A_THEME = 8  # fewer would be noise
 _ROUNDS = 6
 _REWEIGHINGS = 2
 _SHARPNESS = 1.5
 
 
-def learn_themes(documents: csr_array, basis: Floats) -> Floats:
+def learn_themes(documents: csr_array, projected: Floats) -> Floats:
     """For each term, the log odds that it gives each theme, coarsest partition first.
 
     One run of k-means depends much on its start. So drafts are made first, and the themes gather
     the documents that the drafts agree on.
     """
     sizes = [size for size in PARTITIONS if size * _DOCUMENTS_A_THEME <= documents.shape[0]]
-    if not sizes or basis.shape[1] < 2:
-        return basis[:, :0]
+    if not sizes or projected.shape[1] < 2:
+        return np.zeros((documents.shape[1], 0), np.float32)
     random = np.random.default_rng(0)
-    points = unit_rows(documents @ basis[:, _DIMENSIONS])
+    points = unit_rows(projected[:, :_DIMENSIONS])
     drafts = [size for size in _DRAFTS if size <= max(2 * sizes[-1], _DRAFTS[0])]
     centres = np.vstack([_k_means(points, size, random) for size in drafts])
     agreement = np.sqrt(_softmax(15 * points @ centres.T, drafts))

@@ -3,141 +3,141 @@
 Words alone lose short texts, and LSI alone loses rare names, so a vector has both, and themes.
 """
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, ranges, row_numbers, unit_rows, with_values
 from unbury.core.listing import Listing
-from unbury.core.lsi import truncated_svd
+from unbury.core.lsi import truncated_svd, without_direction
 from unbury.core.themes import theme_shares
 
-_LSI_WEIGHT = 4.5
-_THEME_WEIGHT = 1.0
-_OWN_LSI_WEIGHT = 1.0  # for a space fitted on the hits themselves
-_OWN_DIMENSIONS = 12
+_LSI_WEIGHT = 3.5
+_OWN_LSI_WEIGHT = 2.0  # for a space fitted on the hits themselves
+_OWN_DIMENSIONS = 24
+_OWN_RARITY = 0.3  # among the hits alone, a topic's own words are common ones
 _OWN_DOCUMENTS = 2000
-_GIVEN_WEIGHT = 1.5
-_CENTRING = 0.5  # the share of the hits' mean that is taken from themes and given vectors
+_GIVEN_WEIGHT = 1.2
+_CENTRING = 0.5  # the share of the hits' mean that is taken from given vectors
 
 
 @dataclass(frozen=True)
 class Vectors:
-    """A row for each hit, in two parts."""
+    """A row for each hit, in a sparse part and some dense ones."""
 
     words: csr_array
-    dense: Floats
+    dense: list[Floats]
 
-    def among(self, hits: Ints) -> Floats:
-        """The similarity of each of these hits to each other; 0 to itself."""
+    def block(self, hits: Ints) -> tuple["Vectors", Ints]:
+        """These hits alone, and the terms that two of them hold, which are its only columns."""
         bounds = self.words.indptr
         lengths = bounds.take(hits + 1) - bounds.take(hits)
         at = ranges(bounds.take(hits), lengths)
-        terms = self.words.indices.take(at)
-        shared = np.bincount(terms) >= 2
-        column = np.where(shared, shared.cumsum(), 0)  # column 0 takes the other terms
-        first_dense = np.count_nonzero(shared) + 1
-        rows = np.zeros((len(hits), first_dense + self.dense.shape[1]), np.float32)
-        rows[np.arange(len(hits)).repeat(lengths), column.take(terms)] = self.words.data.take(at)
-        rows[:, 0] = 0
-        rows[:, first_dense:] = self.dense.take(hits, axis=0)
-        similarity: Floats = rows @ rows.T
+        terms, values = self.words.indices.take(at), self.words.data.take(at)
+        shared = np.bincount(terms, values > 0) >= 2
+        kept = shared.take(terms).nonzero()[0]
+        columns = (shared.cumsum(dtype=np.int32) - 1).take(terms.take(kept))
+        bounds = kept.searchsorted(np.append(0, lengths.cumsum())).astype(np.int32)
+        shape = len(hits), np.count_nonzero(shared)
+        words = csr_array((values.take(kept), columns, bounds), shape=shape)
+        return Vectors(words, [part.take(hits, axis=0) for part in self.dense]), shared.nonzero()[0]
+
+    def similarity(self) -> Floats:
+        """Of each hit to each other; 0 to itself. Quadratic, so it is for a block."""
+        words = np.zeros(self.words.shape[::-1], np.float32)
+        words[self.words.indices, row_numbers(self.words)] = self.words.data
+        similarity = self.times([words, *(part.T for part in self.dense)])
         np.fill_diagonal(similarity, 0)
         return similarity
 
-    def sums(self, weights: Floats) -> tuple[Floats, Floats]:
+    def sums(self, weights: Floats) -> list[Floats]:
         """A sum of the hits' vectors for each column of weights."""
-        return self.words.T @ weights, self.dense.T @ weights
+        return [self.words.T @ weights, *((weights.T @ part).T for part in self.dense)]
 
-    def times(self, sums: tuple[Floats, Floats]) -> Floats:
-        """Each hit's similarity to each sum: linear in the hits, where `among` is quadratic."""
-        products: Floats = self.words @ sums[0] + self.dense @ sums[1]
+    def times(self, sums: list[Floats]) -> Floats:
+        """Each hit's similarity to each sum."""
+        products: Floats = self.words @ sums[0]
+        for part, columns in zip(self.dense, sums[1:], strict=True):
+            products += part @ columns
         return products
 
+    @cached_property
     def squares(self) -> Floats:
         """Each hit's similarity to itself."""
-        squares: Floats = _squares(self.words) + np.einsum("ij,ij->i", self.dense, self.dense)
-        return squares
+        squares = np.bincount(row_numbers(self.words), self.words.data**2, self.words.shape[0])
+        return sum((np.einsum("ij,ij->i", p, p) for p in self.dense), squares.astype(np.float32))
 
 
 @dataclass(frozen=True)
 class Views:
-    """Each hit as it is whatever list it is in."""
+    """Each hit as it is whatever list it is in. A view that is missing has no columns."""
 
     words: csr_array
     latent: Floats
+    stress: Floats  # what each dimension of `latent` was multiplied by
     themes: Floats
     given: Floats
 
+    def bearings(self, hits: Ints) -> tuple[float, Floats]:
+        """How much these hits' themes differ, from 0 to 1, and the mean of their given vectors.
 
-def embed(listing: Listing) -> Vectors:
-    seen = views(listing)
-    return combine(seen, *bearings(seen, listing.distinct))
+        Where the query settles the theme, as in a corpus made of result lists, all hits have the
+        same one, and the little that is left to differ is noise.
+        """
+        share = np.zeros(len(self.themes), np.float32)
+        share[hits] = 1 / len(hits)
+        mean, squares = share @ self.themes, share @ np.einsum("ij,ij->i", self.themes, self.themes)
+        return max(1 - float(mean @ mean / (squares + 1e-12)), 0), share @ self.given
+
+    def combined(self, variety: float, mean_given: Floats) -> Vectors:
+        # A row of zeros stays one, or hits without a vector would be alike.
+        given = (self.given - _CENTRING * mean_given) * self.given.any(axis=1, keepdims=True)
+        reach = math.sqrt(max(1 - float(mean_given @ mean_given), 0.02))  # some models' is small
+        parts = (self.latent, self.themes * variety**0.5, given * (_GIVEN_WEIGHT / reach))
+        return Vectors(self.words, [part for part in parts if part.shape[1]])
 
 
 def views(listing: Listing, own_space: bool = True) -> Views:
+    """`own_space` fits a small space on the hits if they came without one."""
     strengths, given = listing.strengths, listing.given
     rarity = listing.rarity * (listing.spread >= 2)
     apart = rarity.copy()  # what all hits were chosen by tells none apart
     if listing.short_query:
         apart[listing.query_terms] = 0
-    latent = themes = nothing = np.zeros((strengths.shape[0], 0), np.float32)
+    hits, hit = strengths.shape[0], row_numbers(strengths)
+
+    def squares(values: Floats) -> Floats:
+        return np.bincount(hit, values * values, hits).astype(np.float32) + 1e-12
+
+    def unit(term_weights: Floats) -> Floats:
+        values: Floats = strengths.data * term_weights.take(strengths.indices)
+        return values / np.sqrt(squares(values)).take(hit)
+
+    latent = themes = nothing = np.zeros((hits, 0), np.float32)
     if space := listing.space:
-        words, rows = _unit(strengths, apart * apart), listing.terms.row
-        values = space.singular_values
-        latent = space.basis.project(_unit(strengths, apart), rows)
-        latent *= values * (_LSI_WEIGHT / values[1])
-        latent[:, 0] = 0  # the first dimension only tells how ordinary a hit is
-        themes = theme_shares(space.themes.project(_unit(strengths, rarity), rows))
+        words, rows = unit(apart * apart), listing.terms.row
+        latent = space.basis.project(strengths, unit(apart), rows)
+        latent = without_direction(latent, space.ordinary)
+        stress = _LSI_WEIGHT * np.minimum(space.singular_values / space.singular_values[1], 1)
+        themes = theme_shares(space.themes.project(strengths, unit(rarity), rows))
     else:
-        words = _unit(strengths, apart)
+        words = unit(apart**_OWN_RARITY)
         if own_space:
-            latent = _project_on_itself(words, listing.distinct)
-    scale = 1 / np.sqrt(_squares(words) + np.einsum("ij,ij->i", latent, latent) + 1e-12)
-    words.data *= scale.take(row_numbers(words))
+            latent = _project_on_itself(with_values(strengths, words), listing.distinct)
+        stress = np.full(latent.shape[1], _OWN_LSI_WEIGHT, np.float32)
+    latent *= stress
+    scale = 1 / np.sqrt(squares(words) + np.einsum("ij,ij->i", latent, latent))
     latent *= scale[:, None]
-    return Views(words, latent, themes, nothing if given is None else unit_rows(given))
-
-
-def bearings(seen: Views, hits: Ints) -> tuple[Floats, Floats, float]:
-    """These hits' mean themes and mean given vector, and how much their themes should count.
-
-    Where the query settles the theme, as in a corpus made of result lists, all hits have the same
-    one, and the little that is left to differ is noise.
-    """
-    themes = seen.themes.take(hits, axis=0)
-    mean = themes.mean(axis=0)
-    variety = 1 - len(hits) * float(mean @ mean) / max(float(np.vdot(themes, themes)), 1e-12)
-    return mean, seen.given.take(hits, axis=0).mean(axis=0), variety
-
-
-def combine(seen: Views, mean_themes: Floats, mean_given: Floats, variety: float) -> Vectors:
-    parts = [seen.latent, _centred(seen.themes, mean_themes, variety * _THEME_WEIGHT)]
-    parts.append(_centred(seen.given, mean_given, _GIVEN_WEIGHT))
-    return Vectors(seen.words, np.hstack(parts, dtype=np.float32))
+    scaled = with_values(strengths, words * scale.take(hit))
+    return Views(scaled, latent, stress, themes, nothing if given is None else unit_rows(given))
 
 
 def _project_on_itself(words: csr_array, distinct: Ints) -> Floats:
     sample = words[distinct[:: len(distinct) // _OWN_DOCUMENTS + 1]]
-    basis, _ = truncated_svd(sample, min(_OWN_DIMENSIONS, len(distinct) // 4 + 1))
-    latent: Floats = words @ basis * np.float32(_OWN_LSI_WEIGHT)
+    dimensions = int(min(math.sqrt(len(distinct) / 3), _OWN_DIMENSIONS)) + 1
+    basis, _ = truncated_svd(sample, dimensions)
+    latent: Floats = words @ basis
     return latent
-
-
-def _centred(rows: Floats, mean: Floats, weight: float) -> Floats:
-    """A row of zeros stays one, or hits of which nothing is known would be alike."""
-    centred: Floats = rows - _CENTRING * mean
-    centred *= (rows.any(axis=1) * np.float32(weight))[:, None]
-    return centred
-
-
-def _unit(strengths: csr_array, term_weights: Floats) -> csr_array:
-    weighed = with_values(strengths, strengths.data * term_weights.take(strengths.indices))
-    weighed.data /= np.sqrt(_squares(weighed) + 1e-12).take(row_numbers(weighed))
-    return weighed
-
-
-def _squares(matrix: csr_array) -> Floats:
-    squares = np.bincount(row_numbers(matrix), matrix.data * matrix.data, matrix.shape[0])
-    return squares.astype(np.float32)

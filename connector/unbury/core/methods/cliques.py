@@ -45,7 +45,7 @@ def _project(listing: Listing, settings: Settings) -> Floats:
     if settings.terms == "tfidf":
         weighed = with_values(counts, counts.data * listing.rarity.take(counts.indices))
     if listing.space:
-        return listing.space.basis.project(weighed, listing.terms.row)
+        return listing.space.basis.project(weighed, weighed.data, listing.terms.row)
     basis, _ = truncated_svd(features(counts[listing.distinct], listing.frequency), _OWN_DIMENSIONS)
     projected: Floats = weighed @ basis
     return projected
@@ -70,7 +70,7 @@ def _weights(hits: Sequence[Hit], weighting: Weighting) -> Floats:
         return np.arange(1.0, len(hits) + 1) ** power
     scores = [hit.get("_score", hit.get("score")) for hit in hits]
     for rank, score in enumerate(scores, 1):
-        if not (isinstance(score, Real) and 0 <= score < 1e300):
+        if not (isinstance(score, Real) and 0 <= float(score) < 1e300):
             raise InputError(
                 f"Weighting by score needs a score of 0 or more on every hit, but hit {rank} "
                 f"has {score!r}. A search that sorts by a field returns none."

@@ -1,5 +1,6 @@
 """What every method returns. Hits go by their number here, counted from 0."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from unbury.core.arrays import Ints
@@ -18,7 +19,6 @@ class Group:
     members: Ints  # ascending
     core: Ints
     score: float
-    children: list["Group"] = field(default_factory=list)
     name: Name | None = None  # if the method names its groups itself
     links: list[str] = field(default_factory=list)  # WordNet links that the method used
 
@@ -27,3 +27,4 @@ class Group:
 class Grouping:
     groups: list[Group]  # best first
     search: SearchEffort | None = None
+    split: Callable[[], list[tuple[int, Group]]] = list  # sub-groups, each with its group's number

@@ -1,54 +1,76 @@
 """The default method: pseudo-cliques as cores, grown into topics."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Floats, Ints, row_numbers, with_values
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.listing import Listing
-from unbury.core.methods.groups import Grouping
+from unbury.core.methods.groups import Group, Grouping
 from unbury.core.methods.merging import membership, merge, renumbered, settle
-from unbury.core.methods.placing import Placing, extend, gather
+from unbury.core.methods.placing import Placing, extend, gather, lone_copies
 from unbury.core.vectors import Vectors
 from unbury.results import SearchEffort
 from unbury.settings import Settings
-
-
-class Bars(NamedTuple):
-    """How alike hits must be on average to be neighbours, to merge groups, and to join one."""
-
-    link: float
-    merge: float
-    join: float
-
 
 _SAMPLE = 300  # hits among which topics are found; the rest are assigned to them
 _HEAD = 50  # the top hits are always in the sample
 _NEIGHBOURS = 6
 _BUDGET = 200_000
-_HEIGHTS = Bars(link=1.5, merge=0.6, join=0.3)  # standard deviations above the mean
-_LEAST = 0.015  # no bar is lower: below this, similarity is noise
-_GRANULARITY = 0.5  # how far the bars rise when the granularity doubles
-_PASSES = 5
+# How alike hits must be on average, in standard deviations above the mean, ...
+_ALIKE = 1.0  # for the words they share to count as binding
+_LINK = 1.5  # to be neighbours
+_MERGE = 0.4  # for their groups to merge
+_JOIN = 0.0  # for one to join a group
+_JOIN_LATE = 0.25  # for one from outside the sample
+_GRANULARITY = 0.5  # how far the last three rise when the granularity doubles
+_LENGTHS, _RISES = (16, 64, 200, 1000), (-0.3, 0, 0, 0.5)  # _MERGE by the length of the list
+_SKEW = 3
+_NOISE = 0.015  # a similarity that no bar is below
+_BINDING = 0.5
+_DOUBT, _USUAL_SHARE = 8, 0.25  # a word starts with this many pairs, of which this share is alike
 _SPLIT_SIZE = 12  # a topic of this many hits may have sub-topics
+_LEAST_PART = 3
 
 
 def find_topics(listing: Listing, vectors: Vectors, settings: Settings) -> Grouping:
     sample = sample_of(listing.distinct)
-    similarity = vectors.among(sample)
-    to_link, to_merge, to_join = bars(similarity, settings.granularity)
+    block, terms = vectors.block(sample)
+    plain = block.similarity()
+    similarity = _with_binding_words(plain, block, listing.rarity.take(terms))
+    finer = _GRANULARITY * math.log2(settings.granularity)
+    longer = _for_length(len(listing.distinct), similarity)
+    to_link, to_merge, to_join = _bars(similarity, _LINK, _MERGE + finer + longer, _JOIN + finer)
     cores = _cores(similarity, to_link, settings.tau)
     places = _grow(similarity, cores.groups, to_merge, to_join)
-    subplaces = _split(similarity, places, cores.groups)
+    cliques, rows = sample.take(cores.members), listing.distinct.searchsorted(sample)
 
-    if len(sample) == len(listing.distinct):
-        placing = Placing(sample, places, subplaces, similarity @ membership(places))
-    else:
-        placing = extend(listing, vectors, sample, places, subplaces, to_join)
-    groups = gather(listing, placing, sample.take(cores.members), cores.offsets, to_link)
-    return Grouping(groups, SearchEffort(cores.finished, cores.examined, cores.pruned))
+    def place_all(found: Ints, homes: Ints | None = None) -> Placing:
+        if len(sample) == len(listing.distinct):
+            members = membership(found)
+            return Placing(found, similarity @ members / (members.sum(axis=0) - members))
+        everyone, bar = np.full(len(listing.distinct), -1), joining_bar(plain, settings)
+        everyone[rows] = found
+        placing = extend(listing, vectors, everyone, bar, homes)
+        # Groups of all the hits are better guides than those of the sample.
+        return extend(listing, vectors, renumbered(placing.places), bar, homes)
+
+    placing = place_all(places)
+    topics = gather(listing, placing, cliques, cores.offsets, to_merge)
+
+    def split() -> list[tuple[int, Group]]:
+        homes = placing.places
+        parts = place_all(_split(similarity, homes.take(rows), cores.groups), homes)
+        numbers = {place: number for number, place in enumerate(topics)}
+        return [
+            (numbers[homes[parts.places == place][0]], part)
+            for place, part in gather(listing, parts, cliques, cores.offsets, math.inf).items()
+            if len(part.members) >= _LEAST_PART
+        ]
+
+    groups = [*topics.values(), *lone_copies(listing, placing.places)]  # copies weigh as one hit
+    return Grouping(groups, SearchEffort(cores.finished, cores.examined, cores.pruned), split)
 
 
 def sample_of(hits: Ints) -> Ints:
@@ -58,52 +80,84 @@ def sample_of(hits: Ints) -> Ints:
     return np.concatenate([hits[:_HEAD], hits.take(spread)])
 
 
-def bars(similarity: Floats, granularity: float) -> Bars:
-    mean, spread = _spread(similarity, np.ones((len(similarity), 1), np.float32))
-    heights = (height + _GRANULARITY * math.log2(granularity) for height in _HEIGHTS)
-    return Bars(*(max(mean.item() + height * spread.item(), _LEAST) for height in heights))
+def joining_bar(similarity: Floats, settings: Settings) -> float:
+    """For hits from outside the sample."""
+    return _bars(similarity, _JOIN_LATE + _GRANULARITY * math.log2(settings.granularity))[0]
 
 
-def _spread(similarity: Floats, members: Floats) -> tuple[Floats, Floats]:
-    """Each group's mean similarity and its standard deviation.
+def _with_binding_words(similarity: Floats, block: Vectors, rarity: Floats) -> Floats:
+    """Adds weight to the words whose holders are alike: in this list, those mark the topics."""
+    words, hit = block.words, row_numbers(block.words)
+    mean, spread = _spread(similarity)
+    alike = (similarity > mean + _ALIKE * spread).astype(np.float32)
+    alike_holders = (with_values(words, np.ones_like(words.data)).T @ alike)[words.indices, hit]
+    holders = np.bincount(words.indices)
+    pairs = np.bincount(words.indices, alike_holders) + _DOUBT * _USUAL_SHARE
+    weights = (rarity * pairs / (holders * (holders - 1) + _DOUBT)).take(words.indices)
+    weights /= np.sqrt(np.bincount(hit, weights * weights) + 1e-12).take(hit)
+    binding = Vectors(with_values(words, weights.astype(np.float32)), []).similarity()
+    binding *= _BINDING * spread / (_spread(binding)[1] + 1e-6)
+    return similarity + binding
 
-    Two pairs of strangers are counted in, so that two or three hits can still be a group.
+
+def _for_length(hits: int, similarity: Floats) -> float:
+    """Longer lists have more topics, unless their similarities are not skewed as many would be."""
+    rise = float(np.interp(math.log(hits), np.log(_LENGTHS), _RISES))
+    if rise <= 0:
+        return rise
+    mean, spread = _spread(similarity)
+    deviations = similarity - mean
+    skew = (
+        float(np.vdot(deviations * deviations, deviations)) / deviations.size / (spread**3 + 1e-12)
+    )
+    return rise * min(max(skew - 1, 0) / (_SKEW - 1), 1)
+
+
+def _bars(similarity: Floats, *heights: float) -> list[float]:
+    mean, spread = _spread(similarity)
+    return [max(mean + height * spread, _NOISE) for height in heights]
+
+
+def _spread(similarity: Floats, strangers: int = 4) -> tuple[float, float]:
+    """The mean and standard deviation.
+
+    Some pairs of strangers are counted in, so that two or three hits can still be a group.
     """
-    sizes = members.sum(axis=0)
-    pairs = sizes * (sizes - 1) + 4
-    mean = ((similarity @ members) * members).sum(axis=0) / pairs
-    square = (((similarity * similarity) @ members) * members).sum(axis=0) / pairs
-    return mean, np.sqrt(np.maximum(square - mean * mean, 0))
+    pairs = len(similarity) * (len(similarity) - 1) + strangers
+    mean, square = float(similarity.sum()) / pairs, float(np.vdot(similarity, similarity)) / pairs
+    return mean, math.sqrt(max(square - mean * mean, 0))
 
 
 def _cores(similarity: Floats, least: float, tau: float) -> PseudoCliques:
     """The pseudo-cliques among hits that are each other's near neighbours."""
     nth = max(len(similarity) - _NEIGHBOURS, 0)
     bar = np.maximum(np.sort(similarity, axis=1)[:, nth], least)
-    near = similarity >= bar[:, None]
-    near &= near.T
-    weights = (similarity * near).sum(axis=1)
-    return pseudo_cliques(np.argwhere(near), weights, tau, len(similarity), _BUDGET)
+    near = similarity >= np.maximum(bar, bar[:, None])
+    one, other = np.divmod(near.ravel().nonzero()[0], len(near))
+    weights = np.bincount(one, similarity[one, other], len(near))
+    return pseudo_cliques(np.column_stack([one, other]), weights, tau, len(near), _BUDGET)
 
 
 def _grow(similarity: Floats, cores: Ints, to_merge: float, to_join: float) -> Ints:
-    return settle(similarity.__matmul__, merge(similarity - to_merge, cores), to_join, _PASSES)
+    return settle(similarity, merge(similarity - to_merge, cores), to_join)
 
 
 def _split(similarity: Floats, places: Ints, cores: Ints) -> Ints:
-    """Sub-topics: the same growth within all large topics at once, each by its own bars."""
+    """Sub-topics: the same growth within all large topics at once, each on its own scale."""
     subplaces = np.full(len(places), -1)
-    members = membership(places)
-    inside = (members @ (members.sum(axis=0) >= _SPLIT_SIZE)).nonzero()[0]
-    if len(inside):
-        mean, spread = _spread(similarity, members)
-        parent = places.take(inside)
-        excess = similarity.take(inside, 0).take(inside, 1) - mean.take(parent)
-        excess /= np.maximum(spread, _LEAST).take(parent)
-        excess[parent[:, None] != parent] = -len(inside)
-        np.fill_diagonal(excess, 0)
-        core = cores.take(inside)
-        parts = np.unique(np.where(core < 0, -1, core * len(mean) + parent), return_inverse=True)[1]
-        seeds = renumbered(np.where(core < 0, -1, parts))
-        subplaces[inside] = _grow(excess, seeds, _HEIGHTS.merge, _HEIGHTS.join)
+    sizes = np.bincount(places + 1)[1:]
+    large = [(places == place).nonzero()[0] for place in (sizes >= _SPLIT_SIZE).nonzero()[0]]
+    if not large:
+        return subplaces
+    inside, start = np.concatenate(large), 0
+    heights = np.full((len(inside), len(inside)), -len(inside), np.float32)
+    for hits in large:
+        within, span = similarity.take(hits, 0).take(hits, 1), slice(start, start + len(hits))
+        mean, spread = _spread(within, strangers=0)
+        heights[span, span], start = (within - mean) / max(spread, _NOISE), span.stop
+    np.fill_diagonal(heights, 0)
+    home = np.empty(len(cores) + 1, np.intp)  # a core that two topics share seeds one of them
+    home[cores] = places
+    seeds = renumbered(np.where(home[cores] == places, cores, -1).take(inside))
+    subplaces[inside] = _grow(heights, seeds, _MERGE, _JOIN)
     return subplaces

@@ -49,36 +49,29 @@ def read_texts(hits: Sequence[Hit], fields: Sequence[str] | None) -> Texts:
 
 
 def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
-    columns: list[list[str]] = []
-    size = 0
-    for path in paths or [""]:
-        columns.append([])
-        for start in range(0, len(sources), 1000):  # in steps, to refuse early
-            part = _column(sources[start : start + 1000], path)
-            columns[-1] += part
-            if (size := size + sum(map(len, part))) > MAX_LIST_CHARS:
-                raise InputError(
-                    f"The hits hold more than {MAX_LIST_CHARS:,} characters of text, the limit "
-                    "for one result list. Cluster fewer hits or fields."
-                )
+    dotted = {str(key).partition(".")[0] for key in set().union(*sources) if "." in str(key)}
+    columns = [_column(sources, path, "." not in path and path not in dotted) for path in paths]
+    columns = columns or [[""] * len(sources)]
     texts = list(map(BREAK.join, zip(*columns, strict=True)))
     limit = MAX_DOCUMENT_CHARS + len(columns) - 1
+    if sum(map(len, texts)) > MAX_LIST_CHARS:
+        limit = min(limit, MAX_LIST_CHARS // len(texts))
     truncated = sum(len(text) > limit for text in texts)
     titles = list(map(len, columns[0])) if paths and is_title(paths[0]) else [0] * len(texts)
     return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated)
 
 
-def _column(sources: Sequence[Hit], path: str) -> list[str]:
-    undotted = "." not in path
+def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
+    """`flat` says that the path is just a key, so that a plain string needs no search."""
+    found = [source.get(path, "") for source in sources] if flat else [None] * len(sources)
     column = [
         value
-        if type(value := source.get(path)) is str
-        and undotted
+        if type(value) is str
         and len(value) <= MAX_DOCUMENT_CHARS
         and "<" not in value
         and "&" not in value
-        else _plain(values(source, path))
-        for source in sources
+        else _plain([value] if type(value) is str else values(source, path))
+        for source, value in zip(sources, found, strict=True)
     ]
     return [text if text.isascii() else normalize("NFC", text) for text in column]
 

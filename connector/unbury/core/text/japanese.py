@@ -18,7 +18,7 @@ def _dictionary() -> Any:
 
 
 def word_starts(text: str) -> list[int]:
-    analyser = _dictionary().create(mode="B")
+    analyser = _dictionary().tokenizer(mode="B")
     return [
         run.start() + word.begin()
         for run in _RUN.finditer(text)

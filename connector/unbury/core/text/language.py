@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from string import ascii_lowercase
 
 import pycld2
 import Stemmer
@@ -17,7 +18,8 @@ _ALIASES = {"chineset": "chinese", "norwegian_n": "norwegian", "nb": "norwegian"
 # The short English list lacks some function words, and has some that end names, as in "top up".
 _MORE_ENGLISH = {"will", "may", "might", "must", "shall", "just", "also", "via", "etc"}
 _PARTICLES = {"up", "down", "out", "off"}
-_SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 300
+_UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\U0010ffff]")  # the detector refuses some
+_SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
 
 
 @cache
@@ -38,7 +40,7 @@ def named(name: str) -> str:
 
 def identify(text: str) -> str | None:
     """The language of one text, if there is enough of it to tell."""
-    words = " ".join(re.findall(r"[^\x00-\x20\x7f-\x9f\ud800-\U0010ffff]+", text[:_SAMPLE_CHARS]))
+    words = _UNREADABLE.sub(" ", text[:_SAMPLE_CHARS])
     sure, _, ((name, *_), *_) = pycld2.detect(words, isPlainText=True, bestEffort=True)
     return named(name) if sure and name != "Unknown" else None
 
@@ -46,8 +48,8 @@ def identify(text: str) -> str | None:
 def main_language(texts: Sequence[str]) -> str:
     """The commonest language in an even sample. Several texts vote together, as titles are short."""
     sample = texts[:: len(texts) // _SAMPLE_TEXTS + 1]
-    size = _SAMPLE_CHARS // 4
-    joined = (" ".join(t[:size] for t in sample[n : n + 4]) for n in range(0, len(sample), 4))
+    size = _SAMPLE_CHARS // min(len(sample) + 1, 3)
+    joined = (" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3))
     votes = Counter(filter(None, map(identify, joined)))
     return votes.most_common(1)[0][0] if votes else "english"
 
@@ -70,7 +72,7 @@ def stop_words(language: str) -> frozenset[str]:
     """Folded words that never say what a text is about. The lists are short on purpose."""
     language = language.partition("-")[0]
     if language not in stopwords.languages():
-        return weak_words(language)
+        return weak_words(language).difference(ascii_lowercase)
     words = _folded(stopwords.get_stopwords(language))
     return (words | _MORE_ENGLISH) - _PARTICLES if language == "english" else words
 
@@ -81,9 +83,11 @@ def weak_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
     code = _codes()[language.partition("-")[0]]
-    return _folded(stopwordsiso.stopwords({"iw": "he"}.get(code, code)))
+    return _folded([*stopwordsiso.stopwords({"iw": "he"}.get(code, code)), *ascii_lowercase])
 
 
 def _folded(entries: Iterable[str]) -> frozenset[str]:
     """An apostrophe parts two tokens, so "don't" yields "don" and "t"."""
-    return frozenset(fold(part) for entry in entries for part in entry.split("'") if part)
+    parts = [part for entry in entries for part in entry.split("'") if part]
+    # A token keeps its length when folded, so its ß stays.
+    return frozenset([*map(fold, parts), *("ß".join(map(fold, p.split("ß"))) for p in parts)])

@@ -1,34 +1,34 @@
 """Numbers the words of many texts so that all forms of one word share a term."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count
 from typing import Self
 from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, count_pairs
+from unbury.core.arrays import Flags, Ints, Keys, count_pairs, number
 from unbury.core.text import characters, japanese
-from unbury.core.text.characters import fold
-from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, identify, stem, stop_words
+from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, identify
 from unbury.core.text.tokens import Tokens, tokenize
+from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
 
 _LONGEST_WORD = 40
-_NO_CONTENT = " "  # marks the key of a stop word or number, which might equal a stem
 _USUAL_STOP_SHARE = 0.22  # a text with fewer stop words than this may be in another language
-_PROBES = 6
+_PROBES = 4
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """The words that a space knows, each with its term's row there."""
+class Forms:
+    """The distinct words, in the order of their keys."""
 
-    language: str
-    stems: Mapping[str, int] = field(default_factory=dict)
-    forms: Mapping[str, int] = field(default_factory=dict)  # spares the stemmer
+    keys: Keys
+    words: np.ndarray  # folded
+    term: Ints
+    of_token: Ints
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,10 @@ class Terms:
     tokens: Tokens
     vocabulary: Vocabulary
     other_languages: frozenset[str]
-    forms: list[str]  # the distinct words, folded
-    form: Ints  # for each token
+    forms: Forms
     term: Ints  # for each token; stop words and numbers have terms too
     content: Flags  # for each token: it is no stop word and no number
-    number: Flags  # for each token
+    may_end: Flags  # for each token: it may end a phrase, as the number in "Windows 95" does
     words: list[str]  # for each term: one of its forms, folded
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
@@ -63,97 +62,85 @@ class Terms:
         """How many hits hold each term."""
         return np.bincount(self.counts.indices, minlength=len(self.words))
 
+    @cached_property
+    def stems(self) -> list[str]:
+        """Each term's stem, which names it in any list."""
+        known, new = self.vocabulary.stem_list, list(self.new_stems)
+        return [known[n] if n < len(known) else new[n - len(known)] for n in self.row.tolist()]
+
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
         """The terms of each phrase's words, with -1 for a word that no hit holds."""
         found: list[list[int]] = [[] for _ in phrases]
-        if not any(phrases):
+        if not any(phrases) or not self.words:
             return found
         tokens = _tokenize([normalize("NFC", phrase) for phrase in phrases], self.language)
-        roots = _stems(tokens.folded, np.arange(len(tokens.folded)), tokens, self.language)
-        for number, form, root in zip(tokens.hit.tolist(), tokens.folded, roots, strict=True):
-            row = self.new_stems.get(_NO_CONTENT + form, self.vocabulary.forms.get(form))
-            if row is None:
-                row = self.vocabulary.stems.get(root, self.new_stems.get(root, -1))
-            term = int(self.row.searchsorted(row))
-            found[number].append(term if term < len(self.row) and self.row[term] == row else -1)
+        roots = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), self.language)
+        rows = [self.vocabulary.stems.get(root, self.new_stems.get(root, -1)) for root in roots]
+        forms = _positions(self.forms.keys, tokens.key)
+        terms = np.where(forms < 0, _positions(self.row, np.array(rows)), self.forms.term[forms])
+        for phrase, term in zip(tokens.hit.tolist(), terms.tolist(), strict=True):
+            found[phrase].append(term)
         return found
 
     def without(self, words: Sequence[str]) -> Self:
         """With these as further stop words."""
         stopped = [term for terms in self.find(words) for term in terms]
-        return replace(self, content=self.content & ~np.isin(self.term, stopped))
+        kept = ~np.isin(self.term, stopped)
+        return replace(self, content=self.content & kept, may_end=self.may_end & kept)
 
 
 def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
-    language = vocabulary.language
-    tokens = _tokenize(texts, language)
-    size = len(tokens.folded)
-    first_seen: dict[str, int] = {}
-    first = np.fromiter(map(first_seen.setdefault, tokens.folded, count()), np.intp, size)
-    forms = list(first_seen)
-    at = np.fromiter(first_seen.values(), np.intp, len(forms))
-    numbers = np.empty(size, np.intp)
-    numbers[at] = np.arange(len(forms))
-    form = numbers.take(first)
+    tokens = _tokenize(texts, vocabulary.language)
+    at, form = number(tokens.key)
+    keys = tokens.key.take(at)
+    rows, words = vocabulary.look_up(keys)
+    is_stop = rows >= vocabulary.first_stop
+    no_content = is_stop | (tokens.script.take(at) == characters.HIRAGANA)
+    no_content |= tokens.end.take(at) - tokens.start.take(at) > _LONGEST_WORD
 
-    stops = stop_words(language)
-    is_stop = np.fromiter(map(stops.__contains__, forms), bool, len(forms))
-    rows = np.fromiter(map(vocabulary.forms.get, forms, repeat(-1)), np.intp, len(forms))
-    rows[is_stop] = -1
     new = (rows < 0).nonzero()[0]
-    new_forms = [forms[n] for n in new.tolist()]
-    no_content = is_stop | (tokens.script[at] == characters.HIRAGANA)
-    is_number = np.zeros(len(forms), bool)
-    is_number[new] = list(map(str.isdigit, new_forms))
-    no_content |= is_number | (tokens.end[at] - tokens.start[at] > _LONGEST_WORD)
-    stems = _stems(new_forms, at[new], tokens, language)
-    new_stems: dict[str, int] = {}
-    known = len(vocabulary.stems)
-    rows[new] = [
-        vocabulary.stems[key]
-        if (key := _NO_CONTENT + word if empty else root) in vocabulary.stems
-        else new_stems.setdefault(key, known + len(new_stems))
-        for word, root, empty in zip(new_forms, stems, no_content[new].tolist(), strict=True)
-    ]
+    words[new] = new_words = tokens.slices(tokens.folded, at.take(new))
+    is_number = np.zeros(len(at), bool)
+    is_number[new] = list(map(str.isdigit, new_words))
+    no_content |= is_number
+    if vocabulary.language != "english":
+        new_words = tokens.slices(tokens.text, at.take(new))
+    stems = stems_of(new_words, vocabulary.language)
+    for place in no_content.take(new).nonzero()[0].tolist():
+        stems[place] = NO_CONTENT + new_words[place].lower()
+    known, unknown = vocabulary.stems, [stem for stem in stems if stem not in vocabulary.stems]
+    new_stems = dict(zip(dict.fromkeys(unknown), count(len(known))))
+    rows[new] = [new_stems[stem] if stem in new_stems else known[stem] for stem in stems]
 
-    row, example, term = np.unique(rows, return_index=True, return_inverse=True)
+    example, term = number(rows)
     content = ~no_content.take(form)
-    foreign = _foreign_hits(texts, tokens, is_stop.take(form), language)
-    for other, hits in foreign.items():
-        is_other_stop = np.fromiter(map(stop_words(other).__contains__, forms), bool, len(forms))
-        content &= ~(is_other_stop.take(form) & hits.take(tokens.hit))
+    foreign = _foreign_hits(texts, tokens, is_stop.take(form), vocabulary.language)
+    for language, hits in foreign.items():
+        is_their_stop = bare(language).look_up(keys)[0] >= 0
+        content &= ~(is_their_stop.take(form) & hits.take(tokens.hit))
+    may_end = content.copy()
+    may_end[1:] |= is_number.take(form[1:]) & content[:-1]
     return Terms(
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(foreign),
-        forms=forms,
-        form=form,
+        forms=Forms(keys, words, term, form),
         term=term.take(form),
         content=content,
-        number=is_number.take(form),
-        words=[forms[n] for n in example.tolist()],
-        row=row,
+        may_end=may_end,
+        words=words.take(example).tolist(),
+        row=rows.take(example),
         new_stems=new_stems,
     )
 
 
+def _positions(ordered: Ints, values: Ints) -> Ints:
+    at = ordered.searchsorted(values)
+    return np.where(ordered.take(at, mode="clip") == values, at, -1)
+
+
 def _tokenize(texts: Sequence[str], language: str) -> Tokens:
     return tokenize(texts, japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None)
-
-
-def _stems(forms: list[str], at: Ints, tokens: Tokens, language: str) -> list[str]:
-    if language != "english":  # other stemmers need the accents
-        spans = zip(tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)
-        forms = [tokens.text[start:end] for start, end in spans]
-    return stems_of(forms, language)
-
-
-def stems_of(words: list[str], language: str) -> list[str]:
-    if language == "english":
-        return stem([w.lower() if w.isascii() else fold(w) for w in words], language)
-    dotless = "ı" if language == "turkish" else "i"
-    lower = [word.replace("İ", "i").replace("I", dotless).casefold() for word in words]
-    return list(map(fold, stem(lower, language)))
 
 
 def _foreign_hits(

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import characters as kind
 from unbury.core.text.markup import BREAK, links
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
+_BASE = 0x9E3779B97F4A7C15
+_POWERS = np.full(1 << 16, _BASE, np.uint64).cumprod()
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,15 @@ class Tokens:
 
     text: str  # all the texts, joined
     offsets: Ints  # where each text starts in it, and where the last one ends
-    folded: list[str]
+    folded: str  # the same with case and accents folded, and blanks between the words
+    key: Keys  # a hash of the folded word: numbers are much faster to handle than strings
     start: Ints
     end: Ints
     hit: Ints  # the number of the token's text
     joined: Flags  # whether a phrase may run on from the token before
     capital: Flags
     script: NDArray[np.uint8]  # a kind from `characters`
+    bounds: Ints  # each text's first token, and then the number of tokens
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
     @cached_property
@@ -34,10 +38,10 @@ class Tokens:
         """Tokens with the same number here may form a phrase."""
         return (~self.joined).cumsum()
 
-    @cached_property
-    def bounds(self) -> Ints:
-        """Each text's first token, and then the number of tokens."""
-        return self.start.searchsorted(self.offsets)
+    def slices(self, text: str, at: Ints) -> list[str]:
+        """These tokens as they stand in `self.text` or `self.folded`."""
+        spans = zip(self.start.take(at).tolist(), self.end.take(at).tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
 
 
 def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens:
@@ -51,26 +55,51 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     for first, last in links(text):
         letters[first:last], kinds[first:last] = 32, kind.BREAK
     _attach_signs(text, letters, kinds)
-    folded = letters.tobytes().decode("utf-32-le")
-
     spaced = bool(kinds.max() <= kind.LETTER)
     if spaced:
         in_word = kinds == kind.LETTER
-        edges = (in_word[1:] != in_word[:-1]).nonzero()[0] + 1
-        start, end, words = edges[::2], edges[1::2], folded.split()
+        start, end = ((in_word[1:] != in_word[:-1]).nonzero()[0] + 1).reshape(-1, 2).T.copy()
     else:
         start, end = _cut_scripts(text, kinds, segmenter)
-        words = [folded[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
 
     gap, after = start[1:] - end[:-1], kinds.take(end[:-1])
     joined = np.zeros(len(start), bool)
     joined[1:] = (gap <= 0) | (gap == 1) & ((after == kind.BLANK) | (after == kind.JOINER))
     joined[1:] |= (gap == 2) & (after == kind.BLANK) & (kinds.take(start[1:] - 1) == kind.BLANK)
-    first_tokens = start.searchsorted(offsets)
-    hit = np.arange(len(texts)).repeat(first_tokens[1:] - first_tokens[:-1])
-    paired = not (spaced or segmenter)
-    capital, script = kind.are_capitals(codes.take(start)), kinds.take(start)
-    return Tokens(text, offsets, words, start, end, hit, joined, capital, script, paired)
+    bounds = start.searchsorted(offsets)
+    return Tokens(
+        text=text,
+        offsets=offsets,
+        folded=str(letters.data, "utf-32-le"),
+        key=_keys(letters, start, end),
+        start=start,
+        end=end,
+        hit=np.arange(len(texts)).repeat(bounds[1:] - bounds[:-1]),
+        joined=joined,
+        capital=kind.are_capitals(codes.take(start)),
+        script=kinds.take(start),
+        bounds=bounds,
+        paired=not (spaced or segmenter),
+    )
+
+
+def word_keys(words: Sequence[str]) -> Keys:
+    """The keys that these folded words have as tokens."""
+    lengths = np.fromiter(map(len, words), np.intp, len(words))
+    end = lengths.cumsum() + 1
+    return _keys(kind.code_points(" " + "".join(words)), end - lengths, end)
+
+
+def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
+    """A polynomial hash of each span, from running sums over the whole text. No span starts at 0."""
+    size = len(letters)
+    powers = _POWERS if size <= len(_POWERS) else np.full(size, _BASE, np.uint64).cumprod()
+    sums = np.multiply(letters, powers[:size], dtype=np.uint64, casting="unsafe")
+    sums.cumsum(out=sums)
+    keys: Keys = (sums.take(end - 1) - sums.take(start - 1)) * powers.take(
+        size - start, mode="clip"
+    )
+    return keys * np.uint64(pow(_BASE, -size, 1 << 64))
 
 
 def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:
@@ -79,9 +108,9 @@ def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint
         at = text.find(sign)
         while at >= 0:
             stop = at + len(sign)
-            if text[at - 1].isalpha() and (sign == "++" or not text[stop].isalpha()):
-                if kinds[at - 1] == kind.LETTER:
-                    letters[at:stop], kinds[at:stop] = ord(sign[0]), kind.LETTER
+            ends_word = text[at - 1].isalpha() and (sign == "++" or not text[stop].isalpha())
+            if ends_word and kinds[at - 1] == kind.LETTER:
+                letters[at:stop], kinds[at:stop] = ord(sign[0]), kind.LETTER
             at = text.find(sign, stop)
 
 

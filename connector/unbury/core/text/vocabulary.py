@@ -1,0 +1,51 @@
+"""The words that are known before any hit is read, and how words become stems."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from unbury.core.arrays import Ints, Keys
+from unbury.core.text.characters import fold
+from unbury.core.text.language import stem, stop_words
+from unbury.core.text.tokens import word_keys
+
+NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
+
+
+class Vocabulary:
+    """A space's terms and then the language's stop words, each with its row."""
+
+    def __init__(
+        self, language: str, terms: Sequence[str] = (), forms: Mapping[str, int] | None = None
+    ) -> None:
+        """`forms` maps folded words to their term's row, which spares the stemmer."""
+        stops, forms = sorted(stop_words(language)), forms or {}
+        self.language = language
+        self.first_stop = len(terms)
+        self.stem_list = [*terms, *(NO_CONTENT + word for word in stops)]
+        self.stems = dict(zip(self.stem_list, range(len(self.stem_list)), strict=True))
+        words = ["", *stops, *forms]
+        rows = np.array([-1, *range(len(terms), len(self.stem_list)), *forms.values()])
+        self._keys, first = np.unique(word_keys(words), return_index=True)
+        self._rows, self._words = rows.take(first), np.array(words, object).take(first)
+
+    def look_up(self, keys: Keys) -> tuple[Ints, np.ndarray]:
+        """Each word's row and folded spelling; -1 and nothing for an unknown word."""
+        at = self._keys.searchsorted(keys)
+        at *= self._keys.take(at, mode="clip") == keys  # the empty word has key 0 and comes first
+        return self._rows.take(at), self._words.take(at)
+
+
+@cache
+def bare(language: str) -> Vocabulary:
+    return Vocabulary(language)
+
+
+def stems_of(words: list[str], language: str) -> list[str]:
+    if language == "english":
+        return stem([w.lower() if w.isascii() else fold(w) for w in words], language)
+    # Other stemmers need the accents, so they are dropped afterwards.
+    dotless = "ı" if language == "turkish" else "i"
+    lower = [word.replace("İ", "i").replace("I", dotless).casefold() for word in words]
+    return list(map(fold, stem(lower, language)))
