@@ -1,0 +1,62 @@
+import pytest
+from samples import everything, shown_words, topic_hits
+
+import unbury
+
+TREES = [
+    "Decision trees for credit scoring",
+    "Pruning of Decision trees with entropy",
+    "Decision trees. Gini impurity explained",
+    "Why a decision tree overfits",
+    "Parse trees in compilers",
+    "Drawing parse trees from a grammar",
+    "Ambiguous grammar: parse trees differ",
+    "From tokens to parse trees",
+]
+HITS = [{"id": str(n), "text": text} for n, text in enumerate(TREES)] + topic_hits()
+
+
+def labels(hits=HITS, **options):
+    return [cluster.label for cluster in unbury.cluster(hits, **options).clusters]
+
+
+def test_a_label_is_the_shared_phrase_as_most_hits_spell_it():
+    assert {"Decision trees", "parse trees"} <= set(labels(query="tree"))
+
+
+@pytest.mark.parametrize("method", ["topics", "cliques", "lingo"])
+def test_no_label_is_only_the_query_stop_words_or_digits(method):
+    hits = [{**hit, "title": "All of the Jaguars in 2024"} for hit in topic_hits()]
+    result = unbury.cluster(hits, query="jaguar", method=method, delta=0.6)
+    assert result.clusters
+    for cluster in everything(result.clusters):
+        assert set(cluster.label.split()) - {*hits[0]["title"].split()}
+        assert len(cluster.label.split()) <= 4
+
+
+def test_a_banned_phrase_is_in_no_label():
+    result = unbury.cluster(HITS, banned_labels=["SEDANS", "parse tree"])
+    assert "sedan" not in shown_words(result)
+    assert "parse trees" not in [cluster.label for cluster in result.clusters]
+    assert any("car-0" in cluster.ids for cluster in result.clusters)
+
+
+def test_the_users_stop_words_group_nothing():
+    hits = [{"id": w, "text": f"Acme {w}"} for w in ("anvil", "rocket", "magnet")] + topic_hits()
+    assert "Acme" in labels(hits)
+    assert len(labels(hits, stop_words=["acme"])) == 3
+
+
+def test_synonyms_of_several_words_are_one_idea_and_are_never_cut():
+    hits = [{"text": "NYC subway"}, {"text": "hotels in New York"}, *topic_hits()]
+    assert "NYC" in labels(hits, synonyms=["nyc, new york"])
+
+
+def test_an_explanation_counts_the_members_that_hold_each_phrase():
+    hits = topic_hits(100)
+    result = unbury.cluster(hits, explain=True)
+    for cluster in result.clusters:
+        assert cluster.explanation.phrases
+        for phrase, count in cluster.explanation.phrases.items():
+            assert count == sum(phrase in hits[rank - 1]["text"] for rank in cluster.ranks)
+    assert labels(hits) == [cluster.label for cluster in result.clusters]

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import assert_topics_found, topic_hits
+from scipy.sparse import csr_array
+from sklearn.utils.extmath import randomized_svd
+
+import unbury
+from unbury.core import fitting
+from unbury.core.lsi import truncated_svd
+
+
+@pytest.fixture(scope="module")
+def space():
+    return unbury.fit(topic_hits(60, seed=1))
+
+
+def test_a_saved_space_gives_the_same_result(space, tmp_path):
+    unbury.save_space(space, tmp_path / "a.space")
+    loaded = unbury.load_space(tmp_path / "a.space")
+    assert loaded.checksum == space.checksum
+    assert unbury.cluster(topic_hits(), space=loaded) == unbury.cluster(topic_hits(), space=space)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.space"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.data())
+def test_a_cut_or_changed_space_is_never_loaded(space, data):
+    stored = space.to_bytes()
+    at = data.draw(st.integers(0, len(stored) - 1))
+    for broken in stored[:at], stored[:at] + bytes([stored[at] ^ 1]) + stored[at + 1 :]:
+        with pytest.raises(unbury.InputError):
+            unbury.Space.from_bytes(broken)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.lists(st.sampled_from(["é", "漢字", "c++", "oak", "elm", "7"])).map(" ".join)))
+def test_any_space_survives_its_bytes(texts):
+    stored = unbury.fit([{"text": text} for text in texts]).to_bytes()
+    assert unbury.Space.from_bytes(stored).to_bytes() == stored
+
+
+def test_a_newer_format_is_refused_by_name(space):
+    newer = space.to_bytes().replace(b"\n\x01\0\0\0", b"\n\x02\0\0\0", 1)
+    with pytest.raises(unbury.InputError, match="format version 2"):
+        unbury.Space.from_bytes(newer)
+
+
+def test_a_space_holds_no_word_of_a_single_document():
+    documents = [*topic_hits(), {"text": "hunter2secret sedans"}, {"text": "hunter2secret sedans"}]
+    stored = unbury.fit(documents).to_bytes()
+    assert b"hunter2" not in stored
+    assert b"sedans" not in stored
+    assert b"sedan" in stored
+
+
+def test_too_frequent_terms_have_no_direction():
+    space = unbury.fit({**hit, "title": "everywhere"} for hit in topic_hits(60))
+    assert not space.basis.steps[space.terms.index("everywher")].any()
+    assert space.basis.steps[space.terms.index("sedan")].any()
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 24])
+def test_a_corpus_may_be_smaller_than_the_dimensions(size):
+    space = unbury.fit(topic_hits()[:size], dimensions=256)
+    assert space.dimensions <= size
+    assert_topics_found(unbury.cluster(topic_hits(), space=space))
+
+
+def test_a_long_stream_is_sampled_the_same_way_each_time(monkeypatch):
+    monkeypatch.setattr(fitting, "FIT_SAMPLE", 50)
+    documents = sorted(topic_hits(100), key=lambda hit: hit["id"])
+    one, other = unbury.fit(iter(documents)), unbury.fit(iter(documents))
+    assert one.checksum == other.checksum
+    assert one.documents <= 50
+    assert {"sedan", "rainforest", "atari"} <= set(one.terms)
+
+
+@pytest.mark.parametrize("rows", [30, 400])
+def test_the_svd_agrees_with_scikit_learns(rows):
+    rng = np.random.default_rng(0)
+    matrix = (rng.random((rows, 8)) ** 4 @ rng.random((8, 120)) ** 4).astype(np.float32)
+    basis, values = truncated_svd(csr_array(matrix), 5)
+    _, expected, directions = randomized_svd(matrix, 5, random_state=0)
+    assert values == pytest.approx(expected, rel=1e-3)
+    assert np.abs(directions @ basis).diagonal() == pytest.approx(1, abs=1e-2)
