@@ -78,15 +78,13 @@ def test_samples_repeat_and_the_steady_one_outlasts_writes(site):
     assert len(steady) == 100 and steady == ids(steady_sample(site.client, site.index, ALL, 100))
 
 
-def test_a_failed_shard_or_a_cut_search_leaves_the_last_result(site):
+def test_a_failed_shard_leaves_the_last_result(site):
     site.create(f"{site.index}-a", aliases={site.index: {}}).run()
     recorded, tags = site.recorded(), site.tags()
     numeric = {"properties": {"title": {"type": "long"}}}
     site.create(f"{site.index}-b", {"1": {"title": 1}}, mappings=numeric, aliases={site.index: {}})
     with pytest.raises(UnburyError, match="jaguar"):
         site.run(query={"match": {"title": "jaguar"}})
-    with pytest.raises(UnburyError, match="incomplete"):
-        site.run(query={"query": {"match_all": {}}, "terminate_after": 3})
     assert site.recorded() == recorded and site.tags() == tags
 
 

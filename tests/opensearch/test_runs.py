@@ -65,6 +65,12 @@ def test_a_pinned_label_stays_until_it_is_removed(site):
         pin(site.store, site.index, "nothing", "x")
 
 
+def test_a_label_that_is_banned_later_is_not_kept(site):
+    key, label = named(site.create().run())["cat"]
+    again = named(site.run(banned_labels=[label]))["cat"]
+    assert again[0] == key and label not in again[1]
+
+
 def test_explanations_are_recorded_unasked(site):
     assert "explanation" not in site.create(sources=documents(25)).run()["clusters"][0]
     recorded = site.recorded().values()

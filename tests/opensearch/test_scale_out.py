@@ -17,7 +17,7 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.store import Store
 from unbury.workflows import planning
 from unbury.workflows.run import run_job, run_jobs
-from unbury.workflows.tasks import Tasks
+from unbury.workflows.tasks import Site, Tasks, _perform
 from unbury.workflows.upkeep import forget, status
 
 ALL = {"all": True, "size": 30, "slice_size": 100}
@@ -105,6 +105,11 @@ def test_no_credentials_travel_with_a_task(site, monkeypatch):
     tasks = Tasks(Store(connect(url := "http://ann:hunter2@127.0.0.1:1/search")), url)
     assert tasks._site.address == "http://127.0.0.1:1/search"
     assert b"hunter2" not in pickle.dumps(tasks._site)
+
+
+def test_a_worker_refuses_another_cluster(site):
+    with pytest.raises(UnburyError, match="another cluster"):
+        _perform(Site("", site.store.prefix, "the UUID of another store"), print, None)
 
 
 @pytest.fixture

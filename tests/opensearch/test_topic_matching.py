@@ -8,17 +8,20 @@ from unbury.results import Cluster, Result
 from unbury.workflows.report import Found
 from unbury.workflows.topics import carry_over, changes
 
-HITS = [{"_index": "i", "_id": str(number)} for number in range(1, 41)]
+TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other"]
+HITS = [{"_index": "i", "_id": str(n), "_source": {"text": t}} for n, t in enumerate(TEXTS, 1)]
 
 
-def step(before, *groups, pins=None):
+def step(before, *groups, pins=None, same_rules=True):
     """Each group is its ranks and its label candidates, the best first."""
     clusters = []
     for ranks, phrases in groups:
         label, ids = next(iter(phrases)), list(map(str, ranks))
         clusters.append(Cluster(f"id-{label}", label, 1, ids, list(ranks), [], [], phrases))
     result = Result(clusters, [], [], "topics", "english", len(HITS), 0, 0, 1)
-    found, topics = carry_over(Found(HITS, None, result, len(HITS)), before, pins or {}, now())
+    found, topics = carry_over(
+        Found(HITS, ["text"], result, len(HITS)), before, pins or {}, now(), same_rules
+    )
     return [(cluster.id, cluster.label) for cluster in found.result.clusters], topics
 
 
@@ -30,6 +33,13 @@ def test_a_label_gives_way_only_to_a_clearly_better_one():
     assert [(change.kind, change.was) for change in changes(topics, after, {})] == [
         ("renamed", "Solar")
     ]
+
+
+def test_a_label_outside_the_candidates_stays_while_it_fits_the_hits_and_is_allowed():
+    _, topics = step([], (range(1, 9), {"NHL playoffs": 1}))
+    assert step(topics, (range(2, 10), {"games": 1}))[0][0][1] == "NHL playoffs"
+    assert step(topics, (range(2, 10), {"games": 1}), same_rules=False)[0][0][1] == "games"
+    assert step(topics, (range(5, 14), {"games": 1}))[0][0][1] == "games"
 
 
 def test_the_larger_part_keeps_the_id_in_a_merge_and_both_return_after_a_split():

@@ -27,7 +27,7 @@ class Bulk:
 
     def send(self, actions: Sequence[Action]) -> list[Json]:
         """Each action's outcome, in order. None of them is a 429."""
-        items = [b"".join(msgspec.json.encode(line) + b"\n" for line in lines) for lines in actions]
+        items = list(map(msgspec.json.Encoder().encode_lines, actions))
         return [outcome for batch in self._batches(items) for outcome in self._insist(batch)]
 
     def send_all(self, actions: Sequence[Action]) -> None:

@@ -1,6 +1,6 @@
 """The indices behind a name or pattern, and where their text is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,7 +82,7 @@ def _holds(hit: Json, path: str) -> bool:
     return any(True for _ in find(hit.get("_source"), path))
 
 
-def _searchable(path: str, spec: Json) -> list[str]:
+def _searchable(path: str, spec: Mapping[str, Any]) -> list[str]:
     """A keyword is found by its words only through its multi-fields and copies."""
     if spec.get("type") != "keyword":
         return [path]

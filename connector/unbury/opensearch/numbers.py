@@ -1,7 +1,6 @@
 """An update parses a document's decimals as doubles and writes them anew. Some do not survive."""
 
 import json
-from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
 from opensearchpy import JSONSerializer, OpenSearch, SerializationError
@@ -64,19 +63,14 @@ def spelt_fields(mapping: Json) -> set[str]:
 
 
 def survives_update(source: Json, spelt: set[str]) -> bool:
-    return all(
-        number.keeps_value and not any(f"{path}.".startswith(f"{name}.") for name in spelt)
-        for path, number in _respelt(source)
-    )
-
-
-def _respelt(source: Json) -> Iterator[tuple[str, Respelt]]:
     pending: list[tuple[str, object]] = list(source.items())
     while pending:
         path, node = pending.pop()
         if isinstance(node, Respelt):
-            yield path, node
+            if not node.keeps_value or any(f"{path}.".startswith(f"{name}.") for name in spelt):
+                return False
         elif isinstance(node, dict):
             pending += ((f"{path}.{key}", child) for key, child in node.items())
         elif isinstance(node, list):
             pending += ((path, child) for child in node)
+    return True

@@ -187,8 +187,8 @@ def _whole(answer: Json) -> Json:
         raise UnburyError(
             f"Only {shards['successful']} of {shards['total']} shards answered the search."
         )
-    if answer["timed_out"] or answer.get("terminated_early"):
-        raise UnburyError("The search timed out or was cut short, so its hits are incomplete.")
+    if answer["timed_out"]:
+        raise UnburyError("The search timed out, so its hits are incomplete.")
     return answer
 
 

@@ -67,11 +67,13 @@ class JobState(Struct, tag_field="kind", tag="job"):
     index: str
     query: str = ""
     topics: list[Topic] = []
+    label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}
     tagged: dict[str, list[str]] = {}  # field -> indices; noted before the first write to them
     known_words: float | None = None  # the share that a freshly fitted space knew
     last_success: datetime | None = None
     last_hits: int = 0
+    top_ids: list[str] = []  # the last top hits, which keep their places in a vast tie
     runs: list[Run] = []  # the latest first
     sweep: Sweep | None = None
 

@@ -8,7 +8,8 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from opensearchpy import OpenSearch, RequestError
 
@@ -29,8 +30,7 @@ _CONFLICT_ROUNDS = 12
 _REMOVE = "ctx._source.remove(params.field)"
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     key: Identity
     tags: Tags
     outcome: str  # if the write succeeds
@@ -86,12 +86,14 @@ class Tagger:
         """The writes that give these hits their tags, and a count of the hits that get none."""
         check_hits(hits, self.field)
         edits, skipped = [], Counter[str]()
+        merged = cache(self._merged)  # hits share a few combinations
         for hit in hits:
             key, source = identity(hit), hit["_source"]
             if key[0] not in self.targets:
                 raise UnburyError(f"{key[0]} appeared during the run. The next run will tag it.")
             tags = wanted.get(key, NO_TAGS)
-            value = self._merged(old := source.get(self.field), tags)
+            old = source.get(self.field)
+            value = merged(tags, (tuple(old["ids"]), tuple(old["labels"])) if old else NO_TAGS)
             if value == old:
                 skipped["unchanged"] += tags != NO_TAGS
             elif not survives_update(source, self.targets[key[0]].spelt):
@@ -162,14 +164,14 @@ class Tagger:
             if name not in found or found[name]["settings"]["index.uuid"] != target.uuid:
                 raise UnburyError(f"{name} was deleted or rebuilt during the run.")
 
-    def _merged(self, old: Json | None, tags: Tags) -> Json | None:
+    def _merged(self, tags: Tags, old: Tags) -> Json | None:
         """The field's new value: other jobs' tags, and these."""
         value = {
             name: sorted(
-                {tag for tag in (old[name] if old else ()) if not tag.startswith(self.prefix)}
+                {tag for tag in there if not tag.startswith(self.prefix)}
                 | {self.prefix + tag for tag in ours}
             )
-            for name, ours in zip(("ids", "labels"), tags, strict=True)
+            for name, ours, there in zip(("ids", "labels"), tags, old, strict=True)
         }
         return value if value["ids"] else None
 

@@ -115,5 +115,6 @@ def delete_space(store: Store, name: str) -> None:
         if names := [manifest.name for manifest in spaces.list_manifests(store)]:
             raise unknown("space", name, names)
         raise UnburyError(f"{store.spaces} holds no space.")
+    store.prepare()
     with Lock(store, Lease(f"space:{name}", Job.lock_seconds)).held() as lock:
         spaces.remove(lock, manifest)

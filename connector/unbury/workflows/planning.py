@@ -1,5 +1,6 @@
 """Works out all that a run will write. A dry run stops here."""
 
+import hashlib
 import logging
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,6 +16,7 @@ from unbury.opensearch.tag_safety import check_hits
 from unbury.opensearch.tags import WHOLE_DOCUMENTS, Tagger
 from unbury.workflows.fitting import space_for
 from unbury.workflows.jobs import Job
+from unbury.workflows.queries import words_of
 from unbury.workflows.report import Found
 from unbury.workflows.search import cluster_hits, job_body, job_report
 from unbury.workflows.tagging import TagPlan, open_tagger, plan_tags
@@ -80,7 +82,9 @@ def make_plan(
     else:
         found = cluster_hits(explained, source.collection, hits)
 
-    found, topics = carry_over(replace(found, ranked=len(top)), state.topics, state.pins, started)
+    found = replace(found, ranked=len(top))
+    same_rules = state.label_rules == label_rules(job)
+    found, topics = carry_over(found, state.topics, state.pins, started, same_rules)
     report: Json = {"buried_reasons": []} | job_report(job, found)
     for cluster, topic in zip(report["clusters"], topics, strict=False):
         cluster |= {"pinned": topic.id in state.pins, "first_seen": topic.first_seen.isoformat()}
@@ -90,11 +94,22 @@ def make_plan(
     return Plan(found, report, topics, space, known_words, tags)
 
 
+def label_rules(job: Job) -> str:
+    """A digest of all that can rule a label out."""
+    settings = job.settings
+    rules = (
+        words_of(job.query),
+        [*settings.banned_labels],
+        [*settings.stop_words],
+        settings.language,
+    )
+    return hashlib.sha256(ascii(rules).encode()).hexdigest()[:16]
+
+
 def _read(store: Store, job: Job, source: Source, state: JobState) -> tuple[list[Json], list[Json]]:
     log.info("Searching %s", job.index)
     client = source.tagger.client if source.tagger else store.client
-    members = [member for topic in state.topics if not topic.absent for member in topic.members]
-    top = top_hits(client, job.index, source.body, job.size, members)
+    top = top_hits(client, job.index, source.body, job.size, state.top_ids)
     if not job.all or len(top) < job.size:
         return top, []
     log.info("Sampling the other hits")

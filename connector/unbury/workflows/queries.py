@@ -14,6 +14,7 @@ EVERYTHING = "*"
 # These shape the answer, which is unbury's business.
 _IGNORED = {"_source", "fields", "stored_fields", "docvalue_fields", "highlight", "explain"}
 _IGNORED |= {"aggs", "aggregations", "suggest", "profile", "track_total_hits", "version"}
+_IGNORED |= {"terminate_after"}  # it would hide a partial answer
 _BODY_PARTS = _IGNORED | {"query", "size", "sort", "post_filter", "min_score"}
 _BY_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix"}
 _ACROSS_FIELDS = {"multi_match", "query_string", "simple_query_string", "combined_fields"}

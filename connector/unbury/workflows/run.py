@@ -22,7 +22,6 @@ from unbury.opensearch.records import (
     HISTORY,
     JobState,
     Run,
-    Topic,
     read_state,
     replace_clusters,
     write_state,
@@ -31,7 +30,7 @@ from unbury.opensearch.store import Store, now
 from unbury.opensearch.tags import OUTCOMES
 from unbury.workflows import sweep
 from unbury.workflows.jobs import Job
-from unbury.workflows.planning import Source, make_plan, open_source
+from unbury.workflows.planning import label_rules, make_plan, open_source
 from unbury.workflows.queries import as_text
 from unbury.workflows.report import Found, cluster_documents, without_explanations
 from unbury.workflows.tagging import note_targets, untag_elsewhere, write_tags
@@ -126,6 +125,8 @@ def _perform(lock: Lock, order: Order, run: Run, tasks: Tasks) -> Outcome:
     if (lesson := sweep.resume(store, job, source, state)) is None:
         plan = make_plan(store, job, source, state, order.started, lock.lease)
         state.known_words = plan.known_words
+        state.top_ids = [hit["_id"] for hit in plan.found.hits[: plan.found.ranked]]
+        state.last_hits = state.last_hits or len(state.top_ids)
         if state.sweep:
             sweep.abandon(lock, state)
         lesson = sweep.begin(lock, job, source, state, plan) if job.all else None
@@ -133,11 +134,15 @@ def _perform(lock: Lock, order: Order, run: Run, tasks: Tasks) -> Outcome:
     assert learnt
     report, before, tags = learnt.report, state.topics, Counter[str]()
 
-    _announce(lock, state, run, source, before if lesson else learnt.topics)
+    state.runs = [run, *state.runs][:HISTORY]
+    if source.tagger:
+        note_targets(state, source.tagger)
+        source.tagger.add_mapping()
     if lesson:
-        tags = sweep.sweep(lock, job, source, state, lesson, tasks)
-        state.topics = lesson.topics
         write_state(lock, state)
+        tags = sweep.sweep(lock, job, source, state, lesson, tasks)
+    state.topics, state.label_rules = learnt.topics, label_rules(job)
+    write_state(lock, state)
     log.info("Writing %d clusters to %s", len(report["clusters"]), store.clusters)
     replace_clusters(lock, job.name, cluster_documents(report, updated=run.started))
     if source.tagger:
@@ -162,17 +167,6 @@ def _state(store: Store, job: Job) -> JobState:
     state = read_state(store, job.name) or JobState(job.name, job.index)
     state.index, state.query = job.index, as_text(job.query)
     return state
-
-
-def _announce(lock: Lock, state: JobState, run: Run, source: Source, topics: list[Topic]) -> None:
-    state.topics = topics
-    state.last_hits = max(state.last_hits, sum(topic.size for topic in topics if not topic.absent))
-    state.runs = [run, *state.runs][:HISTORY]
-    if source.tagger:
-        note_targets(state, source.tagger)
-    write_state(lock, state)
-    if source.tagger:
-        source.tagger.add_mapping()
 
 
 def _finish(lock: Lock, state: JobState, run: Run, tags: Counter[str]) -> None:

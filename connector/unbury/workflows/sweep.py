@@ -9,6 +9,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import msgspec
 
@@ -41,7 +42,7 @@ from unbury.opensearch.tags import WHOLE_DOCUMENTS, Tagger
 from unbury.workflows.jobs import Job
 from unbury.workflows.planning import Plan, Source
 from unbury.workflows.queries import words_of
-from unbury.workflows.tagging import holders, memberships, tags_of
+from unbury.workflows.tagging import Places, holders, memberships, tags_of
 from unbury.workflows.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Lesson(msgspec.Struct):
 
     report: Json
     topics: list[Topic]
-    members: list[tuple[Identity, list[int]]]  # these keep the clusters they were found in
+    members: list[tuple[Identity, Places]]  # these keep the clusters they were found in
     space: bytes
     assigner: bytes
 
@@ -147,6 +148,7 @@ def _do_slice(store: Store, part: Slice) -> SliceCounts:
     job = part.job
     lesson, space, assigner = _load(store, part.blob)
     clusters, members = lesson.report["clusters"], dict(lesson.members)
+    tags_for = cache(partial(tags_of, clusters))
     tagger = Tagger(store.client, job.name, job.tag_field, part.targets or {})
     bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
     body = part.body | ({"slice": {"id": part.number, "max": part.of}} if part.of > 1 else {})
@@ -156,11 +158,11 @@ def _do_slice(store: Store, part: Slice) -> SliceCounts:
         places = {}
         for hit, place in zip(page, assigner.assign(page, space), strict=True):
             key = identity(hit)
-            places[key] = members.get(key) or ([place] if place >= 0 else [])
+            places[key] = members.get(key) or ((place,) if place >= 0 else ())
         documents += len(page)
         sizes.update(place for held in places.values() for place in held)
         if part.targets:
-            wanted = {key: tags_of(clusters[n] for n in held) for key, held in places.items()}
+            wanted = {key: tags_for(held) for key, held in places.items()}
             edits, skipped = tagger.plan(page, wanted)
             tags += skipped + tagger.write(edits, bulk)
     return SliceCounts(part.number, documents, [sizes[n] for n in range(len(clusters))], tags)

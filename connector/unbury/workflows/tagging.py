@@ -1,8 +1,9 @@
 """Brings the tags on documents in line with a job's clusters."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from opensearchpy import OpenSearch
 
@@ -15,6 +16,8 @@ from unbury.opensearch.tag_safety import UnsafeToTagError, check_indices
 from unbury.opensearch.tags import Edit, Tagger, Tags, holders_query
 from unbury.workflows.jobs import Job
 from unbury.workflows.report import Found
+
+Places = tuple[int, ...]  # of a hit's clusters in the result
 
 
 @dataclass(frozen=True)
@@ -35,22 +38,19 @@ def open_tagger(store: Store, job: Job) -> Tagger:
     return Tagger(store.client, job.name, job.tag_field, targets)
 
 
-def tags_of(clusters: Iterable[Json]) -> Tags:
-    ids: list[str] = []
-    labels: list[str] = []
-    for cluster in clusters:
-        ids.append(cluster["id"])
-        labels += filter(None, (cluster["label"], cluster["broader"]))
-    return tuple(ids), tuple(labels)
+def tags_of(clusters: Sequence[Json], places: Places) -> Tags:
+    chosen = [clusters[place] for place in places]
+    names = (cluster[part] for cluster in chosen for part in ("label", "broader"))
+    return tuple(cluster["id"] for cluster in chosen), tuple(filter(None, names))
 
 
-def memberships(found: Found) -> dict[Identity, list[int]]:
-    """Each clustered hit's clusters, by their place in the result."""
-    places = defaultdict(list)
+def memberships(found: Found) -> dict[Identity, Places]:
+    places: dict[Identity, Places] = {}
     for place, cluster in enumerate(found.result.clusters):
         for rank in cluster.ranks:
-            places[identity(found.hits[rank - 1])].append(place)
-    return dict(places)
+            key = identity(found.hits[rank - 1])
+            places[key] = (*places.get(key, ()), place)
+    return places
 
 
 def holders(client: OpenSearch, state: JobState, index: str, field: str) -> Json:
@@ -58,9 +58,8 @@ def holders(client: OpenSearch, state: JobState, index: str, field: str) -> Json
 
 
 def plan_tags(tagger: Tagger, found: Found, clusters: Sequence[Json], state: JobState) -> TagPlan:
-    wanted = {
-        key: tags_of(clusters[n] for n in places) for key, places in memberships(found).items()
-    }
+    tags_for = cache(partial(tags_of, clusters))
+    wanted = {key: tags_for(places) for key, places in memberships(found).items()}
     edits, skipped = tagger.plan(found.hits, wanted)
     query = holders(tagger.client, state, state.index, tagger.field)
     hits = set(map(identity, found.hits))

@@ -11,17 +11,21 @@ from msgspec import structs
 
 from unbury.opensearch.records import Change, Topic
 from unbury.results import Cluster
+from unbury.workflows.labels import keep_labels
 from unbury.workflows.report import Found
 
 _SAME_TOPIC = 0.3  # the least likeness at which a cluster inherits an ID
 _PHRASE_WEIGHT = 0.6  # beside 1 for the members, so phrases alone can carry a topic over
-_STILL_GOOD = 0.5  # an old label stays while it scores this share of the best one
 _REMEMBERED_RUNS = 10  # in which a topic that is gone can come back
 _RESIZED = 1.2  # the factor that counts as growth
 
 
 def carry_over(
-    found: Found, before: Sequence[Topic], pins: dict[str, str], moment: datetime
+    found: Found,
+    before: Sequence[Topic],
+    pins: dict[str, str],
+    moment: datetime,
+    same_rules: bool = True,
 ) -> tuple[Found, list[Topic]]:
     """The result under the IDs and labels of earlier runs, and the topics to remember."""
     clusters = found.result.clusters
@@ -35,7 +39,10 @@ def carry_over(
             while topic.id in taken:
                 topic.id = hashlib.sha256(topic.id.encode()).hexdigest()[: len(topic.id)]
             taken.add(topic.id)
-    _keep_labels(clusters, topics, heirs, pins)
+    former = {place: old.label for place, old in heirs.items()}
+    pinned = {place: pins[topic.id] for place, topic in enumerate(topics) if topic.id in pins}
+    for topic, label in zip(topics, keep_labels(found, former, pinned, same_rules), strict=True):
+        topic.label = label
 
     present = {topic.id for topic in topics}
     absent = [
@@ -125,24 +132,3 @@ def _features(topic: Topic) -> Iterator[tuple[object, float]]:
     length = math.hypot(*topic.phrases.values()) or 1
     for phrase, score in topic.phrases.items():
         yield ("phrase", phrase), math.sqrt(_PHRASE_WEIGHT) * score / length
-
-
-def _keep_labels(
-    clusters: Sequence[Cluster], topics: list[Topic], heirs: dict[int, Topic], pins: dict[str, str]
-) -> None:
-    """Labels stay unique: pinned ones come first, then kept ones, then the best one free."""
-    used = {pins[topic.id].casefold() for topic in topics if topic.id in pins}
-    settled = set()
-    for number, old in sorted(heirs.items()):
-        key = old.label.casefold()
-        if topics[number].phrases.get(key, 0) >= _STILL_GOOD and key not in used:
-            topics[number].label = old.label
-            used.add(key)
-            settled.add(number)
-    waiting = [n for n, topic in enumerate(topics) if n not in settled and topic.id not in pins]
-    for number in sorted(waiting, key=lambda n: topics[n].label.casefold() in used):
-        topic, phrases = topics[number], clusters[number].phrases
-        choices = (topic.label, *sorted(phrases, key=lambda text: -phrases[text]))
-        free = (label for label in choices if label.casefold() not in used)
-        topic.label = next(free, f"{topic.label} ({topic.id})")
-        used.add(topic.label.casefold())

@@ -1,0 +1,68 @@
+"""A topic keeps its label unless a clearly better one appears."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from unbury.core.fields import source_of, values
+from unbury.limits import MAX_DOCUMENT_CHARS
+from unbury.results import Cluster
+from unbury.workflows.report import Found
+
+_STILL_GOOD = 0.5  # an old label stays while it scores this share of the best one
+
+
+def keep_labels(
+    found: Found, former: Mapping[int, str], pinned: Mapping[int, str], same_rules: bool
+) -> list[str]:
+    """Each cluster's own label, given the former and pinned ones by the cluster's place.
+
+    Labels stay unique: pinned ones come first, then kept ones, then the best one that is free.
+    `same_rules` says that no ban, stop word or query has changed since the former labels.
+    """
+    clusters, judge = found.result.clusters, _Judge(found, same_rules)
+    labels = [cluster.label for cluster in clusters]
+    used = {label.casefold() for label in pinned.values()}
+    settled = set(pinned)
+    for place, label in sorted(former.items()):
+        if label.casefold() not in used and judge.still_good(label, clusters[place]):
+            labels[place] = label
+            used.add(label.casefold())
+            settled.add(place)
+    waiting = [place for place in range(len(clusters)) if place not in settled]
+    for place in sorted(waiting, key=lambda place: labels[place].casefold() in used):
+        cluster = clusters[place]
+        choices = (cluster.label, *sorted(cluster.phrases, key=lambda text: -cluster.phrases[text]))
+        free = (label for label in choices if label.casefold() not in used)
+        labels[place] = next(free, f"{cluster.label} ({cluster.id})")
+        used.add(labels[place].casefold())
+    return labels
+
+
+class _Judge:
+    def __init__(self, found: Found, same_rules: bool) -> None:
+        self.found, self.same_rules = found, same_rules
+
+    def still_good(self, label: str, cluster: Cluster) -> bool:
+        """A cluster lists only its few best candidates. Any other label is tried on the hits."""
+        scores = {text.casefold(): score for text, score in cluster.phrases.items()}
+        if scores.get(label.casefold(), 0) >= _STILL_GOOD:
+            return True
+        if not self.same_rules or not (fit := self._fit(label, cluster)):
+            return False
+        return fit >= _STILL_GOOD * self._fit(cluster.label, cluster)
+
+    def _fit(self, label: str, cluster: Cluster) -> float:
+        """How well the hits that hold the label coincide with the cluster: their F1."""
+        phrase = label.casefold()
+        word_start = re.compile(r"(?<![a-zà-ÿ])" + re.escape(phrase))
+        texts = enumerate(self._texts, 1)
+        holders = {rank for rank, text in texts if phrase in text and word_start.search(text)}
+        inside = len(holders.intersection(cluster.ranks))
+        return 2 * inside / (len(holders) + len(cluster.ranks)) if inside >= 2 else 0
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        paths, sources = self.found.fields or (), map(source_of, self.found.hits)
+        texts = (" | ".join(v for path in paths for v in values(s, path)) for s in sources)
+        return [" ".join(text[:MAX_DOCUMENT_CHARS].casefold().split()) for text in texts]
