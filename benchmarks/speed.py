@@ -29,7 +29,8 @@ _FIT = """
 import random, resource, sys, time
 from pathlib import Path
 from indices import read
-posts, pick = [post["text"] for post in read(Path(sys.argv[1]), "20newsgroups")], random.Random(0).choice
+posts = [post["text"] for post in read(Path(sys.argv[1]), "20newsgroups")]
+pick = random.Random(0).choice
 def texts():
     for _ in range(int(sys.argv[2])):
         one, other = pick(posts), pick(posts)

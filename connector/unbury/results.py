@@ -30,7 +30,7 @@ class BuriedReason:
 
 
 class _OnFirstUse:
-    """A field of clusters that may be given as a function, which is called when it is first read."""
+    """A field that may be given as a function, which is called when the field is first read."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name

@@ -57,7 +57,7 @@ def test_three_plain_topics_of_eight_hits_are_found(seed, space):
     assert_topics_found(unbury.cluster(topic_hits(seed=seed), space=space))
 
 
-FILLER = "Please subscribe to our newsletter. We value your privacy, and use cookies to improve this site."
+FILLER = "Please subscribe to our newsletter. We value your privacy, and use cookies on this site."
 
 
 @with_and_without_space
@@ -109,7 +109,8 @@ SCRIPT = f"""
 import samples, unbury
 space = unbury.fit(samples.topic_hits(300, seed=2, words=5))
 for method in {METHODS}:
-    print(space.checksum, unbury.cluster(samples.topic_hits(150), space=space, method=method, explain=True))
+    hits = samples.topic_hits(150)
+    print(space.checksum, unbury.cluster(hits, space=space, method=method, explain=True))
 """
 
 
@@ -187,26 +188,8 @@ def test_a_wrong_call_names_its_cause(hits, options, message):
         unbury.cluster(hits, **options)
 
 
-WORDS = [
-    "the",
-    "sedan",
-    "Engine",
-    "cubs",
-    "atari",
-    "trout",
-    "salmon",
-    "C++",
-    "7",
-    "漢字",
-    "の",
-    "<b>",
-    "&amp;",
-    "a@b.io",
-    ".",
-    "é",
-    "�",
-    "\x00",
-]
+WORDS = ["the", "sedan", "Engine", "cubs", "atari", "trout", "salmon", "C++", "7", "漢字", "の"]
+WORDS += ["<b>", "&amp;", "a@b.io", ".", "é", "\ud800", "\0"]
 prose = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join) | st.text()
 leaves = st.none() | st.booleans() | st.integers() | st.floats() | prose
 names = st.sampled_from(["id", "_id", "title", "text", "_source", "a.b", "score"]) | st.text(

@@ -17,8 +17,8 @@ from unbury.core.themes import theme_shares
 
 _LSI_WEIGHT = 3.5
 _OWN_LSI_WEIGHT = 2.0  # for a space fitted on the hits themselves
-_OWN_DIMENSIONS = 24
-_OWN_RARITY = 0.3  # among the hits alone, a topic's own words are common ones
+_OWN_DIMENSIONS = 6, 24
+_LONG_TEXT = 80  # terms
 _OWN_DOCUMENTS = 2000
 _GIVEN_WEIGHT = 1.2
 _CENTRING = 0.5  # the share of the hits' mean that is taken from given vectors
@@ -121,13 +121,15 @@ def views(listing: Listing, own_space: bool = True) -> Views:
         words, rows = unit(apart * apart), listing.terms.row
         latent = space.basis.project(strengths, unit(apart), rows)
         latent = without_direction(latent, space.ordinary)
-        stress = _LSI_WEIGHT * np.minimum(space.singular_values / space.singular_values[1], 1)
+        stress = _LSI_WEIGHT * _relative(space.singular_values)
         themes = theme_shares(space.themes.project(strengths, unit(rarity), rows))
     else:
-        words = unit(apart**_OWN_RARITY)
+        # Among the hits alone a topic's own words are common, so idf helps only in long texts.
+        words = unit(apart ** min(math.sqrt(strengths.nnz / hits / _LONG_TEXT) + 0.01, 1))
+        stress = np.zeros(0, np.float32)
         if own_space:
-            latent = _project_on_itself(with_values(strengths, words), listing.distinct)
-        stress = np.full(latent.shape[1], _OWN_LSI_WEIGHT, np.float32)
+            latent, values = _project_on_itself(with_values(strengths, words), listing.distinct)
+            stress = _OWN_LSI_WEIGHT * _relative(values) ** 2
     latent *= stress
     scale = 1 / np.sqrt(squares(words) + np.einsum("ij,ij->i", latent, latent))
     latent *= scale[:, None]
@@ -135,9 +137,14 @@ def views(listing: Listing, own_space: bool = True) -> Views:
     return Views(scaled, latent, stress, themes, nothing if given is None else unit_rows(given))
 
 
-def _project_on_itself(words: csr_array, distinct: Ints) -> Floats:
+def _project_on_itself(words: csr_array, distinct: Ints) -> tuple[Floats, Floats]:
+    """The hits in a small space of their own, and its singular values."""
     sample = words[distinct[:: len(distinct) // _OWN_DOCUMENTS + 1]]
-    dimensions = int(min(math.sqrt(len(distinct) / 3), _OWN_DIMENSIONS)) + 1
-    basis, _ = truncated_svd(sample, dimensions)
-    latent: Floats = words @ basis
-    return latent
+    dimensions = int(np.clip(math.sqrt(len(distinct) / 3) + 1, *_OWN_DIMENSIONS))
+    basis, values = truncated_svd(sample, dimensions)
+    return words @ basis, values
+
+
+def _relative(singular_values: Floats) -> Floats:
+    """To the second, since the first often stands far above the rest."""
+    return np.minimum(singular_values / singular_values[:2].min(initial=np.inf), 1)

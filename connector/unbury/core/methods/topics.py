@@ -26,7 +26,7 @@ _JOIN = 0.0  # for one to join a group
 _JOIN_LATE = 0.25  # for one from outside the sample
 _GRANULARITY = 0.5  # how far the last three rise when the granularity doubles
 _LENGTHS, _RISES = (16, 64, 200, 1000), (-0.3, 0, 0, 0.5)  # _MERGE by the length of the list
-_SKEW = 3
+_SKEWS, _SKEW_RISES = (0.5, 1.2, 3), (-0.4, 0, 0.5)
 _NOISE = 0.015  # a similarity that no bar is below
 _BINDING = 0.5
 _DOUBT, _USUAL_SHARE = 8, 0.25  # a word starts with this many pairs, of which this share is alike
@@ -40,8 +40,8 @@ def find_topics(listing: Listing, vectors: Vectors, settings: Settings) -> Group
     plain = block.similarity()
     similarity = _with_binding_words(plain, block, listing.rarity.take(terms))
     finer = _GRANULARITY * math.log2(settings.granularity)
-    longer = _for_length(len(listing.distinct), similarity)
-    to_link, to_merge, to_join = _bars(similarity, _LINK, _MERGE + finer + longer, _JOIN + finer)
+    many = _for_topic_count(len(listing.distinct), similarity)
+    to_link, to_merge, to_join = _bars(similarity, _LINK, _MERGE + finer + many, _JOIN + finer)
     cores = _cores(similarity, to_link, settings.tau)
     places = _grow(similarity, cores.groups, to_merge, to_join)
     cliques, rows = sample.take(cores.members), listing.distinct.searchsorted(sample)
@@ -100,17 +100,16 @@ def _with_binding_words(similarity: Floats, block: Vectors, rarity: Floats) -> F
     return similarity + binding
 
 
-def _for_length(hits: int, similarity: Floats) -> float:
-    """Longer lists have more topics, unless their similarities are not skewed as many would be."""
-    rise = float(np.interp(math.log(hits), np.log(_LENGTHS), _RISES))
-    if rise <= 0:
-        return rise
+def _for_topic_count(hits: int, similarity: Floats) -> float:
+    """Raises the bar where there are many topics, and lowers it where there are few.
+
+    With many, few pairs are alike, so the similarities are skewed. A short list has few.
+    """
     mean, spread = _spread(similarity)
-    deviations = similarity - mean
-    skew = (
-        float(np.vdot(deviations * deviations, deviations)) / deviations.size / (spread**3 + 1e-12)
-    )
-    return rise * min(max(skew - 1, 0) / (_SKEW - 1), 1)
+    deviations = (similarity - mean) / (spread + 1e-6)
+    skew = float(np.vdot(deviations * deviations, deviations)) / deviations.size
+    by_length = np.interp(math.log(hits), np.log(_LENGTHS), _RISES)
+    return float(min(by_length, np.interp(skew, _SKEWS, _SKEW_RISES)))
 
 
 def _bars(similarity: Floats, *heights: float) -> list[float]:

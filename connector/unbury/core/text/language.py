@@ -46,7 +46,7 @@ def identify(text: str) -> str | None:
 
 
 def main_language(texts: Sequence[str]) -> str:
-    """The commonest language in an even sample. Several texts vote together, as titles are short."""
+    """The commonest in an even sample. Several texts vote together, as titles are short."""
     sample = texts[:: len(texts) // _SAMPLE_TEXTS + 1]
     size = _SAMPLE_CHARS // min(len(sample) + 1, 3)
     joined = (" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3))

@@ -91,7 +91,7 @@ def word_keys(words: Sequence[str]) -> Keys:
 
 
 def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
-    """A polynomial hash of each span, from running sums over the whole text. No span starts at 0."""
+    """A polynomial hash of each span, from running sums over the text. No span starts at 0."""
     size = len(letters)
     powers = _POWERS if size <= len(_POWERS) else np.full(size, _BASE, np.uint64).cumprod()
     sums = np.multiply(letters, powers[:size], dtype=np.uint64, casting="unsafe")
