@@ -4,6 +4,7 @@ import hashlib
 import logging
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from unbury.core.space import Space
 from unbury.errors import UnburyError
@@ -69,25 +70,25 @@ def make_plan(
     if source.tagger:
         check_hits(hits, job.tag_field)
 
-    explained = replace(job, settings=replace(job.settings, explain=True))
+    cluster = partial(cluster_hits, job, source.collection, hits, to_store=True)
     space, known_words = None, state.known_words
     if hits:
         chosen = space_for(store, job, source.collection, started, lease)
-        found = cluster_hits(explained, source.collection, hits, chosen.space, chosen.name)
+        found = cluster(chosen.space, chosen.name)
         if not chosen.settled and _has_aged(found.result.known_words, job, state):
             chosen = space_for(store, job, source.collection, started, lease, refit=True)
-            found = cluster_hits(explained, source.collection, hits, chosen.space, chosen.name)
+            found = cluster(chosen.space, chosen.name)
         space = chosen.space
         known_words = found.result.known_words if chosen.settled else known_words
     else:
-        found = cluster_hits(explained, source.collection, hits)
+        found = cluster()
 
     found = replace(found, ranked=len(top))
     same_rules = state.label_rules == label_rules(job)
     found, topics = carry_over(found, state.topics, state.pins, started, same_rules)
     report: Json = {"buried_reasons": []} | job_report(job, found)
-    for cluster, topic in zip(report["clusters"], topics, strict=False):
-        cluster |= {"pinned": topic.id in state.pins, "first_seen": topic.first_seen.isoformat()}
+    for entry, topic in zip(report["clusters"], topics, strict=False):
+        entry |= {"pinned": topic.id in state.pins, "first_seen": topic.first_seen.isoformat()}
     tags = None
     if source.tagger and not job.all:
         tags = plan_tags(source.tagger, found, report["clusters"], state)

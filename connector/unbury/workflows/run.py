@@ -77,11 +77,14 @@ def run_jobs(tasks: Tasks, jobs: Sequence[Job], dry_run: bool = False) -> Iterat
 def _report(store: Store, order: Order, tasks: Tasks | None = None) -> Json:
     try:
         return _run(store, order, tasks or Tasks(store, workers=1)).report
-    except UnburyError as error:
-        return {"job": order.job.name, "error": str(error)}
-    except Exception as error:  # a bug that one job meets must not cost the others their run
-        log.exception("Job %s met a bug", order.job.name)
-        return {"job": order.job.name, "error": f"Unexpected {type(error).__name__}."}
+    except Exception as error:  # even a bug that one job meets must not cost the others their run
+        if not isinstance(error, UnburyError):
+            log.exception("Job %s met a bug", order.job.name)
+        return {"job": order.job.name, "error": _cause(error)}
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, UnburyError) else f"Unexpected {type(error).__name__}."
 
 
 def _run(store: Store, order: Order, tasks: Tasks) -> Outcome:
@@ -96,9 +99,9 @@ def _run(store: Store, order: Order, tasks: Tasks) -> Outcome:
             try:
                 with opensearch_errors():
                     return _perform(lock, order, run, tasks)
-            except UnburyError as error:
+            except Exception as error:
                 with suppress(UnburyError), opensearch_errors():
-                    _record_failure(lock, order, run, str(error))
+                    _record_failure(lock, order, run, _cause(error))
                 raise
 
 

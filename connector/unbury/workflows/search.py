@@ -59,7 +59,9 @@ def cluster_hits(
     hits: Sequence[Json],
     space: Space | None = None,
     name: str | None = None,
+    to_store: bool = False,
 ) -> Found:
+    """A result `to_store` is always explained, and names no word that only one hit holds."""
     log.info("Clustering %s hits", f"{len(hits):,}")
     paths = collection.paths_in(hits)
     result = cluster(
@@ -68,7 +70,8 @@ def cluster_hits(
         space=space,
         fields=paths,
         vectors=job.vector_field if hits else None,
-        **vars(job.settings),
+        discreet=to_store,
+        **vars(job.settings) | {"explain": job.settings.explain or to_store},
     )
     return Found(hits, paths, result, len(hits), name)
 

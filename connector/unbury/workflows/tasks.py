@@ -64,9 +64,10 @@ class Tasks(ExitStack):
                 yield future.result()
         except BrokenExecutor as error:
             raise UnburyError("A worker process was killed, perhaps for want of memory.") from error
-        finally:
+        except Exception:
             for future in futures:
                 future.cancel()
+            raise
 
     @property
     def width(self) -> int:
