@@ -6,32 +6,28 @@
 With no URL it starts a throw-away node.
 """
 
-import argparse
 import json
 import re
 import subprocess
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, cycle, islice
-from pathlib import Path
 from statistics import median
 from typing import Any
 
 import psutil
 import urllib3
+from indices import UNBURY, arguments, scratch, server
 
 from unbury.demo.documents import docstrings, load
-from unbury.demo.node import throwaway_node
 from unbury.opensearch.connection import connect
 
 CLIENTS, HITS, ROUNDS = 8, 100, 5
 QUERIES = ("tree", "matrix", "distribution", "array", "function", "model", "sample", "value")
-UNBURY = str(Path(sys.executable).with_name("unbury"))
 
 Json = dict[str, Any]
 _serial = count(1)
@@ -71,7 +67,7 @@ def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, 
             if not all(same):
                 raise SystemExit("An answer under load differs from the one given alone.")
         _times(setup.bare, CLIENTS, 500)  # lets the JVM compile its search path
-        rows = []
+        found = []
         for clients in (1, CLIENTS):
             fresh, repeated, bare = [], [], []
             for _ in range(ROUNDS):  # in turns, so that other load falls on all
@@ -80,8 +76,8 @@ def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, 
                 bare += _times(setup.bare, clients, 48)
             for kind, times in (("new", fresh), ("repeated", repeated)):
                 name = f"serve, {HITS} hits, {clients} at once, {kind}"
-                rows.append((name, median(times), median(bare)))
-        return rows
+                found.append((name, median(times), median(bare)))
+        return found
 
 
 def load_run(url: str | None, workers: int, minutes: int, rate: float) -> int:
@@ -141,36 +137,31 @@ def _times(ask: Callable[[str], Json], clients: int, each: int) -> list[float]:
 
 @contextmanager
 def _running(url: str | None, workers: int) -> Iterator[Setup]:
-    index = f"bench-{uuid.uuid4().hex[:8]}"
-    with nullcontext(url.rstrip("/")) if url else throwaway_node() as node:
-        client, shared = connect(node), ["--url", node, "--prefix", index]
+    with server(url) as node, scratch(client := connect(node)) as index:
+        shared = ["--url", node, "--prefix", index]
         load(client, index, docstrings())
-        try:
-            subprocess.run([UNBURY, "fit", index, *shared], check=True, stdout=subprocess.DEVNULL)
-            command = [UNBURY, "serve", *shared, "--port", "0", "--workers", str(workers)]
-            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-                try:
-                    assert process.stdout
-                    (server,) = re.findall(r"http://\S+\d", process.stdout.readline())
-                    yield Setup(node, server, index, psutil.Process(process.pid))
-                finally:
-                    process.terminate()
-        finally:
-            client.indices.delete(index=f"{index}*", expand_wildcards="all")
+        subprocess.run([UNBURY, "fit", index, *shared], check=True, stdout=subprocess.DEVNULL)
+        command = [UNBURY, "serve", *shared, "--port", "0", "--workers", str(workers)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stdout
+                (address,) = re.findall(r"http://\S+\d", process.stdout.readline())
+                yield Setup(node.rstrip("/"), address, index, psutil.Process(process.pid))
+            finally:
+                process.terminate()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--url")
+    parser = arguments(__doc__.splitlines()[0], sets=False)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--minutes", type=int, help="run the load test for this long")
     parser.add_argument("--rate", type=float, default=20, help="its requests a second")
     asked = parser.parse_args()
     if asked.minutes:
         sys.exit(bool(load_run(asked.url, asked.workers, asked.minutes, asked.rate)))
-    rows = measure(asked.url, asked.workers)
+    measured = measure(asked.url, asked.workers)
     print(f"{CLIENTS} clients got the answers given alone.")
-    for name, ours, bare in rows:
+    for name, ours, bare in measured:
         print(f"{name}: {1000 * ours:.1f} ms, bare {1000 * bare:.1f} ms, {ours / bare:.1f} times")
 
 

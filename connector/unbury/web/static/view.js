@@ -25,7 +25,7 @@ function arrange(view) {
     tone: "accent",
     ranks: [...order].sort((a, b) => a - b),
     order,
-    note: "They belong with the top hits. The closest come first.",
+    note: "The most like the top hits come first.",
   };
   const others = {
     label: "In no topic",
