@@ -61,6 +61,8 @@ def test_a_space_travels_as_a_file(site, tmp_path):
         (["run", "{index}", "x", "--job", "a]b"], 2, "none of them ]"),
         (["run", "{index}"], 2, "either an index and a query"),
         (["fit", "{index}", "--query", "nothing"], 1, "no documents"),
+        (["fit", "{index}", "--field", "body"], 2, "has: text, title"),
+        (["run", "{index}", "caf\udce9"], 2, "not valid UTF-8"),
         (["forget", "{index}"], 1, "job"),
         (["status", "--max-age", "soon"], 2, "not a duration"),
     ],

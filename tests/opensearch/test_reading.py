@@ -47,6 +47,13 @@ def test_known_members_stay_in_a_tie_too_large_to_read(site, monkeypatch):
     assert ids(top_hits(site.client, site.index, ALL, 20, known=first)) == first
 
 
+def test_a_tie_is_settled_when_the_hits_fill_the_window(site, monkeypatch):
+    monkeypatch.setattr(reading, "_WINDOW", 60)
+    site.create(sources=tied(40) | {f"top{n}": {"text": "same same"} for n in range(50)})
+    hits = top_hits(site.client, site.index, {"query": {"match": {"text": "same"}}}, 60)
+    assert ids(hits[50:]) == sorted(tied(10))
+
+
 def test_more_hits_than_the_result_window_come_by_scroll_without_loss(site):
     site.create(sources=tied(500), settings={"number_of_shards": 3, "max_result_window": 70})
     assert ids(top_hits(site.client, site.index, ALL, 600)) == sorted(tied(500))

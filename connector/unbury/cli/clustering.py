@@ -20,6 +20,7 @@ from unbury.cli.options import (
 from unbury.cli.tables import show_clusters
 from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
+from unbury.settings import Settings
 from unbury.workflows.jobs import SETTINGS, Job, read_settings
 from unbury.workflows.queries import words_of
 from unbury.workflows.report import Found, Json, describe, without_explanations
@@ -43,12 +44,9 @@ def search(
         from unbury.workflows.search import job_report, search
 
         job = Job.of(index=index, query=query, **options)
-        explain = job.settings.explain
-        found = search(
-            store, replace(job, settings=replace(job.settings, explain=explain or bool(html)))
-        )
+        found = search(store, replace(job, settings=_for_page(job.settings, html)))
         _save_page(html, found, words_of(job.query), index)
-        _show(job_report(job, found), found, as_json, explain)
+        _show(job_report(job, found), found, as_json, job.settings.explain)
 
 
 @job_options("fields", "vector_field", "space", *SETTINGS)
@@ -78,7 +76,7 @@ def cluster(
             space=space and load_space(space),
             fields=fields,
             vectors=vectors,
-            **vars(settings) | {"explain": settings.explain or bool(html)},
+            **vars(_for_page(settings, html)),
         )
         found = Found(hits, fields, result, len(hits), space and str(space))
         _save_page(html, found, query)
@@ -93,6 +91,10 @@ def _show(report: Json, found: Found, as_json: bool, explain: bool) -> None:
         say_json(report)
     else:
         show_clusters(report, found)
+
+
+def _for_page(settings: Settings, page: Path | None) -> Settings:
+    return replace(settings, explain=True) if page else settings
 
 
 def _save_page(path: Path | None, found: Found, query: str, index: str = "") -> None:

@@ -25,12 +25,16 @@ class Collection:
         return source_paths(self.mappings.values(), self.fields)
 
     def paths_in(self, hits: Sequence[Json]) -> list[str] | None:
-        """The paths that these hits hold. A named field stays even so, for the core to report."""
+        """The paths that these hits hold. It is an error if they lack a named field."""
         kept = []
         for field in self.fields:
             paths = source_paths(self.mappings.values(), [field])
             held = [path for path in paths if any(_holds(hit, path) for hit in hits)]
-            kept += held or (paths[:1] if self.named else [])
+            if hits and self.named and not held:
+                raise InputError(
+                    f"No hit has the field {field!r}. {self.index} has: {_listed(self.mappings)}."
+                )
+            kept += held
         return list(dict.fromkeys(kept)) or None
 
     def match(self, words: str) -> Json:
@@ -68,14 +72,14 @@ def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) 
         if mapping.get("_source", {}).get("enabled") is False:
             raise UnburyError(f"{name} has `_source` disabled, so its text cannot be read.")
     chosen = list(dict.fromkeys(fields)) or fields_from_mapping(mappings.values())
-    there = sorted(
-        {name for mapping in mappings.values() for name in mapping.get("properties", ())}
-    )
-    if there and not chosen:
-        raise InputError(
-            f"{index} has no text field. Name one with --field: {', '.join(there[:50])}."
-        )
+    if not chosen and (there := _listed(mappings)):
+        raise InputError(f"{index} has no text field. Name one with --field: {there}.")
     return Collection(index, mappings, chosen, named=bool(fields))
+
+
+def _listed(mappings: dict[str, Json]) -> str:
+    properties = (mapping.get("properties", {}) for mapping in mappings.values())
+    return ", ".join(sorted({path for each in properties for path, _ in mapped_fields(each)})[:50])
 
 
 def _holds(hit: Json, path: str) -> bool:

@@ -40,10 +40,11 @@ def top_hits(
     The server orders ties by position on disk, which every write changes. Where a tie spans the
     cut, all its documents compete; if they are over 10,000, the IDs in `known` go first.
     """
-    hits = _ranked(_first(client, index, body, size + 1))
-    if len(hits) <= size or body.keys() & _OWN_ORDER or _rank(hits[size]) != _rank(hits[size - 1]):
+    asked = size if size == _WINDOW else size + 1  # one more shows whether the cut splits a tie
+    hits = _ranked(_first(client, index, body, asked))
+    if len(hits) < asked or body.keys() & _OWN_ORDER or _rank(hits[-1]) != _rank(hits[size - 1]):
         return hits[:size]
-    cut = hits[size]["_score"]
+    cut = hits[-1]["_score"]
     tied = {"min_score": cut, "sort": ["_score", "_doc"], "search_after": [cut, -1]}
     rivals_query = body | tied | {"_source": False}
     try:

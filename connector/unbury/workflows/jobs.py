@@ -82,7 +82,7 @@ class Job:
     @property
     def query_hash(self) -> str:
         key = "\n".join((self.index, as_text(self.query), *sorted(self.fields)))
-        return hashlib.sha256(key.encode(errors="backslashreplace")).hexdigest()[:10]
+        return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10]
 
 
 KEYS = (*(key.name for key in dataclasses.fields(Job) if key.name != "settings"), *SETTINGS)

@@ -31,6 +31,14 @@ def read_query(given: object, folder: Path = Path()) -> Query:
 
 
 def parse_query(given: object) -> Query:
+    try:
+        as_text(query := _parse(given)).encode()
+    except UnicodeEncodeError:
+        raise InputError("The query is not valid UTF-8.") from None
+    return query
+
+
+def _parse(given: object) -> Query:
     if isinstance(given, str) and not given.lstrip().startswith("{"):
         if not given.strip():
             raise InputError(f"The query is empty. Write {EVERYTHING} for every document.")

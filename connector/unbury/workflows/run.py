@@ -30,7 +30,7 @@ from unbury.opensearch.store import Store, now
 from unbury.opensearch.tags import OUTCOMES
 from unbury.workflows import sweep
 from unbury.workflows.jobs import Job
-from unbury.workflows.planning import label_rules, make_plan, open_source
+from unbury.workflows.planning import Plan, Source, label_rules, make_plan, open_source
 from unbury.workflows.queries import as_text
 from unbury.workflows.report import Found, cluster_documents, without_explanations
 from unbury.workflows.tagging import note_targets, untag_elsewhere, write_tags
@@ -126,12 +126,7 @@ def _perform(lock: Lock, order: Order, run: Run, tasks: Tasks) -> Outcome:
 
     plan = None
     if (lesson := sweep.resume(store, job, source, state)) is None:
-        plan = make_plan(store, job, source, state, order.started, lock.lease)
-        state.known_words = plan.known_words
-        state.top_ids = [hit["_id"] for hit in plan.found.hits[: plan.found.ranked]]
-        state.last_hits = state.last_hits or len(state.top_ids)
-        if state.sweep:
-            sweep.abandon(lock, state)
+        plan = _plan_afresh(lock, order, source, state)
         lesson = sweep.begin(lock, job, source, state, plan) if job.all else None
     learnt = lesson or plan
     assert learnt
@@ -164,6 +159,16 @@ def _perform(lock: Lock, order: Order, run: Run, tasks: Tasks) -> Outcome:
     run.hits, run.clusters = report["hits"], len(report["clusters"])
     _finish(lock, state, run, tags)
     return Outcome(_final_report(store, order, report, run), plan.found if plan else None)
+
+
+def _plan_afresh(lock: Lock, order: Order, source: Source, state: JobState) -> Plan:
+    plan = make_plan(lock.store, order.job, source, state, order.started, lock.lease)
+    state.known_words = plan.known_words
+    state.top_ids = [hit["_id"] for hit in plan.found.hits[: plan.found.ranked]]
+    state.last_hits = state.last_hits or len(state.top_ids)
+    if state.sweep:
+        sweep.abandon(lock, state)
+    return plan
 
 
 def _state(store: Store, job: Job) -> JobState:
