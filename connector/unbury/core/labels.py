@@ -21,7 +21,7 @@ _QUERY = 0.3  # what the query's words add: "Jaguar cars" reads better than "car
 _TITLE = 0.5  # what standing in titles adds
 _CAPITAL = 0.2  # what a capital in mid-sentence adds: a name, or a German noun
 _CUT_OFF = 0.3  # what a phrase loses if its hits go on with the same word
-_INNER = 0.85  # what is left for each stop word inside
+_INNER = 0.85  # what is left for each stop word inside; less for "which" than for "of"
 _HEAD = 0.3  # what a phrase loses by not ending in a noun
 _VERB = 0.2  # by starting with a verb
 _FILLER = 0.4  # by starting or ending with a weak word
@@ -130,8 +130,11 @@ def _form(listing: Listing, phrases: Phrases) -> Floats:
     cut_off &= tokens.script.take(first.take(heads)) < HAN  # pairs are completed when spelt
     in_title = tokens.start.take(first) < listing.title_ends.take(tokens.hit.take(first))
     capital = tokens.capital.take(last) & tokens.joined.take(last)
-    inner = (~terms.content.take(phrases.tokens()[:, 1:-1])).sum(axis=1) * (phrases.size > 2)
-    form: Floats = (1 + _TITLE * share(in_title) + _CAPITAL * share(capital)) * _INNER**inner
+    inside = phrases.tokens()[:, 1:-1]
+    stops = ~terms.content.take(inside) & (phrases.size > 2)[:, None]
+    long_stops = stops & (tokens.end.take(inside) - tokens.start.take(inside) > 3)
+    form: Floats = 1 + _TITLE * share(in_title) + _CAPITAL * share(capital)
+    form *= _INNER ** (stops.sum(axis=1) + 3 * long_stops.sum(axis=1))
     return form * (1 - _CUT_OFF * cut_off)
 
 

@@ -17,6 +17,8 @@ MORPHOLOGICAL_JAPANESE = "japanese-morphological"
 _ALIASES = {"chineset": "chinese", "norwegian_n": "norwegian", "nb": "norwegian", "he": "hebrew"}
 # The short English list lacks some function words, and has some that end names, as in "top up".
 _MORE_ENGLISH = {"will", "may", "might", "must", "shall", "just", "also", "via", "etc"}
+_MORE_ENGLISH |= {"whether", "however", "instead", "either", "neither", "thus", "therefore", "yet"}
+_MORE_ENGLISH |= {"although", "though", "unless", "whose", "within", "upon", "among", "since"}
 _PARTICLES = {"up", "down", "out", "off"}
 _UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\U0010ffff]")  # the detector refuses some
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
