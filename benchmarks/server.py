@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from statistics import median
 from typing import Any
 
@@ -30,7 +30,6 @@ CLIENTS, HITS, ROUNDS = 8, 100, 5
 QUERIES = ("tree", "matrix", "distribution", "array", "function", "model", "sample", "value")
 
 Json = dict[str, Any]
-_serial = count(1)
 _http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=60)
 
 
@@ -44,14 +43,9 @@ class Setup:
     def bare(self, query: str) -> Json:
         return _post(f"{self.node}/{self.index}/_search", _search(query))
 
-    def fresh(self, query: str) -> Json:
-        """Spaces after the hint change no answer, but make it one that the server has not kept."""
-        return self.repeated(query, hint=query + " " * (next(_serial) % 1000))
-
-    def repeated(self, query: str, hint: str | None = None) -> Json:
-        hint = hint or query
+    def clustered(self, query: str) -> Json:
         mapping = {"title": ["_source.title"], "content": ["_source.text"]}
-        body = {"search_request": _search(query), "query_hint": hint, "field_mapping": mapping}
+        body = {"search_request": _search(query), "query_hint": query, "field_mapping": mapping}
         return _post(f"{self.server}/{self.index}/_search_with_clusters", body)
 
     def megabytes(self) -> float:
@@ -69,14 +63,11 @@ def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, 
         _times(setup.bare, CLIENTS, 500)  # lets the JVM compile its search path
         found = []
         for clients in (1, CLIENTS):
-            fresh, repeated, bare = [], [], []
-            for _ in range(ROUNDS):  # in turns, so that other load falls on all
-                fresh += _times(setup.fresh, clients, 24)
-                repeated += _times(setup.repeated, clients, 48)
+            ours, bare = [], []
+            for _ in range(ROUNDS):  # in turns, so that other load falls on both
+                ours += _times(setup.clustered, clients, 24)
                 bare += _times(setup.bare, clients, 48)
-            for kind, times in (("new", fresh), ("repeated", repeated)):
-                name = f"serve, {HITS} hits, {clients} at once, {kind}"
-                found.append((name, median(times), median(bare)))
+            found.append((f"serve, {HITS} hits, {clients} at once", median(ours), median(bare)))
         return found
 
 
@@ -118,7 +109,7 @@ def _post(address: str, body: Json) -> Json:
 
 
 def _answer(setup: Setup, query: str) -> list[object]:
-    reply = setup.fresh(query)
+    reply = setup.clustered(query)
     assert reply["info"]["space"] and len(reply["hits"]["hits"]) == HITS
     return [reply[key] for key in ("hits", "clusters", "buried", "buried_reasons")]
 

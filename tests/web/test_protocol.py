@@ -230,14 +230,6 @@ def test_concurrent_answers_equal_those_given_alone(post):
         )
 
 
-def test_a_repeated_request_sees_changed_documents(http, client, unique):
-    for word in ("violin", "glacier"):
-        for number, text in enumerate([word] * 4 + ["harbour"] * 4):
-            client.index(index=unique, id=number, body={"text": f"jaguar {text}"}, refresh=True)
-        reply = http.post(f"/{unique}/_search_with_clusters", json=request()).json()
-        assert any(word in cluster["label"] for cluster in reply["clusters"])
-
-
 def test_openapi_describes_the_added_keys(http):
     described = http.get("/openapi.json").json()
     assert set(described["paths"]["/{index}/_search_with_clusters"]) == {"get", "post"}

@@ -14,7 +14,7 @@ from unbury.errors import InputError
 from unbury.opensearch.collection import Json
 from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.attributes import read_attributes
-from unbury.web.clusterer import cluster_for
+from unbury.web.clusterer import cluster_in_turn
 from unbury.web.engine import Caller
 from unbury.web.options import Options
 from unbury.web.protocol import ALGORITHMS, ClusteringRequest
@@ -58,7 +58,7 @@ def search_with_clusters(
         space = caller.space(index, fields, name) if fields else None
         documents = [_document(hits[rank - 1], specs) for rank in ranks]
         chosen = settings | {"language": name}
-        result = cluster_for(caller.who, documents, request.query_hint, space, chosen)
+        result = cluster_in_turn(documents, request.query_hint, space, chosen)
         parts.append(_Part(ranks, result, space))
     added = {"clusters": _clusters(parts, hits, request.create_ungrouped), **_buried(parts)}
     finished = perf_counter()

@@ -53,7 +53,7 @@ class Caller:
         self.client = OpenSearch(transport_class=transport)
         self._engine = engine
         self._store = Store(self.client, engine.store.prefix)
-        self.who = sha256((authorization or "").encode()).digest()
+        self._who = sha256((authorization or "").encode()).digest()
 
     def search(self, index: str, params: Mapping[str, str], body: Json | None) -> Json:
         path = f"/{quote(checked_index(index), safe=',*:')}" if index else ""
@@ -80,7 +80,7 @@ class Caller:
 
         usable = [
             manifest
-            for manifest in self._engine.manifests(self._store, self.who, index or "_all")
+            for manifest in self._engine.manifests(self._store, self._who, index or "_all")
             if manifest.query is None and language in (None, manifest.language) and fit(manifest)[0]
         ]
         if usable:
