@@ -5,7 +5,9 @@ IDs can repeat across indices and ranks cannot, so find a member's hit by its ra
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
+
+T = TypeVar("T")
 
 BURIED_AFTER = 20  # hits ranked below this count as unread
 
@@ -29,22 +31,23 @@ class BuriedReason:
     words: list[str]
 
 
-class _OnFirstUse:
+class _OnFirstUse(Generic[T]):
     """A field that may be given as a function, which is called when the field is first read."""
+
+    def __init__(self, default: Callable[[], T]) -> None:
+        self._default = default
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, cluster: "Cluster | None", owner: type) -> list["Cluster"]:
-        if cluster is None:
-            return list  # type: ignore[return-value]  # the field's default
+    def __get__(self, cluster: "Cluster | None", owner: type) -> T:
+        if cluster is None:  # dataclasses ask the class for a field's default
+            return cast(T, self._default)
         if callable(value := vars(cluster)[self._name]):
             vars(cluster)[self._name] = value = value()
-        return value  # type: ignore[no-any-return]
+        return cast(T, value)
 
-    def __set__(
-        self, cluster: "Cluster", value: list["Cluster"] | Callable[[], list["Cluster"]]
-    ) -> None:
+    def __set__(self, cluster: "Cluster", value: T | Callable[[], T]) -> None:
         vars(cluster)[self._name] = value
 
 
@@ -57,14 +60,14 @@ class Cluster:
     ranks: list[int]  # parallel to ids
     core: list[str]  # the members that the cluster grew from
     core_ranks: list[int]
-    phrases: dict[str, float] = field(default_factory=dict)  # label candidates, the label's at 1
+    phrases: _OnFirstUse[dict[str, float]] = _OnFirstUse(dict)  # the label at 1, and runners-up
     synonyms: list[str] = field(default_factory=list)
     broader: str | None = None
-    children: _OnFirstUse = _OnFirstUse()  # sub-clusters
+    children: _OnFirstUse[list["Cluster"]] = _OnFirstUse(list)  # sub-clusters
     explanation: Explanation | None = None  # with explain=True
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"children": self.children}
+        return vars(self) | {"phrases": self.phrases, "children": self.children}
 
     @property
     def buried_ranks(self) -> list[int]:

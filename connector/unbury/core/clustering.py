@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from unbury.core.buried import find_buried
@@ -25,6 +26,8 @@ from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import BuriedReason, Result
 from unbury.settings import Settings
 
+_DEFAULTS = Settings()
+
 
 def cluster(
     hits: Iterable[Hit],
@@ -46,7 +49,7 @@ def cluster(
     discreet: explain with no word that only one hit holds, for a result that is to be stored.
     options: any of `unbury.settings.Settings`, such as method="lingo" or explain=True.
     """
-    settings = Settings.of(**options)
+    settings = Settings.of(**options) if options else _DEFAULTS
     if not isinstance(query, str | None):
         raise InputError(f"The query must be text, not a {type(query).__name__}.")
     if not isinstance(space, Space | None):
@@ -63,7 +66,8 @@ def cluster(
             seen = views(listing)
             grouping = _group(listing, seen, hits, rules, settings)
             buried, likes = (found.tolist() for found in find_buried(listing, seen))
-        clusters = Naming(listing, grouping, ids, query, rules, settings, discreet).clusters()
+        naming = Naming(listing, grouping, np.array(ids, object), query, rules, settings, discreet)
+        clusters = naming.clusters()
     reasons = None
     if settings.explain:
         pairs = list(zip(buried, likes, strict=True))

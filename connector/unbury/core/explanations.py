@@ -37,7 +37,7 @@ def shared_phrases(
         for phrase in found.ranked[number]:
             if len(chosen) < _MOST and said.isdisjoint(rows[phrase]):
                 text, first = rules.commonest(phrases.occurrences(phrase), sizes[phrase])
-                if rules.allows(first, sizes[phrase]):
+                if rules.permits(first, sizes[phrase]):
                     chosen[text] = frequency[phrase]
                     said |= {*rows[phrase]}.difference([-1, *listing.query_terms])
     return shared

@@ -77,9 +77,11 @@ def _present(sources: Sequence[Hit], path: str) -> str:
 
 def _prose(source: Hit) -> Iterator[str]:
     for path, leaf in _leaves(source):
-        if isinstance(leaf, str) and _may_be_prose(path) and not _CODE.fullmatch(leaf[:200]):
-            if not (path.endswith((".ids", ".labels")) and _OWN_TAG.match(leaf)):
-                yield path
+        if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
+            continue
+        is_own_tag = path.endswith((".ids", ".labels")) and _OWN_TAG.match(leaf)
+        if _may_be_prose(path) and not is_own_tag:
+            yield path
 
 
 def _may_be_prose(path: str) -> bool:

@@ -8,9 +8,9 @@ from itertools import islice, pairwise
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import count_pairs, tally, unit_rows
+from unbury.core.arrays import count_pairs, tally
 from unbury.core.fields import Hit, choose_fields
-from unbury.core.lsi import features, truncated_svd, without_direction
+from unbury.core.lsi import features, truncated_svd, with_mean_apart
 from unbury.core.space import Space, Table
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.text.language import main_language, named
@@ -50,9 +50,8 @@ def fit(
     with one_thread():
         matrix = features(counts[:, kept], frequency[kept])
         basis, values = truncated_svd(matrix, dimensions)
-        projected = matrix @ basis
-        ordinary = unit_rows(projected.sum(axis=0)[None])[0]
-        themes = learn_themes(matrix, without_direction(projected, ordinary))
+        basis = with_mean_apart(basis, matrix)
+        themes = learn_themes(matrix, matrix @ basis[:, :-1])
     return Space(
         language=language,
         documents=len(texts),
@@ -60,7 +59,6 @@ def fit(
         forms={form: rows[old] for form, old in forms.items() if old in rows},
         frequency=frequency[kept],
         singular_values=values.astype(np.float32),
-        ordinary=ordinary.astype(np.float32),
         basis=Table.of(basis),
         themes=Table.of(themes),
     )

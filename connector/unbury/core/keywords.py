@@ -97,8 +97,7 @@ def word_roles(listing: Listing, terms: Ints, rules: LabelRules) -> tuple[Flags,
     weak = rules.weak(terms)
     if not (lexicon := listing.ideas.lexicon):
         return weak, 1.0 - weak, 1.0 * weak
-    words = map(listing.terms.words.__getitem__, terms.tolist())
-    roles = np.fromiter(map(_roles(lexicon), words), complex, len(terms))
+    roles = listing.terms.apply(_roles(lexicon), terms, complex)
     roles[listing.ideas.is_name.take(terms) & ~weak] = 1
     roles = np.where(roles == -1, np.where(weak, 1j, 1), roles)
     return weak, roles.real, roles.imag

@@ -1,8 +1,9 @@
 """Names groups of hits by a phrase that is typical of each and rare elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -141,23 +142,33 @@ def _form(listing: Listing, phrases: Phrases) -> Floats:
 def _choose(
     listing: Listing, found: Candidates, ranked: list[int], rules: LabelRules
 ) -> Name | None:
-    name, best = None, 0.0
+    def with_runners_up(label: str, best: float, start: int) -> dict[str, float]:
+        phrases = {label: 1.0}
+        rest = islice(_usable(listing, found, ranked), start, start + _RUNNERS_UP)
+        for score, occurrences, size in rest:
+            text, first = rules.commonest(occurrences, size)
+            if score >= _RUNNER_UP_SHARE * best and rules.permits(first, size):
+                phrases.setdefault(text, round(score / best, 3))
+        return phrases
+
+    for place, (score, occurrences, size) in enumerate(_usable(listing, found, ranked)):
+        if label := rules.take(occurrences, size):
+            terms = rules.content_terms(occurrences.item(0), size)
+            return Name(label, terms, partial(with_runners_up, label, score, place + 1))
+    return None
+
+
+def _usable(
+    listing: Listing, found: Candidates, ranked: list[int]
+) -> Iterator[tuple[float, Ints, int]]:
+    """The score, occurrences and size of each of these phrases."""
     for phrase in ranked:
         score, size = found.scores.item(phrase), found.phrases.size.item(phrase)
         occurrences = found.phrases.occurrences(phrase)
-        if listing.ideas.own and not len(occurrences := _uncut(listing, occurrences, size)):
-            continue
-        if name is None:
-            if score > 0 and (label := rules.take(occurrences, size)):
-                name = Name(label, rules.content_terms(occurrences.item(0), size), {label: 1.0})
-                best = score
-        elif len(name.phrases) > _RUNNERS_UP or score < _RUNNER_UP_SHARE * best:
-            break
-        else:
-            text, first = rules.commonest(occurrences, size)
-            if rules.allows(first, size):
-                name.phrases.setdefault(text, round(score / best, 3))
-    return name
+        if listing.ideas.own:
+            occurrences = _uncut(listing, occurrences, size)
+        if score > 0 and len(occurrences):
+            yield score, occurrences, size
 
 
 def _uncut(listing: Listing, occurrences: Ints, size: int) -> Ints:

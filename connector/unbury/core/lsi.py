@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, row_numbers, with_values
+from unbury.core.arrays import Floats, Ints, row_numbers, unit_rows, with_values
 
 _TOO_FREQUENT = 0.5  # of the documents
 _FEW_DOCUMENTS = 50  # among so few, a word in most of them may still be a topic
@@ -31,10 +31,14 @@ def features(counts: csr_array, frequency: Ints) -> csr_array:
     return weigh(counts, idf(frequency, documents) * kept)
 
 
-def without_direction(projected: Floats, direction: Floats) -> Floats:
-    """Takes a direction out of each row, in place. How ordinary a text is tells no topic."""
-    projected -= np.outer(projected @ direction, direction)
-    return projected
+def with_mean_apart(basis: Floats, matrix: csr_array) -> Floats:
+    """Moves the direction of the rows' mean to a new last column. Lengths and angles stay.
+
+    That direction tells how ordinary a text is, and no topic.
+    """
+    direction = unit_rows(matrix.sum(axis=0)[None] @ basis)
+    along = basis @ direction.T
+    return np.hstack([basis - along * direction, along], dtype=np.float32)
 
 
 def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:

@@ -1,10 +1,11 @@
 """Turns groups of hit numbers into named, enriched and explained clusters."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from threading import Lock
+
+import numpy as np
 
 from unbury.core.explanations import shared_links, shared_phrases
 from unbury.core.labels import find_candidates, name_groups
@@ -21,7 +22,7 @@ from unbury.settings import Settings
 class Naming:
     listing: Listing
     grouping: Grouping
-    ids: Sequence[str]
+    ids: np.ndarray  # of strings
     query: str
     rules: LabelRules
     settings: Settings
@@ -70,7 +71,7 @@ class Naming:
         if settings.explain:
             if not (found and found.read_all):
                 found = find_candidates(listing, members, parents, self.rules, read_all=True)
-            shared = shared_phrases(listing, found, named, listing.label_rules(settings))
+            shared = shared_phrases(listing, found, named, self.rules)
         extras = enrich(
             listing.ideas, [members[n] for n in named], [*named.values()], self.query, settings
         )
@@ -81,15 +82,14 @@ class Naming:
                 links = list(dict.fromkeys(group.links + extra.links))
                 links = shared_links(listing, links) if self.discreet else links
                 explanation = Explanation(shared[number], links)
-            hits, core = group.members.tolist(), group.core.tolist()
             clusters[number] = Cluster(
                 id=sha256(name.label.casefold().encode()).hexdigest()[:10],
                 label=name.label,
                 score=float(f"{group.score:.5g}"),
-                ids=[self.ids[hit] for hit in hits],
-                ranks=[hit + 1 for hit in hits],
-                core=[self.ids[hit] for hit in core],
-                core_ranks=[hit + 1 for hit in core],
+                ids=self.ids.take(group.members).tolist(),
+                ranks=(group.members + 1).tolist(),
+                core=self.ids.take(group.core).tolist(),
+                core_ranks=(group.core + 1).tolist(),
                 phrases=name.phrases,
                 synonyms=extra.synonyms,
                 broader=extra.broader,

@@ -10,13 +10,14 @@ from unbury.core.arrays import Flags, Ints, run_starts, scramble
 from unbury.core.text.characters import HAN
 from unbury.core.text.language import weak_words
 from unbury.core.text.terms import Terms
+from unbury.limits import MAX_HITS
 
 MAX_WORDS = 4
 _SPELLINGS = 12  # occurrences that vote on a label's spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _STEPS = np.arange(MAX_WORDS)
-_MIX = scramble(_STEPS) | np.uint64(1)
-_HIT_BITS = np.uint64(20)
+_MIX = scramble(np.arange(MAX_WORDS + 2)).view(np.int64) | 1
+_HIT_BITS = MAX_HITS.bit_length()
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ def find_phrases(terms: Terms, first: Ints, size: Ints, owner: Ints, least: int 
     at = valid.nonzero()[0]
     first, size, owner = first.take(at), size.take(at), owner.take(at)
 
-    words = terms.term.take(_spread(first, size)).astype(np.uint64)
-    key = scramble(words @ _MIX + scramble(owner * MAX_WORDS + size)) << _HIT_BITS
-    key |= terms.tokens.hit.take(first).astype(np.uint64)
+    words = terms.term.take(_spread(first, size)) @ _MIX[:MAX_WORDS]
+    key = (words + owner * _MIX[-2] + size * _MIX[-1]) >> _HIT_BITS << _HIT_BITS  # a hash
+    key |= terms.tokens.hit.take(first)
     order = key.argsort(kind="stable")
     order = order[run_starts(key.take(order))]
     starts = run_starts(key.take(order) >> _HIT_BITS)
@@ -85,19 +86,21 @@ class LabelRules:
 
     def weak(self, numbers: Ints) -> Flags:
         """Which of these terms are too common in the language to say much."""
-        words = [self._terms.words[number] for number in numbers.tolist()]
-        weak = np.zeros(len(words), bool)
-        for language in (self._terms.language, *self._terms.other_languages):
-            weak |= np.fromiter(map(weak_words(language).__contains__, words), bool, len(words))
+        weak = self._terms.apply(weak_words(self._terms.language).__contains__, numbers, bool)
+        for language in self._terms.other_languages:
+            weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
         return weak
 
     def content_terms(self, first: int, size: int) -> list[int]:
         return [self._term[token] for token in range(first, first + size) if self._content[token]]
 
     def allows(self, first: int, size: int) -> bool:
-        meaning = frozenset(self.content_terms(first, size)) - self._query
-        if not meaning or meaning in self._taken:
-            return False
+        """Whether the phrase may be a label, and is not taken."""
+        meaning = self._meaning(first, size)
+        return bool(meaning) and meaning not in self._taken and self.permits(first, size)
+
+    def permits(self, first: int, size: int) -> bool:
+        """Whether the phrase holds nothing banned."""
         if not self._banned:
             return True
         words = self._terms.term[first : first + size].tolist()
@@ -109,7 +112,7 @@ class LabelRules:
         label, first = self.commonest(occurrences, size)
         if not self.allows(first, size) or label.casefold() in self._taken:
             return None
-        self._taken |= {frozenset(self.content_terms(first, size)) - self._query, label.casefold()}
+        self._taken |= {self._meaning(first, size), label.casefold()}
         return label
 
     def spell(self, occurrences: Ints, size: int) -> str:
@@ -127,6 +130,9 @@ class LabelRules:
         spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
         spelling = max(spellings, key=spellings.count)
         return " ".join(spelling.split()), occurrences.item(spellings.index(spelling))
+
+    def _meaning(self, first: int, size: int) -> frozenset[int]:
+        return frozenset(self.content_terms(first, size)) - self._query
 
     def _complete(self, ends: Ints, step: int) -> Ints:
         """Character pairs know no word ends, so go on for as long as most occurrences agree."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, scramble
+from unbury.core.arrays import Flags, Floats, Ints, number, scramble
 from unbury.core.text.terms import Terms
 
 _LEAST_HITS, _LEAST_SHARE = 6, 0.15  # that must hold a passage for it to be boilerplate
@@ -14,11 +14,11 @@ def originals(terms: Terms, given: Floats | None) -> Ints:
     """For each hit, the first with the same content words and embedding; -1 if it has neither."""
     counts = terms.counts
     marks = np.zeros(counts.nnz + 1, np.uint64)
-    scramble(counts.indices).cumsum(out=marks[1:])
+    scramble(np.arange(counts.shape[1])).take(counts.indices).cumsum(out=marks[1:])
     bags = marks.take(counts.indptr[1:]) - marks.take(counts.indptr[:-1])
     if given is not None:
         bags += given.view(np.uint32) @ scramble(np.arange(given.shape[1]))
-    _, first, bag = np.unique(bags, return_index=True, return_inverse=True)
+    first, bag = number(bags)
     return np.where(bags > 0, first.take(bag), -1)
 
 
@@ -28,7 +28,7 @@ def boilerplate(terms: Terms, distinct: Flags) -> Flags | None:
     least = max(_LEAST_HITS, _LEAST_SHARE * np.count_nonzero(distinct))
     if len(starts) < least:
         return None
-    words = scramble(np.arange(len(terms.words))).take(terms.term) * terms.content
+    words = terms.tokens.key * terms.content
     clauses = np.add.reduceat(words, starts)
     lengths = np.append(starts[1:], len(words)) - starts
     hit = terms.tokens.hit.take(starts)

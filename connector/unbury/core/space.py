@@ -58,8 +58,7 @@ class Space:
     forms: dict[str, int]  # words found in two or more documents -> their term's row
     frequency: NDArray[np.int32]  # documents that hold each term
     singular_values: NDArray[np.float32]
-    ordinary: NDArray[np.float32]  # the direction of the documents' mean
-    basis: Table  # U
+    basis: Table  # U, with the direction of the documents' mean moved to a last column
     themes: Table
 
     def __repr__(self) -> str:
@@ -67,6 +66,9 @@ class Space:
             f"<Space: {self.language}, {self.documents:,} documents, {len(self.terms):,} terms, "
             f"{self.dimensions} dimensions>"
         )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Space.from_bytes, (self.to_bytes(),)  # without what has been cached
 
     @property
     def dimensions(self) -> int:
@@ -83,7 +85,7 @@ class Space:
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
-        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values, self.ordinary]
+        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
         header = json.dumps(facts, separators=(",", ":")).encode()
@@ -108,12 +110,11 @@ class Space:
             array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
             arrays.append(np.require(array, requirements="A"))
             end += array.nbytes
-        frequency, values, ordinary, basis_scales, theme_scales, basis, themes = arrays
+        frequency, values, basis_scales, theme_scales, basis, themes = arrays
         space = cls(
             **facts,
             frequency=frequency,
             singular_values=values,
-            ordinary=ordinary,
             basis=Table(basis_scales, basis),
             themes=Table(theme_scales, themes),
         )

@@ -50,9 +50,8 @@ def theme_shares(odds: Floats) -> Floats:
     sizes = [size for size, end in zip(PARTITIONS, ends, strict=True) if end <= odds.shape[1]]
     if not sizes:
         return odds
-    shares = _softmax(_SHARPNESS * odds, sizes)
-    shares *= (odds[:, :1] != 0) * np.float32(len(sizes) ** -0.5)
-    return shares
+    # A hit of which the space knows nothing has no theme.
+    return _softmax(_SHARPNESS * odds, sizes, (odds[:, :1] != 0) * np.float32(len(sizes) ** -0.5))
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator) -> Floats:
@@ -74,9 +73,9 @@ def _log_odds(documents: csr_array, shares: Floats, sizes: list[int]) -> Floats:
     return odds
 
 
-def _softmax(scores: Floats, sizes: list[int]) -> Floats:
+def _softmax(scores: Floats, sizes: list[int], total: Floats | float = 1) -> Floats:
     """Within each partition's columns."""
     shares: Floats = np.exp(scores.clip(-80, 80, out=scores), out=scores)
     partition = np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
-    shares /= (shares @ partition) @ partition.T
+    shares *= (total / (shares @ partition)) @ partition.T
     return shares

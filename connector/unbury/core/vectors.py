@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, ranges, row_numbers, unit_rows, with_values
 from unbury.core.listing import Listing
-from unbury.core.lsi import truncated_svd, without_direction
+from unbury.core.lsi import truncated_svd
 from unbury.core.themes import theme_shares
 
 _LSI_WEIGHT = 3.5
+_THEME_WEIGHT = 1.0
 _OWN_LSI_WEIGHT = 2.0  # for a space fitted on the hits themselves
 _OWN_DIMENSIONS = 6, 24
 _LONG_TEXT = 80  # terms
@@ -55,7 +56,9 @@ class Vectors:
 
     def sums(self, weights: Floats) -> list[Floats]:
         """A sum of the hits' vectors for each column of weights."""
-        return [self.words.T @ weights, *((weights.T @ part).T for part in self.dense)]
+        rows = np.flatnonzero(weights.any(axis=1))
+        used = rows if 4 * len(rows) < len(weights) else slice(None)  # picking rows copies them
+        return [self.words.T @ weights, *((weights[used].T @ part[used]).T for part in self.dense)]
 
     def times(self, sums: list[Floats]) -> Floats:
         """Each hit's similarity to each sum."""
@@ -96,7 +99,11 @@ class Views:
         # A row of zeros stays one, or hits without a vector would be alike.
         given = (self.given - _CENTRING * mean_given) * self.given.any(axis=1, keepdims=True)
         reach = math.sqrt(max(1 - float(mean_given @ mean_given), 0.02))  # some models' is small
-        parts = (self.latent, self.themes * variety**0.5, given * (_GIVEN_WEIGHT / reach))
+        parts = (
+            self.latent,
+            self.themes * (_THEME_WEIGHT * variety**0.5),
+            given * (_GIVEN_WEIGHT / reach),
+        )
         return Vectors(self.words, [part for part in parts if part.shape[1]])
 
 
@@ -120,8 +127,8 @@ def views(listing: Listing, own_space: bool = True) -> Views:
     if space := listing.space:
         words, rows = unit(apart * apart), listing.terms.row
         latent = space.basis.project(strengths, unit(apart), rows)
-        latent = without_direction(latent, space.ordinary)
-        stress = _LSI_WEIGHT * _relative(space.singular_values)
+        latent[:, -1] = 0  # how ordinary a hit is
+        stress = np.append(_LSI_WEIGHT * _relative(space.singular_values), np.float32(1))
         themes = theme_shares(space.themes.project(strengths, unit(rarity), rows))
     else:
         # Among the hits alone a topic's own words are common, so idf helps only in long texts.
@@ -147,4 +154,5 @@ def _project_on_itself(words: csr_array, distinct: Ints) -> tuple[Floats, Floats
 
 def _relative(singular_values: Floats) -> Floats:
     """To the second, since the first often stands far above the rest."""
-    return np.minimum(singular_values / singular_values[:2].min(initial=np.inf), 1)
+    relative: Floats = singular_values / singular_values[:2].min(initial=np.inf)
+    return relative.clip(max=1)

@@ -1,7 +1,6 @@
 """Finds which words of a result list are one idea, by WordNet and by users' synonyms."""
 
 from dataclasses import dataclass
-from itertools import compress, repeat
 
 import numpy as np
 
@@ -47,9 +46,8 @@ def find_ideas(terms: Terms, settings: Settings) -> Ideas:
         is_asked = hits >= (1 if len(hits) <= _MANY_TERMS else 2)
         # What users say of a word comes before what WordNet does.
         is_asked[[e.terms[0] for idea in own for e in idea if len(e.terms) == 1]] = False
-        words = compress(terms.words, is_asked.tolist())
-        codes = np.zeros(len(hits), np.intp)
-        codes[is_asked] = np.fromiter(map(lexicon.ideas.get, words, repeat(0)), np.intp)
+        asked, codes = is_asked.nonzero()[0], np.zeros(len(hits), np.intp)
+        codes[asked] = terms.apply(lexicon.idea, asked, np.intp)
         _join_senses(of_term, codes, hits, is_name)
     for first, *others in own:
         of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]

@@ -125,6 +125,9 @@ class Lexicon:
             tuple(self._related[number]),
         )
 
+    def idea(self, word: str) -> int:
+        return self.ideas.get(word, 0)
+
     def field(self, synset: int) -> int:
         return self._fields[synset]
 

@@ -53,7 +53,8 @@ def gather(
     scores = np.sqrt(sizes * np.maximum(own_means.sum(axis=0), 0))
     fit = own_means.sum(axis=1)
     guests = (means > np.maximum(_NEARLY * fit, guest_bar)[:, None]) & ~own
-    guests &= guests.cumsum(axis=0) <= _MOST_GUESTS * sizes
+    if (guests.sum(axis=0) > _MOST_GUESTS * sizes).any():
+        guests &= guests.cumsum(axis=0) <= _MOST_GUESTS * sizes
 
     places = _with_copies(listing, placing.places)
     members = places == np.arange(len(sizes))[:, None]

@@ -30,7 +30,7 @@ _BLOCK = re.compile(rf"</?(?:{_BLOCKS})\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 
 _LINK_END = re.compile(
-    r"[:@.](?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
+    r"[:@.](?=[\w/])(?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
     r"|(?<=\w\.)(?:(?:com|org|edu|gov|co\.uk)\b|(?:net|io|de|fr|uk|ly|me|be|info)/))[!#-;=?-~]*+"
 )
 _LINK_START_REVERSED = re.compile(r"[A-Za-z0-9_.+:%-]*")

@@ -1,6 +1,6 @@
 """Numbers the words of many texts so that all forms of one word share a term."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -8,6 +8,7 @@ from typing import Self
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys, count_pairs, number
@@ -18,7 +19,7 @@ from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
 
 _LONGEST_WORD = 40
 _USUAL_STOP_SHARE = 0.22  # a text with fewer stop words than this may be in another language
-_PROBES = 4
+_PROBES = 3
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Terms:
     content: Flags  # for each token: it is no stop word and no number
     may_end: Flags  # for each token: it may end a phrase, as the number in "Windows 95" does
     words: list[str]  # for each term: one of its forms, folded
+    entry: Ints  # for each term: that form's entry in the vocabulary
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
 
@@ -68,6 +70,17 @@ class Terms:
         known, new = self.vocabulary.stem_list, list(self.new_stems)
         return [known[n] if n < len(known) else new[n - len(known)] for n in self.row.tolist()]
 
+    def apply(self, function: Callable[[str], object], terms: Ints, kind: DTypeLike) -> np.ndarray:
+        """A function of each of these terms' words. The vocabulary keeps it for those it knows."""
+        table, filled = self.vocabulary.column(function, kind)
+        entries = self.entry.take(terms)
+        lacking = (~filled.take(entries)).nonzero()[0]
+        values, entries = table.take(entries), entries.take(lacking)
+        words = map(self.words.__getitem__, terms.take(lacking).tolist())
+        table[entries] = values[lacking] = np.fromiter(map(function, words), kind, len(lacking))
+        filled[entries] = entries > 0
+        return values
+
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
         """The terms of each phrase's words, with -1 for a word that no hit holds."""
         found: list[list[int]] = [[] for _ in phrases]
@@ -93,7 +106,8 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     tokens = _tokenize(texts, vocabulary.language)
     at, form = number(tokens.key)
     keys = tokens.key.take(at)
-    rows, words = vocabulary.look_up(keys)
+    entries = vocabulary.look_up(keys)
+    rows, words = vocabulary.rows.take(entries), vocabulary.words.take(entries)
     is_stop = rows >= vocabulary.first_stop
     no_content = is_stop | (tokens.script.take(at) == characters.HIRAGANA)
     no_content |= tokens.end.take(at) - tokens.start.take(at) > _LONGEST_WORD
@@ -114,21 +128,22 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
 
     example, term = number(rows)
     content = ~no_content.take(form)
-    foreign = _foreign_hits(texts, tokens, is_stop.take(form), vocabulary.language)
-    for language, hits in foreign.items():
-        is_their_stop = bare(language).look_up(keys)[0] >= 0
-        content &= ~(is_their_stop.take(form) & hits.take(tokens.hit))
+    others = set()
+    for language, stops in _foreign_stops(texts, tokens, keys, form, is_stop, vocabulary.language):
+        others.add(language)
+        content &= ~stops
     may_end = content.copy()
     may_end[1:] |= is_number.take(form[1:]) & content[:-1]
     return Terms(
         tokens=tokens,
         vocabulary=vocabulary,
-        other_languages=frozenset(foreign),
+        other_languages=frozenset(others),
         forms=Forms(keys, words, term, form),
         term=term.take(form),
         content=content,
         may_end=may_end,
         words=words.take(example).tolist(),
+        entry=entries.take(example),
         row=rows.take(example),
         new_stems=new_stems,
     )
@@ -143,16 +158,22 @@ def _tokenize(texts: Sequence[str], language: str) -> Tokens:
     return tokenize(texts, japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None)
 
 
-def _foreign_hits(
-    texts: Sequence[str], tokens: Tokens, is_stop: Flags, language: str
-) -> dict[str, Flags]:
-    """The hits in each other language. Only the likeliest are tried, unless one of those is."""
-    lacking = np.bincount(tokens.hit, _USUAL_STOP_SHARE - is_stop, len(texts))
-    suspects = (-lacking).argsort(kind="stable")[: np.count_nonzero(lacking > 0.5)].tolist()
-    foreign: dict[str, Flags] = {}
-    for tried, hit in enumerate(suspects):
-        if tried == _PROBES and not foreign:
-            break
-        if (found := identify(texts[hit])) and not language.startswith(found):
-            foreign.setdefault(found, np.zeros(len(texts), bool))[hit] = True
-    return foreign
+def _foreign_stops(
+    texts: Sequence[str], tokens: Tokens, keys: Keys, form: Ints, is_stop: Flags, language: str
+) -> Iterator[tuple[str, Flags]]:
+    """Each other language found, and its stop words' tokens in the hits that are written in it.
+
+    Only the hits that lack the most stop words are identified. Stop words then tell the rest.
+    """
+    own = np.bincount(tokens.hit, is_stop.take(form), len(texts))
+    lacking = _USUAL_STOP_SHARE * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
+    misses = 0
+    while misses < _PROBES and lacking.max(initial=0) > 0.5:
+        lacking[hit := int(lacking.argmax())] = 0
+        misses += 1
+        if (other := identify(texts[hit])) and not language.startswith(other):
+            theirs = (bare(other).look_up(keys) > 0).take(form)
+            written = np.bincount(tokens.hit, theirs, len(texts)) > own
+            misses -= bool(written[hit])
+            lacking[written] = 0
+            yield other, theirs & written.take(tokens.hit)

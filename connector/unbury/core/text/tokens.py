@@ -13,7 +13,7 @@ from unbury.core.text.markup import BREAK, links
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _BASE = 0x9E3779B97F4A7C15
-_POWERS = np.full(1 << 16, _BASE, np.uint64).cumprod()
+_POWERS = np.full(1024, _BASE, np.uint64).cumprod()
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ def word_keys(words: Sequence[str]) -> Keys:
 def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
     """A polynomial hash of each span, from running sums over the text. No span starts at 0."""
     size = len(letters)
-    powers = _POWERS if size <= len(_POWERS) else np.full(size, _BASE, np.uint64).cumprod()
+    blocks = np.full(size // len(_POWERS) + 1, _POWERS[-1]).cumprod()
+    powers = (blocks[:, None] * _POWERS).ravel()  # _BASE ** (i + 1025), and faster than a cumprod
     sums = np.multiply(letters, powers[:size], dtype=np.uint64, casting="unsafe")
     sums.cumsum(out=sums)
     keys: Keys = (sums.take(end - 1) - sums.take(start - 1)) * powers.take(

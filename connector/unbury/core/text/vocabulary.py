@@ -1,11 +1,12 @@
 """The words that are known before any hit is read, and how words become stems."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from unbury.core.arrays import Ints, Keys
+from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import fold
 from unbury.core.text.language import stem, stop_words
 from unbury.core.text.tokens import word_keys
@@ -28,13 +29,20 @@ class Vocabulary:
         words = ["", *stops, *forms]
         rows = np.array([-1, *range(len(terms), len(self.stem_list)), *forms.values()])
         self._keys, first = np.unique(word_keys(words), return_index=True)
-        self._rows, self._words = rows.take(first), np.array(words, object).take(first)
+        self.rows, self.words = rows.take(first), np.array(words, object).take(first)
+        self._columns: dict[Hashable, tuple[np.ndarray, Flags]] = {}
 
-    def look_up(self, keys: Keys) -> tuple[Ints, np.ndarray]:
-        """Each word's row and folded spelling; -1 and nothing for an unknown word."""
+    def look_up(self, keys: Keys) -> Ints:
+        """Each word's entry in `rows` and `words`. Entry 0, with row -1, is for unknown words."""
         at = self._keys.searchsorted(keys)
         at *= self._keys.take(at, mode="clip") == keys  # the empty word has key 0 and comes first
-        return self._rows.take(at), self._words.take(at)
+        return at
+
+    def column(self, name: Hashable, kind: DTypeLike) -> tuple[np.ndarray, Flags]:
+        """Room for a fact about each entry, and which entries have theirs yet."""
+        if name not in self._columns:
+            self._columns[name] = np.zeros(len(self.rows), kind), np.zeros(len(self.rows), bool)
+        return self._columns[name]
 
 
 @cache
