@@ -17,7 +17,7 @@ from unbury.core.text.characters import HAN
 _READ = 64  # members of each group whose words are counted
 _CANDIDATES = 30
 _RUNNERS_UP, _RUNNER_UP_SHARE = 3, 0.3
-_COVERAGE = 0.17  # how much a phrase loses by being rarer than its words
+_COVERAGE = 0.14  # how much a phrase loses by being rarer than its words
 _QUERY = 0.3  # what the query's words add: "Jaguar cars" reads better than "cars"
 _TITLE = 0.5  # what standing in titles adds
 _CAPITAL = 0.2  # what a capital in mid-sentence adds: a name, or a German noun

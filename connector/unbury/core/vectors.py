@@ -16,7 +16,7 @@ from unbury.core.lsi import truncated_svd
 from unbury.core.themes import theme_shares
 
 _LSI_WEIGHT = 3.5
-_THEME_WEIGHT = 1.0
+_THEME_WEIGHT = 1.15
 _OWN_LSI_WEIGHT = 2.0  # for a space fitted on the hits themselves
 _OWN_DIMENSIONS = 6, 24
 _LONG_TEXT = 80  # terms

@@ -5,7 +5,7 @@ import numpy as np
 from unbury.core.arrays import Floats, Ints
 
 # A tight group is choosy: this share of its own likeness raises the bar to ...
-_CHOOSY_MERGE = 0.15  # merge with it
+_CHOOSY_MERGE = 0.22  # merge with it
 _CHOOSY_JOIN = 0.2  # join it
 _PASSES = 2
 _SIZE = 0.35  # a group's pull on a hit grows with this power of its size
