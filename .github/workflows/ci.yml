@@ -25,6 +25,13 @@ jobs:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
       - run: uv run unbury demo
+      - name: Put Chrome on PATH for the web page's tests
+        run: |
+          printf '#!/bin/sh\nexec "%s" "$@"\n' "$CHROME" >"$RUNNER_TEMP/google-chrome"
+          chmod +x "$RUNNER_TEMP/google-chrome"
+          echo "$RUNNER_TEMP" >>"$GITHUB_PATH"
+        env:
+          CHROME: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
       - run: uv run pytest
 
   containers:
