@@ -45,6 +45,7 @@ def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
     """The leading right singular vectors, as columns, and their values. Exact on few rows.
 
     Randomised subspace iteration, with every factorisation done on a small Gram matrix.
+    Lists without a space need it too, and importing scikit-learn's takes as long as a search.
     """
     width = dimensions + _SPARE
     if matrix.shape[0] <= 2 * width:

@@ -44,14 +44,16 @@ def learn_themes(documents: csr_array, projected: Floats) -> Floats:
     return odds
 
 
-def theme_shares(odds: Floats) -> Floats:
-    """From hits' summed log odds, rows whose product is the chance that two share a theme."""
+def theme_shares(odds: Floats, weight: float) -> Floats:
+    """From hits' summed log odds, rows whose product is the weighted chance of a shared theme."""
     ends = accumulate(PARTITIONS)
     sizes = [size for size, end in zip(PARTITIONS, ends, strict=True) if end <= odds.shape[1]]
     if not sizes:
         return odds
     # A hit of which the space knows nothing has no theme.
-    return _softmax(_SHARPNESS * odds, sizes, (odds[:, :1] != 0) * np.float32(len(sizes) ** -0.5))
+    return _softmax(
+        _SHARPNESS * odds, sizes, (odds[:, :1] != 0) * np.float32((weight / len(sizes)) ** 0.5)
+    )
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator) -> Floats:

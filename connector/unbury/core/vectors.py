@@ -17,6 +17,7 @@ from unbury.core.themes import theme_shares
 
 _LSI_WEIGHT = 3.5
 _THEME_WEIGHT = 1.15
+_SMALL_TO_LARGE = math.log(200), math.log(1000)  # documents
 _OWN_LSI_WEIGHT = 2.0  # for a space fitted on the hits themselves
 _OWN_DIMENSIONS = 6, 24
 _LONG_TEXT = 80  # terms
@@ -125,11 +126,17 @@ def views(listing: Listing, own_space: bool = True) -> Views:
 
     latent = themes = nothing = np.zeros((hits, 0), np.float32)
     if space := listing.space:
-        words, rows = unit(apart * apart), listing.terms.row
+        # In a small collection, as among the hits alone, rare words, fine dimensions and themes
+        # are mostly noise.
+        trust = float(np.interp(math.log(space.documents), _SMALL_TO_LARGE, (0, 1)))
+        words, rows = unit(apart ** (0.5 + 1.5 * trust)), listing.terms.row
         latent = space.basis.project(strengths, unit(apart), rows)
         latent[:, -1] = 0  # how ordinary a hit is
-        stress = np.append(_LSI_WEIGHT * _relative(space.singular_values), np.float32(1))
-        themes = theme_shares(space.themes.project(strengths, unit(rarity), rows))
+        stress = np.append(
+            _LSI_WEIGHT * _relative(space.singular_values) ** (3 - 2 * trust), np.float32(1)
+        )
+        if trust:
+            themes = theme_shares(space.themes.project(strengths, unit(rarity), rows), trust)
     else:
         # Among the hits alone a topic's own words are common, so idf helps only in long texts.
         words = unit(apart ** min(math.sqrt(strengths.nnz / hits / _LONG_TEXT) + 0.01, 1))
