@@ -66,6 +66,7 @@ def measure(url: str, sets: Path, count: int) -> None:
     client = connect(url)
     with scratch(client) as index:
         load(client, index, passages(sets, count), shards=WORKERS)
+        client.indices.forcemerge(index=index, request_timeout=600)  # waits for the load's merges
         clone(client, index, f"{index}-bare")
         run = partial(measured, url=url, prefix=f"{index}-unbury")
         fit = run([UNBURY, "fit", index])

@@ -56,7 +56,7 @@ _HELP = {
     ),
     "tag_field": ("FIELD", "The field that holds the tags."),
     "all": (None, "Assign every document that matches, not only the top hits."),
-    "slice_size": ("N", "Documents in one task of --all."),
+    "slice_size": ("N", "The most documents in one task of --all."),
     "allow_empty": (None, "Accept no hits from a job that had some."),
     "writes_per_second": ("N", "Throttle updates of documents."),
     "lock_seconds": ("N", "How long the lock of a killed run lasts."),

@@ -37,7 +37,7 @@ class Job:
     tag_documents: bool = False
     tag_field: str = "clusters"
     all: bool = False
-    slice_size: int = 25_000
+    slice_size: int = 1_000_000
     allow_empty: bool = False
     writes_per_second: float | None = None
     lock_seconds: float = 30.0

@@ -127,7 +127,7 @@ def _perform(lock: Lock, order: Order, run: Run, tasks: Tasks) -> Outcome:
     plan = None
     if (lesson := sweep.resume(store, job, source, state)) is None:
         plan = _plan_afresh(lock, order, source, state)
-        lesson = sweep.begin(lock, job, source, state, plan) if job.all else None
+        lesson = sweep.begin(lock, job, source, state, plan, tasks) if job.all else None
     learnt = lesson or plan
     assert learnt
     report, before, tags = learnt.report, state.topics, Counter[str]()

@@ -47,6 +47,7 @@ from unbury.workflows.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
+_SMALLEST_SLICE = 10_000  # fewer documents are not worth starting a worker
 _MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
 
 
@@ -80,7 +81,9 @@ def resume(store: Store, job: Job, source: Source, state: JobState) -> Lesson | 
     return msgspec.msgpack.decode(data, type=Lesson) if data else None
 
 
-def begin(lock: Lock, job: Job, source: Source, state: JobState, plan: Plan) -> Lesson:
+def begin(
+    lock: Lock, job: Job, source: Source, state: JobState, plan: Plan, tasks: Tasks
+) -> Lesson:
     found, space, assigner = plan.found, b"", b""
     if plan.space:
         space = plan.space.to_bytes()
@@ -98,7 +101,7 @@ def begin(lock: Lock, job: Job, source: Source, state: JobState, plan: Plan) -> 
     state.sweep = Sweep(
         _fingerprint(lock.store, job, source, state),
         write_blob(lock, sweep_blob_name(job.name), msgspec.msgpack.encode(lesson)),
-        slices=min(-(-total // job.slice_size), _MOST_SLICES),
+        slices=_count_slices(job, total, tasks),
     )
     return lesson
 
@@ -142,6 +145,14 @@ def sweep(
 def abandon(lock: Lock, state: JobState) -> None:
     drop_blobs(lock, sweep_blob_name(state.job))
     state.sweep = None
+
+
+def _count_slices(job: Job, total: int, tasks: Tasks) -> int:
+    """One for each shard if that keeps the workers busy: a whole shard is read much faster."""
+    found = tasks.store.client.indices.get_settings(index=job.index, name="index.number_of_shards")
+    shards = max(int(index["settings"]["index"]["number_of_shards"]) for index in found.values())
+    enough = min(max(shards, tasks.width), -(-total // _SMALLEST_SLICE))
+    return min(max(enough, -(-total // job.slice_size)), _MOST_SLICES)
 
 
 def _do_slice(store: Store, part: Slice) -> SliceCounts:

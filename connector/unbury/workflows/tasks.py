@@ -86,7 +86,7 @@ class Tasks(ExitStack):
             return cast(Executor, self._dask.get_executor(pure=False))
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(self.workers, context, _start_worker, (self._site, self.url))
-        self.callback(pool.shutdown, wait=False, cancel_futures=True)
+        self.callback(pool.shutdown, cancel_futures=True)
         return pool
 
     @cached_property
