@@ -21,7 +21,7 @@ def read_text(path: str | Path) -> str:
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
 
 
@@ -44,7 +44,8 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
         for hit in _hits_in(value, path):
             if not isinstance(hit, dict):
                 line = text.count("\n", 0, position) + 1
-                raise InputError(f"{path}, line {line}: hit {len(hits) + 1} is not a JSON object.")
+                where = f"line {line}" if hit is value else f"in the list from line {line}"
+                raise InputError(f"{path}, {where}: hit {len(hits) + 1} is not a JSON object.")
             hits.append(hit)
         if len(hits) > MAX_HITS:
             raise InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
@@ -55,6 +56,8 @@ def _hits_in(value: Any, path: str | Path) -> list[Any]:
     match value:
         case {"hits": {"hits": list(hits)}} | list(hits):
             return hits
+        case {"took": int(), "_shards": dict()}:
+            raise InputError(f"{path} is a search response that holds no hits.hits.")
         case {"error": {"reason": reason}, "status": int(), **others} if not others:
             raise InputError(f"{path} is a saved error, not a search response: {reason}")
     return [value]

@@ -57,6 +57,14 @@ def test_prose_is_found_in_opensearch_hits_and_ids_and_tags_are_not():
     assert unbury.cluster(map(raw, range(24), hits)).clusters == unbury.cluster(hits).clusters
 
 
+def test_a_stray_text_field_or_a_date_does_not_decide_what_is_read():
+    days = ["Mon, 3 Jan 2022", "Tue, 4 Feb 2022 10:00 GMT"]
+    hits = [
+        {"id": h["id"], "body": h["text"], "made": days[n % 2]} for n, h in enumerate(topic_hits())
+    ]
+    assert_topics_found(unbury.cluster([*hits, {"text": "stray"}]))
+
+
 MAPPING = {
     "properties": {
         "body": {"type": "text", "copy_to": "all", "fields": {"english": {"type": "text"}}},

@@ -27,9 +27,11 @@ def test_a_hit_file_reads_the_same_however_it_was_saved(text, encoding, line_end
         (b"[" * 200_000, "nested more than 100"),
         (b"{}" * 100_001, "more than 100,000 hits"),
         (b'{"error": {"reason": "no such index"}, "status": 404}', "saved error"),
+        (b"\xef\xbb\xbf{}\n\xe9", "hits, line 2: this is not UTF-8"),
+        (b'{"took": 3, "_shards": {}, "hits": {"total": 0}}', "holds no hits.hits"),
         (None, "hits: No such file"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_hit_file_is_named_with_line_and_cause(data, message, tmp_path):
     if data:

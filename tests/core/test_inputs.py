@@ -69,15 +69,39 @@ def test_forty_copies_weigh_as_one(numbered, space):
     assert [(topics_of(c), len(c.ids)) for c in result.clusters[3:]] == [({"filler"}, 40)]
 
 
+def test_copies_with_titles_of_their_own_weigh_as_one():
+    copies = [{"id": f"filler-{n}", "title": f"issue{n}", "text": FILLER} for n in range(40)]
+    assert_topics_found(unbury.cluster(copies + topic_hits()))
+    *topics, last = unbury.cluster(copies + topic_hits(), method="lingo").clusters
+    assert topics_of(last) == {"filler"}
+    assert {name for cluster in topics for name in topics_of(cluster)} == set(TOPICS)
+
+
 @with_and_without_space
 @pytest.mark.parametrize("every", [1, 2])
-def test_a_repeated_footer_is_no_topic_and_no_label(every, space):
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{}. " + FILLER,
+        "{}. Copyright Acme Media. All rights reserved.",
+        "Skip to main content Sign in Subscribe to our newsletter Search the site {}",
+    ],
+)
+def test_a_repeated_header_or_footer_is_no_topic_and_no_label(template, every, space):
     hits = topic_hits()
     for hit in hits[::every]:
-        hit["text"] += f". {FILLER}"
-    result = unbury.cluster(hits, space=space)
-    assert_topics_found(result)
-    assert not shown_words(result) & {"newsletter", "cookies", "privacy"}
+        hit["text"] = template.format(hit["text"])
+    assert_topics_found(unbury.cluster(hits, space=space))
+    for method in METHODS:
+        result = unbury.cluster(hits, space=space, method=method, delta=0.6)
+        assert not shown_words(result) & {"newsletter", "cookies", "privacy", "acme", "content"}
+
+
+def test_the_text_after_a_large_inline_image_is_read():
+    image = f'<img src="data:image/png;base64,{"A" * 300_000}">'
+    assert_topics_found(
+        unbury.cluster({**hit, "text": image + hit["text"]} for hit in topic_hits())
+    )
 
 
 def test_an_equal_id_or_text_never_mixes_hits_up():

@@ -38,6 +38,15 @@ def term_count(*spellings, language="english"):
         ("if a<b and c>d", "if a b and c d"),
         ("List<String> and Map<K, V> of Vec<T>", "list string and map k v of vec t"),
         ("<b>List<String></b> holds", "list string holds"),
+        ("for i<n and x=3 we loop; then stop", "for i n and x 3 we loop then stop"),
+        ("Use the <script> tag in vector<path>", "use the script tag in vector path"),
+        ("<P>Old<BR><STRONG>style<TD>page", "old style page"),
+        ("&lt;div class=&quot;a&quot;&gt;escaped&lt;/div&gt; List&lt;T&gt;", "escaped list t"),
+        ('font-family: Arial;">cut <em>short</em> <a href="https:', "cut short"),
+        ("<nav><a>Home</a></nav>story<footer>Imprint</footer>", "story"),
+        ("https://example.de/über-uns/presse lenta.ru/news/world jürgen@bücher.de ok", "ok"),
+        ("[guide](/docs/start.md) ![](images/banner.png)", "guide"),
+        ("\x1b[31mERROR\x1b[0m disk", "error disk"),
         ("AT&T R&D x&copy=1", "at t r d x copy 1"),
         (
             "see https://example.com/a?b=c#d or www.example.net, mail ann.lee@example.org!",
@@ -133,6 +142,44 @@ def test_no_stop_word_of_a_mixed_list_is_a_label(method):
     labels = [cluster.label.lower().split() for cluster in result.clusters]
     assert not [label for label in labels if set(label) <= set(stops.split())]
     assert {"fromage", "voiture"} <= shown_words(result)
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("french", "de un une à"),
+        ("spanish", "de y que del"),
+        ("greek", "και να με"),
+        ("ukrainian", "і в на"),
+        ("serbian", "и да je"),
+        ("vietnamese", "và của"),
+        ("korean", "했습니다"),
+        ("english", "\u200d"),
+    ],
+)
+def test_the_commonest_function_words_are_no_content(language, words):
+    assert not analyse([words], bare(language)).content.any()
+
+
+def test_no_article_is_a_label_even_in_titles_too_short_to_identify():
+    titles = ["Das Boot", "Das Experiment", "Los Olvidados", "Los Otros", "LA Story", "LA Nights"]
+    result = unbury.cluster([{"text": title} for title in titles], language="english")
+    assert [cluster.label for cluster in result.clusters] == ["LA"]
+
+
+def test_vietnamese_tones_tell_words_apart():
+    assert term_count("cá", "CÁ", "cà", "cả", language="vietnamese") == 3
+
+
+def test_a_ban_holds_for_a_label_that_is_completed_from_pairs():
+    hits = (
+        topic_hits(topics={"a": "人工智能技术 机器 学习 模型 算法 数据"}, joiner="，")
+        + topic_hits()
+    )
+    assert "人工智能技术" in shown_words(unbury.cluster(hits))
+    assert not any(
+        "智能技术" in w for w in shown_words(unbury.cluster(hits, banned_labels=["人工智能技术"]))
+    )
 
 
 UNSPACED = {

@@ -46,7 +46,7 @@ class _Reading:
                 given = read_embeddings(hits, field)
         settings = Settings(wordnet=False, stop_words=self.stop_words)
         texts = read_paths(sources, self.paths)
-        return replace(Listing.read(texts, self.query, space, given, settings), boilerplate=None)
+        return Listing.read(texts, self.query, space, given, settings, keep_boilerplate=True)
 
 
 @dataclass(frozen=True, eq=False)

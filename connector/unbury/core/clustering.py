@@ -10,13 +10,13 @@ from unbury.core.buried import find_buried
 from unbury.core.embeddings import read_embeddings
 from unbury.core.explanations import shared_words
 from unbury.core.fields import Hit
+from unbury.core.label_rules import LabelRules
 from unbury.core.listing import Listing
 from unbury.core.methods.cliques import find_cliques
 from unbury.core.methods.groups import Grouping
 from unbury.core.methods.lingo import lingo
 from unbury.core.methods.topics import find_topics
 from unbury.core.naming import Naming
-from unbury.core.phrases import LabelRules
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, ids_of, read_texts
 from unbury.core.threads import one_thread
@@ -97,5 +97,5 @@ def _group(
     if settings.method == "cliques":
         return find_cliques(listing, hits, settings)
     if settings.method == "lingo":
-        return lingo(listing.ideas, listing.query_terms, rules, settings)
+        return lingo(listing, rules, settings)
     return find_topics(listing, seen.combined(*seen.bearings(listing.distinct)), settings)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from unbury.core.label_rules import LabelRules
 from unbury.core.labels import Candidates
 from unbury.core.listing import Listing
-from unbury.core.phrases import LabelRules
 
 _MOST = 5
 _WEAK = 0.2
@@ -35,11 +35,10 @@ def shared_phrases(
     for number, chosen in shared.items():
         said = set[int]()
         for phrase in found.ranked[number]:
-            if len(chosen) < _MOST and said.isdisjoint(rows[phrase]):
-                text, first = rules.commonest(phrases.occurrences(phrase), sizes[phrase])
-                if rules.permits(first, sizes[phrase]):
-                    chosen[text] = frequency[phrase]
-                    said |= {*rows[phrase]}.difference([-1, *listing.query_terms])
+            is_new = len(chosen) < _MOST and said.isdisjoint(rows[phrase])
+            if is_new and (text := rules.offer(phrases.occurrences(phrase), sizes[phrase])):
+                chosen[text] = frequency[phrase]
+                said |= {*rows[phrase]}.difference([-1, *listing.query_terms])
     return shared
 
 

@@ -15,7 +15,9 @@ _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "sem
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_PROSE = {"id", "uuid", "guid", "sku", "url", "uri", "href", "link", "permalink", "email"}
 _NOT_PROSE |= {"slug", "hash", "checksum", "vector", "embedding", "timestamp", "date"}
-_CODE = re.compile(r"[!-~]*?[\d/@_][!-~]*|\d[\d:. TZ+-]*")  # an ID, link, address or time
+_CODE = re.compile(  # an ID, link, address or time
+    r"[!-~]*?[\d/@_][!-~]*|(?=.*\d{4})(?:[\d\W]*+[^\W\d]{1,9}\b){0,3}[\d\W]*+|\d[\d:. TZ+-]*"
+)
 _OWN_TAG = re.compile(r"\[[^\]]+\] ")
 
 
@@ -48,14 +50,24 @@ def values(source: Hit, path: str) -> list[str]:
 
 def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[str]:
     """The paths to read, a title first: those named, else title and text, else all prose."""
-    if named:
-        paths = [_present(sources, path) for path in ([named] if isinstance(named, str) else named)]
-    elif any(isinstance(source.get("text"), str | list) for source in sources):
+    if named is not None and len(named):
+        paths = [
+            _present(sources, str(path)) for path in ([named] if isinstance(named, str) else named)
+        ]
+    elif _have_title_and_text(sources):
         paths = ["title", "text"]
     else:
         leaves = (leaf for source in sources for leaf in _prose(source))
         paths = sorted(set(leaves))
     return sorted(dict.fromkeys(paths), key=lambda path: not is_title(path))
+
+
+def _have_title_and_text(sources: Sequence[Hit]) -> bool:
+    """Most have `text`, or there is nothing else to read."""
+    with_text = sum(
+        isinstance(text := source.get("text"), str | list) and bool(text) for source in sources
+    )
+    return 2 * with_text > len(sources) or set().union(*sources) <= {"id", "score", "title", "text"}
 
 
 def is_title(path: str) -> bool:

@@ -37,7 +37,7 @@ def fit(
 
     A small collection gives fewer dimensions than were asked for.
     """
-    if not isinstance(dimensions, int) or not 1 <= dimensions <= MAX_DIMENSIONS:
+    if not isinstance(dimensions, int | np.integer) or not 1 <= dimensions <= MAX_DIMENSIONS:
         raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
     language = language and named(language)
     texts = list(dict.fromkeys(_texts(_sample(documents), fields)))  # copies weigh as one

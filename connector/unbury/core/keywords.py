@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints, best_in_each, ranges
+from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.table import Lexicon
 from unbury.core.listing import Listing
-from unbury.core.phrases import LabelRules
 
 _KEPT, _BEST = 16, 5  # of each group
 _WEAK = 0.15  # what is left of a weak word's score
@@ -83,10 +83,10 @@ def _holders(
     listing: Listing, hits: Ints, rows: Ints, columns: Ints, shape: tuple[int, int]
 ) -> Ints:
     """How many of each group's hits hold each term. `rows` are the hits' offsets in the result."""
-    strengths = listing.strengths
-    lengths = strengths.indptr.take(hits + 1) - strengths.indptr.take(hits)
-    at = ranges(strengths.indptr.take(hits), lengths)
-    cells = rows.repeat(lengths) + columns.take(strengths.indices.take(at))
+    counts = listing.terms.counts
+    lengths = counts.indptr.take(hits + 1) - counts.indptr.take(hits)
+    at = ranges(counts.indptr.take(hits), lengths)
+    cells = rows.repeat(lengths) + columns.take(counts.indices.take(at))
     holders = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     holders[:, 0] = 0
     return holders

@@ -9,10 +9,11 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints, best_in_each, ranges
 from unbury.core.keywords import Keywords, find_keywords, word_roles
+from unbury.core.label_rules import LabelRules
 from unbury.core.listing import Listing
 from unbury.core.methods.groups import Name
-from unbury.core.phrases import MAX_WORDS, LabelRules, Phrases, find_phrases
-from unbury.core.text.characters import HAN
+from unbury.core.phrases import MAX_WORDS, Phrases, find_phrases
+from unbury.core.text.characters import HIRAGANA
 
 _READ = 64  # members of each group whose words are counted
 _CANDIDATES = 30
@@ -128,7 +129,8 @@ def _form(listing: Listing, phrases: Phrases) -> Floats:
         return share(held & (word == word.take(heads).repeat(frequency)))
 
     cut_off = np.maximum(goes_on(first - 1, first), goes_on(last + 1, last + 1)) > 0.7
-    cut_off &= tokens.script.take(first.take(heads)) < HAN  # pairs are completed when spelt
+    script = tokens.script.take(first.take(heads))
+    cut_off &= script < HIRAGANA  # pairs are completed when spelt
     in_title = tokens.start.take(first) < listing.title_ends.take(tokens.hit.take(first))
     capital = tokens.capital.take(last) & tokens.joined.take(last)
     inside = phrases.tokens()[:, 1:-1]
@@ -136,7 +138,8 @@ def _form(listing: Listing, phrases: Phrases) -> Floats:
     long_stops = stops & (tokens.end.take(inside) - tokens.start.take(inside) > 3)
     form: Floats = 1 + _TITLE * share(in_title) + _CAPITAL * share(capital)
     form *= _INNER ** (stops.sum(axis=1) + 3 * long_stops.sum(axis=1))
-    return form * (1 - _CUT_OFF * cut_off)
+    form *= 1 - _CUT_OFF * (cut_off | (script == HIRAGANA))  # which mostly spells endings
+    return form
 
 
 def _choose(
@@ -146,8 +149,7 @@ def _choose(
         phrases = {label: 1.0}
         rest = islice(_usable(listing, found, ranked), start, start + _RUNNERS_UP)
         for score, occurrences, size in rest:
-            text, first = rules.commonest(occurrences, size)
-            if score >= _RUNNER_UP_SHARE * best and rules.permits(first, size):
+            if score >= _RUNNER_UP_SHARE * best and (text := rules.offer(occurrences, size)):
                 phrases.setdefault(text, round(score / best, 3))
         return phrases
 

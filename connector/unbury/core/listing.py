@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from unbury.core import repeats
-from unbury.core.arrays import Flags, Floats, Ints, count_pairs, with_values
+from unbury.core.arrays import Floats, Ints
+from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas, find_ideas
 from unbury.core.lsi import idf
-from unbury.core.phrases import LabelRules
 from unbury.core.space import Space
 from unbury.core.text.documents import Texts
 from unbury.core.text.language import main_language, named
@@ -22,7 +21,6 @@ from unbury.errors import InputError
 from unbury.settings import Settings
 
 _SHORT_QUERY = 3  # content words; a longer query describes the topics and does not span them
-_BOILERPLATE_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,6 @@ class Listing:
     given: Floats | None  # the user's own embeddings
     original: Ints  # for each hit, the first of its copies; -1 if there is nothing to go by
     distinct: Ints  # the hits that are their own original
-    boilerplate: Flags | None  # for each token
     query_terms: list[int]
     short_query: bool
     new_spread: Ints | None = None  # stands in for `frequency` of the terms that the space lacks
@@ -47,16 +44,21 @@ class Listing:
         space: Space | None,
         given: Floats | None,
         settings: Settings,
+        keep_boilerplate: bool = False,
     ) -> Self:
         texts = read.texts
         words = analyse(texts, _vocabulary(texts, space, settings))
         if settings.stop_words:
             words = words.without(settings.stop_words)
+        original = repeats.originals(words, given)
+        if (
+            not keep_boilerplate
+            and (own := repeats.without_boilerplate(words, original)) is not words
+        ):
+            words, original = own, repeats.originals(own, given)
         ideas = find_ideas(words, settings)
         merged = (ideas.of_token != words.term).any()
         terms = replace(words, term=ideas.of_token) if merged else words
-        original = repeats.originals(words, given)
-        is_original = original == np.arange(len(texts))
         asked = [t for t in words.find([query])[0] if t < 0 or words.frequency[t]]
         return cls(
             space=space if space and space.dimensions > 1 else None,  # too small to teach anything
@@ -65,8 +67,7 @@ class Listing:
             title_ends=words.tokens.offsets[:-1] + np.array(read.title_lengths, np.intp),
             given=given,
             original=original,
-            distinct=is_original.nonzero()[0],
-            boilerplate=repeats.boilerplate(words, is_original),
+            distinct=(original == np.arange(len(texts))).nonzero()[0],
             query_terms=[int(ideas.of_term[term]) for term in asked if term >= 0],
             short_query=len(asked) <= _SHORT_QUERY * (2 if words.tokens.paired else 1),
         )
@@ -104,17 +105,6 @@ class Listing:
     def rarity(self) -> Floats:
         documents = self.space.documents if self.space else len(self.distinct)
         return idf(np.minimum(self.spread, documents), documents)
-
-    @cached_property
-    def strengths(self) -> csr_array:
-        """1 + log tf for each hit and term, and next to nothing for boilerplate."""
-        terms, counts = self.terms, self.terms.counts
-        strengths = with_values(counts, 1 + np.log(counts.data))
-        if self.boilerplate is None:
-            return strengths
-        own = terms.content & ~self.boilerplate
-        counts = count_pairs(terms.tokens.hit[own], terms.term[own], terms.shape)
-        return with_values(counts, 1 + np.log(counts.data)) + _BOILERPLATE_WEIGHT * strengths
 
     @property
     def known_words(self) -> float:

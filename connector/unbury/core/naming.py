@@ -8,11 +8,11 @@ from threading import Lock
 import numpy as np
 
 from unbury.core.explanations import shared_links, shared_phrases
+from unbury.core.label_rules import LabelRules
 from unbury.core.labels import find_candidates, name_groups
 from unbury.core.lexicon.enrich import enrich
 from unbury.core.listing import Listing
 from unbury.core.methods.groups import Group, Grouping, Name
-from unbury.core.phrases import LabelRules
 from unbury.core.threads import one_thread
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, number, scramble
+from unbury.core.arrays import Flags, Floats, Ints, count_pairs, number, run_starts, scramble
+from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.terms import Terms
 
-_LEAST_HITS, _LEAST_SHARE = 6, 0.15  # that must hold a passage for it to be boilerplate
-_LEAST_WORDS = 10  # of such passages in one hit
-_LEAST_CLAUSE = 2
+_WINDOW = 6  # words in a row
+_TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens are pairs
+_MIX = scramble(np.arange(16)) | np.uint64(1)
+_LEAST_HITS = 6
+# The share of the hits that must hold a passage. A short one needs more, as it may be a topic.
+_LONG, _SHARE_IF_LONG, _SHARE_IF_SHORT = 10, 0.15, 0.4
+_MOSTLY = 0.7  # of a hit's content words
 
 
 def originals(terms: Terms, given: Floats | None) -> Ints:
@@ -22,22 +27,53 @@ def originals(terms: Terms, given: Floats | None) -> Ints:
     return np.where(bags > 0, first.take(bag), -1)
 
 
-def boilerplate(terms: Terms, distinct: Flags) -> Flags | None:
-    """The tokens of long passages that many distinct hits repeat word for word, if any do."""
-    starts = (~terms.tokens.joined).nonzero()[0]
-    least = max(_LEAST_HITS, _LEAST_SHARE * np.count_nonzero(distinct))
-    if len(starts) < least:
+def without_boilerplate(terms: Terms, original: Ints) -> Terms:
+    """Leaves out the passages that many distinct hits repeat word for word.
+
+    A hit that is little else loses its own words instead, and so becomes a copy of its like.
+    """
+    repeated = _repeated(terms, original == np.arange(len(original)))
+    if repeated is None:
+        return terms
+    hit, hits = terms.tokens.hit, len(original)
+    own = terms.content & ~repeated
+    counted = own & (original.take(hit) == hit)
+    holders = count_pairs(hit[counted], terms.term[counted], terms.shape).indices
+    shared = own & (np.bincount(holders, minlength=terms.shape[1]) >= 2).take(terms.term)
+    is_filler = np.bincount(hit, own, hits) <= (1 - _MOSTLY) * np.bincount(hit, terms.content, hits)
+    is_filler &= np.bincount(hit, shared, hits) == 0
+    return terms.keeping(is_filler.take(hit) == repeated)
+
+
+def _repeated(terms: Terms, distinct: Flags) -> Flags | None:
+    words, hit, hits = terms.tokens.key, terms.tokens.hit, np.count_nonzero(distinct)
+    least = max(_LEAST_HITS, int(_SHARE_IF_LONG * hits))
+    scale = 1
+    if terms.tokens.paired:
+        scale = _TOKENS_A_WORD.get(int(np.bincount(terms.tokens.script).argmax()), 1)
+    if len(words) < least * _WINDOW * scale:
         return None
-    words = terms.tokens.key * terms.content
-    clauses = np.add.reduceat(words, starts)
-    lengths = np.append(starts[1:], len(words)) - starts
-    hit = terms.tokens.hit.take(starts)
-    counted = distinct.take(hit) & (lengths >= _LEAST_CLAUSE) & (clauses > 0)
-    ordered, reach = np.sort(clauses[counted]), int(least) - 1
-    common = ordered[reach:][ordered[reach:] == ordered[: max(len(ordered) - reach, 0)]]
+    windows, width = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:], 3  # hashes
+    while width < _WINDOW * scale:
+        windows, width = windows[:-width] * _MIX[width] + windows[width:], 2 * width
+    ordered = np.sort(windows)
+    common = ordered[least - 1 :][ordered[least - 1 :] == ordered[: 1 - least]]
     if not len(common):
         return None
-    repeated = np.isin(clauses, common)
-    long_enough = np.bincount(hit, lengths * repeated) >= _LEAST_WORDS
-    repeated &= long_enough.take(hit)
-    return repeated.repeat(lengths) if len(np.unique(hit[repeated])) >= least else None
+
+    at = np.isin(windows, common[run_starts(common)]).nonzero()[0]
+    at = at[hit.take(at) == hit.take(at + width - 1)]
+    first, passage = number(windows.take(at))
+    counted = distinct.take(hit.take(at))
+    held = count_pairs(hit.take(at[counted]), passage[counted], (len(distinct), len(first)))
+    holders = np.bincount(held.indices, minlength=len(first)).take(passage)
+
+    def covered(starts: Ints) -> Flags:
+        tokens = np.zeros(len(words), bool)
+        tokens[starts[:, None] + np.arange(width)] = True
+        return tokens
+
+    repeated = covered(at[holders >= least])
+    repeated &= (np.bincount(hit, repeated) >= _LONG * scale).take(hit)
+    repeated |= covered(at[holders >= max(least, _SHARE_IF_SHORT * hits)])
+    return repeated if repeated.any() else None

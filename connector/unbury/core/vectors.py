@@ -110,18 +110,20 @@ class Views:
 
 def views(listing: Listing, own_space: bool = True) -> Views:
     """`own_space` fits a small space on the hits if they came without one."""
-    strengths, given = listing.strengths, listing.given
+    counts, given = listing.terms.counts, listing.given
     rarity = listing.rarity * (listing.spread >= 2)
     apart = rarity.copy()  # what all hits were chosen by tells none apart
     if listing.short_query:
         apart[listing.query_terms] = 0
-    hits, hit = strengths.shape[0], row_numbers(strengths)
+    hits, hit = counts.shape[0], row_numbers(counts)
 
     def squares(values: Floats) -> Floats:
         return np.bincount(hit, values * values, hits).astype(np.float32) + 1e-12
 
+    logs = 1 + np.log(counts.data)
+
     def unit(term_weights: Floats) -> Floats:
-        values: Floats = strengths.data * term_weights.take(strengths.indices)
+        values: Floats = logs * term_weights.take(counts.indices)
         return values / np.sqrt(squares(values)).take(hit)
 
     latent = themes = nothing = np.zeros((hits, 0), np.float32)
@@ -130,24 +132,24 @@ def views(listing: Listing, own_space: bool = True) -> Views:
         # are mostly noise.
         trust = float(np.interp(math.log(space.documents), _SMALL_TO_LARGE, (0, 1)))
         words, rows = unit(apart ** (0.5 + 1.5 * trust)), listing.terms.row
-        latent = space.basis.project(strengths, unit(apart), rows)
+        latent = space.basis.project(counts, unit(apart), rows)
         latent[:, -1] = 0  # how ordinary a hit is
         stress = np.append(
             _LSI_WEIGHT * _relative(space.singular_values) ** (3 - 2 * trust), np.float32(1)
         )
         if trust:
-            themes = theme_shares(space.themes.project(strengths, unit(rarity), rows), trust)
+            themes = theme_shares(space.themes.project(counts, unit(rarity), rows), trust)
     else:
         # Among the hits alone a topic's own words are common, so idf helps only in long texts.
-        words = unit(apart ** min(math.sqrt(strengths.nnz / hits / _LONG_TEXT) + 0.01, 1))
+        words = unit(apart ** min(math.sqrt(counts.nnz / hits / _LONG_TEXT) + 0.01, 1))
         stress = np.zeros(0, np.float32)
         if own_space:
-            latent, values = _project_on_itself(with_values(strengths, words), listing.distinct)
+            latent, values = _project_on_itself(with_values(counts, words), listing.distinct)
             stress = _OWN_LSI_WEIGHT * _relative(values) ** 2
     latent *= stress
     scale = 1 / np.sqrt(squares(words) + np.einsum("ij,ij->i", latent, latent))
     latent *= scale[:, None]
-    scaled = with_values(strengths, words * scale.take(hit))
+    scaled = with_values(counts, words * scale.take(hit))
     return Views(scaled, latent, stress, themes, nothing if given is None else unit_rows(given))
 
 

@@ -15,7 +15,8 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
 from unbury.core.lexicon.table import PARTS_OF_SPEECH, PROPER, SURE, Lexicon, Synset, pack
 from unbury.core.text.characters import fold
-from unbury.core.text.language import stem, weak_words
+from unbury.core.text.language import stem
+from unbury.core.text.stop_words import weak_words
 from unbury.errors import InputError
 
 _SUFFIXES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}

@@ -8,7 +8,8 @@ from itertools import compress
 from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.table import Lexicon, Sense
 from unbury.core.text.characters import fold
-from unbury.core.text.language import stem, weak_words
+from unbury.core.text.language import stem
+from unbury.core.text.stop_words import weak_words
 
 _LEAST_SHARE = 0.05  # of a word's uses
 _MAIN_SHARE = 0.5

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Floats, Ints, row_numbers, with_values
+from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas
+from unbury.core.listing import Listing
 from unbury.core.lsi import truncated_svd
 from unbury.core.methods.groups import Group, Grouping, Name
 from unbury.core.methods.lingo_features import Candidates, Features, find_candidates, find_features
-from unbury.core.phrases import LabelRules
 from unbury.settings import Settings
 
 _SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from
@@ -33,12 +34,12 @@ class _Content:
     qt_factor: Floats
 
 
-def lingo(ideas: Ideas, query_terms: list[int], rules: LabelRules, settings: Settings) -> Grouping:
-    """The paper's phases from the second on; the first, preprocessing, made `ideas.terms`."""
-    hits = ideas.terms.shape[0]
+def lingo(listing: Listing, rules: LabelRules, settings: Settings) -> Grouping:
+    """The paper's phases from the second on; the first, preprocessing, made the listing."""
+    ideas, hits = listing.ideas, len(listing.distinct)
     step = max(1, hits / _SAMPLE_HITS, len(ideas.terms.term) / _SAMPLE_TOKENS)
-    sample = np.arange(0, hits, step).astype(np.intp)
-    features = find_features(ideas, query_terms, rules, sample)
+    sample = listing.distinct.take(np.arange(0, hits, step).astype(np.intp))
+    features = find_features(ideas, listing.query_terms, rules, sample)
     candidates = find_candidates(ideas, features, sample)
 
     wanted = round(_CONCEPTS * settings.granularity * np.sqrt(hits))
@@ -56,7 +57,8 @@ def lingo(ideas: Ideas, query_terms: list[int], rules: LabelRules, settings: Set
     for place, score, name in _choose(candidates, content, places, scores, rules, settings):
         members, core = (_row(matrix, place) for matrix in (content.members, content.literal))
         links = _links_used(ideas, features, name, members) if settings.explain else []
-        groups.append(Group(members, core, score * len(members), name=name, links=links))
+        size = len(np.unique(listing.original.take(members)))  # copies weigh as one
+        groups.append(Group(members, core, score * size, name=name, links=links))
     return Grouping(sorted(groups, key=lambda group: -group.score))
 
 
@@ -101,8 +103,8 @@ def _choose(
             phrases = {label: 1.0}
             for rival, share in rivals:
                 first, length = candidates.occurrences[rival], candidates.sizes[rival]
-                if alike[place, rival] and rules.allows(int(first[0]), length):
-                    phrases.setdefault(rules.spell(first, length), round(min(share, 1), 3))
+                if alike[place, rival] and (text := rules.offer(first, length)):
+                    phrases.setdefault(text, round(min(share, 1), 3))
             terms = rules.content_terms(int(occurrences[0]), size)
             chosen[concept] = place, score, Name(label, terms, phrases)
             free &= ~alike[place]

@@ -7,12 +7,12 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-# Kinds from LETTER up make words. Those from HAN up are written without spaces.
+# Kinds from LETTER up make words. Those from HIRAGANA up are written without spaces.
 BREAK, BLANK, JOINER, SIGN, LETTER, KATAKANA, HIRAGANA, HAN, HANGUL, ABUGIDA = range(1, 11)
 
 _SCRIPTS = {
     "KATAKANA": KATAKANA,  # a run of it is one loan word
-    "HIRAGANA": HIRAGANA,  # mostly endings and particles
+    "HIRAGANA": HIRAGANA,
     "CJK": HAN,
     "IDEOGRAPHIC": HAN,
     "HANGUL": HANGUL,

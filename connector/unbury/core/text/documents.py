@@ -10,7 +10,7 @@ from unbury.core.text.markup import BREAK, without_markup
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS
 
-_MARKUP_ROOM = 10  # HTML is mostly tags, so read this many times the limit before stripping them
+_MARKUP_ROOM = 100  # a page may be mostly tags, so read this many times the limit to strip them
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def checked_hits(hits: Iterable[Hit]) -> list[Hit]:
 
 def ids_of(hits: Sequence[Hit]) -> list[str]:
     """A hit without an ID goes by its rank."""
-    ids = (hit["_id"] if "_id" in hit else hit.get("id") for hit in hits)
+    ids = (hit.get("id") if hit.get("_id") is None else hit["_id"] for hit in hits)
     return [str(rank if name is None else name) for rank, name in enumerate(ids, 1)]
 
 
@@ -69,6 +69,7 @@ def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
         if type(value) is str
         and len(value) <= MAX_DOCUMENT_CHARS
         and "<" not in value
+        and ">" not in value
         and "&" not in value
         else _plain([value] if type(value) is str else values(source, path))
         for source, value in zip(sources, found, strict=True)

@@ -1,25 +1,18 @@
-"""What unbury knows of each language: its stemmer and its stop words."""
+"""What unbury knows of each language: its name and its stemmer."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from string import ascii_lowercase
 
 import pycld2
 import Stemmer
-import stopwords
 
-from unbury.core.text.characters import fold
 from unbury.errors import unknown
 
 MORPHOLOGICAL_JAPANESE = "japanese-morphological"
+TONAL = "vietnamese"  # its accents tell most words apart, so they are never folded
 _ALIASES = {"chineset": "chinese", "norwegian_n": "norwegian", "nb": "norwegian", "he": "hebrew"}
-# The short English list lacks some function words, and has some that end names, as in "top up".
-_MORE_ENGLISH = {"will", "may", "might", "must", "shall", "just", "also", "via", "etc"}
-_MORE_ENGLISH |= {"whether", "however", "instead", "either", "neither", "thus", "therefore", "yet"}
-_MORE_ENGLISH |= {"although", "though", "unless", "whose", "within", "upon", "among", "since"}
-_PARTICLES = {"up", "down", "out", "off"}
 _UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\U0010ffff]")  # the detector refuses some
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
 
@@ -31,13 +24,18 @@ def _codes() -> dict[str, str]:
 
 def named(name: str) -> str:
     """The language's own name here, from an English name or an ISO 639-1 code."""
-    key = _ALIASES.get(name.lower(), name.lower())
+    key = _ALIASES.get(str(name).lower(), str(name).lower())
     if key in _codes() or key == MORPHOLOGICAL_JAPANESE:
         return key
     for language, code in _codes().items():
         if code == key:
             return language
     raise unknown("language", name, [*_stemmed(), "chinese", "japanese", "korean", "thai"])
+
+
+def code_of(language: str) -> str:
+    """In ISO 639-1."""
+    return _codes()[language.partition("-")[0]].replace("iw", "he")
 
 
 def identify(text: str) -> str | None:
@@ -67,29 +65,3 @@ def stem(words: list[str], language: str) -> list[str]:
         return words
     stems: list[str] = Stemmer.Stemmer(language, 0).stemWords(words)
     return stems
-
-
-@cache
-def stop_words(language: str) -> frozenset[str]:
-    """Folded words that never say what a text is about. The lists are short on purpose."""
-    language = language.partition("-")[0]
-    if language not in stopwords.languages():
-        return weak_words(language).difference(ascii_lowercase)
-    words = _folded(stopwords.get_stopwords(language))
-    return (words | _MORE_ENGLISH) - _PARTICLES if language == "english" else words
-
-
-@cache
-def weak_words(language: str) -> frozenset[str]:
-    """A long list, which holds content words too: they count in texts but make poor labels."""
-    import stopwordsiso
-
-    code = _codes()[language.partition("-")[0]]
-    return _folded([*stopwordsiso.stopwords({"iw": "he"}.get(code, code)), *ascii_lowercase])
-
-
-def _folded(entries: Iterable[str]) -> frozenset[str]:
-    """An apostrophe parts two tokens, so "don't" yields "don" and "t"."""
-    parts = [part for entry in entries for part in entry.split("'") if part]
-    # A token keeps its length when folded, so its ß stays.
-    return frozenset([*map(fold, parts), *("ß".join(map(fold, p.split("ß"))) for p in parts)])

@@ -1,4 +1,4 @@
-"""Tells text from what surrounds it: HTML, entities, links and e-mail addresses."""
+"""Tells text from what surrounds it: HTML, entities, links, addresses and terminal colours."""
 
 import html
 import re
@@ -8,39 +8,56 @@ BREAK = "\x1e"  # stands between two values or blocks, so that no phrase spans t
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|br|button|caption|center|dd|details|div|dl|dt|"
-    "figcaption|figure|footer|form|h[1-6]|head|header|hr|html|iframe|img|input|label|li|link|main|"
-    "meta|nav|noscript|ol|option|p|path|picture|pre|script|section|select|source|style|summary|"
-    "svg|table|tbody|td|textarea|tfoot|th|thead|title|tr|ul|video"
+    "figcaption|figure|footer|form|h[1-6]|head|header|hr|html|img|input|label|li|link|main|meta|"
+    "nav|ol|option|p|picture|pre|section|source|summary|table|tbody|td|tfoot|th|thead|tr|ul|video"
 )
 _INLINE = (
     "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|q|s|samp|small|span|strike|strong|sub|sup|"
-    "time|tt|u|var|wbr"
+    "tt|u|wbr"
 )
-_ATTRIBUTE = r"""\s++[\w:.@-]++\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++)"""
-# An HTML parser would take the <String> of List<String> for a tag. So a "<" counts as markup only
-# if it opens a comment or an end tag, or a tag that is well known, has attributes or is closed.
+_UNREAD = ["script", "style", "template", "nav", "footer"]
+# An HTML parser would take the <String> of List<String> for a tag, and all that follows <script>
+# for code. So a tag that is never closed is markup only if it matches this.
 _TAG = re.compile(
-    rf"<(?:!--|!doctype|\?xml|/[a-z][\w:-]*+\s*+>|(?-i:{_BLOCKS}|{_INLINE})\s*+/?>"
-    rf"|(?:br|hr|p|li)\s*+/?>(?<!<P>)|[a-z][\w:-]*+(?:\s++[\w-]++(?!\s*=))*+{_ATTRIBUTE})",
+    r"<(?:!--|!doctype|\?xml|/[a-z][\w:-]*+\s*+>|(?:br|hr|p|li|td|tr)\s*+/?>"
+    rf"|(?<!\w<)(?:{_BLOCKS}|{_INLINE})\s*+/?>"
+    rf"|(?:{_BLOCKS}|{_INLINE})\s++[\w-]++=[^<>]*+>"
+    r"""|[a-z][\w:-]*+(?:\s++[\w-]++(?!\s*+=))*+\s++[\w:.@-]++\s*+=\s*+["'][^<>]*+(?:>|$))""",
     re.IGNORECASE,
 )
+_CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')\s*/?>""")  # as a highlight may start
 _OPENING = re.compile(r"<([a-zA-Z][\w:-]*+)?")
 _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
-_BLOCK = re.compile(rf"</?(?:{_BLOCKS})\b", re.IGNORECASE)
+_BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 
+_SPACED = "\u00c0-\u0dff"  # scripts in which a blank ends a link
 _LINK_END = re.compile(
     r"[:@.](?=[\w/])(?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
-    r"|(?<=\w\.)(?:(?:com|org|edu|gov|co\.uk)\b|(?:net|io|de|fr|uk|ly|me|be|info)/))[!#-;=?-~]*+"
+    r"|(?<=\w\.)(?:(?:com|org|edu|gov|co\.uk)\b|(?:net|info|dev|app|(?!js|py)[a-z]{2})/))"
+    rf"(?:(?<=/)\w++|[!#-;=?-~{_SPACED}])*+"
 )
-_LINK_START_REVERSED = re.compile(r"[A-Za-z0-9_.+:%-]*")
+_LINK_START_REVERSED = re.compile(f"[A-Za-z0-9_.+:%{_SPACED}-]*")
 _LONGEST_LINK_START = 100
+_BY_FIRST_CHARACTER = {
+    "]": re.compile(r"\]\([^\s()]*+\)"),  # a Markdown link's target
+    "\x1b": re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]"),
+}
 
 
 def without_markup(value: str) -> str:
-    """The text of a value that may be HTML or plain."""
+    """The text of a value that may be HTML, escaped HTML or plain."""
+    text = _without_tags(value)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape("&" + (entity[1] or "amp;")), text)
+    return _without_tags(text) if "lt;" in value else text
+
+
+def _without_tags(value: str) -> str:
+    if ">" in value and (cut := _CUT_TAG.match(value)):
+        value = value[cut.end() :]
     if "<" not in value or not _TAG.search(value):
-        return _ENTITY.sub(_unescape, value) if "&" in value else value
+        return value
     from selectolax.lexbor import LexborHTMLParser
 
     closed = set(_CLOSING.findall(value))
@@ -51,20 +68,17 @@ def without_markup(value: str) -> str:
         return BREAK + found[0] if _BLOCK.match(value, found.start()) else found[0]
 
     page = LexborHTMLParser(_OPENING.sub(mark, value).encode(errors="replace"))
-    page.strip_tags(["script", "style", "template"])
-    return _ENTITY.sub(_unescape, page.root.text()) if page.root else ""
+    page.strip_tags(_UNREAD)
+    return page.root.text() if page.root else ""
 
 
-def _unescape(entity: re.Match[str]) -> str:
-    """Also undoes escaping that was done twice."""
-    return html.unescape("&" + (entity[1] or "amp;"))
-
-
-def links(text: str) -> Iterator[tuple[int, int]]:
-    """Where links and e-mail addresses stand. Found by their punctuation, which is rare."""
+def non_text(text: str) -> Iterator[tuple[int, int]]:
+    """Where links, addresses and colour codes stand. Found by their punctuation, which is rare."""
     for found in _LINK_END.finditer(text):
         middle = found.start()
-        before = _LINK_START_REVERSED.match(
-            text[max(middle - _LONGEST_LINK_START, 0) : middle][::-1]
-        )
-        yield middle - (before.end() if before else 0), found.end()
+        before = text[max(middle - _LONGEST_LINK_START, 0) : middle]
+        start = _LINK_START_REVERSED.match(before[::-1])
+        yield middle - (start.end() if start else 0), found.end()
+    for character, pattern in _BY_FIRST_CHARACTER.items():
+        if character in text:
+            yield from (found.span() for found in pattern.finditer(text))

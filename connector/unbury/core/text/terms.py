@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys, count_pairs, number
 from unbury.core.text import characters, japanese
-from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, identify
+from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL, identify
+from unbury.core.text.stop_words import GRAMMAR
 from unbury.core.text.tokens import Tokens, tokenize
 from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
 
@@ -98,8 +99,10 @@ class Terms:
     def without(self, words: Sequence[str]) -> Self:
         """With these as further stop words."""
         stopped = [term for terms in self.find(words) for term in terms]
-        kept = ~np.isin(self.term, stopped)
-        return replace(self, content=self.content & kept, may_end=self.may_end & kept)
+        return self.keeping(~np.isin(self.term, stopped))
+
+    def keeping(self, tokens: Flags) -> Self:
+        return replace(self, content=self.content & tokens, may_end=self.may_end & tokens)
 
 
 def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
@@ -109,17 +112,20 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     entries = vocabulary.look_up(keys)
     rows, words = vocabulary.rows.take(entries), vocabulary.words.take(entries)
     is_stop = rows >= vocabulary.first_stop
-    no_content = is_stop | (tokens.script.take(at) == characters.HIRAGANA)
-    no_content |= tokens.end.take(at) - tokens.start.take(at) > _LONGEST_WORD
+    no_content = is_stop | (tokens.end.take(at) - tokens.start.take(at) > _LONGEST_WORD)
 
     new = (rows < 0).nonzero()[0]
     words[new] = new_words = tokens.slices(tokens.folded, at.take(new))
     is_number = np.zeros(len(at), bool)
     is_number[new] = list(map(str.isdigit, new_words))
     no_content |= is_number
+    for place in (tokens.script.take(at.take(new)) >= characters.HIRAGANA).nonzero()[0].tolist():
+        no_content[new[place]] |= bool(GRAMMAR.fullmatch(new_words[place]))
     if vocabulary.language != "english":
         new_words = tokens.slices(tokens.text, at.take(new))
     stems = stems_of(new_words, vocabulary.language)
+    if "" in stems:  # invisible characters alone
+        no_content[new] |= np.array(stems) == ""
     for place in no_content.take(new).nonzero()[0].tolist():
         stems[place] = NO_CONTENT + new_words[place].lower()
     known, unknown = vocabulary.stems, [stem for stem in stems if stem not in vocabulary.stems]
@@ -155,7 +161,8 @@ def _positions(ordered: Ints, values: Ints) -> Ints:
 
 
 def _tokenize(texts: Sequence[str], language: str) -> Tokens:
-    return tokenize(texts, japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None)
+    segmenter = japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
+    return tokenize(texts, segmenter, accents=language == TONAL)
 
 
 def _foreign_stops(

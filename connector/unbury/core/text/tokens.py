@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import characters as kind
-from unbury.core.text.markup import BREAK, links
+from unbury.core.text.markup import BREAK, non_text
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _BASE = 0x9E3779B97F4A7C15
@@ -44,7 +44,9 @@ class Tokens:
         return [text[start:end] for start, end in spans]
 
 
-def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens:
+def tokenize(
+    texts: Sequence[str], segmenter: Segmenter | None = None, accents: bool = False
+) -> Tokens:
     """Text written without spaces is cut by the segmenter, or else into overlapping pairs."""
     text = BREAK + BREAK.join(texts) + BREAK * 3
     offsets = np.ones(len(texts) + 1, np.intp)
@@ -52,7 +54,10 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter | None = None) -> Tokens
     offsets = offsets.cumsum()
     codes = kind.code_points(text)
     letters, kinds = kind.classify(codes)
-    for first, last in links(text):
+    if accents:
+        lower = kind.code_points(text.replace("İ", "I").lower())
+        np.copyto(letters, lower, "unsafe", kinds == kind.LETTER)
+    for first, last in non_text(text):
         letters[first:last], kinds[first:last] = 32, kind.BREAK
     _attach_signs(text, letters, kinds)
     spaced = bool(kinds.max() <= kind.LETTER)
@@ -121,7 +126,7 @@ def _cut_scripts(
     in_word = kinds >= kind.LETTER
     begins = np.ones(len(kinds), bool)
     begins[1:] = kinds[1:] != kinds[:-1]
-    unspaced = kinds >= kind.HAN
+    unspaced = kinds >= kind.HIRAGANA
     if segmenter:
         begins[1:] &= (kinds[1:] <= kind.LETTER) | (kinds[:-1] <= kind.LETTER)
         cuts = np.array(segmenter(text), np.intp)

@@ -8,7 +8,8 @@ from numpy.typing import DTypeLike
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import fold
-from unbury.core.text.language import stem, stop_words
+from unbury.core.text.language import TONAL, stem
+from unbury.core.text.stop_words import stop_words
 from unbury.core.text.tokens import word_keys
 
 NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
@@ -56,4 +57,4 @@ def stems_of(words: list[str], language: str) -> list[str]:
     # Other stemmers need the accents, so they are dropped afterwards.
     dotless = "ı" if language == "turkish" else "i"
     lower = [word.replace("İ", "i").replace("I", dotless).casefold() for word in words]
-    return list(map(fold, stem(lower, language)))
+    return lower if language == TONAL else list(map(fold, stem(lower, language)))

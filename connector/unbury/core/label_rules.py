@@ -1,0 +1,99 @@
+"""Decides which phrase may be a label, and how it is spelt."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from unbury.core.arrays import Flags, Ints
+from unbury.core.text.characters import HIRAGANA
+from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
+from unbury.core.text.terms import Terms
+
+_SPELLINGS = 12  # occurrences that vote on a label's spelling
+_LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
+_HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
+
+
+class LabelRules:
+    """Hands out one result's labels: none banned, none twice, none that only repeats the query."""
+
+    def __init__(self, terms: Terms, query_terms: Sequence[int], banned: Sequence[str]) -> None:
+        self._terms = terms
+        self._query = frozenset(query_terms)
+        self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
+        self._taken: set[frozenset[int] | str] = set()
+        # Only the long English list holds many nouns, such as "computer".
+        self._empty = [ARTICLES] + [
+            stop_words(language) if language == "english" else weak_words(language)
+            for language in (terms.language, *terms.other_languages)
+        ]
+        # A memoryview hands out single numbers several times faster than its array.
+        self._term, self._content = terms.term.data, terms.content.data
+        self._start, self._end = terms.tokens.start.data, terms.tokens.end.data
+
+    def weak(self, numbers: Ints) -> Flags:
+        """Which of these terms are too common in the language to say much."""
+        weak = self._terms.apply(weak_words(self._terms.language).__contains__, numbers, bool)
+        for language in self._terms.other_languages:
+            weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
+        return weak
+
+    def content_terms(self, first: int, size: int) -> list[int]:
+        return [self._term[token] for token in range(first, first + size) if self._content[token]]
+
+    def offer(self, occurrences: Ints, size: int) -> str | None:
+        """The phrase's spelling; None if it holds something banned or says nothing."""
+        return self._read(occurrences, size)[0]
+
+    def take(self, occurrences: Ints, size: int) -> str | None:
+        """The same, and None if it has been taken. It is taken from then on."""
+        label, meaning = self._read(occurrences, size)
+        if not label or meaning in self._taken or label.casefold() in self._taken:
+            return None
+        self._taken |= {meaning, label.casefold()}
+        return label
+
+    def _read(self, occurrences: Ints, size: int) -> tuple[str | None, frozenset[int]]:
+        label, first, size = self._commonest(occurrences[:_SPELLINGS], size)
+        meaning = frozenset(self.content_terms(first, size)) - self._query
+        words = [self._terms.words[term] for term in meaning]
+        is_acronym = len(label) <= 3 and label.isupper()  # "EU" is a Portuguese pronoun too
+        says_nothing = all(any(word in empty for empty in self._empty) for word in words)
+        if not meaning or (says_nothing and not is_acronym) or self._is_banned(first, size):
+            return None, meaning
+        return label, meaning
+
+    def _is_banned(self, first: int, size: int) -> bool:
+        if not self._banned:
+            return False
+        words = self._terms.term[first : first + size].tolist()
+        return any(tuple(words[a:b]) in self._banned for b in range(size + 1) for a in range(b))
+
+    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int]:
+        """The phrase as most of its hits spell it, with its first token and its size there."""
+        tokens = self._terms.tokens
+        spans = [(first, first + size - 1) for first in occurrences.tolist()]
+        if tokens.paired and max(tokens.script[token] for token in spans[0]) >= HIRAGANA:
+            ends = self._complete(occurrences, -1), self._complete(occurrences + size - 1, 1)
+            spans = list(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
+        spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
+        spelling = max(spellings, key=spellings.count)
+        first, last = spans[spellings.index(spelling)]
+        spelling = _HALF_SYLLABLE.sub("", spelling) if tokens.paired else spelling
+        return " ".join(spelling.split()), first, last - first + 1
+
+    def _complete(self, ends: Ints, step: int) -> Ints:
+        """Character pairs know no word ends, so go on for as long as most occurrences agree."""
+        tokens, term = self._terms.tokens, self._terms.term
+        for _ in range(_LONGEST_COMPLETION):
+            beside = (ends + step).clip(0, len(term) - 1)
+            left, right = np.minimum(ends, beside), np.maximum(ends, beside)
+            overlaps = (tokens.start[right] < tokens.end[left]) & (left < right)
+            overlaps &= self._terms.content[beside]
+            votes = Counter(term[beside[overlaps]].tolist()).most_common(1)
+            if not votes or votes[0][1] < max(2, 0.7 * len(ends)):
+                break
+            ends = np.where(overlaps & (term[beside] == votes[0][0]), beside, ends)
+        return ends
