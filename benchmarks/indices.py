@@ -86,6 +86,7 @@ class Measured:
 def measured(command: Sequence[object], url: str, prefix: str) -> Measured:
     """Runs a whole process, which finds the server and our prefix in its environment."""
     environment = os.environ | {"OPENSEARCH_URL": url, "UNBURY_PREFIX": prefix}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled once
     # Through a small parent, since a child's peak starts at the size of the process that forks it.
     wrapped = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
     done = subprocess.run(wrapped, env=environment, stdout=subprocess.PIPE, check=True)
