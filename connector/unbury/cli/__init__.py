@@ -31,7 +31,7 @@ app.add_typer(lexicon, name="lexicon")
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the core uses one, so start no more
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")  # all that the core uses
     gc.set_threshold(50_000)  # imports and hits make many objects, and hardly any garbage
     try:
         app()

@@ -1,13 +1,13 @@
 """The LSI space, and the bytes that it is stored as."""
 
 import hashlib
-import json
 import math
 import struct
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -88,7 +88,7 @@ class Space:
         arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
-        header = json.dumps(facts, separators=(",", ":")).encode()
+        header = msgspec.json.encode(facts)
         body = b"".join((header, b"\n", *(array.tobytes() for array in arrays)))
         return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
 
@@ -105,7 +105,7 @@ class Space:
         if hashlib.sha256(memoryview(data)[_HEAD.size :]).digest() != digest:
             raise InputError("The space is damaged or incomplete: its checksum does not match.")
         end = data.index(b"\n", _HEAD.size) + 1
-        facts, arrays = json.loads(data[_HEAD.size : end]), []
+        facts, arrays = msgspec.json.decode(data[_HEAD.size : end]), []
         for kind, shape in facts.pop("arrays"):
             array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
             arrays.append(np.require(array, requirements="A"))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
 from zlib import crc32
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -87,7 +88,7 @@ class Lexicon:
     def load(cls, path: Path | BytesIO) -> Self:
         try:
             with np.load(path, allow_pickle=False) as stored:
-                about = json.loads(stored["about"].tobytes())
+                about = msgspec.json.decode(stored["about"].data)
                 if about["version"] <= VERSION:
                     return cls(about, dict(stored))
         except OSError as error:
