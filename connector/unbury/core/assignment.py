@@ -24,6 +24,7 @@ from unbury.results import Result
 from unbury.settings import Settings
 
 FORMAT_VERSION = 1
+_HEIGHT = 0.75  # higher than for a hit of the list: these may be on topics that the sample missed
 _MOST_TERMS = 4000  # the weightiest in any cluster; the space speaks for the rest
 
 
@@ -93,11 +94,12 @@ class Assigner:
             word_sums, *dense_sums = sums = points.sums(members)
             sizes = np.maximum(members.sum(axis=0), 1)
             closeness = points.times(sums) - points.squares[:, None] * members
-            bar = joining_bar(points.block(sample_of(listing.distinct))[0].similarity(), settings)
+            block, _ = points.block(sample_of(listing.distinct))
+            bar = joining_bar(block.similarity(), settings, _HEIGHT)
 
         weights = word_sums.max(axis=1, initial=0) * (listing.frequency >= 2)
         kept = (-weights).argsort(kind="stable")[: min(np.count_nonzero(weights), _MOST_TERMS)]
-        stems = listing.terms.stems
+        stems = listing.terms.stems_from(0)
         counts = zip(stems, listing.frequency.tolist(), strict=True)
         new_stems = {stem: n for stem, n in list(counts)[listing.known :] if n >= 2}
         return cls(
@@ -117,16 +119,16 @@ class Assigner:
         if not hits or not len(self.bars):
             return [-1] * len(hits)
         listing = self.reading.listing(hits, space, len(self.mean_given))
-        stems = listing.terms.stems
-        outside = [self.reading.new_stems.get(stem, 0) for stem in stems[listing.known :]]
+        terms = listing.terms
+        outside = [self.reading.new_stems.get(stem, 0) for stem in terms.stems_from(listing.known)]
         listing = replace(listing, new_spread=np.array(outside, np.intp))
-        rows = {stem: row for row, stem in enumerate(self.stems)}
-        word_sums = np.vstack([self.word_sums, np.zeros_like(self.bars)])
+        word_sums = np.zeros((len(terms.words), len(self.bars)), np.float32)
+        found = terms.with_stems(self.stems)
+        word_sums[found[found >= 0]] = self.word_sums[found >= 0]
         with one_thread():
             points = views(listing, own_space=False).combined(self.variety, self.mean_given)
             ends = np.cumsum([part.shape[1] for part in points.dense], dtype=int)
-            sums = [word_sums[[rows.get(stem, -1) for stem in stems]]]
-            means = points.times(sums + np.split(self.dense_sums, ends)[:-1]) / self.sizes
+            means = points.times([word_sums, *np.split(self.dense_sums, ends)[:-1]]) / self.sizes
         places: list[int] = strongest(means, self.sizes, self.bars).tolist()
         return places
 

@@ -92,7 +92,9 @@ def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[
     bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
     for start, stop in pairwise(bounds):
         terms = analyse(texts[start:stop], bare(language))
-        rows = np.array([stems.setdefault(stem, len(stems)) for stem in terms.stems], np.intp)
+        rows = np.array(
+            [stems.setdefault(stem, len(stems)) for stem in terms.stems_from(0)], np.intp
+        )
         hit, form = terms.tokens.hit[terms.content], terms.forms.of_token[terms.content]
         rows, size = rows.take(terms.forms.term), stop - start
         parts.append(count_pairs(hit, rows.take(form), (size, len(stems))))

@@ -12,7 +12,7 @@ from unbury.opensearch.collection import Json
 
 Action = tuple[Json, ...]  # the lines of one bulk item
 
-_ITEMS = 1000
+_ITEMS = 2500
 _BYTES = 5 << 20  # small managed instances refuse requests above 10 MiB
 _BACK_OFF = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # bounded, since a full disk also answers 429
 

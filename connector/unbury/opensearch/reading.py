@@ -21,6 +21,7 @@ Identity = tuple[str, str, str]  # index, _id and routing: an alias can return o
 T = TypeVar("T")
 
 PAGE = 1000
+MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
 _WINDOW = 10_000  # the default of index.max_result_window
 _KEEP_ALIVE = "10m"
 _OWN_ORDER = {"sort", "rescore", "collapse", "from", "search_after", "search_pipeline"}
@@ -75,12 +76,20 @@ def sample(client: OpenSearch, index: str, body: Json, size: int) -> list[Json]:
 
 
 def steady_sample(client: OpenSearch, index: str, body: Json, size: int) -> list[Json]:
-    """A sample that writes do not reshuffle, at the price of reading every ID that matches."""
+    """A sample that writes do not reshuffle: it goes by hashes of the IDs."""
 
     def lot(key: Identity) -> bytes:
         return hashlib.blake2s(key[1].encode(errors="replace"), digest_size=8).digest()
 
-    drawn = set(heapq.nsmallest(size, identities(client, index, matching(body)), key=lot))
+    # Of many matches, the first slice of each shard is enough. The server slices by _id too.
+    shards, matches = most_shards(client, index), matching(body)
+    spare = min(count(client, index, matches) // (4 * size), MOST_SLICES // shards)
+    parts: list[Json] = [{}]
+    if spare >= 2:
+        slices = shards << spare.bit_length() - 1  # by powers of two, so that growth changes little
+        parts = [{"slice": {"id": number, "max": slices}} for number in range(shards)]
+    keys = {key for part in parts for key in identities(client, index, matches, **part)}
+    drawn = set(heapq.nsmallest(size, sorted(keys), key=lot))
     query = {"ids": {"values": [key[1] for key in drawn]}}
     found = (hit for hit in scan(client, index, _returning(body, query)) if identity(hit) in drawn)
     return sorted(found, key=lambda hit: (lot(identity(hit)), identity(hit)))
@@ -107,14 +116,20 @@ def count(client: OpenSearch, index: str, query: Json) -> int:
     return int(answer["hits"]["total"]["value"])
 
 
+def most_shards(client: OpenSearch, index: str) -> int:
+    """Of any index behind the name."""
+    found = client.indices.get_settings(index=index, name="index.number_of_shards")
+    return max(int(each["settings"]["index"]["number_of_shards"]) for each in found.values())
+
+
 def few(client: OpenSearch, index: str, body: Json) -> Iterable[Json]:
     """Every hit of a query that is likely to have few: one request, unless there are many."""
     hits = _first(client, index, body, PAGE)
     return hits if len(hits) < PAGE else scan(client, index, body)
 
 
-def identities(client: OpenSearch, index: str, query: Json) -> Iterator[Identity]:
-    body = {"query": query, "_source": False, "sort": ["_doc"]}
+def identities(client: OpenSearch, index: str, query: Json, **more: Json) -> Iterator[Identity]:
+    body = {"query": query, "_source": False, "sort": ["_doc"], **more}
     return (identity(hit) for page in pages(client, index, body, _WINDOW) for hit in page)
 
 

@@ -20,12 +20,14 @@ from unbury.opensearch.blobs import Blob, drop_blobs, read_blob, write_blob
 from unbury.opensearch.collection import Json
 from unbury.opensearch.locks import Lease, Lock
 from unbury.opensearch.reading import (
+    MOST_SLICES,
     Identity,
     batches,
     count,
     identities,
     identity,
     matching,
+    most_shards,
     pages,
 )
 from unbury.opensearch.records import (
@@ -48,7 +50,7 @@ from unbury.workflows.tasks import Tasks
 log = logging.getLogger(__name__)
 
 _SMALLEST_SLICE = 10_000  # fewer documents are not worth starting a worker
-_MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
+_PAGE = 2500  # each costs a check of the lock and of the indices
 
 
 class Lesson(msgspec.Struct):
@@ -149,10 +151,9 @@ def abandon(lock: Lock, state: JobState) -> None:
 
 def _count_slices(job: Job, total: int, tasks: Tasks) -> int:
     """One for each shard if that keeps the workers busy: a whole shard is read much faster."""
-    found = tasks.store.client.indices.get_settings(index=job.index, name="index.number_of_shards")
-    shards = max(int(index["settings"]["index"]["number_of_shards"]) for index in found.values())
+    shards = most_shards(tasks.store.client, job.index)
     enough = min(max(shards, tasks.width), -(-total // _SMALLEST_SLICE))
-    return min(max(enough, -(-total // job.slice_size)), _MOST_SLICES)
+    return min(max(enough, -(-total // job.slice_size)), MOST_SLICES)
 
 
 def _do_slice(store: Store, part: Slice) -> SliceCounts:
@@ -165,7 +166,7 @@ def _do_slice(store: Store, part: Slice) -> SliceCounts:
     body = part.body | ({"slice": {"id": part.number, "max": part.of}} if part.of > 1 else {})
 
     documents, sizes, tags = 0, Counter[int](), Counter[str]()
-    for page in pages(tagger.client if part.targets else store.client, job.index, body):
+    for page in pages(tagger.client if part.targets else store.client, job.index, body, _PAGE):
         places = {}
         for hit, place in zip(page, assigner.assign(page, space), strict=True):
             key = identity(hit)

@@ -32,7 +32,7 @@ class _Rules:
 def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
     """The entries in the hits, grouped by idea. Each group starts with its shortest entry."""
     known = _compiled(tuple(lines), terms.language)
-    numbers = {stem: term for term, stem in enumerate(terms.stems)}
+    numbers = {stem: term for term, stem in enumerate(terms.stems_from(0))}
     found: dict[tuple[str, ...], Entry | None] = {}
 
     def entry_of(text: str) -> Entry | None:
@@ -64,7 +64,7 @@ def _compiled(lines: tuple[str, ...], language: str) -> _Rules:
     rules = parse_synonyms(lines)
     texts = list(dict.fromkeys(text for rule in rules for text in rule.sources + rule.targets))
     entries = analyse(texts, bare(language))
-    known = entries.stems
+    known = entries.stems_from(0)
     words: list[list[str]] = [[] for _ in texts]
     for entry, term in zip(entries.tokens.hit.tolist(), entries.term.tolist(), strict=True):
         words[entry].append(known[term])

@@ -80,9 +80,9 @@ def sample_of(hits: Ints) -> Ints:
     return np.concatenate([hits[:_HEAD], hits.take(spread)])
 
 
-def joining_bar(similarity: Floats, settings: Settings) -> float:
+def joining_bar(similarity: Floats, settings: Settings, height: float = _JOIN_LATE) -> float:
     """For hits from outside the sample."""
-    return _bars(similarity, _JOIN_LATE + _GRANULARITY * math.log2(settings.granularity))[0]
+    return _bars(similarity, height + _GRANULARITY * math.log2(settings.granularity))[0]
 
 
 def _with_binding_words(similarity: Floats, block: Vectors, rarity: Floats) -> Floats:

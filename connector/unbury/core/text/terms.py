@@ -65,11 +65,18 @@ class Terms:
         """How many hits hold each term."""
         return np.bincount(self.counts.indices, minlength=len(self.words))
 
-    @cached_property
-    def stems(self) -> list[str]:
-        """Each term's stem, which names it in any list."""
+    def stems_from(self, first: int) -> list[str]:
+        """The stem of each term from this one on. A stem names its term in any list."""
         known, new = self.vocabulary.stem_list, list(self.new_stems)
-        return [known[n] if n < len(known) else new[n - len(known)] for n in self.row.tolist()]
+        rows = self.row[first:].tolist()
+        return [known[n] if n < len(known) else new[n - len(known)] for n in rows]
+
+    def with_stems(self, stems: Sequence[str]) -> Ints:
+        """The term of each stem; -1 if no hit holds it."""
+        rows = [self.vocabulary.stems.get(stem, self.new_stems.get(stem, -1)) for stem in stems]
+        return (
+            _positions(self.row, np.array(rows, np.intp)) if self.words else np.full(len(rows), -1)
+        )
 
     def apply(self, function: Callable[[str], object], terms: Ints, kind: DTypeLike) -> np.ndarray:
         """A function of each of these terms' words. The vocabulary keeps it for those it knows."""
@@ -89,9 +96,8 @@ class Terms:
             return found
         tokens = _tokenize([normalize("NFC", phrase) for phrase in phrases], self.language)
         roots = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), self.language)
-        rows = [self.vocabulary.stems.get(root, self.new_stems.get(root, -1)) for root in roots]
         forms = _positions(self.forms.keys, tokens.key)
-        terms = np.where(forms < 0, _positions(self.row, np.array(rows)), self.forms.term[forms])
+        terms = np.where(forms < 0, self.with_stems(roots), self.forms.term[forms])
         for phrase, term in zip(tokens.hit.tolist(), terms.tolist(), strict=True):
             found[phrase].append(term)
         return found
