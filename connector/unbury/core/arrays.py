@@ -30,13 +30,21 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], counts - first
 
 
-def number(values: Ints) -> tuple[Ints, Ints]:
-    """Numbers the distinct values in order. Gives each one's first position, and all's numbers."""
-    order = values.argsort()
-    starts = run_starts(values.take(order))
+def number(keys: Keys) -> tuple[Ints, Ints]:
+    """Numbers the distinct keys in order. Gives each one's first position, and all's numbers.
+
+    A plain sort, with each position in its key's low bits, is thrice as fast as an argsort. At
+    worst, two keys that differ only there interleave, and so get several numbers.
+    """
+    low = np.uint64((1 << len(keys).bit_length()) - 1)
+    packed = keys & ~low
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    order = (packed & low).view(np.intp)
+    starts = run_starts(keys.take(order))
     numbers = np.empty_like(order)
     numbers[order] = starts.cumsum() - 1
-    return np.minimum.reduceat(order, starts.nonzero()[0]), numbers
+    return order[starts], numbers
 
 
 def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:

@@ -38,7 +38,7 @@ def lingo(listing: Listing, rules: LabelRules, settings: Settings) -> Grouping:
     """The paper's phases from the second on; the first, preprocessing, made the listing."""
     ideas, hits = listing.ideas, len(listing.distinct)
     step = max(1, hits / _SAMPLE_HITS, len(ideas.terms.term) / _SAMPLE_TOKENS)
-    sample = listing.distinct.take(np.arange(0, hits, step).astype(np.intp))
+    sample = listing.distinct.take((np.arange(int(hits / step)) * step).astype(np.intp))
     features = find_features(ideas, listing.query_terms, rules, sample)
     candidates = find_candidates(ideas, features, sample)
 

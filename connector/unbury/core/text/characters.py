@@ -7,8 +7,10 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-# Kinds from LETTER up make words. Those from HIRAGANA up are written without spaces.
-BREAK, BLANK, JOINER, SIGN, LETTER, KATAKANA, HIRAGANA, HAN, HANGUL, ABUGIDA = range(1, 11)
+# Kinds from BLANK to POINT may stand inside a phrase, and those from LETTER up make words. Those
+# from HIRAGANA up are written without spaces.
+BREAK, SIGN, BLANK, JOINER, POINT, COLON = range(1, 7)
+LETTER, KATAKANA, HIRAGANA, HAN, HANGUL, ABUGIDA = range(7, 13)
 
 _SCRIPTS = {
     "KATAKANA": KATAKANA,  # a run of it is one loan word
@@ -20,7 +22,9 @@ _SCRIPTS = {
 }
 _PUNCTUATION = {
     **dict.fromkeys(" \n\r\xa0", BLANK),
-    **dict.fromkeys("-‐‑'’./&_・", JOINER),  # may stand inside a phrase, as in "top-up"
+    **dict.fromkeys("-‐‑'’/&_・", JOINER),  # as in "top-up"
+    ".": POINT,  # as in "node.js", or a link
+    **dict.fromkeys(":@", COLON),  # may be a link's
     **dict.fromkeys("+#", SIGN),  # may end a name, as in "C++"
 }
 _INVISIBLE = "\xad\u200c\u200d"

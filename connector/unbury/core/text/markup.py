@@ -25,7 +25,7 @@ _TAG = re.compile(
     r"""|[a-z][\w:-]*+(?:\s++[\w-]++(?!\s*+=))*+\s++[\w:.@-]++\s*+=\s*+["'][^<>]*+(?:>|$))""",
     re.IGNORECASE,
 )
-_CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')\s*/?>""")  # as a highlight may start
+_CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')>""")  # as a highlight may start
 _OPENING = re.compile(r"<([a-zA-Z][\w:-]*+)?")
 _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
@@ -33,7 +33,7 @@ _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 
 _SPACED = "\u00c0-\u0dff"  # scripts in which a blank ends a link
 _LINK_END = re.compile(
-    r"[:@.](?=[\w/])(?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
+    r"[:@.](?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
     r"|(?<=\w\.)(?:(?:com|org|edu|gov|co\.uk)\b|(?:net|info|dev|app|(?!js|py)[a-z]{2})/))"
     rf"(?:(?<=/)\w++|[!#-;=?-~{_SPACED}])*+"
 )
@@ -54,7 +54,7 @@ def without_markup(value: str) -> str:
 
 
 def _without_tags(value: str) -> str:
-    if ">" in value and (cut := _CUT_TAG.match(value)):
+    if ('">' in value or "'>" in value) and (cut := _CUT_TAG.match(value)):
         value = value[cut.end() :]
     if "<" not in value or not _TAG.search(value):
         return value
@@ -72,13 +72,19 @@ def _without_tags(value: str) -> str:
     return page.root.text() if page.root else ""
 
 
-def non_text(text: str) -> Iterator[tuple[int, int]]:
-    """Where links, addresses and colour codes stand. Found by their punctuation, which is rare."""
-    for found in _LINK_END.finditer(text):
-        middle = found.start()
+def non_text(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
+    """Where links, addresses and colour codes stand.
+
+    `marks` are the positions of the points, colons and at signs that no blank follows.
+    """
+    end = 0
+    for middle in marks:
+        if middle < end or not (found := _LINK_END.match(text, middle)):
+            continue
+        end = found.end()
         before = text[max(middle - _LONGEST_LINK_START, 0) : middle]
         start = _LINK_START_REVERSED.match(before[::-1])
-        yield middle - (start.end() if start else 0), found.end()
+        yield middle - (start.end() if start else 0), end
     for character, pattern in _BY_FIRST_CHARACTER.items():
         if character in text:
             yield from (found.span() for found in pattern.finditer(text))

@@ -58,7 +58,8 @@ class Terms:
     @cached_property
     def counts(self) -> csr_array:
         """How often each hit holds each content term."""
-        return count_pairs(self.tokens.hit[self.content], self.term[self.content], self.shape)
+        at = self.content.nonzero()[0]
+        return count_pairs(self.tokens.hit.take(at), self.term.take(at), self.shape)
 
     @cached_property
     def frequency(self) -> Ints:
@@ -138,7 +139,7 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     new_stems = dict(zip(dict.fromkeys(unknown), count(len(known))))
     rows[new] = [new_stems[stem] if stem in new_stems else known[stem] for stem in stems]
 
-    example, term = number(rows)
+    example, term = number(rows.astype(np.uint64) << np.uint64(32))
     content = ~no_content.take(form)
     others = set()
     for language, stops in _foreign_stops(texts, tokens, keys, form, is_stop, vocabulary.language):

@@ -1,5 +1,6 @@
 """Cuts many texts into words at once, with array operations over all their characters."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,11 @@ from unbury.core.text import characters as kind
 from unbury.core.text.markup import BREAK, non_text
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
+_SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
 _BASE = 0x9E3779B97F4A7C15
-_POWERS = np.full(1024, _BASE, np.uint64).cumprod()
+_BLOCK = 1024
+_POWERS = np.full(_BLOCK, _BASE, np.uint64).cumprod()
+_INVERSES = np.full(_BLOCK, pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,9 @@ def tokenize(
     if accents:
         lower = kind.code_points(text.replace("İ", "I").lower())
         np.copyto(letters, lower, "unsafe", kinds == kind.LETTER)
-    for first, last in non_text(text):
+    marks = (kinds[:-1] >= kind.POINT) & (kinds[:-1] <= kind.COLON)
+    marks &= (kinds[1:] >= kind.LETTER) | (kinds[1:] == kind.JOINER)
+    for first, last in non_text(text, marks.nonzero()[0].tolist()):
         letters[first:last], kinds[first:last] = 32, kind.BREAK
     _attach_signs(text, letters, kinds)
     spaced = bool(kinds.max() <= kind.LETTER)
@@ -69,9 +75,10 @@ def tokenize(
 
     gap, after = start[1:] - end[:-1], kinds.take(end[:-1])
     joined = np.zeros(len(start), bool)
-    joined[1:] = (gap <= 0) | (gap == 1) & ((after == kind.BLANK) | (after == kind.JOINER))
+    joined[1:] = (gap <= 0) | (gap == 1) & (after >= kind.BLANK) & (after <= kind.POINT)
     joined[1:] |= (gap == 2) & (after == kind.BLANK) & (kinds.take(start[1:] - 1) == kind.BLANK)
-    bounds = start.searchsorted(offsets)
+    bounds, capital = start.searchsorted(offsets), kind.are_capitals(codes.take(start))
+    del codes  # the keys then reuse its memory, and fresh memory is slow
     return Tokens(
         text=text,
         offsets=offsets,
@@ -81,7 +88,7 @@ def tokenize(
         end=end,
         hit=np.arange(len(texts)).repeat(bounds[1:] - bounds[:-1]),
         joined=joined,
-        capital=kind.are_capitals(codes.take(start)),
+        capital=capital,
         script=kinds.take(start),
         bounds=bounds,
         paired=not (spaced or segmenter),
@@ -91,33 +98,30 @@ def tokenize(
 def word_keys(words: Sequence[str]) -> Keys:
     """The keys that these folded words have as tokens."""
     lengths = np.fromiter(map(len, words), np.intp, len(words))
-    end = lengths.cumsum() + 1
-    return _keys(kind.code_points(" " + "".join(words)), end - lengths, end)
+    end = lengths.cumsum()
+    return _keys(kind.code_points("".join(words)), end - lengths, end)
 
 
 def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
-    """A polynomial hash of each span, from running sums over the text. No span starts at 0."""
-    size = len(letters)
-    blocks = np.full(size // len(_POWERS) + 1, _POWERS[-1]).cumprod()
-    powers = (blocks[:, None] * _POWERS).ravel()  # _BASE ** (i + 1025), and faster than a cumprod
-    sums = np.multiply(letters, powers[:size], dtype=np.uint64, casting="unsafe")
-    sums.cumsum(out=sums)
-    keys: Keys = (sums.take(end - 1) - sums.take(start - 1)) * powers.take(
-        size - start, mode="clip"
-    )
-    return keys * np.uint64(pow(_BASE, -size, 1 << 64))
+    """A polynomial hash of each span, from running sums over the text."""
+    blocks = len(letters) // _BLOCK + 1
+    sums = np.zeros((blocks, _BLOCK), np.uint64)
+    sums.ravel()[1 : len(letters) + 1] = letters
+    sums *= _POWERS  # letter i gets _BASE ** i, in two steps, which needs no second large array
+    sums *= np.full(blocks, _POWERS[-1]).cumprod()[:, None]
+    np.add.accumulate(sums.ravel(), out=sums.ravel())
+    keys: Keys = sums.take(end) - sums.take(start)
+    keys *= _INVERSES.take(start & _BLOCK - 1)
+    keys *= np.full(blocks, _INVERSES[-1]).cumprod().take(start // _BLOCK)
+    return keys
 
 
 def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:
     """Makes the signs of C++ and C# part of the word, but not those of a+b or page#top."""
-    for sign in ("++", "#"):
-        at = text.find(sign)
-        while at >= 0:
-            stop = at + len(sign)
-            ends_word = text[at - 1].isalpha() and (sign == "++" or not text[stop].isalpha())
-            if ends_word and kinds[at - 1] == kind.LETTER:
-                letters[at:stop], kinds[at:stop] = ord(sign[0]), kind.LETTER
-            at = text.find(sign, stop)
+    for at in ((kinds[1:] == kind.SIGN) & (kinds[:-1] == kind.LETTER)).nonzero()[0].tolist():
+        if found := _SIGNS.match(text, at + 1):
+            span = slice(*found.span())
+            letters[span], kinds[span] = ord(found[0][0]), kind.LETTER
 
 
 def _cut_scripts(
