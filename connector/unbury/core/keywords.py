@@ -12,6 +12,7 @@ from unbury.core.lexicon.table import Lexicon
 from unbury.core.listing import Listing
 
 _KEPT, _BEST = 16, 5  # of each group
+_BREADTH = 0.3  # of two such words, the one that the collection uses more names the subject
 _WEAK = 0.15  # what is left of a weak word's score
 _LARGE, _LAST_RESORT = 5, 1e-3  # a group this large is kept even if it shares weak words only
 _NOT_NOUN = 0.3  # what a word loses by being no noun
@@ -56,6 +57,8 @@ def find_keywords(
     others = np.append(sizes, len(listing.distinct)).take(parent) - size
     share, elsewhere = inside / size, np.maximum(around - inside, 0) / np.maximum(others, 1)
     scores = np.maximum(share - elsewhere, 0)
+    if listing.space:
+        scores *= (listing.rarity.take(term) + 0.5) ** -_BREADTH
 
     kept = best_in_each(group, scores, _KEPT)
     group, column, term = group.take(kept), column.take(kept), term.take(kept)

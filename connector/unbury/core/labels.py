@@ -23,7 +23,7 @@ _QUERY = 0.3  # what the query's words add: "Jaguar cars" reads better than "car
 _TITLE = 0.5  # what standing in titles adds
 _CAPITAL = 0.2  # what a capital in mid-sentence adds: a name, or a German noun
 _CUT_OFF = 0.3  # what a phrase loses if its hits go on with the same word
-_INNER = 0.85  # what is left for each stop word inside; less for "which" than for "of"
+_INNER, _INNER_LONG = 0.95, 0.5  # what is left for a stop word inside: "of", and "which"
 _HEAD = 0.3  # what a phrase loses by not ending in a noun
 _VERB = 0.2  # by starting with a verb
 _FILLER = 0.4  # by starting or ending with a weak word
@@ -137,7 +137,7 @@ def _form(listing: Listing, phrases: Phrases) -> Floats:
     stops = ~terms.content.take(inside) & (phrases.size > 2)[:, None]
     long_stops = stops & (tokens.end.take(inside) - tokens.start.take(inside) > 3)
     form: Floats = 1 + _TITLE * share(in_title) + _CAPITAL * share(capital)
-    form *= _INNER ** (stops.sum(axis=1) + 3 * long_stops.sum(axis=1))
+    form *= _INNER ** stops.sum(axis=1) * _INNER_LONG ** long_stops.sum(axis=1)
     form *= 1 - _CUT_OFF * (cut_off | (script == HIRAGANA))  # which mostly spells endings
     return form
 
