@@ -127,6 +127,7 @@ def test_the_share_of_known_words_shows_a_stale_space():
     fresh = topic_hits(topics={"a": "kelp reef coral tide", "b": "oak elm birch maple"}, words=3)
     assert unbury.cluster(topic_hits(), space=SPACE).known_words == 1
     assert unbury.cluster(fresh, space=SPACE).known_words == 0
+    assert unbury.cluster(fresh, space=unbury.fit([])).known_words == 0
 
 
 SCRIPT = f"""

@@ -18,7 +18,7 @@ from unbury.core.methods.topics import joining_bar, sample_of
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, read_paths, sources_of
 from unbury.core.threads import one_thread
-from unbury.core.vectors import views
+from unbury.core.views import views
 from unbury.errors import InputError
 from unbury.results import Result
 from unbury.settings import Settings

@@ -4,7 +4,7 @@ import numpy as np
 
 from unbury.core.arrays import Ints
 from unbury.core.listing import Listing
-from unbury.core.vectors import Views
+from unbury.core.views import Views
 from unbury.results import BURIED_AFTER
 
 _TOP = 10  # hits that people read

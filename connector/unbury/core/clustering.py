@@ -20,7 +20,7 @@ from unbury.core.naming import Naming
 from unbury.core.space import Space
 from unbury.core.text.documents import checked_hits, ids_of, read_texts
 from unbury.core.threads import one_thread
-from unbury.core.vectors import Views, views
+from unbury.core.views import Views, views
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import BuriedReason, Result

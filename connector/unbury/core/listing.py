@@ -51,10 +51,8 @@ class Listing:
         if settings.stop_words:
             words = words.without(settings.stop_words)
         original = repeats.originals(words, given)
-        if (
-            not keep_boilerplate
-            and (own := repeats.without_boilerplate(words, original)) is not words
-        ):
+        own = words if keep_boilerplate else repeats.without_boilerplate(words, original)
+        if own is not words:
             words, original = own, repeats.originals(own, given)
         ideas = find_ideas(words, settings)
         merged = (ideas.of_token != words.term).any()
@@ -109,8 +107,10 @@ class Listing:
     @property
     def known_words(self) -> float:
         """Of the uses of words that several hits hold, the share that the space knows."""
-        uses = self.frequency * (self.frequency >= 2)
-        return float(uses[: self.known].sum() / uses.sum()) if self.space and uses.any() else 1.0
+        uses, vocabulary = self.frequency * (self.frequency >= 2), self.terms.vocabulary
+        if vocabulary is bare(vocabulary.language) or not uses.any():
+            return 1.0
+        return float(uses[self.terms.row < vocabulary.first_stop].sum() / uses.sum())
 
 
 def _vocabulary(texts: Sequence[str], space: Space | None, settings: Settings) -> Vocabulary:

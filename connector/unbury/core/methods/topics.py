@@ -7,6 +7,7 @@ import numpy as np
 from unbury.core.arrays import Floats, Ints, row_numbers, with_values
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.listing import Listing
+from unbury.core.methods.bars import NOISE, bars, mean_and_spread, rise_for_topic_count
 from unbury.core.methods.groups import Group, Grouping
 from unbury.core.methods.merging import membership, merge, renumbered, settle
 from unbury.core.methods.placing import Placing, extend, gather, lone_copies
@@ -25,10 +26,7 @@ _MERGE = 0.4  # for their groups to merge
 _JOIN = 0.0  # for one to join a group
 _JOIN_LATE = 0.25  # for one from outside the sample
 _GRANULARITY = 0.5  # how far the last three rise when the granularity doubles
-_LENGTHS, _RISES = (16, 64, 200, 1000), (-0.4, 0, 0, 0.5)  # _MERGE by the length of the list
-_SKEWS, _SKEW_RISES = (0.5, 1.2, 3), (-0.4, 0, 0.5)
-_NOISE = 0.015  # a similarity that no bar is below
-_BINDING = 0.4
+_BINDING = 0.4  # the weight of binding words, beside all else
 _DOUBT, _USUAL_SHARE = 8, 0.25  # a word starts with this many pairs, of which this share is alike
 _SPLIT_SIZE = 12  # a topic of this many hits may have sub-topics
 _LEAST_PART = 3
@@ -40,8 +38,8 @@ def find_topics(listing: Listing, vectors: Vectors, settings: Settings) -> Group
     plain = block.similarity()
     similarity = _with_binding_words(plain, block, listing.rarity.take(terms))
     finer = _GRANULARITY * math.log2(settings.granularity)
-    many = _for_topic_count(len(listing.distinct), similarity)
-    to_link, to_merge, to_join = _bars(similarity, _LINK, _MERGE + finer + many, _JOIN + finer)
+    many = rise_for_topic_count(len(listing.distinct), similarity)
+    to_link, to_merge, to_join = bars(similarity, _LINK, _MERGE + finer + many, _JOIN + finer)
     cores = _cores(similarity, to_link, settings.tau)
     places = _grow(similarity, cores.groups, to_merge, to_join)
     cliques, rows = sample.take(cores.members), listing.distinct.searchsorted(sample)
@@ -82,13 +80,13 @@ def sample_of(hits: Ints) -> Ints:
 
 def joining_bar(similarity: Floats, settings: Settings, height: float = _JOIN_LATE) -> float:
     """For hits from outside the sample."""
-    return _bars(similarity, height + _GRANULARITY * math.log2(settings.granularity))[0]
+    return bars(similarity, height + _GRANULARITY * math.log2(settings.granularity))[0]
 
 
 def _with_binding_words(similarity: Floats, block: Vectors, rarity: Floats) -> Floats:
     """Adds weight to the words whose holders are alike: in this list, those mark the topics."""
     words, hit = block.words, row_numbers(block.words)
-    mean, spread = _spread(similarity)
+    mean, spread = mean_and_spread(similarity)
     alike = (similarity > mean + _ALIKE * spread).astype(np.float32)
     alike_holders = (with_values(words, np.ones_like(words.data)).T @ alike)[words.indices, hit]
     holders = np.bincount(words.indices)
@@ -96,35 +94,8 @@ def _with_binding_words(similarity: Floats, block: Vectors, rarity: Floats) -> F
     weights = (rarity * pairs / (holders * (holders - 1) + _DOUBT)).take(words.indices)
     weights /= np.sqrt(np.bincount(hit, weights * weights) + 1e-12).take(hit)
     binding = Vectors(with_values(words, weights.astype(np.float32)), []).similarity()
-    binding *= _BINDING * spread / (_spread(binding)[1] + 1e-6)
+    binding *= _BINDING * spread / (mean_and_spread(binding)[1] + 1e-6)
     return similarity + binding
-
-
-def _for_topic_count(hits: int, similarity: Floats) -> float:
-    """Raises the bar where there are many topics, and lowers it where there are few.
-
-    With many, few pairs are alike, so the similarities are skewed. A short list has few.
-    """
-    mean, spread = _spread(similarity)
-    deviations = (similarity - mean) / (spread + 1e-6)
-    skew = float(np.vdot(deviations * deviations, deviations)) / deviations.size
-    by_length = np.interp(math.log(hits), np.log(_LENGTHS), _RISES)
-    return float(min(by_length, np.interp(skew, _SKEWS, _SKEW_RISES)))
-
-
-def _bars(similarity: Floats, *heights: float) -> list[float]:
-    mean, spread = _spread(similarity)
-    return [max(mean + height * spread, _NOISE) for height in heights]
-
-
-def _spread(similarity: Floats, strangers: int = 4) -> tuple[float, float]:
-    """The mean and standard deviation.
-
-    Some pairs of strangers are counted in, so that two or three hits can still be a group.
-    """
-    pairs = len(similarity) * (len(similarity) - 1) + strangers
-    mean, square = float(similarity.sum()) / pairs, float(np.vdot(similarity, similarity)) / pairs
-    return mean, math.sqrt(max(square - mean * mean, 0))
 
 
 def _cores(similarity: Floats, least: float, tau: float) -> PseudoCliques:
@@ -152,8 +123,8 @@ def _split(similarity: Floats, places: Ints, cores: Ints) -> Ints:
     heights = np.full((len(inside), len(inside)), -len(inside), np.float32)
     for hits in large:
         within, span = similarity.take(hits, 0).take(hits, 1), slice(start, start + len(hits))
-        mean, spread = _spread(within, strangers=0)
-        heights[span, span], start = (within - mean) / max(spread, _NOISE), span.stop
+        mean, spread = mean_and_spread(within, strangers=0)
+        heights[span, span], start = (within - mean) / max(spread, NOISE), span.stop
     np.fill_diagonal(heights, 0)
     home = np.empty(len(cores) + 1, np.intp)  # a core that two topics share seeds one of them
     home[cores] = places
