@@ -10,7 +10,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_python_example_prints_two_topics(capsys):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/methods.md").read_text("utf-8"), re.S)
+    (code,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/methods.md").read_text("utf-8"), re.S
+    )
     exec(code, {})
     printed = capsys.readouterr().out
     assert "['a', 'c']" in printed
