@@ -96,6 +96,7 @@ def test_a_field_is_traced_to_its_source(field, paths):
 def test_text_for_display_is_plain():
     hit = {"_source": {"body": "<p>One &amp; two</p><p>three</p>", "title": "A <em>b</em>"}}
     assert (title_of(hit), snippet_of(hit)) == ("A b", "One & two three")
+    assert title_of({"title": "Why <script>x</script> runs"}) == "Why <script>x</script> runs"
 
 
 keys = st.text("ab", min_size=1, max_size=2)

@@ -135,7 +135,6 @@ def test_the_keyboard_reaches_topics_and_sub_topics(page, tmp_path, clustered):
 
 
 def test_markup_in_documents_stays_text_when_served(page, server, client, unique):
-    # The core reads markup in a field, so it takes escaped markup to get a tag into a title.
     for number, title in enumerate([HOSTILE, escape(HOSTILE)] * 3):
         body = {"title": title, "text": "jaguar spots"}
         client.index(index=unique, id=f"{HOSTILE}{number}", body=body, refresh=True)

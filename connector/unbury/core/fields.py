@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from unbury.core.text.markup import BREAK, without_markup
+from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH, MAX_DOCUMENT_CHARS
 
@@ -187,8 +187,12 @@ def snippet_of(hit: Hit, fields: Sequence[str] | None = None, length: int = 240)
 def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:
     source = source_of(hit)
     paths = sorted(fields or choose_fields([source], None), key=lambda path: not is_title(path))
-    found = (v[:MAX_DOCUMENT_CHARS] for path in paths for v in values(source, path)[:20])
-    return [text for value in found if (text := without_markup(value).replace(BREAK, " ").strip())]
+    found = (
+        (without_emphasis if is_title(path) else without_markup)(value[:MAX_DOCUMENT_CHARS])
+        for path in paths
+        for value in values(source, path)[:20]
+    )
+    return [text for value in found if (text := value.replace(BREAK, " ").strip())]
 
 
 def _shorten(text: str, length: int) -> str:

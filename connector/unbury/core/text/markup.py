@@ -29,6 +29,7 @@ _CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')>""")  # as a highlig
 _OPENING = re.compile(r"<([a-zA-Z][\w:-]*+)?")
 _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
+_EMPHASIS = re.compile(r"</?(?:b|em|i|mark|span|strong|sub|sup)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 
 _SPACED = "\u00c0-\u0dff"  # scripts in which a blank ends a link
@@ -47,10 +48,19 @@ _BY_FIRST_CHARACTER = {
 
 def without_markup(value: str) -> str:
     """The text of a value that may be HTML, escaped HTML or plain."""
-    text = _without_tags(value)
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape("&" + (entity[1] or "amp;")), text)
-    return _without_tags(text) if "lt;" in value else text
+    text = _unescaped(_without_tags(value))
+    return _without_tags(text) if "lt;" in value and "</code>" not in value else text
+
+
+def without_emphasis(title: str) -> str:
+    """A title as it is shown. Any other tag in one is more likely its subject than its markup."""
+    return _unescaped(_EMPHASIS.sub("", title) if "</" in title else title)
+
+
+def _unescaped(text: str) -> str:
+    if "&" not in text:
+        return text
+    return _ENTITY.sub(lambda entity: html.unescape("&" + (entity[1] or "amp;")), text)
 
 
 def _without_tags(value: str) -> str:
