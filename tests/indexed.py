@@ -23,7 +23,7 @@ def documents(each=10, start=0, topics=TOPICS, word="jaguar"):
     for topic, (phrase, words) in topics.items():
         for number in range(start, start + each):
             draw = random.Random(f"{topic}{number}")
-            text = " and ".join(draw.sample(words.split(), draw.randint(6, 7)))
+            text = " and ".join(draw.sample(words.split(), draw.randint(4, 6)))
             made[f"{topic}{number}"] = {"title": f"{word} {phrase}", "text": f"{text} {number}"}
     return made
 
