@@ -60,3 +60,19 @@ def test_an_explanation_counts_the_members_that_hold_each_phrase():
         for phrase, count in cluster.explanation.phrases.items():
             assert count == sum(phrase in hits[rank - 1]["text"] for rank in cluster.ranks)
     assert labels(hits) == [cluster.label for cluster in result.clusters]
+
+
+def test_a_discreet_explanation_names_no_word_of_a_single_hit():
+    catches = ["trout", "trout", "salmon", "salmon", "pike", "carp"]
+    texts = [
+        f"river angling: {fish} {other}" for fish, other in zip(catches, "uvwxyz", strict=True)
+    ]
+    hits = [{"text": f"{text}{text[-1] * 3}"} for text in texts] + topic_hits()
+
+    def links(**options):
+        clusters = unbury.cluster(hits, explain=True, **options).clusters
+        return {link for cluster in clusters for link in cluster.explanation.wordnet}
+
+    assert {"trout → fish", "pike → fish"} <= links()
+    assert "trout → fish" in links(discreet=True)
+    assert "pike → fish" not in links(discreet=True)
