@@ -93,6 +93,18 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return numbers
 
 
+def spans(bounds: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The positions in these rows, end to end, and each row's length. `bounds` is as an indptr."""
+    starts = bounds.take(rows)
+    lengths = bounds.take(rows + 1) - starts
+    return ranges(starts, lengths), lengths
+
+
+def commonest(counts: Ints, least: int, most: int) -> Ints:
+    """Positions of up to `most` counts of `least` or more: highest first, then as given."""
+    return (-counts).argsort(kind="stable")[: min(most, int(np.count_nonzero(counts >= least)))]
+
+
 def best_in_each(owners: Ints, scores: Floats, most: int) -> Ints:
     """Positions of each owner's highest scores: by owner, then best first, then as given."""
     order = np.lexsort((-scores, owners))

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import count_pairs, tally
+from unbury.core.arrays import commonest, count_pairs, tally
 from unbury.core.fields import Hit, choose_fields
 from unbury.core.lsi import features, truncated_svd, with_mean_apart
 from unbury.core.space import Space, Table
@@ -45,7 +45,7 @@ def fit(
     counts, stems, forms = _count(texts, language)
 
     frequency = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
-    kept = (-frequency).argsort(kind="stable")[: min(np.count_nonzero(frequency >= 2), _MAX_TERMS)]
+    kept = commonest(frequency, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
         matrix = features(counts[:, kept], frequency[kept])

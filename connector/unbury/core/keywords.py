@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, best_in_each, ranges
+from unbury.core.arrays import Flags, Floats, Ints, best_in_each, spans
 from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.table import Lexicon
 from unbury.core.listing import Listing
@@ -87,8 +87,7 @@ def _holders(
 ) -> Ints:
     """How many of each group's hits hold each term. `rows` are the hits' offsets in the result."""
     counts = listing.terms.counts
-    lengths = counts.indptr.take(hits + 1) - counts.indptr.take(hits)
-    at = ranges(counts.indptr.take(hits), lengths)
+    at, lengths = spans(counts.indptr, hits)
     cells = rows.repeat(lengths) + columns.take(counts.indices.take(at))
     holders = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     holders[:, 0] = 0

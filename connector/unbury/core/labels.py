@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, best_in_each, ranges
+from unbury.core.arrays import Flags, Floats, Ints, best_in_each, spans
 from unbury.core.keywords import Keywords, find_keywords, word_roles
 from unbury.core.label_rules import LabelRules
 from unbury.core.listing import Listing
@@ -81,10 +81,9 @@ def _without_copies(listing: Listing, members: Ints) -> Ints:
 
 def _phrases(listing: Listing, keywords: Keywords) -> Phrases:
     """The phrases that start or end with one of their group's best keywords."""
-    terms, hits = listing.terms, keywords.hits
-    bounds = terms.tokens.bounds
-    lengths = bounds.take(hits + 1) - bounds.take(hits)
-    tokens, owner = ranges(bounds.take(hits), lengths), keywords.owners.repeat(lengths)
+    terms = listing.terms
+    tokens, lengths = spans(terms.tokens.bounds, keywords.hits)
+    owner = keywords.owners.repeat(lengths)
     anchors = keywords.is_best.take(keywords.number(owner, terms.term.take(tokens))).nonzero()[0]
     first = (tokens.take(anchors) - _SHIFTS[:, None]).ravel()
     size, owner = _SIZES.repeat(len(anchors)), np.tile(owner.take(anchors), len(_SIZES))

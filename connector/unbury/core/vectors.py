@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, ranges, row_numbers
+from unbury.core.arrays import Floats, Ints, row_numbers, spans
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,7 @@ class Vectors:
 
     def block(self, hits: Ints) -> tuple["Vectors", Ints]:
         """These hits alone, and the terms that two of them hold, which are its only columns."""
-        bounds = self.words.indptr
-        lengths = bounds.take(hits + 1) - bounds.take(hits)
-        at = ranges(bounds.take(hits), lengths)
+        at, lengths = spans(self.words.indptr, hits)
         terms, values = self.words.indices.take(at), self.words.data.take(at)
         shared = np.bincount(terms, values > 0) >= 2
         kept = shared.take(terms).nonzero()[0]

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Floats, Ints, best_in_each, ranges, run_starts
+from unbury.core.arrays import Floats, Ints, best_in_each, run_starts, spans
 from unbury.core.lexicon.ideas import Ideas
 
 _MEMBERS = 32  # read of each cluster; each has one bit in `holders`
@@ -43,14 +43,11 @@ def telling_words(ideas: Ideas, groups: Sequence[Ints]) -> Telling:
     sampled = [members[:: (len(members) - 1) // _MEMBERS + 1] for members in groups]
     sizes = np.fromiter(map(len, sampled), np.intp, len(groups))
     rows = np.concatenate(sampled)
-    lengths = counts.indptr.take(rows + 1) - counts.indptr.take(rows)
+    at, lengths = spans(counts.indptr, rows)
     # One number holds cluster, term and member, so that one sort gathers each word's holders.
     place = np.arange(len(rows)) - (sizes.cumsum() - sizes).repeat(sizes)
     base = (np.arange(len(groups)) * vocabulary * _MEMBERS).repeat(sizes) + place
-    keys = (
-        base.repeat(lengths)
-        + counts.indices.take(ranges(counts.indptr.take(rows), lengths)).astype(np.intp) * _MEMBERS
-    )
+    keys = base.repeat(lengths) + counts.indices.take(at).astype(np.intp) * _MEMBERS
     keys.sort()
     first = run_starts(keys >> 5).nonzero()[0]
     holders = np.add.reduceat(1 << (keys & 31), first)

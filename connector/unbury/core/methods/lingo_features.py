@@ -5,7 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Floats, Ints, count_pairs, ranges, with_values
+from unbury.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    commonest,
+    count_pairs,
+    ranges,
+    spans,
+    with_values,
+)
 from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas
 from unbury.core.lexicon.links import Link, wordnet_links
@@ -52,7 +61,7 @@ def find_features(
     kept = terms.content & ~np.isin(ideas.of_token, query_terms)
     counts = count_pairs(terms.tokens.hit[kept], ideas.of_token[kept], terms.shape)
     frequency = np.bincount(counts.indices, minlength=terms.shape[1])
-    common = _commonest(frequency, 1, _EXPANDED)
+    common = commonest(frequency, 1, _EXPANDED)
     weak = common[rules.weak(common)]
 
     links: list[Link] = []
@@ -86,20 +95,16 @@ def find_features(
 
 def _weights(frequency: Ints, weak: Ints, hits: int) -> Floats:
     """The idf of each frequent term, and 0 for the rest."""
-    frequent = _commonest(frequency, 2, _FEATURES)
+    frequent = commonest(frequency, 2, _FEATURES)
     weights = np.zeros(len(frequency), np.float32)
     weights[frequent] = idf(frequency[frequent], hits)
     weights[weak] *= _WEAK
     return weights
 
 
-def _commonest(frequency: Ints, least: int, most: int) -> Ints:
-    return (-frequency).argsort(kind="stable")[: min(most, int((frequency >= least).sum()))]
-
-
 def find_candidates(ideas: Ideas, features: Features, sample: Ints) -> Candidates:
-    terms, bounds = ideas.terms, ideas.terms.tokens.bounds
-    tokens = ranges(bounds[sample], bounds[sample + 1] - bounds[sample])
+    terms = ideas.terms
+    tokens, _ = spans(terms.tokens.bounds, sample)
     tokens = tokens[terms.content[tokens]]
     column = np.where(terms.content, features.column.take(ideas.of_token), -1)
     # A term is spelt by its own tokens: "NYC" not by those of its synonym "New York".
@@ -108,7 +113,7 @@ def find_candidates(ideas: Ideas, features: Features, sample: Ints) -> Candidate
     first = tokens[terms.frequency.take(terms.term[tokens]) >= 2]
     first, sizes = first.repeat(MAX_WORDS - 1), np.tile(np.arange(2, MAX_WORDS + 1), len(first))
     phrases = find_phrases(terms, first, sizes, np.zeros_like(first))
-    chosen = _commonest(phrases.frequency * _complete(terms, phrases), 2, _PHRASES)
+    chosen = commonest(phrases.frequency * _complete(terms, phrases), 2, _PHRASES)
 
     occurrences = [*map(words.occurrences, range(len(words.size)))]
     occurrences += map(phrases.occurrences, chosen.tolist())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Floats, Ints, commonest
 from unbury.core.listing import Listing
 from unbury.core.methods.groups import Group
 from unbury.core.methods.merging import membership, move
@@ -76,7 +76,7 @@ def lone_copies(listing: Listing, places: Ints) -> list[Group]:
         return []
     originals = np.where(_with_copies(listing, places) < 0, listing.original, -1)
     sizes = np.bincount(originals + 1)[1:]
-    repeated = (-sizes).argsort(kind="stable")[: min(np.count_nonzero(sizes >= 2), _MOST_COPIES)]
+    repeated = commonest(sizes, 2, _MOST_COPIES)
     groups = ((originals == original).nonzero()[0] for original in repeated)
     return [Group(members, members[:2], 0.0) for members in groups]
 
