@@ -18,7 +18,7 @@ _NOT_PROSE |= {"slug", "hash", "checksum", "vector", "embedding", "timestamp", "
 _CODE = re.compile(  # an ID, link, address or time
     r"[!-~]*?[\d/@_][!-~]*|(?=.*\d{4})(?:[\d\W]*+[^\W\d]{1,9}\b){0,3}[\d\W]*+|\d[\d:. TZ+-]*"
 )
-_OWN_TAG = re.compile(r"\[[^\]]+\] ")
+OWN_TAG = re.compile(r"\[[^\]]+\] ")  # how each tag that unbury writes starts
 
 
 def source_of(hit: Hit) -> Hit:
@@ -91,7 +91,7 @@ def _prose(source: Hit) -> Iterator[str]:
     for path, leaf in _leaves(source):
         if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
             continue
-        is_own_tag = path.endswith((".ids", ".labels")) and _OWN_TAG.match(leaf)
+        is_own_tag = path.endswith((".ids", ".labels")) and OWN_TAG.match(leaf)
         if _may_be_prose(path) and not is_own_tag:
             yield path
 
@@ -178,10 +178,10 @@ def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     return _shorten("".join(_shown(hit, fields)[:1]), 120)
 
 
-def snippet_of(hit: Hit, fields: Sequence[str] | None = None, length: int = 240) -> str:
+def snippet_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     """Plain text to show below `title_of`."""
     first, *rest = _shown(hit, fields) or [""]
-    return _shorten(" ".join(rest or [first] * (len(first) > 120)), length)
+    return _shorten(" ".join(rest or [first] * (len(first) > 120)), 240)
 
 
 def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:

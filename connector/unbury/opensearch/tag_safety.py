@@ -1,11 +1,11 @@
 """Refuses to tag wherever harm can be seen coming. An update rebuilds the whole document."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from opensearchpy import OpenSearch
 
+from unbury.core.fields import OWN_TAG
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Json
 from unbury.opensearch.numbers import spelt_fields
@@ -13,7 +13,6 @@ from unbury.opensearch.reading import scan
 from unbury.opensearch.store import FORMAT_VERSION, check_format
 
 _ARRAYS = {"ids", "labels"}
-_TAG = re.compile(r"\[[^\]]+\] ")
 _BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")
 _OTHER_FIELD = "Name another field with --tag-field"
 
@@ -114,5 +113,5 @@ def _are_tags(value: object) -> bool:
         isinstance(value, dict)
         and value.keys() == _ARRAYS
         and all(isinstance(tags, list) and tags for tags in value.values())
-        and all(isinstance(t, str) and _TAG.match(t) for tags in value.values() for t in tags)
+        and all(isinstance(t, str) and OWN_TAG.match(t) for tags in value.values() for t in tags)
     )

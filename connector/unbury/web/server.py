@@ -51,8 +51,8 @@ def serve(
         signal.signal(signal.SIGTERM, previous)
 
 
-def page_address(base: str, index: str, query: str, size: int | None = None) -> str:
-    return f"{base}/?{urlencode({'index': index, 'q': query, **({'size': size} if size else {})})}"
+def page_address(base: str, index: str, query: str) -> str:
+    return f"{base}/?{urlencode({'index': index, 'q': query})}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -33,7 +33,7 @@ def describe(found: Found) -> Json:
         "hits": result.hits,
         "without_text": result.without_text,
         "truncated": result.truncated,
-        "known_words": round(result.known_words, 3),
+        "known_words": result.known_words,
         "search": result.search and asdict(result.search),
         "warnings": [*found.warnings, *_warnings(result)],
     }
