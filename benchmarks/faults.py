@@ -17,8 +17,8 @@ from opensearchpy import OpenSearch, helpers
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
-from unbury.opensearch.store import Store
-from unbury.workflows.jobs import Job
+from unbury.opensearch.store.indices import Store
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
 
 TOPICS = {

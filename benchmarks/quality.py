@@ -16,7 +16,7 @@ from measures import Json, ari, bcubed, f1, named
 from sets import clustered, fitted, plain
 
 import unbury
-from unbury.core.space import Table
+from unbury.core.space.model import Table
 
 MEASURES = (ari, bcubed, f1, named)
 PEERS = {"Carrot2 Lingo": "lingo", "Carrot2 STC": "stc"}

@@ -17,7 +17,7 @@ from indices import UNBURY, arguments, load, measured, read, scratch, server
 from opensearchpy import OpenSearch, helpers
 
 from unbury.opensearch.connection import connect
-from unbury.opensearch.tag_safety import TAG_MAPPING
+from unbury.opensearch.tags.safety import TAG_MAPPING
 
 WORDS = 40
 WORKERS = min(os.cpu_count() or 1, 8)

@@ -10,10 +10,10 @@ from opensearchpy import OpenSearch, helpers
 
 from unbury.opensearch.collection import open_collection
 from unbury.opensearch.connection import connect
-from unbury.opensearch.store import Store
-from unbury.workflows.fitting import Recipe, fit_and_store
-from unbury.workflows.jobs import Job
+from unbury.opensearch.store.indices import Store
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
+from unbury.workflows.spaces import Recipe, fit_and_store
 
 SETS = ("20newsgroups", "stackoverflow", "banking77", "10kgnad")
 LARGE = 5

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from opensearchpy import helpers
 
-from unbury.opensearch.store import Store
-from unbury.workflows.jobs import Job
+from unbury.opensearch.store.indices import Store
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
 
 TOPICS = {

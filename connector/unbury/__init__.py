@@ -8,9 +8,9 @@ from unbury.results import Cluster, Result
 
 if TYPE_CHECKING:
     from unbury.core.clustering import cluster
-    from unbury.core.fitting import fit
     from unbury.core.graph import pseudo_cliques
-    from unbury.core.space import Space
+    from unbury.core.space.fit import fit
+    from unbury.core.space.model import Space
     from unbury.files import load_space, save_space
 
 __all__ = [
@@ -29,9 +29,9 @@ __all__ = [
 # Imported on first use, so that `unbury --help` does not wait for numpy and scipy.
 _HOMES = {
     "cluster": "core.clustering",
-    "fit": "core.fitting",
+    "fit": "core.space.fit",
     "pseudo_cliques": "core.graph",
-    "Space": "core.space",
+    "Space": "core.space.model",
     "load_space": "files",
     "save_space": "files",
 }

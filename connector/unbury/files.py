@@ -12,7 +12,7 @@ from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
 
 if TYPE_CHECKING:
-    from unbury.core.space import Space
+    from unbury.core.space.model import Space
 
 
 def read_text(path: str | Path) -> str:
@@ -98,7 +98,7 @@ def save_space(space: "Space", path: str | Path) -> None:
 
 
 def load_space(path: str | Path) -> "Space":
-    from unbury.core.space import Space
+    from unbury.core.space.model import Space
 
     data = _read_bytes(path)
     try:

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbury.errors import InputError
-from unbury.workflows.job_files import FILE_KEYS, read_jobs
-from unbury.workflows.jobs import Job
-from unbury.workflows.queries import words_of
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.job_files import FILE_KEYS, read_jobs
+from unbury.workflows.jobs.queries import words_of
 
 JOB = '[[job]]\nindex = "news"\nquery = "solar"\n'
 FILE = """

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from samples import assert_topics_found, everything, topic_hits
 
 import unbury
-from unbury.core.fields import fields_from_mapping, snippet_of, source_paths, title_of, values
+from unbury.core.hits.display import snippet_of, title_of
+from unbury.core.hits.fields import values
+from unbury.opensearch.mappings import fields_from_mapping, source_paths
 
 
 @pytest.mark.parametrize(
@@ -75,14 +77,13 @@ MAPPING = {
         "steps": {"type": "nested", "properties": {"note": {"type": "text"}}},
         "status": {"type": "keyword"},
         "embedding": {"type": "knn_vector"},
-        "clusters": {"properties": {"labels": {"type": "text"}}},
         **{name: {"type": "text"} for name in ("id", "user_id", "imageUrl", "links")},
     }
 }
 
 
 def test_fields_are_picked_from_the_mapping():
-    assert fields_from_mapping([MAPPING], ["clusters"]) == ["title", "body", "steps.note", "tags"]
+    assert fields_from_mapping([MAPPING]) == ["title", "body", "steps.note", "tags"]
 
 
 @pytest.mark.parametrize(

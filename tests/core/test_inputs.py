@@ -165,7 +165,7 @@ def test_a_huge_field_is_cut_and_counted(text):
 
 
 def test_a_list_with_too_much_text_shares_the_limit(monkeypatch):
-    monkeypatch.setattr("unbury.core.text.documents.MAX_LIST_CHARS", 24 * 100)
+    monkeypatch.setattr("unbury.core.hits.documents.MAX_LIST_CHARS", 24 * 100)
     result = unbury.cluster({**hit, "text": hit["text"] + " of" * 100} for hit in topic_hits())
     assert result.truncated == 24
     assert_topics_found(result)

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd
 
 import unbury
-from unbury.core import fitting
-from unbury.core.lsi import truncated_svd
+from unbury.core.space import fit as fitting
+from unbury.core.space.lsi import truncated_svd
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import typer
 import yaml
 
 from unbury.cli import app
-from unbury.workflows.job_files import read_jobs
+from unbury.workflows.jobs.job_files import read_jobs
 
 DOCKER = Path(__file__).parents[2] / "docker"
 JOBS, CRON_JOB = yaml.safe_load_all((DOCKER / "cronjob.yaml").read_text())

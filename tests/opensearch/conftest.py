@@ -4,7 +4,7 @@ import pytest
 from indexed import Site
 
 from unbury.opensearch.connection import connect
-from unbury.opensearch.store import Store
+from unbury.opensearch.store.indices import Store
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,9 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from unbury.cli import app
-from unbury.opensearch.store import Store
-from unbury.opensearch.tags import OUTCOMES
-from unbury.workflows.job_files import FILE_KEYS
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.tags.tagger import OUTCOMES
+from unbury.workflows.jobs.job_files import FILE_KEYS
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE_ID = "3f2a91c0d4"

@@ -9,8 +9,8 @@ import pytest
 from indexed import TOPICS, documents
 
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch import locks, records
-from unbury.opensearch.locks import Lease, Lock, LockLostError
+from unbury.opensearch.store import locks, records
+from unbury.opensearch.store.locks import Lease, Lock, LockLostError
 from unbury.workflows import run as running
 from unbury.workflows.upkeep import pin, status
 

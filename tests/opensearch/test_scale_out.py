@@ -14,11 +14,11 @@ from indexed import documents
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
-from unbury.opensearch.store import Store
+from unbury.opensearch.store.indices import Store
 from unbury.workflows import planning
 from unbury.workflows.run import run_job, run_jobs
-from unbury.workflows.tasks import Site, Tasks, _perform
 from unbury.workflows.upkeep import forget, status
+from unbury.workflows.workers import Site, Tasks, _perform
 
 ALL = {"all": True, "size": 30, "slice_size": 100}
 STRAYS = {f"stray{n}": {"title": "jaguar", "text": f"zz{'abcde'[n] * 3}"} for n in range(5)}

@@ -7,11 +7,11 @@ from indexed import documents
 from platformdirs import user_cache_path
 
 from unbury.errors import UnburyError
-from unbury.opensearch import blobs, spaces
 from unbury.opensearch.collection import open_collection
-from unbury.opensearch.store import Store
-from unbury.workflows.fitting import Recipe, delete_space, fit_and_store
+from unbury.opensearch.store import blobs, spaces
+from unbury.opensearch.store.indices import Store
 from unbury.workflows.search import search
+from unbury.workflows.spaces import Recipe, delete_space, fit_and_store
 
 OTHER_WORDS = {
     "bake": ("sourdough loaf", "flour yeast oven crust dough knead starter rye"),

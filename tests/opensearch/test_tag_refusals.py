@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from indexed import documents
 
 from unbury.errors import UnburyError
-from unbury.opensearch.numbers import _Serializer, survives_update
+from unbury.opensearch.tags.numbers import _Serializer, survives_update
 
 TEXT = {"title": {"type": "text"}, "text": {"type": "text"}}
 

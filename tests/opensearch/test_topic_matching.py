@@ -3,10 +3,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unbury.opensearch.store import now
+from unbury.opensearch.store.indices import now
 from unbury.results import Cluster, Result
 from unbury.workflows.report import Found
-from unbury.workflows.topics import carry_over, changes
+from unbury.workflows.tracking.ids import carry_over, changes
 
 TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other"]
 HITS = [{"_index": "i", "_id": str(n), "_source": {"text": t}} for n, t in enumerate(TEXTS, 1)]

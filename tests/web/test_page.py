@@ -10,8 +10,8 @@ from serving import unbury
 
 from unbury import cluster
 from unbury.results import Explanation
+from unbury.web.page.render import render_file
 from unbury.web.server import page_address
-from unbury.web.view import render_file
 
 TOPICS = "#topics .hued:not(.sub)[role=treeitem]"
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from jaguars import SENSES, request, senses
 from pydantic import TypeAdapter
 
-from unbury.web.filtering import filtered
-from unbury.web.schema import ErrorReply, Reply
+from unbury.web.carrot2.filter_path import filtered
+from unbury.web.carrot2.schema import ErrorReply, Reply
 
 GET = {"q": "text:jaguar", "size": 100, "query_hint": "jaguar"}
 GET |= {"field_mapping_title": "_source.title", "field_mapping_content": "_source.text"}

@@ -21,8 +21,8 @@ from unbury.cli.tables import show_clusters
 from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
 from unbury.settings import Settings
-from unbury.workflows.jobs import SETTINGS, Job, read_settings
-from unbury.workflows.queries import words_of
+from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
+from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.report import Found, Json, describe, without_explanations
 
 
@@ -99,7 +99,7 @@ def _for_page(settings: Settings, page: Path | None) -> Settings:
 
 def _save_page(path: Path | None, found: Found, query: str, index: str = "") -> None:
     if path:
-        from unbury.web.view import render_file
+        from unbury.web.page.render import render_file
 
         page = render_file(found.result, found.hits, query=query, index=index, fields=found.fields)
         with file_errors(path):

@@ -20,7 +20,7 @@ from unbury.cli.options import (
 from unbury.cli.tables import counted, run_summary, show_clusters, show_jobs, show_topics
 from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.workflows.jobs import KEYS, Job, duration
+from unbury.workflows.jobs.job import KEYS, Job, duration
 from unbury.workflows.report import Json
 
 JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
@@ -61,7 +61,7 @@ def run(
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
         from unbury.workflows.run import run_job, run_jobs
-        from unbury.workflows.tasks import Tasks
+        from unbury.workflows.workers import Tasks
 
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # frees the lock
         with Tasks(store, url, workers, scheduler) as tasks:
@@ -81,7 +81,7 @@ def run(
 
 
 def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
-    from unbury.workflows.job_files import read_jobs
+    from unbury.workflows.jobs.job_files import read_jobs
 
     name = options.pop("name", None)
     jobs = {job.name: job for job in read_jobs(path, options)}

@@ -11,10 +11,10 @@ import typer
 
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.settings import Settings
-from unbury.workflows.jobs import LISTS, Job
+from unbury.workflows.jobs.job import LISTS, Job
 
 if TYPE_CHECKING:
-    from unbury.opensearch.store import Store
+    from unbury.opensearch.store.indices import Store
 
 Command = Callable[..., None]
 
@@ -117,7 +117,7 @@ def _parameter(name: str) -> inspect.Parameter:
 def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
     """Wraps a command that talks to the server."""
     from unbury.opensearch.connection import connect, opensearch_errors
-    from unbury.opensearch.store import Store
+    from unbury.opensearch.store.indices import Store
 
     with exit_on_known_errors(verbose), opensearch_errors():
         yield Store(connect(url), prefix)

@@ -8,7 +8,7 @@ from unbury.cli.options import Prefix, Url, job_options
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.errors import needs_extra
 from unbury.web.options import Options
-from unbury.workflows.jobs import SETTINGS, read_settings
+from unbury.workflows.jobs.job import SETTINGS, read_settings
 
 
 def _number(text: str, least: int, most: int | None = None) -> Any:

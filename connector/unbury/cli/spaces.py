@@ -11,7 +11,7 @@ from unbury.cli.terminal import say, say_json, say_table
 from unbury.errors import InputError
 from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
-from unbury.workflows.queries import as_text, read_query
+from unbury.workflows.jobs.queries import as_text, read_query
 
 spaces = typer.Typer(help="List or delete the stored spaces.", no_args_is_help=True)
 
@@ -40,7 +40,7 @@ def fit(
     """
     with connected(url, prefix) as store:
         from unbury.opensearch.collection import open_collection
-        from unbury.workflows.fitting import Recipe, fit_and_store, learn
+        from unbury.workflows.spaces import Recipe, fit_and_store, learn
 
         if no_store and not save:
             raise InputError("--no-store needs --save FILE, or the space would be lost.")
@@ -74,7 +74,7 @@ def list_spaces(url: Url = None, prefix: Prefix = "unbury", as_json: AsJson = Fa
     with connected(url, prefix) as store:
         import msgspec
 
-        from unbury.opensearch.spaces import list_manifests
+        from unbury.opensearch.store.spaces import list_manifests
 
         manifests = list_manifests(store)
         if as_json:
@@ -99,7 +99,7 @@ def delete_space(
 ) -> None:
     """Delete a space. The next run that needs it fits it again."""
     with connected(url, prefix) as store:
-        from unbury.workflows.fitting import delete_space
+        from unbury.workflows.spaces import delete_space
 
         delete_space(store, name)
         say(f"Deleted space {name}.")

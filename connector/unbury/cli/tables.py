@@ -113,7 +113,7 @@ def _rows(cluster: Json, found: Found | None, depth: int = 0) -> Iterator[Sequen
 
 
 def _hit(rank: int, found: Found | None) -> str:
-    from unbury.core.fields import title_of
+    from unbury.core.hits.display import title_of
 
     return f"#{rank} {title_of(found.hits[rank - 1], found.fields)}" if found else ""
 

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unbury.core.arrays import Floats
-from unbury.core.embeddings import read_embeddings
-from unbury.core.fields import Hit, choose_fields, find
+from unbury.core.hits.documents import checked_hits, read_paths, sources_of
+from unbury.core.hits.embeddings import read_embeddings
+from unbury.core.hits.fields import Hit, choose_fields, find
 from unbury.core.listing import Listing
 from unbury.core.methods.merging import asked, strongest
 from unbury.core.methods.topics import joining_bar, sample_of
-from unbury.core.space import Space
-from unbury.core.text.documents import checked_hits, read_paths, sources_of
+from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
 from unbury.core.views import views
 from unbury.errors import InputError

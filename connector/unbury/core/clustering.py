@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unbury.core.buried import find_buried
-from unbury.core.embeddings import read_embeddings
 from unbury.core.explanations import shared_words
-from unbury.core.fields import Hit
+from unbury.core.hits.documents import checked_hits, ids_of, read_texts
+from unbury.core.hits.embeddings import read_embeddings
+from unbury.core.hits.fields import Hit
 from unbury.core.label_rules import LabelRules
 from unbury.core.listing import Listing
 from unbury.core.methods.cliques import find_cliques
@@ -17,8 +18,7 @@ from unbury.core.methods.groups import Grouping
 from unbury.core.methods.lingo import lingo
 from unbury.core.methods.topics import find_topics
 from unbury.core.naming import Naming
-from unbury.core.space import Space
-from unbury.core.text.documents import checked_hits, ids_of, read_texts
+from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
 from unbury.core.views import Views, views
 from unbury.errors import InputError

@@ -9,11 +9,11 @@ import numpy as np
 
 from unbury.core import repeats
 from unbury.core.arrays import Floats, Ints
+from unbury.core.hits.documents import Texts
 from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas, find_ideas
-from unbury.core.lsi import idf
-from unbury.core.space import Space
-from unbury.core.text.documents import Texts
+from unbury.core.space.lsi import idf
+from unbury.core.space.model import Space
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import Terms, analyse
 from unbury.core.text.vocabulary import Vocabulary, bare

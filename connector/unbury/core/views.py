@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, row_numbers, unit_rows, with_values
 from unbury.core.listing import Listing
-from unbury.core.lsi import truncated_svd
-from unbury.core.themes import theme_shares
+from unbury.core.space.lsi import truncated_svd
+from unbury.core.space.themes import theme_shares
 from unbury.core.vectors import Vectors
 
 _LSI_WEIGHT = 3.5

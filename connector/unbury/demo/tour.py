@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from unbury.demo.documents import docstrings, load
 from unbury.demo.node import throwaway_node
-from unbury.opensearch.collection import Json
 from unbury.opensearch.connection import connect
-from unbury.opensearch.records import read_state
-from unbury.opensearch.spaces import list_manifests
-from unbury.opensearch.store import Store
-from unbury.workflows.fitting import delete_space
-from unbury.workflows.jobs import Job
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import read_state
+from unbury.opensearch.store.spaces import list_manifests
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.spaces import delete_space
 from unbury.workflows.upkeep import forget
 
 QUERY = "transform"

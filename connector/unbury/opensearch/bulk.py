@@ -8,7 +8,7 @@ import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json
 
 Action = tuple[Json, ...]  # the lines of one bulk item
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from opensearchpy import OpenSearch
 
-from unbury.core.fields import fields_from_mapping, find, mapped_fields, source_paths
+from unbury.core.hits.fields import find
 from unbury.errors import InputError, UnburyError, unknown
-
-Json = dict[str, Any]
+from unbury.opensearch.mappings import Json, fields_from_mapping, mapped_fields, source_paths
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from typing import TypeVar
 from opensearchpy import OpenSearch, RequestError, TransportError
 
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json
 
 Identity = tuple[str, str, str]  # index, _id and routing: an alias can return one _id many times
 T = TypeVar("T")

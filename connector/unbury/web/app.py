@@ -13,16 +13,17 @@ from starlette.exceptions import HTTPException
 
 from unbury.core.clustering import cluster
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch.collection import Json
-from unbury.web import protocol, schema
-from unbury.web.carrot2 import search_with_clusters
+from unbury.opensearch.mappings import Json
+from unbury.web.carrot2 import request as protocol
+from unbury.web.carrot2 import schema
+from unbury.web.carrot2.filter_path import filtered
+from unbury.web.carrot2.reply import search_with_clusters
 from unbury.web.engine import Caller, Engine
-from unbury.web.filtering import filtered
 from unbury.web.guard import Guard, Queue, read_body
 from unbury.web.options import Options
-from unbury.web.page import search_view
+from unbury.web.page.render import render_search_page
+from unbury.web.page.search import search_view
 from unbury.web.refusals import Refusal, error_response, json_response
-from unbury.web.view import render_search_page
 
 _HEALTH_SECONDS = 2
 _WARM_UP = [{"text": f"{kind} {n}"} for kind in ("red car", "old dog") for n in "abcd"]

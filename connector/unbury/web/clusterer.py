@@ -6,8 +6,8 @@ from threading import Lock
 from typing import Any
 
 from unbury.core.clustering import cluster
-from unbury.core.space import Space
-from unbury.opensearch.collection import Json
+from unbury.core.space.model import Space
+from unbury.opensearch.mappings import Json
 from unbury.results import Result
 
 _SHORT = 1000  # hits; a longer list would keep the others waiting

@@ -12,13 +12,13 @@ from urllib.parse import quote, urlencode
 
 from opensearchpy import OpenSearch, Transport, exceptions
 
-from unbury.core.space import Space
+from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Json
 from unbury.opensearch.connection import connect, opensearch_errors
-from unbury.opensearch.spaces import Manifest, list_manifests, load_space, space_name
-from unbury.opensearch.store import Store
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.spaces import Manifest, list_manifests, load_space, space_name
 from unbury.web.refusals import Refusal
 
 _SPACES_FRESH_SECONDS = 1.0

@@ -6,22 +6,23 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from unbury.core.space import Space
+from unbury.core.space.model import Space
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Collection, Json, open_collection
-from unbury.opensearch.locks import Lease
+from unbury.opensearch.collection import Collection, open_collection
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import identity, steady_sample, top_hits
-from unbury.opensearch.records import JobState, Topic
-from unbury.opensearch.store import Store
-from unbury.opensearch.tag_safety import check_hits
-from unbury.opensearch.tags import WHOLE_DOCUMENTS, Tagger
-from unbury.workflows.fitting import space_for
-from unbury.workflows.jobs import Job
-from unbury.workflows.queries import words_of
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease
+from unbury.opensearch.store.records import JobState, Topic
+from unbury.opensearch.tags.safety import check_hits
+from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS, Tagger
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.report import Found
 from unbury.workflows.search import cluster_hits, job_body, job_report
+from unbury.workflows.spaces import space_for
 from unbury.workflows.tagging import TagPlan, open_tagger, plan_tags
-from unbury.workflows.topics import carry_over
+from unbury.workflows.tracking.ids import carry_over
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,12 @@ from datetime import datetime
 import msgspec
 
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Json
 from unbury.opensearch.connection import opensearch_errors
-from unbury.opensearch.locks import Lease, Lock, new_token
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import count, matching
-from unbury.opensearch.records import (
+from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.locks import Lease, Lock, new_token
+from unbury.opensearch.store.records import (
     HISTORY,
     JobState,
     Run,
@@ -26,16 +27,15 @@ from unbury.opensearch.records import (
     replace_clusters,
     write_state,
 )
-from unbury.opensearch.store import Store, now
-from unbury.opensearch.tags import OUTCOMES
-from unbury.workflows import sweep
-from unbury.workflows.jobs import Job
+from unbury.opensearch.tags.tagger import OUTCOMES
+from unbury.workflows import run_all as sweep
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import as_text
 from unbury.workflows.planning import Plan, Source, label_rules, make_plan, open_source
-from unbury.workflows.queries import as_text
 from unbury.workflows.report import Found, cluster_documents, without_explanations
 from unbury.workflows.tagging import note_targets, untag_elsewhere, write_tags
-from unbury.workflows.tasks import Tasks
-from unbury.workflows.topics import changes
+from unbury.workflows.tracking.ids import changes
+from unbury.workflows.workers import Tasks
 
 log = logging.getLogger(__name__)
 

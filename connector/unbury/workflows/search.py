@@ -7,14 +7,15 @@ from dataclasses import replace
 from opensearchpy import AuthorizationException
 
 from unbury.core.clustering import cluster
-from unbury.core.space import Space
+from unbury.core.space.model import Space
 from unbury.files import load_space
-from unbury.opensearch.collection import Collection, Json, open_collection
+from unbury.opensearch.collection import Collection, open_collection
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import top_hits
-from unbury.opensearch.spaces import find_space, space_name
-from unbury.opensearch.store import Store
-from unbury.workflows.jobs import Job
-from unbury.workflows.queries import EVERYTHING, Query, as_text, words_of
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.spaces import find_space, space_name
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import EVERYTHING, Query, as_text, words_of
 from unbury.workflows.report import Found, describe
 
 log = logging.getLogger(__name__)

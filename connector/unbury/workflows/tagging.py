@@ -7,14 +7,14 @@ from functools import cache, partial
 
 from opensearchpy import OpenSearch
 
-from unbury.opensearch.collection import Json
-from unbury.opensearch.locks import Lock
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import Identity, count, identity
-from unbury.opensearch.records import JobState
-from unbury.opensearch.store import Store
-from unbury.opensearch.tag_safety import UnsafeToTagError, check_indices
-from unbury.opensearch.tags import Edit, Tagger, Tags, holders_query
-from unbury.workflows.jobs import Job
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lock
+from unbury.opensearch.store.records import JobState
+from unbury.opensearch.tags.safety import UnsafeToTagError, check_indices
+from unbury.opensearch.tags.tagger import Edit, Tagger, Tags, holders_query
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.report import Found
 
 Places = tuple[int, ...]  # of a hit's clusters in the result

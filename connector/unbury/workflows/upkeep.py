@@ -7,13 +7,13 @@ from datetime import timedelta
 import msgspec
 
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.opensearch import records
-from unbury.opensearch.blobs import drop_blobs
-from unbury.opensearch.collection import Json
-from unbury.opensearch.locks import Lease, Lock
-from unbury.opensearch.records import JobState, sweep_blob_name
-from unbury.opensearch.store import Store, now
-from unbury.workflows.jobs import Job
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store import records
+from unbury.opensearch.store.blobs import drop_blobs
+from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.locks import Lease, Lock
+from unbury.opensearch.store.records import JobState, sweep_blob_name
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.tagging import untag_elsewhere
 
 

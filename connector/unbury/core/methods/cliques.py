@@ -6,11 +6,11 @@ from numbers import Real
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints, unit_rows, with_values
-from unbury.core.fields import Hit
 from unbury.core.graph import pseudo_cliques
+from unbury.core.hits.fields import Hit
 from unbury.core.listing import Listing
-from unbury.core.lsi import features, truncated_svd
 from unbury.core.methods.groups import Group, Grouping
+from unbury.core.space.lsi import features, truncated_svd
 from unbury.errors import InputError
 from unbury.limits import MAX_EDGES, MAX_GRAPH_HITS
 from unbury.results import SearchEffort

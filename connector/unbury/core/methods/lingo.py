@@ -9,9 +9,9 @@ from unbury.core.arrays import Flags, Floats, Ints, row_numbers, with_values
 from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas
 from unbury.core.listing import Listing
-from unbury.core.lsi import truncated_svd
 from unbury.core.methods.groups import Group, Grouping, Name
 from unbury.core.methods.lingo_features import Candidates, Features, find_candidates, find_features
+from unbury.core.space.lsi import truncated_svd
 from unbury.settings import Settings
 
 _SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from

@@ -18,8 +18,8 @@ from unbury.core.arrays import (
 from unbury.core.label_rules import LabelRules
 from unbury.core.lexicon.ideas import Ideas
 from unbury.core.lexicon.links import Link, wordnet_links
-from unbury.core.lsi import idf, weigh
 from unbury.core.phrases import MAX_WORDS, Phrases, find_phrases
+from unbury.core.space.lsi import idf, weigh
 from unbury.core.text.terms import Terms
 
 _EXPANDED = 1_500  # the commonest terms, which WordNet is asked about

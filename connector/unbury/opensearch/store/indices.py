@@ -9,7 +9,7 @@ import msgspec
 from opensearchpy import NotFoundError, OpenSearch, RequestError
 
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import few
 
 FORMAT_VERSION = 1

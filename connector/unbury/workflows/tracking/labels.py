@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from unbury.core.fields import source_of, values
+from unbury.core.hits.fields import source_of, values
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import Cluster
 from unbury.workflows.report import Found

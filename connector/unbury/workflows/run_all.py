@@ -14,11 +14,9 @@ from functools import cache, partial
 import msgspec
 
 from unbury.core.assignment import Assigner
-from unbury.core.space import Space
+from unbury.core.space.model import Space
 from unbury.errors import UnburyError
-from unbury.opensearch.blobs import Blob, drop_blobs, read_blob, write_blob
-from unbury.opensearch.collection import Json
-from unbury.opensearch.locks import Lease, Lock
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import (
     MOST_SLICES,
     Identity,
@@ -30,7 +28,10 @@ from unbury.opensearch.reading import (
     most_shards,
     pages,
 )
-from unbury.opensearch.records import (
+from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob, write_blob
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease, Lock
+from unbury.opensearch.store.records import (
     JobState,
     SliceCounts,
     Sweep,
@@ -38,14 +39,13 @@ from unbury.opensearch.records import (
     sweep_blob_name,
     write_state,
 )
-from unbury.opensearch.store import Store
-from unbury.opensearch.tag_safety import Target
-from unbury.opensearch.tags import WHOLE_DOCUMENTS, Tagger
-from unbury.workflows.jobs import Job
+from unbury.opensearch.tags.safety import Target
+from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS, Tagger
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.planning import Plan, Source
-from unbury.workflows.queries import words_of
 from unbury.workflows.tagging import Places, holders, memberships, tags_of
-from unbury.workflows.tasks import Tasks
+from unbury.workflows.workers import Tasks
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from opensearchpy import ConflictError, NotFoundError, TransportError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk
-from unbury.opensearch.collection import Json
-from unbury.opensearch.store import FORMAT_VERSION, Store
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import FORMAT_VERSION, Store
 
 log = logging.getLogger(__name__)
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from itertools import count
 from time import perf_counter
 
-from unbury.core.fields import find
-from unbury.core.space import Space
+from unbury.core.hits.fields import find
+from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.errors import InputError
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json
 from unbury.results import BURIED_AFTER, Cluster, Result
-from unbury.web.attributes import read_attributes
+from unbury.web.carrot2.attributes import read_attributes
+from unbury.web.carrot2.request import ALGORITHMS, ClusteringRequest
+from unbury.web.carrot2.schema import Info
 from unbury.web.clusterer import cluster_in_turn
 from unbury.web.engine import Caller
 from unbury.web.options import Options
-from unbury.web.protocol import ALGORITHMS, ClusteringRequest
-from unbury.web.schema import Info
 
 _UNGROUPED = "Ungrouped documents"
 

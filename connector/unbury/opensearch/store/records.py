@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unbury.opensearch.blobs import Blob
-from unbury.opensearch.collection import Json
-from unbury.opensearch.locks import Lock
-from unbury.opensearch.store import Store, delete, put
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.blobs import Blob
+from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.locks import Lock
 
 HISTORY = 20  # runs kept for each job
 

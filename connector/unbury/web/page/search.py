@@ -5,13 +5,14 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
-from unbury.opensearch.collection import Json, open_collection
+from unbury.opensearch.collection import open_collection
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import top_hits
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
-from unbury.web.view import view_data
-from unbury.workflows.jobs import Job
-from unbury.workflows.queries import parse_query
+from unbury.web.page.render import view_data
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import parse_query
 from unbury.workflows.search import cluster_hits, job_body
 
 

@@ -9,10 +9,10 @@ from datetime import datetime
 
 from msgspec import structs
 
-from unbury.opensearch.records import Change, Topic
+from unbury.opensearch.store.records import Change, Topic
 from unbury.results import Cluster
-from unbury.workflows.labels import keep_labels
 from unbury.workflows.report import Found
+from unbury.workflows.tracking.labels import keep_labels
 
 _SAME_TOPIC = 0.3  # the least likeness at which a cluster inherits an ID
 _PHRASE_WEIGHT = 0.6  # beside 1 for the members, so phrases alone can carry a topic over

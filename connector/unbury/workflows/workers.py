@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from unbury.errors import UnburyError, needs_extra
 from unbury.opensearch.connection import connect, opensearch_errors
-from unbury.opensearch.store import Store
+from unbury.opensearch.store.indices import Store
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from opensearchpy import OpenSearch
 
-from unbury.core.fields import OWN_TAG
+from unbury.core.hits.fields import OWN_TAG
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Json
-from unbury.opensearch.numbers import spelt_fields
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import scan
-from unbury.opensearch.store import FORMAT_VERSION, check_format
+from unbury.opensearch.store.indices import FORMAT_VERSION, check_format
+from unbury.opensearch.tags.numbers import spelt_fields
 
 _ARRAYS = {"ids", "labels"}
 _BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")

@@ -10,7 +10,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from unbury.core.fields import snippet_of, title_of
+from unbury.core.hits.display import snippet_of, title_of
 from unbury.results import BURIED_AFTER, Result
 
 Hits = Sequence[Mapping[str, Any]]
@@ -77,7 +77,7 @@ def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> s
 
 
 def _static(name: str) -> str:
-    return (files("unbury.web") / "static" / name).read_text(encoding="utf-8")
+    return (files("unbury.web.page") / "static" / name).read_text(encoding="utf-8")
 
 
 def _digest(source: str) -> str:

@@ -15,10 +15,10 @@ from opensearchpy import OpenSearch, RequestError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
-from unbury.opensearch.collection import Json
-from unbury.opensearch.numbers import minding_numbers, survives_update
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading import Identity, batches, count, identities, identity
-from unbury.opensearch.tag_safety import TAG_MAPPING, Target, check_hits
+from unbury.opensearch.tags.numbers import minding_numbers, survives_update
+from unbury.opensearch.tags.safety import TAG_MAPPING, Target, check_hits
 
 Tags = tuple[tuple[str, ...], tuple[str, ...]]  # cluster IDs and labels, without the job's prefix
 NO_TAGS: Tags = ((), ())

@@ -13,7 +13,7 @@ from unbury.errors import InputError, unknown
 from unbury.files import read_lines, read_text
 from unbury.limits import MAX_HITS
 from unbury.settings import Settings
-from unbury.workflows.queries import Query, as_text, read_query
+from unbury.workflows.jobs.queries import Query, as_text, read_query
 
 LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))

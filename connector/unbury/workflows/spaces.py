@@ -4,19 +4,19 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
-from unbury.core.fitting import fit
-from unbury.core.space import Space
+from unbury.core.space.fit import fit
+from unbury.core.space.model import Space
 from unbury.errors import UnburyError, unknown
 from unbury.files import load_space
 from unbury.limits import FIT_SAMPLE
-from unbury.opensearch import spaces
 from unbury.opensearch.collection import Collection
-from unbury.opensearch.locks import Lease, Lock
 from unbury.opensearch.reading import sample
-from unbury.opensearch.spaces import Manifest
-from unbury.opensearch.store import Store, now
-from unbury.workflows.jobs import Job, duration
-from unbury.workflows.queries import Query
+from unbury.opensearch.store import spaces
+from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.locks import Lease, Lock
+from unbury.opensearch.store.spaces import Manifest
+from unbury.workflows.jobs.job import Job, duration
+from unbury.workflows.jobs.queries import Query
 from unbury.workflows.search import search_body
 
 log = logging.getLogger(__name__)

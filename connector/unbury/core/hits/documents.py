@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from unicodedata import normalize
 
-from unbury.core.fields import Hit, choose_fields, is_title, source_of, values
+from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS

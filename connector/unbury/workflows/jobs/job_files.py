@@ -13,8 +13,8 @@ import msgspec
 from unbury.core.text.language import named
 from unbury.errors import InputError, unknown
 from unbury.files import read_lines, read_text
-from unbury.workflows.jobs import KEYS, Job
-from unbury.workflows.queries import parse_query
+from unbury.workflows.jobs.job import KEYS, Job
+from unbury.workflows.jobs.queries import parse_query
 
 FORMAT_VERSION = 1
 FILE_KEYS = (*KEYS, "queries")

@@ -15,12 +15,12 @@ from tempfile import NamedTemporaryFile
 from msgspec import Struct
 from platformdirs import user_cache_path
 
-from unbury.core.space import Space
+from unbury.core.space.model import Space
 from unbury.core.text.language import named
-from unbury.opensearch.blobs import Blob, drop_blobs, read_blob, write_blob
-from unbury.opensearch.collection import Json
-from unbury.opensearch.locks import Lock
-from unbury.opensearch.store import Store, delete, put
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob, write_blob
+from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.locks import Lock
 
 _IN_MEMORY, _ON_DISK = 8, 32
 _loaded: dict[str, Space] = {}

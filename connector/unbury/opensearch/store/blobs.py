@@ -5,8 +5,8 @@ from base64 import b64decode
 
 from msgspec import Struct
 
-from unbury.opensearch.locks import Lock
-from unbury.opensearch.store import Store, delete, put
+from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.locks import Lock
 
 _CHUNK_BYTES = 3 << 20
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unbury.core.arrays import Floats
-from unbury.core.fields import Hit, find, source_of
+from unbury.core.hits.fields import Hit, find, source_of
 from unbury.errors import InputError
 
 

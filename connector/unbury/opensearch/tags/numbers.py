@@ -6,8 +6,7 @@ from decimal import Decimal, InvalidOperation
 from opensearchpy import JSONSerializer, OpenSearch, SerializationError
 from opensearchpy.serializer import Deserializer
 
-from unbury.core.fields import mapped_fields
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json, mapped_fields
 
 _NUMERIC = {"double", "float", "half_float", "scaled_float", "long", "integer", "short", "byte"}
 _NUMERIC |= {"knn_vector", "dense_vector", "geo_point", "geo_shape", "rank_feature", "nested"}

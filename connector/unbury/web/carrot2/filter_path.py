@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from unbury.errors import InputError
-from unbury.opensearch.collection import Json
+from unbury.opensearch.mappings import Json
 
 Paths = Set[tuple[str, ...]]
 _GONE = object()

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from unbury.core.arrays import commonest, count_pairs, tally
-from unbury.core.fields import Hit, choose_fields
-from unbury.core.lsi import features, truncated_svd, with_mean_apart
-from unbury.core.space import Space, Table
-from unbury.core.text.documents import checked_hits, read_paths, sources_of
+from unbury.core.hits.documents import checked_hits, read_paths, sources_of
+from unbury.core.hits.fields import Hit, choose_fields
+from unbury.core.space.lsi import features, truncated_svd, with_mean_apart
+from unbury.core.space.model import Space, Table
+from unbury.core.space.themes import learn_themes
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
-from unbury.core.themes import learn_themes
 from unbury.core.threads import one_thread
 from unbury.errors import InputError
 from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS

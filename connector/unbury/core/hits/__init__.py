@@ -1,0 +1,1 @@
+"""Reads hits: their IDs, their text and their embeddings."""

@@ -1,0 +1,34 @@
+"""A hit as people are shown it."""
+
+from collections.abc import Sequence
+
+from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
+from unbury.core.text.markup import BREAK, without_emphasis, without_markup
+from unbury.limits import MAX_DOCUMENT_CHARS
+
+
+def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
+    """Plain text to show for a hit: its title, or else the start of its text."""
+    return _shorten("".join(_shown(hit, fields)[:1]), 120)
+
+
+def snippet_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
+    """Plain text to show below `title_of`."""
+    first, *rest = _shown(hit, fields) or [""]
+    return _shorten(" ".join(rest or [first] * (len(first) > 120)), 240)
+
+
+def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:
+    source = source_of(hit)
+    paths = sorted(fields or choose_fields([source], None), key=lambda path: not is_title(path))
+    found = (
+        (without_emphasis if is_title(path) else without_markup)(value[:MAX_DOCUMENT_CHARS])
+        for path in paths
+        for value in values(source, path)[:20]
+    )
+    return [text for value in found if (text := value.replace(BREAK, " ").strip())]
+
+
+def _shorten(text: str, length: int) -> str:
+    text = " ".join(text[: 4 * length].split())
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

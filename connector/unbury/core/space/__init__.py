@@ -1,0 +1,1 @@
+"""The LSI space and its themes: what a collection teaches about its words."""

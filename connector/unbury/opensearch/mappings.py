@@ -1,0 +1,64 @@
+"""Finds the text fields in index mappings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from unbury.core.hits.fields import is_title, may_be_prose
+
+Json = dict[str, Any]
+
+_TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
+
+
+def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
+    """The prose fields of these mappings."""
+    specs = [
+        field for mapping in mappings for field in mapped_fields(mapping.get("properties", {}))
+    ]
+    copies = {target for _, spec in specs for target in _copy_targets(spec)}
+    analysed = {path for path, spec in specs if _is_analysed(spec)}
+    chosen = {
+        path
+        for path, spec in specs
+        if (path in analysed - copies or analysed.intersection(_copy_targets(spec)))
+        and may_be_prose(path)
+    }
+    return sorted(chosen, key=lambda path: (not is_title(path), path))
+
+
+def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:
+    """Where the fields' text stands in `_source`: multi-fields, aliases and copies have none."""
+    origins: dict[str, list[str]] = {}
+    for mapping in mappings:
+        for path, spec in mapped_fields(mapping.get("properties", {})):
+            for name in (
+                *(f"{path}.{sub}" for sub in spec.get("fields", ())),
+                *_copy_targets(spec),
+            ):
+                origins.setdefault(name, []).append(path)
+            if spec.get("type") == "alias":
+                origins.setdefault(path, []).append(spec["path"])
+
+    def resolve(field: str, seen: frozenset[str]) -> Iterator[str]:
+        further = [path for path in origins.get(field, ()) if path not in seen]
+        for path in further:
+            yield from resolve(path, seen | {field})
+        if not further:
+            yield field
+
+    return list(dict.fromkeys(path for field in fields for path in resolve(field, frozenset())))
+
+
+def mapped_fields(properties: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    for name, spec in properties.items():
+        yield prefix + name, spec
+        yield from mapped_fields(spec.get("properties", {}), f"{prefix}{name}.")
+
+
+def _is_analysed(spec: Json) -> bool:
+    return any(s.get("type") in _TEXT_TYPES for s in (spec, *spec.get("fields", {}).values()))
+
+
+def _copy_targets(spec: Json) -> list[str]:
+    targets = spec.get("copy_to", [])
+    return [targets] if isinstance(targets, str) else list(targets)

@@ -1,0 +1,1 @@
+"""What unbury keeps in its own three indices."""

@@ -1,0 +1,1 @@
+"""The protocol of the elasticsearch-carrot2 plugin."""

@@ -1,0 +1,1 @@
+"""What the user asks for: a job, its query, and files of jobs."""

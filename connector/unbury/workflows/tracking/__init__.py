@@ -1,0 +1,1 @@
+"""Carries topics' IDs and labels over from one run to the next."""
