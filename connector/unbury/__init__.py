@@ -4,21 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from unbury.errors import InputError, UnburyError
-from unbury.results import Cluster, Result
-
-if TYPE_CHECKING:
-    from unbury.core.clustering import cluster
-    from unbury.core.graph import pseudo_cliques
-    from unbury.core.space.fit import fit
-    from unbury.core.space.model import Space
-    from unbury.files import load_space, save_space
+from unbury.results import BuriedReason, Cluster, Explanation, Result, SearchEffort
+from unbury.settings import Method, Options, Settings, TermWeighting, Weighting
 
 __all__ = [
+    "BuriedReason",
     "Cluster",
+    "Explanation",
+    "Hit",
     "InputError",
+    "Method",
+    "Options",
+    "PseudoClique",
+    "PseudoCliques",
     "Result",
+    "SearchEffort",
+    "Settings",
     "Space",
+    "TermWeighting",
     "UnburyError",
+    "Weighting",
+    "__version__",
     "cluster",
     "fit",
     "load_space",
@@ -26,19 +32,36 @@ __all__ = [
     "save_space",
 ]
 
+__version__ = "0.1.0"
+
 # Imported on first use, so that `unbury --help` does not wait for numpy and scipy.
-_HOMES = {
+_MODULES = {
     "cluster": "core.clustering",
-    "fit": "core.space.fit",
+    "PseudoClique": "core.graph",
+    "PseudoCliques": "core.graph",
     "pseudo_cliques": "core.graph",
+    "Hit": "core.hits.fields",
+    "fit": "core.space.fit",
     "Space": "core.space.model",
     "load_space": "files",
     "save_space": "files",
 }
 
+if TYPE_CHECKING:
+    from unbury.core.clustering import cluster
+    from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques
+    from unbury.core.hits.fields import Hit
+    from unbury.core.space.fit import fit
+    from unbury.core.space.model import Space
+    from unbury.files import load_space, save_space
+else:  # a type checker that saw __getattr__ would accept any name
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'unbury' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"unbury.{_HOMES[name]}"), name)
-    return value
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'unbury' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"unbury.{_MODULES[name]}"), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return __all__

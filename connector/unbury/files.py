@@ -98,6 +98,7 @@ def save_space(space: "Space", path: str | Path) -> None:
 
 
 def load_space(path: str | Path) -> "Space":
+    """Reads a file that `save_space` or `unbury fit --save` wrote."""
     from unbury.core.space.model import Space
 
     data = _read_bytes(path)

@@ -1,13 +1,10 @@
-"""What clustering returns. A rank is a hit's position in the list given, counted from 1.
+"""What clustering returns: plain data. A rank is a hit's position in the list, counted from 1.
 
 IDs can repeat across indices and ranks cannot, so find a member's hit by its rank.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
-
-T = TypeVar("T")
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 BURIED_AFTER = 20  # hits ranked below this count as unread
 
@@ -31,47 +28,52 @@ class BuriedReason:
     words: list[str]
 
 
-class _OnFirstUse(Generic[T]):
-    """A field that may be given as a function, which is called when the field is first read."""
-
-    def __init__(self, default: Callable[[], T]) -> None:
-        self._default = default
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, cluster: "Cluster | None", owner: type) -> T:
-        if cluster is None:  # dataclasses ask the class for a field's default
-            return cast(T, self._default)
-        if callable(value := vars(cluster)[self._name]):
-            vars(cluster)[self._name] = value = value()
-        return cast(T, value)
-
-    def __set__(self, cluster: "Cluster", value: T | Callable[[], T]) -> None:
-        vars(cluster)[self._name] = value
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Cluster:
-    id: str  # unique in its result, and the same for the same input
+    """A named group of hits."""
+
+    id: str  # unique in its result, children included, and the same for the same input
     label: str
     score: float
     ids: list[str]  # in rank order
     ranks: list[int]  # parallel to ids
     core: list[str]  # the members that the cluster grew from
     core_ranks: list[int]
-    phrases: _OnFirstUse[dict[str, float]] = _OnFirstUse(dict)  # the label at 1, and runners-up
+    phrases: dict[str, float] = field(default_factory=dict)  # the label at 1, and runners-up
     synonyms: list[str] = field(default_factory=list)
     broader: str | None = None
-    children: _OnFirstUse[list["Cluster"]] = _OnFirstUse(list)  # sub-clusters
+    children: list["Cluster"] = field(default_factory=list)  # none with subtopics=False
     explanation: Explanation | None = None  # with explain=True
+    indices: list[str | None] = field(default_factory=list)  # each member's `_index`, if it has one
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"phrases": self.phrases, "children": self.children}
+    @property
+    def buried(self) -> list[str]:
+        """The IDs of the members that are ranked too low to be read."""
+        return [id_ for id_, rank in zip(self.ids, self.ranks, strict=True) if rank > BURIED_AFTER]
 
     @property
     def buried_ranks(self) -> list[int]:
+        """Parallel to `buried`."""
         return [rank for rank in self.ranks if rank > BURIED_AFTER]
+
+    def to_dict(self) -> dict[str, Any]:
+        """A copy in JSON's types, as the commands print a cluster with `--json`."""
+        return {
+            "id": self.id,
+            "label": self.label,
+            "size": len(self.ids),
+            "score": round(self.score, 4),
+            "ids": [*self.ids],
+            "indices": [*self.indices],
+            "ranks": [*self.ranks],
+            "core": [*self.core],
+            "core_ranks": [*self.core_ranks],
+            "buried": self.buried,
+            "buried_ranks": self.buried_ranks,
+            "synonyms": [*self.synonyms],
+            "broader": self.broader,
+            "children": [child.to_dict() for child in self.children],
+        } | ({"explanation": asdict(self.explanation)} if self.explanation else {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,8 @@ class SearchEffort:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """The clusters of one result list, and its buried hits."""
+
     clusters: list[Cluster]  # best first
     buried: list[str]  # IDs of low-ranked hits that belong with the top hits, best first
     buried_ranks: list[int]
@@ -96,3 +100,26 @@ class Result:
     known_words: float  # share of the hits' shared words that the space knows
     search: SearchEffort | None = None  # None for a method that runs no such search
     buried_reasons: list[BuriedReason] | None = None  # with explain=True; parallel to buried
+    buried_indices: list[str | None] = field(default_factory=list)  # parallel to buried
+    warnings: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A copy in JSON's types, as the commands print it with `--json`.
+
+        They add what was run: `job`, `index`, `query` and `space`.
+        """
+        reasons = self.buried_reasons
+        return {
+            "clusters": [cluster.to_dict() for cluster in self.clusters],
+            "buried": [*self.buried],
+            "buried_indices": [*self.buried_indices],
+            "buried_ranks": [*self.buried_ranks],
+            "method": self.method,
+            "language": self.language,
+            "hits": self.hits,
+            "without_text": self.without_text,
+            "truncated": self.truncated,
+            "known_words": self.known_words,
+            "search": self.search and asdict(self.search),
+            "warnings": [*self.warnings],
+        } | ({} if reasons is None else {"buried_reasons": [*map(asdict, reasons)]})

@@ -4,22 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, TypedDict, get_args
 
 from unbury.errors import InputError, unknown
 
 Method = Literal["topics", "cliques", "lingo"]
 Weighting = Literal["rank2", "rank", "score", "uniform"]
-Terms = Literal["tf", "tfidf"]
+TermWeighting = Literal["tf", "tfidf"]
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The settings, checked and with their defaults. docs/methods.md explains each."""
+
     method: Method = "topics"
     language: str | None = None  # None: the space's, or else identified from the hits
     granularity: float = 1.0  # above 1 gives more and smaller clusters
     top: int | None = None  # the most clusters to return; `cliques` takes 15 if None
     min_size: int = 2
+    subtopics: bool = True  # False skips the clusters' children
     explain: bool = False
 
     wordnet: bool = True
@@ -31,7 +34,7 @@ class Settings:
     tau: float = 0.8  # the least overlap of a pseudo-clique
     delta: float = 0.95  # `cliques`: the least cosine of an edge
     weighting: Weighting = "rank2"  # `cliques`: a hit's weight
-    terms: Terms = "tf"  # `cliques`: a term's weight
+    terms: TermWeighting = "tf"  # `cliques`: a term's weight
 
     @classmethod
     def of(cls, **options: Any) -> Self:
@@ -40,12 +43,33 @@ class Settings:
         return cls(**options)
 
     def __post_init__(self) -> None:
-        for name, kind in (("method", Method), ("weighting", Weighting), ("terms", Terms)):
+        for name, kind in (("method", Method), ("weighting", Weighting), ("terms", TermWeighting)):
             if getattr(self, name) not in get_args(kind):
                 raise unknown(name, getattr(self, name), get_args(kind))
         for name, (wanted, holds) in _RULES.items():
             if not holds(value := getattr(self, name)):
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
+
+
+class Options(TypedDict, total=False):
+    """`Settings` as keyword arguments, so that editors and type checkers know them."""
+
+    method: Method
+    language: str | None
+    granularity: float
+    top: int | None
+    min_size: int
+    subtopics: bool
+    explain: bool
+    wordnet: bool
+    lexicon: str | Path | None
+    synonyms: Sequence[str]
+    stop_words: Sequence[str]
+    banned_labels: Sequence[str]
+    tau: float
+    delta: float
+    weighting: Weighting
+    terms: TermWeighting
 
 
 def _are_lines(value: object) -> bool:
@@ -57,6 +81,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "granularity": ("from 0.1 to 10", lambda v: isinstance(v, Real) and 0.1 <= float(v) <= 10),
     "top": ("1 or more", lambda v: v is None or (isinstance(v, Integral) and int(v) >= 1)),
     "min_size": ("2 or more", lambda v: isinstance(v, Integral) and int(v) >= 2),
+    "subtopics": ("true or false", lambda v: isinstance(v, bool)),
     "explain": ("true or false", lambda v: isinstance(v, bool)),
     "wordnet": ("true or false", lambda v: isinstance(v, bool)),
     "synonyms": ("a list of lines", _are_lines),

@@ -21,6 +21,19 @@ def topic_hits(each=8, seed=0, topics=TOPICS, words=4, joiner=" "):
     return hits
 
 
+def nested_hits():
+    parts = {
+        "sea.a": "sailing mast keel rudder regatta anchor",
+        "sea.b": "diving scuba reef snorkel wetsuit coral",
+        "air.a": "glider thermal cockpit runway altitude wings",
+        "air.b": "balloon burner basket helium ballast drift",
+        **{f"other{n}": " ".join(f"w{n}{letter}" for letter in "abcdef") for n in range(6)},
+    }
+    shared = {"sea": "ocean harbour saltwater tide", "air": "sky clouds flight pilot"}
+    hits = topic_hits(14, topics=parts, words=3)
+    return [{**hit, "title": shared.get(hit["id"][:3], "")} for hit in hits]
+
+
 def topics_of(cluster):
     return {name.split("-")[0] for name in cluster.ids}
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from samples import TOPICS, assert_topics_found, topic_hits, topics_of
+from samples import TOPICS, assert_topics_found, nested_hits, topic_hits, topics_of
 
 import unbury
 from unbury.core.assignment import Assigner
@@ -35,19 +35,6 @@ def test_buried_hits_belong_with_the_top_ones_and_say_why():
         *hits[reason.like_rank - 1]["text"].split()
     }
     assert unbury.cluster(hits, space=SPACE).buried_reasons is None
-
-
-def nested_hits():
-    parts = {
-        "sea.a": "sailing mast keel rudder regatta anchor",
-        "sea.b": "diving scuba reef snorkel wetsuit coral",
-        "air.a": "glider thermal cockpit runway altitude wings",
-        "air.b": "balloon burner basket helium ballast drift",
-        **{f"other{n}": " ".join(f"w{n}{letter}" for letter in "abcdef") for n in range(6)},
-    }
-    shared = {"sea": "ocean harbour saltwater tide", "air": "sky clouds flight pilot"}
-    hits = topic_hits(14, topics=parts, words=3)
-    return [{**hit, "title": shared.get(hit["id"][:3], "")} for hit in hits]
 
 
 def test_a_large_topic_has_labelled_sub_topics():

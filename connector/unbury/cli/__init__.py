@@ -4,9 +4,11 @@ import gc
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from unbury import __version__
 from unbury.cli.clustering import cluster, search
 from unbury.cli.demo import demo
 from unbury.cli.jobs import forget, pin, run, status
@@ -26,6 +28,20 @@ for command in (demo, search, run, fit, status, pin, forget, cluster, serve):
     app.command()(command)
 app.add_typer(spaces, name="spaces")
 app.add_typer(lexicon, name="lexicon")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"unbury {__version__}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", help="Show the version and exit.", callback=_show_version)
+
+
+@app.callback()
+def _options(version: Annotated[bool, _VERSION] = False) -> None:
+    pass
 
 
 def main() -> None:

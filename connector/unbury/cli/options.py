@@ -65,6 +65,7 @@ _HELP = {
     "granularity": ("X", "Above 1 gives more and smaller clusters."),
     "top": ("N", "The most clusters to return."),
     "min_size": ("N", "The fewest hits in a cluster."),
+    "subtopics": (None, "Split large topics into sub-topics."),
     "explain": (None, "Show why hits belong together."),
     "wordnet": (None, "Use WordNet's synonyms and broader terms."),
     "lexicon": ("FILE", "Another wordnet, compiled by `unbury lexicon`."),
@@ -76,7 +77,8 @@ _HELP = {
     "weighting": (None, "For cliques: a hit's weight."),
     "terms": (None, "For cliques: a term's weight."),
 }
-_FLAGS = {"name": "--job", "fields": "--field", "wordnet": "--wordnet/--no-wordnet"}
+_FLAGS = {"name": "--job", "fields": "--field"}
+_FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
 _TYPES = get_type_hints(Job) | get_type_hints(Settings)
 _TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
 

@@ -1,14 +1,14 @@
 """The whole pipeline, from hits to a result."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from unbury.core.buried import find_buried
 from unbury.core.explanations import shared_words
-from unbury.core.hits.documents import checked_hits, ids_of, read_texts
+from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit
 from unbury.core.label_rules import LabelRules
@@ -24,9 +24,10 @@ from unbury.core.views import Views, views
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import BuriedReason, Result
-from unbury.settings import Settings
+from unbury.settings import Options, Settings
 
 _DEFAULTS = Settings()
+_CUT_SHORT = "The graph is dense, so the search stopped at its budget with the best so far."
 
 
 def cluster(
@@ -37,7 +38,7 @@ def cluster(
     fields: Sequence[str] | None = None,
     vectors: ArrayLike | str | None = None,
     discreet: bool = False,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Result:
     """Group ranked hits into named clusters, and find the buried ones.
 
@@ -47,7 +48,7 @@ def cluster(
     fields: dotted paths to read; by default title and text, or else all prose.
     vectors: your own embeddings, as a row for each hit or as the name of a field.
     discreet: explain with no word that only one hit holds, for a result that is to be stored.
-    options: any of `unbury.settings.Settings`, such as method="lingo" or explain=True.
+    options: any of `unbury.Options`, such as method="lingo" or explain=True.
     """
     settings = Settings.of(**options) if options else _DEFAULTS
     if not isinstance(query, str | None):
@@ -56,7 +57,7 @@ def cluster(
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
     query = (query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
-    ids, read = ids_of(hits), read_texts(hits, fields)
+    ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
     listing = Listing.read(read, query, space, read_embeddings(hits, vectors), settings)
     rules = listing.label_rules(settings)
 
@@ -66,7 +67,16 @@ def cluster(
             seen = views(listing)
             grouping = _group(listing, seen, hits, rules, settings)
             buried, likes = (found.tolist() for found in find_buried(listing, seen))
-        naming = Naming(listing, grouping, np.array(ids, object), query, rules, settings, discreet)
+        naming = Naming(
+            listing,
+            grouping,
+            np.array(ids, object),
+            np.array(indices, object),
+            query,
+            rules,
+            settings,
+            discreet,
+        )
         clusters = naming.clusters()
     reasons = None
     if settings.explain:
@@ -88,6 +98,8 @@ def cluster(
         known_words=round(listing.known_words, 3),
         search=grouping.search,
         buried_reasons=reasons,
+        buried_indices=[indices[hit] for hit in buried],
+        warnings=[_CUT_SHORT] if grouping.search and not grouping.search.finished else [],
     )
 
 

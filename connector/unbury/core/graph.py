@@ -16,6 +16,8 @@ BUDGET = 5_000_000  # search nodes: under a second's work
 
 @dataclass(frozen=True, slots=True)
 class PseudoClique:
+    """A union of maximal cliques that overlap."""
+
     members: tuple[int, ...]  # ascending
     core: tuple[int, ...]  # the members that all its maximal cliques share
     weight: float

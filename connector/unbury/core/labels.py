@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, pairwise
 
 import numpy as np
@@ -155,7 +154,7 @@ def _choose(
     for place, (score, occurrences, size) in enumerate(_usable(listing, found, ranked)):
         if label := rules.take(occurrences, size):
             terms = rules.content_terms(occurrences.item(0), size)
-            return Name(label, terms, partial(with_runners_up, label, score, place + 1))
+            return Name(label, terms, with_runners_up(label, score, place + 1))
     return None
 
 

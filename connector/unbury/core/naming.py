@@ -1,9 +1,7 @@
 """Turns groups of hit numbers into named, enriched and explained clusters."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, replace
 from hashlib import sha256
-from threading import Lock
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from unbury.core.labels import find_candidates, name_groups
 from unbury.core.lexicon.enrich import enrich
 from unbury.core.listing import Listing
 from unbury.core.methods.groups import Group, Grouping, Name
-from unbury.core.threads import one_thread
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
 
@@ -23,29 +20,27 @@ class Naming:
     listing: Listing
     grouping: Grouping
     ids: np.ndarray  # of strings
+    indices: np.ndarray  # of strings and None
     query: str
     rules: LabelRules
     settings: Settings
     discreet: bool
-    _children: dict[int, list[Cluster]] | None = None
-    _lock: Lock = field(default_factory=Lock)
 
     def clusters(self) -> list[Cluster]:
         groups = self.grouping.groups
-        return [*self._named(groups, [-1] * len(groups)).values()][: self.settings.top]
+        topics = [*self._named(groups, [-1] * len(groups)).items()][: self.settings.top]
+        children = self._children() if topics and self.settings.subtopics else {}
+        return [replace(topic, children=children.get(number, [])) for number, topic in topics]
 
-    def _children_of(self, topic: int) -> list[Cluster]:
-        """All topics are split and their parts named together, when the first is asked for."""
-        with self._lock, one_thread():
-            if self._children is None:
-                topics, parts = self.grouping.groups, self.grouping.split()
-                parents = [-1] * len(topics) + [parent for parent, _ in parts]
-                groups = topics + [part for _, part in parts]
-                self._children = {}
-                for number, child in self._named(groups, parents, len(topics)).items():
-                    self._children.setdefault(parents[number], []).append(child)
-        children = self._children.get(topic, [])
-        return children if len(children) > 1 else []
+    def _children(self) -> dict[int, list[Cluster]]:
+        """By their topic's number. An only child would just repeat its topic."""
+        topics, parts = self.grouping.groups, self.grouping.split()
+        parents = [-1] * len(topics) + [parent for parent, _ in parts]
+        groups = topics + [part for _, part in parts]
+        children: dict[int, list[Cluster]] = {}
+        for number, child in self._named(groups, parents, len(topics)).items():
+            children.setdefault(parents[number], []).append(child)
+        return {topic: family for topic, family in children.items() if len(family) > 1}
 
     def _named(self, groups: list[Group], parents: list[int], first: int = 0) -> dict[int, Cluster]:
         """The groups from `first` on, by number, less those that are too small or have no name."""
@@ -93,7 +88,7 @@ class Naming:
                 phrases=name.phrases,
                 synonyms=extra.synonyms,
                 broader=extra.broader,
-                children=[] if first else partial(self._children_of, number),
+                indices=self.indices.take(group.members).tolist(),
                 explanation=explanation,
             )
         return clusters

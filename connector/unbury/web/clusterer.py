@@ -19,6 +19,4 @@ def cluster_in_turn(
     documents: list[Json], query: str, space: Space | None, settings: Mapping[str, Any]
 ) -> Result:
     with _turn if len(documents) <= _SHORT else nullcontext():
-        result = cluster(documents, query=query, space=space, **settings)
-        _ = [found.children for found in result.clusters]  # computed when first read
-    return result
+        return cluster(documents, query=query, space=space, **settings)

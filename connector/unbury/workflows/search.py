@@ -72,7 +72,7 @@ def cluster_hits(
         fields=paths,
         vectors=job.vector_field if hits else None,
         discreet=to_store,
-        **vars(job.settings) | {"explain": job.settings.explain or to_store},
+        **vars(replace(job.settings, explain=job.settings.explain or to_store)),
     )
     return Found(hits, paths, result, len(hits), name)
 

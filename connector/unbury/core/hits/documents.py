@@ -39,6 +39,10 @@ def ids_of(hits: Sequence[Hit]) -> list[str]:
     return [str(rank if name is None else name) for rank, name in enumerate(ids, 1)]
 
 
+def indices_of(hits: Sequence[Hit]) -> list[str | None]:
+    return [index if isinstance(index := hit.get("_index"), str) else None for hit in hits]
+
+
 def sources_of(hits: Sequence[Hit]) -> list[Hit]:
     return [source_of(hit) if "_source" in hit else hit for hit in hits]
 

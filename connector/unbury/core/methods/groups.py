@@ -11,7 +11,7 @@ from unbury.results import SearchEffort
 class Name:
     label: str
     terms: list[int]  # the label's content terms
-    phrases: dict[str, float] | Callable[[], dict[str, float]]  # the label's score is 1
+    phrases: dict[str, float]  # the label's score is 1
 
 
 @dataclass(frozen=True)
