@@ -1,10 +1,12 @@
 import random
 import re
+from itertools import pairwise
 
 import pytest
 
 import unbury
 from unbury.core.lexicon.ideas import find_ideas
+from unbury.core.lexicon.own import own_ideas
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
@@ -95,3 +97,21 @@ def test_a_cluster_carries_and_explains_them():
     assert (cluster.label, cluster.ids) == ("k8s", ["0", "1", "2"])
     assert cluster.synonyms == ["kube", "kubernetes"]
     assert cluster.explanation.wordnet == ["k8s = kube"]
+
+
+def test_a_phrase_longer_than_all_the_text_is_not_found():
+    first, second = ideas_of(["tea tea", "chai"], ["chai, tea tea tea tea tea"])
+    assert first.isdisjoint(second)
+
+
+@pytest.mark.parametrize("shape", ["one rule", "a chain", "repeats"])
+def test_long_rules_make_one_idea_and_offer_a_bounded_list(shape):
+    words = [f"w{number}x" for number in range(3000)]
+    lines = {
+        "one rule": [", ".join(words)],
+        "a chain": [f"{later}, {earlier}" for earlier, later in pairwise(words)],
+        "repeats": [f"w0x, {word}" for word in words] * 2,
+    }[shape]
+    (idea,) = own_ideas(analyse([" ".join(words)], bare("english")), lines)
+    assert sorted(entry.text for entry in idea) == sorted(words)
+    assert all(0 < len(entry.synonyms) == len({*entry.synonyms}) < 50 for entry in idea)

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 
+import numpy as np
+
 from unbury.core.arrays import Ints
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
 from unbury.core.text.terms import Terms, analyse
 from unbury.core.text.vocabulary import bare
+
+Stems = tuple[str, ...]
+_MOST_OFFERED = 32  # synonyms of one entry; a cluster shows fewer
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,13 @@ class Entry:
     terms: tuple[int, ...]
     content: list[int]  # those that are no stop word
     starts: Ints  # the token at which each occurrence begins
-    synonyms: list[str]  # what its rules offer for it, found in the hits or not
+    synonyms: list[str]  # the first that its rules offer for it, found in the hits or not
 
 
 @dataclass(frozen=True)
 class _Rules:
     rules: list[Rule]
-    stems: dict[str, tuple[str, ...]]  # of each entry
+    stems: dict[str, Stems]  # of each entry
     by_stem: dict[str, list[int]]  # the rules with a source that starts with each stem
 
 
@@ -33,30 +38,46 @@ def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
     """The entries in the hits, grouped by idea. Each group starts with its shortest entry."""
     known = _compiled(tuple(lines), terms.language)
     numbers = {stem: term for term, stem in enumerate(terms.stems_from(0))}
-    found: dict[tuple[str, ...], Entry | None] = {}
+    numbered = sorted({n for stem in numbers for n in known.by_stem.get(stem, ())})
+    if not numbered:
+        return []
+    occurrences = _Occurrences(terms)
+    found: dict[Stems, Entry | None] = {}
 
     def entry_of(text: str) -> Entry | None:
         if (stems := known.stems[text]) not in found:
-            found[stems] = _find(terms, text, tuple(numbers.get(stem, -1) for stem in stems))
+            found[stems] = occurrences.entry(text, tuple(numbers.get(stem, -1) for stem in stems))
         return found[stems]
 
-    ideas: dict[tuple[str, ...], list[tuple[str, ...]]] = {}  # a group's entries share one list
-    for number in sorted({n for stem in numbers for n in known.by_stem.get(stem, ())}):
-        rule = known.rules[number]
+    ideas: dict[Stems, list[Stems]] = {}  # a group's entries share one list
+    for rule in map(known.rules.__getitem__, numbered):
         # "jaguar => cat, car" must not make one idea of cat and car, so one target is taken.
-        targets = [text for text in rule.targets if text not in rule.sources]
+        sources = set(rule.sources)
+        targets = [text for text in rule.targets if text not in sources]
         targets = [*filter(entry_of, targets), *targets][:1] or rule.targets
-        for text in rule.sources:
-            if entry := entry_of(text):
-                stems = known.stems[text]
-                entry.synonyms.extend(t for t in rule.targets if known.stems[t] != stems)
-                kept = ideas.setdefault(stems, [stems])
-                for target in map(known.stems.__getitem__, targets):
-                    if (other := ideas.get(target, [target])) is not kept:
-                        kept += other
-                        ideas |= dict.fromkeys(other, kept)
+        held = {known.stems[text]: entry for text in rule.sources if (entry := entry_of(text))}
+        for stems, entry in held.items():
+            offered = rule.targets[: _MOST_OFFERED - len(entry.synonyms)]
+            entry.synonyms.extend(
+                text
+                for text in offered
+                if known.stems[text] != stems and text not in entry.synonyms
+            )
+        if held:
+            _join(ideas, [*held, *map(known.stems.__getitem__, targets)])
     groups = (filter(None, map(found.get, idea)) for key, idea in ideas.items() if key == idea[0])
     return [sorted(group, key=lambda e: (len(e.terms), -len(e.starts))) for group in groups]
+
+
+def _join(ideas: dict[Stems, list[Stems]], entries: list[Stems]) -> None:
+    """The smaller group moves into the larger, so that a chain of rules stays cheap."""
+    kept = ideas.setdefault(entries[0], [entries[0]])
+    for entry in entries:
+        if (other := ideas.get(entry, [entry])) is not kept:
+            if len(other) > len(kept):
+                kept, other = other, kept
+            kept += other
+            ideas |= dict.fromkeys(other, kept)
 
 
 @lru_cache(8)
@@ -76,14 +97,26 @@ def _compiled(lines: tuple[str, ...], language: str) -> _Rules:
     return _Rules(rules, stems, by_stem)
 
 
-def _find(terms: Terms, text: str, phrase: tuple[int, ...]) -> Entry | None:
-    if min(phrase) < 0:
-        return None
-    starts = (terms.term[: len(terms.term) - len(phrase) + 1] == phrase[0]).nonzero()[0]
-    for offset, term in enumerate(phrase[1:], 1):
-        starts = starts[
-            (terms.term[starts + offset] == term) & terms.tokens.joined[starts + offset]
-        ]
-    is_content = terms.content[starts[0] :][: len(phrase)] if len(starts) else ()
-    content = list(compress(phrase, is_content))
-    return Entry(text, phrase, content, starts, []) if content else None
+class _Occurrences:
+    """Where each term stands, so that finding a phrase does not read every token."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._tokens = terms.term.argsort(kind="stable")
+        self._uses = np.bincount(terms.term, minlength=len(terms.words))
+        self._ends = self._uses.cumsum()
+
+    def entry(self, text: str, phrase: tuple[int, ...]) -> Entry | None:
+        if min(phrase) < 0:
+            return None
+        terms, rarest = self._terms, min(phrase, key=self._uses.__getitem__)
+        end = self._ends[rarest]
+        starts = self._tokens[end - self._uses[rarest] : end] - phrase.index(rarest)
+        starts = starts[(starts >= 0) & (starts + len(phrase) <= len(terms.term))]
+        for offset, term in enumerate(phrase):
+            at = starts + offset
+            starts = starts[(terms.term[at] == term) & (terms.tokens.joined[at] | (offset == 0))]
+            if not len(starts):
+                return None
+        content = list(compress(phrase, terms.content[starts[0] :][: len(phrase)]))
+        return Entry(text, phrase, content, starts, []) if content else None

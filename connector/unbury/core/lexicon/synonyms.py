@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from unbury.errors import InputError
 
-_SIGN = re.compile(r"(\\.?|=>|,)")
+_ARROW_OR_ENTRY = re.compile(r"(=>)|((?:\\.?|=(?!>)|[^\\=,])++)")
+_ESCAPE = re.compile(r"\\(.?)")
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,14 @@ def parse_synonyms(lines: Sequence[str], source: str = "synonyms") -> list[Rule]
 
 def _sides(line: str) -> Iterator[list[str]]:
     """The entries on each side of the line's arrows."""
-    entries = [""]
-    for piece in [*_SIGN.split(line), "=>"]:
-        if piece == "=>":
-            yield [entry.strip() for entry in entries if entry.strip()]
-            entries = [""]
-        elif piece == ",":
-            entries.append("")
-        else:
-            entries[-1] += piece.removeprefix("\\")
+    entries: list[str] = []
+    for arrow, escaped in _ARROW_OR_ENTRY.findall(line):
+        if arrow:
+            yield entries
+            entries = []
+        elif entry := _ESCAPE.sub(r"\1", escaped).strip():
+            entries.append(entry)
+    yield entries
 
 
 def _fault(sides: list[list[str]]) -> str | None:
