@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 BREAK = "\x1e"  # stands between two values or blocks, so that no phrase spans them
@@ -15,7 +16,8 @@ _INLINE = (
     "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|q|s|samp|small|span|strike|strong|sub|sup|"
     "tt|u|wbr"
 )
-_UNREAD = ["script", "style", "template", "nav", "footer"]
+_CODE = ("script", "style")
+_UNREAD = ("template", "nav", "footer")
 # An HTML parser would take the <String> of List<String> for a tag, and all that follows <script>
 # for code. So a tag that is never closed is markup only if it matches this.
 _TAG = re.compile(
@@ -26,8 +28,7 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')>""")  # as a highlight may start
-_OPENING = re.compile(r"<([a-zA-Z][\w:-]*+)?")
-_CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
+_TAG_START = re.compile(r"<(?:(/?)([a-zA-Z][\w:-]*+))?")
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
 _EMPHASIS = re.compile(r"</?(?:b|em|i|mark|span|strong|sub|sup)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
@@ -70,16 +71,34 @@ def _without_tags(value: str) -> str:
         return value
     from selectolax.lexbor import LexborHTMLParser
 
-    closed = set(_CLOSING.findall(value))
-
-    def mark(found: re.Match[str]) -> str:
-        if not (found[1] in closed or _TAG.match(value, found.start())):
-            return "&lt;" + found[0][1:]
-        return BREAK + found[0] if _BLOCK.match(value, found.start()) else found[0]
-
-    page = LexborHTMLParser(_OPENING.sub(mark, value).encode(errors="replace"))
-    page.strip_tags(_UNREAD)
+    page = LexborHTMLParser(_flattened(value).encode(errors="replace"))
+    page.strip_tags([*_CODE, "marquee"])
     return page.root.text() if page.root else ""
+
+
+def _flattened(value: str) -> str:
+    """The same text in HTML that has no elements but those to leave out.
+
+    A parser takes quadratic time over elements that are nested deeply or have many attributes. So
+    each tag becomes a stray end tag, which it reads and drops. What is to be left out becomes a
+    marquee, since the parser's searches through the open elements stop at one.
+    """
+    tags = Counter(_TAG_START.findall(value))
+
+    def flat(found: re.Match[str]) -> str:
+        closing, name = found.groups("")
+        if (closing or not tags["/", name]) and not _TAG.match(value, found.start()):
+            return "&lt;" + found[0][1:]
+        if not name:  # a comment or a declaration
+            return "<"
+        gap, kind = BREAK if _BLOCK.match(found[0]) else "", name.lower()
+        if kind in _UNREAD and tags["", name] <= tags["/", name]:  # else it would hide the rest
+            kind = "marquee"
+        elif kind not in _CODE:
+            return f"{gap}</x"
+        return f"{gap}</{kind}" if closing else f"{gap}<{kind}></x"
+
+    return _TAG_START.sub(flat, value)
 
 
 def non_text(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
