@@ -2,22 +2,28 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from unbury.core.hits.counting import holds_more_hits
 from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
 
 if TYPE_CHECKING:
     from unbury.core.space.model import Space
 
+_FIRST_READ = 1 << 20  # bytes
+
 
 def read_text(path: str | Path) -> str:
     """UTF-8 text with or without a byte-order mark, with Unix line ends. "-" is standard input."""
-    data = _read_bytes(path)
+    return _decoded(_read_bytes(path), path)
+
+
+def _decoded(data: bytes, path: str | Path) -> str:
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
@@ -38,8 +44,14 @@ def read_json(path: str | Path) -> Any:
 
 def read_hits(path: str | Path) -> list[dict[str, Any]]:
     """The hits of a file of JSON Lines, a JSON array or a saved search response."""
+    too_many = InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
+
+    def check_start(start: bytes) -> None:
+        if holds_more_hits(start, MAX_HITS):
+            raise too_many
+
     hits: list[dict[str, Any]] = []
-    text = read_text(path)
+    text = _decoded(_read_bytes(path, check_start), path)
     for position, value in _json_values(text, path):
         for hit in _hits_in(value, path):
             if not isinstance(hit, dict):
@@ -48,7 +60,7 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
                 raise InputError(f"{path}, {where}: hit {len(hits) + 1} is not a JSON object.")
             hits.append(hit)
         if len(hits) > MAX_HITS:
-            raise InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
+            raise too_many
     return hits
 
 
@@ -108,16 +120,21 @@ def load_space(path: str | Path) -> "Space":
         raise InputError(f"{path}: {error}") from error
 
 
-def _read_bytes(path: str | Path) -> bytes:
-    data = b""
+def _read_bytes(path: str | Path, check_start: Callable[[bytes], None] = lambda _: None) -> bytes:
+    """Reads in doubling steps. After each, `check_start` may refuse the file by what has come."""
+    too_large = InputError(
+        f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file."
+    )
+    data, is_stdin = b"", str(path) == "-"
     with file_errors(path):
-        if str(path) == "-":
-            size = len(data := sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
-        elif (size := Path(path).stat().st_size) <= MAX_FILE_BYTES:
-            with Path(path).open("rb") as file:
-                size = len(data := file.read(MAX_FILE_BYTES + 1))  # a pipe has no size
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file.")
+        if not is_stdin and Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise too_large
+        with nullcontext(sys.stdin.buffer) if is_stdin else Path(path).open("rb") as file:
+            while more := file.read(min(len(data) or _FIRST_READ, MAX_FILE_BYTES + 1 - len(data))):
+                data += more
+                if len(data) > MAX_FILE_BYTES:  # a pipe has no size
+                    raise too_large
+                check_start(data)
     return data
 
 
