@@ -14,7 +14,7 @@ from nginx_proxy import basic, nginx
 from playwright.sync_api import expect
 from serving import serving, unbury
 
-from unbury.web.options import AT_ONCE, MAX_BODY_BYTES
+from unbury.web.limits import AT_ONCE, MAX_BODY_BYTES
 
 USERS = {"service": "s", "ann": "a", "bob": "b"}
 ANN, BOB = ({"Authorization": basic(user, USERS[user])} for user in ("ann", "bob"))

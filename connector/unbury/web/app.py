@@ -16,13 +16,15 @@ from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.web.carrot2 import request as protocol
 from unbury.web.carrot2 import schema
-from unbury.web.carrot2.filter_path import filtered
+from unbury.web.carrot2.filter_path import check_filter_path, filtered
 from unbury.web.carrot2.reply import search_with_clusters
 from unbury.web.engine import Caller, Engine
-from unbury.web.guard import Guard, Queue, read_body
+from unbury.web.guard import Guard, read_body
+from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.options import Options
 from unbury.web.page.render import render_search_page
 from unbury.web.page.search import search_view
+from unbury.web.queue import Queue, stop_if_abandoned
 from unbury.web.refusals import Refusal, error_response, json_response
 
 _HEALTH_SECONDS = 2
@@ -57,16 +59,20 @@ def create_app(url: str | None, options: Options) -> FastAPI:
     app.add_middleware(Guard, options)
 
     async def answer(request: Request, work: Callable[[Caller], Json]) -> Response:
+        check_filter_path(request.query_params.get("filter_path", ""))
+
         def respond() -> Response:
             reply = work(Caller(engine, request.headers.get("authorization")))
+            stop_if_abandoned()
             return _formatted(request, reply)
 
-        return await queue.run(respond)
+        return await queue.run(respond, request.receive)
 
     async def search(request: Request) -> Response:
         read = protocol.from_post if request.method == "POST" else protocol.from_get
         asked, params = read(request.query_params, await read_body(request))
         index = unquote(request.path_params.get("index", ""))
+        _check_index_list(index)
         return await answer(
             request, lambda caller: search_with_clusters(caller, index, asked, params, options)
         )
@@ -112,6 +118,7 @@ def create_app(url: str | None, options: Options) -> FastAPI:
     @app.get("/_unbury/view")
     async def view(request: Request) -> Response:
         """The page's search. Its shape may change between releases."""
+        _check_index_list(request.query_params.get("index", ""))
         return await answer(
             request, lambda caller: search_view(caller, request.query_params, options)
         )
@@ -121,6 +128,10 @@ def create_app(url: str | None, options: Options) -> FastAPI:
 
 async def _on_error(_: Request, error: Exception) -> Response:
     return error_response(error)
+
+
+def _check_index_list(index: str) -> None:
+    check_limit("The list of indices", index.count(",") + 1, MAX_INDICES, "names")
 
 
 def _formatted(request: Request, reply: Json) -> Response:

@@ -9,6 +9,7 @@ from unbury.core.clustering import cluster
 from unbury.core.space.model import Space
 from unbury.opensearch.mappings import Json
 from unbury.results import Result
+from unbury.web.queue import stop_if_abandoned
 
 _SHORT = 1000  # hits; a longer list would keep the others waiting
 # Threads that all run short numpy calls lose time handing the interpreter around.
@@ -19,4 +20,5 @@ def cluster_in_turn(
     documents: list[Json], query: str, space: Space | None, settings: Mapping[str, Any]
 ) -> Result:
     with _turn if len(documents) <= _SHORT else nullcontext():
+        stop_if_abandoned()
         return cluster(documents, query=query, space=space, **settings)

@@ -1,21 +1,17 @@
-"""What every request passes first: the Host check, the size limit and the queue."""
+"""What every request passes first: the Host check and the size limit."""
 
 import re
 import zlib
-from collections.abc import Callable
 from ipaddress import ip_address
-from typing import TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unbury.opensearch.connection import LOOPBACK
-from unbury.web.options import AT_ONCE, MAX_BODY_BYTES, Options
+from unbury.web.limits import MAX_BODY_BYTES
+from unbury.web.options import Options
 from unbury.web.refusals import Refusal, error_response
-
-T = TypeVar("T")
 
 _SAFE_HEADERS = {
     "Cache-Control": "no-store",  # a reply is for the caller whose credentials fetched it
@@ -47,25 +43,6 @@ class Guard:
         # Routes see the path undecoded, so that an index name cannot hold a further segment.
         path = scope["raw_path"].decode("latin-1").rstrip("/") or "/"
         await app({**scope, "path": path}, receive, send_safely)
-
-
-class Queue:
-    """Runs a few searches at once, lets some wait, and refuses the rest at once."""
-
-    def __init__(self, length: int) -> None:
-        self._length = length
-        self._admitted = 0
-        self._threads = CapacityLimiter(AT_ONCE)
-
-    async def run(self, work: Callable[[], T]) -> T:
-        if self._admitted >= AT_ONCE + self._length:
-            reason = f"{AT_ONCE} searches are running and {self._length} waiting. Try again soon."
-            raise Refusal(429, reason, "rejected_execution_exception")
-        self._admitted += 1
-        try:
-            return await to_thread.run_sync(work, limiter=self._threads)
-        finally:
-            self._admitted -= 1
 
 
 async def read_body(request: Request) -> bytes:

@@ -6,9 +6,6 @@ from dataclasses import dataclass, field
 from unbury.errors import InputError
 from unbury.settings import Settings
 
-MAX_BODY_BYTES = 1 << 20
-AT_ONCE = 8  # searches that one process works on
-
 
 @dataclass(frozen=True)
 class Options:

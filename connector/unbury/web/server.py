@@ -12,6 +12,7 @@ from uvicorn.supervisors import Multiprocess
 
 from unbury.errors import UnburyError
 from unbury.web.app import create_app
+from unbury.web.connections import TimedConnection
 from unbury.web.options import Options
 
 
@@ -33,6 +34,7 @@ def serve(
         log_level="warning",  # an access log would hold users' queries
         access_log=False,
         lifespan="off",
+        http=TimedConnection,
         ws="none",
         server_header=False,
         timeout_graceful_shutdown=5,

@@ -6,6 +6,13 @@ from typing import Any
 
 from unbury.errors import InputError
 from unbury.settings import Settings
+from unbury.web.limits import (
+    MAX_ATTRIBUTES,
+    MAX_DICTIONARIES,
+    MAX_NAME_CHARS,
+    check_limit,
+    distinct_words,
+)
 
 # Attribute -> its setting, and the range that Carrot2 allows.
 _NUMBERS = {
@@ -18,6 +25,7 @@ _NUMBERS = {
 _FILTERS = {"dictionaries.wordFilters": "stop_words", "dictionaries.labelFilters": "banned_labels"}
 # A request has keys of its own for the first two, and must not name a file of the server's.
 _OWN = {setting.name for setting in fields(Settings)} - {"method", "language", "lexicon"}
+_WORD_LISTS = ("synonyms", "stop_words", "banned_labels")
 _DEEPEST = 5
 
 
@@ -26,8 +34,12 @@ def read_attributes(
 ) -> tuple[dict[str, Any], list[str]]:
     """The settings, and the names of the attributes that have no counterpart."""
     settings: dict[str, Any] = vars(defaults) | {"explain": True}
+    added: dict[str, list[str]] = {name: [] for name in _WORD_LISTS}
     ignored = []
-    for name, value in _flat(attributes):
+    for number, (name, value) in enumerate(_flat(attributes), 1):
+        check_limit("attributes", number, MAX_ATTRIBUTES, "keys")
+        if value is None:
+            continue
         if name in _NUMBERS:
             setting, least, most = _NUMBERS[name]
             if type(value) is not int or value < least or (most and value > most):
@@ -36,14 +48,17 @@ def read_attributes(
             settings[setting] = max(value, 2) if setting == "min_size" else value
         elif name in _FILTERS:
             entries, unread = _filters(name, value)
-            settings[_FILTERS[name]] = [*settings[_FILTERS[name]], *entries]
+            added[_FILTERS[name]] += entries
             ignored += unread
+        elif name in _WORD_LISTS:
+            Settings.of(**{name: value})
+            added[name] += value
         elif name in _OWN:
-            kept = settings[name]
-            both_lists = isinstance(value, list) and isinstance(kept, list | tuple)
-            settings[name] = [*kept, *value] if both_lists else value
+            settings[name] = value
         else:
             ignored.append(name)
+    for name, entries in added.items():
+        settings[name] = [*settings[name], *distinct_words(name, entries)]
     Settings.of(**settings)
     return settings, sorted(set(ignored))
 
@@ -51,10 +66,11 @@ def read_attributes(
 def _flat(node: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
     for key, value in node.items():
         name = ".".join((*path, key))
+        check_limit("The name of an attribute", len(name), MAX_NAME_CHARS, "characters")
         known = name in _NUMBERS or name in _FILTERS or name in _OWN
         if isinstance(value, dict) and not known and len(path) < _DEEPEST:
             yield from _flat(value, (*path, key))
-        elif value is not None:
+        else:
             yield name, value
 
 
@@ -63,6 +79,7 @@ def _filters(name: str, dictionaries: object) -> tuple[list[str], list[str]]:
     malformed = InputError(f'{name} must be a list such as [{{"exact": ["word"]}}].')
     if not isinstance(dictionaries, list) or not all(isinstance(d, dict) for d in dictionaries):
         raise malformed
+    check_limit(name, sum(map(len, dictionaries)), MAX_DICTIONARIES, "dictionaries")
     entries, unread = [], []
     for kind, listed in (item for dictionary in dictionaries for item in dictionary.items()):
         if kind not in ("exact", "glob"):

@@ -12,11 +12,15 @@ _GONE = object()
 _MAX_CHARS, _MAX_WILDCARDS = 2000, 20  # each wildcard is tried on every key of the reply
 
 
-def filtered(reply: Json, filter_path: str) -> Json:
+def check_filter_path(filter_path: str) -> None:
     if len(filter_path) > _MAX_CHARS or filter_path.count("*") > _MAX_WILDCARDS:
         raise InputError(
             f"filter_path is limited to {_MAX_CHARS} characters, {_MAX_WILDCARDS} of them *."
         )
+
+
+def filtered(reply: Json, filter_path: str) -> Json:
+    check_filter_path(filter_path)
     patterns = [pattern.strip() for pattern in filter_path.split(",") if pattern.strip()]
     result: Any = reply
     for keep in (False, True):

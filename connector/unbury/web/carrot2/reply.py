@@ -19,6 +19,7 @@ from unbury.web.carrot2.schema import Info
 from unbury.web.clusterer import cluster_in_turn
 from unbury.web.engine import Caller
 from unbury.web.options import Options
+from unbury.web.queue import stop_if_abandoned
 
 _UNGROUPED = "Ungrouped documents"
 
@@ -55,6 +56,7 @@ def search_with_clusters(
     fields = [spec.partition(".")[2] for spec in (*specs["title"], *specs["content"])]
     parts = []
     for name, ranks in _by_language(hits, specs["language"], language).items():
+        stop_if_abandoned()
         space = caller.space(index, fields, name) if fields else None
         documents = [_document(hits[rank - 1], specs) for rank in ranks]
         chosen = settings | {"language": name}

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, StrictBool, ValidationError, field_validator
+from pydantic import BaseModel, FailFast, Field, StrictBool, ValidationError, field_validator
 
 from unbury.errors import InputError
+from unbury.web.limits import MAX_FIELD_SPECS, MAX_NAME_CHARS, check_limit
 from unbury.web.refusals import Refusal
 
 # Name -> method. The first is the default.
@@ -38,7 +39,7 @@ _INVALID = "action_request_validation_exception"
 class ClusteringRequest(BaseModel):
     search_request: dict[str, Any] = Field({}, description="A whole `_search` body.")
     query_hint: str = Field(description="The user's words, kept from becoming labels.")
-    field_mapping: dict[str, list[str]] = Field(
+    field_mapping: dict[str, Annotated[list[str], FailFast()]] = Field(
         description="For `title`, `content` and `language`, specs such as `_source.a.b`, "
         "`highlight.f` and `fields.f`."
     )
@@ -117,12 +118,21 @@ def _validated(given: dict[str, Any]) -> ClusteringRequest:
     if not any(request.field_mapping.values()):
         raise Refusal(400, "Validation Failed: 1: field_mapping needs a field spec;", _INVALID)
     for role, specs in request.field_mapping.items():
-        for spec in specs:
-            kind, _, path = spec.partition(".")
-            if kind not in SPEC_KINDS or not path:
-                starts = ", ".join(f"'{kind}.'" for kind in SPEC_KINDS)
-                raise InputError(f"field_mapping.{role}: {spec!r} must start with one of {starts}.")
+        request.field_mapping[role] = _distinct_specs(f"field_mapping.{role}", specs)
     return request
+
+
+def _distinct_specs(key: str, specs: list[str]) -> list[str]:
+    """A repeated spec keeps its last place, since of several languages the last one counts."""
+    distinct = list(dict.fromkeys(reversed(specs)))[::-1]
+    check_limit(key, len(distinct), MAX_FIELD_SPECS, "specs")
+    for spec in distinct:
+        check_limit(f"A spec in {key}", len(spec), MAX_NAME_CHARS, "characters")
+        kind, _, path = spec.partition(".")
+        if kind not in SPEC_KINDS or not path:
+            starts = ", ".join(f"'{kind}.'" for kind in SPEC_KINDS)
+            raise InputError(f"{key}: {spec!r} must start with one of {starts}.")
+    return distinct
 
 
 def _refuse_params(names: set[str]) -> None:

@@ -1,0 +1,85 @@
+"""Ends connections that keep the server waiting, which uvicorn does only between requests."""
+
+import asyncio
+import resource
+from typing import Any, ClassVar
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from unbury.web.limits import CALLER_SECONDS, MAX_HEAD_BYTES, MAX_WAITING_CONNECTIONS
+
+_PIECE_BYTES = 4096  # the parser has no limit on a head, so it gets a little at a time
+
+
+class TimedConnection(HttpToolsProtocol):
+    """A clock runs whenever the next move is the caller's: to send a request or to read a reply."""
+
+    _waiting: ClassVar[dict["TimedConnection", asyncio.TimerHandle]] = {}  # the longest first
+    _unanswered = 0  # below 0 while the body of a request that was refused early still arrives
+    _head_bytes = 0
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._restart_clock()
+        if len(self._waiting) > _most_waiting():
+            next(iter(self._waiting))._drop()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._stop_clock()
+
+    def data_received(self, data: bytes) -> None:
+        for start in range(0, len(data), _PIECE_BYTES):
+            if self.transport.is_closing():
+                return
+            self._head_bytes += len(piece := data[start : start + _PIECE_BYTES])
+            if self._head_bytes > MAX_HEAD_BYTES:
+                reason = f"The URL and headers are over the limit of {MAX_HEAD_BYTES:,} bytes."
+                self.send_400_response(reason)
+            else:
+                super().data_received(piece)
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._restart_clock()
+
+    def on_body(self, body: bytes) -> None:
+        super().on_body(body)
+        self._head_bytes = 0
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        self._head_bytes = 0
+        self._unanswered += 1
+        self._restart_clock()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        self._unanswered -= 1
+        self._restart_clock()
+
+    def _restart_clock(self) -> None:
+        self._stop_clock()
+        unsent = self.transport.get_write_buffer_size()
+        if self in self.connections and (unsent or self._unanswered <= 0):
+            self._waiting[self] = self.loop.call_later(CALLER_SECONDS, self._time_is_up, unsent)
+
+    def _time_is_up(self, unsent_before: int) -> None:
+        if self.transport.get_write_buffer_size() < unsent_before:  # a long reply is being read
+            self._restart_clock()
+        else:
+            self._drop()
+
+    def _stop_clock(self) -> None:
+        if timer := self._waiting.pop(self, None):
+            timer.cancel()
+
+    def _drop(self) -> None:
+        self._stop_clock()
+        self.transport.abort()
+
+
+def _most_waiting() -> int:
+    """Half of the files that the process may open stay free for callers who do send requests."""
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return min(MAX_WAITING_CONNECTIONS, files // 2) if files > 0 else MAX_WAITING_CONNECTIONS
