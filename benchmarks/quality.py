@@ -1,14 +1,11 @@
 """Prints the quality figures of docs/benchmarks.md, which describes the folder of sets."""
 
 import argparse
-import math
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from indices import read
@@ -16,37 +13,22 @@ from measures import Json, ari, bcubed, f1, named
 from sets import clustered, fitted, plain
 
 import unbury
-from unbury.core.space.model import Table
+from unbury.core.tuning import SWITCHED_OFF, TUNING
 
 MEASURES = (ari, bcubed, f1, named)
 PEERS = {"Carrot2 Lingo": "lingo", "Carrot2 STC": "stc"}
 Way = Callable[[Json, unbury.Space], unbury.Result]
 
 
-def way(
-    constants: dict[str, float] | None = None, blank: tuple[str, ...] = (), **options: Any
-) -> Way:
-    """Clusters with some of the default method's constants set, or tables of the space blanked."""
-
-    def run(task: Json, space: unbury.Space) -> unbury.Result:
-        tables = {name: getattr(space, name) for name in blank}
-        blanks = {name: Table(0 * table.scales, table.steps) for name, table in tables.items()}
-        with ExitStack() as stack:
-            for name, value in (constants or {}).items():
-                stack.enter_context(patch(f"unbury.core.methods.topics.{name}", value))
-            return clustered(
-                task, **{"space": replace(space, **blanks) if blank else space, **options}
-            )
-
-    return run
+def way(changes: Json | None = None, **options: Any) -> Way:
+    """Clusters with some tuned values changed, and with these options."""
+    tuning = replace(TUNING, **changes or {})
+    return lambda task, space: clustered(task, tuning, **{"space": space, **options})
 
 
 WAYS = {
     "unbury": way(),
-    "without LSI and themes": way(blank=("basis", "themes")),
-    "without themes": way(blank=("themes",)),
-    "without binding words": way({"_BINDING": 0}),
-    "without cores": way({"_LINK": math.inf}),
+    **{f"without {stage}": way(changes) for stage, changes in SWITCHED_OFF.items()},
     "without WordNet": way(wordnet=False),
     "with no stored space": way(space=None),
     "lingo": way(method="lingo"),

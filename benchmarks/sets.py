@@ -7,6 +7,8 @@ from indices import read
 from measures import Json
 
 import unbury
+from unbury.core.clustering import cluster_tuned
+from unbury.core.tuning import TUNING, Tuning
 
 
 def unlabelled(hits: list[Json]) -> list[Json]:
@@ -19,8 +21,15 @@ def fitted(sets: Path, name: str) -> tuple[list[Json], unbury.Space]:
     return tasks, unbury.fit(unlabelled(read(sets, name)), language=tasks[0]["language"])
 
 
-def clustered(task: Json, **options: Any) -> unbury.Result:
-    return unbury.cluster(unlabelled(task["hits"]), query=task["query"], **options)
+def clustered(
+    task: Json,
+    tuning: Tuning = TUNING,
+    space: unbury.Space | None = None,
+    vectors: Any = None,
+    **options: Any,
+) -> unbury.Result:
+    hits, settings = unlabelled(task["hits"]), unbury.Settings(**options)
+    return cluster_tuned(hits, settings, tuning, query=task["query"], space=space, vectors=vectors)
 
 
 def plain(result: unbury.Result) -> list[Json]:

@@ -5,8 +5,8 @@ from typer.testing import CliRunner
 
 import unbury
 from unbury.cli import app
-from unbury.core.lexicon import table
 from unbury.core.lexicon.compiler import compile_wordnet
+from unbury.core.lexicon.wordnet import SHIPPED, VERSION
 
 WIDTH = 100  # of a line in data.noun, where a synset goes by its offset
 NOUNS = [
@@ -72,7 +72,7 @@ def test_a_broken_wordnet_is_refused(wordnet, name, text, message):
 
 def test_a_newer_damaged_or_missing_lexicon_is_refused(wordnet, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(table, "VERSION", table.VERSION + 1)
+        patch.setattr("unbury.core.lexicon.wordnet.VERSION", VERSION + 1)
         (wordnet / "newer").write_bytes(compile_wordnet(wordnet))
     (wordnet / "cut").write_bytes(compile_wordnet(wordnet)[:-50])
     expected = {"newer": "Upgrade", "cut": "damaged", "data.adv": "no lexicon", "none": "No such"}
@@ -82,5 +82,5 @@ def test_a_newer_damaged_or_missing_lexicon_is_refused(wordnet, monkeypatch):
 
 
 def test_the_licence_ships_beside_the_table():
-    licence = table.SHIPPED.with_name("LICENSE.txt").read_text("utf-8")
+    licence = SHIPPED.with_name("LICENSE.txt").read_text("utf-8")
     assert "WordNet 3.0 Copyright 2006 by Princeton University" in licence

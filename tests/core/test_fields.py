@@ -56,7 +56,8 @@ def test_prose_is_found_in_opensearch_hits_and_ids_and_tags_are_not():
         return {"_id": hit["id"], "_index": "i", "_source": source}
 
     hits = topic_hits()
-    assert unbury.cluster(map(raw, range(24), hits)).clusters == unbury.cluster(hits).clusters
+    plain = [{"_index": "i", **hit} for hit in hits]
+    assert unbury.cluster(map(raw, range(24), hits)).clusters == unbury.cluster(plain).clusters
 
 
 def test_a_stray_text_field_or_a_date_does_not_decide_what_is_read():

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 
 import unbury
-from unbury.core.lexicon.enrich import enrich
-from unbury.core.lexicon.ideas import find_ideas
-from unbury.core.methods.groups import Name
+from unbury.core.analysis import analyse_hits
+from unbury.core.groups import Name
+from unbury.core.hits.documents import read_texts
+from unbury.core.labels.enrich import enrich
+from unbury.core.lexicon.classes import find_classes
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
+from unbury.core.tuning import TUNING
 from unbury.settings import Settings
 
 OTHERS = ["quarterly report is due", "new parking rules", "the meeting was moved"]
@@ -17,21 +20,21 @@ FISH = ["trout rise in the river", "salmon run up the river", "pike lurk in the 
 
 def joined(text, language="english", **options):
     terms = analyse([text], bare(language))
-    return len({*find_ideas(terms, Settings(**options)).of_token[terms.content]}) == 1
+    return len({*find_classes(terms, Settings(**options)).of_token[terms.content]}) == 1
 
 
 def enriched(members, label, query="", **options):
-    settings = Settings(explain=True, **options)
-    terms = analyse([*members, *OTHERS], bare("english"))
-    name = Name(label, terms.find([label])[0], {})
-    ideas = find_ideas(terms, settings)
-    return enrich(ideas, [np.arange(len(members))], [name], query, settings)[0]
+    settings = Settings(explain=True, language="english", **options)
+    read = read_texts([{"text": text} for text in [*members, *OTHERS]], None)
+    analysed = analyse_hits(read, query, None, None, settings, TUNING)
+    name = Name(label, analysed.terms.find([label])[0], {})
+    return enrich(analysed, [np.arange(len(members))], [name], settings)[0]
 
 
 @pytest.mark.parametrize(
     "words", ["cars, automobile", "film, movies", "mouse, mice", "aluminium, aluminum"]
 )
-def test_words_with_one_main_sense_are_one_idea(words):
+def test_words_with_one_main_sense_are_one(words):
     assert joined(words)
     assert not joined(words, wordnet=False)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import unbury
-from unbury.core.lexicon.ideas import find_ideas
+from unbury.core.lexicon.classes import find_classes
 from unbury.core.lexicon.own import own_ideas
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
 from unbury.core.text.terms import analyse
@@ -16,7 +16,7 @@ from unbury.settings import Settings
 def ideas_of(texts, lines, language="english"):
     """The set of ideas in each text."""
     terms = analyse(texts, bare(language))
-    of_token = find_ideas(terms, Settings(synonyms=lines)).of_token
+    of_token = find_classes(terms, Settings(synonyms=lines)).of_token
     return [{*of_token[terms.content & (terms.tokens.hit == n)]} for n in range(len(texts))]
 
 

@@ -26,7 +26,7 @@ def show(
     """
     with exit_on_known_errors():
         from unbury.core.lexicon.describe import describe
-        from unbury.core.lexicon.table import SHIPPED, Lexicon
+        from unbury.core.lexicon.wordnet import SHIPPED, Lexicon
 
         table, word = Lexicon.load(path or SHIPPED), " ".join(words)
         senses = describe(table, word)
@@ -53,7 +53,7 @@ def compile_lexicon(
     """
     with exit_on_known_errors():
         from unbury.core.lexicon.compiler import compile_wordnet
-        from unbury.core.lexicon.table import Lexicon
+        from unbury.core.lexicon.wordnet import Lexicon
 
         with file_errors(folder):
             data = compile_wordnet(folder)

@@ -30,7 +30,7 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], counts - first
 
 
-def number(keys: Keys) -> tuple[Ints, Ints]:
+def factorise(keys: Keys) -> tuple[Ints, Ints]:
     """Numbers the distinct keys in order. Gives each one's first position, and all's numbers.
 
     A plain sort, with each position in its key's low bits, is thrice as fast as an argsort. At

@@ -9,16 +9,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.arrays import Floats
 from unbury.core.hits.documents import checked_hits, read_paths, sources_of
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields, find
-from unbury.core.listing import Listing
-from unbury.core.methods.merging import asked, strongest
-from unbury.core.methods.topics import joining_bar, sample_of
+from unbury.core.methods.topics.algorithm import sample_of
+from unbury.core.methods.topics.linkage import group_thresholds, strongest
+from unbury.core.methods.topics.thresholds import granularity_z, thresholds
+from unbury.core.similarity.views import ListStatistics, views_of
 from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
-from unbury.core.views import views
+from unbury.core.tuning import TUNING
 from unbury.errors import InputError
 from unbury.results import Result
 from unbury.settings import Settings
@@ -38,7 +40,7 @@ class _Reading:
     vector_field: str | None
     new_stems: dict[str, int]  # that the space lacks -> how many hits of the sample held them
 
-    def listing(self, hits: Sequence[Hit], space: Space, width: int | None = None) -> Listing:
+    def analyse(self, hits: Sequence[Hit], space: Space, width: int | None = None) -> AnalysedHits:
         sources, given = sources_of(hits), None
         if field := self.vector_field:
             if width and all(value is None for source in sources for value in find(source, field)):
@@ -47,7 +49,9 @@ class _Reading:
                 given = read_embeddings(hits, field)
         settings = Settings(wordnet=False, stop_words=self.stop_words)
         texts = read_paths(sources, self.paths)
-        return Listing.read(texts, self.query, space, given, settings, keep_boilerplate=True)
+        return analyse_hits(
+            texts, self.query, space, given, settings, TUNING, keep_boilerplate=True
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,37 +84,39 @@ class Assigner:
         paths = choose_fields(sources_of(hits), fields)
         field = vectors if isinstance(vectors, str) else None
         reading = _Reading(paths, query, list(settings.stop_words), field, {})
-        listing = reading.listing(hits, space)
-        if not len(listing.distinct):
+        analysed = reading.analyse(hits, space)
+        if not len(analysed.distinct):
             return cls(reading, [], 0, *np.zeros((5, 0), np.float32))
         members = np.zeros((len(hits), len(result.clusters)), np.float32)
         for number, cluster in enumerate(result.clusters):
-            originals = listing.original[np.array(cluster.ranks) - 1]
+            originals = analysed.original[np.array(cluster.ranks) - 1]
             members[originals[originals >= 0], number] = 1
         with one_thread():
-            seen = views(listing, own_space=False)
-            variety, mean_given = seen.bearings(listing.distinct)
-            points = seen.combined(variety, mean_given)
+            seen = views_of(analysed, own_space=False)
+            statistics = seen.statistics(analysed.distinct)
+            points = seen.combined(statistics, TUNING)
             word_sums, *dense_sums = sums = points.sums(members)
             sizes = np.maximum(members.sum(axis=0), 1)
             closeness = points.times(sums) - points.squares[:, None] * members
-            block, _ = points.block(sample_of(listing.distinct))
-            bar = joining_bar(block.similarity(), settings, _HEIGHT)
+            block, _ = points.block(sample_of(analysed.distinct, TUNING))
+            z = _HEIGHT + granularity_z(settings.granularity, TUNING)
+            (bar,) = thresholds(block.similarity(), [z], TUNING)
+        means = closeness / np.maximum(sizes - members, 1)
 
-        weights = word_sums.max(axis=1, initial=0) * (listing.frequency >= 2)
+        weights = word_sums.max(axis=1, initial=0) * (analysed.list_df >= 2)
         kept = (-weights).argsort(kind="stable")[: min(np.count_nonzero(weights), _MOST_TERMS)]
-        stems = listing.terms.stems_from(0)
-        counts = zip(stems, listing.frequency.tolist(), strict=True)
-        new_stems = {stem: n for stem, n in list(counts)[listing.known :] if n >= 2}
+        stems = analysed.terms.stems_from(0)
+        counts = zip(stems, analysed.list_df.tolist(), strict=True)
+        new_stems = {stem: n for stem, n in list(counts)[analysed.known :] if n >= 2}
         return cls(
             reading=replace(reading, new_stems=new_stems),
             stems=[stems[term] for term in kept],
-            variety=variety,
+            variety=statistics.theme_variety,
             word_sums=word_sums[kept],
             dense_sums=np.vstack([word_sums[:0], *dense_sums]),
             sizes=sizes,
-            bars=asked(closeness / np.maximum(sizes - members, 1), members, sizes, bar),
-            mean_given=mean_given,
+            bars=group_thresholds(means, members, sizes, bar, TUNING),
+            mean_given=statistics.mean_embedding,
         )
 
     def assign(self, hits: Iterable[Hit], space: Space) -> list[int]:
@@ -118,18 +124,19 @@ class Assigner:
         hits = checked_hits(hits)
         if not hits or not len(self.bars):
             return [-1] * len(hits)
-        listing = self.reading.listing(hits, space, len(self.mean_given))
-        terms = listing.terms
-        outside = [self.reading.new_stems.get(stem, 0) for stem in terms.stems_from(listing.known)]
-        listing = replace(listing, new_spread=np.array(outside, np.intp))
+        analysed = self.reading.analyse(hits, space, len(self.mean_given))
+        terms = analysed.terms
+        outside = [self.reading.new_stems.get(stem, 0) for stem in terms.stems_from(analysed.known)]
+        analysed = replace(analysed, unknown_df=np.array(outside, np.intp))
         word_sums = np.zeros((len(terms.words), len(self.bars)), np.float32)
         found = terms.with_stems(self.stems)
         word_sums[found[found >= 0]] = self.word_sums[found >= 0]
         with one_thread():
-            points = views(listing, own_space=False).combined(self.variety, self.mean_given)
+            statistics = ListStatistics(self.variety, self.mean_given)
+            points = views_of(analysed, own_space=False).combined(statistics, TUNING)
             ends = np.cumsum([part.shape[1] for part in points.dense], dtype=int)
             means = points.times([word_sums, *np.split(self.dense_sums, ends)[:-1]]) / self.sizes
-        places: list[int] = strongest(means, self.sizes, self.bars).tolist()
+        places: list[int] = strongest(means, self.sizes, self.bars, TUNING).tolist()
         return places
 
     def to_bytes(self) -> bytes:

@@ -2,37 +2,36 @@
 
 import numpy as np
 
-from unbury.core.arrays import Ints
-from unbury.core.listing import Listing
-from unbury.core.views import Views
+from unbury.core.analysis import AnalysedHits
+from unbury.core.similarity.views import Views
 from unbury.results import BURIED_AFTER
 
 _TOP = 10  # hits that people read
 _MOST = 20
-_LATENT = 0.5
-_LEAST = 0.05  # likeness to one top hit
 
 
-def find_buried(listing: Listing, seen: Views) -> tuple[Ints, Ints]:
-    """The buried hits, best first, and the top hit that each is most like.
+def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
+    """The buried hits, best first, each with the top hit that it is most like.
 
     This asks for a closer likeness than a topic does: themes do not count, and the fine
     dimensions of the space count as much as the broad ones. A copy of a hit is no find.
     """
-    low, top = listing.distinct[listing.distinct >= BURIED_AFTER], listing.distinct[:_TOP]
+    low, top = analysed.distinct[analysed.distinct >= BURIED_AFTER], analysed.distinct[:_TOP]
     if not len(low) or not len(top := top[top < _TOP]):
-        return low[:0], low[:0]
-    bounds = seen.words.indptr
-    words = np.zeros((seen.words.shape[1], len(top)), np.float32)
+        return []
+    bounds = views.words.indptr
+    words = np.zeros((views.words.shape[1], len(top)), np.float32)
     for column, hit in enumerate(top.tolist()):
         span = slice(bounds[hit], bounds[hit + 1])
-        words[seen.words.indices[span], column] = seen.words.data[span]
-    evening = seen.stress**-2
-    lengths = np.sqrt(np.square(seen.latent) @ evening + 1e-12)[:, None]
-    latent = seen.latent @ (seen.latent[top] * evening / lengths[top]).T / lengths
-    likeness = (seen.words @ words + _LATENT * latent + seen.given @ seen.given[top].T)[low]
+        words[views.words.indices[span], column] = views.words.data[span]
+    evening = np.where(views.dimension_weights > 0, views.dimension_weights, 1) ** -2
+    lengths = np.sqrt(np.square(views.latent) @ evening + 1e-12)[:, None]
+    latent = views.latent @ (views.latent[top] * evening / lengths[top]).T / lengths
+    tuning, embedded = analysed.tuning, views.embeddings @ views.embeddings[top].T
+    likeness = (views.words @ words + tuning.buried_lsi_weight * latent + embedded)[low]
 
     scores = likeness @ (1 / (top + 1))
-    able = ((scores >= scores.mean()) & (likeness.max(axis=1) > _LEAST)).nonzero()[0]
+    is_near = likeness.max(axis=1) > tuning.buried_likeness
+    able = ((scores >= scores.mean()) & is_near).nonzero()[0]
     best = able[(-scores[able]).argsort(kind="stable")[:_MOST]]
-    return low[best], top[likeness[best].argmax(axis=1)]
+    return list(zip(low[best].tolist(), top[likeness[best].argmax(axis=1)].tolist(), strict=True))

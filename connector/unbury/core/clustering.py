@@ -3,27 +3,27 @@
 from collections.abc import Iterable, Sequence
 from typing import Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
-from unbury.core.explanations import shared_words
+from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit
-from unbury.core.label_rules import LabelRules
-from unbury.core.listing import Listing
+from unbury.core.labels.explain import buried_reasons
+from unbury.core.labels.naming import Naming
+from unbury.core.labels.rules import LabelRules
 from unbury.core.methods.cliques import find_cliques
-from unbury.core.methods.groups import Grouping
-from unbury.core.methods.lingo import lingo
-from unbury.core.methods.topics import find_topics
-from unbury.core.naming import Naming
+from unbury.core.methods.lingo.algorithm import lingo
+from unbury.core.methods.topics.algorithm import find_topics
+from unbury.core.similarity.views import Views, views_of
 from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
-from unbury.core.views import Views, views
+from unbury.core.tuning import TUNING, Tuning
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS
-from unbury.results import BuriedReason, Result
+from unbury.results import Result
 from unbury.settings import Options, Settings
 
 _DEFAULTS = Settings()
@@ -57,57 +57,65 @@ def cluster(
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
     query = (query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
-    ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
-    listing = Listing.read(read, query, space, read_embeddings(hits, vectors), settings)
-    rules = listing.label_rules(settings)
+    return cluster_tuned(
+        hits,
+        settings,
+        TUNING,
+        query=query,
+        space=space,
+        fields=fields,
+        vectors=vectors,
+        discreet=discreet,
+    )
 
-    grouping, buried, likes = Grouping([]), [], []
+
+def cluster_tuned(
+    hits: Sequence[Hit],
+    settings: Settings,
+    tuning: Tuning,
+    *,
+    query: str = "",
+    space: Space | None = None,
+    fields: Sequence[str] | None = None,
+    vectors: ArrayLike | str | None = None,
+    discreet: bool = False,
+) -> Result:
+    """The stages of `cluster`, in order, on checked arguments."""
+    ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
+    analysed = analyse_hits(read, query, space, read_embeddings(hits, vectors), settings, tuning)
+    rules = LabelRules(analysed, settings.banned_labels)
+
+    grouping, buried = Grouping([]), []
     with one_thread():
-        if len(listing.distinct):
-            seen = views(listing)
-            grouping = _group(listing, seen, hits, rules, settings)
-            buried, likes = (found.tolist() for found in find_buried(listing, seen))
-        naming = Naming(
-            listing,
-            grouping,
-            np.array(ids, object),
-            np.array(indices, object),
-            query,
-            rules,
-            settings,
-            discreet,
-        )
-        clusters = naming.clusters()
-    reasons = None
-    if settings.explain:
-        pairs = list(zip(buried, likes, strict=True))
-        reasons = [
-            BuriedReason(ids[hit], hit + 1, ids[like], like + 1, words)
-            for (hit, like), words in zip(pairs, shared_words(listing, pairs, rules), strict=True)
-        ]
-    bounds = listing.terms.tokens.bounds
+        if len(analysed.distinct):
+            views = views_of(analysed)
+            grouping = _group(analysed, views, hits, rules, settings)
+            buried = find_buried(analysed, views)
+        clusters = Naming(analysed, ids, indices, rules, settings, discreet).clusters(grouping)
+    bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,
-        buried=[ids[hit] for hit in buried],
-        buried_ranks=[hit + 1 for hit in buried],
+        buried=[ids[hit] for hit, _ in buried],
+        buried_indices=[indices[hit] for hit, _ in buried],
+        buried_ranks=[hit + 1 for hit, _ in buried],
+        buried_reasons=buried_reasons(analysed, buried, ids, rules) if settings.explain else None,
         method=settings.method,
-        language=listing.terms.language,
+        language=analysed.terms.language,
         hits=len(hits),
         without_text=int((bounds[1:] == bounds[:-1]).sum()),
         truncated=read.truncated,
-        known_words=round(listing.known_words, 3),
+        known_words=round(analysed.known_words, 3),
         search=grouping.search,
-        buried_reasons=reasons,
-        buried_indices=[indices[hit] for hit in buried],
         warnings=[_CUT_SHORT] if grouping.search and not grouping.search.finished else [],
     )
 
 
 def _group(
-    listing: Listing, seen: Views, hits: Sequence[Hit], rules: LabelRules, settings: Settings
+    analysed: AnalysedHits, views: Views, hits: Sequence[Hit], rules: LabelRules, settings: Settings
 ) -> Grouping:
     if settings.method == "cliques":
-        return find_cliques(listing, hits, settings)
+        return find_cliques(analysed, hits, settings)
     if settings.method == "lingo":
-        return lingo(listing, rules, settings)
-    return find_topics(listing, seen.combined(*seen.bearings(listing.distinct)), settings)
+        return lingo(analysed, rules, settings)
+    vectors = views.combined(views.statistics(analysed.distinct), analysed.tuning)
+    return find_topics(analysed, vectors, settings)

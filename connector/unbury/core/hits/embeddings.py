@@ -18,19 +18,19 @@ def read_embeddings(hits: Sequence[Hit], vectors: ArrayLike | str | None) -> Flo
     try:
         rows = _from_field(hits, vectors) if isinstance(vectors, str) else vectors
         with np.errstate(over="ignore"):
-            given = np.ascontiguousarray(rows, np.float32)
+            embeddings = np.ascontiguousarray(rows, np.float32)
     except InputError:
         raise
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError("The vectors must be lists of numbers, all of one length.") from error
-    if given.ndim != 2 or len(given) != len(hits) or not given.shape[1]:
+    if embeddings.ndim != 2 or len(embeddings) != len(hits) or not embeddings.shape[1]:
         raise InputError(
             f"There must be one vector for each of the {len(hits)} hits, "
-            f"but their shape is {given.shape}."
+            f"but their shape is {embeddings.shape}."
         )
-    if len(broken := np.flatnonzero(~np.isfinite(given).all(axis=1))):
+    if len(broken := np.flatnonzero(~np.isfinite(embeddings).all(axis=1))):
         raise InputError(f"The vector of hit {broken[0] + 1} holds a value that is not a number.")
-    return given
+    return embeddings
 
 
 def _from_field(hits: Sequence[Hit], path: str) -> list[Any]:

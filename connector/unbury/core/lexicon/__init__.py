@@ -1,1 +1,1 @@
-"""WordNet and users' synonyms: which words are one idea, and what kind of thing a cluster is."""
+"""WordNet and users' synonyms: which words are one, and what kind of thing a word names."""

@@ -4,24 +4,18 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
-from unbury.core.lexicon.table import Lexicon
+from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.tuning import Tuning
 
 _KEPT = 6  # categories of one word
-ROW = np.dtype([("category", np.int16, _KEPT), ("weight", np.float32, _KEPT)])
-
 _ROOTS = ("animal", "plant", "food")
-_LEAST_SHARE = 0.04  # of a word's uses
-_WELL_COUNTED = 10  # uses in the tagged texts, from which on a word's shares can be believed
-_NAME = 0.55  # the weight of a name: many people are called Pierce, and two towns prove nothing
 
 
 class Categories:
     """The entries of categories.toml that a lexicon has."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, tuning: Tuning) -> None:
+        self._lexicon, self._tuning = lexicon, tuning
         listed = tomllib.loads(Path(__file__).with_name("categories.toml").read_text("utf-8"))
         self._names: dict[int, str] = {}  # by synset
         for field, entries in listed.items():
@@ -37,7 +31,7 @@ class Categories:
         self.wider: dict[str, set[str]] = {name: set() for name in self.names}
         for synset, name in self._names.items():
             self.wider[name] |= {*self.over(synset)} - {name}
-        self.row = lru_cache(50_000)(self._row)
+        self.evidence = lru_cache(50_000)(self._evidence)
 
     def over(self, synset: int) -> list[str]:
         """The synset's categories, nearest first."""
@@ -49,28 +43,25 @@ class Categories:
         mains = ((sense.synset, word) for word in words for sense in self._lexicon.senses(word)[:1])
         return {self.names.index(self._names[n]): word for n, word in mains if n in self._names}
 
-    def _row(self, word: str, is_name: bool) -> bytes:
-        """How much the word speaks for each of its categories, from 0 to 1.
-
-        One record of ROW, since many of those are joined faster than arrays are.
-        """
-        lexicon = self._lexicon
+    def _evidence(self, word: str, is_name: bool) -> list[tuple[int, float]]:
+        """The word's categories, each with how much the word speaks for it, up to 1."""
+        lexicon, tuning = self._lexicon, self._tuning
         senses = lexicon.senses(word) if len(word) > 2 else ()
         shares: dict[str, float] = {}
         for sense in senses:
-            if sense.part_of_speech == "n" and sense.share >= _LEAST_SHARE:
+            if sense.part_of_speech == "n" and sense.share >= tuning.category_sense_share:
                 for name in self.over(sense.synset):
-                    worth = _NAME**2 if lexicon.is_proper(sense) else float(not is_name)
+                    worth = (
+                        tuning.name_evidence**2 if lexicon.is_proper(sense) else float(not is_name)
+                    )
                     shares[name] = shares.get(name, 0) + sense.share * worth
-        row = np.zeros((), ROW)
-        if shares:
-            # The root lets a rarer sense count, as words that agree confirm each other's.
-            counted = sum(lexicon.uses(senses[0].lemma).values()) >= _WELL_COUNTED
-            power = 1 if counted and not lexicon.is_proper(senses[0]) else 0.5
-            for at, name in enumerate(sorted(shares, key=lambda name: -shares[name])[:_KEPT]):
-                row["category"][at] = self.names.index(name)
-                row["weight"][at] = shares[name] ** power
-        return row.tobytes()
+        if not shares:
+            return []
+        # The root lets a rarer sense count, as words that agree confirm each other's.
+        counted = sum(lexicon.uses(senses[0].lemma).values()) >= tuning.well_counted_uses
+        power = 1 if counted and not lexicon.is_proper(senses[0]) else 0.5
+        best = sorted(shares, key=lambda name: -shares[name])[:_KEPT]
+        return [(self.names.index(name), shares[name] ** power) for name in best if shares[name]]
 
 
 categories = lru_cache(4)(Categories)

@@ -13,7 +13,7 @@ from typing import Any
 import nltk.data
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
-from unbury.core.lexicon.table import PARTS_OF_SPEECH, PROPER, SURE, Lexicon, Synset, pack
+from unbury.core.lexicon.wordnet import PARTS_OF_SPEECH, Lexicon, MainSense, Synset, pack
 from unbury.core.text.characters import fold
 from unbury.core.text.language import stem
 from unbury.core.text.stop_words import weak_words
@@ -98,11 +98,11 @@ def _read(reader: Any) -> bytes:
         if lemma.endswith(base)
     )
     forms = {*senses, *inflected, *(form for part in about["irregular"].values() for form in part)}
-    return pack({**about, "ideas": _ideas(draft, sorted(forms))}, synsets, senses)
+    return pack({**about, "ideas": _main_senses(draft, sorted(forms))}, synsets, senses)
 
 
-def _ideas(lexicon: Lexicon, forms: list[str]) -> dict[str, int]:
-    """The words that can count as one idea with another, whatever the context."""
+def _main_senses(lexicon: Lexicon, forms: list[str]) -> dict[str, int]:
+    """The words that can count as one with another, whatever the context."""
     by_synset: dict[int, dict[str, int]] = {}
     for form in forms:
         if (
@@ -117,7 +117,7 @@ def _ideas(lexicon: Lexicon, forms: list[str]) -> dict[str, int]:
             sure = main.share >= _SURE_SHARE and attested and len(main.lemma) > 2
             likely = uses > 2 and main.share >= max(_LIKELY_SHARE, _SURE_SHARE - uses * _PER_USE)
             if sure or (likely and main.part_of_speech == "n"):
-                code = main.synset << 2 | SURE * sure | PROPER * lexicon.is_proper(main)
+                code = MainSense(main.synset, sure, lexicon.is_proper(main)).stored()
                 by_synset.setdefault(main.synset, {})[form] = code
     joinable = (words for words in by_synset.values() if len({*stem([*words], "english")}) > 1)
     return {form: code for words in joinable for form, code in words.items()}

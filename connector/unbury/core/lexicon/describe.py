@@ -3,13 +3,14 @@
 from typing import Any
 
 from unbury.core.lexicon.categories import categories
-from unbury.core.lexicon.table import PARTS_OF_SPEECH, Lexicon
+from unbury.core.lexicon.wordnet import PARTS_OF_SPEECH, Lexicon
 from unbury.core.text.characters import fold
+from unbury.core.tuning import TUNING
 
 
 def describe(lexicon: Lexicon, word: str) -> list[dict[str, Any]]:
     """Its senses, commonest first."""
-    described = []
+    described, over = [], categories(lexicon, TUNING).over
     for sense in lexicon.senses(" ".join(fold(word).replace("_", " ").split())):
         synset, lemma = lexicon.synset(sense.synset), lexicon.spelling(sense)
         related = dict.fromkeys(lexicon.synset(number).words[0] for number in synset.related)
@@ -21,9 +22,7 @@ def describe(lexicon: Lexicon, word: str) -> list[dict[str, Any]]:
                 "synonyms": [other for other in synset.words if other != lemma],
                 "hypernyms": [lexicon.synset(number).words[0] for number in synset.hypernyms],
                 "related": [other for other in related if other != lemma],
-                "broader": [
-                    kind for kind in categories(lexicon).over(sense.synset) if kind != lemma
-                ],
+                "broader": [kind for kind in over(sense.synset) if kind != lemma],
             }
         )
     return described

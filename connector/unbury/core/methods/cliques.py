@@ -5,11 +5,11 @@ from numbers import Real
 
 import numpy as np
 
+from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, unit_rows, with_values
 from unbury.core.graph import pseudo_cliques
+from unbury.core.groups import Group, Grouping
 from unbury.core.hits.fields import Hit
-from unbury.core.listing import Listing
-from unbury.core.methods.groups import Group, Grouping
 from unbury.core.space.lsi import features, truncated_svd
 from unbury.errors import InputError
 from unbury.limits import MAX_EDGES, MAX_GRAPH_HITS
@@ -22,15 +22,15 @@ _BLOCK = 500  # rows of the similarity matrix held at a time
 _ROUNDING = 1e-6  # so that equal hits are linked at delta = 1
 
 
-def find_cliques(listing: Listing, hits: Sequence[Hit], settings: Settings) -> Grouping:
+def find_cliques(analysed: AnalysedHits, hits: Sequence[Hit], settings: Settings) -> Grouping:
     if len(hits) > MAX_GRAPH_HITS:
         raise InputError(
             f"The cliques method compares all pairs, so it takes at most {MAX_GRAPH_HITS:,} hits, "
             f"not {len(hits):,}. The default method takes more."
         )
-    points = unit_rows(_project(listing, settings))
-    if listing.given is not None:
-        points = unit_rows(np.hstack([points, unit_rows(listing.given)]))
+    points = unit_rows(_project(analysed, settings))
+    if analysed.embeddings is not None:
+        points = unit_rows(np.hstack([points, unit_rows(analysed.embeddings)]))
     edges = _edges(points, settings.delta)
     weights = _weights(hits, settings.weighting)
     found = pseudo_cliques(edges, weights, settings.tau, settings.top or _TOP)
@@ -38,15 +38,16 @@ def find_cliques(listing: Listing, hits: Sequence[Hit], settings: Settings) -> G
     return Grouping(groups, SearchEffort(found.finished, found.examined, found.pruned))
 
 
-def _project(listing: Listing, settings: Settings) -> Floats:
+def _project(analysed: AnalysedHits, settings: Settings) -> Floats:
     """Uᵀp for each hit p."""
-    counts = listing.terms.counts
+    counts = analysed.classes.counts
     weighed = counts
     if settings.terms == "tfidf":
-        weighed = with_values(counts, counts.data * listing.rarity.take(counts.indices))
-    if listing.space:
-        return listing.space.basis.project(weighed, weighed.data, listing.terms.row)
-    basis, _ = truncated_svd(features(counts[listing.distinct], listing.frequency), _OWN_DIMENSIONS)
+        weighed = with_values(counts, counts.data * analysed.idf.take(counts.indices))
+    if analysed.space:
+        return analysed.space.basis.project(weighed, analysed.terms.row)
+    matrix = features(counts[analysed.distinct], analysed.list_df, analysed.tuning)
+    basis, _ = truncated_svd(matrix, _OWN_DIMENSIONS)
     projected: Floats = weighed @ basis
     return projected
 

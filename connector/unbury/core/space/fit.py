@@ -12,12 +12,13 @@ from unbury.core.arrays import commonest, count_pairs, tally
 from unbury.core.hits.documents import checked_hits, read_paths, sources_of
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.lsi import features, truncated_svd, with_mean_apart
-from unbury.core.space.model import Space, Table
+from unbury.core.space.model import QuantisedMatrix, Space
 from unbury.core.space.themes import learn_themes
 from unbury.core.text.language import main_language, named
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
 from unbury.core.threads import one_thread
+from unbury.core.tuning import TUNING, Tuning
 from unbury.errors import InputError
 from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
 
@@ -41,26 +42,29 @@ def fit(
         raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
     language = language and named(language)
     texts = list(dict.fromkeys(_texts(_sample(documents), fields)))  # copies weigh as one
-    language = language or main_language(texts)
-    counts, stems, forms = _count(texts, language)
+    return learn_space(texts, language or main_language(texts), dimensions, TUNING)
 
-    frequency = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
-    kept = commonest(frequency, 2, _MAX_TERMS)
+
+def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning) -> Space:
+    counts, stems, forms = _count(texts, language, tuning)
+
+    df = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
+    kept = commonest(df, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
-        matrix = features(counts[:, kept], frequency[kept])
+        matrix = features(counts[:, kept], df[kept], tuning)
         basis, values = truncated_svd(matrix, dimensions)
         basis = with_mean_apart(basis, matrix)
-        themes = learn_themes(matrix, matrix @ basis[:, :-1])
+        themes = learn_themes(matrix, matrix @ basis[:, :-1], tuning)
     return Space(
         language=language,
         documents=len(texts),
         terms=[stems[old] for old in rows],
         forms={form: rows[old] for form, old in forms.items() if old in rows},
-        frequency=frequency[kept],
+        df=df[kept],
         singular_values=values.astype(np.float32),
-        basis=Table.of(basis),
-        themes=Table.of(themes),
+        basis=QuantisedMatrix.of(basis),
+        themes=QuantisedMatrix.of(themes),
     )
 
 
@@ -82,16 +86,18 @@ def _texts(documents: list[Hit], fields: Sequence[str] | None) -> Iterator[str]:
         yield from read_paths(sources[start : start + _BATCH], paths).texts
 
 
-def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[str, int]]:
+def _count(
+    texts: list[str], language: str, tuning: Tuning
+) -> tuple[csr_array, list[str], dict[str, int]]:
     """The documents-by-stems counts, the stems, and the forms that two or more documents hold."""
     stems: dict[str, int] = {}
     forms: dict[str, int] = {}
-    holders: Counter[str] = Counter()
+    df: Counter[str] = Counter()
     parts = []
     batch = np.cumsum([len(text) for text in texts]) // _BATCH_CHARS
     bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
     for start, stop in pairwise(bounds):
-        terms = analyse(texts[start:stop], bare(language))
+        terms = analyse(texts[start:stop], bare(language), tuning)
         rows = np.array(
             [stems.setdefault(stem, len(stems)) for stem in terms.stems_from(0)], np.intp
         )
@@ -103,8 +109,8 @@ def _count(texts: list[str], language: str) -> tuple[csr_array, list[str], dict[
             terms.forms.words[held], rows[held].tolist(), times.tolist(), strict=True
         ):
             forms[word] = row
-            holders[word] += more
+            df[word] += more
     for part in parts:
         part.resize(part.shape[0], len(stems))
-    shared = {form: row for form, row in forms.items() if holders[form] >= 2}
+    shared = {form: row for form, row in forms.items() if df[form] >= 2}
     return vstack(parts, format="csr"), list(stems), shared

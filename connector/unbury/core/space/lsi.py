@@ -4,15 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, row_numbers, unit_rows, with_values
+from unbury.core.tuning import Tuning
 
-_TOO_FREQUENT = 0.5  # of the documents
-_FEW_DOCUMENTS = 50  # among so few, a word in most of them may still be a topic
 _SPARE = 16  # extra random directions, which sharpen the last ones kept
 _PASSES = 2
 
 
-def idf(frequency: Ints | Floats, documents: int) -> Floats:
-    weights: Floats = np.log((documents + 1) / np.maximum(frequency, 1), dtype=np.float32)
+def idf(df: Ints | Floats, documents: int) -> Floats:
+    weights: Floats = np.log((documents + 1) / np.maximum(df, 1), dtype=np.float32)
     return weights
 
 
@@ -24,11 +23,11 @@ def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
     return with_values(counts, values / np.maximum(lengths, 1e-12).take(rows))
 
 
-def features(counts: csr_array, frequency: Ints) -> csr_array:
+def features(counts: csr_array, df: Ints, tuning: Tuning) -> csr_array:
     """The matrix whose SVD is the space. Too rare and too frequent terms weigh nothing."""
     documents = counts.shape[0]
-    kept = (frequency >= 2) & (frequency <= max(_TOO_FREQUENT * documents, _FEW_DOCUMENTS))
-    return weigh(counts, idf(frequency, documents) * kept)
+    kept = (df >= 2) & (df <= max(tuning.too_frequent * documents, tuning.few_documents))
+    return weigh(counts, idf(df, documents) * kept)
 
 
 def with_mean_apart(basis: Floats, matrix: csr_array) -> Floats:

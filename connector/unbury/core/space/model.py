@@ -22,7 +22,7 @@ _HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")  # then JSON on one line, then the
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class QuantisedMatrix:
     """A row of numbers for each term. Keeping each in one byte loses nothing measurable."""
 
     scales: NDArray[np.float32]
@@ -33,15 +33,15 @@ class Table:
         scales = np.maximum(np.abs(rows).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
         return cls(scales, np.rint(rows / scales[:, None]).astype(np.int8))
 
-    def project(self, hits: csr_array, weights: Floats, rows: Ints) -> Floats:
-        """Each hit's sum of its terms' rows, with these weights in place of the stored values.
+    def project(self, hits: csr_array, rows: Ints) -> Floats:
+        """Each hit's weighted sum of its terms' rows.
 
-        `rows` are the terms' rows, ascending. One past the table's end adds nothing.
+        `rows` are the terms' rows, ascending. One past the matrix's end adds nothing.
         """
         known = rows[: rows.searchsorted(len(self.scales))]
         columns = np.minimum(hits.indices, len(known))  # one spare column takes the other terms
         steps = self.steps.take(np.append(known, 0), axis=0).astype(np.float32)
-        weights = weights * np.append(self.scales.take(known), np.float32(0)).take(columns)
+        weights = hits.data * np.append(self.scales.take(known), np.float32(0)).take(columns)
         sums: Floats = (
             csr_array((weights, columns, hits.indptr), (hits.shape[0], len(steps))) @ steps
         )
@@ -56,10 +56,10 @@ class Space:
     documents: int  # that it was learnt from
     terms: list[str]  # stems found in two or more documents, the commonest first
     forms: dict[str, int]  # words found in two or more documents -> their term's row
-    frequency: NDArray[np.int32]  # documents that hold each term
+    df: NDArray[np.int32]  # documents that hold each term
     singular_values: NDArray[np.float32]
-    basis: Table  # U, with the direction of the documents' mean moved to a last column
-    themes: Table
+    basis: QuantisedMatrix  # U, with the direction of the documents' mean moved to a last column
+    themes: QuantisedMatrix
 
     def __repr__(self) -> str:
         return (
@@ -85,7 +85,7 @@ class Space:
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
-        arrays: list[NDArray[np.generic]] = [self.frequency, self.singular_values]
+        arrays: list[NDArray[np.generic]] = [self.df, self.singular_values]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
         header = msgspec.json.encode(facts)
@@ -110,13 +110,13 @@ class Space:
             array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
             arrays.append(np.require(array, requirements="A"))
             end += array.nbytes
-        frequency, values, basis_scales, theme_scales, basis, themes = arrays
+        df, values, basis_scales, theme_scales, basis, themes = arrays
         space = cls(
             **facts,
-            frequency=frequency,
+            df=df,
             singular_values=values,
-            basis=Table(basis_scales, basis),
-            themes=Table(theme_scales, themes),
+            basis=QuantisedMatrix(basis_scales, basis),
+            themes=QuantisedMatrix(theme_scales, themes),
         )
         vars(space)["checksum"] = digest.hex()
         return space

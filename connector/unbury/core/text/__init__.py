@@ -1,1 +1,1 @@
-"""From JSON documents to numbered terms."""
+"""From strings to numbered terms, and the phrases and duplicates among them."""

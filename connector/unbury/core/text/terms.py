@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, Keys, count_pairs, number
+from unbury.core.arrays import Flags, Ints, Keys, count_pairs, factorise
 from unbury.core.text import characters, japanese
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL, identify
 from unbury.core.text.stop_words import GRAMMAR
 from unbury.core.text.tokens import Tokens, tokenize
 from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
+from unbury.core.tuning import TUNING, Tuning
 
 _LONGEST_WORD = 40
-_USUAL_STOP_SHARE = 0.22  # a text with fewer stop words than this may be in another language
-_PROBES = 3
+_PROBES = 3  # hits identified in vain before the search for other languages ends
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Terms:
         return count_pairs(self.tokens.hit.take(at), self.term.take(at), self.shape)
 
     @cached_property
-    def frequency(self) -> Ints:
-        """How many hits hold each term."""
+    def df(self) -> Ints:
+        """How many hits hold each term, copies included."""
         return np.bincount(self.counts.indices, minlength=len(self.words))
 
     def stems_from(self, first: int) -> list[str]:
@@ -95,7 +95,7 @@ class Terms:
         found: list[list[int]] = [[] for _ in phrases]
         if not any(phrases) or not self.words:
             return found
-        tokens = _tokenize([normalize("NFC", phrase) for phrase in phrases], self.language)
+        tokens = tokenize_in([normalize("NFC", phrase) for phrase in phrases], self.language)
         roots = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), self.language)
         forms = _positions(self.forms.keys, tokens.key)
         terms = np.where(forms < 0, self.with_stems(roots), self.forms.term[forms])
@@ -112,9 +112,9 @@ class Terms:
         return replace(self, content=self.content & tokens, may_end=self.may_end & tokens)
 
 
-def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
-    tokens = _tokenize(texts, vocabulary.language)
-    at, form = number(tokens.key)
+def analyse(texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNING) -> Terms:
+    tokens = tokenize_in(texts, vocabulary.language)
+    at, form = factorise(tokens.key)
     keys = tokens.key.take(at)
     entries = vocabulary.look_up(keys)
     rows, words = vocabulary.rows.take(entries), vocabulary.words.take(entries)
@@ -139,10 +139,11 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     new_stems = dict(zip(dict.fromkeys(unknown), count(len(known))))
     rows[new] = [new_stems[stem] if stem in new_stems else known[stem] for stem in stems]
 
-    example, term = number(rows.astype(np.uint64) << np.uint64(32))
+    _, example, term = np.unique(rows, return_index=True, return_inverse=True)
     content = ~no_content.take(form)
     others = set()
-    for language, stops in _foreign_stops(texts, tokens, keys, form, is_stop, vocabulary.language):
+    foreign = _foreign_stops(texts, tokens, keys, form, is_stop, vocabulary.language, tuning)
+    for language, stops in foreign:
         others.add(language)
         content &= ~stops
     may_end = content.copy()
@@ -167,20 +168,26 @@ def _positions(ordered: Ints, values: Ints) -> Ints:
     return np.where(ordered.take(at, mode="clip") == values, at, -1)
 
 
-def _tokenize(texts: Sequence[str], language: str) -> Tokens:
+def tokenize_in(texts: Sequence[str], language: str) -> Tokens:
     segmenter = japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
     return tokenize(texts, segmenter, accents=language == TONAL)
 
 
 def _foreign_stops(
-    texts: Sequence[str], tokens: Tokens, keys: Keys, form: Ints, is_stop: Flags, language: str
+    texts: Sequence[str],
+    tokens: Tokens,
+    keys: Keys,
+    form: Ints,
+    is_stop: Flags,
+    language: str,
+    tuning: Tuning,
 ) -> Iterator[tuple[str, Flags]]:
     """Each other language found, and its stop words' tokens in the hits that are written in it.
 
     Only the hits that lack the most stop words are identified. Stop words then tell the rest.
     """
     own = np.bincount(tokens.hit, is_stop.take(form), len(texts))
-    lacking = _USUAL_STOP_SHARE * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
+    lacking = tuning.usual_stop_share * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
     misses = 0
     while misses < _PROBES and lacking.max(initial=0) > 0.5:
         lacking[hit := int(lacking.argmax())] = 0

@@ -1,11 +1,9 @@
 """A topic keeps its label unless a clearly better one appears."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from unbury.core.hits.fields import source_of, values
-from unbury.limits import MAX_DOCUMENT_CHARS
+from unbury.core.hits.holding import ranks_holding
 from unbury.results import Cluster
 from unbury.workflows.report import Found
 
@@ -20,7 +18,7 @@ def keep_labels(
     Labels stay unique: pinned ones come first, then kept ones, then the best one that is free.
     `same_rules` says that no ban, stop word or query has changed since the former labels.
     """
-    clusters, judge = found.result.clusters, _Judge(found, same_rules)
+    clusters, judge = found.result.clusters, _Judge(found, [*former.values()], same_rules)
     labels = [cluster.label for cluster in clusters]
     used = {label.casefold() for label in pinned.values()}
     settled = set(pinned)
@@ -40,8 +38,8 @@ def keep_labels(
 
 
 class _Judge:
-    def __init__(self, found: Found, same_rules: bool) -> None:
-        self.found, self.same_rules = found, same_rules
+    def __init__(self, found: Found, former: list[str], same_rules: bool) -> None:
+        self.found, self.former, self.same_rules = found, former, same_rules
 
     def still_good(self, label: str, cluster: Cluster) -> bool:
         """A cluster lists only its few best candidates. Any other label is tried on the hits."""
@@ -54,15 +52,12 @@ class _Judge:
 
     def _fit(self, label: str, cluster: Cluster) -> float:
         """How well the hits that hold the label coincide with the cluster: their F1."""
-        phrase = label.casefold()
-        word_start = re.compile(r"(?<![a-zà-ÿ])" + re.escape(phrase))
-        texts = enumerate(self._texts, 1)
-        holders = {rank for rank, text in texts if phrase in text and word_start.search(text)}
-        inside = len(holders.intersection(cluster.ranks))
-        return 2 * inside / (len(holders) + len(cluster.ranks)) if inside >= 2 else 0
+        holding = self._holding[label]
+        inside = len(holding.intersection(cluster.ranks))
+        return 2 * inside / (len(holding) + len(cluster.ranks)) if inside >= 2 else 0
 
     @cached_property
-    def _texts(self) -> list[str]:
-        paths, sources = self.found.fields or (), map(source_of, self.found.hits)
-        texts = (" | ".join(v for path in paths for v in values(s, path)) for s in sources)
-        return [" ".join(text[:MAX_DOCUMENT_CHARS].casefold().split()) for text in texts]
+    def _holding(self) -> dict[str, set[int]]:
+        found = self.found
+        labels = self.former + [cluster.label for cluster in found.result.clusters]
+        return ranks_holding(labels, found.hits, found.fields, found.result.language)

@@ -2,52 +2,51 @@
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, count_pairs, number, run_starts, scramble
+from unbury.core.arrays import Flags, Floats, Ints, count_pairs, factorise, run_starts, scramble
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.terms import Terms
+from unbury.core.tuning import Tuning
 
 _WINDOW = 6  # words in a row
 _TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens are pairs
 _MIX = scramble(np.arange(16)) | np.uint64(1)
-_LEAST_HITS = 6
-# The share of the hits that must hold a passage. A short one needs more, as it may be a topic.
-_LONG, _SHARE_IF_LONG, _SHARE_IF_SHORT = 10, 0.15, 0.4
-_MOSTLY = 0.7  # of a hit's content words
 
 
-def originals(terms: Terms, given: Floats | None) -> Ints:
+def originals(terms: Terms, embeddings: Floats | None) -> Ints:
     """For each hit, the first with the same content words and embedding; -1 if it has neither."""
     counts = terms.counts
     marks = np.zeros(counts.nnz + 1, np.uint64)
     scramble(np.arange(counts.shape[1])).take(counts.indices).cumsum(out=marks[1:])
     bags = marks.take(counts.indptr[1:]) - marks.take(counts.indptr[:-1])
-    if given is not None:
-        bags += given.view(np.uint32) @ scramble(np.arange(given.shape[1]))
-    first, bag = number(bags)
+    if embeddings is not None:
+        bags += embeddings.view(np.uint32) @ scramble(np.arange(embeddings.shape[1]))
+    first, bag = factorise(bags)
     return np.where(bags > 0, first.take(bag), -1)
 
 
-def without_boilerplate(terms: Terms, original: Ints) -> Terms:
+def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
     """Leaves out the passages that many distinct hits repeat word for word.
 
     A hit that is little else loses its own words instead, and so becomes a copy of its like.
     """
-    repeated = _repeated(terms, original == np.arange(len(original)))
+    repeated = _repeated(terms, original == np.arange(len(original)), tuning)
     if repeated is None:
         return terms
     hit, hits = terms.tokens.hit, len(original)
     own = terms.content & ~repeated
     counted = own & (original.take(hit) == hit)
-    holders = count_pairs(hit[counted], terms.term[counted], terms.shape).indices
-    shared = own & (np.bincount(holders, minlength=terms.shape[1]) >= 2).take(terms.term)
-    is_filler = np.bincount(hit, own, hits) <= (1 - _MOSTLY) * np.bincount(hit, terms.content, hits)
+    held = count_pairs(hit[counted], terms.term[counted], terms.shape).indices
+    shared = own & (np.bincount(held, minlength=terms.shape[1]) >= 2).take(terms.term)
+    is_filler = np.bincount(hit, own, hits) <= (1 - tuning.filler_share) * np.bincount(
+        hit, terms.content, hits
+    )
     is_filler &= np.bincount(hit, shared, hits) == 0
     return terms.keeping(is_filler.take(hit) == repeated)
 
 
-def _repeated(terms: Terms, distinct: Flags) -> Flags | None:
+def _repeated(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | None:
     words, hit, hits = terms.tokens.key, terms.tokens.hit, np.count_nonzero(distinct)
-    least = max(_LEAST_HITS, int(_SHARE_IF_LONG * hits))
+    least = max(tuning.boilerplate_hits, int(tuning.long_passage_share * hits))
     scale = 1
     if terms.tokens.paired:
         scale = _TOKENS_A_WORD.get(int(np.bincount(terms.tokens.script).argmax()), 1)
@@ -63,17 +62,17 @@ def _repeated(terms: Terms, distinct: Flags) -> Flags | None:
 
     at = np.isin(windows, common[run_starts(common)]).nonzero()[0]
     at = at[hit.take(at) == hit.take(at + width - 1)]
-    first, passage = number(windows.take(at))
+    first, passage = factorise(windows.take(at))
     counted = distinct.take(hit.take(at))
     held = count_pairs(hit.take(at[counted]), passage[counted], (len(distinct), len(first)))
-    holders = np.bincount(held.indices, minlength=len(first)).take(passage)
+    df = np.bincount(held.indices, minlength=len(first)).take(passage)
 
     def covered(starts: Ints) -> Flags:
         tokens = np.zeros(len(words), bool)
         tokens[starts[:, None] + np.arange(width)] = True
         return tokens
 
-    repeated = covered(at[holders >= least])
-    repeated &= (np.bincount(hit, repeated) >= _LONG * scale).take(hit)
-    repeated |= covered(at[holders >= max(least, _SHARE_IF_SHORT * hits)])
+    repeated = covered(at[df >= least])
+    repeated &= (np.bincount(hit, repeated) >= tuning.long_passage * scale).take(hit)
+    repeated |= covered(at[df >= max(least, tuning.short_passage_share * hits)])
     return repeated if repeated.any() else None

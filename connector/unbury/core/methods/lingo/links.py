@@ -8,13 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, with_values
-from unbury.core.lexicon.ideas import Ideas
-from unbury.core.lexicon.table import Lexicon
+from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.tuning import Tuning
 
-_LEAST_QUALITY = 0.25
-_HYPERNYM = 0.5  # the quality of "a painter is an artist", where that of a synonym is 1
-_CHANCE = 0.01  # a mean cosine between hits that is no evidence
-_NAME_HITS = 3  # in fewer, a capital may be a heading's
 # The word before tells a part of speech: "the book", "to book".
 _BEFORE_NOUN = "a an the my your his her its our their of in for with from"
 _BEFORE_VERB = "to i we you they he she will would can could should must not"
@@ -44,20 +41,28 @@ class _Reading:
 
 
 def wordnet_links(
-    ideas: Ideas, lexicon: Lexicon, sources: Ints, counts: csr_array, vectors: csr_array
+    classes: SynonymClasses,
+    lexicon: Lexicon,
+    sources: Ints,
+    counts: csr_array,
+    vectors: csr_array,
+    tuning: Tuning,
 ) -> list[Link]:
     """The links among these terms. `vectors` has a unit row of term weights for each hit."""
-    sources = sources[~ideas.is_name[sources] | (ideas.terms.frequency[sources] < _NAME_HITS)]
+    is_name = classes.is_name & (classes.terms.df >= tuning.link_name_hits)
+    sources = sources[~is_name[sources]]
     meant_by: dict[int, dict[int, _Reading]] = {}
-    for term, part in zip(sources.tolist(), _parts_of_speech(ideas)[sources].tolist(), strict=True):
-        for reading in _readings(lexicon, ideas.terms.words[term], _PARTS[part]):
+    for term, part in zip(
+        sources.tolist(), _parts_of_speech(classes)[sources].tolist(), strict=True
+    ):
+        for reading in _readings(lexicon, classes.terms.words[term], _PARTS[part], tuning):
             meant_by.setdefault(reading.synset, {})[term] = reading
 
     likely: dict[tuple[int, int], Link] = {}
 
     def propose(source: int, target: int, quality: float, text: str) -> None:
         known = likely.get((source, target))
-        if source != target and quality >= (known.quality if known else _LEAST_QUALITY):
+        if source != target and quality >= (known.quality if known else tuning.link_quality):
             likely[source, target] = Link(source, target, quality, text)
 
     for readings in meant_by.values():
@@ -66,16 +71,17 @@ def wordnet_links(
         for term, one in readings.items():
             for hypernym in one.hypernyms:
                 for other, two in meant_by.get(hypernym, {}).items():
-                    quality = one.share * two.share * _HYPERNYM
+                    quality = one.share * two.share * tuning.hypernym_quality
                     propose(term, other, quality, f"{one.lemma} → {two.lemma}")
 
-    fits = _fit_to_context(np.array([*likely], np.intp).reshape(-1, 2), counts, vectors).tolist()
+    pairs = np.array([*likely], np.intp).reshape(-1, 2)
+    fits = _fit_to_context(pairs, counts, vectors, tuning.link_noise).tolist()
     links = {
         pair: Link(*pair, link.quality * fit, link.text)
         for (pair, link), fit in zip(likely.items(), fits, strict=True)
-        if link.quality * fit >= _LEAST_QUALITY
+        if link.quality * fit >= tuning.link_quality
     }
-    return [*links.values(), *_unseen_synonyms(meant_by, links, len(ideas.terms.words))]
+    return [*links.values(), *_unseen_synonyms(meant_by, links, len(classes.terms.words))]
 
 
 def _unseen_synonyms(
@@ -93,9 +99,9 @@ def _unseen_synonyms(
     return unseen
 
 
-def _parts_of_speech(ideas: Ideas) -> Ints:
+def _parts_of_speech(classes: SynonymClasses) -> Ints:
     """For each term, a key of _PARTS: what most of the words before it speak for."""
-    terms = ideas.terms
+    terms = classes.terms
     cues = np.array([_CUES.get(word, 0) for word in terms.words], np.int8)
     votes = cues.take(terms.term[:-1]) * terms.tokens.joined[1:]
     parts: Ints = np.sign(np.bincount(terms.term[1:], votes, len(cues))).astype(np.intp)
@@ -103,7 +109,7 @@ def _parts_of_speech(ideas: Ideas) -> Ints:
 
 
 @lru_cache(50_000)
-def _readings(lexicon: Lexicon, word: str, parts: str) -> list[_Reading]:
+def _readings(lexicon: Lexicon, word: str, parts: str, tuning: Tuning) -> list[_Reading]:
     """The shares are among the senses in these parts of speech, if the word has any."""
     senses = lexicon.senses(word) if len(word) > 2 else ()
     fitting = [sense for sense in senses if sense.part_of_speech in parts] or senses
@@ -113,7 +119,7 @@ def _readings(lexicon: Lexicon, word: str, parts: str) -> list[_Reading]:
         # A rarer sense must be near the main one: a designer is a person in both, but Java is
         # an island first, and so no coffee.
         is_near = lexicon.field(sense.synset) == lexicon.field(fitting[0].synset)
-        if (share := sense.share / total) >= _LEAST_QUALITY and is_near:
+        if (share := sense.share / total) >= tuning.link_quality and is_near:
             synset = lexicon.synset(sense.synset)
             # A verb's hypernym, such as "change" or "move", says nothing about a topic.
             above = tuple(synset.hypernyms) if sense.part_of_speech == "n" else ()
@@ -122,7 +128,7 @@ def _readings(lexicon: Lexicon, word: str, parts: str) -> list[_Reading]:
     return readings
 
 
-def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array) -> Floats:
+def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array, noise: float) -> Floats:
     """From 0 to 1: are the hits of two words as like each other as each word's own hits are?
 
     Hits on Java that share "code" and hits on coffee that share "beans" fit badly. Hits that
@@ -139,5 +145,5 @@ def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array) -> Float
     within = (np.einsum("ij,ij->i", sums, sums) - alone) / (size * (size - 1)).clip(1)
     one, two = place.reshape(-1, 2).T
     across = np.einsum("ij,ij->i", sums[one], sums[two]) / (size[one] * size[two])
-    fit: Floats = (across + _CHANCE) / (np.maximum(within[one], within[two]).clip(0) + _CHANCE)
+    fit: Floats = (across + noise) / (np.maximum(within[one], within[two]).clip(0) + noise)
     return fit.clip(0, 1)

@@ -3,38 +3,34 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-import numpy as np
-
-from unbury.core.explanations import shared_links, shared_phrases
-from unbury.core.label_rules import LabelRules
-from unbury.core.labels import find_candidates, name_groups
-from unbury.core.lexicon.enrich import enrich
-from unbury.core.listing import Listing
-from unbury.core.methods.groups import Group, Grouping, Name
+from unbury.core.analysis import AnalysedHits
+from unbury.core.groups import Group, Grouping, Name
+from unbury.core.labels.enrich import enrich
+from unbury.core.labels.explain import shared_links, shared_phrases
+from unbury.core.labels.rules import LabelRules
+from unbury.core.labels.scoring import find_candidates, name_groups
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
 
 
-@dataclass
+@dataclass(frozen=True)
 class Naming:
-    listing: Listing
-    grouping: Grouping
-    ids: np.ndarray  # of strings
-    indices: np.ndarray  # of strings and None
-    query: str
+    analysed: AnalysedHits
+    ids: list[str]
+    indices: list[str | None]
     rules: LabelRules
     settings: Settings
     discreet: bool
 
-    def clusters(self) -> list[Cluster]:
-        groups = self.grouping.groups
+    def clusters(self, grouping: Grouping) -> list[Cluster]:
+        groups = grouping.groups
         topics = [*self._named(groups, [-1] * len(groups)).items()][: self.settings.top]
-        children = self._children() if topics and self.settings.subtopics else {}
+        children = self._children(grouping) if topics and self.settings.subtopics else {}
         return [replace(topic, children=children.get(number, [])) for number, topic in topics]
 
-    def _children(self) -> dict[int, list[Cluster]]:
+    def _children(self, grouping: Grouping) -> dict[int, list[Cluster]]:
         """By their topic's number. An only child would just repeat its topic."""
-        topics, parts = self.grouping.groups, self.grouping.split()
+        topics, parts = grouping.groups, grouping.split()
         parents = [-1] * len(topics) + [parent for parent, _ in parts]
         groups = topics + [part for _, part in parts]
         children: dict[int, list[Cluster]] = {}
@@ -44,7 +40,7 @@ class Naming:
 
     def _named(self, groups: list[Group], parents: list[int], first: int = 0) -> dict[int, Cluster]:
         """The groups from `first` on, by number, less those that are too small or have no name."""
-        listing, settings = self.listing, self.settings
+        analysed, settings = self.analysed, self.settings
         wanted = [
             n for n in range(first, len(groups)) if len(groups[n].members) >= settings.min_size
         ]
@@ -53,10 +49,10 @@ class Naming:
         members = [group.members for group in groups]
         names, found = [groups[number].name for number in wanted], None
         if not any(names):
-            found = find_candidates(listing, members, parents, self.rules)
-            names = name_groups(listing, found, wanted, self.rules)
+            found = find_candidates(analysed, members, parents, self.rules)
+            names = name_groups(analysed, found, wanted, self.rules)
         # Otherwise a group that shares no word is dropped: nobody could see why it is one.
-        if settings.method == "cliques" or listing.given is not None:
+        if settings.method == "cliques" or analysed.embeddings is not None:
             names = [
                 name or Name(f"Group {n + 1}", [], {})
                 for n, name in zip(wanted, names, strict=True)
@@ -65,30 +61,29 @@ class Naming:
 
         if settings.explain:
             if not (found and found.read_all):
-                found = find_candidates(listing, members, parents, self.rules, read_all=True)
-            shared = shared_phrases(listing, found, named, self.rules)
-        extras = enrich(
-            listing.ideas, [members[n] for n in named], [*named.values()], self.query, settings
-        )
+                found = find_candidates(analysed, members, parents, self.rules, read_all=True)
+            shared = shared_phrases(analysed, found, named, self.rules)
+        extras = enrich(analysed, [members[n] for n in named], [*named.values()], settings)
         clusters = {}
         for (number, name), extra in zip(named.items(), extras, strict=True):
             group, explanation = groups[number], None
             if settings.explain:
                 links = list(dict.fromkeys(group.links + extra.links))
-                links = shared_links(listing, links) if self.discreet else links
+                links = shared_links(analysed, links) if self.discreet else links
                 explanation = Explanation(shared[number], links)
+            hits = group.members.tolist()
             clusters[number] = Cluster(
                 id=sha256(name.label.casefold().encode()).hexdigest()[:10],
                 label=name.label,
                 score=float(f"{group.score:.5g}"),
-                ids=self.ids.take(group.members).tolist(),
+                ids=[self.ids[hit] for hit in hits],
                 ranks=(group.members + 1).tolist(),
-                core=self.ids.take(group.core).tolist(),
+                core=[self.ids[hit] for hit in group.core.tolist()],
                 core_ranks=(group.core + 1).tolist(),
                 phrases=name.phrases,
                 synonyms=extra.synonyms,
                 broader=extra.broader,
-                indices=self.indices.take(group.members).tolist(),
+                indices=[self.indices[hit] for hit in hits],
                 explanation=explanation,
             )
         return clusters

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import (
     Flags,
     Floats,
@@ -15,17 +16,16 @@ from unbury.core.arrays import (
     spans,
     with_values,
 )
-from unbury.core.label_rules import LabelRules
-from unbury.core.lexicon.ideas import Ideas
-from unbury.core.lexicon.links import Link, wordnet_links
-from unbury.core.phrases import MAX_WORDS, Phrases, find_phrases
+from unbury.core.labels.rules import LabelRules
+from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.methods.lingo.links import Link, wordnet_links
 from unbury.core.space.lsi import idf, weigh
+from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 from unbury.core.text.terms import Terms
+from unbury.core.tuning import Tuning
 
 _EXPANDED = 1_500  # the commonest terms, which WordNet is asked about
-_FEATURES = 800
 _PHRASES = 1_500
-_WEAK = 0.2  # what is left of a weak word's weight
 
 
 @dataclass(frozen=True)
@@ -53,22 +53,21 @@ class Candidates:
         return Candidates(occurrences, [self.sizes[n] for n in numbers], self.vectors[numbers])
 
 
-def find_features(
-    ideas: Ideas, query_terms: list[int], rules: LabelRules, sample: Ints
-) -> Features:
+def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Features:
     """Synonyms are added before rare terms are cut, or two that occur once each never meet."""
-    terms, hits = ideas.terms, ideas.terms.shape[0]
-    kept = terms.content & ~np.isin(ideas.of_token, query_terms)
-    counts = count_pairs(terms.tokens.hit[kept], ideas.of_token[kept], terms.shape)
-    frequency = np.bincount(counts.indices, minlength=terms.shape[1])
-    common = commonest(frequency, 1, _EXPANDED)
+    terms, classes, tuning = analysed.terms, analysed.classes, analysed.tuning
+    hits = terms.shape[0]
+    kept = terms.content & ~np.isin(classes.of_token, analysed.query_classes)
+    counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
+    df = np.bincount(counts.indices, minlength=terms.shape[1])
+    common = commonest(df, 1, _EXPANDED)
     weak = common[rules.weak(common)]
 
     links: list[Link] = []
-    if ideas.lexicon:
-        read, weights = counts[sample], _weights(frequency, weak, hits)
+    if classes.lexicon:
+        read, weights = counts[sample], _weights(df, weak, hits, tuning)
         sources = np.setdiff1d(common, weak)
-        links = wordnet_links(ideas, ideas.lexicon, sources, read, weigh(read, weights))
+        links = wordnet_links(classes, classes.lexicon, sources, read, weigh(read, weights), tuning)
     strength = counts.sign()
     if links:
         size = max(terms.shape[1], *(link.target + 1 for link in links))
@@ -79,46 +78,48 @@ def find_features(
             csr_array((m.data, m.indices, m.indptr), (hits, size)) for m in (counts, strength)
         )
         counts, strength = counts.maximum(reached.sign()), strength.maximum(reached)
-        frequency = np.bincount(counts.indices, minlength=size)
+        df = np.bincount(counts.indices, minlength=size)
 
-    weights = _weights(frequency, weak, hits)
+    weights = _weights(df, weak, hits, tuning)
     chosen = weights.nonzero()[0]
     column = np.full(len(weights), -1)
     column[chosen] = np.arange(len(chosen))
     counts, strength, weights = counts[:, chosen], strength[:, chosen], weights[chosen]
-    own = kept & (ideas.of_token == terms.term) & (column.take(terms.term) >= 0)
+    own = kept & (classes.of_token == terms.term) & (column.take(terms.term) >= 0)
     literal = count_pairs(terms.tokens.hit[own], column.take(terms.term[own]), counts.shape).sign()
     # weigh() takes 1 + log of a count, so this makes a linked term weigh its link's quality.
     counts = with_values(counts, counts.data * np.exp(strength.data - 1))
     return Features(column, weights, weigh(counts, weights), literal, strength, links)
 
 
-def _weights(frequency: Ints, weak: Ints, hits: int) -> Floats:
+def _weights(df: Ints, weak: Ints, hits: int, tuning: Tuning) -> Floats:
     """The idf of each frequent term, and 0 for the rest."""
-    frequent = commonest(frequency, 2, _FEATURES)
-    weights = np.zeros(len(frequency), np.float32)
-    weights[frequent] = idf(frequency[frequent], hits)
-    weights[weak] *= _WEAK
+    frequent = commonest(df, 2, tuning.lingo_features)
+    weights = np.zeros(len(df), np.float32)
+    weights[frequent] = idf(df[frequent], hits)
+    weights[weak] *= tuning.lingo_weak_word
     return weights
 
 
-def find_candidates(ideas: Ideas, features: Features, sample: Ints) -> Candidates:
-    terms = ideas.terms
+def find_candidates(classes: SynonymClasses, features: Features, sample: Ints) -> Candidates:
+    terms = classes.terms
     tokens, _ = spans(terms.tokens.bounds, sample)
     tokens = tokens[terms.content[tokens]]
-    column = np.where(terms.content, features.column.take(ideas.of_token), -1)
+    column = np.where(terms.content, features.column.take(classes.of_token), -1)
     # A term is spelt by its own tokens: "NYC" not by those of its synonym "New York".
-    first = tokens[(column[tokens] >= 0) & (ideas.of_token[tokens] == terms.term[tokens])]
-    words = find_phrases(terms, first, np.ones_like(first), np.zeros_like(first), least=1)
-    first = tokens[terms.frequency.take(terms.term[tokens]) >= 2]
+    first = tokens[(column[tokens] >= 0) & (classes.of_token[tokens] == terms.term[tokens])]
+    words = find_phrases(
+        terms, terms.term, first, np.ones_like(first), np.zeros_like(first), least=1
+    )
+    first = tokens[terms.df.take(terms.term[tokens]) >= 2]
     first, sizes = first.repeat(MAX_WORDS - 1), np.tile(np.arange(2, MAX_WORDS + 1), len(first))
-    phrases = find_phrases(terms, first, sizes, np.zeros_like(first))
-    chosen = commonest(phrases.frequency * _complete(terms, phrases), 2, _PHRASES)
+    phrases = find_phrases(terms, terms.term, first, sizes, np.zeros_like(first))
+    chosen = commonest(phrases.df * _complete(terms, phrases), 2, _PHRASES)
 
     occurrences = [*map(words.occurrences, range(len(words.size)))]
     occurrences += map(phrases.occurrences, chosen.tolist())
     sizes = np.concatenate([words.size, phrases.size[chosen]])
-    for entry, *synonyms in ideas.own:  # a user's phrase is frequent through its synonyms
+    for entry, *synonyms in classes.own:  # a user's phrase is frequent through its synonyms
         if synonyms and 1 < len(entry.terms) <= MAX_WORDS and entry.content[0] == entry.terms[0]:
             occurrences.append(entry.starts)
             sizes = np.append(sizes, len(entry.terms))
@@ -134,7 +135,7 @@ def _complete(terms: Terms, phrases: Phrases) -> Flags:
     complete = np.ones(len(phrases.size), bool)
     content = terms.content.nonzero()[0]
     before = content.searchsorted(phrases.first) - 1
-    after = content.searchsorted(phrases.first + phrases.size.repeat(phrases.frequency))
+    after = content.searchsorted(phrases.first + phrases.size.repeat(phrases.df))
     for place in (before, after) if len(complete) else ():
         beside = content.take(place, mode="clip")
         is_there = (place >= 0) & (place < len(content))

@@ -22,10 +22,9 @@ from unbury.settings import Settings
 VERSION = 1
 SHIPPED = Path(__file__).with_name("wordnet-3.0.npz")
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
-# `Lexicon.ideas` gives a synset's number times four, plus these flags.
-SURE = 1  # the word hardly has another meaning
-PROPER = 2  # it is a name
 
+# How the file stores a main sense: the synset's number, then these flags.
+_SURE, _PROPER, _FLAG_BITS = 1, 2, 2
 _USE_BITS = 12  # a stored sense is a synset's number, then its count of uses in these bits
 _MOST_USES = (1 << _USE_BITS) - 1
 _INFLECTED = 0.35  # "building" is the verb "build" less often than that verb's counts suggest
@@ -40,6 +39,17 @@ class Sense(NamedTuple):
     share: float  # of the word's uses, over all its parts of speech
 
 
+class MainSense(NamedTuple):
+    """The commonest meaning of a word that has a synonym in it."""
+
+    synset: int  # -1 for any other word
+    sure: bool  # the word hardly has another meaning
+    proper: bool  # it is a name
+
+    def stored(self) -> int:
+        return self.synset << _FLAG_BITS | _SURE * self.sure | _PROPER * self.proper
+
+
 class Synset(NamedTuple):
     """Words of one meaning. Other synsets are given by their numbers."""
 
@@ -48,6 +58,9 @@ class Synset(NamedTuple):
     field: int  # the number of the lexicographer file, such as 5 for animals
     hypernyms: Sequence[int]
     related: Sequence[int]  # derived forms, and the topic that the meaning belongs to
+
+
+_NO_MAIN_SENSE = MainSense(-1, False, False)
 
 
 def _key(word: str) -> int:
@@ -71,7 +84,7 @@ class Lexicon:
 
     def __init__(self, about: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
         self.name: str = about["name"]
-        self.ideas: dict[str, int] = about["ideas"]  # words that have a synonym in their main sense
+        self._main_senses: dict[str, int] = about["ideas"]
         self._endings: dict[str, list[list[str]]] = about["endings"]
         self._irregular: dict[str, dict[str, str]] = about["irregular"]
         self._keys = arrays["keys"].data
@@ -126,8 +139,10 @@ class Lexicon:
             tuple(self._related[number]),
         )
 
-    def idea(self, word: str) -> int:
-        return self.ideas.get(word, 0)
+    def main_sense(self, word: str) -> MainSense:
+        if not (stored := self._main_senses.get(word)):
+            return _NO_MAIN_SENSE
+        return MainSense(stored >> _FLAG_BITS, bool(stored & _SURE), bool(stored & _PROPER))
 
     def field(self, synset: int) -> int:
         return self._fields[synset]

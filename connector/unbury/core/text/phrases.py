@@ -6,12 +6,10 @@ import numpy as np
 
 from unbury.core.arrays import Ints, run_starts, scramble
 from unbury.core.text.terms import Terms
-from unbury.limits import MAX_HITS
 
 MAX_WORDS = 4
 _STEPS = np.arange(MAX_WORDS)
 _MIX = scramble(np.arange(MAX_WORDS + 2)).view(np.int64) | 1
-_HIT_BITS = MAX_HITS.bit_length()
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,8 @@ class Phrases:
     owner: Ints  # as given to find_phrases
 
     @property
-    def frequency(self) -> Ints:
+    def df(self) -> Ints:
+        """How many hits hold each."""
         return self.bounds[1:] - self.bounds[:-1]
 
     def occurrences(self, phrase: int) -> Ints:
@@ -35,9 +34,12 @@ class Phrases:
         return _spread(self.first.take(self.bounds[:-1]), self.size)
 
 
-def find_phrases(terms: Terms, first: Ints, size: Ints, owner: Ints, least: int = 2) -> Phrases:
+def find_phrases(
+    terms: Terms, words: Ints, first: Ints, size: Ints, owner: Ints, least: int = 2
+) -> Phrases:
     """Counts the hits that hold each of these spans of tokens, separately for each owner.
 
+    `words` numbers each token: by its term, or by its synonym class if synonyms are to be one.
     A phrase crosses no punctuation, starts with a content word, and ends with one or a number.
     """
     last, run = first + size - 1, terms.tokens.run
@@ -47,12 +49,12 @@ def find_phrases(terms: Terms, first: Ints, size: Ints, owner: Ints, least: int 
     at = valid.nonzero()[0]
     first, size, owner = first.take(at), size.take(at), owner.take(at)
 
-    words = terms.term.take(_spread(first, size)) @ _MIX[:MAX_WORDS]
-    key = (words + owner * _MIX[-2] + size * _MIX[-1]) >> _HIT_BITS << _HIT_BITS  # a hash
-    key |= terms.tokens.hit.take(first)
-    order = key.argsort(kind="stable")
-    order = order[run_starts(key.take(order))]
-    starts = run_starts(key.take(order) >> _HIT_BITS)
+    key = words.take(_spread(first, size)) @ _MIX[:MAX_WORDS] + owner * _MIX[-2] + size * _MIX[-1]
+    hit = terms.tokens.hit.take(first)
+    order = np.lexsort((hit, key))  # the key is a hash of the phrase and its owner
+    starts = run_starts(key.take(order))
+    first_in_hit = starts | run_starts(hit.take(order))
+    order, starts = order[first_in_hit], starts[first_in_hit]
     phrase = starts.cumsum()
     frequent = np.bincount(phrase).take(phrase) >= least
     order, starts = order[frequent], starts[frequent]

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
-from unbury.core.text.terms import Terms
 
 _SPELLINGS = 12  # occurrences that vote on a label's spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
@@ -19,9 +19,11 @@ _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  
 class LabelRules:
     """Hands out one result's labels: none banned, none twice, none that only repeats the query."""
 
-    def __init__(self, terms: Terms, query_terms: Sequence[int], banned: Sequence[str]) -> None:
-        self._terms = terms
-        self._query = frozenset(query_terms)
+    def __init__(self, analysed: AnalysedHits, banned: Sequence[str]) -> None:
+        self._terms = terms = analysed.terms
+        self._tuning = analysed.tuning
+        in_query = analysed.classes.of_term[:, None] == analysed.query_classes
+        self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
         self._taken: set[frozenset[int] | str] = set()
         # Only the long English list holds many nouns, such as "computer".
@@ -93,7 +95,7 @@ class LabelRules:
             overlaps = (tokens.start[right] < tokens.end[left]) & (left < right)
             overlaps &= self._terms.content[beside]
             votes = Counter(term[beside[overlaps]].tolist()).most_common(1)
-            if not votes or votes[0][1] < max(2, 0.7 * len(ends)):
+            if not votes or votes[0][1] < max(2, self._tuning.completion_share * len(ends)):
                 break
             ends = np.where(overlaps & (term[beside] == votes[0][0]), beside, ends)
         return ends

@@ -1,0 +1,19 @@
+"""Which hits hold a phrase, read as clustering reads them."""
+
+from collections.abc import Sequence
+
+from unbury.core.hits.documents import read_texts
+from unbury.core.hits.fields import Hit
+from unbury.core.text.matching import Concordance
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
+
+
+def ranks_holding(
+    phrases: Sequence[str], hits: Sequence[Hit], fields: Sequence[str] | None, language: str
+) -> dict[str, set[int]]:
+    """For each phrase, the ranks of the hits whose text has its words, in any inflection."""
+    terms = analyse(read_texts(hits, fields).texts, bare(language))
+    concordance = Concordance(terms)
+    found = zip(phrases, terms.find(phrases), strict=True)
+    return {phrase: set((concordance.hits(words) + 1).tolist()) for phrase, words in found}

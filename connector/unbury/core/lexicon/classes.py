@@ -1,0 +1,91 @@
+"""Finds which words of a result list count as one, by WordNet and by users' synonyms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Flags, Ints, count_pairs, run_starts
+from unbury.core.lexicon.own import Entry, own_ideas
+from unbury.core.lexicon.wordnet import Lexicon, lexicon_for
+from unbury.core.text.terms import Terms
+from unbury.core.tuning import TUNING, Tuning
+from unbury.settings import Settings
+
+_MANY_TERMS = 3_000  # among more, a word in one hit changes nothing and is not looked up
+_MAIN_SENSE = np.dtype([("synset", np.intp), ("sure", bool), ("proper", bool)])
+
+
+@dataclass(frozen=True)
+class SynonymClasses:
+    """A class goes by the number of one of its terms."""
+
+    terms: Terms
+    lexicon: Lexicon | None
+    of_term: Ints
+    of_token: Ints  # of_term for each token; only here does "New York" count as "NYC"
+    is_name: Flags  # for each term
+    own: list[list[Entry]]  # users' synonyms that the hits hold, by class
+
+    @cached_property
+    def counts(self) -> csr_array:
+        """How often each hit holds each class of content terms."""
+        terms = self.terms
+        if np.array_equal(self.of_token, terms.term):
+            return terms.counts
+        at = terms.content.nonzero()[0]
+        return count_pairs(terms.tokens.hit.take(at), self.of_token.take(at), terms.shape)
+
+    def lemma(self, term: int) -> str:
+        """The term as WordNet spells its base form."""
+        word, is_name = self.terms.words[term], self.is_name[term]
+        if not self.lexicon or not (senses := self.lexicon.senses(word)):
+            return word
+        fitting = (sense for sense in senses if self.lexicon.is_proper(sense) == is_name)
+        return self.lexicon.spelling(next(fitting, senses[0]))
+
+
+def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> SynonymClasses:
+    """Joins only what needs no context. Terms that nothing joins stand for themselves."""
+    lexicon = lexicon_for(settings, terms.language)
+    own = own_ideas(terms, settings.synonyms) if settings.synonyms else []
+    of_term = np.arange(len(terms.words))
+    is_name = _names(terms, tuning) if lexicon else np.zeros(len(of_term), bool)
+    if lexicon:
+        is_asked = terms.df >= (1 if len(of_term) <= _MANY_TERMS else 2)
+        # What users say of a word comes before what WordNet does.
+        is_asked[[e.terms[0] for entries in own for e in entries if len(e.terms) == 1]] = False
+        asked = is_asked.nonzero()[0]
+        senses = terms.apply(lexicon.main_sense, asked, _MAIN_SENSE)
+        able = (senses["synset"] >= 0) & (senses["proper"] | ~is_name.take(asked))
+        _join_senses(of_term, asked[able], senses[able], terms.df)
+    for first, *others in own:
+        of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]
+    of_token = of_term.take(terms.term)
+    phrases = [(entry, first) for first, *others in own for entry in others if len(entry.terms) > 1]
+    for entry, first in sorted(phrases, key=lambda pair: len(pair[0].terms)):
+        offsets = np.isin(entry.terms, entry.content).nonzero()[0]
+        of_token[entry.starts[:, None] + offsets] = np.resize(of_term[first.content], len(offsets))
+    return SynonymClasses(terms, lexicon, of_term, of_token, is_name, own)
+
+
+def _join_senses(of_term: Ints, terms: Ints, senses: np.ndarray, df: Ints) -> None:
+    """Joins the words that share their commonest sense, if one of them hardly has another."""
+    order = np.lexsort((-df.take(terms), senses["synset"]))
+    terms, senses = terms.take(order), senses.take(order)
+    starts = run_starts(senses["synset"])
+    synset = starts.cumsum() - 1
+    sure = (np.bincount(synset, senses["sure"]) > 0).take(synset)
+    of_term[terms[sure]] = terms[starts].take(synset[sure])
+
+
+def _names(terms: Terms, tuning: Tuning) -> Flags:
+    """The terms that the hits write as names: the Sharks and the Penguins are no animals."""
+    lower = ~terms.tokens.capital
+    size = len(terms.words)
+    content = np.count_nonzero(terms.content)
+    if np.count_nonzero(lower & terms.content) < tuning.running_text * content:
+        return np.zeros(size, bool)
+    as_name = np.bincount(terms.term[terms.tokens.capital & terms.tokens.joined], minlength=size)
+    return as_name > tuning.name_ratio * np.bincount(terms.term[lower], minlength=size)

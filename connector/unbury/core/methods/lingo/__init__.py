@@ -1,0 +1,1 @@
+"""Contextual Lingo, which finds labels first."""

@@ -1,0 +1,129 @@
+"""Contextual Lingo: labels come first, and the hits are then assigned to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Flags, Floats, Ints, row_numbers, with_values
+from unbury.core.groups import Group, Grouping, Name
+from unbury.core.labels.rules import LabelRules
+from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.methods.lingo.features import Candidates, Features, find_candidates, find_features
+from unbury.core.space.lsi import truncated_svd
+from unbury.core.tuning import Tuning
+from unbury.settings import Settings
+
+_SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from
+_MOST_CONCEPTS = 200
+_LINKS = 8
+
+
+@dataclass(frozen=True)
+class _Content:
+    """The hits of each label: a row for each label, a column for each hit."""
+
+    members: csr_array  # 1 for each
+    literal: csr_array  # the members that need no synonym
+    qt_factor: Floats
+
+
+def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grouping:
+    """The paper's phases from the second on; the first, preprocessing, is the hits' analysis."""
+    classes, tuning, hits = analysed.classes, analysed.tuning, len(analysed.distinct)
+    step = max(1, hits / _SAMPLE_HITS, len(classes.terms.term) / _SAMPLE_TOKENS)
+    sample = analysed.distinct.take((np.arange(int(hits / step)) * step).astype(np.intp))
+    features = find_features(analysed, rules, sample)
+    candidates = find_candidates(classes, features, sample)
+
+    wanted = round(tuning.lingo_concepts * settings.granularity * np.sqrt(hits))
+    concepts, _ = truncated_svd(features.vectors[sample], min(max(wanted, 1), _MOST_CONCEPTS))
+    matches = abs(candidates.vectors @ concepts).T
+    if not matches.size:
+        return Grouping([])
+    tried = (-matches.round(5)).argsort(kind="stable")[:, : tuning.lingo_labels_tried]
+    shortlist, tried_rows = np.unique(tried, return_inverse=True)
+    candidates = candidates.take(shortlist)
+
+    content = _assign(candidates.vectors, features, tuning)
+    scores = np.take_along_axis(matches, tried, 1) * content.qt_factor[tried_rows]
+    groups = []
+    chosen = _choose(candidates, content, tried_rows, scores, rules, settings.min_size, tuning)
+    for row, score, name in chosen:
+        members, core = (_row(matrix, row) for matrix in (content.members, content.literal))
+        links = _links_used(classes, features, name, members) if settings.explain else []
+        size = len(np.unique(analysed.original.take(members)))  # copies weigh as one
+        groups.append(Group(members, core, score * size, name=name, links=links))
+    return Grouping(sorted(groups, key=lambda group: -group.score))
+
+
+def _assign(labels: csr_array, features: Features, tuning: Tuning) -> _Content:
+    """The vector space model, with each label as a query; and what synonyms added to each."""
+    squares = with_values(labels, labels.data**2)
+    cosines = (labels @ features.vectors.T).tocsr()
+    best = cosines.max(axis=1).toarray().ravel()
+    least = tuning.lingo_passing * best.take(row_numbers(cosines))
+    near = with_values(cosines, cosines.data >= least)
+    members = (near * (squares @ features.strength.sign().T >= tuning.lingo_held)).astype(
+        np.float32
+    )
+    literal = members * (squares @ features.literal.T >= tuning.lingo_held)
+    # Quantity times mean quality is the sum of the qualities.
+    reached = ((members - literal) * (squares @ features.strength.T)).sum(axis=1)
+    return _Content(members.tocsr(), literal.tocsr(), 1 + np.log1p(reached))
+
+
+def _choose(
+    candidates: Candidates,
+    content: _Content,
+    tried_rows: Ints,
+    scores: Floats,
+    rules: LabelRules,
+    min_size: int,
+    tuning: Tuning,
+) -> list[tuple[int, float, Name]]:
+    """Gives each concept its best label, best first, and prunes those like one already given."""
+    sizes = content.members.sum(axis=1)
+    overlap = (content.members @ content.members.T).toarray()
+    overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
+    cosines = (candidates.vectors @ candidates.vectors.T).toarray()
+    alike = np.maximum(overlap, cosines) > tuning.lingo_same_label
+    free: Flags = (sizes >= min_size) & (content.literal.sum(axis=1) > 0)
+    # Of labels with much the same hits, the best is one that most of them have word for word.
+    literal_share = np.array([*map(len, candidates.occurrences)]) / sizes.clip(1)
+    typical = literal_share**tuning.lingo_literal_power
+    chosen: dict[int, tuple[int, float, Name]] = {}
+    for at in (-scores * typical[tried_rows]).round(5).argsort(None, "stable").tolist():
+        concept, nth = divmod(at, scores.shape[1])
+        row, score = int(tried_rows[concept, nth]), float(scores[concept, nth])
+        if concept in chosen or not free[row] or score < 0.01:
+            continue
+        occurrences, size = candidates.occurrences[row], candidates.sizes[row]
+        if label := rules.take(occurrences, size):
+            rivals = zip(
+                tried_rows[concept].tolist(), (scores[concept] / score).tolist(), strict=True
+            )
+            phrases = {label: 1.0}
+            for rival, share in rivals:
+                first, length = candidates.occurrences[rival], candidates.sizes[rival]
+                if alike[row, rival] and (text := rules.offer(first, length)):
+                    phrases.setdefault(text, round(min(share, 1), 3))
+            terms = rules.content_terms(int(occurrences[0]), size)
+            chosen[concept] = row, score, Name(label, terms, phrases)
+            free &= ~alike[row]
+    return list(chosen.values())
+
+
+def _row(matrix: csr_array, row: int) -> Ints:
+    return np.sort(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]).astype(np.intp)
+
+
+def _links_used(
+    classes: SynonymClasses, features: Features, name: Name, members: Ints
+) -> list[str]:
+    """The WordNet links that lead from the members' words to the label's."""
+    label = set(classes.of_term[name.terms].tolist())
+    held = set(classes.of_term[classes.terms.counts[members].indices].tolist())
+    used = (link.text for link in features.links if link.target in label and link.source in held)
+    return list(dict.fromkeys(used))[:_LINKS]

@@ -1,0 +1,106 @@
+"""From groups found among a sample to groups of all the hits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Floats, Ints, commonest
+from unbury.core.groups import Group
+from unbury.core.methods.topics.linkage import membership, move
+from unbury.core.similarity.vectors import Vectors
+
+# Secondary members, as a share of a group's own. It keeps two groups' overlap under a half.
+_MOST_SECONDARY = 1 / 3
+_MOST_COPIES = 20  # groups of them
+
+
+@dataclass(frozen=True)
+class Assigned:
+    """A row for each distinct hit."""
+
+    assignments: Ints
+    means: Floats  # the mean similarity to each group's other hits
+
+
+def extend(
+    analysed: AnalysedHits,
+    vectors: Vectors,
+    assignments: Ints,
+    threshold: float,
+    parents: Ints | None,
+) -> Assigned:
+    """Assigns every distinct hit, given the assignments of some, in linear time and memory.
+
+    With `parents`, the groups lie within topics, and a hit stays within its own.
+    """
+    hits, members = analysed.distinct, membership(assignments)
+    weights = np.zeros((len(analysed.original), members.shape[1]), np.float32)
+    weights[hits] = members
+    sums = vectors.times(vectors.sums(weights)) - vectors.squares[:, None] * weights
+    sums = sums.take(hits, axis=0)
+    if parents is not None:
+        sums *= parents[:, None] == parents.take(members.argmax(axis=0))
+    return Assigned(*move(sums, members, threshold, analysed.tuning))
+
+
+def gather(
+    analysed: AnalysedHits,
+    assigned: Assigned,
+    cliques: Ints,
+    offsets: Ints,
+    secondary_threshold: float,
+) -> dict[int, Group]:
+    """The groups by their number, best first, with copies beside their originals.
+
+    `cliques` holds the members of the pseudo-cliques, heaviest first, between these offsets.
+    """
+    hits, means = analysed.distinct, assigned.means
+    own = assigned.assignments[:, None] == np.arange(means.shape[1])
+    sizes, own_means = own.sum(axis=0), means * own
+    scores = np.sqrt(sizes * np.maximum(own_means.sum(axis=0), 0))
+    fit = own_means.sum(axis=1)
+    needed = np.maximum(analysed.tuning.secondary_closeness * fit, secondary_threshold)
+    secondary = (means > needed[:, None]) & ~own
+    if (secondary.sum(axis=0) > _MOST_SECONDARY * sizes).any():
+        secondary &= secondary.cumsum(axis=0) <= _MOST_SECONDARY * sizes
+
+    assignments = _with_copies(analysed, assigned.assignments)
+    members = assignments == np.arange(len(sizes))[:, None]
+    members[:, hits] |= secondary.T
+    cores = _cores(assignments, cliques, offsets)
+    groups = {}
+    for number in (-scores).argsort(kind="stable").tolist():
+        if (core := cores.get(number)) is None:  # it grew from its two most central hits
+            rows = own[:, number].nonzero()[0]
+            core = hits[np.sort(rows[fit[rows].argsort(kind="stable")[-2:]])]
+        if len(core):
+            groups[number] = Group(members[number].nonzero()[0], core, scores.item(number))
+    return groups
+
+
+def lone_copies(analysed: AnalysedHits, assignments: Ints) -> list[Group]:
+    """The groups of copies whose original fits no topic."""
+    if len(analysed.distinct) == len(analysed.original):
+        return []
+    originals = np.where(_with_copies(analysed, assignments) < 0, analysed.original, -1)
+    sizes = np.bincount(originals + 1)[1:]
+    repeated = commonest(sizes, 2, _MOST_COPIES)
+    groups = ((originals == original).nonzero()[0] for original in repeated)
+    return [Group(members, members[:2], 0.0) for members in groups]
+
+
+def _with_copies(analysed: AnalysedHits, assignments: Ints) -> Ints:
+    """From the distinct hits' assignments to all hits'."""
+    everyone = np.full(len(analysed.original) + 1, -1)  # the last is for a hit with no original
+    everyone[analysed.distinct] = assignments
+    return everyone.take(analysed.original)
+
+
+def _cores(assignments: Ints, cliques: Ints, offsets: Ints) -> dict[int, Ints]:
+    """For each group, the heaviest pseudo-clique that lies wholly inside it."""
+    held = assignments.take(cliques)
+    lowest = np.minimum.reduceat(held, offsets[:-1])
+    whole = (lowest == np.maximum.reduceat(held, offsets[:-1])).nonzero()[0][::-1]
+    heaviest = dict(zip(lowest.take(whole).tolist(), whole.tolist(), strict=True))
+    return {number: cliques[offsets[n] : offsets[n + 1]] for number, n in heaviest.items()}

@@ -1,0 +1,1 @@
+"""Hits as vectors, whose products say how alike they are."""
