@@ -8,12 +8,14 @@ import multiprocessing
 import random
 import sys
 import threading
+import time
 from collections import Counter
+from collections.abc import Callable
 from itertools import groupby
 
 from faulty_proxy import FaultyProxy, Mishaps
 from indices import arguments, scratch, server
-from opensearchpy import OpenSearch, helpers
+from opensearchpy import OpenSearch, TransportError, helpers
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
@@ -35,11 +37,13 @@ REFUSED = 3  # the exit code of a run that ended with a clear error
 class Owner:
     """Writes its own documents, with its own routing, and knows what each must hold."""
 
-    def __init__(self, client: OpenSearch, index: str, seed: int) -> None:
+    def __init__(self, client: OpenSearch, index: str, seed: int, replicas: int = 0) -> None:
         self.client, self.index, self.draw = client, index, random.Random(seed)
         self.truth = {str(number): self._compose() for number in range(DOCUMENTS)}
         self.writes = 0
-        client.indices.create(index=index, body={"settings": {"number_of_shards": 3}})
+        self.uncertain: set[str] = set()
+        settings = {"number_of_shards": 3, "number_of_replicas": replicas}
+        client.indices.create(index=index, body={"settings": settings})
         actions = (
             {"_index": index, "_id": key, "routing": _routing(key), "_source": source}
             for key, source in self.truth.items()
@@ -47,18 +51,35 @@ class Owner:
         helpers.bulk(client, actions, refresh=True)
 
     def write(self) -> None:
-        self.writes += 1
         key, choice = str(self.draw.randrange(DOCUMENTS)), self.draw.random()
+        if key in self.uncertain:
+            return
+        self.writes += 1
         where = {"index": self.index, "id": key, "routing": _routing(key)}
         if key not in self.truth or choice < 0.4:
             self.truth[key] = self._compose()
-            self.client.index(**where, body=self.truth[key])
+            self._insist(self.client.index, **where, body=self.truth[key])
         elif choice < 0.9:
             self.truth[key]["stock"] = self.writes
-            self.client.update(**where, body={"doc": {"stock": self.writes}}, retry_on_conflict=9)
+            change = {"doc": {"stock": self.writes}, "detect_noop": False}
+            self._insist(self.client.update, **where, body=change, retry_on_conflict=9)
         else:
             del self.truth[key]
-            self.client.delete(**where)
+            self._insist(self.client.delete, **where, ignore=404)
+
+    def _insist(self, send: Callable[..., object], **request: object) -> None:
+        """Repeats a failed write until it is confirmed. The failed one may still arrive later, so
+        its document gets no other write, and holds the same in any order."""
+        for _ in range(600):
+            try:
+                send(**request)
+                return
+            except TransportError as error:
+                if isinstance(error.status_code, int) and error.status_code < 500:
+                    raise
+            self.uncertain.add(str(request["id"]))
+            time.sleep(0.1)
+        raise TimeoutError("The server confirmed no write of the owner's.")
 
     def _compose(self) -> dict[str, object]:
         topic = self.draw.choice(list(TOPICS))
@@ -167,13 +188,16 @@ def fault_run(url: str, rounds: int, seed: int) -> Counter[str]:
     return tally
 
 
+def report(counts: Counter[str]) -> None:
+    for what, number in sorted(counts.items(), key=lambda item: item[0].swapcase()):
+        print(f"{number:8,}  {what}")
+    sys.exit(any(number for what, number in counts.items() if what.startswith("BROKEN")))
+
+
 if __name__ == "__main__":
     parser = arguments(__doc__, sets=False)
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with server(options.url) as url:
-        counts = fault_run(url, options.rounds, options.seed)
-    for what, number in sorted(counts.items(), key=lambda item: item[0].swapcase()):
-        print(f"{number:8,}  {what}")
-    sys.exit(any(number for what, number in counts.items() if what.startswith("BROKEN")))
+        report(fault_run(url, options.rounds, options.seed))

@@ -125,8 +125,8 @@ def test_an_empty_url_does_not_fall_back_on_the_environment():
 def test_a_node_that_cannot_start_says_why(monkeypatch):
     configure = node._configure
 
-    def misconfigure(home, folder):
-        configure(home, folder)
+    def misconfigure(home, folder, settings):
+        configure(home, folder, settings)
         (folder / "config/jvm.options").write_text("-XX:+NoSuchOption")
 
     monkeypatch.setattr(node, "_configure", misconfigure)

@@ -9,8 +9,9 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 VERSION = "3.5.0"
 START_SECONDS = 300
+_HOME = "libexec/opensearch"  # within an installation
 
 # Beside the node waits a reader of our pipe. The pipe closes however this process ends, SIGTERM
 # and SIGKILL included, so no node and no data outlive it.
@@ -32,42 +34,85 @@ def install_opensearch(version: str = VERSION) -> Path:
     return conda.install(f"opensearch={version}", f"openjdk={21 if version < '3' else 25}")
 
 
-@contextmanager
-def throwaway_node(version: str = VERSION) -> Iterator[str]:
-    """Gives the node's URL. Leaving the block ends the node and removes its data."""
-    prefix = install_opensearch(version)
-    log.info("Starting OpenSearch %s", version)
-    home = prefix / "libexec/opensearch"
-    as_root = os.geteuid() == 0
-    parent = "/tmp" if as_root else None  # root's TMPDIR may be closed to nobody
-    with tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent) as name:
-        folder = Path(name).resolve()
-        _configure(home, folder)
-        with (folder / "output.log").open("w") as output:
-            node = subprocess.Popen(
-                ["/bin/sh", "-c", _TETHER, "sh", home / "bin/opensearch", folder],
+@dataclass
+class Node:
+    """It keeps its data from one start to the next."""
+
+    installation: Path
+    folder: Path
+    java_options: str
+    _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
+
+    def start(self) -> None:
+        program = self.installation / _HOME / "bin/opensearch"
+        with (self.folder / "output.log").open("w") as output:
+            self._process = subprocess.Popen(
+                ["/bin/sh", "-c", _TETHER, "sh", program, self.folder],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
-                cwd=folder,
+                cwd=self.folder,
                 env={
                     "PATH": os.environ.get("PATH", os.defpath),
-                    "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-                    "OPENSEARCH_PATH_CONF": str(folder / "config"),
-                    "OPENSEARCH_TMPDIR": str(folder / "tmp"),
+                    "OPENSEARCH_JAVA_HOME": str(self.installation / "lib/jvm"),
+                    "OPENSEARCH_JAVA_OPTS": self.java_options,
+                    "OPENSEARCH_PATH_CONF": str(self.folder / "config"),
+                    "OPENSEARCH_TMPDIR": str(self.folder / "tmp"),
                 },
                 start_new_session=True,
-                **(_hand_to_nobody(folder) if as_root else {}),
+                **(_hand_to_nobody(self.folder) if os.geteuid() == 0 else {}),
             )
-        with node:
-            try:
-                yield _wait_for_url(node, folder)
-            finally:
-                with suppress(ProcessLookupError, PermissionError):  # it has ended already
-                    os.killpg(node.pid, signal.SIGKILL)  # its data is discarded anyway
+
+    def wait_for_url(self) -> str:
+        """For a node that is a cluster by itself."""
+        self.wait_until_logged("] started\n", "indices into cluster_state")
+        return "http://" + (self.folder / "logs/http.ports").read_text().split()[0]
+
+    def wait_until_logged(self, *messages: str) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while True:
+            ended = self._process is None or self._process.poll() is not None
+            said = (self.folder / "output.log").read_text(errors="replace")
+            if all(message in said for message in messages) and not ended:
+                return
+            if ended or time.monotonic() > deadline:
+                last = [line for line in said.splitlines() if not line.startswith("\t")][-8:]
+                raise UnburyError("\n".join(["OpenSearch did not start. Its last words:", *last]))
+            time.sleep(0.1)
+
+    def kill(self) -> None:
+        if self._process:
+            with self._process, suppress(ProcessLookupError, PermissionError):  # ended already
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process = None
 
 
-def _configure(home: Path, folder: Path) -> None:
+@contextmanager
+def throwaway_node(version: str = VERSION) -> Iterator[str]:
+    """Gives the node's URL. Leaving the block ends the node and removes its data."""
+    with new_node(version, {"discovery.type": "single-node"}) as node:
+        log.info("Starting OpenSearch %s", version)
+        node.start()
+        yield node.wait_for_url()
+
+
+@contextmanager
+def new_node(
+    version: str, settings: Mapping[str, object], java_options: str = ""
+) -> Iterator[Node]:
+    """A node that is yet to be started. Leaving the block ends it and removes its data."""
+    installation = install_opensearch(version)
+    parent = "/tmp" if os.geteuid() == 0 else None  # root's TMPDIR may be closed to nobody
+    with tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent) as name:
+        node = Node(installation, Path(name).resolve(), java_options)
+        _configure(installation / _HOME, node.folder, settings)
+        try:
+            yield node
+        finally:
+            node.kill()
+
+
+def _configure(home: Path, folder: Path, settings: Mapping[str, object]) -> None:
     if not (plugins := home / "plugins").exists():  # required, and conda drops empty folders
         plugins.mkdir(exist_ok=True)
         plugins.chmod(0o755)
@@ -77,9 +122,8 @@ def _configure(home: Path, folder: Path) -> None:
     # Logs and heap dumps would land in the shared installation.
     kept = [line for line in options if "logs/" not in line and "HeapDump" not in line]
     (config / "jvm.options").write_text("\n".join(kept))
-    settings = {
+    usual = {
         "cluster.name": "unbury-throwaway",
-        "discovery.type": "single-node",
         "network.host": "127.0.0.1",
         "http.port": 0,
         "transport.port": 0,
@@ -88,7 +132,7 @@ def _configure(home: Path, folder: Path) -> None:
         "path.logs": str(folder / "logs"),
         "cluster.routing.allocation.disk.threshold_enabled": False,
     }
-    (config / "opensearch.yml").write_text(json.dumps(settings, indent=1))
+    (config / "opensearch.yml").write_text(json.dumps({**usual, **settings}, indent=1))
 
 
 def _hand_to_nobody(folder: Path) -> dict[str, Any]:
@@ -97,16 +141,3 @@ def _hand_to_nobody(folder: Path) -> dict[str, Any]:
     for path in [*folder.rglob("*"), folder]:
         os.chown(path, nobody.pw_uid, nobody.pw_gid)
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-
-
-def _wait_for_url(node: subprocess.Popen[bytes], folder: Path) -> str:
-    deadline = time.monotonic() + START_SECONDS
-    while True:
-        ended = node.poll() is not None
-        said = (folder / "output.log").read_text(errors="replace")
-        if "] started\n" in said and "indices into cluster_state" in said and not ended:
-            return "http://" + (folder / "logs/http.ports").read_text().split()[0]
-        if ended or time.monotonic() > deadline:
-            lines = [line for line in said.splitlines() if not line.startswith("\t")]
-            raise UnburyError("\n".join(["OpenSearch did not start. Its last words:", *lines[-8:]]))
-        time.sleep(0.1)
