@@ -6,14 +6,14 @@ import pytest
 
 import unbury
 from unbury.core.lexicon.classes import find_classes
-from unbury.core.lexicon.own import own_ideas
+from unbury.core.lexicon.own import own_classes
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
 
-def ideas_of(texts, lines, language="english"):
+def classes_of(texts, lines, language="english"):
     """The set of ideas in each text."""
     terms = analyse(texts, bare(language))
     of_token = find_classes(terms, Settings(synonyms=lines)).of_token
@@ -57,7 +57,7 @@ def test_any_escaped_entry_is_read_back(seed):
     ],
 )
 def test_entries_become_one_idea(texts, lines):
-    first, *others = ideas_of(texts, lines)
+    first, *others = classes_of(texts, lines)
     assert others == [first] * len(others)
 
 
@@ -72,7 +72,7 @@ def test_entries_become_one_idea(texts, lines):
     ],
 )
 def test_nothing_else_does(texts, lines):
-    first, second, *_ = ideas_of(texts, lines)
+    first, second, *_ = classes_of(texts, lines)
     assert first.isdisjoint(second)
 
 
@@ -85,7 +85,7 @@ def test_nothing_else_does(texts, lines):
     ],
 )
 def test_in_any_language(language, texts, line):
-    first, second = ideas_of(texts, [line], language)
+    first, second = classes_of(texts, [line], language)
     assert first == second
 
 
@@ -100,7 +100,7 @@ def test_a_cluster_carries_and_explains_them():
 
 
 def test_a_phrase_longer_than_all_the_text_is_not_found():
-    first, second = ideas_of(["tea tea", "chai"], ["chai, tea tea tea tea tea"])
+    first, second = classes_of(["tea tea", "chai"], ["chai, tea tea tea tea tea"])
     assert first.isdisjoint(second)
 
 
@@ -112,6 +112,6 @@ def test_long_rules_make_one_idea_and_offer_a_bounded_list(shape):
         "a chain": [f"{later}, {earlier}" for earlier, later in pairwise(words)],
         "repeats": [f"w0x, {word}" for word in words] * 2,
     }[shape]
-    (idea,) = own_ideas(analyse([" ".join(words)], bare("english")), lines)
+    (idea,) = own_classes(analyse([" ".join(words)], bare("english")), lines)
     assert sorted(entry.text for entry in idea) == sorted(words)
     assert all(0 < len(entry.synonyms) == len({*entry.synonyms}) < 50 for entry in idea)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.documents import Texts
 from unbury.core.lexicon.classes import SynonymClasses, find_classes
 from unbury.core.space.lsi import idf
@@ -36,6 +36,13 @@ class AnalysedHits:
     short_query: bool
     tuning: Tuning
     unknown_df: Ints | None = None  # stands in for `list_df` of the classes that the space lacks
+
+    @cached_property
+    def in_query(self) -> Flags:
+        """For each class."""
+        flags = np.zeros(len(self.classes.of_term), bool)
+        flags[self.query_classes] = True
+        return flags
 
     @cached_property
     def list_df(self) -> Ints:

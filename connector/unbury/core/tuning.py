@@ -37,10 +37,10 @@ class Tuning:
     theme_dimensions: int = 128  # of the space, in which themes are sought
     documents_per_theme: int = 8  # a partition with fewer would be noise
     k_means_rounds: int = 6  # for each partition
-    draft_sharpness: float = 15  # turns cosines into shares of the draft themes
-    centre_sharpness: float = 60  # the same for the final ones
+    draft_sharpness: float = 15.0  # turns cosines into shares of the draft themes
+    centre_sharpness: float = 60.0  # the same for the final ones
     reweighings: int = 2  # passes of naive Bayes over the themes
-    theme_smoothing: float = 2  # weight added to each term under each theme
+    theme_smoothing: float = 2.0  # weight added to each term under each theme
     theme_smoothing_share: float = 0.02  # and this share of the term's own
     theme_sharpness: float = 1.5  # turns log odds into shares of the themes
 
@@ -49,16 +49,16 @@ class Tuning:
     theme_weight: float = 1.15  # of the themes
     embedding_weight: float = 1.2  # of the user's embeddings
     embedding_centring: float = 0.5  # the share of the hits' mean that is taken from those
-    idf_power: float = 2  # on the words' idf
-    dimension_power: float = 1  # on the singular values, which stresses broad dimensions
+    idf_power: float = 2.0  # on the words' idf
+    dimension_power: float = 1.0  # on the singular values, which stresses broad dimensions
     large_collection: int = 1000  # documents; a space of fewer is shrunk
     small_collection: int = 200  # and one of this many fully, to these two powers and no themes
     shrunk_idf_power: float = 0.5  # in place of idf_power
-    shrunk_dimension_power: float = 3  # in place of dimension_power
-    own_lsi_weight: float = 2  # of the projection, in a space fitted on the hits themselves
-    own_dimension_power: float = 2  # dimension_power there
+    shrunk_dimension_power: float = 3.0  # in place of dimension_power
+    own_lsi_weight: float = 2.0  # of the projection, in a space fitted on the hits themselves
+    own_dimension_power: float = 2.0  # dimension_power there
     own_dimensions: tuple[int, int] = (6, 24)  # the fewest and the most there
-    own_hits_ratio: float = 3  # between those, there are √(hits / this) + 1
+    own_hits_ratio: float = 3.0  # between those, there are √(hits / this) + 1
     long_text: int = 80  # terms a hit, from which idf counts fully there
 
     # The `topics` method
@@ -66,7 +66,7 @@ class Tuning:
     sample_head: int = 50  # top hits that are always in the sample
     binding_weight: float = 0.4  # of binding words, beside all else
     binding_z: float = 1.0  # two hits this alike make the words that they share binding
-    binding_prior_pairs: float = 8  # pairs of hits that each word starts with
+    binding_prior_pairs: float = 8.0  # pairs of hits that each word starts with
     binding_prior_share: float = 0.25  # the share of those that are alike
     neighbours: int = 6  # hits among each other's this many nearest are linked
     link_z: float = 1.5  # if they are this alike
@@ -141,7 +141,7 @@ class Tuning:
     # The `lingo` method
     lingo_features: int = 800  # the commonest terms
     lingo_weak_word: float = 0.2  # what is left of a weak word's weight
-    lingo_concepts: float = 2  # times the root of the number of hits
+    lingo_concepts: float = 2.0  # times the root of the number of hits
     lingo_labels_tried: int = 5  # for each concept
     lingo_same_label: float = 0.6  # the cosine of two labels, or of their members, that prunes one
     lingo_held: float = 0.4  # of a label's squared length, that a member must hold

@@ -13,6 +13,7 @@ from unbury.core.groups import Name
 from unbury.core.labels.broader import Broader, broader_terms
 from unbury.core.labels.context import Context, context_words
 from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.lexicon.own import Entry
 from unbury.core.lexicon.senses import Reading, read_in_context
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.text.characters import fold
@@ -128,10 +129,12 @@ def _joined_terms(classes: SynonymClasses) -> dict[int, list[int]]:
 
 
 def _own_synonyms(classes: SynonymClasses, name: Name) -> Iterator[str]:
+    """What the rules offer for each entry in the label, and the first entries of its class."""
+    label = set(name.terms)
     for entries in classes.own:
         for entry in entries:
-            if set(entry.content).issubset(name.terms):
-                yield from entry.synonyms + [other.text for other in entries]
+            if label.issuperset(entry.content):
+                yield from entry.synonyms + [other.text for other in entries[: 2 * _MOST]]
 
 
 def _links(
@@ -145,10 +148,12 @@ def _links(
     """The synonyms that the members use side by side, then the words under the broader term."""
     terms = classes.terms
     held = np.bincount(terms.counts[members].indices, minlength=len(terms.words))
-    used = [
-        [entry.text for entry in entries if np.isin(terms.tokens.hit[entry.starts], members).any()]
-        for entries in classes.own
-    ]
+    is_member = np.bincount(members, minlength=terms.shape[0]) > 0
+
+    def is_used(entry: Entry) -> bool:
+        return bool(held[entry.content[0]] and is_member[terms.tokens.hit[entry.starts]].any())
+
+    used = [[e.text for e in entries if is_used(e)] for entries in classes.own if len(entries) > 1]
     shared = (
         joined[term] for term in context.term[context.span(cluster)].tolist() if term in joined
     )

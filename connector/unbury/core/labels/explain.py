@@ -58,7 +58,7 @@ def _shared_words(
     """For each pair of hits, the rarest words that both hold, as the first spells them."""
     terms, bounds = analysed.terms, analysed.terms.tokens.bounds
     classes = analysed.classes.of_term
-    weights = analysed.idf.take(classes) * ~np.isin(classes, analysed.query_classes)
+    weights = analysed.idf.take(classes) * ~analysed.in_query.take(classes)
     held: dict[int, dict[int, int]] = {}  # a hit -> each of its terms -> a token
     for hit in {hit for pair in pairs for hit in pair}:
         tokens = terms.content[bounds[hit] : bounds[hit + 1]].nonzero()[0][::-1] + bounds[hit]

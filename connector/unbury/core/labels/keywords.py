@@ -50,7 +50,7 @@ def find_keywords(
     scores = np.maximum(found.share - np.maximum(found.share_around, 0), 0)
     if analysed.space:
         scores *= (analysed.idf.take(found.term) + 0.5) ** -tuning.breadth_power
-    kept = (found.term[:, None] != analysed.query_classes).all(axis=1).nonzero()[0]
+    kept = (~analysed.in_query.take(found.term)).nonzero()[0]
     kept = kept.take(best_in_each(found.group.take(kept), scores.take(kept), tuning.keywords))
     group, term, df = found.group.take(kept), found.term.take(kept), found.df.take(kept)
 

@@ -22,7 +22,7 @@ class LabelRules:
     def __init__(self, analysed: AnalysedHits, banned: Sequence[str]) -> None:
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
-        in_query = analysed.classes.of_term[:, None] == analysed.query_classes
+        in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
         self._taken: set[frozenset[int] | str] = set()

@@ -87,7 +87,7 @@ def _meaning(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Fl
     coverage = np.minimum(phrases.df[:, None] / keywords.df.take(words), 1)
     parts = keywords.scores.take(words) * coverage**tuning.coverage_power
     parts *= ~((words[:, :, None] == words[:, None, :]) & _EARLIER).any(axis=2)  # each counts once
-    has_query = (terms[:, :, None] == analysed.query_classes).any(axis=(1, 2))
+    has_query = analysed.in_query.take(terms).any(axis=1)
     scores: Floats = parts.sum(axis=1) * (1 + tuning.query_gain * has_query)
     return scores
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, count_pairs, run_starts
-from unbury.core.lexicon.own import Entry, own_ideas
+from unbury.core.lexicon.own import Entry, own_classes
 from unbury.core.lexicon.wordnet import Lexicon, lexicon_for
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import TUNING, Tuning
@@ -49,7 +49,7 @@ class SynonymClasses:
 def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> SynonymClasses:
     """Joins only what needs no context. Terms that nothing joins stand for themselves."""
     lexicon = lexicon_for(settings, terms.language)
-    own = own_ideas(terms, settings.synonyms) if settings.synonyms else []
+    own = own_classes(terms, settings.synonyms) if settings.synonyms else []
     of_term = np.arange(len(terms.words))
     is_name = _names(terms, tuning) if lexicon else np.zeros(len(of_term), bool)
     if lexicon:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 
-import numpy as np
-
 from unbury.core.arrays import Ints
 from unbury.core.lexicon.synonyms import Rule, parse_synonyms
+from unbury.core.text.matching import Concordance
 from unbury.core.text.terms import Terms, analyse
 from unbury.core.text.vocabulary import bare
 
@@ -34,24 +33,25 @@ class _Rules:
     by_stem: dict[str, list[int]]  # the rules with a source that starts with each stem
 
 
-def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
-    """The entries in the hits, grouped by idea. Each group starts with its shortest entry."""
+def own_classes(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
+    """The entries in the hits, grouped by class. Each class starts with its shortest entry."""
     known = _compiled(tuple(lines), terms.language)
     numbers = {stem: term for term, stem in enumerate(terms.stems_from(0))}
     numbered = sorted({n for stem in numbers for n in known.by_stem.get(stem, ())})
     if not numbered:
         return []
-    occurrences = _Occurrences(terms)
+    concordance = Concordance(terms)
     found: dict[Stems, Entry | None] = {}
 
     def entry_of(text: str) -> Entry | None:
         if (stems := known.stems[text]) not in found:
-            found[stems] = occurrences.entry(text, tuple(numbers.get(stem, -1) for stem in stems))
+            phrase = [numbers.get(stem, -1) for stem in stems]
+            found[stems] = _entry(terms, concordance, text, phrase)
         return found[stems]
 
-    ideas: dict[Stems, list[Stems]] = {}  # a group's entries share one list
+    classes: dict[Stems, list[Stems]] = {}  # a group's entries share one list
     for rule in map(known.rules.__getitem__, numbered):
-        # "jaguar => cat, car" must not make one idea of cat and car, so one target is taken.
+        # "jaguar => cat, car" must not make one class of cat and car, so one target is taken.
         sources = set(rule.sources)
         targets = [text for text in rule.targets if text not in sources]
         targets = [*filter(entry_of, targets), *targets][:1] or rule.targets
@@ -64,20 +64,24 @@ def own_ideas(terms: Terms, lines: Sequence[str]) -> list[list[Entry]]:
                 if known.stems[text] != stems and text not in entry.synonyms
             )
         if held:
-            _join(ideas, [*held, *map(known.stems.__getitem__, targets)])
-    groups = (filter(None, map(found.get, idea)) for key, idea in ideas.items() if key == idea[0])
+            _join(classes, [*held, *map(known.stems.__getitem__, targets)])
+    groups = (
+        filter(None, map(found.get, entries))
+        for key, entries in classes.items()
+        if key == entries[0]
+    )
     return [sorted(group, key=lambda e: (len(e.terms), -len(e.starts))) for group in groups]
 
 
-def _join(ideas: dict[Stems, list[Stems]], entries: list[Stems]) -> None:
+def _join(classes: dict[Stems, list[Stems]], entries: list[Stems]) -> None:
     """The smaller group moves into the larger, so that a chain of rules stays cheap."""
-    kept = ideas.setdefault(entries[0], [entries[0]])
+    kept = classes.setdefault(entries[0], [entries[0]])
     for entry in entries:
-        if (other := ideas.get(entry, [entry])) is not kept:
+        if (other := classes.get(entry, [entry])) is not kept:
             if len(other) > len(kept):
                 kept, other = other, kept
             kept += other
-            ideas |= dict.fromkeys(other, kept)
+            classes |= dict.fromkeys(other, kept)
 
 
 @lru_cache(8)
@@ -97,26 +101,8 @@ def _compiled(lines: tuple[str, ...], language: str) -> _Rules:
     return _Rules(rules, stems, by_stem)
 
 
-class _Occurrences:
-    """Where each term stands, so that finding a phrase does not read every token."""
-
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._tokens = terms.term.argsort(kind="stable")
-        self._uses = np.bincount(terms.term, minlength=len(terms.words))
-        self._ends = self._uses.cumsum()
-
-    def entry(self, text: str, phrase: tuple[int, ...]) -> Entry | None:
-        if min(phrase) < 0:
-            return None
-        terms, rarest = self._terms, min(phrase, key=self._uses.__getitem__)
-        end = self._ends[rarest]
-        starts = self._tokens[end - self._uses[rarest] : end] - phrase.index(rarest)
-        starts = starts[(starts >= 0) & (starts + len(phrase) <= len(terms.term))]
-        for offset, term in enumerate(phrase):
-            at = starts + offset
-            starts = starts[(terms.term[at] == term) & (terms.tokens.joined[at] | (offset == 0))]
-            if not len(starts):
-                return None
-        content = list(compress(phrase, terms.content[starts[0] :][: len(phrase)]))
-        return Entry(text, phrase, content, starts, []) if content else None
+def _entry(terms: Terms, concordance: Concordance, text: str, phrase: list[int]) -> Entry | None:
+    if not len(starts := concordance.occurrences(phrase)):
+        return None
+    content = list(compress(phrase, terms.content[starts[0] :][: len(phrase)]))
+    return Entry(text, tuple(phrase), content, starts, []) if content else None

@@ -57,7 +57,7 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
     """Synonyms are added before rare terms are cut, or two that occur once each never meet."""
     terms, classes, tuning = analysed.terms, analysed.classes, analysed.tuning
     hits = terms.shape[0]
-    kept = terms.content & ~np.isin(classes.of_token, analysed.query_classes)
+    kept = terms.content & ~analysed.in_query.take(classes.of_token)
     counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
     df = np.bincount(counts.indices, minlength=terms.shape[1])
     common = commonest(df, 1, _EXPANDED)
