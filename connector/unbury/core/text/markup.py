@@ -85,18 +85,23 @@ def _flattened(value: str) -> str:
     """
     tags = Counter(_TAG_START.findall(value))
 
-    def flat(found: re.Match[str]) -> str:
-        closing, name = found.groups("")
-        if (closing or not tags["/", name]) and not _TAG.match(value, found.start()):
-            return "&lt;" + found[0][1:]
+    def stand_in(closing: str, name: str) -> str:
         if not name:  # a comment or a declaration
             return "<"
-        gap, kind = BREAK if _BLOCK.match(found[0]) else "", name.lower()
+        gap, kind = BREAK if _BLOCK.match(f"<{name}") else "", name.lower()
         if kind in _UNREAD and tags["", name] <= tags["/", name]:  # else it would hide the rest
             kind = "marquee"
         elif kind not in _CODE:
             return f"{gap}</x"
         return f"{gap}</{kind}" if closing else f"{gap}<{kind}></x"
+
+    stand_ins = {f"<{closing}{name}": stand_in(closing, name) for closing, name in tags}
+    closed = {f"<{name}" for closing, name in tags if closing}
+
+    def flat(found: re.Match[str]) -> str:
+        if (start := found[0]) in closed or _TAG.match(value, found.start()):
+            return stand_ins[start]
+        return "&lt;" + start[1:]
 
     return _TAG_START.sub(flat, value)
 
