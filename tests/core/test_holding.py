@@ -59,3 +59,13 @@ def test_a_former_label_stays_only_while_the_hits_hold_it(beside, stays):
     place = next(n for n, cluster in enumerate(result.clusters) if 1 in cluster.ranks)
     found = SimpleNamespace(hits=hits, fields=["text"], result=result)
     assert (keep_labels(found, {place: "cat"}, {}, same_rules=True)[place] == "cat") == stays
+
+
+def test_a_former_label_goes_when_only_one_hit_spells_it_so():
+    hits = topic_hits()
+    hits[0]["text"] = hits[0]["text"].replace("sedan", "SEDAN")
+    result = unbury.cluster(hits, discreet=True)
+    place = next(n for n, cluster in enumerate(result.clusters) if 1 in cluster.ranks)
+    found = SimpleNamespace(hits=hits, fields=["text"], result=result)
+    assert keep_labels(found, {place: "sedan"}, {}, same_rules=True)[place] == "sedan"
+    assert keep_labels(found, {place: "SEDAN"}, {}, same_rules=True)[place] != "SEDAN"

@@ -8,7 +8,7 @@ from unbury.results import Cluster, Result
 from unbury.workflows.report import Found
 from unbury.workflows.tracking.ids import carry_over, changes
 
-TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other"]
+TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other. Solar"]
 HITS = [{"_index": "i", "_id": str(n), "_source": {"text": t}} for n, t in enumerate(TEXTS, 1)]
 
 

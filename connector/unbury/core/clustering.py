@@ -47,7 +47,7 @@ def cluster(
     space: from `unbury.fit`; without one, a small one is fitted on the hits.
     fields: dotted paths to read; by default title and text, or else all prose.
     vectors: your own embeddings, as a row for each hit or as the name of a field.
-    discreet: explain with no word that only one hit holds, for a result that is to be stored.
+    discreet: quote no spelling that only one hit has, for a result that is to be stored.
     options: any of `unbury.Options`, such as method="lingo" or explain=True.
     """
     settings = Settings.of(**options) if options else _DEFAULTS
@@ -83,7 +83,7 @@ def cluster_tuned(
     """The stages of `cluster`, in order, on checked arguments."""
     ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
     analysed = analyse_hits(read, query, space, read_embeddings(hits, vectors), settings, tuning)
-    rules = LabelRules(analysed, settings.banned_labels)
+    rules = LabelRules(analysed, settings.banned_labels, discreet)
 
     grouping, buried = Grouping([]), []
     with one_thread():
@@ -91,7 +91,7 @@ def cluster_tuned(
             views = views_of(analysed)
             grouping = _group(analysed, views, hits, rules, settings)
             buried = find_buried(analysed, views)
-        clusters = Naming(analysed, ids, indices, rules, settings, discreet).clusters(grouping)
+        clusters = Naming(analysed, ids, indices, rules, settings).clusters(grouping)
     bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from unbury.core.hits.documents import read_texts
 from unbury.core.hits.fields import Hit
-from unbury.core.text.matching import Concordance
-from unbury.core.text.terms import analyse
+from unbury.core.text.matching import Concordance, is_shared_spelling
+from unbury.core.text.terms import analyse, tokenize_in
 from unbury.core.text.vocabulary import bare
 
 
@@ -17,3 +17,11 @@ def ranks_holding(
     concordance = Concordance(terms)
     found = zip(phrases, terms.find(phrases), strict=True)
     return {phrase: set((concordance.hits(words) + 1).tolist()) for phrase, words in found}
+
+
+def shared_spellings(
+    spellings: Sequence[str], hits: Sequence[Hit], fields: Sequence[str] | None, language: str
+) -> set[str]:
+    """Those that two or more hits have letter for letter, and that may therefore be stored."""
+    tokens = tokenize_in(read_texts(hits, fields).texts, language)
+    return {spelling for spelling in spellings if is_shared_spelling(tokens, spelling)}

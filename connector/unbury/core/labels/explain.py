@@ -1,6 +1,7 @@
 """Says why hits belong together, in words that two or more of them hold."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -10,17 +11,6 @@ from unbury.core.labels.scoring import Candidates
 from unbury.results import BuriedReason
 
 _MOST = 5
-
-
-def shared_links(analysed: AnalysedHits, links: list[str]) -> list[str]:
-    """The WordNet links that give away no word of a single hit."""
-    terms = analysed.terms
-    found = terms.find([link.partition("→")[0] for link in links])
-    return [
-        link
-        for link, words in zip(links, found, strict=True)
-        if all(word >= 0 and terms.df[word] != 1 for word in words)
-    ]
 
 
 def shared_phrases(
@@ -66,8 +56,10 @@ def _shared_words(
     shared = [sorted(held[hit].keys() & held[other].keys()) for hit, other in pairs]
     every = np.array([term for common in shared for term in common], np.intp)
     weights[every[rules.weak(every)]] *= analysed.tuning.weak_reason
-    best = (sorted(common, key=weights.item, reverse=True)[:_MOST] for common in shared)
-    return [
-        terms.tokens.slices(terms.tokens.text, np.array([held[hit][t] for t in chosen], np.intp))
-        for (hit, _), chosen in zip(pairs, best, strict=True)
-    ]
+
+    def words(hit: int, common: list[int]) -> list[str]:
+        tokens = [held[hit][term] for term in sorted(common, key=weights.item, reverse=True)]
+        spellings = terms.tokens.slices(terms.tokens.text, np.array(tokens, np.intp))
+        return list(islice(filter(rules.may_quote, spellings), _MOST))
+
+    return [words(hit, common) for (hit, _), common in zip(pairs, shared, strict=True)]

@@ -5,8 +5,9 @@ from hashlib import sha256
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name
+from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import enrich
-from unbury.core.labels.explain import shared_links, shared_phrases
+from unbury.core.labels.explain import shared_phrases
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import find_candidates, name_groups
 from unbury.results import Cluster, Explanation
@@ -20,7 +21,6 @@ class Naming:
     indices: list[str | None]
     rules: LabelRules
     settings: Settings
-    discreet: bool
 
     def clusters(self, grouping: Grouping) -> list[Cluster]:
         groups = grouping.groups
@@ -64,13 +64,15 @@ class Naming:
                 found = find_candidates(analysed, members, parents, self.rules, read_all=True)
             shared = shared_phrases(analysed, found, named, self.rules)
         extras = enrich(analysed, [members[n] for n in named], [*named.values()], settings)
+        extras = [
+            replace(extra, links=[*dict.fromkeys(groups[number].links + extra.links)])
+            for number, extra in zip(named, extras, strict=True)
+        ]
+        if self.rules.discreet:
+            extras = discreet_enrichments(analysed.terms, extras)
         clusters = {}
         for (number, name), extra in zip(named.items(), extras, strict=True):
-            group, explanation = groups[number], None
-            if settings.explain:
-                links = list(dict.fromkeys(group.links + extra.links))
-                links = shared_links(analysed, links) if self.discreet else links
-                explanation = Explanation(shared[number], links)
+            group = groups[number]
             hits = group.members.tolist()
             clusters[number] = Cluster(
                 id=sha256(name.label.casefold().encode()).hexdigest()[:10],
@@ -84,6 +86,6 @@ class Naming:
                 synonyms=extra.synonyms,
                 broader=extra.broader,
                 indices=[self.indices[hit] for hit in hits],
-                explanation=explanation,
+                explanation=Explanation(shared[number], extra.links) if settings.explain else None,
             )
         return clusters

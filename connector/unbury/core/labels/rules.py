@@ -9,6 +9,7 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text.characters import HIRAGANA
+from unbury.core.text.matching import contains, is_shared_spelling
 from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
 
 _SPELLINGS = 12  # occurrences that vote on a label's spelling
@@ -17,14 +18,20 @@ _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  
 
 
 class LabelRules:
-    """Hands out one result's labels: none banned, none twice, none that only repeats the query."""
+    """Hands out one result's labels: none banned, none twice, none that only repeats the query.
 
-    def __init__(self, analysed: AnalysedHits, banned: Sequence[str]) -> None:
+    If `discreet`, it also hands out no spelling that only one hit has.
+    """
+
+    def __init__(
+        self, analysed: AnalysedHits, banned: Sequence[str], discreet: bool = False
+    ) -> None:
+        self.discreet = discreet
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
         in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
-        self._banned = {tuple(phrase) for phrase in terms.find(banned) if phrase}
+        self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
         self._taken: set[frozenset[int] | str] = set()
         # Only the long English list holds many nouns, such as "computer".
         self._empty = [ARTICLES] + [
@@ -42,6 +49,9 @@ class LabelRules:
             weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
         return weak
 
+    def may_quote(self, spelling: str) -> bool:
+        return not self.discreet or is_shared_spelling(self._terms.tokens, spelling)
+
     def content_terms(self, first: int, size: int) -> list[int]:
         return [self._term[token] for token in range(first, first + size) if self._content[token]]
 
@@ -58,7 +68,9 @@ class LabelRules:
         return label
 
     def _read(self, occurrences: Ints, size: int) -> tuple[str | None, frozenset[int]]:
-        label, first, size = self._commonest(occurrences[:_SPELLINGS], size)
+        if not (spelt := self._commonest(occurrences[:_SPELLINGS], size)):
+            return None, frozenset()
+        label, first, size = spelt
         meaning = frozenset(self.content_terms(first, size)) - self._query
         words = [self._terms.words[term] for term in meaning]
         is_acronym = len(label) <= 3 and label.isupper()  # "EU" is a Portuguese pronoun too
@@ -68,12 +80,10 @@ class LabelRules:
         return label, meaning
 
     def _is_banned(self, first: int, size: int) -> bool:
-        if not self._banned:
-            return False
         words = self._terms.term[first : first + size].tolist()
-        return any(tuple(words[a:b]) in self._banned for b in range(size + 1) for a in range(b))
+        return any(contains(words, phrase) for phrase in self._banned)
 
-    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int]:
+    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int] | None:
         """The phrase as most of its hits spell it, with its first token and its size there."""
         tokens = self._terms.tokens
         spans = [(first, first + size - 1) for first in occurrences.tolist()]
@@ -81,7 +91,9 @@ class LabelRules:
             ends = self._complete(occurrences, -1), self._complete(occurrences + size - 1, 1)
             spans = list(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
         spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
-        spelling = max(spellings, key=spellings.count)
+        commonest = sorted(dict.fromkeys(spellings), key=spellings.count, reverse=True)
+        if not (spelling := next(filter(self.may_quote, commonest), None)):
+            return None
         first, last = spans[spellings.index(spelling)]
         spelling = _HALF_SYLLABLE.sub("", spelling) if tokens.paired else spelling
         return " ".join(spelling.split()), first, last - first + 1

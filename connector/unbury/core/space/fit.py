@@ -49,7 +49,9 @@ def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning
     counts, stems, forms = _count(texts, language, tuning)
 
     df = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
-    kept = commonest(df, 2, _MAX_TERMS)
+    # A stem can be one document's spelling, so it takes a form that two of them hold.
+    has_form = np.bincount(np.fromiter(forms.values(), np.intp), minlength=len(stems)) > 0
+    kept = commonest(df * has_form, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
         matrix = features(counts[:, kept], df[kept], tuning)

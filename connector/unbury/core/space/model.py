@@ -54,7 +54,7 @@ class Space:
 
     language: str
     documents: int  # that it was learnt from
-    terms: list[str]  # stems found in two or more documents, the commonest first
+    terms: list[str]  # the stems of `forms`, the commonest first
     forms: dict[str, int]  # words found in two or more documents -> their term's row
     df: NDArray[np.int32]  # documents that hold each term
     singular_values: NDArray[np.float32]

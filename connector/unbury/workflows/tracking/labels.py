@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from unbury.core.hits.holding import ranks_holding
+from unbury.core.hits.holding import ranks_holding, shared_spellings
 from unbury.results import Cluster
 from unbury.workflows.report import Found
 
@@ -43,6 +43,8 @@ class _Judge:
 
     def still_good(self, label: str, cluster: Cluster) -> bool:
         """A cluster lists only its few best candidates. Any other label is tried on the hits."""
+        if label not in cluster.phrases and label not in self._shared:
+            return False
         scores = {text.casefold(): score for text, score in cluster.phrases.items()}
         if scores.get(label.casefold(), 0) >= _STILL_GOOD:
             return True
@@ -55,6 +57,11 @@ class _Judge:
         holding = self._holding[label]
         inside = len(holding.intersection(cluster.ranks))
         return 2 * inside / (len(holding) + len(cluster.ranks)) if inside >= 2 else 0
+
+    @cached_property
+    def _shared(self) -> set[str]:
+        found = self.found
+        return shared_spellings(self.former, found.hits, found.fields, found.result.language)
 
     @cached_property
     def _holding(self) -> dict[str, set[int]]:

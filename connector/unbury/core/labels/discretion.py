@@ -1,0 +1,32 @@
+"""Keeps what only one hit holds out of the WordNet terms of a result that is to be stored."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unbury.core.labels.enrich import Enrichment
+from unbury.core.text.matching import Concordance, is_shared_spelling
+from unbury.core.text.terms import Terms
+
+
+def discreet_enrichments(terms: Terms, enrichments: Sequence[Enrichment]) -> list[Enrichment]:
+    """A word stays if two hits spell it so. A synonym also stays if no hit holds it at all."""
+    offered = [word for each in enrichments for word in each.synonyms]
+    concordance, found = Concordance(terms), zip(offered, terms.find(offered), strict=True)
+    unheld = {word for word, phrase in found if not len(concordance.occurrences(phrase))}
+
+    def is_shared(word: str) -> bool:
+        return is_shared_spelling(terms.tokens, word)
+
+    def may_link(link: str, broader: str | None) -> bool:
+        words = re.split(" = | → ", link.removesuffix(f" → {broader}"))
+        return all(map(is_shared, words))
+
+    return [
+        replace(
+            each,
+            synonyms=[word for word in each.synonyms if word in unheld or is_shared(word)],
+            links=[link for link in each.links if may_link(link, each.broader)],
+        )
+        for each in enrichments
+    ]
