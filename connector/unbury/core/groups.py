@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from unbury.core.arrays import Ints
+import numpy as np
+
+from unbury.core.arrays import Flags, Ints, commonest
 from unbury.results import SearchEffort
+
+_MOST_COPIES = 20  # groups of them
 
 
 @dataclass(frozen=True)
@@ -28,3 +32,11 @@ class Grouping:
     groups: list[Group]  # best first
     search: SearchEffort | None = None
     split: Callable[[], list[tuple[int, Group]]] = list  # sub-groups, each with its group's number
+
+
+def groups_of_copies(original: Ints, among: Flags) -> list[Group]:
+    """The largest sets of copies among these hits."""
+    originals = np.where(among, original, -1)
+    repeated = commonest(np.bincount(originals + 1)[1:], 2, _MOST_COPIES)
+    sets = ((originals == first).nonzero()[0] for first in repeated)
+    return [Group(members, members[:2], 0.0) for members in sets]

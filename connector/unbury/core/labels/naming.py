@@ -1,10 +1,13 @@
 """Turns groups of hit numbers into named, enriched and explained clusters."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+import numpy as np
+
 from unbury.core.analysis import AnalysedHits
-from unbury.core.groups import Group, Grouping, Name
+from unbury.core.groups import Group, Grouping, Name, groups_of_copies
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import enrich
 from unbury.core.labels.explain import shared_phrases
@@ -24,9 +27,21 @@ class Naming:
 
     def clusters(self, grouping: Grouping) -> list[Cluster]:
         groups = grouping.groups
-        topics = [*self._named(groups, [-1] * len(groups)).items()][: self.settings.top]
+        named = self._named(groups, [-1] * len(groups))
+        if copies := self._stranded_copies(groups, named):
+            named |= self._named(groups + copies, [-1] * len(groups + copies), len(groups))
+        topics = [*named.items()][: self.settings.top]
         children = self._children(grouping) if topics and self.settings.subtopics else {}
         return [replace(topic, children=children.get(number, [])) for number, topic in topics]
+
+    def _stranded_copies(self, groups: list[Group], named: Collection[int]) -> list[Group]:
+        """Copies still belong together when their topic is dropped for sharing no word."""
+        stranded = np.zeros(len(self.ids), bool)
+        for number, group in enumerate(groups):
+            stranded[group.members] |= number not in named
+        for number in named:
+            stranded[groups[number].members] = False
+        return groups_of_copies(self.analysed.original, stranded)
 
     def _children(self, grouping: Grouping) -> dict[int, list[Cluster]]:
         """By their topic's number. An only child would just repeat its topic."""

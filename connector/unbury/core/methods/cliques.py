@@ -31,7 +31,7 @@ def find_cliques(analysed: AnalysedHits, hits: Sequence[Hit], settings: Settings
     points = unit_rows(_project(analysed, settings))
     if analysed.embeddings is not None:
         points = unit_rows(np.hstack([points, unit_rows(analysed.embeddings)]))
-    edges = _edges(points, settings.delta)
+    edges = _edges(points, analysed.original, settings.delta)
     weights = _weights(hits, settings.weighting)
     found = pseudo_cliques(edges, weights, settings.tau, settings.top or _TOP)
     groups = [Group(np.array(each.members), np.array(each.core), each.weight) for each in found]
@@ -46,16 +46,23 @@ def _project(analysed: AnalysedHits, settings: Settings) -> Floats:
         weighed = with_values(counts, counts.data * analysed.idf.take(counts.indices))
     if analysed.space:
         return analysed.space.basis.project(weighed, analysed.terms.row)
-    matrix = features(counts[analysed.distinct], analysed.list_df, analysed.tuning)
+    # Here each copy counts, so a word that only copies share is still shared.
+    with_copies = np.bincount(counts.indices, minlength=counts.shape[1])
+    df = np.maximum(analysed.list_df, with_copies.clip(max=2))
+    matrix = features(counts[analysed.distinct], df, analysed.tuning)
     basis, _ = truncated_svd(matrix, _OWN_DIMENSIONS)
     projected: Floats = weighed @ basis
     return projected
 
 
-def _edges(points: Floats, delta: float) -> Ints:
+def _edges(points: Floats, original: Ints, delta: float) -> Ints:
+    """Copies are linked also where the space knows none of their words."""
     edges, total = [], 0
+    unplaced = ~points.any(axis=1) & (original >= 0)
     for start in range(0, len(points), _BLOCK):
         cosines = points[start : start + _BLOCK] @ points[start:].T
+        rows = unplaced[start : start + _BLOCK].nonzero()[0]
+        cosines[rows] = original[start + rows, None] == original[start:]
         edges.append(np.argwhere(np.triu(cosines >= max(delta - _ROUNDING, _ROUNDING), 1)) + start)
         if (total := total + len(edges[-1])) > MAX_EDGES:
             raise InputError(

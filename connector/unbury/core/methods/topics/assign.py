@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, commonest
-from unbury.core.groups import Group
+from unbury.core.arrays import Floats, Ints
+from unbury.core.groups import Group, groups_of_copies
 from unbury.core.methods.topics.linkage import membership, move
 from unbury.core.similarity.vectors import Vectors
 
 # Secondary members, as a share of a group's own. It keeps two groups' overlap under a half.
 _MOST_SECONDARY = 1 / 3
-_MOST_COPIES = 20  # groups of them
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,7 @@ def gather(
 
 def lone_copies(analysed: AnalysedHits, assignments: Ints) -> list[Group]:
     """The groups of copies whose original fits no topic."""
-    if len(analysed.distinct) == len(analysed.original):
-        return []
-    originals = np.where(_with_copies(analysed, assignments) < 0, analysed.original, -1)
-    sizes = np.bincount(originals + 1)[1:]
-    repeated = commonest(sizes, 2, _MOST_COPIES)
-    groups = ((originals == original).nonzero()[0] for original in repeated)
-    return [Group(members, members[:2], 0.0) for members in groups]
+    return groups_of_copies(analysed.original, _with_copies(analysed, assignments) < 0)
 
 
 def _with_copies(analysed: AnalysedHits, assignments: Ints) -> Ints:
