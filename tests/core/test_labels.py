@@ -1,5 +1,5 @@
 import pytest
-from samples import everything, shown_words, topic_hits
+from samples import everything, nested_hits, shown_words, topic_hits
 
 import unbury
 
@@ -76,3 +76,17 @@ def test_a_discreet_explanation_names_no_word_of_a_single_hit():
     assert {"trout → fish", "pike → fish"} <= links()
     assert "trout → fish" in links(discreet=True)
     assert "pike → fish" not in links(discreet=True)
+
+
+def test_a_placeholder_is_never_another_clusters_label():
+    hits = [{"text": text} for text in ("Group 2 won", "Group 2 lost", "anvil", "rocket")]
+    clusters = unbury.cluster(
+        hits, method="cliques", vectors=[[1, 0], [1, 0], [0, 1], [0, 1]], language="english"
+    ).clusters
+    assert [cluster.label for cluster in clusters] == ["Group 2", "Group 3"]
+
+
+def test_ids_differ_even_where_hashes_do_not(monkeypatch):
+    monkeypatch.setattr("unbury.core.labels.naming._ID_LENGTH", 1)
+    clusters = everything(unbury.cluster(nested_hits()).clusters)
+    assert len({cluster.id for cluster in clusters}) == len(clusters) > 9

@@ -1,7 +1,7 @@
 """Turns groups of hit numbers into named, enriched and explained clusters."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 import numpy as np
@@ -16,6 +16,8 @@ from unbury.core.labels.scoring import find_candidates, name_groups
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
 
+_ID_LENGTH = 10
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -24,6 +26,7 @@ class Naming:
     indices: list[str | None]
     rules: LabelRules
     settings: Settings
+    _taken_ids: set[str] = field(default_factory=set)
 
     def clusters(self, grouping: Grouping) -> list[Cluster]:
         groups = grouping.groups
@@ -69,7 +72,7 @@ class Naming:
         # Otherwise a group that shares no word is dropped: nobody could see why it is one.
         if settings.method == "cliques" or analysed.embeddings is not None:
             names = [
-                name or Name(f"Group {n + 1}", [], {})
+                name or Name(self.rules.take_placeholder(n + 1), [], {})
                 for n, name in zip(wanted, names, strict=True)
             ]
         named = {number: name for number, name in zip(wanted, names, strict=True) if name}
@@ -90,7 +93,7 @@ class Naming:
             group = groups[number]
             hits = group.members.tolist()
             clusters[number] = Cluster(
-                id=sha256(name.label.casefold().encode()).hexdigest()[:10],
+                id=self._new_id(name.label),
                 label=name.label,
                 score=float(f"{group.score:.5g}"),
                 ids=[self.ids[hit] for hit in hits],
@@ -104,3 +107,11 @@ class Naming:
                 explanation=Explanation(shared[number], extra.links) if settings.explain else None,
             )
         return clusters
+
+    def _new_id(self, label: str) -> str:
+        """Labels differ, but their short hashes might not."""
+        digest = sha256(label.casefold().encode())
+        while (id_ := digest.hexdigest()[:_ID_LENGTH]) in self._taken_ids:
+            digest.update(b"+")
+        self._taken_ids.add(id_)
+        return id_

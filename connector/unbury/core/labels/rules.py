@@ -67,6 +67,13 @@ class LabelRules:
         self._taken |= {meaning, label.casefold()}
         return label
 
+    def take_placeholder(self, number: int) -> str:
+        """A label for a group that has no words to be named by."""
+        while f"group {number}" in self._taken:
+            number += 1
+        self._taken.add(f"group {number}")
+        return f"Group {number}"
+
     def _read(self, occurrences: Ints, size: int) -> tuple[str | None, frozenset[int]]:
         if not (spelt := self._commonest(occurrences[:_SPELLINGS], size)):
             return None, frozenset()
