@@ -1,9 +1,11 @@
 """Reads and writes users' files. Every error names the file and, where it can, the line."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -102,7 +104,11 @@ def _json_errors(path: str | Path) -> Iterator[None]:
 
 def save_space(space: "Space", path: str | Path) -> None:
     """Replaces the file in one step, so that no reader finds half a space."""
-    target = Path(path)
+    from unbury.core.space.model import Space
+
+    if not isinstance(space, Space):
+        raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    target = _checked_path(path)
     with file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, "space")
         draft.write_bytes(space.to_bytes())
@@ -113,11 +119,17 @@ def load_space(path: str | Path) -> "Space":
     """Reads a file that `save_space` or `unbury fit --save` wrote."""
     from unbury.core.space.model import Space
 
-    data = _read_bytes(path)
+    data = _read_bytes(_checked_path(path))
     try:
         return Space.from_bytes(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def _checked_path(path: object) -> Path:
+    if not isinstance(path, str | PathLike) or re.search("[\0\ud800-\udbff]", str(path)):
+        raise InputError(f"path must be a file's path, not {path!r}.")
+    return Path(path)
 
 
 def _read_bytes(path: str | Path, check_start: Callable[[bytes], None] = lambda _: None) -> bytes:

@@ -1,5 +1,6 @@
 """How to cluster: the one list of options behind the library, commands, job files and server."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
@@ -44,8 +45,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, kind in (("method", Method), ("weighting", Weighting), ("terms", TermWeighting)):
-            if getattr(self, name) not in get_args(kind):
-                raise unknown(name, getattr(self, name), get_args(kind))
+            if not isinstance(value := getattr(self, name), str) or value not in get_args(kind):
+                raise unknown(name, value, get_args(kind))
         for name, (wanted, holds) in _RULES.items():
             if not holds(value := getattr(self, name)):
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
@@ -76,17 +77,23 @@ def _are_lines(value: object) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(line, str) for line in value)
 
 
+def is_number(value: Any, least: float, most: float = math.inf, kind: type = Real) -> bool:
+    """Within these bounds. True and False are no numbers."""
+    return issubclass(type(value), kind) and type(value) is not bool and least <= value <= most
+
+
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "language": ("a language's name", lambda v: v is None or isinstance(v, str)),
-    "granularity": ("from 0.1 to 10", lambda v: isinstance(v, Real) and 0.1 <= float(v) <= 10),
-    "top": ("1 or more", lambda v: v is None or (isinstance(v, Integral) and int(v) >= 1)),
-    "min_size": ("2 or more", lambda v: isinstance(v, Integral) and int(v) >= 2),
+    "granularity": ("from 0.1 to 10", lambda v: is_number(v, 0.1, 10)),
+    "top": ("1 or more", lambda v: v is None or is_number(v, 1, kind=Integral)),
+    "min_size": ("2 or more", lambda v: is_number(v, 2, kind=Integral)),
     "subtopics": ("true or false", lambda v: isinstance(v, bool)),
     "explain": ("true or false", lambda v: isinstance(v, bool)),
     "wordnet": ("true or false", lambda v: isinstance(v, bool)),
+    "lexicon": ("a file's path", lambda v: v is None or isinstance(v, str | Path)),
     "synonyms": ("a list of lines", _are_lines),
     "stop_words": ("a list of words", _are_lines),
     "banned_labels": ("a list of phrases", _are_lines),
-    "tau": ("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1),
-    "delta": ("above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1),
+    "tau": ("above 0 and at most 1", lambda v: is_number(v, 0, 1) and v > 0),
+    "delta": ("above 0 and at most 1", lambda v: is_number(v, 0, 1) and v > 0),
 }

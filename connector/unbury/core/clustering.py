@@ -55,6 +55,8 @@ def cluster(
         raise InputError(f"The query must be text, not a {type(query).__name__}.")
     if not isinstance(space, Space | None):
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    if not isinstance(discreet, bool):
+        raise InputError(f"discreet must be true or false, not {discreet!r}.")
     query = (query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
     return cluster_tuned(

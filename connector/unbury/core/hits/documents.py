@@ -1,9 +1,11 @@
 """Reads each hit's ID and plain text, within the limits."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from unicodedata import normalize
+
+import numpy as np
 
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
 from unbury.core.text.markup import BREAK, without_markup
@@ -20,10 +22,14 @@ class Texts:
     truncated: int
 
 
+def stream_of(hits: Iterable[Hit], name: str) -> Iterator[Hit]:
+    if isinstance(hits, str | bytes | Mapping) or not np.iterable(hits):
+        raise InputError(f"{name} must be a list of objects, not a {type(hits).__name__}.")
+    return iter(hits)
+
+
 def checked_hits(hits: Iterable[Hit]) -> list[Hit]:
-    if isinstance(hits, str | bytes | Mapping) or not isinstance(hits, Iterable):
-        raise InputError(f"Hits must be a list of objects, not a {type(hits).__name__}.")
-    listed = list(islice(hits, MAX_HITS + 1))
+    listed = list(islice(stream_of(hits, "Hits"), MAX_HITS + 1))
     if len(listed) > MAX_HITS:
         raise InputError(f"There are more than {MAX_HITS:,} hits, the limit for one result list.")
     for kind in set(map(type, listed)):

@@ -1,7 +1,7 @@
 """Finds the text in JSON documents."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from unbury.errors import InputError
@@ -48,16 +48,23 @@ def values(source: Hit, path: str) -> list[str]:
 
 def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[str]:
     """The paths to read, a title first: those named, else title and text, else all prose."""
-    if named is not None and len(named):
-        paths = [
-            _present(sources, str(path)) for path in ([named] if isinstance(named, str) else named)
-        ]
+    if named := _checked(named):
+        paths = [_present(sources, path) for path in named]
     elif _have_title_and_text(sources):
         paths = ["title", "text"]
     else:
         leaves = (leaf for source in sources for leaf in _prose(source))
         paths = sorted(set(leaves))
     return sorted(dict.fromkeys(paths), key=lambda path: not is_title(path))
+
+
+def _checked(fields: Any) -> list[str]:
+    if fields is None or isinstance(fields, str):
+        return [fields] if fields else []
+    is_list = isinstance(fields, Collection) and getattr(fields, "shape", None) != ()
+    if not is_list or not all(isinstance(path, str) for path in fields):
+        raise InputError(f"fields must be a list of field names, not {fields!r}.")
+    return list(map(str, fields))
 
 
 def _have_title_and_text(sources: Sequence[Hit]) -> bool:

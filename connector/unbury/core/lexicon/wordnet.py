@@ -201,8 +201,13 @@ def lexicon_for(settings: Settings, language: str) -> Lexicon | None:
         return None
     if settings.lexicon is None:
         return _loaded(SHIPPED, 0)
-    path = Path(settings.lexicon).expanduser()
-    return _loaded(path, path.stat().st_mtime_ns if path.exists() else 0)
+    try:
+        path = Path(settings.lexicon).expanduser()
+        changed = path.stat().st_mtime_ns
+    except (OSError, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"Cannot read the lexicon {settings.lexicon}: {reason}.") from error
+    return _loaded(path, changed)
 
 
 @lru_cache(4)

@@ -2,14 +2,15 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
+from numbers import Integral
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from unbury.core.arrays import commonest, count_pairs, tally
-from unbury.core.hits.documents import checked_hits, read_paths, sources_of
+from unbury.core.hits.documents import checked_hits, read_paths, sources_of, stream_of
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.lsi import features, truncated_svd, with_mean_apart
 from unbury.core.space.model import QuantisedMatrix, Space
@@ -21,6 +22,7 @@ from unbury.core.threads import one_thread
 from unbury.core.tuning import TUNING, Tuning
 from unbury.errors import InputError
 from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
+from unbury.settings import is_number
 
 _MAX_TERMS = 30_000
 _BATCH = 1000  # documents read at a time
@@ -38,8 +40,10 @@ def fit(
 
     A small collection gives fewer dimensions than were asked for.
     """
-    if not isinstance(dimensions, int | np.integer) or not 1 <= dimensions <= MAX_DIMENSIONS:
+    if not is_number(dimensions, 1, MAX_DIMENSIONS, Integral):
         raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
+    if not isinstance(language, str | None):
+        raise InputError(f"language must be a language's name, not {language!r}.")
     language = language and named(language)
     texts = list(dict.fromkeys(_texts(_sample(documents), fields)))  # copies weigh as one
     return learn_space(texts, language or main_language(texts), dimensions, TUNING)
@@ -71,9 +75,7 @@ def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning
 
 
 def _sample(documents: Iterable[Hit]) -> list[Hit]:
-    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
-        raise InputError(f"Documents must be a list of objects, not a {type(documents).__name__}.")
-    stream, draw = iter(documents), random.Random(0).random
+    stream, draw = stream_of(documents, "Documents"), random.Random(0).random
     sample = list(islice(stream, FIT_SAMPLE))
     for seen, document in enumerate(stream, FIT_SAMPLE + 1):
         if (slot := int(draw() * seen)) < FIT_SAMPLE:

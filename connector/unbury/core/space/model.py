@@ -94,7 +94,8 @@ class Space:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        if len(data) < _HEAD.size or not data.startswith(_MAGIC):
+        is_bytes = isinstance(data, bytes | bytearray)
+        if not is_bytes or len(data) < _HEAD.size or not data.startswith(_MAGIC):
             raise InputError("This is not a space that unbury saved.")
         _, version, digest = _HEAD.unpack_from(data)
         if version != FORMAT_VERSION:

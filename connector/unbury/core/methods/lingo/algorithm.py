@@ -89,7 +89,7 @@ def _choose(
     overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
     cosines = (candidates.vectors @ candidates.vectors.T).toarray()
     alike = np.maximum(overlap, cosines) > tuning.lingo_same_label
-    free: Flags = (sizes >= min_size) & (content.literal.sum(axis=1) > 0)
+    free: Flags = (sizes.astype(np.intp) >= min_size) & (content.literal.sum(axis=1) > 0)
     # Of labels with much the same hits, the best is one that most of them have word for word.
     literal_share = np.array([*map(len, candidates.occurrences)]) / sizes.clip(1)
     typical = literal_share**tuning.lingo_literal_power
