@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from unbury.errors import InputError, UnburyError
 from unbury.results import BuriedReason, Cluster, Explanation, Result, SearchEffort
 from unbury.settings import Method, Options, Settings, TermWeighting, Weighting
+from unbury.topics import Category, Topic, TopicOptions
 
 __all__ = [
     "BuriedReason",
+    "Category",
     "Cluster",
     "Explanation",
     "Hit",
@@ -22,14 +24,20 @@ __all__ = [
     "Settings",
     "Space",
     "TermWeighting",
+    "Topic",
+    "TopicOptions",
+    "TopicSet",
     "UnburyError",
     "Weighting",
     "__version__",
     "cluster",
     "fit",
+    "learn",
     "load_space",
+    "load_topics",
     "pseudo_cliques",
     "save_space",
+    "save_topics",
 ]
 
 __version__ = "0.1.0"
@@ -43,7 +51,11 @@ _MODULES = {
     "Hit": "core.hits.fields",
     "fit": "core.space.fit",
     "Space": "core.space.model",
+    "learn": "core.topic_set.api",
+    "TopicSet": "core.topic_set.api",
     "load_space": "files",
+    "load_topics": "files",
+    "save_topics": "files",
     "save_space": "files",
 }
 
@@ -53,7 +65,8 @@ if TYPE_CHECKING:
     from unbury.core.hits.fields import Hit
     from unbury.core.space.fit import fit
     from unbury.core.space.model import Space
-    from unbury.files import load_space, save_space
+    from unbury.core.topic_set.api import TopicSet, learn
+    from unbury.files import load_space, load_topics, save_space, save_topics
 else:  # a type checker that saw __getattr__ would accept any name
 
     def __getattr__(name: str) -> object:

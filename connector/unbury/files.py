@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbury.core.hits.counting import holds_more_hits
 from unbury.errors import InputError
@@ -16,6 +16,9 @@ from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
 
 if TYPE_CHECKING:
     from unbury.core.space.model import Space
+    from unbury.core.topic_set.api import TopicSet
+
+T = TypeVar("T")
 
 _FIRST_READ = 1 << 20  # bytes
 
@@ -108,20 +111,44 @@ def save_space(space: "Space", path: str | Path) -> None:
 
     if not isinstance(space, Space):
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
-    target = _checked_path(path)
-    with file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, "space")
-        draft.write_bytes(space.to_bytes())
-        draft.replace(target)
+    _replace_file(path, space.to_bytes())
 
 
 def load_space(path: str | Path) -> "Space":
     """Reads a file that `save_space` or `unbury fit --save` wrote."""
     from unbury.core.space.model import Space
 
+    return _decode_file(path, Space.from_bytes)
+
+
+def save_topics(topic_set: "TopicSet", path: str | Path) -> None:
+    """Replaces the file in one step. It holds the set's space too."""
+    from unbury.core.topic_set.api import TopicSet
+
+    if not isinstance(topic_set, TopicSet):
+        raise InputError("The topic set must come from unbury.learn or unbury.load_topics.")
+    _replace_file(path, topic_set.to_bytes())
+
+
+def load_topics(path: str | Path) -> "TopicSet":
+    """Reads a file that `save_topics` wrote."""
+    from unbury.core.topic_set.api import TopicSet
+
+    return _decode_file(path, TopicSet.from_bytes)
+
+
+def _replace_file(path: str | Path, data: bytes) -> None:
+    target = _checked_path(path)
+    with file_errors(path), TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, "draft")
+        draft.write_bytes(data)
+        draft.replace(target)
+
+
+def _decode_file(path: str | Path, decode: Callable[[bytes], T]) -> T:
     data = _read_bytes(_checked_path(path))
     try:
-        return Space.from_bytes(data)
+        return decode(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

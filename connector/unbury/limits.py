@@ -9,3 +9,4 @@ FIT_SAMPLE = 30_000  # documents that a space is learnt from
 MAX_DIMENSIONS = 1024
 MAX_GRAPH_HITS = 20_000  # for the `cliques` method, which compares all pairs
 MAX_EDGES = 5_000_000  # in its graph
+MAX_CATEGORY_EXAMPLES = 200  # texts of one category

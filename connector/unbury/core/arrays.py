@@ -56,6 +56,14 @@ def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     return csr_array((counts.astype(np.float32), keys & (1 << bits) - 1, starts), shape=shape)
 
 
+def indicator(groups: Ints, size: int, weights: Floats | None = None) -> csr_array:
+    """A row for each group, with a 1 or the weight in its members' columns. -1 is no group."""
+    members = (groups >= 0).nonzero()[0]
+    values = np.ones(len(members)) if weights is None else weights.take(members)
+    cells = groups.take(members), members
+    return csr_array((values.astype(np.float32), cells), shape=(size, len(groups)))
+
+
 def row_numbers(matrix: csr_array) -> Ints:
     """The row of each stored value."""
     return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])

@@ -153,6 +153,62 @@ class Tuning:
     link_name_hits: int = 3  # in fewer, a capital may be a heading's
 
 
+@dataclass(frozen=True, eq=False)
+class SetTuning:
+    """For topic sets. `benchmarks/collection.py --vary` measures these.
+
+    A stored set is read with the values under "Vectors", so changing one changes its format.
+    """
+
+    # Vectors
+    idf_floor: float = 0.5  # added to each idf: a log template's words are common, yet its mark
+    word_weight: float = 0.6  # of the words
+    lsi_weight: float = 0.8  # of the projection
+    even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
+    theme_weight: float = 0.5  # of the themes
+    added_word_weight: float = 1.0  # of the words that updates learnt
+
+    # Embeddings
+    embedding_weight: float = 1.4  # beside the text at 1
+    full_structure: float = 0.2  # embeddings with less structure than this weigh less
+
+    # Finding topics
+    neighbours: int = 15  # that each document is linked to
+    weakest_link: float = 0.4  # as a share of the similarity of a document's nearest
+    core_neighbours: int = 8  # documents among each other's this many nearest may form a core
+    leaf_resolution: float = 60.0  # of modularity, for the finest groups
+    leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
+    usual_topics: int = 20  # where resolution 1 finds more topics than this, it is raised
+    crowding_power: float = 1.5  # by this power of how many times more
+    top_resolution: float = 10.0  # up to this
+    most_topics: int = 370  # sub-topics are merged until both levels have no more than this
+    near_copy: float = 0.55  # the cosine from which groups of copies may share a topic
+    same_topic: float = 0.8  # the cosine from which two topics are one
+    same_leaf: float = 0.9  # the same for sub-topics
+
+    # Assigning
+    topic_pull: float = 0.4  # the weight of its topic's direction in a leaf's prototype
+    rivalry: float = 0.5  # the share of the nearest other topic's similarity that a fit loses
+    least_fit: float = 0.65  # as a share of the median fit in the leaf
+    sure_fit: float = 0.4  # no leaf asks for more
+    most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
+
+    # New topics
+    recent_share: float = 0.7  # of a new topic's documents, that must have arrived lately
+    surprise: float = 1e-7  # the chance of so many recent ones together, that is evidence
+    gain_if_surprising: float = 1.0  # how much better than the old topics a new one must then fit
+    gain: float = 1.25  # and without that evidence
+    inside_share: float = 0.8  # a new topic with this share in one old topic is its sub-topic
+    ridge: float = 0.3  # the penalty on a gate's weights
+    moving_cost: float = 2.0  # of taking an old document, where missing a new one costs 1
+    least_gate: float = 0.3  # the lowest threshold of a gate, whose members aim at 1
+
+    # Categories
+    category_seeds: int = 10  # nearest documents that join each example
+    category_likeness: float = 0.5  # the cosine that a document needs
+
+
+SET_TUNING = SetTuning()
 TUNING = Tuning()
 
 # For the ablation and the guard on quality: the values that switch off each stage.

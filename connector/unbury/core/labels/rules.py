@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -66,6 +67,19 @@ class LabelRules:
             return None
         self._taken |= {meaning, label.casefold()}
         return label
+
+    def reserve(self, labels: Sequence[str]) -> None:
+        """Takes labels that were given out before, in any inflection."""
+        is_content = self._terms.df > 0
+        for label, terms in zip(labels, self._terms.find(labels), strict=True):
+            meaning = frozenset(term for term in terms if term < 0 or is_content[term])
+            self._taken |= {meaning - self._query, label.casefold()}
+
+    def fork(self) -> "LabelRules":
+        """The same rules, but what they hand out stays free here."""
+        twin = copy(self)
+        twin._taken = set(self._taken)
+        return twin
 
     def take_placeholder(self, number: int) -> str:
         """A label for a group that has no words to be named by."""

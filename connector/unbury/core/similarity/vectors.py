@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats, Ints, row_numbers, spans
+from unbury.core.arrays import Floats, Ints, best_in_each, row_numbers, spans
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,44 @@ class Vectors:
 
     words: csr_array
     dense: list[Floats]
+
+    def __len__(self) -> int:
+        return int(self.words.shape[0])
+
+    def take(self, rows: Ints | slice) -> "Vectors":
+        return Vectors(self.words[rows], [part[rows] for part in self.dense])
+
+    def mixed(self, weights: csr_array) -> "Vectors":
+        """A weighted sum of these vectors for each row of weights."""
+        return Vectors(weights @ self.words, [weights @ part for part in self.dense])
+
+    def unit(self) -> "Vectors":
+        """Each at length 1."""
+        return self.mixed(diags_array(1 / np.sqrt(self.squares + 1e-12), format="csr"))
+
+    def pruned(self, most: int) -> "Vectors":
+        """With only the weightiest words of each."""
+        words, rows = self.words, row_numbers(self.words)
+        kept = best_in_each(rows, np.abs(words.data), most)
+        cells = rows.take(kept), words.indices.take(kept)
+        return Vectors(csr_array((words.data.take(kept), cells), shape=words.shape), self.dense)
+
+    def dot(self, others: "Vectors") -> Floats:
+        """The similarity of each of these to each of the others."""
+        return self.dot_words(others) + self.dot_dense(others)
+
+    def dot_words(self, others: "Vectors") -> Floats:
+        """The others may be from a time when fewer words were known."""
+        words, known = self.words, others.words.shape[1]
+        words = words[:, :known] if words.shape[1] > known else words
+        products: Floats = (words @ others.words.T).toarray()
+        return products
+
+    def dot_dense(self, others: "Vectors") -> Floats:
+        products = np.zeros((len(self), len(others)), np.float32)
+        for part, other in zip(self.dense, others.dense, strict=True):
+            products += part @ other.T
+        return products
 
     def block(self, hits: Ints) -> tuple["Vectors", Ints]:
         """These hits alone, and the terms that two of them hold, which are its only columns."""

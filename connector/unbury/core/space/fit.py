@@ -45,7 +45,9 @@ def fit(
     if not isinstance(language, str | None):
         raise InputError(f"language must be a language's name, not {language!r}.")
     language = language and named(language)
-    texts = list(dict.fromkeys(_texts(_sample(documents), fields)))  # copies weigh as one
+    texts = list(
+        dict.fromkeys(_texts(sample_of_documents(documents), fields))
+    )  # copies weigh as one
     return learn_space(texts, language or main_language(texts), dimensions, TUNING)
 
 
@@ -74,7 +76,7 @@ def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning
     )
 
 
-def _sample(documents: Iterable[Hit]) -> list[Hit]:
+def sample_of_documents(documents: Iterable[Hit]) -> list[Hit]:
     stream, draw = stream_of(documents, "Documents"), random.Random(0).random
     sample = list(islice(stream, FIT_SAMPLE))
     for seen, document in enumerate(stream, FIT_SAMPLE + 1):

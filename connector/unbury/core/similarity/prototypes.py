@@ -1,0 +1,74 @@
+"""Assigns documents to groups by their nearest prototype: for samples, streams and long lists."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.similarity.vectors import Vectors
+
+_BLOCK = 4000  # documents scored at a time
+_SLACK = 0.9999  # keeps a threshold off any member's own fit, where rounding would decide
+
+
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """A row for each group. A document's group depends on these and on that document alone."""
+
+    vectors: Vectors
+    thresholds: NDArray[np.float32]  # the fit that each asks for
+    families: NDArray[np.int32]  # groups of one family are no rivals
+    rivalry: float  # a fit is the best similarity, less this share of the best rival's
+
+    def assign(self, points: Vectors, embedded: Flags | None = None) -> Ints:
+        """Each point's group, or -1 if it fits none. `embedded` is as for `nearest`."""
+        groups, fits = self.nearest(points, embedded)
+        return np.where(fits > np.append(self.thresholds, 0).take(groups), groups, -1)
+
+    def nearest(self, points: Vectors, embedded: Flags | None = None) -> tuple[Ints, Floats]:
+        """Each point's nearest group and its fit there; -1 and 0 if it has nothing of any.
+
+        If the last dense part is an embedding, `embedded` tells which points have one. The others
+        must share a word with their group, since a projection alone can make strangers alike.
+        """
+        groups, fits = np.full(len(points), -1), np.zeros(len(points), np.float32)
+        for start in range(0, len(points) if len(self.vectors) else 0, _BLOCK):
+            span = slice(start, start + _BLOCK)
+            scores = self._scores(points.take(span), None if embedded is None else embedded[span])
+            best = scores.argmax(axis=1)
+            fit = scores[np.arange(len(best)), best]
+            groups[span] = np.where(fit > 0, best, -1)
+            scores *= self.families != self.families.take(best)[:, None]
+            fits[span] = np.maximum(fit - self.rivalry * scores.max(axis=1, initial=0), 0)
+        return groups, fits
+
+    def _scores(self, points: Vectors, embedded: Flags | None) -> Floats:
+        by_words = points.dot_words(self.vectors)
+        scores = points.dot_dense(self.vectors) + by_words
+        if embedded is None:
+            scores *= by_words > 0
+        elif not embedded.all():
+            squares, embedding = self.vectors.squares, self.vectors.dense[-1]
+            text_share = 1 - np.einsum("ij,ij->i", embedding, embedding) / (squares + 1e-12)
+            scores[~embedded] *= (by_words[~embedded] > 0) / text_share.clip(min=0.1)
+        return scores
+
+    def calibrated(
+        self, points: Vectors, embedded: Flags | None, members: Ints, share: float, most_lost: float
+    ) -> Self:
+        """Each asks for `share` of its members' median fit, or less if that loses too many.
+
+        `members` has each point's group, or -1.
+        """
+        groups, fits = self.nearest(points, embedded)
+        typical = np.full(len(self.vectors), np.inf, np.float32)  # one that draws none stays empty
+        at = ((members >= 0) & (groups >= 0)).nonzero()[0]
+        at = at[np.lexsort((fits[at], groups[at]))]
+        drawing, first, sizes = np.unique(groups[at], return_index=True, return_counts=True)
+        typical[drawing] = fits[at[first + sizes // 2]].clip(min=1e-6)
+        if len(at):
+            share = min(share, float(np.quantile(fits[at] / typical[groups[at]], most_lost)))
+        thresholds = typical * np.float32(max(share, 1e-6) * _SLACK)
+        return type(self)(self.vectors, thresholds, self.families, self.rivalry)

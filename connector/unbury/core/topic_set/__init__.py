@@ -1,0 +1,1 @@
+"""The topics of a whole collection: learning them, keeping them and assigning to them."""

@@ -1,0 +1,203 @@
+"""`unbury.learn` and the topic set that it returns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from unbury.core.hits.documents import checked_hits
+from unbury.core.hits.fields import Hit
+from unbury.core.space.fit import sample_of_documents
+from unbury.core.space.model import Space
+from unbury.core.threads import one_thread
+from unbury.core.topic_set import corrections, storage
+from unbury.core.topic_set.learning import learn_model, read_sample
+from unbury.core.topic_set.model import Model
+from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.updating import update_model
+from unbury.errors import InputError, unknown
+from unbury.limits import MAX_DOCUMENT_CHARS
+from unbury.settings import Options, Settings
+from unbury.topics import Category, Topic, TopicOptions
+
+_BATCH = 4000  # documents assigned at a time
+
+
+def learn(
+    documents: Iterable[Hit],
+    *,
+    space: Space | None = None,
+    fields: Sequence[str] | None = None,
+    vectors: str | None = None,
+    query: str = "",
+    categories: Iterable[Category] = (),
+    **options: Unpack[TopicOptions],
+) -> "TopicSet":
+    """Find the topics and sub-topics of a collection, or of a seeded sample if it is large.
+
+    documents: mappings, either plain ({"id", "title", "text"}) or OpenSearch's own hits.
+    space: from `unbury.fit`; without one, it is fitted on the documents.
+    fields: dotted paths to read; by default title and text, or else all prose.
+    vectors: the name of a field that holds your own embeddings.
+    query: the words that the documents were chosen by, which are kept from becoming labels.
+    categories: your own topics, which come before the learnt ones.
+    options: any of `unbury.TopicOptions`, such as granularity=2. The set keeps them.
+    """
+    return _learn(None, documents, space, fields, vectors, query, categories, options)
+
+
+class TopicSet:
+    """A collection's topics. Make one with `unbury.learn` or `unbury.load_topics`.
+
+    It never changes, so threads may share it: each method that edits it returns a new set.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @property
+    def topics(self) -> list[Topic]:
+        """The largest first, without the hidden ones."""
+        return corrections.topics_of(self._model, with_hidden=False)
+
+    @property
+    def all_topics(self) -> list[Topic]:
+        """The largest first, with the hidden topics and sub-topics."""
+        return corrections.topics_of(self._model, with_hidden=True)
+
+    @property
+    def space(self) -> Space:
+        """The one that it was learnt in."""
+        return self._model.reader.space
+
+    def assign(self, documents: Iterable[Hit]) -> list[tuple[str, ...]]:
+        """For each: (topic ID, sub-topic ID), (topic ID,), or () if none fits.
+
+        A document's path depends on that document and the set alone.
+        """
+        model, paths = self._model, list[tuple[str, ...]]()
+        of_leaf = [model.shown_path(owner) for owner in model.owners]
+        hits = checked_hits(documents)
+        with one_thread():
+            for start in range(0, len(hits), _BATCH):
+                points = Sample(hits[start : start + _BATCH], model.reader).points(model.encoder)
+                paths += map(of_leaf.__getitem__, model.leaves_of(points).tolist())
+        return paths
+
+    def update(
+        self, documents: Iterable[Hit], *, categories: Iterable[Category] | None = None
+    ) -> "TopicSet":
+        """The old topics under their IDs and labels, and any that are new in these documents.
+
+        Give the new documents, best with a sample of the old. `categories` replace the set's.
+        """
+        hits, wanted = sample_of_documents(documents), _checked(categories)
+        with one_thread():
+            return TopicSet(update_model(self._model, hits, wanted))
+
+    def relearn(
+        self,
+        documents: Iterable[Hit],
+        *,
+        space: Space | None = None,
+        fields: Sequence[str] | None = None,
+        vectors: str | None = None,
+        query: str | None = None,
+        categories: Iterable[Category] | None = None,
+        **options: Unpack[TopicOptions],
+    ) -> "TopicSet":
+        """Learn afresh, keeping every correction, and the IDs of the topics that match.
+
+        The arguments are those of `unbury.learn`. Without `categories` the set's are kept.
+        """
+        return _learn(self._model, documents, space, fields, vectors, query, categories, options)
+
+    def merge(self, id: str, *other_ids: str) -> "TopicSet":
+        """Join topics or sub-topics. The first keeps its ID, its label and its place."""
+        return TopicSet(corrections.merge(self._model, id, other_ids))
+
+    def hide(self, id: str, hidden: bool = True) -> "TopicSet":
+        """Assign its documents to nothing, or for a sub-topic only to the topic."""
+        return TopicSet(corrections.hide(self._model, id, hidden))
+
+    def pin(self, id: str, label: str | None) -> "TopicSet":
+        """Give it your own label for good. None brings the learnt one back."""
+        return TopicSet(corrections.pin(self._model, id, label))
+
+    def with_ids(self, ids: Mapping[str, str]) -> "TopicSet":
+        """Change present IDs into wanted ones. A category keeps its own."""
+        return TopicSet(corrections.with_ids(self._model, ids))
+
+    def to_bytes(self) -> bytes:
+        """With the space inside. Equal sets give equal bytes."""
+        return storage.to_bytes(self._model)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "TopicSet":
+        return cls(storage.from_bytes(data))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TopicSet) and self.to_bytes() == other.to_bytes()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._model.nodes))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return TopicSet.from_bytes, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        topics = self.topics
+        subtopics = sum(len(topic.children) for topic in topics)
+        return f"<TopicSet: {len(topics)} topics, {subtopics} sub-topics>"
+
+
+def _learn(
+    previous: Model | None,
+    documents: Iterable[Hit],
+    space: Space | None,
+    fields: Sequence[str] | None,
+    vectors: str | None,
+    query: str | None,
+    categories: Iterable[Category] | None,
+    options: TopicOptions,
+) -> TopicSet:
+    settings, wanted = _settings(options), _checked(categories)
+    if not isinstance(query, str | None):
+        raise InputError(f"The query must be text, not a {type(query).__name__}.")
+    if not isinstance(space, Space | None):
+        raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    if not isinstance(vectors, str | None):
+        raise InputError("vectors must be the name of a field, since later documents need theirs.")
+    with one_thread():
+        sample = read_sample(sample_of_documents(documents), space, fields, vectors, settings)
+        query = (query or "")[:MAX_DOCUMENT_CHARS]
+        return TopicSet(learn_model(sample, query, settings, wanted, previous))
+
+
+def _settings(options: TopicOptions) -> Settings:
+    for name in sorted(options.keys() - TopicOptions.__annotations__):
+        if name in Options.__annotations__:
+            raise InputError(f"The setting {name!r} is for result lists, and not for a topic set.")
+        raise unknown("setting", name, TopicOptions.__annotations__)
+    settings = Settings(**options)
+    return replace(  # with copies of the caller's lists, which might change
+        settings,
+        granularity=float(settings.granularity),
+        tau=float(settings.tau),
+        synonyms=list(settings.synonyms),
+        stop_words=list(settings.stop_words),
+        banned_labels=list(settings.banned_labels),
+    )
+
+
+def _checked(categories: Iterable[Category] | None) -> list[Category] | None:
+    if categories is None:
+        return None
+    listed = list(categories) if isinstance(categories, Iterable) else [None]
+    labels = set()
+    for category in listed:
+        if not isinstance(category, Category):
+            raise InputError("categories must be a list of unbury.Category(label, examples).")
+        if category.label.casefold() in labels:
+            raise InputError(f"Two categories have the label {category.label!r}.")
+        labels.add(category.label.casefold())
+    return [category for category in listed if category]

@@ -1,0 +1,106 @@
+"""Users' own topics, each made from a few example texts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Floats
+from unbury.core.hits.documents import read_paths
+from unbury.core.similarity.prototypes import Prototypes
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.encoding import Encoder, Points
+from unbury.core.topic_set.growing import Draft, name_drafts
+from unbury.core.topic_set.model import Layer, Model, Node, category_id
+from unbury.core.topic_set.reading import Bags
+from unbury.core.topic_set.sample import Sample
+from unbury.core.tuning import SET_TUNING
+from unbury.topics import Category
+
+Examples = list[list[str]]  # the stems of each
+_WORDS = 300  # of each prototype
+
+
+def example_stems(
+    model: Model, sample: Sample, categories: Sequence[Category]
+) -> dict[str, Examples]:
+    """By label. A word that no two documents hold is left out, since the rest is stored."""
+    known = model.encoder.columns.keys() | sample.shared_stems() if categories else set()
+    found = {}
+    for category in categories:
+        texts = read_paths([{"text": text} for text in category.examples], ["text"]).texts
+        bags = model.reader.bags_of(iter(texts))
+        held = np.split(bags.counts.indices, bags.counts.indptr[1:-1])
+        found[category.label] = [sorted(known & {bags.stems[n] for n in each}) for each in held]
+    return found
+
+
+def stored_examples(model: Model) -> dict[str, Examples]:
+    return {layer.category: layer.examples for layer in model.layers if layer.category}
+
+
+def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -> Model:
+    """With these categories and no others. Sizes are left to the caller."""
+    old = {layer.category: layer for layer in model.layers if layer.category}
+    changed = [name for name in wanted if name not in old or old[name].examples != wanted[name]]
+    stems = (stem for label in changed for example in wanted[label] for stem in example)
+    model = replace(model, encoder=model.encoder.knowing(stems))
+    points = sample.points(model.encoder) if changed else None
+    layers = {label: layer for label, layer in old.items() if label in wanted}
+    for label in changed:
+        assert points is not None
+        id_ = category_id(label)
+        layer = layer_like(wanted[label], model.merged.get(id_, id_), model.encoder, points)
+        layers[label] = replace(layer, category=label, examples=wanted[label])
+        if id_ not in model.merged:
+            node = model.nodes.get(id_, Node(id_, None, label))
+            model = model.with_nodes([_described(model, sample, points, layer, node)])
+    learnt = [layer for layer in model.layers if not layer.category]
+    model = replace(model, layers=[*(layers[label] for label in wanted), *learnt])
+    # A dropped category stays a topic if others were merged into it.
+    alive = {each for owner in model.owners for each in model.lineage(owner)}
+    gone = {category_id(label) for label in old} - alive
+    return replace(
+        model,
+        nodes={id_: node for id_, node in model.nodes.items() if id_ not in gone},
+        merged={id_: into for id_, into in model.merged.items() if into not in gone},
+    )
+
+
+def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points) -> Layer:
+    """Takes the documents that are like these examples, or like the documents nearest to them."""
+    tuning, own = SET_TUNING, _encoded([each for each in examples if each], encoder)
+    size = len(own)
+    texts = points.vectors
+    if points.embedded is not None:  # examples have no embedding
+        texts = Vectors(texts.words, [*texts.dense[:-1], np.zeros_like(texts.dense[-1])])
+    own = own.mixed(csr_array((np.eye(size) + 1 / max(size, 1)).astype(np.float32))).unit()
+    likeness = texts.dot(own).T
+    nearest = (-likeness).argsort(axis=1, kind="stable")[:, : tuning.category_seeds]
+    seeds = np.zeros(likeness.shape, np.float32)
+    np.put_along_axis(seeds, nearest, 1 / tuning.category_seeds, axis=1)
+    around = texts.mixed(csr_array(seeds * (likeness > tuning.category_likeness)))
+    dense: list[Floats] = [one + other for one, other in zip(own.dense, around.dense, strict=True)]
+    vectors = Vectors(own.words + around.words, dense).pruned(_WORDS).unit()
+    thresholds = np.full(size, tuning.category_likeness, np.float32)
+    return Layer(Prototypes(vectors, thresholds, np.zeros(size, np.int32), 0.0), [owner] * size)
+
+
+def _encoded(examples: Examples, encoder: Encoder) -> Vectors:
+    stems = [stem for example in examples for stem in example]
+    cells = (
+        np.ones(len(stems), np.float32),
+        np.arange(len(stems)),
+        np.cumsum([0, *map(len, examples)]),
+    )
+    bags = Bags(csr_array(cells, (len(examples), len(stems))), stems, np.ones(len(stems), bool))
+    return encoder.encode(bags).vectors.unit()
+
+
+def _described(model: Model, sample: Sample, points: Points, layer: Layer, node: Node) -> Node:
+    members = (layer.assign(points) >= 0).nonzero()[0]
+    if not len(members):
+        return node
+    _, fits = layer.leaves.nearest(points.vectors, points.embedded)
+    return name_drafts(model, sample, [Draft(members, [], node=node)], fits, [])[0]

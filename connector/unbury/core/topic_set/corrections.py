@@ -1,0 +1,123 @@
+"""What people change in a topic set, and the topics as it then shows them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from unbury.core.topic_set.model import Model, Node, category_id
+from unbury.errors import InputError
+from unbury.topics import Topic, checked_label
+
+
+def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
+    """Topics that join a topic bring their sub-topics along; all else dissolves in the survivor."""
+    survivor, gone = _node(model, id_), [_node(model, other).id for other in others]
+    if not gone:
+        raise InputError("Merging takes at least two IDs.")
+    if id_ in gone:
+        raise InputError(f"The topic {id_} cannot be merged with itself.")
+    if survivor.parent in gone:
+        raise InputError(
+            f"{id_} is a sub-topic of {survivor.parent}. Name the topic first, as its ID survives."
+        )
+    orphans = [n for n in model.nodes.values() if n.parent in gone and n.id not in gone]
+    if survivor.parent:
+        gone, orphans = [*gone, *(node.id for node in orphans)], []
+    into = dict.fromkeys(gone, id_)
+    survivor = replace(survivor, size=survivor.size + sum(model.nodes[n].size for n in into))
+    model = model.with_nodes([survivor, *(replace(node, parent=id_) for node in orphans)])
+    return replace(
+        model.with_owners(into),
+        nodes={each: node for each, node in model.nodes.items() if each not in into},
+        merged={old: into.get(new, new) for old, new in model.merged.items()} | into,
+    )
+
+
+def hide(model: Model, id_: str, hidden: bool) -> Model:
+    return model.with_nodes([replace(_node(model, id_), hidden=bool(hidden))])
+
+
+def pin(model: Model, id_: str, label: str | None) -> Model:
+    node = _node(model, id_)
+    if label is not None:
+        label = checked_label(label)
+        for other, shown in labels_of(model).items():
+            if other != id_ and shown.casefold() == label.casefold():
+                raise InputError(f"The topic {other} already has the label {shown!r}.")
+    return model.with_nodes([replace(node, pinned=label)])
+
+
+def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
+    """A category keeps its ID, which its label fixes."""
+    fixed = {category_id(layer.category) for layer in model.layers if layer.category}
+    wanted = {old: new for old, new in wanted.items() if _node(model, old).id not in fixed}
+    used = {*model.nodes, *model.merged} - wanted.keys()
+    for new in wanted.values():
+        if not (isinstance(new, str) and re.fullmatch("[0-9a-f]{10}", new)):
+            raise InputError(f"A topic's ID must be ten hex characters, not {new!r}.")
+        if new in used:
+            raise InputError(f"Two topics would have the ID {new}.")
+        used.add(new)
+    nodes = [
+        replace(
+            node,
+            id=wanted.get(id_, id_),
+            parent=node.parent and wanted.get(node.parent, node.parent),
+        )
+        for id_, node in model.nodes.items()
+    ]
+    return replace(
+        model.with_owners(wanted),
+        nodes={node.id: node for node in nodes},
+        merged={old: wanted.get(new, new) for old, new in model.merged.items()},
+    )
+
+
+def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
+    labels = labels_of(model)
+    families: dict[str | None, list[Node]] = {}
+    for node in model.nodes.values():
+        families.setdefault(node.parent, []).append(node)
+
+    def family(parent: str | None) -> list[Topic]:
+        topics = [
+            Topic(
+                id=node.id,
+                label=labels[node.id],
+                size=node.size + sum(child.size for child in families.get(node.id, [])),
+                children=family(node.id),
+                keywords=list(node.keywords),
+                synonyms=list(node.synonyms),
+                broader=node.broader,
+                examples=list(node.examples),
+                core=list(node.core),
+                pinned=node.pinned is not None,
+                hidden=node.hidden,
+            )
+            for node in families.get(parent, [])
+            if with_hidden or not node.hidden
+        ]
+        return sorted(topics, key=lambda topic: -topic.size)
+
+    return family(None)
+
+
+def labels_of(model: Model) -> dict[str, str]:
+    """Where a correction gave siblings one label, all but the user's own get a number."""
+    own = {category_id(layer.category) for layer in model.layers if layer.category}
+    labels, taken = {}, set()
+    for node in sorted(model.nodes.values(), key=lambda n: (not n.pinned, n.id not in own)):
+        label, number = node.pinned or node.label, 1
+        while (node.parent, label.casefold()) in taken:
+            label = f"{node.pinned or node.label} ({(number := number + 1)})"
+        taken.add((node.parent, label.casefold()))
+        labels[node.id] = label
+    return labels
+
+
+def _node(model: Model, id_: object) -> Node:
+    if isinstance(id_, str) and id_ in model.merged:
+        raise InputError(f"The topic {id_} was merged into {model.merged[id_]}.")
+    if not isinstance(id_, str) or id_ not in model.nodes:
+        raise InputError(f"There is no topic with the ID {id_!r}.")
+    return model.nodes[id_]

@@ -1,0 +1,114 @@
+"""What a topic set consists of, and which topic it gives a document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbury.core.arrays import Ints
+from unbury.core.similarity.prototypes import Prototypes
+from unbury.core.topic_set.encoding import Encoder, Points
+from unbury.core.topic_set.reading import Reader
+from unbury.settings import Settings
+
+
+@dataclass(frozen=True)
+class Node:
+    """A topic or a sub-topic."""
+
+    id: str
+    parent: str | None
+    label: str  # as learnt
+    size: int = 0  # without its children's documents
+    keywords: list[str] = field(default_factory=list)
+    synonyms: list[str] = field(default_factory=list)
+    broader: str | None = None
+    examples: list[str] = field(default_factory=list)
+    core: list[str] = field(default_factory=list)
+    pinned: str | None = None  # the user's label
+    hidden: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Leaves that were learnt together. It is offered what the layers above it did not take."""
+
+    leaves: Prototypes
+    owners: list[str | None]  # each leaf's node; a leaf with none keeps its documents out of all
+    gate: Prototypes | None = None  # what a document must pass as well
+    category: str | None = None  # its label, if the layer is a category's
+    examples: list[list[str]] = field(default_factory=list)  # a category's, in shared stems
+
+    def assign(self, points: Points) -> Ints:
+        if not self.gate:
+            return self.leaves.assign(points.vectors, points.embedded)
+        leaves = np.full(len(points.vectors), -1)
+        passed = (self.gate.assign(points.vectors, points.embedded) >= 0).nonzero()[0]
+        inside = points.take(passed)
+        leaves[passed] = self.leaves.assign(inside.vectors, inside.embedded)
+        return leaves
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    settings: Settings
+    query: str
+    reader: Reader
+    encoder: Encoder
+    layers: list[Layer]  # the topmost first: categories, then additions, the latest first
+    nodes: dict[str, Node]
+    merged: dict[str, str]  # an ID that is gone -> the one that took its place
+    seen: NDArray[np.uint32]  # documents' fingerprints, the oldest first
+    settled: int  # how many of those are no longer recent
+    generation: int  # how often topics were learnt or added, which keeps new IDs new
+
+    def leaves_of(self, points: Points) -> Ints:
+        """Each point's leaf, counted through all layers; -1 if it fits none."""
+        leaves, first = np.full(len(points.vectors), -1), 0
+        for layer in self.layers:
+            found = layer.assign(points)
+            leaves = np.where((leaves < 0) & (found >= 0), first + found, leaves)
+            first += len(layer.owners)
+        return leaves
+
+    @cached_property
+    def owners(self) -> list[str | None]:
+        """Of each leaf, and last of no leaf, so that -1 is an index too."""
+        return [*(owner for layer in self.layers for owner in layer.owners), None]
+
+    def owners_of(self, points: Points) -> list[str | None]:
+        return [self.owners[leaf] for leaf in self.leaves_of(points).tolist()]
+
+    def lineage(self, id_: str | None) -> tuple[str, ...]:
+        """Its topic's ID, and then its own if it is a sub-topic."""
+        return (*self.lineage(self.nodes[id_].parent), id_) if id_ else ()
+
+    def shown_path(self, id_: str | None) -> tuple[str, ...]:
+        path = self.lineage(id_)
+        hidden = (level for level, each in enumerate(path) if self.nodes[each].hidden)
+        return path[: next(hidden, len(path))]
+
+    def with_nodes(self, nodes: Sequence[Node]) -> Self:
+        """With these added, or in place of those that have their IDs."""
+        return replace(self, nodes=self.nodes | {node.id: node for node in nodes})
+
+    def with_owners(self, changes: dict[str, str] | dict[str, str | None]) -> Self:
+        layers = [
+            replace(layer, owners=[owner and changes.get(owner, owner) for owner in layer.owners])
+            for layer in self.layers
+        ]
+        return replace(self, layers=layers)
+
+
+def id_from(*parts: object) -> str:
+    """Ten hex characters. The first is a letter, so that no spreadsheet reads it as a number."""
+    digest = sha256(ascii(parts).encode())
+    return "abcdef"[digest.digest()[-1] % 6] + digest.hexdigest()[:9]
+
+
+def category_id(label: str) -> str:
+    return id_from("category", label)

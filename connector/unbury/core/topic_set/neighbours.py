@@ -1,0 +1,87 @@
+"""Links each document to its nearest neighbours, without comparing all pairs."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Flags, Floats, Ints, factorise, indicator, scramble
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.encoding import Points
+from unbury.core.tuning import SET_TUNING
+
+_CELL = 100  # documents that are looked up together, on average
+_CANDIDATES = 1000  # those nearest to a cell's centre, among which its neighbours are sought
+_ROUNDS = 2  # of k-means
+
+
+def originals(points: Points) -> Ints:
+    """For each point, the first with the same known words and embedding; -1 if it has neither."""
+    words = points.vectors.words
+    marks = np.append(np.uint64(0), (scramble(words.indices) * (words.data > 0)).cumsum())
+    keys = np.diff(marks.take(words.indptr))
+    if points.embedded is not None:
+        embeddings = np.abs(points.vectors.dense[-1]).view(np.uint32)  # -0 and 0 alike
+        keys += np.einsum("ij,j->i", embeddings, scramble(-np.arange(2, embeddings.shape[1] + 2)))
+    first, number = factorise(keys)
+    return np.where(keys > 0, first.take(number), -1)
+
+
+def nearest_neighbours(points: Points) -> tuple[Ints, Floats]:
+    """Each point's neighbours, nearest first, and their cosines, with 0 for no neighbour.
+
+    The points are sorted into cells by k-means, and each cell is compared with its surroundings.
+    """
+    vectors, size = points.vectors.unit(), len(points.vectors)
+    most = min(SET_TUNING.neighbours, size - 1)
+    numbers, cosines = np.zeros((size, most), np.intp), np.zeros((size, most), np.float32)
+    if not most:
+        return numbers, cosines
+    embedded = np.zeros(size, bool) if points.embedded is None else points.embedded
+    closeness = _cells(vectors)
+    cell_of = closeness.argmax(axis=0)
+    for cell in np.unique(cell_of):
+        members = (cell_of == cell).nonzero()[0]
+        for rows in np.array_split(members, len(members) // (_CANDIDATES // 2) + 1):
+            near = closeness[cell].copy()
+            near[rows] = np.inf
+            around = (-near).argpartition(min(_CANDIDATES, size) - 1)[:_CANDIDATES]
+            block = _cosines(vectors, embedded, rows, around)
+            best = (-block).argpartition(most - 1, axis=1)[:, :most]
+            found = np.take_along_axis(block, best, 1)
+            order = (-found).argsort(axis=1, kind="stable")
+            numbers[rows] = around[np.take_along_axis(best, order, 1)]
+            cosines[rows] = np.take_along_axis(found, order, 1)
+    cosines *= cosines > SET_TUNING.weakest_link * cosines[:, :1].clip(min=0)
+    return numbers, cosines
+
+
+def links(numbers: Ints, weights: Floats) -> csr_array:
+    """From each point to its neighbours."""
+    size, each = numbers.shape
+    graph = csr_array(
+        (weights.flatten(), numbers.flatten(), np.arange(size + 1) * each), (size,) * 2
+    )
+    graph.eliminate_zeros()
+    return graph
+
+
+def _cells(vectors: Vectors) -> Floats:
+    """Each centre's similarity to each point."""
+    if len(vectors) <= _CANDIDATES:
+        return np.zeros((1, len(vectors)), np.float32)
+    cells = len(vectors) // _CELL
+    centres = vectors.take(np.random.default_rng(0).choice(len(vectors), cells, replace=False))
+    for _ in range(_ROUNDS):
+        cell_of = centres.dot(vectors).argmax(axis=0)
+        centres = vectors.mixed(indicator(cell_of, cells)).pruned(_CELL).unit()
+    return centres.dot(vectors)
+
+
+def _cosines(vectors: Vectors, embedded: Flags, rows: Ints, columns: Ints) -> Floats:
+    """0 between points that share no word and have no embeddings, and from one to itself."""
+    one, other = vectors.take(rows), vectors.take(columns)
+    by_words = one.dot_words(other)
+    cosines = one.dot_dense(other) + by_words
+    cosines *= ((by_words > 0) | (embedded[rows, None] & embedded[columns])) & (
+        rows[:, None] != columns
+    )
+    return cosines

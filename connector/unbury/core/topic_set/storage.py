@@ -1,0 +1,95 @@
+"""The bytes that a topic set is stored as. docs/topic-sets.md describes them."""
+
+import hashlib
+import struct
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.similarity.prototypes import Prototypes
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.space.model import Space
+from unbury.core.topic_set.encoding import Encoder
+from unbury.core.topic_set.model import Layer, Model, Node
+from unbury.core.topic_set.reading import Reader, Synonym
+from unbury.errors import InputError
+from unbury.settings import Settings
+
+FORMAT_VERSION = 1
+_MAGIC = b"unbury topics\n"
+_HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")
+_RECORDS = Model, Settings, Reader, Synonym, Encoder, Layer, Prototypes, Vectors, Node
+
+
+def to_bytes(model: Model) -> bytes:
+    body = msgspec.msgpack.encode([model.reader.space.to_bytes(), _plain(model)])
+    return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
+
+
+def from_bytes(data: bytes) -> Model:
+    is_bytes = isinstance(data, bytes | bytearray)
+    if not is_bytes or len(data) < _HEAD.size or not data.startswith(_MAGIC):
+        raise InputError("This is not a topic set that unbury saved.")
+    _, version, digest = _HEAD.unpack_from(data)
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"The topic set has format version {version}, and this unbury reads version "
+            f"{FORMAT_VERSION}. Upgrade unbury, or learn the topics again."
+        )
+    body = memoryview(data)[_HEAD.size :]
+    if hashlib.sha256(body).digest() != digest:
+        raise InputError("The topic set is damaged or incomplete: its checksum does not match.")
+    space, plain = msgspec.msgpack.decode(body)
+    model: Model = _rich(plain, Space.from_bytes(space))
+    return model
+
+
+def _plain(value: Any) -> Any:
+    """Whatever MessagePack lacks becomes a map of one entry, from its kind to its content."""
+    match value:
+        case Space():
+            return {"space": None}
+        case np.ndarray():
+            return {"array": [value.dtype.str, value.shape, value.tobytes()]}
+        case csr_array():
+            parts = value.data, value.indices.astype(np.int32), value.indptr.astype(np.int32)
+            return {"sparse": [[int(size) for size in value.shape], _plain(parts)]}
+        case dict():
+            return {"map": _plain(list(value.items()))}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case np.generic():
+            return value.item()
+        case Path():
+            return _plain(str(value))
+        case str() if not value.isascii():  # half a surrogate pair is no UTF-8
+            return value.encode(errors="surrogatepass")
+        case _ if is_dataclass(value):
+            content = {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
+            return {type(value).__name__: content}
+    return value
+
+
+def _rich(value: Any, space: Space) -> Any:
+    match value:
+        case {"space": None}:
+            return space
+        case {"array": [kind, shape, data]}:
+            return np.frombuffer(data, kind).reshape(shape).copy()
+        case {"sparse": [shape, parts]}:
+            return csr_array(tuple(_rich(parts, space)), tuple(shape))
+        case {"map": pairs}:
+            return dict(_rich(pairs, space))
+        case dict():
+            [(name, content)] = value.items()
+            record = next(kind for kind in _RECORDS if kind.__name__ == name)
+            return record(**{key: _rich(item, space) for key, item in content.items()})
+        case list():
+            return [_rich(item, space) for item in value]
+        case bytes():
+            return value.decode(errors="surrogatepass")
+    return value

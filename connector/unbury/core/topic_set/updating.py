@@ -1,0 +1,130 @@
+"""Adds new topics to a set, in layers above the old ones, which stay as they are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.hits.fields import Hit
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
+from unbury.core.topic_set.communities import Communities
+from unbury.core.topic_set.encoding import Points
+from unbury.core.topic_set.gates import fit_gate, stacked
+from unbury.core.topic_set.growing import (
+    Draft,
+    name_drafts,
+    owners_of,
+    prototypes_of,
+    recounted,
+    subtopic_drafts,
+)
+from unbury.core.topic_set.model import Layer, Model
+from unbury.core.topic_set.novelty import find_new_topics
+from unbury.core.topic_set.sample import Sample, without_repeats
+from unbury.core.tuning import SET_TUNING
+from unbury.topics import Category
+
+_MOST_SEEN = 100_000  # fingerprints that are kept
+_MOST_RECENT = 0.25  # of them, so that a topic which trickles in is still noticed
+
+
+def update_model(old: Model, hits: Sequence[Hit], categories: Sequence[Category] | None) -> Model:
+    sample = Sample(without_repeats(hits, old.reader.paths), old.reader)
+    is_seen = np.isin(sample.fingerprints, old.seen)
+    examples = stored_examples(old)
+    wanted = examples if categories is None else example_stems(old, sample, categories)
+    if is_seen.all() and [*wanted.items()] == [*examples.items()]:
+        return old
+    before = old.owners_of(sample.points(old.encoder))
+    model = old if wanted is examples else with_categories(old, sample, wanted)
+    is_recent = ~np.isin(sample.fingerprints, old.seen[: old.settled])
+    # What a dropped category held has no learnt topic yet.
+    is_recent |= np.array([each is not None and each not in model.nodes for each in before], bool)
+    grown = _with_new_topics(model, sample, is_recent) if is_recent.any() else model
+    after = grown.owners_of(sample.points(grown.encoder))
+    counted = recounted(grown, after, list(compress(before, is_seen)))
+    return _remembering(counted, sample, settle=grown is not model)
+
+
+def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
+    seen = np.append(model.seen, np.setdiff1d(sample.fingerprints, model.seen))
+    settled = len(seen) if settle else max(model.settled, int(len(seen) * (1 - _MOST_RECENT)))
+    is_absent = ~np.isin(seen, sample.fingerprints)
+    is_kept = ~is_absent | (is_absent.cumsum() > len(seen) - _MOST_SEEN)
+    return replace(model, seen=seen[is_kept], settled=int(is_kept[:settled].sum()))
+
+
+def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
+    points = sample.points(old.encoder)
+    leaf_of = old.leaves_of(points)
+    own = [layer for layer in old.layers if layer.category]
+    is_free = (leaf_of < 0) | (leaf_of >= sum(len(layer.owners) for layer in own))
+    nothing = points.vectors.take(slice(0))
+    landmarks = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)])
+    del points
+    found = find_new_topics(old, sample, landmarks, is_recent, is_free)
+    if not len(found.topic_of):
+        return old
+
+    stems = sample.shared_stems((found.leaf_of >= 0).nonzero()[0])
+    model = replace(old, encoder=old.encoder.knowing(stems), generation=old.generation + 1)
+    points = sample.points(model.encoder)
+    landmarks = stacked([points.vectors.take(slice(0)), landmarks])
+    paths = [old.lineage(old.owners[leaf]) for leaf in leaf_of.tolist()]
+    is_hidden = np.array([bool(p) and old.shown_path(p[-1]) != p for p in paths])
+    costs = np.where(is_recent & ~is_hidden, 0.3, SET_TUNING.moving_cost) * is_free
+    topic_of = np.append(found.topic_of, -1)[found.leaf_of]
+    for topic, _ in Counter(topic_of[topic_of >= 0].tolist()).most_common():
+        members = (topic_of == topic).nonzero()[0]
+        if is_hidden[members].mean() > 0.5:
+            continue
+        layer = _layer(points, found, topic, costs, landmarks)
+        leaves = np.where(is_free, layer.assign(points), -1)
+        if np.count_nonzero(leaves[members] >= 0) < max(len(members) / 2, old.settings.min_size):
+            continue
+        drafts = _drafts(model, leaves, len(layer.owners), paths)
+        _, fits = layer.leaves.nearest(points.vectors, points.embedded)
+        nodes = name_drafts(model, sample, drafts, fits, found.cores)
+        nodes = {number: node for number, node in nodes.items() if node.id not in model.nodes}
+        if nodes:
+            layer = replace(layer, owners=owners_of(drafts, nodes, len(layer.owners)))
+            learnt = model.layers[len(own) :]
+            # It goes below tonight's other layers, so that those keep their documents.
+            at = len(model.layers) - len(old.layers)
+            layers = [*own, *learnt[:at], layer, *learnt[at:]]
+            model = replace(model.with_nodes([*nodes.values()]), layers=layers)
+            is_free &= leaves < 0
+    return model if len(model.layers) > len(old.layers) else old
+
+
+def _layer(
+    points: Points, found: Communities, topic: int, costs: Floats, landmarks: Vectors
+) -> Layer:
+    is_own = found.topic_of == topic
+    leaf_of = np.append(np.where(is_own, is_own.cumsum() - 1, -1), -1)[found.leaf_of]
+    members = (leaf_of >= 0).nonzero()[0]
+    own = Communities(leaf_of[members], np.zeros(is_own.sum(), np.intp), found.weights[members], [])
+    leaves = prototypes_of(points.take(members), own)
+    leaves = replace(leaves, thresholds=leaves.thresholds * np.float32(0.75))
+    return Layer(leaves, [None] * len(own.topic_of), fit_gate(points, members, costs, landmarks))
+
+
+def _drafts(model: Model, leaf_of: Ints, leaves: int, paths: list[tuple[str, ...]]) -> list[Draft]:
+    """A sub-topic of the old topic that held nearly all its documents, or else a topic."""
+    settings = model.settings
+    draft = Draft((leaf_of >= 0).nonzero()[0], list(range(leaves)))
+    [(home, held)] = Counter(paths[n][:1] for n in draft.members).most_common(1)
+    if home and settings.subtopics and held >= SET_TUNING.inside_share * len(draft.members):
+        parent = model.nodes[home[0]]
+        family = [node for node in model.nodes.values() if parent.id in (node.id, node.parent)]
+        if held < sum(node.size for node in family):
+            around = np.array([path[:1] == home for path in paths]) | (leaf_of >= 0)
+            return [Draft(around.nonzero()[0], [], node=parent), replace(draft, parent=0)]
+    if settings.top and sum(not node.parent for node in model.nodes.values()) >= settings.top:
+        return []
+    parts = subtopic_drafts(draft, 0, leaf_of, settings.min_size) if settings.subtopics else []
+    return [draft, *parts]

@@ -1,0 +1,71 @@
+"""The plain data that goes into a topic set and comes out of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from unbury.errors import InputError
+from unbury.limits import MAX_CATEGORY_EXAMPLES
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A topic or sub-topic of a `TopicSet`."""
+
+    id: str  # ten hex characters, unique over both levels
+    label: str  # unique among its siblings
+    size: int  # among the documents that the set was learnt from and updated with
+    children: list["Topic"]  # its sub-topics, the largest first
+    keywords: list[str]
+    synonyms: list[str]  # of the label, from WordNet or the user
+    broader: str | None  # what kind of thing it is about, from WordNet
+    examples: list[str]  # IDs of a few typical documents
+    core: list[str]  # IDs of the pseudo-clique that it grew from
+    pinned: bool  # whether the label was set with `pin`
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Category:
+    """A topic of your own. It takes the documents that are like its example texts."""
+
+    label: str
+    examples: Sequence[str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", checked_label(self.label))
+        texts = self.examples
+        if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+            raise InputError(
+                f"The examples of the category {self.label!r} must be a list of texts."
+            )
+        if not 1 <= len(texts) <= MAX_CATEGORY_EXAMPLES:
+            raise InputError(
+                f"The category {self.label!r} needs 1 to {MAX_CATEGORY_EXAMPLES} examples, "
+                f"not {len(texts)}."
+            )
+        object.__setattr__(self, "examples", tuple(texts))
+
+
+class TopicOptions(TypedDict, total=False):
+    """Those of `unbury.Options` that a topic set obeys."""
+
+    language: str | None
+    granularity: float
+    top: int | None
+    min_size: int
+    subtopics: bool
+    wordnet: bool
+    lexicon: str | Path | None
+    synonyms: Sequence[str]
+    stop_words: Sequence[str]
+    banned_labels: Sequence[str]
+    tau: float
+
+
+def checked_label(label: object) -> str:
+    """On one line, with single blanks."""
+    if not (isinstance(label, str) and label.strip()):
+        raise InputError(f"A label must be some text, not {label!r}.")
+    return " ".join(label.split())
