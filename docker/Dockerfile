@@ -4,7 +4,7 @@ ENV PATH=/opt/unbury/bin:$PATH
 RUN useradd --uid 10001 --create-home unbury
 
 FROM base AS build
-RUN apt-get update && apt-get install -y --no-install-recommends g++ make
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev make
 ARG EXTRAS=aws,serve
 WORKDIR /src
 COPY pyproject.toml README.md ./

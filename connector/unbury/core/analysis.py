@@ -12,7 +12,8 @@ from unbury.core.lexicon.classes import SynonymClasses, find_classes
 from unbury.core.space.lsi import idf
 from unbury.core.space.model import Space
 from unbury.core.text.duplicates import originals, without_boilerplate
-from unbury.core.text.language import main_language, named
+from unbury.core.text.identify import main_language
+from unbury.core.text.language import named
 from unbury.core.text.terms import Terms, analyse
 from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import Tuning

@@ -22,6 +22,7 @@ class Tuning:
 
     # Text
     usual_stop_share: float = 0.22  # a hit with fewer stop words may be in another language
+    foreign_stop_share: float = 0.15  # of its words must then be that language's stop words
     short_query: int = 3  # content words; a longer query describes topics and spans none
     boilerplate_hits: int = 6  # the fewest hits that must repeat a passage
     long_passage: int = 10  # words

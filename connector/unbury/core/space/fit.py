@@ -15,7 +15,8 @@ from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.lsi import features, truncated_svd, with_mean_apart
 from unbury.core.space.model import QuantisedMatrix, Space
 from unbury.core.space.themes import learn_themes
-from unbury.core.text.language import main_language, named
+from unbury.core.text.identify import main_language
+from unbury.core.text.language import named
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
 from unbury.core.threads import one_thread

@@ -15,22 +15,28 @@ from unbury.core.text.language import TONAL, code_of
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 ARTICLES = frozenset(_LISTS["articles"].split())
 GRAMMAR = re.compile("|".join(_LISTS["grammar"].split()))
+_published = cache(stopwords.languages)
 _SHORT = 3  # letters; a long list's words of this length are function words
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Folded. The lists are short on purpose: long ones hold content words."""
-    language = language.partition("-")[0]
-    words = _LISTS["more"].get(language, "").split()
+    """Folded."""
+    listed = listed_stop_words(language.partition("-")[0])
+    return frozenset(listed) if language == TONAL else _folded(listed)
+
+
+def listed_stop_words(language: str) -> list[str]:
+    """The lists are short on purpose: long ones hold content words."""
+    words: list[str] = _LISTS["more"].get(language, "").split()
     if language == TONAL:
-        return frozenset(words)
-    if language in stopwords.languages():
+        return words
+    if language in _published():
         words += stopwords.get_stopwords(language)
     if language == "english":
-        return _folded(words).difference(_LISTS["particles"].split())
+        return [word for word in words if word not in _LISTS["particles"].split()]
     listed = _long_list(language)
-    return _folded(words + ([word for word in listed if len(word) <= _SHORT] if words else listed))
+    return words + [word for word in listed if len(word) <= _SHORT] if words else listed
 
 
 @cache

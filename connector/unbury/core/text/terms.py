@@ -13,13 +13,15 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys, count_pairs, factorise
 from unbury.core.text import characters, japanese
-from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL, identify
+from unbury.core.text.identify import by_stop_words
+from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.stop_words import GRAMMAR
 from unbury.core.text.tokens import Tokens, tokenize
 from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
 from unbury.core.tuning import TUNING, Tuning
 
 _LONGEST_WORD = 40
+_PROBED_WORDS = 30  # of a hit
 _PROBES = 3  # hits identified in vain before the search for other languages ends
 
 
@@ -142,7 +144,7 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNIN
     _, example, term = np.unique(rows, return_index=True, return_inverse=True)
     content = ~no_content.take(form)
     others = set()
-    foreign = _foreign_stops(texts, tokens, keys, form, is_stop, vocabulary.language, tuning)
+    foreign = _foreign_stops(tokens, keys, form, is_stop, vocabulary.language, tuning)
     for language, stops in foreign:
         others.add(language)
         content &= ~stops
@@ -174,7 +176,6 @@ def tokenize_in(texts: Sequence[str], language: str) -> Tokens:
 
 
 def _foreign_stops(
-    texts: Sequence[str],
     tokens: Tokens,
     keys: Keys,
     form: Ints,
@@ -186,15 +187,17 @@ def _foreign_stops(
 
     Only the hits that lack the most stop words are identified. Stop words then tell the rest.
     """
-    own = np.bincount(tokens.hit, is_stop.take(form), len(texts))
+    own = np.bincount(tokens.hit, is_stop.take(form), len(tokens.bounds) - 1)
     lacking = tuning.usual_stop_share * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
     misses = 0
     while misses < _PROBES and lacking.max(initial=0) > 0.5:
         lacking[hit := int(lacking.argmax())] = 0
         misses += 1
-        if (other := identify(texts[hit])) and not language.startswith(other):
+        probed = np.arange(*tokens.bounds[hit : hit + 2])[:_PROBED_WORDS]
+        words = [word.lower() for word in tokens.slices(tokens.text, probed)]
+        if other := by_stop_words(words, language, tuning.foreign_stop_share):
             theirs = (bare(other).look_up(keys) > 0).take(form)
-            written = np.bincount(tokens.hit, theirs, len(texts)) > own
+            written = np.bincount(tokens.hit, theirs, len(own)) > own
             misses -= bool(written[hit])
             lacking[written] = 0
             yield other, theirs & written.take(tokens.hit)

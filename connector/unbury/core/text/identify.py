@@ -1,0 +1,57 @@
+"""Tells a collection's language with a model, and a single hit's by its stop words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from unbury.core.text.language import BY_CODE, CODES, named
+from unbury.core.text.stop_words import listed_stop_words, stop_words
+
+_SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
+_PLAINLY_ENGLISH = 0.15  # of a text's words are English stop words
+
+
+def main_language(texts: Sequence[str]) -> str:
+    """The commonest in an even sample. Several texts vote together, as titles are short."""
+    sample = texts[:: len(texts) // _SAMPLE_TEXTS + 1]
+    size = _SAMPLE_CHARS // min(len(sample) + 1, 3)
+    joined = [" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3)]
+    voters = [text for text in joined if any(map(str.isalpha, text))]
+    # The model takes half a second to load, which most English text can be spared.
+    if not voters or 2 * sum(map(_is_plainly_english, voters)) > len(voters):
+        return "english"
+    codes = (code for code, _ in map(_model().classify, voters))
+    votes = Counter(named(BY_CODE[code]) for code in codes if code in BY_CODE)
+    return votes.most_common(1)[0][0] if votes else "english"
+
+
+def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | None:
+    """The language, other than `own`, that has the most of these lower-case words as stop words."""
+    foreign = {word for word in words if len(word) > 1} - stop_words(own)
+    held = {language: len(foreign & listed) for language, listed in _stop_lists().items()}
+    best = max(held, key=held.__getitem__)
+    is_enough = held[best] >= max(2, least_share * len({*words}))
+    return best if is_enough and not own.startswith(best) else None
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Short words alone are in too many languages."""
+    words = text.lower().split()
+    english = [word for word in words if word in stop_words("english")]
+    return len(english) >= _PLAINLY_ENGLISH * len(words) and any(len(w) > 2 for w in english)
+
+
+@cache
+def _stop_lists() -> dict[str, frozenset[str]]:
+    lists = {language: frozenset(listed_stop_words(language)) for language in CODES}
+    return {language: words for language, words in lists.items() if words}
+
+
+@cache
+def _model() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=0.2)
+    model.set_languages([code for code in model.labels if code in BY_CODE])
+    return model
