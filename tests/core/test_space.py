@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -85,3 +89,19 @@ def test_the_svd_agrees_with_scikit_learns(rows):
     _, expected, directions = randomized_svd(matrix, 5, random_state=0)
     assert values == pytest.approx(expected, rel=1e-3)
     assert np.abs(directions @ basis).diagonal() == pytest.approx(1, abs=1e-2)
+
+
+def test_a_space_does_not_depend_on_the_number_of_threads():
+    code = """
+import random, unbury
+rng = random.Random(0)
+texts = [" ".join(f"w{rng.randrange(1500)}x" for _ in range(20)) for _ in range(1500)]
+print(unbury.fit([{"text": text} for text in texts], language="english").checksum)
+"""
+    checksums = {
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"OPENBLAS_NUM_THREADS": threads}
+        )
+        for threads in "12"
+    }
+    assert len(checksums) == 1

@@ -4,6 +4,7 @@ The matrices are small, so one thread is no slower; parallel work uses processes
 """
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,11 +16,13 @@ import numpy  # noqa: F401  # loads the library that the controller must find
 # The command line starts that way, which spares it the search for the library.
 _STARTED_WITH_ONE = os.getenv("OPENBLAS_NUM_THREADS") == os.getenv("MKL_NUM_THREADS") == "1"
 _lock = Lock()
-_limits: list[Any] = []  # the limit is the whole process's, so the last caller out lifts the first
+_callers = 0  # a limit is the whole process's, so the last one out lifts it
+_limits: dict[Any, Any] = {}  # by controller
 
 
 @cache
-def _blas() -> Any:
+def _blas(_with_scipy: bool) -> Any:
+    """A controller knows the libraries loaded before it, and scipy brings a BLAS of its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -27,15 +30,18 @@ def _blas() -> Any:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    global _callers
     if _STARTED_WITH_ONE:
         yield
         return
     with _lock:
-        _limits.append(_limits[0] if _limits else _blas().limit(limits=1))
+        if (blas := _blas("scipy.linalg" in sys.modules)) not in _limits:
+            _limits[blas] = blas.limit(limits=1)
+        _callers += 1
     try:
         yield
     finally:
         with _lock:
-            limit = _limits.pop()
-            if not _limits:
-                limit.restore_original_limits()
+            _callers -= 1
+            while _limits and not _callers:
+                _limits.popitem()[1].restore_original_limits()

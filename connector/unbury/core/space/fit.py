@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, vstack
 from unbury.core.arrays import commonest, count_pairs, tally
 from unbury.core.hits.documents import checked_hits, read_paths, sources_of, stream_of
 from unbury.core.hits.fields import Hit, choose_fields
-from unbury.core.space.lsi import features, truncated_svd, with_mean_apart
+from unbury.core.space.lsi import collection_svd, features, with_mean_apart
 from unbury.core.space.model import QuantisedMatrix, Space
 from unbury.core.space.themes import learn_themes
 from unbury.core.text.identify import main_language
@@ -62,7 +62,7 @@ def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
         matrix = features(counts[:, kept], df[kept], tuning)
-        basis, values = truncated_svd(matrix, dimensions)
+        basis, values = collection_svd(matrix, dimensions)
         basis = with_mean_apart(basis, matrix)
         themes = learn_themes(matrix, matrix @ basis[:, :-1], tuning)
     return Space(

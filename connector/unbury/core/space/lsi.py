@@ -4,10 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, row_numbers, unit_rows, with_values
+from unbury.core.threads import one_thread
 from unbury.core.tuning import Tuning
 
 _SPARE = 16  # extra random directions, which sharpen the last ones kept
 _PASSES = 2
+_ROUNDING = 1e-3  # a singular value below this share of the first is noise
 
 
 def idf(df: Ints | Floats, documents: int) -> Floats:
@@ -40,11 +42,25 @@ def with_mean_apart(basis: Floats, matrix: csr_array) -> Floats:
     return np.hstack([basis - along * direction, along], dtype=np.float32)
 
 
-def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
-    """The leading right singular vectors, as columns, and their values. Exact on few rows.
+def collection_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
+    """The leading right singular vectors, as columns, and their values."""
+    from sklearn.utils.extmath import randomized_svd
 
-    Randomised subspace iteration, with every factorisation done on a small Gram matrix.
-    Lists without a space need it too, and importing scikit-learn's takes as long as a search.
+    if not matrix.count_nonzero():
+        return np.zeros((matrix.shape[1], 0), np.float32), np.zeros(0, np.float32)
+    with one_thread():  # again, since that import loads scipy's own BLAS
+        _, values, rows = randomized_svd(
+            matrix, dimensions, n_oversamples=_SPARE, n_iter=_PASSES, random_state=0
+        )
+    kept = values > _ROUNDING * values[0]
+    return rows[kept].T, values[kept]
+
+
+def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
+    """The same for one result list, where importing scikit-learn would take longer than a search.
+
+    Randomised subspace iteration, with every factorisation done on a small Gram matrix. Exact on
+    few rows.
     """
     width = dimensions + _SPARE
     if matrix.shape[0] <= 2 * width:
@@ -64,5 +80,5 @@ def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
 def _axes(gram: Floats, most: int) -> tuple[Floats, Floats]:
     """The roots of the largest eigenvalues that are not rounding noise, and their vectors."""
     squares, vectors = np.linalg.eigh(gram.astype(np.float64))
-    kept = (squares > 1e-6 * squares.max(initial=1e-6)).nonzero()[0][::-1][:most]
+    kept = (squares > _ROUNDING**2 * squares.max(initial=1e-6)).nonzero()[0][::-1][:most]
     return np.sqrt(squares[kept]).astype(np.float32), vectors[:, kept].astype(np.float32)
