@@ -75,7 +75,7 @@ def _timed(task: Json, **options: object) -> Json:
     times = []
     for _ in range(REPEATS):
         start = time.perf_counter()
-        result = clustered(task, **options)
+        result = clustered(task, subtopics=False, **options)
         times.append(time.perf_counter() - start)
     return {"ms": 1000 * statistics.median(times), "clusters": plain(result)}
 

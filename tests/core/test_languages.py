@@ -24,11 +24,12 @@ SENTENCES = {
 def test_the_commonest_language_of_a_mixed_list_wins(language):
     other = SENTENCES["dutch" if language == "english" else "english"]
     assert main_language([SENTENCES[language]]) == language
-    assert main_language([other] * 6 + [SENTENCES[language]] * 12) == language
+    texts = [other] * 6 + [SENTENCES[language]] * 12
+    assert main_language([f"{n}. {text}" for n, text in enumerate(texts)]) == language
 
 
-@pytest.mark.parametrize("texts", [[], [""], ["12 34", "?"], ["\ud800\0"]])
-def test_what_is_no_language_counts_as_english(texts):
+@pytest.mark.parametrize("texts", [[], [""], ["12 34", "?"], ["\ud800\0"], ["sedan"] * 9])
+def test_too_little_to_tell_counts_as_english(texts):
     assert main_language(texts) == "english"
 
 

@@ -9,12 +9,13 @@ from unbury.core.text.language import BY_CODE, CODES, named
 from unbury.core.text.stop_words import listed_stop_words, stop_words
 
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
+_SURE = 0.5  # the least probability of a vote
 _PLAINLY_ENGLISH = 0.15  # of a text's words are English stop words
 
 
 def main_language(texts: Sequence[str]) -> str:
     """The commonest in an even sample. Several texts vote together, as titles are short."""
-    sample = texts[:: len(texts) // _SAMPLE_TEXTS + 1]
+    sample = list(dict.fromkeys(texts[:: len(texts) // _SAMPLE_TEXTS + 1]))
     size = _SAMPLE_CHARS // min(len(sample) + 1, 3)
     joined = [" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3)]
     voters = [text for text in joined if any(map(str.isalpha, text))]
@@ -52,6 +53,6 @@ def _stop_lists() -> dict[str, frozenset[str]]:
 def _model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=0.2)
+    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=_SURE)
     model.set_languages([code for code in model.labels if code in BY_CODE])
     return model
