@@ -18,8 +18,9 @@ from unbury.results import Result
 
 LISTS, LONG_LIST, DOCUMENTS = 15, 600, 8000  # of each set
 NAMES = [field.name for field in fields(Tuning)]
+NAMES = NAMES[: NAMES.index("link_name_hits") + 1]  # those of `cluster` and `fit`
 FITTING = NAMES[NAMES.index("too_frequent") : NAMES.index("theme_sharpness") + 1]
-LINGO = NAMES[NAMES.index("lingo_features") : NAMES.index("link_name_hits") + 1]
+LINGO = NAMES[NAMES.index("lingo_features") :]
 
 
 class LabelledSet:
@@ -93,7 +94,9 @@ def main() -> None:
         runs = (run(tuning, refit=name in FITTING, **options) for tuning in tunings)
         moved, changed = map(max, *(effect(tasks, before, after) for after in runs))
         size = max(moved / 0.01, changed / 0.1)
-        grade = "high" if size >= 1 else "some" if size >= 0.3 else "low"
+        grade = (
+            "high" if size >= 1 else "some" if size >= 0.3 else "low" if size >= 0.005 else "idle"
+        )
         print(f"{name:24} {grade:4}  ari {moved:.4f}  shown {changed:.3f}", flush=True)
 
 

@@ -3,12 +3,15 @@
 Not here: sizes that only bound time or memory, and what a stored format or the compiled lexicon
 fixes. Those stand beside their code.
 
-Each comment starts with how much the value matters, as `benchmarks/sensitivity.py` measures it
-by making the value a third smaller and a half larger:
+Each comment for `cluster` and `fit` starts with how much the value matters, as
+benchmarks/sensitivity.py finds by making it a third smaller and a half larger. A value that moves
+hits between topics is judged by mean `ari`, and any other by the share that changes of one kind
+of output, such as labels or broader terms.
 
-    high  mean `ari` moves by 0.01 or more, or a tenth of what users see changes
-    some  by 0.003, or a fiftieth
+    high  0.01 of `ari`, or 10%
+    some  0.003, or 3%
     low   less
+    idle  nothing: the measured lists hardly meet its case, such as embeddings or a small space
 """
 
 import math
@@ -21,137 +24,137 @@ class Tuning:
     """A z-score is in standard deviations above the mean similarity of the list's hits."""
 
     # Text
-    usual_stop_share: float = 0.22  # a hit with fewer stop words may be in another language
-    foreign_stop_share: float = 0.15  # of its words must then be that language's stop words
-    short_query: int = 3  # content words; a longer query describes topics and spans none
-    boilerplate_hits: int = 6  # the fewest hits that must repeat a passage
-    long_passage: int = 10  # words
-    long_passage_share: float = 0.15  # of the hits, that must repeat a long passage
-    short_passage_share: float = 0.4  # the same for a short one, which may be a topic
-    filler_share: float = 0.7  # a hit with this share of boilerplate is little else
-    name_ratio: int = 2  # how much oftener a name has a capital in mid-sentence than none
-    running_text: float = 0.3  # with fewer of its words in lower case, a list is all headings
+    usual_stop_share: float = 0.22  # low: a hit with fewer stop words may be foreign
+    foreign_stop_share: float = 0.15  # low: of its words must be the other's stop words
+    short_query: int = 3  # idle: content words; a longer query does not span the topics
+    boilerplate_hits: int = 6  # idle: the fewest hits that must repeat a passage
+    long_passage: int = 10  # low: words
+    long_passage_share: float = 0.15  # low: of the hits, that must repeat a long passage
+    short_passage_share: float = 0.4  # low: the same for a short one, which may be a topic
+    filler_share: float = 0.7  # idle: a hit with this share of boilerplate is little else
+    name_ratio: int = 2  # high: a name has a capital in mid-sentence this much oftener
+    running_text: float = 0.3  # low: with fewer lower-case words, a list is all headings
 
     # Fitting a space
-    too_frequent: float = 0.5  # a term in this share of the documents has no direction
-    few_documents: int = 50  # unless they are no more than this
-    theme_dimensions: int = 128  # of the space, in which themes are sought
-    documents_per_theme: int = 8  # a partition with fewer would be noise
-    k_means_rounds: int = 6  # for each partition
-    draft_sharpness: float = 15.0  # turns cosines into shares of the draft themes
-    centre_sharpness: float = 60.0  # the same for the final ones
-    reweighings: int = 2  # passes of naive Bayes over the themes
-    theme_smoothing: float = 2.0  # weight added to each term under each theme
-    theme_smoothing_share: float = 0.02  # and this share of the term's own
-    theme_sharpness: float = 1.5  # turns log odds into shares of the themes
+    too_frequent: float = 0.5  # idle: a term in this share of the documents has no direction
+    few_documents: int = 50  # idle: unless they are no more than this
+    theme_dimensions: int = 128  # some: of the space, in which themes are sought
+    documents_per_theme: int = 8  # idle: a partition with fewer would be noise
+    k_means_rounds: int = 6  # low: for each partition
+    draft_sharpness: float = 15.0  # some: turns cosines into shares of the draft themes
+    centre_sharpness: float = 60.0  # some: the same for the final ones
+    reweighings: int = 2  # low: passes of naive Bayes over the themes
+    theme_smoothing: float = 2.0  # some: weight added to each term under each theme
+    theme_smoothing_share: float = 0.02  # low: and this share of the term's own
+    theme_sharpness: float = 1.5  # some: turns log odds into shares of the themes
 
     # Similarity, with words at weight 1
-    lsi_weight: float = 3.5  # of the projection
-    theme_weight: float = 1.15  # of the themes
-    embedding_weight: float = 1.2  # of the user's embeddings
-    embedding_centring: float = 0.5  # the share of the hits' mean that is taken from those
-    idf_power: float = 2.0  # on the words' idf
-    dimension_power: float = 1.0  # on the singular values, which stresses broad dimensions
-    large_collection: int = 1000  # documents; a space of fewer is shrunk
-    small_collection: int = 200  # and one of this many fully, to these two powers and no themes
-    shrunk_idf_power: float = 0.5  # in place of idf_power
-    shrunk_dimension_power: float = 3.0  # in place of dimension_power
-    own_lsi_weight: float = 2.0  # of the projection, in a space fitted on the hits themselves
-    own_dimension_power: float = 2.0  # dimension_power there
-    own_dimensions: tuple[int, int] = (6, 24)  # the fewest and the most there
-    own_hits_ratio: float = 3.0  # between those, there are √(hits / this) + 1
-    long_text: int = 80  # terms a hit, from which idf counts fully there
+    lsi_weight: float = 3.5  # some: of the projection
+    theme_weight: float = 1.15  # high: of the themes
+    embedding_weight: float = 1.2  # idle: of the user's embeddings
+    embedding_centring: float = 0.5  # idle: the share of the hits' mean that is taken from those
+    idf_power: float = 2.0  # low: on the words' idf
+    dimension_power: float = 1.0  # low: on the singular values, which stresses broad dimensions
+    large_collection: int = 1000  # idle: documents; a space of fewer is shrunk
+    small_collection: int = 200  # idle: one of this many has no themes, and these two powers
+    shrunk_idf_power: float = 0.5  # idle: in place of idf_power
+    shrunk_dimension_power: float = 3.0  # idle: in place of dimension_power
+    own_lsi_weight: float = 2.0  # low: of the projection, in a space fitted on the hits themselves
+    own_dimension_power: float = 2.0  # some: dimension_power there
+    own_dimensions: tuple[int, int] = (6, 24)  # low: the fewest and the most there
+    own_hits_ratio: float = 3.0  # some: between those, there are √(hits / this) + 1
+    long_text: int = 80  # some: terms a hit, from which idf counts fully there
 
     # The `topics` method
-    sample: int = 300  # hits among which topics are found; the rest are assigned to them
-    sample_head: int = 50  # top hits that are always in the sample
-    binding_weight: float = 0.4  # of binding words, beside all else
-    binding_z: float = 1.0  # two hits this alike make the words that they share binding
-    binding_prior_pairs: float = 8.0  # pairs of hits that each word starts with
-    binding_prior_share: float = 0.25  # the share of those that are alike
-    neighbours: int = 6  # hits among each other's this many nearest are linked
-    link_z: float = 1.5  # if they are this alike
-    merge_z: float = 0.4  # for two groups to merge
-    join_z: float = 0.0  # for a hit to join a group
-    late_join_z: float = 0.25  # for one from outside the sample
-    granularity_z: float = 0.5  # what the last three gain when the granularity doubles
-    list_lengths: tuple[int, ...] = (16, 64, 200, 1000)  # hits
-    merge_z_by_length: tuple[float, ...] = (-0.4, 0, 0, 0.5)  # the most that merge_z gains there
-    skews: tuple[float, ...] = (0.5, 1.2, 3)  # of the similarities
-    merge_z_by_skew: tuple[float, ...] = (-0.4, 0, 0.5)  # the most that merge_z gains there
-    noise: float = 0.015  # a similarity that no threshold is below
-    stranger_pairs: int = 4  # added to a list, so that two or three hits can be a group
-    merge_tightness: float = 0.22  # the share of a group's own similarity that merging asks more
-    join_tightness: float = 0.2  # the same for joining it
-    settling_passes: int = 2  # in which hits move between groups
-    size_power: float = 0.35  # a group's pull on a hit grows with this power of its size
-    secondary_closeness: float = 0.8  # a hit is also in a group this close, beside its own
-    split_size: int = 12  # a topic of this many hits may have sub-topics
-    least_subtopic: int = 3  # hits
+    sample: int = 300  # low: hits among which topics are found; the rest are assigned to them
+    sample_head: int = 50  # low: top hits that are always in the sample
+    binding_weight: float = 0.4  # some: of binding words, beside all else
+    binding_z: float = 1.0  # some: two hits this alike make the words that they share binding
+    binding_prior_pairs: float = 8.0  # low: pairs of hits that each word starts with
+    binding_prior_share: float = 0.25  # low: the share of those that are alike
+    neighbours: int = 6  # low: hits among each other's this many nearest are linked
+    link_z: float = 1.5  # low: if they are this alike
+    merge_z: float = 0.4  # some: for two groups to merge
+    join_z: float = 0.0  # some: for a hit to join a group
+    late_join_z: float = 0.25  # low: for one from outside the sample
+    granularity_z: float = 0.5  # high: what the last three gain when the granularity doubles
+    list_lengths: tuple[int, ...] = (16, 64, 200, 1000)  # some: hits
+    merge_z_by_length: tuple[float, ...] = (-0.4, 0, 0, 0.5)  # low: the most added to merge_z
+    skews: tuple[float, ...] = (0.5, 1.2, 3)  # some: of the similarities
+    merge_z_by_skew: tuple[float, ...] = (-0.4, 0, 0.5)  # low: the most that merge_z gains there
+    noise: float = 0.015  # idle: a similarity that no threshold is below
+    stranger_pairs: int = 4  # idle: added to a list, so that two hits can be a group
+    merge_tightness: float = 0.22  # some: merging asks this share of a group's similarity more
+    join_tightness: float = 0.2  # low: the same for joining it
+    settling_passes: int = 2  # low: in which hits move between groups
+    size_power: float = 0.35  # some: a group's pull on a hit grows with this power of its size
+    secondary_closeness: float = 0.8  # high: a hit is also in a group this close, beside its own
+    split_size: int = 12  # high: a topic of this many hits may have sub-topics
+    least_subtopic: int = 3  # high: hits
 
     # Buried hits
-    buried_lsi_weight: float = 0.5  # of the projection, beside words
-    buried_likeness: float = 0.05  # the least similarity to one top hit
+    buried_lsi_weight: float = 0.5  # some: of the projection, beside words
+    buried_likeness: float = 0.05  # low: the least similarity to one top hit
 
     # Labels: a word's score
-    keywords: int = 16  # of each group, that add to a phrase's score
-    anchor_keywords: int = 5  # the best of them, with which a phrase may start or end
-    breadth_power: float = 0.3  # on 1 / idf: the commoner of two keywords names the subject
-    weak_keyword: float = 0.15  # what is left of a weak word's score
-    not_noun_loss: float = 0.3  # for being no noun
-    last_resort_size: int = 5  # a group this large is kept even if it shares weak words only
-    weak_reason: float = 0.2  # what is left of a weak word's weight in a buried hit's reason
+    keywords: int = 16  # some: of each group, that add to a phrase's score
+    anchor_keywords: int = 5  # some: the best of them, with which a phrase may start or end
+    breadth_power: float = 0.3  # some: on 1 / idf: the commoner of two keywords names the subject
+    weak_keyword: float = 0.15  # low: what is left of a weak word's score
+    not_noun_loss: float = 0.3  # some: for being no noun
+    last_resort_size: int = 5  # low: a group this large may be named by weak words
+    weak_reason: float = 0.2  # low: the same in a buried hit's reason
 
     # Labels: a phrase's score
-    coverage_power: float = 0.14  # on the share of a word's hits that hold the whole phrase
-    query_gain: float = 0.3  # for the query's words: "Jaguar cars" reads better than "cars"
-    title_gain: float = 0.5  # for standing in titles
-    capital_gain: float = 0.2  # for a capital in mid-sentence: a name, or a German noun
-    cut_off_share: float = 0.7  # a phrase is cut off if more of its hits go on with one word
-    cut_off_loss: float = 0.3  # for that
-    short_stop_word: float = 0.95  # what is left for each stop word inside, such as "of"
-    long_stop_word: float = 0.5  # and again for a long one, such as "which"
-    head_loss: float = 0.3  # for not ending in a noun
-    verb_loss: float = 0.2  # for starting with a verb
-    filler_loss: float = 0.4  # for starting or ending with a weak word
-    runner_up_share: float = 0.3  # of the label's score, to be listed in `phrases`
-    completion_share: float = 0.7  # of its hits must agree to extend a label of character pairs
+    coverage_power: float = 0.14  # some: on the share of a word's hits that hold the whole phrase
+    query_gain: float = 0.3  # some: for the query's words: "Jaguar cars" beats "cars"
+    title_gain: float = 0.5  # some: for standing in titles
+    capital_gain: float = 0.2  # some: for a capital in mid-sentence: a name, or a German noun
+    cut_off_share: float = 0.7  # high: it is cut off if more of its hits go on with one word
+    cut_off_loss: float = 0.3  # some: for that
+    short_stop_word: float = 0.95  # high: what is left for each stop word inside, such as "of"
+    long_stop_word: float = 0.5  # low: and again for a long one, such as "which"
+    head_loss: float = 0.3  # low: for not ending in a noun
+    verb_loss: float = 0.2  # some: for starting with a verb
+    filler_loss: float = 0.4  # low: for starting or ending with a weak word
+    runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
+    completion_share: float = 0.7  # idle: of its hits must agree to extend a label of pairs
 
     # Synonyms and broader terms
-    context_words: int = 24  # distinctive words of each cluster that WordNet is asked about
-    context_share: float = 0.08  # of the members, that must hold such a word
-    context_lift: float = 1.5  # how much commoner it must be in the cluster than outside
-    least_sense_share: float = 0.05  # of a label's uses, for a sense to be considered
-    main_sense_share: float = 0.5  # for one clue to bear it out
-    sure_sense_share: float = 0.85  # for it to need no clue
-    sure_sense_uses: int = 5  # in WordNet's tagged texts, that it then needs too
-    doubtful_cover: float = 0.5  # of the members, that must hold clues to a name or rarer sense
-    everyday_uses: int = 20  # a label with this many gets only synonyms that were counted too
-    category_sense_share: float = 0.04  # of a word's uses, for a sense to speak for a category
-    well_counted_uses: int = 10  # from which on a word's shares are believed
-    name_evidence: float = 0.55  # of a name, where a word gives 1: many people are called Pierce
-    broader_evidence: float = 1.5  # that a broader term needs, so it takes two words
-    broader_anchor: float = 0.75  # that one of them must give
-    broader_names: int = 3  # fewer names are only where something happened, or who did it
-    broader_members: int = 3  # that must hold its words
-    broader_cover: float = 0.7  # and this share of the members
-    subject_cover: float = 0.35  # or this, if the label or the query is of that kind
-    label_cover: float = 0.5  # or this, if the label alone tells the kind
-    near_best_broader: float = 0.75  # of the best support, within which the nearest kind wins
+    context_words: int = 24  # high: distinctive words of each cluster that WordNet is asked about
+    context_share: float = 0.08  # low: of the members, that must hold such a word
+    context_lift: float = 1.5  # some: how much commoner it must be in the cluster than outside
+    least_sense_share: float = 0.05  # idle: of a label's uses, for a sense to be considered
+    main_sense_share: float = 0.5  # some: for one clue to bear it out
+    sure_sense_share: float = 0.85  # high: for it to need no clue
+    sure_sense_uses: int = 5  # some: in WordNet's tagged texts, that it then needs too
+    doubtful_cover: float = 0.5  # idle: of the members need clues to a name or rarer sense
+    everyday_uses: int = 20  # low: a label with this many gets only counted synonyms
+    category_sense_share: float = 0.04  # idle: of a word's uses, for a sense to have a say
+    well_counted_uses: int = 10  # some: from which on a word's shares are believed
+    name_evidence: float = 0.55  # low: of a name, where a word gives 1
+    broader_evidence: float = 1.5  # high: that a broader term needs, so it takes two words
+    broader_anchor: float = 0.75  # high: that one of them must give
+    broader_names: int = 3  # low: fewer names only say where it happened, or who did it
+    broader_members: int = 3  # high: that must hold its words
+    broader_cover: float = 0.7  # high: and this share of the members
+    subject_cover: float = 0.35  # low: or this, if the label or the query is of that kind
+    label_cover: float = 0.5  # some: or this, if the label alone tells the kind
+    near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
 
     # The `lingo` method
-    lingo_features: int = 800  # the commonest terms
-    lingo_weak_word: float = 0.2  # what is left of a weak word's weight
-    lingo_concepts: float = 2.0  # times the root of the number of hits
-    lingo_labels_tried: int = 5  # for each concept
-    lingo_same_label: float = 0.6  # the cosine of two labels, or of their members, that prunes one
-    lingo_held: float = 0.4  # of a label's squared length, that a member must hold
-    lingo_passing: float = 0.1  # a hit with less of the best cosine only mentions the label
-    lingo_literal_power: float = 0.35  # on the share of members that hold it word for word
-    link_quality: float = 0.25  # the least of a WordNet link
-    hypernym_quality: float = 0.5  # of "a painter is an artist", where a synonym's is 1
-    link_noise: float = 0.01  # a mean cosine between hits that is no evidence
-    link_name_hits: int = 3  # in fewer, a capital may be a heading's
+    lingo_features: int = 800  # low: the commonest terms
+    lingo_weak_word: float = 0.2  # low: what is left of a weak word's weight
+    lingo_concepts: float = 2.0  # some: times the root of the number of hits
+    lingo_labels_tried: int = 5  # low: for each concept
+    lingo_same_label: float = 0.6  # high: the cosine, by words or members, that prunes a label
+    lingo_held: float = 0.4  # high: of a label's squared length, that a member must hold
+    lingo_passing: float = 0.1  # high: a hit with less of the best cosine only mentions it
+    lingo_literal_power: float = 0.35  # some: on the share of members that hold it word for word
+    link_quality: float = 0.25  # high: the least of a WordNet link
+    hypernym_quality: float = 0.5  # some: of "a painter is an artist", where a synonym's is 1
+    link_noise: float = 0.01  # low: a mean cosine between hits that is no evidence
+    link_name_hits: int = 3  # low: in fewer, a capital may be a heading's
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,17 +167,17 @@ class SetTuning:
     # Vectors
     idf_floor: float = 0.5  # added to each idf: a log template's words are common, yet its mark
     word_weight: float = 0.6  # of the words
-    lsi_weight: float = 0.8  # of the projection
+    lsi_weight: float = 0.8  # some: of the projection
     even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
-    theme_weight: float = 0.5  # of the themes
+    theme_weight: float = 0.5  # high: of the themes
     added_word_weight: float = 1.0  # of the words that updates learnt
 
     # Embeddings
-    embedding_weight: float = 1.4  # beside the text at 1
+    embedding_weight: float = 1.4  # idle: beside the text at 1
     full_structure: float = 0.2  # embeddings with less structure than this weigh less
 
     # Finding topics
-    neighbours: int = 15  # that each document is linked to
+    neighbours: int = 15  # low: that each document is linked to
     weakest_link: float = 0.4  # as a share of the similarity of a document's nearest
     core_neighbours: int = 8  # documents among each other's this many nearest may form a core
     leaf_resolution: float = 60.0  # of modularity, for the finest groups
