@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from unbury.core.hits.documents import read_texts
 from unbury.core.hits.fields import Hit
 from unbury.core.text.matching import Concordance, is_shared_spelling
-from unbury.core.text.terms import analyse, tokenize_in
+from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
+from unbury.core.text.words import tokenize_in
 
 
 def ranks_holding(

@@ -9,10 +9,12 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
+from unbury.core.labels.attachments import Attachments
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.matching import contains, is_shared_spelling
 from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
 
+_DENIED = -2  # stands for a negation among a label's terms
 _SPELLINGS = 12  # occurrences that vote on a label's spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
@@ -30,6 +32,10 @@ class LabelRules:
         self.discreet = discreet
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
+        self._attachments = Attachments(terms)
+        self._is_phrasal = (
+            np.bincount(self._attachments.phrasal_terms(), None, len(terms.words)) > 0
+        )
         in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
@@ -48,10 +54,14 @@ class LabelRules:
         weak = self._terms.apply(weak_words(self._terms.language).__contains__, numbers, bool)
         for language in self._terms.other_languages:
             weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
+        weak &= ~self._is_phrasal.take(numbers)
         return weak
 
     def may_quote(self, spelling: str) -> bool:
         return not self.discreet or is_shared_spelling(self._terms.tokens, spelling)
+
+    def is_denied(self, occurrences: Ints, size: int) -> bool:
+        return _DENIED in self._read(occurrences, size)[1]
 
     def content_terms(self, first: int, size: int) -> list[int]:
         return [self._term[token] for token in range(first, first + size) if self._content[token]]
@@ -91,33 +101,36 @@ class LabelRules:
     def _read(self, occurrences: Ints, size: int) -> tuple[str | None, frozenset[int]]:
         if not (spelt := self._commonest(occurrences[:_SPELLINGS], size)):
             return None, frozenset()
-        label, first, size = spelt
+        label, first, size, is_denied = spelt
         meaning = frozenset(self.content_terms(first, size)) - self._query
         words = [self._terms.words[term] for term in meaning]
         is_acronym = len(label) <= 3 and label.isupper()  # "EU" is a Portuguese pronoun too
         says_nothing = all(any(word in empty for empty in self._empty) for word in words)
         if not meaning or (says_nothing and not is_acronym) or self._is_banned(first, size):
             return None, meaning
-        return label, meaning
+        return label, meaning | {_DENIED} if is_denied else meaning
 
     def _is_banned(self, first: int, size: int) -> bool:
         words = self._terms.term[first : first + size].tolist()
         return any(contains(words, phrase) for phrase in self._banned)
 
-    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int] | None:
-        """The phrase as most of its hits spell it, with its first token and its size there."""
+    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int, bool] | None:
+        """The phrase as most hits spell it, its first token and size there, and if it is denied."""
         tokens = self._terms.tokens
         spans = [(first, first + size - 1) for first in occurrences.tolist()]
         if tokens.paired and max(tokens.script[token] for token in spans[0]) >= HIRAGANA:
             ends = self._complete(occurrences, -1), self._complete(occurrences + size - 1, 1)
             spans = list(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
+        spans, is_denied = self._attachments.extend(spans)
         spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
         commonest = sorted(dict.fromkeys(spellings), key=spellings.count, reverse=True)
+        if self._terms.language == "hebrew" and 2 * spellings.count(commonest[0]) <= len(spans):
+            commonest.sort(key=len)  # without a prefix that most hits lack
         if not (spelling := next(filter(self.may_quote, commonest), None)):
             return None
         first, last = spans[spellings.index(spelling)]
         spelling = _HALF_SYLLABLE.sub("", spelling) if tokens.paired else spelling
-        return " ".join(spelling.split()), first, last - first + 1
+        return " ".join(spelling.split()), first, last - first + 1, is_denied
 
     def _complete(self, ends: Ints, step: int) -> Ints:
         """Character pairs know no word ends, so go on for as long as most occurrences agree."""

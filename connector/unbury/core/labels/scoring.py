@@ -57,6 +57,7 @@ def find_candidates(
     phrases = _phrases(analysed, keywords)
     scores = _meaning(analysed, phrases, keywords) * _form(analysed, phrases)
     scores *= _grammar(analysed, phrases, rules)
+    scores *= ~_has_rare_number(analysed, phrases, keywords)
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
     ranked = best.tolist()
@@ -90,6 +91,13 @@ def _meaning(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Fl
     has_query = analysed.in_query.take(terms).any(axis=1)
     scores: Floats = parts.sum(axis=1) * (1 + tuning.query_gain * has_query)
     return scores
+
+
+def _has_rare_number(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Flags:
+    """A code that most members lack would say that they are something else."""
+    members = np.take([*map(len, keywords.read)], phrases.owner)
+    has_number = analysed.terms.is_number.take(phrases.tokens()).any(axis=1)
+    return np.asarray(has_number & (2 * phrases.df <= members))
 
 
 def _grammar(analysed: AnalysedHits, phrases: Phrases, rules: LabelRules) -> Floats:
@@ -151,6 +159,7 @@ def _choose(
     for place, (score, occurrences, size) in enumerate(_usable(analysed, found, ranked)):
         if label := rules.take(occurrences, size):
             terms = rules.content_terms(occurrences.item(0), size)
+            terms = [] if rules.is_denied(occurrences, size) else terms  # it has no synonyms
             return Name(label, terms, with_runners_up(label, score, place + 1))
     return None
 

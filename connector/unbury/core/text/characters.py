@@ -60,7 +60,7 @@ def classify(codes: NDArray[np.intp]) -> tuple[NDArray[np.uint32], NDArray[np.ui
     kinds = _KINDS.take(codes)
     if not kinds.all():
         for code in set(codes[kinds == 0].tolist()):
-            kind, folded = _kind(chr(code)), fold(chr(code))
+            kind, folded = _kind(chr(code)), str(unicodedata.decimal(chr(code), fold(chr(code))))
             _FOLDED[code] = 32 if kind < LETTER else ord(folded) if _is_letter(folded) else code
             _CAPITALS[code] = chr(code).isupper()
             _KINDS[code] = kind

@@ -41,6 +41,10 @@ _LINK_END = re.compile(
 )
 _LINK_START_REVERSED = re.compile(f"[A-Za-z0-9_.+:%{_SPACED}-]*")
 _LONGEST_LINK_START = 100
+_HARDWARE_ADDRESS = re.compile(
+    r"(?<=[\da-f]{2})(?:::?[\da-f]{1,4}\b){3,}", re.IGNORECASE
+)  # IPv6 too
+_UUID_END = re.compile(r"-(?<=[\da-fA-F]{8}-)(?:[\da-fA-F]{4}-){3}[\da-fA-F]{12}")  # a fast start
 _BY_FIRST_CHARACTER = {
     "]": re.compile(r"\]\([^\s()]*+\)"),  # a Markdown link's target
     "\x1b": re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]"),
@@ -107,18 +111,21 @@ def _flattened(value: str) -> str:
 
 
 def non_text(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
-    """Where links, addresses and colour codes stand.
+    """Where links, addresses, UUIDs and colour codes stand.
 
     `marks` are the positions of the points, colons and at signs that no blank follows.
     """
     end = 0
     for middle in marks:
-        if middle < end or not (found := _LINK_END.match(text, middle)):
+        if middle < end:
+            continue
+        if not (found := _LINK_END.match(text, middle) or _HARDWARE_ADDRESS.match(text, middle)):
             continue
         end = found.end()
         before = text[max(middle - _LONGEST_LINK_START, 0) : middle]
         start = _LINK_START_REVERSED.match(before[::-1])
         yield middle - (start.end() if start else 0), end
+    yield from ((found.start() - 8, found.end()) for found in _UUID_END.finditer(text))
     for character, pattern in _BY_FIRST_CHARACTER.items():
         if character in text:
             yield from (found.span() for found in pattern.finditer(text))

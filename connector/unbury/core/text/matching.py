@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from unbury.core.arrays import Ints
-from unbury.core.text.terms import Terms, tokenize_in
+from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens
 from unbury.core.text.vocabulary import stems_of
+from unbury.core.text.words import tokenize_in
 
 
 class Concordance:

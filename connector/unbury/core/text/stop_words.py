@@ -19,11 +19,16 @@ _published = cache(stopwords.languages)
 _SHORT = 3  # letters; a long list's words of this length are function words
 
 
+def listed(name: str) -> frozenset[str]:
+    """One of the lists in stop_words.toml."""
+    return frozenset(_LISTS[name].split())
+
+
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """Folded."""
-    listed = listed_stop_words(language.partition("-")[0])
-    return frozenset(listed) if language == TONAL else _folded(listed)
+    words = listed_stop_words(language.partition("-")[0])
+    return frozenset(words) if language == TONAL else _folded(words)
 
 
 def listed_stop_words(language: str) -> list[str]:
@@ -35,8 +40,8 @@ def listed_stop_words(language: str) -> list[str]:
         words += stopwords.get_stopwords(language)
     if language == "english":
         return [word for word in words if word not in _LISTS["particles"].split()]
-    listed = _long_list(language)
-    return words + [word for word in listed if len(word) <= _SHORT] if words else listed
+    more = _long_list(language)
+    return words + [word for word in more if len(word) <= _SHORT] if words else more
 
 
 @cache

@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, Keys, count_pairs, factorise
-from unbury.core.text import characters, japanese
+from unbury.core.arrays import Flags, Ints, Keys, count_pairs
+from unbury.core.text import characters
+from unbury.core.text.affixes import without_prefixes
+from unbury.core.text.codes import find_codes
+from unbury.core.text.compounds import Cuts
 from unbury.core.text.identify import by_stop_words
-from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.stop_words import GRAMMAR
-from unbury.core.text.tokens import Tokens, tokenize
+from unbury.core.text.tokens import Tokens
 from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
+from unbury.core.text.words import as_in_hits, find_words, tokenize_in
 from unbury.core.tuning import TUNING, Tuning
 
 _LONGEST_WORD = 40
@@ -42,12 +45,14 @@ class Terms:
     other_languages: frozenset[str]
     forms: Forms
     term: Ints  # for each token; stop words and numbers have terms too
-    content: Flags  # for each token: it is no stop word and no number
-    may_end: Flags  # for each token: it may end a phrase, as the number in "Windows 95" does
+    content: Flags  # for each token: it is no stop word, and no number other than a code
+    may_end: Flags  # for each token: it may end a phrase, as the year in "Office 2007" does
+    is_number: Flags  # for each token
     words: list[str]  # for each term: one of its forms, folded
     entry: Ints  # for each term: that form's entry in the vocabulary
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
+    cuts: Cuts  # of the words that are read as several
 
     @property
     def language(self) -> str:
@@ -98,7 +103,10 @@ class Terms:
         if not any(phrases) or not self.words:
             return found
         tokens = tokenize_in([normalize("NFC", phrase) for phrase in phrases], self.language)
+        tokens = as_in_hits(tokens, self.cuts, self.forms.keys)
         roots = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), self.language)
+        if self.language == "hebrew":
+            roots = without_prefixes(roots, {*self.stems_from(0)}, alone=True)
         forms = _positions(self.forms.keys, tokens.key)
         terms = np.where(forms < 0, self.with_stems(roots), self.forms.term[forms])
         for phrase, term in zip(tokens.hit.tolist(), terms.tolist(), strict=True):
@@ -114,25 +122,27 @@ class Terms:
         return replace(self, content=self.content & tokens, may_end=self.may_end & tokens)
 
 
-def analyse(texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNING) -> Terms:
-    tokens = tokenize_in(texts, vocabulary.language)
-    at, form = factorise(tokens.key)
-    keys = tokens.key.take(at)
+def analyse(
+    texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNING, alone: bool = False
+) -> Terms:
+    """With `alone`, only the vocabulary decides how a text is read, and never the other texts."""
+    found = find_words(texts, vocabulary, alone)
+    tokens, keys, form, words = found.tokens, found.keys, found.form, found.words
     entries = vocabulary.look_up(keys)
-    rows, words = vocabulary.rows.take(entries), vocabulary.words.take(entries)
+    rows = vocabulary.rows.take(entries)
     is_stop = rows >= vocabulary.first_stop
-    no_content = is_stop | (tokens.end.take(at) - tokens.start.take(at) > _LONGEST_WORD)
+    no_content = is_stop | found.is_number | found.is_variable
+    no_content |= tokens.end.take(found.first) - tokens.start.take(found.first) > _LONGEST_WORD
 
     new = (rows < 0).nonzero()[0]
-    words[new] = new_words = tokens.slices(tokens.folded, at.take(new))
-    is_number = np.zeros(len(at), bool)
-    is_number[new] = list(map(str.isdigit, new_words))
-    no_content |= is_number
-    for place in (tokens.script.take(at.take(new)) >= characters.HIRAGANA).nonzero()[0].tolist():
+    at, new_words = found.first.take(new), words.take(new).tolist()
+    for place in (tokens.script.take(at) >= characters.HIRAGANA).nonzero()[0].tolist():
         no_content[new[place]] |= bool(GRAMMAR.fullmatch(new_words[place]))
     if vocabulary.language != "english":
-        new_words = tokens.slices(tokens.text, at.take(new))
+        new_words = tokens.slices(tokens.text, at)
     stems = stems_of(new_words, vocabulary.language)
+    if vocabulary.language == "hebrew":
+        stems = without_prefixes(stems, vocabulary.stems, alone)
     if "" in stems:  # invisible characters alone
         no_content[new] |= np.array(stems) == ""
     for place in no_content.take(new).nonzero()[0].tolist():
@@ -145,11 +155,15 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNIN
     content = ~no_content.take(form)
     others = set()
     foreign = _foreign_stops(tokens, keys, form, is_stop, vocabulary.language, tuning)
-    for language, stops in foreign:
+    for language, stops in () if alone else foreign:
         others.add(language)
         content &= ~stops
+    is_number = found.is_number.take(form)
+    numbers = is_number.nonzero()[0]
+    codes, named = find_codes(tokens, numbers, content, entries.take(form[numbers]) > 0, alone)
+    content[codes] = True
     may_end = content.copy()
-    may_end[1:] |= is_number.take(form[1:]) & content[:-1]
+    may_end[named] = True
     return Terms(
         tokens=tokens,
         vocabulary=vocabulary,
@@ -158,21 +172,18 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNIN
         term=term.take(form),
         content=content,
         may_end=may_end,
+        is_number=is_number,
         words=words.take(example).tolist(),
         entry=entries.take(example),
         row=rows.take(example),
         new_stems=new_stems,
+        cuts=found.cuts,
     )
 
 
 def _positions(ordered: Ints, values: Ints) -> Ints:
     at = ordered.searchsorted(values)
     return np.where(ordered.take(at, mode="clip") == values, at, -1)
-
-
-def tokenize_in(texts: Sequence[str], language: str) -> Tokens:
-    segmenter = japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
-    return tokenize(texts, segmenter, accents=language == TONAL)
 
 
 def _foreign_stops(

@@ -35,6 +35,10 @@ class Tokens:
     capital: Flags
     script: NDArray[np.uint8]  # a kind from `characters`
     bounds: Ints  # each text's first token, and then the number of tokens
+    humped: Ints  # the tokens that have a capital and a small letter after their first letter
+    shouted: Ints  # those that start with two capitals
+    hashtags: Ints
+    with_digit: Ints
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
     @cached_property
@@ -49,14 +53,20 @@ class Tokens:
 
 
 def tokenize(
-    texts: Sequence[str], segmenter: Segmenter | None = None, accents: bool = False
+    texts: Sequence[str],
+    segmenter: Segmenter | None = None,
+    accents: bool = False,
+    read_as: Sequence[str] | None = None,
 ) -> Tokens:
-    """Text written without spaces is cut by the segmenter, or else into overlapping pairs."""
+    """Text written without spaces is cut by the segmenter, or else into overlapping pairs.
+
+    `read_as` are the same texts, with blanks for what is no part of a word.
+    """
     text = BREAK + BREAK.join(texts) + BREAK * 3
     offsets = np.ones(len(texts) + 1, np.intp)
     offsets[1:] += np.fromiter(map(len, texts), np.intp, len(texts))
     offsets = offsets.cumsum()
-    codes = kind.code_points(text)
+    codes = kind.code_points(text if read_as is None else BREAK + BREAK.join(read_as) + BREAK * 3)
     letters, kinds = kind.classify(codes)
     if accents:
         lower = kind.code_points(text.replace("İ", "I").lower())
@@ -77,7 +87,10 @@ def tokenize(
     joined = np.zeros(len(start), bool)
     joined[1:] = (gap <= 0) | (gap == 1) & (after >= kind.BLANK) & (after <= kind.POINT)
     joined[1:] |= (gap == 2) & (after == kind.BLANK) & (kinds.take(start[1:] - 1) == kind.BLANK)
-    bounds, capital = start.searchsorted(offsets), kind.are_capitals(codes.take(start))
+    bounds, capitals = start.searchsorted(offsets), kind.are_capitals(codes)
+    hashtags = (codes.take(start - 1) == ord("#")).nonzero()[0]
+    is_digit = (letters >= ord("0")) & (letters <= ord("9"))
+    digits = (is_digit[1:] & ~is_digit[:-1]).nonzero()[0] + 1  # the first of each run
     del codes  # the keys then reuse its memory, and fresh memory is slow
     return Tokens(
         text=text,
@@ -88,9 +101,13 @@ def tokenize(
         end=end,
         hit=np.arange(len(texts)).repeat(bounds[1:] - bounds[:-1]),
         joined=joined,
-        capital=capital,
+        capital=capitals.take(start),
         script=kinds.take(start),
         bounds=bounds,
+        humped=start.searchsorted(_humps(capitals, kinds), "right") - 1,
+        shouted=(capitals.take(start) & capitals.take(start + 1)).nonzero()[0],
+        hashtags=hashtags,
+        with_digit=start.searchsorted(digits, "right") - 1,
         paired=not (spaced or segmenter),
     )
 
@@ -114,6 +131,15 @@ def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
     keys *= _INVERSES.take(start & _BLOCK - 1)
     keys *= np.full(blocks, _INVERSES[-1]).cumprod().take(start // _BLOCK)
     return keys
+
+
+def _humps(capitals: Flags, kinds: NDArray[np.uint8]) -> Ints:
+    """The capitals inside words that stand beside a small letter."""
+    at = capitals.nonzero()[0]
+    at = at[(kinds.take(at - 1) == kind.LETTER) & (kinds.take(at) == kind.LETTER)]
+    is_before_small = ~capitals.take(at + 1) & (kinds.take(at + 1) == kind.LETTER)
+    humps: Ints = at[~capitals.take(at - 1) | is_before_small]
+    return humps
 
 
 def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:

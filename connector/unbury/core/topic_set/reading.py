@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -18,13 +18,11 @@ from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.core.space.model import Space
 from unbury.core.text.matching import Concordance
 from unbury.core.text.terms import Terms, analyse
-from unbury.core.tuning import TUNING
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_LIST_CHARS
 from unbury.settings import Settings
 
 _PAGE = MAX_LIST_CHARS // MAX_DOCUMENT_CHARS - 50  # documents; so few are never cut to a share
 _BATCH_CHARS = 2_000_000  # analysed at a time
-_ALONE = replace(TUNING, usual_stop_share=0)  # looks for no other language among the batch
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ class Reader:
         return Bags(vstack(parts, format="csr"), list(columns), shared)
 
     def _analyse(self, texts: list[str]) -> Terms:
-        terms = analyse(texts, self.space.vocabulary, _ALONE)
+        terms = analyse(texts, self.space.vocabulary, alone=True)
         return terms.without(self.stop_words) if self.stop_words else terms
 
     def _replace_synonyms(self, terms: Terms, of_token: Ints, columns: dict[str, int]) -> None:
@@ -137,7 +135,7 @@ def _synonyms(lines: Sequence[str], space: Space) -> Iterator[Synonym]:
     entries = [text for rule in parse_synonyms(lines) for text in rule.sources + rule.targets]
     if not entries:
         return
-    terms = analyse(list(dict.fromkeys(entries)), space.vocabulary, _ALONE)
+    terms = analyse(list(dict.fromkeys(entries)), space.vocabulary, alone=True)
     stems = terms.stems_from(0)
     df = np.append(space.df, 0).take(terms.row, mode="clip")
     for alike in own_classes(terms, lines):
