@@ -1,5 +1,5 @@
-"""Runs a tagging job through kills, dropped connections, 429s and races, while the documents'
-owner keeps writing. Exits with 1 if any promise is broken.
+"""Runs two tagging jobs, one with --all, through kills, dropped connections, 429s and races, while
+the documents' owner keeps writing. Exits with 1 if any promise is broken.
 
 The seed fixes the faults and the owner's writes. How they interleave is up to the machine.
 """
@@ -19,9 +19,13 @@ from opensearchpy import OpenSearch, TransportError, helpers
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
+from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import read_state
+from unbury.workflows.corrections import pin
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
+from unbury.workflows.run_all.taxonomy import load_taxonomy
 
 TOPICS = {
     "cat": "rainforest predator prey habitat jungle spotted hunting cubs territory",
@@ -31,6 +35,8 @@ TOPICS = {
     "boat": "regatta mast keel rudder harbour anchor spinnaker crew tide",
 }
 DOCUMENTS = 400
+NEW_ONLY = {"new_only": True}
+PINNED = "Our first topic"
 REFUSED = 3  # the exit code of a run that ended with a clear error
 
 
@@ -97,6 +103,17 @@ def job_for(index: str, topics: list[str], refit: bool = False) -> Job:
     return Job.of(index=index, query=" ".join(topics), name="job", **options)
 
 
+def whole_job(index: str, **options: object) -> Job:
+    usual = {"all": True, "slice_size": 150, "tag_documents": True, "lock_seconds": 1}
+    return Job.of(index=index, query="*", name="whole", size=20, **usual | options)
+
+
+def draw_job(index: str, draw: random.Random, whole: bool) -> Job:
+    if whole:
+        return whole_job(index, **draw.choice(({}, {}, NEW_ONLY, NEW_ONLY, {"relearn": True})))
+    return job_for(index, draw.sample(list(TOPICS), 3), refit=draw.random() < 0.1)
+
+
 def attempt(url: str, job: Job) -> None:
     try:
         run_job(Store(connect(url), f"{job.index}-unbury"), job)
@@ -107,18 +124,18 @@ def attempt(url: str, job: Job) -> None:
 def play_round(proxy: FaultyProxy, index: str, draw: random.Random, tally: Counter[str]) -> None:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["unbury.workflows.run"])
-    racing = draw.random() < 0.25
+    racing, whole = draw.random() < 0.25, draw.random() < 0.5
     processes = []
     proxy.writers.clear()
     for _ in range(1 + racing):
         name = f"run{len(proxy.mishaps)}"
-        job = job_for(index, draw.sample(list(TOPICS), 3), refit=draw.random() < 0.1)
+        job = draw_job(index, draw, whole)
         process = context.Process(target=attempt, args=(proxy.address(name), job))
         proxy.mishaps[name] = Mishaps(
             random.Random(draw.random()),
             drops=draw.choice((0, 0, 0.1, 0.4)),
             busy=draw.choice((0, 0, 0.05, 0.3)),
-            kill_at=draw.choice((0, draw.randint(1, 36))),
+            kill_at=draw.choice((0, draw.randint(1, 140 if whole else 70))),
             kill=process.kill,
         )
         process.start()
@@ -128,7 +145,8 @@ def play_round(proxy: FaultyProxy, index: str, draw: random.Random, tally: Count
         endings = {0: "runs that succeeded", REFUSED: "runs that failed", -9: "runs killed"}
         tally[endings.get(process.exitcode or 0, "BROKEN: runs that crashed")] += 1
     turns = [name for name, _ in groupby(proxy.writers)]
-    tally.update({"races": racing, "BROKEN: runs that overlapped": len(turns) > len(set(turns))})
+    tally.update({"races": racing, "rounds with --all": whole})
+    tally.update({"BROKEN: runs that overlapped": len(turns) > len(set(turns))})
 
 
 def audit(store: Store, owner: Owner) -> dict[str, int]:
@@ -140,10 +158,11 @@ def audit(store: Store, owner: Owner) -> dict[str, int]:
         for key, source in sources.items()
         for values in source.pop("clusters", {}).values()
         for tag in values
+        if tag.startswith("[job] ")
     }
     recorded = {
         (member, f"[job] {tag}")
-        for cluster in (hit["_source"] for hit in helpers.scan(store.client, index=store.clusters))
+        for cluster in read_clusters(store, "job")
         for member in cluster["members"]
         for tag in filter(None, (cluster["cluster_id"], cluster["label"], cluster["broader"]))
     }
@@ -158,17 +177,45 @@ def audit(store: Store, owner: Owner) -> dict[str, int]:
     }
 
 
+def audit_whole(store: Store, index: str, first: set[str]) -> dict[str, int]:
+    """Two clean runs with --new-only: one to finish a stopped run, and one to catch up."""
+    for _ in range(2):
+        store.client.indices.refresh(index=index)
+        run_job(store, whole_job(index, **NEW_ONLY))
+    learnt = read_state(store, "whole").learnt
+    topic_set = load_taxonomy(store, learnt.blob, {}).topic_set
+    hits = list(helpers.scan(store.client, index=index))
+    tags = [
+        {tag[8:] for tag in hit["_source"].get("clusters", {}).get("ids", ()) if "[whole]" in tag}
+        for hit in hits
+    ]
+    tagged = Counter(key for held in tags for key in held)
+    clusters = read_clusters(store, "whole")
+    sizes = {child["id"]: child["size"] for cluster in clusters for child in cluster["children"]}
+    sizes |= {cluster["cluster_id"]: cluster["size"] for cluster in clusters}
+    wrong = sum(held != set(path) for held, path in zip(tags, topic_set.assign(hits), strict=True))
+    return {
+        "documents that --all tagged": sum(map(bool, tags)),
+        "BROKEN: --all: tags unlike the topic set's": wrong,
+        "BROKEN: --all: sizes unlike the tags": len(sizes.items() ^ tagged.items()),
+        "BROKEN: --all: IDs or pins lost": len(first - sizes.keys())
+        + (PINNED not in str(clusters)),
+    }
+
+
 def fault_run(url: str, rounds: int, seed: int) -> Counter[str]:
     client, draw, done = connect(url), random.Random(seed), threading.Event()
     tally = Counter({"rounds": rounds, "BROKEN: runs that crashed": 0})
     with scratch(client) as index, FaultyProxy(client) as proxy:
         store, owner = Store(client, f"{index}-unbury"), Owner(client, index, seed)
         run_job(store, job_for(index, list(TOPICS)))
+        first = {cluster.id for cluster in run_job(store, whole_job(index)).found.result.clusters}
+        pin(store, "whole", min(first), PINNED)
 
         def write_and_watch() -> None:
             while not done.wait(0.02):
                 owner.write()
-                empty = not client.count(index=store.clusters)["count"]
+                empty = not (read_clusters(store, "job") and read_clusters(store, "whole"))
                 tally["BROKEN: moments without clusters"] += empty
 
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
@@ -181,7 +228,7 @@ def fault_run(url: str, rounds: int, seed: int) -> Counter[str]:
             done.set()
             writing.join()
             proxy.shutdown()
-        client.indices.refresh(index=index)
+        tally.update(audit_whole(store, index, first))
         run_job(store, job_for(index, list(TOPICS)[:3]))
         tally.update(proxy.injected | Counter({"owner's writes": owner.writes}))
         tally.update(audit(store, owner))

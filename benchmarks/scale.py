@@ -17,8 +17,8 @@ from indices import UNBURY, arguments, load, measured, read, scratch, server
 from opensearchpy import OpenSearch, helpers
 
 from unbury.opensearch.connection import connect
-from unbury.opensearch.tags.safety import TAG_MAPPING
 
+TAG_MAPPING = {"properties": {"ids": {"type": "keyword"}, "labels": {"type": "keyword"}}}
 WORDS = 40
 WORKERS = min(os.cpu_count() or 1, 8)
 
@@ -44,7 +44,12 @@ def clone(client: OpenSearch, index: str, target: str) -> None:
 def bare_slice(url: str, index: str, share: float, number: int) -> None:
     client, draw = connect(url), random.Random(number)
     body = {"slice": {"id": number, "max": WORKERS}} if WORKERS > 1 else {}
-    tags = {"clusters": {"ids": ["[job] 0123456789"], "labels": ["[job] some label"]}}
+    tags = {
+        "clusters": {
+            "ids": ["[job] a123456789", "[job] b123456789"],
+            "labels": ["[job] some label", "[job] another"],
+        }
+    }
     updates = (
         {"_op_type": "update", "_index": index, "_id": hit["_id"], "doc": tags}
         for hit in helpers.scan(client, body, index=index, size=1000)

@@ -36,7 +36,7 @@ def measure(client: OpenSearch, sets: Path, name: str) -> dict[str, Counter[str]
             load(client, index, corpus[:tenth])
 
         def run() -> dict[tuple[str, str], dict]:
-            reports = (run_job(store, job).report for job in jobs)
+            reports = (run_job(store, job).to_dict() for job in jobs)
             return {
                 (r["job"], cluster["id"]): cluster for r in reports for cluster in r["clusters"]
             }

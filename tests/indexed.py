@@ -4,11 +4,22 @@ import random
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import msgspec
 from opensearchpy import helpers
+from typer.testing import CliRunner
 
+from unbury.cli import app
 from unbury.opensearch.store.indices import Store
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
+from unbury.workflows.upkeep import status
+
+
+def unbury(*arguments, code=0):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
 
 TOPICS = {
     "cat": ("rainforest predator", "prey habitat jungle spotted hunting cubs territory amazon"),
@@ -57,7 +68,12 @@ class Site:
         return Job.of(**usual | options)
 
     def run(self, dry_run=False, **options):
-        return run_job(self.store, self.job(**options), dry_run).report
+        job = self.job(**options)
+        return run_job(self.store, job, dry_run).to_dict(job.settings.explain)
+
+    def status(self, job=None):
+        (found,) = status(self.store, job or self.index)
+        return msgspec.to_builtins(found)
 
     def hits(self, query=None, index=None, **body):
         body |= {"query": query or {"match_all": {}}, "size": 10_000, "version": True}
@@ -93,6 +109,14 @@ class Site:
             (index, member, key)
             for key, cluster in self.recorded(job).items()
             for index, member in zip(cluster["indices"], cluster["members"], strict=True)
+        }
+
+    def sizes(self, job=None):
+        """ID -> size, for topics and sub-topics, as the aggregation index states them."""
+        recorded = self.recorded(job)
+        children = (child for cluster in recorded.values() for child in cluster["children"])
+        return {key: c["size"] for key, c in recorded.items()} | {
+            c["id"]: c["size"] for c in children
         }
 
     def is_tagging(self, url, body):

@@ -7,16 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from indexed import documents
-from typer.testing import CliRunner
-
-from unbury.cli import app
-
-
-def unbury(*arguments, code=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
+from indexed import documents, unbury
 
 
 def test_search_prints_the_contracts_json_and_writes_nothing(site):
@@ -64,6 +55,10 @@ def test_a_space_travels_as_a_file(site, tmp_path):
         (["fit", "{index}", "--field", "body"], 2, "has: text, title"),
         (["run", "{index}", "caf\udce9"], 2, "not valid UTF-8"),
         (["forget", "{index}"], 1, "job"),
+        (["run", "{index}", "x", "--writes-per-second", "inf"], 2, "a number from 1 up"),
+        (["forget", "{index}", "--writes-per-second", "nan"], 2, "a number from 1 up"),
+        (["run", "{index}", '{{"query": {{}}, "terminate_after": 5}}'], 2, "`terminate_after`"),
+        (["run", "{index}", "x", "--new-only"], 2, "only with --all"),
         (["status", "--max-age", "soon"], 2, "not a duration"),
     ],
 )

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from nginx_proxy import basic, nginx
 
 from unbury import InputError, UnburyError
-from unbury.opensearch.connection import connect, opensearch_errors
+from unbury.opensearch.connection import connect
+from unbury.opensearch.failures import opensearch_errors
 
 PASSWORD = " p@ss/wörd,#?%41'\"\\密 "
 
@@ -164,7 +165,7 @@ def test_errors_name_the_cause(trusted, opensearch_url, closed_port, unique):
 
 
 def test_a_busy_server_is_tried_again_but_not_for_ever(trusted, monkeypatch):
-    monkeypatch.setattr("unbury.opensearch.connection._BUSY_PAUSES", (0.01, 0.01))
+    monkeypatch.setattr("unbury.opensearch.transport._BUSY_PAUSES", (0.01, 0.01))
     assert "429: Too Many Requests" in failure(f"{trusted.url}/busy")
     assert len(trusted.seen()) == 3
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from unbury.cli import app
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.tags.tagger import OUTCOMES
+from unbury.opensearch.tags.outcomes import OUTCOMES
 from unbury.workflows.jobs.job_files import FILE_KEYS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -43,7 +43,7 @@ def as_here(site, tmp_path, monkeypatch):
     return translate
 
 
-@pytest.mark.parametrize("name", ["first-run.md", "jobs.md", "scale.md"])
+@pytest.mark.parametrize("name", ["first-run.md", "jobs.md", "scale.md", "whole-index.md"])
 def test_the_commands_run(as_here, name):
     for job_file in blocks(name, "toml"):
         Path("jobs.toml").write_text(as_here(job_file))

@@ -7,8 +7,11 @@ from indexed import documents
 from opensearchpy import ConnectionError
 
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch import reading
-from unbury.opensearch.reading import sample, scan, steady_sample, top_hits
+from unbury.opensearch.reading import ranked, scrolls
+from unbury.opensearch.reading.ranked import top_hits
+from unbury.opensearch.reading.samples import sample, steady_sample
+from unbury.opensearch.reading.scrolls import scan
+from unbury.opensearch.reading.searches import Search
 from unbury.workflows.search import search
 
 ALL = {"query": {"match_all": {}}}
@@ -22,6 +25,11 @@ def tied(count):
     return {f"{number:05}": {"text": "same"} for number in reversed(range(count))}
 
 
+def narrow_window(monkeypatch, hits):
+    for module in (ranked, scrolls):
+        monkeypatch.setattr(module, "WINDOW", hits)
+
+
 def topics_in(found):
     groups = [{key.rstrip("0123456789") for key in c.ids} for c in found.result.clusters]
     return sorted(topic for group in groups for topic in group)
@@ -32,33 +40,33 @@ def test_ties_are_ordered_and_cut_by_id_however_documents_were_rewritten(site):
         sources=tied(300) | {"top": {"text": "same same"}}, settings={"number_of_shards": 3}
     )
     body = {"query": {"match": {"text": "same"}}}
-    assert ids(top_hits(site.client, site.index, ALL, 50)) == sorted(tied(50))
+    assert ids(top_hits(site.client, Search(site.index, ALL), 50)) == sorted(tied(50))
     site.put(tied(40))
-    assert ids(top_hits(site.client, site.index, ALL, 50)) == sorted(tied(50))
-    hits = top_hits(site.client, site.index, body, 50)
+    assert ids(top_hits(site.client, Search(site.index, ALL), 50)) == sorted(tied(50))
+    hits = top_hits(site.client, Search(site.index, body), 50)
     assert hits == sorted(hits, key=lambda hit: (-hit["_score"], hit["_id"]))
-    assert hits == top_hits(site.client, site.index, body, 301)[:50]
+    assert hits == top_hits(site.client, Search(site.index, body), 301)[:50]
 
 
 def test_known_members_stay_in_a_tie_too_large_to_read(site, monkeypatch):
-    monkeypatch.setattr(reading, "_WINDOW", 100)
-    first = ids(top_hits(site.create(sources=tied(300)).client, site.index, ALL, 20))
+    narrow_window(monkeypatch, 100)
+    first = ids(top_hits(site.create(sources=tied(300)).client, Search(site.index, ALL), 20))
     site.put({key: {"text": "same"} for key in first})
-    assert ids(top_hits(site.client, site.index, ALL, 20, known=first)) == first
+    assert ids(top_hits(site.client, Search(site.index, ALL), 20, known=first)) == first
 
 
 def test_a_tie_is_settled_when_the_hits_fill_the_window(site, monkeypatch):
-    monkeypatch.setattr(reading, "_WINDOW", 60)
+    narrow_window(monkeypatch, 60)
     site.create(sources=tied(40) | {f"top{n}": {"text": "same same"} for n in range(50)})
-    hits = top_hits(site.client, site.index, {"query": {"match": {"text": "same"}}}, 60)
+    hits = top_hits(site.client, Search(site.index, {"query": {"match": {"text": "same"}}}), 60)
     assert ids(hits[50:]) == sorted(tied(10))
 
 
 def test_more_hits_than_the_result_window_come_by_scroll_without_loss(site):
     site.create(sources=tied(500), settings={"number_of_shards": 3, "max_result_window": 70})
-    assert ids(top_hits(site.client, site.index, ALL, 600)) == sorted(tied(500))
-    assert len(top_hits(site.client, site.index, ALL, 200)) == 200
-    assert sorted(ids(scan(site.client, site.index, ALL))) == sorted(tied(500))
+    assert ids(top_hits(site.client, Search(site.index, ALL), 600)) == sorted(tied(500))
+    assert len(top_hits(site.client, Search(site.index, ALL), 200)) == 200
+    assert sorted(ids(scan(site.client, Search(site.index, ALL)))) == sorted(tied(500))
 
 
 def test_a_lost_page_is_an_error_and_not_a_gap(site):
@@ -73,16 +81,18 @@ def test_a_lost_page_is_an_error_and_not_a_gap(site):
         return answer
 
     with site.watching(observe), pytest.raises(ConnectionError):
-        top_hits(site.client, site.index, ALL, 120)
+        top_hits(site.client, Search(site.index, ALL), 120)
 
 
 def test_samples_repeat_and_the_steady_one_outlasts_writes(site):
     site.create(sources=tied(1000))
-    drawn = ids(sample(site.client, site.index, ALL, 100))
-    assert 60 < len(drawn) < 140 and drawn == ids(sample(site.client, site.index, ALL, 100))
-    steady = ids(steady_sample(site.client, site.index, ALL, 100))
+    drawn = ids(sample(site.client, Search(site.index, ALL), 100))
+    assert 60 < len(drawn) < 140 and drawn == ids(sample(site.client, Search(site.index, ALL), 100))
+    steady = ids(steady_sample(site.client, Search(site.index, ALL), 100, 1))
     site.put(tied(1000))
-    assert len(steady) == 100 and steady == ids(steady_sample(site.client, site.index, ALL, 100))
+    assert len(steady) == 100 and steady == ids(
+        steady_sample(site.client, Search(site.index, ALL), 100, 1)
+    )
 
 
 def test_a_failed_shard_leaves_the_last_result(site):
@@ -186,3 +196,35 @@ def test_embeddings_come_from_the_vector_field(site):
     found = search(site.create(sources=sources).store, site.job(vector_field="vector"))
     assert all("vector" in hit["_source"] for hit in found.hits)
     assert found.result != search(site.store, site.job()).result
+
+
+def test_a_post_filter_holds_in_a_tie_too_large_to_read(site, monkeypatch):
+    narrow_window(monkeypatch, 100)
+    site.create(sources={key: s | {"open": True} for key, s in tied(300).items()})
+    only_open = Search(site.index, ALL | {"post_filter": {"term": {"open": True}}})
+    first = ids(top_hits(site.client, only_open, 20))
+    site.put({key: {"text": "same", "open": False} for key in first[:5]})
+    kept = set(ids(top_hits(site.client, only_open, 20, known=first)))
+    assert kept.isdisjoint(first[:5]) and kept > set(first[5:]) and len(kept) == 20
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "found"),
+    [
+        ("collapse", {"field": "title.keyword"}, 3),
+        ("rescore", {"query": {"rescore_query": {"match": {"text": "engine"}}}}, 30),
+        ("from", 10, 20),
+    ],
+)
+def test_what_cannot_scroll_is_read_in_one_page_or_refused_by_name(site, part, value, found):
+    job = site.create().job(query=ALL | {part: value}, size=15_000)
+    assert search(site.store, job).result.hits == found
+    window = {"max_result_window": found + (value if part == "from" else 0) - 1}
+    site.client.indices.put_settings(index=site.index, body=window)
+    with pytest.raises(InputError, match=f"`{part}` cannot be read past"):
+        search(site.store, job)
+
+
+def test_another_clusters_index_is_refused_by_its_cause(site):
+    with pytest.raises(InputError, match="eu:news names an index of another cluster"):
+        search(site.store, site.job(index=f"{site.index},eu:news"))

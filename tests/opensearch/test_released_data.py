@@ -127,6 +127,16 @@ def test_the_stopped_run_is_finished_with_only_its_current_tags(client):
     assert all(left not in keys for keys in labels.values())
 
 
+def test_the_stopped_run_is_forgotten_without_expensive_queries(client):
+    setting = "search.allow_expensive_queries"
+    client.cluster.put_settings(body={"transient": {setting: False}})
+    try:
+        assert unbury("forget", "stopped")["untagged"]
+    finally:
+        client.cluster.put_settings(body={"transient": {setting: None}})
+    assert tagged("stopped", sources(client, INDEX)) == {}
+
+
 @pytest.mark.parametrize("order", [("stopped", "top", "whole"), ("whole", "top", "stopped")])
 def test_forgetting_each_job_leaves_the_documents_as_they_were(client, order):
     for done, job in enumerate(order, 1):

@@ -11,8 +11,8 @@ from indexed import TOPICS, documents
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.store import locks, records
 from unbury.opensearch.store.locks import Lease, Lock, LockLostError
-from unbury.workflows import run as running
-from unbury.workflows.upkeep import pin, status
+from unbury.workflows import journal
+from unbury.workflows.corrections import pin
 
 WITHOUT_GUITARS = {
     "bool": {"must": {"match": {"title": "jaguar"}}, "must_not": {"match": {"title": "guitar"}}}
@@ -42,7 +42,7 @@ def test_topics_keep_their_ids_while_they_grow_go_and_come_back(site):
         ("grown", first["cat"][0]),
         ("new", now["os"][0]),
     ]
-    assert status(site.store, site.index)[0]["changes"] == report["changes"]
+    assert site.status()["changes"] == report["changes"]
     assert named(site.run()) == first | now
     assert site.tags() == site.members()
 
@@ -65,6 +65,18 @@ def test_a_pinned_label_stays_until_it_is_removed(site):
         pin(site.store, site.index, "nothing", "x")
 
 
+def test_pin_refuses_another_topics_label_and_a_topic_that_is_there_no_more(site):
+    first = named(site.create().run())
+    with pytest.raises(InputError, match=f"is the label of {first['car'][0]}"):
+        pin(site.store, site.index, first["cat"][0], first["car"][1].upper())
+    site.put({f"guitar{n}": documents(20)[f"car{n + 10}"] for n in range(10)})
+    report = site.run()
+    assert ("merged", first["guitar"][0]) in kinds(report)
+    with pytest.raises(InputError, match=f"has merged into {first['car'][0]}"):
+        pin(site.store, site.index, first["guitar"][0], "Guitars")
+    assert not any(cluster["pinned"] for cluster in site.run()["clusters"])
+
+
 def test_a_label_that_is_banned_later_is_not_kept(site):
     key, label = named(site.create().run())["cat"]
     again = named(site.run(banned_labels=[label]))["cat"]
@@ -79,13 +91,13 @@ def test_explanations_are_recorded_unasked(site):
 
 
 def test_history_is_bounded_and_holds_failures(site, monkeypatch):
-    monkeypatch.setattr(running, "HISTORY", 3)
+    monkeypatch.setattr(journal, "HISTORY", 3)
     site.create()
     for _ in range(3):
         site.run(tag_documents=False)
     with pytest.raises(UnburyError):
         site.run(query={"no_such_query": {}})
-    runs = status(site.store, site.index)[0]["runs"]
+    runs = site.status()["runs"]
     assert [run["outcome"] for run in runs] == ["failed", "ok", "ok"]
     assert "no_such_query" in runs[0]["error"]
 

@@ -15,9 +15,9 @@ from indexed import documents
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
 from unbury.opensearch.store.indices import Store
-from unbury.workflows import planning
 from unbury.workflows.run import run_job, run_jobs
-from unbury.workflows.upkeep import forget, status
+from unbury.workflows.run_all import learning
+from unbury.workflows.upkeep import forget
 from unbury.workflows.workers import Site, Tasks, _perform
 
 ALL = {"all": True, "size": 30, "slice_size": 100}
@@ -26,8 +26,13 @@ STRAYS = {f"stray{n}": {"title": "jaguar", "text": f"zz{'abcde'[n] * 3}"} for n 
 
 @pytest.fixture
 def large(site, monkeypatch):
-    monkeypatch.setattr(planning, "SAMPLE", 90)
+    monkeypatch.setattr(learning, "FIT_SAMPLE", 300)
+    monkeypatch.setattr(learning, "_ARRIVALS", 100)
     return site.create(sources=documents(200) | STRAYS, settings={"number_of_shards": 2})
+
+
+def tagged_documents(site, job=None):
+    return {member for _, member, _ in site.tags(job)}
 
 
 def topics_by_cluster(site, job=None):
@@ -40,11 +45,10 @@ def topics_by_cluster(site, job=None):
 def test_every_document_is_assigned_and_what_fits_nowhere_is_left_out(large):
     report = large.run(**ALL)
     tagged = topics_by_cluster(large)
-    assert report["hits"] == 605 and sum(map(len, tagged.values())) >= 590
+    assert report["hits"] == 605 and len(tagged_documents(large)) >= 590
     assert all(len(set(topics)) == 1 and "stray" not in topics for topics in tagged.values())
-    recorded = large.recorded()
-    assert {key: c["size"] for key, c in recorded.items()} == {k: len(v) for k, v in tagged.items()}
-    assert large.members() < large.tags() and len(large.members()) <= 120
+    assert large.sizes() == {key: len(members) for key, members in tagged.items()}
+    assert large.members() < large.tags() and 0 < len(large.members()) <= 30
     versions = large.versions()
     assert large.run(**ALL)["changes"] == [] and large.versions() == versions
 
@@ -67,7 +71,7 @@ def test_a_stopped_run_resumes_with_the_slices_that_are_left(large):
     slices, stop_at = [], [3]
 
     def observe(url, body, send):
-        if b'"slice"' in body:
+        if b'"slice"' in body and b'"version"' in body:
             if (number := json.loads(body)["slice"]["id"]) in stop_at:
                 raise KeyboardInterrupt
             slices.append(number)
@@ -76,12 +80,12 @@ def test_a_stopped_run_resumes_with_the_slices_that_are_left(large):
     with large.watching(observe):
         with pytest.raises(KeyboardInterrupt):
             large.run(**ALL)
-        assert status(large.store, large.index)[0]["slices"] == {"done": 3, "of": 7}
+        assert large.status()["slices"] == {"done": 3, "of": 7}
         stop_at.clear()
         report = large.run(**ALL)
     assert slices == list(range(7)) and report["hits"] == 605
-    assert report["tags"]["tagged"] == len(large.tags())
-    assert not large.store.ids(large.store.spaces, name=f"sweep:{large.index}")
+    assert report["tags"]["tagged"] == len(tagged_documents(large))
+    assert large.status()["slices"] is None
 
 
 def test_a_pool_runs_jobs_and_slices_and_one_failure_stops_no_other(large):
@@ -93,11 +97,11 @@ def test_a_pool_runs_jobs_and_slices_and_one_failure_stops_no_other(large):
         large.job(name=names[3], **ALL),
     ]
     with Tasks(large.store, workers=2) as tasks:
-        reports = {report["job"]: report for report in run_jobs(tasks, jobs)}
-    assert "no such index" in reports[names[0]]["error"]
+        reports = {report.job: report for report in run_jobs(tasks, jobs)}
+    assert "no such index" in reports[names[0]].error
     assert all(large.tags(name) == large.members(name) != set() for name in names[1:3])
-    assert reports[names[3]]["tags"]["tagged"] == len(large.tags(names[3])) >= 590
-    assert status(large.store, names[0])[0]["runs"][0]["outcome"] == "failed"
+    assert reports[names[3]].tags["tagged"] == len(tagged_documents(large, names[3])) >= 590
+    assert large.status(names[0])["runs"][0]["outcome"] == "failed"
 
 
 def test_no_credentials_travel_with_a_task(site, monkeypatch):
@@ -154,12 +158,12 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(large, dask_clust
         Tasks(large.store, scheduler=client.scheduler.address) as t,
     ):
         killed = threads.submit(kill_a_busy_worker)
-        report = run_job(large.store, job, tasks=t).report
+        report = run_job(large.store, job, tasks=t).to_dict()
         assert killed.result()
         (whole_job,) = run_jobs(t, [large.job(size=60)])
     assert large.tags(spread) == large.tags(local)
     assert [c["size"] for c in report["clusters"]] == [c["size"] for c in expected["clusters"]]
-    assert "error" not in whole_job and large.tags() == large.members()
+    assert whole_job.tags["tagged"] and large.tags() == large.members()
 
 
 def test_a_scheduler_address_that_is_wrong_is_one_clear_error(site):

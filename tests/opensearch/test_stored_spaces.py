@@ -32,7 +32,7 @@ def fit(site, **recipe):
 def forget_copies(site):
     spaces._loaded.clear()
     for manifest in spaces.list_manifests(site.store, site.index):
-        spaces._cache_file(manifest.blob).unlink(missing_ok=True)
+        blobs._cache_file(manifest.blob).unlink(missing_ok=True)
 
 
 def stored_keys(site, name):
@@ -56,12 +56,12 @@ def test_a_space_comes_back_as_it_was_stored_and_is_downloaded_once(site):
 
 def test_a_damaged_copy_and_a_missing_disk_do_no_harm(site, tmp_path, monkeypatch):
     manifest, space = fit(site.create())
-    spaces._cache_file(manifest.blob).write_bytes(b"torn")
+    blobs._cache_file(manifest.blob).write_bytes(b"torn")
     for _ in range(2):
         spaces._loaded.clear()
         assert spaces.find_space(site.store, manifest.name)[1].checksum == space.checksum
         (tmp_path / "a file").touch()
-        monkeypatch.setattr(spaces, "user_cache_path", lambda _: tmp_path / "a file")
+        monkeypatch.setattr(blobs, "user_cache_path", lambda _: tmp_path / "a file")
 
 
 def test_a_fit_that_dies_leaves_the_old_space_and_the_next_clears_up(site):
@@ -97,7 +97,8 @@ def test_a_space_belongs_to_its_fields_language_and_query(site):
     assert (whole.documents, topic.documents) == (30, 10)
     assert search(site.store, site.job(fields=["text", "title"])).space == whole.name
     assert search(site.store, site.job(fit_query="sedan")).space == topic.name
-    assert search(site.store, site.job(fields=["text"])).space is None
+    assert search(site.store, site.job(fields=["text"])).space == whole.name
+    assert search(site.store, site.job(fields=["text"], fit_query="guitar")).space is None
     assert search(site.store, site.job(language="de")).space is None
     delete_space(site.store, topic.name)
     assert spaces.list_manifests(site.store, site.index) == [whole]

@@ -1,14 +1,17 @@
 """Wherever an update would do harm, tagging is refused and nothing is written."""
 
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from indexed import documents
+from indexed import documents, unbury
 
 from unbury.errors import UnburyError
-from unbury.opensearch.tags.numbers import _Serializer, survives_update
+from unbury.opensearch.tags import safety
+from unbury.opensearch.tags.numbers import NumberRules, marking_respelt
+from unbury.workflows.upkeep import forget
 
 TEXT = {"title": {"type": "text"}, "text": {"type": "text"}}
 
@@ -117,5 +120,88 @@ def test_documents_whose_numbers_would_change_are_skipped_and_counted(site):
 @settings(derandomize=True, deadline=None)
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(10**24, 10**25))
 def test_every_double_survives_and_no_longer_decimal_does(double, digits):
-    assert survives_update(_Serializer().loads(json.dumps({"a": [double]})), set())
-    assert not survives_update(_Serializer().loads(f'{{"a": {{"b": 0.{digits}1}}}}'), set())
+    rules = NumberRules.of({})
+    assert rules.to_restore(marking_respelt(json.dumps({"a": [double]}))) == []
+    assert rules.to_restore(marking_respelt(f'{{"a": {{"b": 0.{digits}1}}}}')) is None
+
+
+def with_numbers(site, properties, numbers):
+    site.create(mappings={"properties": properties})
+    for key, number in numbers.items():
+        body = f"{json.dumps(documents()[key])[:-1]}, {number}}}"
+        site.client.index(index=site.index, id=key, body=body, refresh=True)
+
+
+def spelt(site, key):
+    path = f"/{site.index}/_source/{key}"
+    return site.client.transport.get_connection().perform_request("GET", path)[2].replace(" ", "")
+
+
+def test_only_numbers_that_would_really_change_are_skipped(site):
+    date = {"type": "date", "format": "epoch_second"}
+    properties = {"code": {"type": "keyword"}, "weights": {"type": "rank_features"}, "at": date}
+    properties |= {"log": {"properties": {"at": date}}, "span": date | {"type": "date_range"}}
+    numbers = {
+        "cat0": '"code":-0',
+        "cat1": '"at":1700000000.25',
+        "cat2": '"log":[{"at":[1700000000.0,1700000000.123456789]}]',
+        "cat3": '"span":{"gte":1700000000.50}',
+        "cat4": '"code":1.0E-4',
+        "cat5": '"weights":{"a":0.0001}',
+        "cat6": '"count":-0',
+    }
+    with_numbers(site, properties, numbers)
+    tags = site.run()["tags"]
+    assert (tags["unsafe_numbers"], tags["tagged"]) == (1, 29)
+    assert "clusters" not in site.sources()["cat0"]
+    for _ in range(2):
+        assert all(numbers[key] in spelt(site, key) for key in list(numbers)[:5])
+        assert site.sources()["cat5"]["weights"] == {"a": 0.0001}
+        if site.tags():
+            forget(site.store, site.index)
+    assert not site.tags()
+
+
+def test_a_job_that_leaves_documents_out_says_so_everywhere(site, tmp_path):
+    with_numbers(
+        site, {"release": {"type": "keyword"}}, dict.fromkeys(documents(), '"release":1.10')
+    )
+    job = f'name = "{site.index}"\nindex = "{site.index}"\nquery = "jaguar"\ntag_documents = true'
+    (file := tmp_path / "jobs.toml").write_text(f"[[job]]\n{job}")
+    assert "Left out 30 documents" in unbury("run", "--jobs", file).stderr
+    assert "30 LEFT OUT" in unbury("status", site.index).stdout
+    assert "left out" in unbury("status", site.index, "--max-age", "1d", code=1).stderr
+    site.put(documents())
+    assert unbury("run", "--jobs", file).output == ""
+    unbury("status", site.index, "--max-age", "1d")
+
+
+@pytest.mark.parametrize("shards", [1, 3])
+@pytest.mark.parametrize("first_revised", [0, 60])
+def test_revision_counters_that_each_pass_alone(site, monkeypatch, shards, first_revised):
+    site.create(sources={}, settings={"number_of_shards": shards})
+    site.put({f"other{n}": {"title": "x"} for n in range(12 + first_revised)})
+    for number, (key, source) in enumerate(documents().items()):
+        site.put({key: source}, _version=1 + number % 3, _version_type="external")
+    monkeypatch.setattr(safety, "_VERSIONS_READ", 5 if first_revised else 1000)
+    refused(site, "external versions")
+
+
+def test_no_history_of_ordinary_writes_passes_for_external_versions(site, monkeypatch):
+    monkeypatch.setattr(safety, "_VERSIONS_READ", 4)
+    site.create(settings={"number_of_shards": 2})
+    draw, made = random.Random(0), documents()
+    for _ in range(4):
+        site.put({key: made[key] for key in draw.choices(list(made), k=20)})
+        site.client.delete(index=site.index, id=draw.choice(list(made)), ignore=404, refresh=True)
+        site.run()
+        assert site.tags() == site.members()
+
+
+def test_a_shrunk_index_does_not_pass_for_one_with_external_versions(site):
+    site.create(wide := f"{site.index}-wide", settings={"number_of_shards": 3})
+    site.client.indices.put_settings(index=wide, body={"index.blocks.write": True})
+    settings = {"number_of_shards": 1, "number_of_replicas": 0, "index.blocks.write": None}
+    site.client.indices.shrink(index=wide, target=site.index, body={"settings": settings})
+    site.client.cluster.health(index=site.index, wait_for_status="green")
+    assert site.run()["tags"]["tagged"] == 30

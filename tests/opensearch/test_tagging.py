@@ -8,7 +8,7 @@ from indexed import documents
 
 from unbury.errors import UnburyError
 from unbury.opensearch import bulk
-from unbury.workflows.upkeep import forget, status
+from unbury.workflows.upkeep import Forgotten, forget, status
 
 
 def without_tags(sources):
@@ -95,9 +95,9 @@ def test_forget_restores_every_source_and_leaves_other_jobs(site):
     sources = {key: source | odd for key, source in documents().items()}
     site.create(sources=sources).run()
     site.run(name=(other := f"{site.index}-other"))
-    assert forget(site.store, site.index) == {"job": site.index, "clusters": 3, "untagged": 30}
+    assert forget(site.store, site.index) == Forgotten(site.index, 3, 30, [])
     assert not site.tags() and not site.recorded() and site.tags(other) == site.members(other)
-    assert site.index not in [job["job"] for job in status(site.store)]
+    assert site.index not in [job.job for job in status(site.store)]
     forget(site.store, other)
     assert site.sources() == sources
 
@@ -277,27 +277,6 @@ def test_writes_can_be_throttled(site, monkeypatch):
     with site.create().watching(observe):
         site.run(writes_per_second=12)
     assert sizes == [12, 12, 6] and all(pause <= 1 for pause in pauses) and any(pauses)
-
-
-def test_stale_tags_are_found_without_expensive_queries(site):
-    """The setting is the whole cluster's, so it is on only around the requests it concerns."""
-
-    def allow(value):
-        settings = {"transient": {"search.allow_expensive_queries": value}}
-        site.client.cluster.put_settings(body=settings)
-
-    def observe(url, body, send):
-        if b'"prefix"' not in body:
-            return send()
-        allow(False)
-        try:
-            return send()
-        finally:
-            allow(None)
-
-    site.create().run()
-    with site.watching(observe):
-        assert site.run(query="predator sedan")["tags"]["untagged"] == 10
 
 
 def test_the_terms_lookup_filters_by_cluster_without_tags(site):

@@ -1,27 +1,35 @@
 """The rules by which clusters inherit IDs and labels."""
 
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbury.opensearch.store.indices import now
 from unbury.results import Cluster, Result
-from unbury.workflows.report import Found
-from unbury.workflows.tracking.ids import carry_over, changes
+from unbury.workflows.report import Found, Subject
+from unbury.workflows.tracking.changes import changes
+from unbury.workflows.tracking.ids import carry_over
 
 TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other. Solar"]
 HITS = [{"_index": "i", "_id": str(n), "_source": {"text": t}} for n, t in enumerate(TEXTS, 1)]
 
 
-def step(before, *groups, pins=None, same_rules=True):
+def carried(before, *groups, pins=None, same_rules=True, children=()):
     """Each group is its ranks and its label candidates, the best first."""
     clusters = []
     for ranks, phrases in groups:
         label, ids = next(iter(phrases)), list(map(str, ranks))
-        clusters.append(Cluster(f"id-{label}", label, 1, ids, list(ranks), [], [], phrases))
+        cluster = Cluster(f"id-{label}", label, 1, ids, list(ranks), [], [], phrases)
+        clusters.append(replace(cluster, indices=["i"] * len(ids), children=list(children)))
     result = Result(clusters, [], [], "topics", "english", len(HITS), 0, 0, 1)
-    found, topics = carry_over(
-        Found(HITS, ["text"], result, len(HITS)), before, pins or {}, now(), same_rules
+    return carry_over(
+        Found(Subject("j", "i", ""), result, HITS, ["text"]), before, pins or {}, now(), same_rules
     )
+
+
+def step(before, *groups, **options):
+    found, topics = carried(before, *groups, **options)
     return [(cluster.id, cluster.label) for cluster in found.result.clusters], topics
 
 
@@ -75,3 +83,11 @@ def test_ids_and_labels_stay_unique(runs):
         named, topics = step(topics, *groups, pins={"id-a": "b"})
         assert len({label for _, label in named}) == len(groups)
         assert len({topic.id for topic in topics}) == len(topics)
+
+
+def test_a_child_never_gets_the_id_that_its_grown_parent_keeps():
+    _, topics = step([], (range(1, 9), {"a": 1}))
+    child = Cluster("id-a", "a", 1, ["1", "2"], [1, 2], [], [])
+    found, _ = carried(topics, (range(1, 13), {"b": 1}), children=[child])
+    (parent,) = found.result.clusters
+    assert parent.id == "id-a" != parent.children[0].id

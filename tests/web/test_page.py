@@ -42,7 +42,8 @@ def clustered():
     hits = [{"id": key} | doc for key, doc in documents().items() if "Jaguar" in doc["title"]]
     result = cluster(hits, query="jaguar", explain=True)
     first, *rest = result.clusters
-    child = replace(first, label="part", ranks=first.ranks[:3], core_ranks=[], children=[])
+    part = {"ids": first.ids[:3], "ranks": first.ranks[:3], "core_ranks": [], "children": []}
+    child = replace(first, label="part", **part)
     return hits, replace(result, clusters=[replace(first, children=[child]), *rest])
 
 

@@ -11,10 +11,11 @@ import typer
 from unbury import __version__
 from unbury.cli.clustering import cluster, search
 from unbury.cli.demo import demo
-from unbury.cli.jobs import forget, pin, run, status
+from unbury.cli.jobs import forget, run, status
 from unbury.cli.lexicon import lexicon
 from unbury.cli.serve import serve
 from unbury.cli.spaces import fit, spaces
+from unbury.cli.topics import hide, merge, pin, topics
 
 app = typer.Typer(
     help="Group the hits of an OpenSearch query into named topics, and surface the buried ones.",
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, search, run, fit, status, pin, forget, cluster, serve):
+for command in (demo, search, run, fit, status, topics, pin, merge, hide, forget, cluster, serve):
     app.command()(command)
 app.add_typer(spaces, name="spaces")
 app.add_typer(lexicon, name="lexicon")

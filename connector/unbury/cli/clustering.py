@@ -23,7 +23,7 @@ from unbury.files import file_errors, load_space, read_hits
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
 from unbury.workflows.jobs.queries import words_of
-from unbury.workflows.report import Found, Json, describe, without_explanations
+from unbury.workflows.report import Found, Subject
 
 
 @job_options(*READING, *SETTINGS)
@@ -41,12 +41,12 @@ def search(
     Example: unbury search news "solar power" --explain
     """
     with connected(url, prefix) as store:
-        from unbury.workflows.search import job_report, search
+        from unbury.workflows.search import search
 
         job = Job.of(index=index, query=query, **options)
         found = search(store, replace(job, settings=_for_page(job.settings, html)))
         _save_page(html, found, words_of(job.query), index)
-        _show(job_report(job, found), found, as_json, job.settings.explain)
+        _show(found, as_json, job.settings.explain)
 
 
 @job_options("fields", "vector_field", "space", *SETTINGS)
@@ -78,19 +78,18 @@ def cluster(
             vectors=vectors,
             **vars(_for_page(settings, html)),
         )
-        found = Found(hits, fields, result, len(hits), space and str(space))
+        found = Found(Subject(None, None, query), result, hits, fields, space and str(space))
         _save_page(html, found, query)
-        _show({"job": None, "query": query, **describe(found)}, found, as_json, settings.explain)
+        _show(found, as_json, settings.explain)
 
 
-def _show(report: Json, found: Found, as_json: bool, explain: bool) -> None:
-    report = report if explain else without_explanations(report)
-    for warning in report["warnings"]:
+def _show(found: Found, as_json: bool, explain: bool) -> None:
+    for warning in found.result.warnings:
         warn(f"unbury: {warning}")
     if as_json:
-        say_json(report)
+        say_json(found.to_dict(explain))
     else:
-        show_clusters(report, found)
+        show_clusters(found, explain)
 
 
 def _for_page(settings: Settings, page: Path | None) -> Settings:

@@ -37,7 +37,7 @@ def demo(
 
     Example: unbury demo --keep
     """
-    from unbury.opensearch.connection import opensearch_errors
+    from unbury.opensearch.failures import opensearch_errors
 
     with exit_on_known_errors(), opensearch_errors():
         if url is not None and not url.strip():  # or else it would mean OPENSEARCH_URL
@@ -66,19 +66,18 @@ def _show(tour: "Tour", own_node: bool) -> None:
     say(f"Loaded {tour.documents:,} docstrings of nltk, numpy, scipy and scikit-learn.", "")
     options = f"--job {job.name} --top {job.settings.top} --tag-documents"
     say(f"$ unbury run {job.index} {job.query} {options}")
-    outcome = run_job(tour.store, job)
-    report, found = outcome.report, outcome.found
-    assert found
+    report = run_job(tour.store, job)
+    found = report.found
     say(run_summary(report), "")
 
-    clusters, hits = tour.recorded_clusters(), report["hits"]
+    clusters, hits = tour.recorded_clusters(), found.result.hits
     say(f"Read back from the aggregation index {tour.store.clusters}:", "")
     axis = "RANK 1" + str(hits).rjust(_STRIP_WIDTH - len("RANK 1"))
     rows = [(c["size"], _name(c), _strip(c["ranks"], hits)) for c in clusters]
     say_table(("HITS", "LABEL", axis), rows)
 
     say("", "Buried hits that belong with the top ones:", "")
-    for reason in _best_buried(clusters, report):
+    for reason in _best_buried(clusters, found.result.buried_ranks):
         for lead, rank in (("", reason["rank"]), ("like", reason["like_rank"])):
             title = found.hits[rank - 1]["_source"]["title"]
             say(f"{lead:>6}{f'#{rank}':>5}  {shorten(title, _TITLE_WIDTH, placeholder=' ...')}")
@@ -97,9 +96,9 @@ def _strip(ranks: Sequence[int], hits: int) -> str:
     return "".join("|" if place in marked else "." for place in range(_STRIP_WIDTH))
 
 
-def _best_buried(clusters: Sequence[Json], report: Json) -> list[Json]:
+def _best_buried(clusters: Sequence[Json], ranks: Sequence[int]) -> list[Json]:
     reasons = {each["rank"]: each for cluster in clusters for each in cluster["buried_reasons"]}
-    return [reasons[rank] for rank in report["buried_ranks"] if rank in reasons][:_BURIED_SHOWN]
+    return [reasons[rank] for rank in ranks if rank in reasons][:_BURIED_SHOWN]
 
 
 def _invite(tour: "Tour", own_node: bool, base: str) -> None:

@@ -1,4 +1,4 @@
-"""The commands that record jobs and look after them: `run`, `status`, `pin` and `forget`."""
+"""The commands that record jobs and look after them: `run`, `status` and `forget`."""
 
 import signal
 import sys
@@ -12,21 +12,27 @@ from unbury.cli.options import (
     INDEX_HELP,
     QUERY_HELP,
     AsJson,
+    JobName,
     Prefix,
     Url,
     connected,
     job_options,
 )
-from unbury.cli.tables import counted, run_summary, show_clusters, show_jobs, show_topics
+from unbury.cli.tables import (
+    counted,
+    run_summary,
+    show_clusters,
+    show_jobs,
+    show_sizes,
+    show_topics,
+)
 from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.workflows.jobs.job import KEYS, Job, duration
-from unbury.workflows.report import Json
-
-JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
+from unbury.workflows.report import Failure, RunReport
 
 
-@job_options(*(key for key in KEYS if key not in ("index", "query")))
+@job_options(*(key for key in KEYS if key not in ("index", "query", "categories")))
 def run(
     index: Annotated[str | None, typer.Argument(help=INDEX_HELP)] = None,
     query: Annotated[str | None, typer.Argument(help=QUERY_HELP)] = None,
@@ -58,25 +64,42 @@ def run(
     with connected(url, prefix, verbose) as store:
         if (index is not None) if jobs else (query is None):
             raise InputError("Give either an index and a query, or --jobs FILE.")
+        for name in (
+            options.keys() & {"relearn", "new_only"} if not (jobs or options.get("all")) else ()
+        ):
+            raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
+        from unbury.opensearch.store.locks import LockBusyError
         from unbury.workflows.run import run_job, run_jobs
         from unbury.workflows.workers import Tasks
 
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # frees the lock
         with Tasks(store, url, workers, scheduler) as tasks:
             if jobs:
-                lines = not (quiet or as_json) and (verbose or dry_run or sys.stdout.isatty())
+                lines = not quiet and (verbose or dry_run or sys.stdout.isatty())
                 _follow(run_jobs(tasks, chosen, dry_run), chosen, lines, as_json)
                 return
-            outcome = run_job(store, chosen[0], dry_run, tasks)
-        _warn_of(outcome.report)
+            try:
+                report = run_job(store, job := chosen[0], dry_run, tasks)
+            except LockBusyError as error:
+                if not job.new_only:
+                    raise
+                if as_json:
+                    say_json({"job": job.name, "skipped": str(error)})
+                elif not quiet:
+                    say(f"Skipped job {job.name}. {error}")
+                return
+        _warn_of(report)
         if as_json:
-            say_json(outcome.report)
+            say_json(report.to_dict(job.settings.explain))
         elif not quiet:
-            show_clusters(outcome.report, outcome.found)
-            say(run_summary(outcome.report))
-            if not chosen[0].tag_documents:
+            if job.all:
+                show_sizes(report)
+            else:
+                show_clusters(report.found, job.settings.explain)
+            say(run_summary(report))
+            if not job.tag_documents:
                 say("The documents were not changed; --tag-documents writes the clusters to them.")
 
 
@@ -92,34 +115,44 @@ def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
     return [jobs[name]]
 
 
-def _follow(reports: Iterable[Json], jobs: list[Job], lines: bool, as_json: bool) -> None:
-    kept, failed = {}, 0
+def _follow(
+    reports: Iterable[RunReport | Failure], jobs: list[Job], lines: bool, as_json: bool
+) -> None:
+    """With --new-only, a run that meets another leaves the work to it, which is no failure."""
+    by_name, described, failed = {job.name: job for job in jobs}, {}, 0
     for report in reports:
-        if "error" in report:
-            failed += 1
-            warn(f"unbury: job {report['job']} failed: {report['error']}")
-        else:
+        job = by_name[report.job]
+        if isinstance(report, RunReport):
             _warn_of(report)
-            if lines:
-                say(run_summary(report))
-        if as_json:
-            kept[report["job"]] = report
+            line, entry = run_summary(report), as_json and report.to_dict(job.settings.explain)
+        elif report.busy and job.new_only:
+            line = f"Skipped job {job.name}. {report.error}"
+            entry = {"job": job.name, "skipped": report.error}
+        else:
+            failed += 1
+            warn(f"unbury: job {job.name} failed: {report.error}")
+            line, entry = "", {"job": job.name, "error": report.error}
+        described[job.name] = entry
+        if line and lines and not as_json:
+            say(line)
     if as_json:
-        say_json({"jobs": [kept[job.name] for job in jobs], "failed": failed})
+        say_json({"jobs": [described[name] for name in by_name], "failed": failed})
     if failed:
         raise typer.Exit(1)
 
 
-def _warn_of(report: Json) -> None:
-    for warning in report["warnings"]:
-        warn(f"unbury: job {report['job']}: {warning}")
+def _warn_of(report: RunReport) -> None:
+    for warning in report.found.result.warnings:
+        warn(f"unbury: job {report.job}: {warning}")
 
 
 def status(
     job: Annotated[str | None, typer.Argument(help="Show this job, with its clusters.")] = None,
     max_age: Annotated[
         str | None,
-        typer.Option(metavar="AGE", help="Exit with 1 if a job last succeeded longer ago."),
+        typer.Option(
+            metavar="AGE", help="Exit with 1 if a job last succeeded longer ago, or left any out."
+        ),
     ] = None,
     url: Url = None,
     prefix: Prefix = "unbury",
@@ -143,29 +176,14 @@ def status(
             say(f"{store.jobs} holds no job yet.")
         if max_age and not jobs:
             raise UnburyError(f"No job has ever run under the prefix {prefix!r}.")
-        if stale := [each["job"] for each in jobs if each["stale"]]:
-            raise UnburyError(f"No success within {max_age}: {', '.join(stale)}.")
-
-
-def pin(
-    job: JobName,
-    cluster_id: Annotated[str, typer.Argument(help="The cluster's ID.")],
-    label: Annotated[str | None, typer.Argument(help="Its label from now on.")] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Let unbury name it again.")] = False,
-    url: Url = None,
-    prefix: Prefix = "unbury",
-) -> None:
-    """Give a cluster a label that stays.
-
-    Example: unbury pin solar 3f2a91c0 "Rooftop panels"
-    """
-    with connected(url, prefix) as store:
-        from unbury.workflows.upkeep import pin
-
-        if remove == (label is not None):
-            raise InputError("Give either a label or --remove.")
-        pin(store, job, cluster_id, label)
-        say(f"{'Unpinned' if remove else 'Pinned'} {cluster_id}. Tags follow at the next run.")
+        alarms = []
+        if stale := [each.job for each in jobs if each.stale]:
+            alarms.append(f"No success within {max_age}: {', '.join(stale)}.")
+        if max_age and (partial := [each for each in jobs if each.left_out]):
+            counts = (f"{each.left_out:,} by {each.job}" for each in partial)
+            alarms.append(f"Documents were left out of tagging: {', '.join(counts)}.")
+        if alarms:
+            raise UnburyError(" ".join(alarms))
 
 
 @job_options("writes_per_second")
@@ -183,12 +201,12 @@ def forget(
     with connected(url, prefix) as store:
         from unbury.workflows.upkeep import forget
 
-        if not options.get("writes_per_second", 1) >= 1:
-            raise InputError("writes_per_second must be 1 or more.")
         removed = forget(store, job, **options)
+        for warning in removed.warnings:
+            warn(f"unbury: job {job}: {warning}")
         if as_json:
             say_json(removed)
         else:
-            clusters = counted(removed["clusters"], "cluster")
-            documents = counted(removed["untagged"], "document")
+            clusters = counted(removed.clusters, "cluster")
+            documents = counted(removed.untagged, "document")
             say(f"Forgot {job}: removed {clusters}, and its tags from {documents}.")

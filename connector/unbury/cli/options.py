@@ -34,10 +34,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Html = Annotated[
     Path | None, typer.Option("--html", metavar="FILE", help="Also save the result as a web page.")
 ]
+JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
 INDEX_HELP = "An index, alias, data stream or pattern."
 QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."
 
-READING = ("name", "fields", "size", "vector_field", "space", "fit_query")
+READING = ("name", "fields", "size", "vector_field", "search_pipeline", "space", "fit_query")
 
 # Each option's placeholder and help.
 _HELP = {
@@ -45,6 +46,7 @@ _HELP = {
     "fields": ("FIELD", "A field to read; repeatable. [default: the text fields]"),
     "size": ("N", "Hits to cluster."),
     "vector_field": ("FIELD", "Compare hits by the embeddings in this field."),
+    "search_pipeline": ("NAME", "The search pipeline, or none. [default: the index's own]"),
     "space": ("FILE", "Use the space in this file, from `fit --save`."),
     "fit_query": ("QUERY", "Use the space of this topic, from `fit --query`."),
     "refit_after": ("AGE", "Refit a space older than this, such as 7d."),
@@ -52,10 +54,16 @@ _HELP = {
     "tag_documents": (
         None,
         "Also write the clusters to the documents. Never use it where writers set external "
-        "versions: large ones are detected and refused, but small ones can hide.",
+        "versions: they are refused where they show, but they can hide.",
     ),
     "tag_field": ("FIELD", "The field that holds the tags."),
+    "adopt_tags": (None, "Take over the tags that another prefix's job of this name wrote."),
     "all": (None, "Assign every document that matches, not only the top hits."),
+    "relearn": (None, "With --all: learn the topics afresh, keeping IDs where they match."),
+    "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
+    "time_field": ("FIELD", "With --all: count each topic by period of this date field."),
+    "period": (None, "The length of a period. [default: by the dates' span]"),
+    "keep_tags": (None, "Leave the tags on documents that match no more."),
     "slice_size": ("N", "The most documents in one task of --all."),
     "allow_empty": (None, "Accept no hits from a job that had some."),
     "writes_per_second": ("N", "Throttle updates of documents."),
@@ -118,7 +126,8 @@ def _parameter(name: str) -> inspect.Parameter:
 @contextmanager
 def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
     """Wraps a command that talks to the server."""
-    from unbury.opensearch.connection import connect, opensearch_errors
+    from unbury.opensearch.connection import connect
+    from unbury.opensearch.failures import opensearch_errors
     from unbury.opensearch.store.indices import Store
 
     with exit_on_known_errors(verbose), opensearch_errors():

@@ -7,7 +7,7 @@ import typer
 
 from unbury.cli.options import INDEX_HELP, AsJson, Prefix, Url, connected, job_options
 from unbury.cli.tables import ago
-from unbury.cli.terminal import say, say_json, say_table
+from unbury.cli.terminal import say, say_json, say_table, warn
 from unbury.errors import InputError
 from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
@@ -16,7 +16,7 @@ from unbury.workflows.jobs.queries import as_text, read_query
 spaces = typer.Typer(help="List or delete the stored spaces.", no_args_is_help=True)
 
 
-@job_options("fields", "language")
+@job_options("fields", "language", "search_pipeline")
 def fit(
     index: Annotated[str, typer.Argument(help=INDEX_HELP)],
     query: Annotated[
@@ -46,8 +46,11 @@ def fit(
             raise InputError("--no-store needs --save FILE, or the space would be lost.")
         topic = None if query is None else read_query(query)
         collection = open_collection(store.client, index, options.get("fields", ()))
-        recipe = Recipe(collection, topic, options.get("language"), dimensions)
+        pipeline = options.get("search_pipeline")
+        recipe = Recipe(collection, topic, options.get("language"), dimensions, pipeline)
         space = learn(store, recipe) if no_store else fit_and_store(store, recipe)[1]
+        for warning in collection.warnings:
+            warn(f"unbury: {warning}")
         if save:
             save_space(space, save)
         if as_json:
@@ -62,29 +65,27 @@ def fit(
             f"{space.dimensions} dimensions. It is in {' and '.join(places)}."
         )
         given = {"--field": "fields" in options, "--language": recipe.language}
-        same = [flag for flag, value in given.items() if value]
-        same += ["query as --fit-query"] if topic else []
+        same = [flag for flag, value in (given | {"query as --fit-query": topic}).items() if value]
         if same and not no_store:
-            say(f"`search` and `run` use it when given the same {' and '.join(same)}.")
+            users = "`search` and `run` use" if topic else "`run` uses"
+            say(f"{users} it when given the same {' and '.join(same)}.")
 
 
 @spaces.command("list")
 def list_spaces(url: Url = None, prefix: Prefix = "unbury", as_json: AsJson = False) -> None:
     """List the spaces stored in the cluster."""
     with connected(url, prefix) as store:
-        import msgspec
-
         from unbury.opensearch.store.spaces import list_manifests
 
         manifests = list_manifests(store)
         if as_json:
-            say_json({"spaces": msgspec.to_builtins(manifests)})
+            say_json({"spaces": manifests})
             return
         header = ("NAME", "INDEX", "FIELDS", "LANGUAGE", "DOCUMENTS", "KB", "FITTED", "QUERY")
         rows = [
             (
                 *(m.name, m.index, ",".join(m.fields), m.language, m.documents),
-                *(m.blob.size >> 10, ago(m.fitted.isoformat()), as_text(m.query or "")),
+                *(m.blob.size >> 10, ago(m.fitted), as_text(m.query or "")),
             )
             for m in manifests
         ]

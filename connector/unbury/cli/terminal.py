@@ -32,8 +32,10 @@ def warn(line: object) -> None:
 
 
 def say_json(value: object) -> None:
+    import msgspec
+
     _PROGRESS.clear()
-    print(json.dumps(value))
+    print(json.dumps(msgspec.to_builtins(value)))
 
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object] | str]) -> None:

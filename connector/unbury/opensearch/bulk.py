@@ -8,7 +8,9 @@ import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
+from unbury.opensearch.failures import one_line
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.transport import request
 
 Action = tuple[Json, ...]  # the lines of one bulk item
 
@@ -54,7 +56,8 @@ class Bulk:
             time.sleep(max(pause, self._due - time.monotonic()))
             self.guard()
             self._due = time.monotonic() + (len(waiting) / self.rate if self.rate else 0)
-            answer = self.client.transport.perform_request(
+            answer = request(
+                self.client,
                 "POST",
                 "/_bulk",
                 params={"refresh": "true"} if self.refresh else {},
@@ -69,7 +72,9 @@ class Bulk:
 
 
 def refusal(outcome: Json) -> UnburyError:
-    # Most reasons quote the document, and messages are kept in a job's history.
+    # A reason may quote the document, and messages are kept in a job's history. Those for a
+    # block, a missing right or a missing shard are about the index.
     error = outcome["error"]
-    cause = error["reason"] if error["type"] == "cluster_block_exception" else error["type"]
+    about_index = outcome["status"] in (401, 403, 503) or error["type"] == "cluster_block_exception"
+    cause = one_line(error["reason"]) if about_index else error["type"]
     return UnburyError(f"{outcome['_index']} refused a write ({outcome['status']}): {cause}")

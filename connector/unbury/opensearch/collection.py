@@ -1,6 +1,7 @@
 """The indices behind a name or pattern, and where their text is."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,9 @@ from opensearchpy import OpenSearch
 from unbury.core.hits.fields import find
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.opensearch.mappings import Json, fields_from_mapping, mapped_fields, source_paths
+from unbury.opensearch.reading.searches import Search, index_lists
+
+_NAMES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,23 @@ class Collection:
     mappings: dict[str, Json]  # by concrete index
     fields: list[str]
     named: bool  # whether the user chose the fields
+    closed: list[str]  # indices behind the name that cannot be read
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.closed:
+            return []
+        return [f"Went on without what is closed: {listed(self.closed)}."]
+
+    def search(self, body: Json, pipeline: str | None = None) -> Search:
+        if pipeline:
+            body = {part: value for part, value in body.items() if part != "search_pipeline"}
+        return Search(self.index, body, pipeline, skip_closed=bool(self.closed))
+
+    def has_type(self, field: str, *types: str) -> bool:
+        properties = (mapping.get("properties", {}) for mapping in self.mappings.values())
+        specs = (spec for each in properties for path, spec in mapped_fields(each) if path == field)
+        return any(spec.get("type") in types for spec in specs)
 
     @property
     def paths(self) -> list[str]:
@@ -30,9 +51,8 @@ class Collection:
             paths = source_paths(self.mappings.values(), [field])
             held = [path for path in paths if any(_holds(hit, path) for hit in hits)]
             if hits and self.named and not held:
-                raise InputError(
-                    f"No hit has the field {field!r}. {self.index} has: {_listed(self.mappings)}."
-                )
+                there = _field_names(self.mappings)
+                raise InputError(f"No hit has the field {field!r}. {self.index} has: {there}.")
             kept += held
         return list(dict.fromkeys(kept)) or None
 
@@ -48,35 +68,59 @@ class Collection:
         subs = [f"{path}.{sub}" for path, spec in specs.items() for sub in spec.get("fields", ())]
         nests = [path for path, spec in specs.items() if spec.get("type") == "nested"]
         by_nest: dict[str, list[str]] = {}
+        semantic: list[Json] = []  # Elasticsearch's multi_match passes over such fields
         for field in self.fields:
             if field not in specs and field not in subs:
                 raise unknown("field", field, specs)
             below = [path for path in specs if path.startswith(f"{field}.")]
             for path in below or [field]:
+                if specs.get(path, {}).get("type") == "semantic_text":
+                    semantic.append({"semantic": {"field": path, "query": words}})
+                    continue
                 nest = max((n for n in nests if path.startswith(f"{n}.")), key=len, default="")
                 by_nest.setdefault(nest, []).extend(_searchable(path, specs.get(path, {})))
-        clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
+        clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()] + semantic
         return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
 
 
 def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) -> Collection:
     """With no fields named, the prose fields of the mapping are taken."""
-    answer = client.indices.get_mapping(index=index)
-    mappings = {name: answer[name]["mappings"] for name in sorted(answer)}
-    if not mappings:
+    for name in re.sub("<[^>]*>", "", index).split(","):  # date math may hold a time zone
+        if ":" in name:
+            raise InputError(
+                f"{name} names an index of another cluster, whose mapping cannot be read from "
+                "here. Give that cluster's address as --url, and the index's own name."
+            )
+    answer = client.indices.get_mapping(index=index, expand_wildcards="open,closed")
+    if not answer:
         raise UnburyError(f"No index matches {index!r}.")
+    closed = closed_among(client, answer) if [*answer] != [index] else []
+    mappings = {name: answer[name]["mappings"] for name in sorted(answer.keys() - closed)}
+    if not mappings:
+        raise UnburyError(f"Every index behind {index!r} is closed: {listed(closed)}.")
     for name, mapping in mappings.items():
         if "unbury" in mapping.get("_meta", {}):
             raise InputError(f"{name} is one of unbury's own indices, and cannot be clustered.")
         if mapping.get("_source", {}).get("enabled") is False:
             raise UnburyError(f"{name} has `_source` disabled, so its text cannot be read.")
     chosen = list(dict.fromkeys(fields)) or fields_from_mapping(mappings.values())
-    if not chosen and (there := _listed(mappings)):
+    if not chosen and (there := _field_names(mappings)):
         raise InputError(f"{index} has no text field. Name one with --field: {there}.")
-    return Collection(index, mappings, chosen, named=bool(fields))
+    return Collection(index, mappings, chosen, bool(fields), closed)
 
 
-def _listed(mappings: dict[str, Json]) -> str:
+def closed_among(client: OpenSearch, indices: Iterable[str]) -> list[str]:
+    replies = (client.indices.resolve_index(name=names) for names in index_lists(indices))
+    described = (index for reply in replies for index in reply["indices"])
+    return sorted(index["name"] for index in described if "closed" in index["attributes"])
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _field_names(mappings: dict[str, Json]) -> str:
     properties = (mapping.get("properties", {}) for mapping in mappings.values())
     return ", ".join(sorted({path for each in properties for path, _ in mapped_fields(each)})[:50])
 

@@ -7,6 +7,7 @@ from unbury.core.hits.fields import is_title, may_be_prose
 
 Json = dict[str, Any]
 
+TAG_ARRAYS = {"ids", "labels"}
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
 
 
@@ -17,13 +18,15 @@ def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
     ]
     copies = {target for _, spec in specs for target in _copy_targets(spec)}
     analysed = {path for path, spec in specs if _is_analysed(spec)}
+    # A reindex can leave unbury's own tags mapped as text.
+    tags = {f"{p}.labels" for p, spec in specs if spec.get("properties", {}).keys() == TAG_ARRAYS}
     chosen = {
         path
         for path, spec in specs
         if (path in analysed - copies or analysed.intersection(_copy_targets(spec)))
         and may_be_prose(path)
     }
-    return sorted(chosen, key=lambda path: (not is_title(path), path))
+    return sorted(chosen - tags, key=lambda path: (not is_title(path), path))
 
 
 def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:

@@ -7,18 +7,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
 from urllib.parse import quote, urlencode
 
-from opensearchpy import OpenSearch, Transport, exceptions
+from opensearchpy import exceptions
 
 from unbury.core.space.model import Space
-from unbury.core.text.language import named
 from unbury.errors import UnburyError
-from unbury.opensearch.connection import connect, opensearch_errors
+from unbury.opensearch.connection import connect
+from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.spaces import Manifest, list_manifests, load_space, space_name
+from unbury.opensearch.store.spaces import (
+    Manifest,
+    best_manifest,
+    list_manifests,
+    load_space,
+)
+from unbury.opensearch.transport import authorized_as, request
 from unbury.web.refusals import Refusal
 
 _SPACES_FRESH_SECONDS = 1.0
@@ -48,9 +53,7 @@ class Engine:
 
 class Caller:
     def __init__(self, engine: Engine, authorization: str | None) -> None:
-        shared = engine.store.client.transport
-        transport: Any = lambda *_: _CallersTransport(shared, authorization)  # noqa: E731
-        self.client = OpenSearch(transport_class=transport)
+        self.client = authorized_as(engine.store.client, authorization)
         self._engine = engine
         self._store = Store(self.client, engine.store.prefix)
         self._who = sha256((authorization or "").encode()).digest()
@@ -59,9 +62,7 @@ class Caller:
         path = f"/{quote(checked_index(index), safe=',*:')}" if index else ""
         # In the path, since the client would keep `timeout` and `ignore` for itself.
         query = f"?{urlencode(params)}" if params else ""
-        return dict(
-            self.client.transport.perform_request("POST", f"{path}/_search{query}", body=body)
-        )
+        return request(self.client, "POST", f"{path}/_search{query}", body=body)
 
     def indices(self) -> list[str]:
         found = self.client.indices.resolve_index(name="*")
@@ -70,35 +71,11 @@ class Caller:
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
         """The whole index's space that shares most with these fields, if the caller may read it."""
-        language = language and named(language)
-        roots = {field.split(".")[0] for field in fields}
-
-        def fit(manifest: Manifest) -> tuple[float, bool, float]:
-            theirs = {field.split(".")[0] for field in manifest.fields}
-            as_asked = manifest.name == space_name(index, manifest.fields, language)
-            return len(roots & theirs) / len(roots | theirs), as_asked, manifest.fitted.timestamp()
-
-        usable = [
-            manifest
-            for manifest in self._engine.manifests(self._store, self._who, index or "_all")
-            if manifest.query is None and language in (None, manifest.language) and fit(manifest)[0]
-        ]
-        if usable:
+        manifests = self._engine.manifests(self._store, self._who, index or "_all")
+        if manifest := best_manifest(manifests, fields, language):
             with _or_without_a_space():
-                return load_space(self._store, max(usable, key=fit))
+                return load_space(self._store, manifest)
         return None
-
-
-class _CallersTransport(Transport):
-    """Shares another transport's connections, and adds one caller's Authorization."""
-
-    def __init__(self, shared: Transport, authorization: str | None) -> None:
-        vars(self).update(vars(shared))
-        self._headers = {"authorization": authorization} if authorization else {}
-
-    def perform_request(self, *args: Any, **kwargs: Any) -> Any:
-        kwargs["headers"] = {**(kwargs.get("headers") or {}), **self._headers}
-        return super().perform_request(*args, **kwargs)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch.connection import explain
+from unbury.opensearch.failures import explain
 
 _HEADERS = {
     401: {"WWW-Authenticate": 'Basic realm="OpenSearch", charset="UTF-8"'},  # browsers then ask

@@ -1,106 +1,130 @@
-"""A clustered result list, and the JSON that commands print and the aggregation index holds."""
+"""What searches and runs report, and the JSON of it that commands print and the index holds."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
-from unbury.results import Cluster, Result
+import msgspec
+
+from unbury.results import BuriedReason, Cluster, Result
+
+if TYPE_CHECKING:
+    from unbury.opensearch.store.records import Change
+    from unbury.opensearch.tags.outcomes import Outcome
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Subject:
+    """What was run."""
+
+    job: str | None
+    index: str | None
+    query: str
+
+
+@dataclass(frozen=True)
 class Found:
+    """A clustered result list, with its hits."""
+
+    subject: Subject
+    result: Result
     hits: Sequence[Json]
     fields: Sequence[str] | None  # the paths that were read
-    result: Result
-    ranked: int  # the hits after these are a sample, and have no rank
     space: str | None = None  # the name of the stored space or of its file
-    warnings: tuple[str, ...] = ()
+
+    def to_dict(self, explain: bool) -> Json:
+        described = asdict(self.subject) | self.result.to_dict() | {"space": self.space}
+        return described if explain else _unexplained(described)
 
 
-def describe(found: Found) -> Json:
-    result = found.result
-    buried = [rank for rank in result.buried_ranks if rank <= found.ranked]
-    report = {
-        "clusters": [_describe_cluster(found, cluster) for cluster in result.clusters],
-        "buried": result.buried if len(buried) == len(result.buried) else _ids(found, buried),
-        "buried_indices": _indices(found, buried),
-        "buried_ranks": buried,
-        "method": result.method,
-        "language": result.language,
-        "space": found.space,
-        "hits": result.hits,
-        "without_text": result.without_text,
-        "truncated": result.truncated,
-        "known_words": result.known_words,
-        "search": result.search and asdict(result.search),
-        "warnings": [*found.warnings, *_warnings(result)],
-    }
-    if result.buried_reasons is not None:
-        reasons = (reason for reason in result.buried_reasons if reason.rank <= found.ranked)
-        report["buried_reasons"] = list(map(asdict, reasons))
-    return report
+class Tracked(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a job knows of a cluster beyond its hits. The last four come with --all."""
+
+    first_seen: datetime
+    pinned: bool
+    size: int | None = None
+    keywords: list[str] | None = None
+    examples: list[str] | None = None
+    periods: dict[str, int] | None = None
 
 
-def cluster_documents(report: Json, **shared: object) -> list[Json]:
-    """The report's clusters as documents of the aggregation index."""
-    renamed = {"id": "cluster_id", "ids": "members"}
-    documents = []
-    for rank, cluster in enumerate(report["clusters"], 1):
-        ranks = set(cluster["ranks"])
-        documents.append(
-            {key: report[key] for key in ("job", "index", "query")}
-            | {renamed.get(key, key): value for key, value in cluster.items()}
-            | {"buried_reasons": [r for r in report["buried_reasons"] if r["rank"] in ranks]}
-            | {"rank": rank, **shared}
+@dataclass(frozen=True)
+class RunReport:
+    """What a run recorded, or a dry run would."""
+
+    found: Found  # under the job's lasting IDs and labels
+    tracked: Mapping[str, Tracked]  # by cluster ID
+    aggregation_index: str
+    changes: list["Change"] = field(default_factory=list)
+    tags: dict["Outcome", int] | None = None  # None if the job tags nothing
+    dry_run: bool = False
+    new_only: bool = False  # whether it did get by with what had changed
+
+    @property
+    def job(self) -> str:
+        return self.found.subject.job or ""
+
+    def to_dict(self, explain: bool = False) -> Json:
+        described = self.found.to_dict(explain)
+        _add_tracked(described["clusters"], self.tracked)
+        return described | {
+            "dry_run": self.dry_run,
+            "aggregation_index": self.aggregation_index,
+            "changes": msgspec.to_builtins(self.changes),
+            "tags": self.tags,
+        }
+
+    def documents(self, updated: datetime) -> list[Json]:
+        result = self.found.result
+        reasons = result.buried_reasons or []
+        return cluster_documents(
+            self.found.subject, result.clusters, self.tracked, reasons, updated
         )
-    return documents
 
 
-def without_explanations(report: Json) -> Json:
-    kept = {key: v for key, v in report.items() if key not in ("explanation", "buried_reasons")}
+@dataclass(frozen=True)
+class Failure:
+    job: str
+    error: str
+    busy: bool = False  # another run of the job was at work
+
+
+def cluster_documents(
+    subject: Subject,
+    clusters: Sequence[Cluster],
+    tracked: Mapping[str, Tracked],
+    reasons: Sequence[BuriedReason],
+    updated: datetime,
+) -> list[Json]:
+    """The clusters as the aggregation index holds them."""
+    renamed = {"id": "cluster_id", "ids": "members"}
+    _add_tracked(described := [cluster.to_dict() for cluster in clusters], tracked)
+    return [
+        asdict(subject)
+        | {renamed.get(key, key): value for key, value in cluster.items()}
+        | {"buried_reasons": [asdict(r) for r in reasons if r.rank in cluster["buried_ranks"]]}
+        | {"rank": rank, "updated": updated}
+        for rank, cluster in enumerate(described, 1)
+    ]
+
+
+def both_levels(clusters: Sequence[Cluster]) -> Iterator[Cluster]:
+    for cluster in clusters:
+        yield cluster
+        yield from cluster.children
+
+
+def _add_tracked(clusters: list[Json], tracked: Mapping[str, Tracked]) -> None:
+    for cluster in clusters:
+        cluster |= msgspec.to_builtins(tracked.get(cluster["id"], {}))
+        _add_tracked(cluster["children"], tracked)
+
+
+def _unexplained(described: Json) -> Json:
+    kept = {key: v for key, v in described.items() if key not in ("explanation", "buried_reasons")}
     for key in kept.keys() & {"clusters", "children"}:
-        kept[key] = list(map(without_explanations, kept[key]))
+        kept[key] = list(map(_unexplained, kept[key]))
     return kept
-
-
-def _describe_cluster(found: Found, cluster: Cluster) -> Json:
-    def real(ranks: list[int]) -> list[int | None]:
-        return [rank if rank <= found.ranked else None for rank in ranks]
-
-    buried = [rank for rank in cluster.buried_ranks if rank <= found.ranked]
-    id_at = dict(zip(cluster.ranks, cluster.ids, strict=True))
-    described = {
-        "id": cluster.id,
-        "label": cluster.label,
-        "size": len(cluster.ids),
-        "score": round(cluster.score, 4),
-        "ids": cluster.ids,
-        "indices": _indices(found, cluster.ranks),
-        "ranks": real(cluster.ranks),
-        "core": cluster.core,
-        "core_ranks": real(cluster.core_ranks),
-        "buried": [id_at[rank] for rank in buried],
-        "buried_ranks": buried,
-        "synonyms": cluster.synonyms,
-        "broader": cluster.broader,
-        "children": [_describe_cluster(found, child) for child in cluster.children],
-    }
-    if cluster.explanation:
-        described["explanation"] = asdict(cluster.explanation)
-    return described
-
-
-def _ids(found: Found, ranks: list[int]) -> list[str]:
-    return [found.hits[rank - 1]["_id"] for rank in ranks]
-
-
-def _indices(found: Found, ranks: list[int]) -> list[str | None]:
-    return [found.hits[rank - 1].get("_index") for rank in ranks]
-
-
-def _warnings(result: Result) -> list[str]:
-    if result.search and not result.search.finished:
-        return ["The graph is dense, so the search stopped at its budget with the best so far."]
-    return []

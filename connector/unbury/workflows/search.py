@@ -11,12 +11,13 @@ from unbury.core.space.model import Space
 from unbury.files import load_space
 from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import top_hits
+from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.spaces import find_space, space_name
+from unbury.opensearch.store.spaces import best_manifest, find_space, list_manifests
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.queries import EVERYTHING, Query, as_text, words_of
-from unbury.workflows.report import Found, describe
+from unbury.workflows.jobs.queries import as_text, words_of
+from unbury.workflows.report import Found, Subject
+from unbury.workflows.source import job_search
 
 log = logging.getLogger(__name__)
 
@@ -25,33 +26,17 @@ def search(store: Store, job: Job) -> Found:
     """With no space in the cluster, one is fitted on the hits."""
     collection = open_collection(store.client, job.index, job.fields)
     log.info("Searching %s", job.index)
-    hits = top_hits(store.client, job.index, job_body(job, collection), job.size)
+    hits = top_hits(store.client, job_search(job, collection), job.size)
     if job.space:
         return cluster_hits(job, collection, hits, load_space(job.space), str(job.space))
     try:
-        stored = find_space(store, name := job_space_name(job, collection))
+        manifests = list_manifests(store, job.index)
+        best = best_manifest(manifests, collection.fields, job.settings.language, job.fit_query)
+        stored = find_space(store, best.name) if best else None
     except AuthorizationException:
         warning = f"You may not read {store.spaces}, so a space was fitted on the hits."
-        return replace(cluster_hits(job, collection, hits), warnings=(warning,))
-    return cluster_hits(job, collection, hits, *((stored[1], name) if stored else ()))
-
-
-def search_body(collection: Collection, query: Query | None) -> Json:
-    if isinstance(query, dict):
-        body = query
-    else:
-        everything = query is None or query == EVERYTHING
-        body = {"query": {"match_all": {}} if everything else collection.match(str(query))}
-    return body | {"_source": collection.paths}
-
-
-def job_body(job: Job, collection: Collection) -> Json:
-    body = search_body(collection, job.query)
-    return body | {"_source": [*body["_source"], *filter(None, [job.vector_field])]}
-
-
-def job_space_name(job: Job, collection: Collection) -> str:
-    return space_name(job.index, collection.fields, job.settings.language, job.fit_query)
+        return warned(cluster_hits(job, collection, hits), warning)
+    return cluster_hits(job, collection, hits, *((stored[1], stored[0].name) if stored else ()))
 
 
 def cluster_hits(
@@ -74,8 +59,10 @@ def cluster_hits(
         discreet=to_store,
         **vars(replace(job.settings, explain=job.settings.explain or to_store)),
     )
-    return Found(hits, paths, result, len(hits), name)
+    subject = Subject(job.name, job.index, as_text(job.query))
+    return warned(Found(subject, result, hits, paths, name), *collection.warnings)
 
 
-def job_report(job: Job, found: Found) -> Json:
-    return {"job": job.name, "index": job.index, "query": as_text(job.query), **describe(found)}
+def warned(found: Found, *warnings: str) -> Found:
+    result = replace(found.result, warnings=[*found.result.warnings, *warnings])
+    return replace(found, result=result)

@@ -1,27 +1,36 @@
 """Learns spaces from an index, stores them, and refits those that have aged."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from unbury.core.space.fit import fit
 from unbury.core.space.model import Space
-from unbury.errors import UnburyError, unknown
+from unbury.errors import InputError, UnburyError, unknown
 from unbury.files import load_space
-from unbury.limits import FIT_SAMPLE
+from unbury.limits import FIT_SAMPLE, MAX_HITS
 from unbury.opensearch.collection import Collection
-from unbury.opensearch.reading import sample
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.bodies import all_matches, ranking_part
+from unbury.opensearch.reading.ranked import top_hits
+from unbury.opensearch.reading.samples import sample
+from unbury.opensearch.reading.scrolls import WINDOW
+from unbury.opensearch.reading.searches import NO_PIPELINE
 from unbury.opensearch.store import spaces
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
 from unbury.workflows.jobs.job import Job, duration
-from unbury.workflows.jobs.queries import Query
-from unbury.workflows.search import search_body
+from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
+from unbury.workflows.report import Found
+from unbury.workflows.search import cluster_hits
+from unbury.workflows.source import query_search
 
 log = logging.getLogger(__name__)
 
 _WAIT_FOR_FIT_SECONDS = 1800
+_WORSE_THAN_FRESH = 0.05  # a smaller loss of known words is not worth a refit
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Recipe:
     query: Query | None = None
     language: str | None = None
     dimensions: int = 256
+    pipeline: str | None = None
 
     @property
     def name(self) -> str:
@@ -40,7 +50,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class JobSpace:
+class _JobSpace:
     space: Space
     name: str
     settled: bool  # a refit would bring nothing: it is a file, or was fitted during this call
@@ -49,13 +59,27 @@ class JobSpace:
 def learn(store: Store, recipe: Recipe) -> Space:
     source = recipe.collection
     log.info("Reading %s to fit a space", source.index)
-    documents = sample(store.client, source.index, search_body(source, recipe.query), FIT_SAMPLE)
+    documents = _read(store, recipe)
     if not documents:
         what = "The fit query matches" if recipe.query else f"{source.index} holds"
         raise UnburyError(f"{what} no documents to fit a space on.")
     log.info("Fitting a space on %s documents", f"{len(documents):,}")
     paths = source.paths_in(documents)
     return fit(documents, language=recipe.language, fields=paths, dimensions=recipe.dimensions)
+
+
+def _read(store: Store, recipe: Recipe) -> list[Json]:
+    """A body that has a size, or that picks among its matches, is learnt from by its top hits."""
+    if recipe.query is None:
+        everything = query_search(recipe.collection, EVERYTHING, recipe.pipeline or NO_PIPELINE)
+        return sample(store.client, everything, FIT_SAMPLE)
+    query, size = without_size(recipe.query)
+    search = query_search(recipe.collection, query, recipe.pipeline)
+    if size is None and not ranking_part(search.body):
+        return sample(store.client, all_matches(search), FIT_SAMPLE)
+    if size is not None and not (type(size) is int and 1 <= size <= MAX_HITS):
+        raise InputError(f"The fit query's size must be 1 to {MAX_HITS:,}, not {size!r}.")
+    return top_hits(store.client, search, size or WINDOW - search.body.get("from", 0))
 
 
 def fit_and_store(
@@ -87,27 +111,50 @@ def fit_and_store(
     return manifest, space
 
 
-def space_for(
+def _space_for(
     store: Store,
     job: Job,
     collection: Collection,
     started: datetime,
     lease: Lease | None,
-    refit: bool = False,
-) -> JobSpace:
+    refit: bool,
+) -> _JobSpace:
     """The job's space, fitted first if it is missing or due. With no lease, nothing is stored."""
     if job.space:
-        return JobSpace(load_space(job.space), str(job.space), settled=True)
-    recipe = Recipe(collection, job.fit_query, job.settings.language)
+        return _JobSpace(load_space(job.space), str(job.space), settled=True)
+    recipe = Recipe(collection, job.fit_query, job.settings.language, pipeline=job.search_pipeline)
     if stored := spaces.find_space(store, recipe.name):
         manifest, space = stored
         fresh = manifest.fitted >= started
         aged = job.refit_after and started - manifest.fitted > duration(job.refit_after)
         if fresh or not (refit or aged):
-            return JobSpace(space, recipe.name, settled=fresh)
-        recipe = Recipe(collection, recipe.query, recipe.language, manifest.asked_dimensions)
+            return _JobSpace(space, recipe.name, settled=fresh)
+        recipe = replace(recipe, dimensions=manifest.asked_dimensions)
     space = fit_and_store(store, recipe, started, lease)[1] if lease else learn(store, recipe)
-    return JobSpace(space, recipe.name, settled=True)
+    return _JobSpace(space, recipe.name, settled=True)
+
+
+def cluster_in_job_space(
+    store: Store,
+    job: Job,
+    collection: Collection,
+    hits: list[Json],
+    known_words: float | None,
+    started: datetime,
+    lease: Lease | None,
+) -> tuple[Found, Space | None, float | None]:
+    """Refits a space that has aged. `known_words`, in and out, is what a fresh one knew."""
+    cluster = partial(cluster_hits, job, collection, hits, to_store=True)
+    if not hits:
+        return cluster(), None, known_words
+    chosen = _space_for(store, job, collection, started, lease, refit=job.all and job.relearn)
+    found = cluster(chosen.space, chosen.name)
+    # Some hits have words that even a fresh space lacks. They must not cause a refit each run.
+    least = min(job.refit_below, (1.0 if known_words is None else known_words) - _WORSE_THAN_FRESH)
+    if not chosen.settled and found.result.known_words < least:
+        chosen = _space_for(store, job, collection, started, lease, refit=True)
+        found = cluster(chosen.space, chosen.name)
+    return found, chosen.space, found.result.known_words if chosen.settled else known_words
 
 
 def delete_space(store: Store, name: str) -> None:

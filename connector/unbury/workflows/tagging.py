@@ -1,120 +1,152 @@
 """Brings the tags on documents in line with a job's clusters."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from opensearchpy import OpenSearch
-
-from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import Identity, count, identity
+from unbury.opensearch.bulk import Bulk
+from unbury.opensearch.collection import listed
+from unbury.opensearch.reading.searches import identity, index_lists
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import JobState
-from unbury.opensearch.tags.safety import UnsafeToTagError, check_indices
-from unbury.opensearch.tags.tagger import Edit, Tagger, Tags, holders_query
+from unbury.opensearch.tags.holders import holders, unsearchable_values
+from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.tags.owners import check_owner, set_owner
+from unbury.opensearch.tags.safety import UnsafeToTagError, check_field, check_updates
+from unbury.opensearch.tags.tagger import Tagger
+from unbury.opensearch.tags.targets import Target, find_targets, put_mapping
+from unbury.opensearch.tags.values import Tags
+from unbury.results import Cluster
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.report import Found
-
-Places = tuple[int, ...]  # of a hit's clusters in the result
 
 
 @dataclass(frozen=True)
-class TagPlan:
-    edits: list[Edit]
-    strays: list[Identity]  # documents that carry the job's tags but are hits no more
-    skipped: Counter[str]
+class Tagging:
+    """A job's open indices, which have passed every check."""
+
+    store: Store
+    job: Job
+    tagger: Tagger
+    closed: list[str]
+    to_map: list[Target]
+
+    @classmethod
+    def checked(cls, store: Store, job: Job, state: JobState) -> Self:
+        """Writes nothing, and raises if any of the indices cannot be tagged safely."""
+        client = store.client
+        found, closed = find_targets(client, job.index, job.tag_field)
+        targets, to_map = [], []
+        for each in found:
+            check_updates(client, each)
+            has_unindexed = check_field(client, each)
+            target = each if has_unindexed else replace(each, unverified=False)
+            if not job.adopt_tags:
+                check_owner(client, target, job.name, store.prefix, job.tag_field in state.tagged)
+            targets.append(target)
+            if each.layout == "absent" or (each.layout == "keyword" and each != target):
+                to_map.append(target)
+        return cls(store, job, Tagger(client, job.name, job.tag_field, targets), closed, to_map)
 
     @property
-    def counts(self) -> Counter[str]:
-        planned = Counter(edit.outcome for edit in self.edits)
-        return planned + self.skipped + Counter(untagged=len(self.strays))
+    def indices(self) -> list[str]:
+        return [target.name for target in self.tagger.targets]
+
+    @property
+    def countable(self) -> bool:
+        """Whether an aggregation sees every tag."""
+        return all(target.searchable for target in self.tagger.targets)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Said once, when the job first meets such an index."""
+        targets, field = self.tagger.targets, self.job.tag_field
+        as_text = [t.name for t in targets if t.layout == "text" and self.job.name not in t.owners]
+        if not as_text:
+            return []
+        return [
+            f"The tags in {listed(as_text)} are mapped as text, so searches match their words and "
+            f"filters need {field}.ids.keyword. Reindex with the mapping of {field} to mend that."
+        ]
+
+    def begin(self) -> None:
+        """Puts the field's mapping, and records whose the tags are."""
+        for target in self.tagger.targets:
+            set_owner(self.store.client, target, self.job.name, self.store.prefix)
+        for target in self.to_map:
+            put_mapping(self.store.client, target, verified=not target.unverified)
+
+    def writer(self, lock: Lock) -> Bulk:
+        return self.tagger.writer(lock.renew, self.job.writes_per_second)
+
+    def index_copied_tags(self, lock: Lock) -> None:
+        """Tags that were copied in before their mapping are right, but no filter finds them."""
+        for target in self.tagger.targets:
+            if target.unverified and target.layout != "text":
+                hidden = map(identity, unsearchable_values(self.store.client, target))
+                complete = self.tagger.rewrite(hidden, self.writer(lock))
+                self.store.client.indices.refresh(index=target.name)
+                put_mapping(self.store.client, target, verified=complete)
 
 
-def open_tagger(store: Store, job: Job) -> Tagger:
-    """Raises if any index behind the job's cannot be tagged safely."""
-    targets = check_indices(store.client, job.index, job.tag_field)
-    return Tagger(store.client, job.name, job.tag_field, targets)
+@dataclass
+class Removal:
+    """What came of taking a job's tags out of indices."""
+
+    counts: Counter[Outcome] = field(default_factory=Counter)
+    left: dict[str, list[str]] = field(default_factory=dict)  # field -> indices that keep tags
+    obstacles: list[str] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)  # all that could not be looked into
 
 
-def tags_of(clusters: Sequence[Json], places: Places) -> Tags:
-    chosen = [clusters[place] for place in places]
-    names = (cluster[part] for cluster in chosen for part in ("label", "broader"))
-    return tuple(cluster["id"] for cluster in chosen), tuple(filter(None, names))
+def tags_of(clusters: Iterable[Cluster]) -> Tags:
+    chosen = list(clusters)
+    names = (name for cluster in chosen for name in (cluster.label, cluster.broader) if name)
+    return tuple(cluster.id for cluster in chosen), tuple(names)
 
 
-def memberships(found: Found) -> dict[Identity, Places]:
-    places: dict[Identity, Places] = {}
-    for place, cluster in enumerate(found.result.clusters):
-        for rank in cluster.ranks:
-            key = identity(found.hits[rank - 1])
-            places[key] = (*places.get(key, ()), place)
-    return places
+def remove_tags(
+    lock: Lock, job: str, tagged: dict[str, list[str]], rate: float | None, keep: Tagging | None
+) -> Removal:
+    """Clears the job's tags from these fields and indices or patterns, but for those of `keep`."""
+    removal = Removal()
+    for tag_field, names in tagged.items():
+        is_kept = keep and keep.job.tag_field == tag_field
+        kept = {*keep.indices, *keep.closed} if keep and is_kept else set()
+        left = kept.intersection(names)
+        for listing in index_lists(name for name in names if name not in kept):
+            targets, closed = find_targets(lock.store.client, listing, tag_field)
+            removal.closed += (name for name in closed if name not in kept)
+            left.update(name for name in closed if name in names)
+            for target in targets:
+                if target.name not in kept and not _clear(lock, job, target, rate, removal):
+                    left.add(target.name)
+        if left:
+            removal.left[tag_field] = sorted(left)
+    return removal
 
 
-def holders(client: OpenSearch, state: JobState, index: str, field: str) -> Json:
-    return holders_query(client, index, state.job, field, (topic.id for topic in state.topics))
-
-
-def plan_tags(tagger: Tagger, found: Found, clusters: Sequence[Json], state: JobState) -> TagPlan:
-    tags_for = cache(partial(tags_of, clusters))
-    wanted = {key: tags_for(places) for key, places in memberships(found).items()}
-    edits, skipped = tagger.plan(found.hits, wanted)
-    query = holders(tagger.client, state, state.index, tagger.field)
-    hits = set(map(identity, found.hits))
-    strays = [key for key in tagger.find(query) if key not in hits]
-    return TagPlan(edits, strays, skipped)
-
-
-def note_targets(state: JobState, tagger: Tagger) -> None:
-    state.tagged[tagger.field] = sorted({*state.tagged.get(tagger.field, ()), *tagger.targets})
-
-
-def write_tags(lock: Lock, job: Job, tagger: Tagger, plan: TagPlan) -> Counter[str]:
-    bulk = tagger.writer(lock.renew, job.writes_per_second)
-    counts = plan.skipped + tagger.write(plan.edits, bulk) + tagger.untag(plan.strays, bulk)
-    if plan.edits or plan.strays:
-        tagger.refresh()
-    return counts
-
-
-def untag_elsewhere(
-    lock: Lock, state: JobState, rate: float | None, keep: Tagger | None = None
-) -> tuple[Counter[str], list[str]]:
-    """Clears the job's tags wherever it once wrote them, but for the indices of `keep`.
-
-    Returns the counts and, for each index that still has tags, the reason.
-    """
-    counts, reasons = Counter[str](), []
-    for field, indices in list(state.tagged.items()):
-        kept = keep.targets if keep and keep.field == field else {}
-        for index in [index for index in indices if index not in kept]:
-            try:
-                counts += (here := _untag_index(lock, state, field, index, rate))
-            except UnsafeToTagError as error:
-                reasons.append(f"{index} keeps this job's tags, because {error.cause}.")
-                continue
-            if left := here["unsafe_numbers"] + here["busy"] + here["rejected"]:
-                reasons.append(f"{left:,} documents in {index} could not be updated and keep tags.")
-            else:
-                indices.remove(index)
-        if not indices:
-            del state.tagged[field]
-    return counts, reasons
-
-
-def _untag_index(
-    lock: Lock, state: JobState, field: str, index: str, rate: float | None
-) -> Counter[str]:
+def _clear(lock: Lock, job: str, target: Target, rate: float | None, removal: Removal) -> bool:
+    """Tells whether a fresh look finds none of the job's tags."""
     client = lock.store.client
-    if not client.indices.exists(index=index):
-        return Counter()
-    client.indices.refresh(index=index)
-    query = holders(client, state, index, field)
-    if not count(client, index, query):
-        return Counter()
-    tagger = Tagger(client, state.job, field, check_indices(client, index, field))
-    counts = tagger.untag(tagger.find(query), tagger.writer(lock.renew, rate))
+    if target.owners.get(job, lock.store.prefix) != lock.store.prefix:
+        return True
+    tagger = Tagger(client, job, target.field, [target])
     tagger.refresh()
-    return counts
+    if next(holders(client, [target], job), None):
+        try:
+            check_updates(client, target)
+            bulk = tagger.writer(lock.renew, rate)
+            removal.counts += tagger.untag(holders(client, [target], job), bulk)
+        except UnsafeToTagError as error:
+            removal.obstacles.append(f"{target.name} keeps this job's tags, because {error.cause}.")
+            return False
+        tagger.refresh()
+        if left := sum(1 for _ in holders(client, [target], job)):
+            obstacle = f"{left:,} documents in {target.name} could not be updated and keep tags."
+            removal.obstacles.append(obstacle)
+            return False
+    if not target.hazard:  # a blocked index may refuse even this
+        set_owner(client, target, job, None)
+    return True

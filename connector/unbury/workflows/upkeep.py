@@ -1,91 +1,90 @@
-"""Looks after recorded jobs: their status, pinned labels, and removing them."""
+"""Looks after recorded jobs: their status, and removing them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-import msgspec
-
-from unbury.errors import InputError, UnburyError, unknown
-from unbury.opensearch.mappings import Json
+from unbury.errors import UnburyError, unknown
+from unbury.opensearch.collection import listed
 from unbury.opensearch.store import records
-from unbury.opensearch.store.blobs import drop_blobs
+from unbury.opensearch.store.blobs import drop_blobs, drop_copy
+from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.store.records import JobState, sweep_blob_name
-from unbury.workflows.jobs.job import Job
-from unbury.workflows.tagging import untag_elsewhere
+from unbury.opensearch.store.records import Change, JobState, Run, topics_blob_name
+from unbury.workflows.jobs.job import Job, check_rate
+from unbury.workflows.journal import Journal, with_indices
+from unbury.workflows.tagging import remove_tags
 
 
-def status(store: Store, job: str | None = None, max_age: timedelta | None = None) -> list[Json]:
+@dataclass(frozen=True)
+class ClusterStatus:
+    id: str
+    label: str
+    size: int
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    job: str
+    index: str
+    query: str
+    last_success: datetime | None
+    stale: bool
+    left_out: int  # documents that should have been tagged, and were not
+    forgotten: bool
+    clusters: list[ClusterStatus]
+    changes: list[Change]
+    slices: dict[str, int] | None  # of an unfinished --all: `done` and `of`
+    runs: list[Run]
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    job: str
+    clusters: int
+    untagged: int
+    warnings: list[str]
+
+
+def status(
+    store: Store, job: str | None = None, max_age: timedelta | None = None
+) -> list[JobStatus]:
     """A job is stale if it has not succeeded within `max_age`."""
-    states = [_existing(store, job)] if job else records.list_states(store)
-    return [msgspec.to_builtins(_status(state, max_age)) for state in states]
+    states = [existing_state(store, job)] if job else records.list_states(store)
+    return [_status(state, max_age) for state in states]
 
 
-def pin(store: Store, job: str, cluster_id: str, label: str | None) -> None:
-    """Fixes a cluster's label, or with None frees it. Tags follow at the job's next run."""
-    if label is not None and not (0 < len(label := " ".join(label.split())) <= 200):
-        raise InputError("A label must have from 1 to 200 characters.")
-    with _holding(store, job) as (lock, state):
-        topics = {topic.id: topic for topic in state.topics}
-        if cluster_id not in topics:
-            raise unknown("cluster", cluster_id, topics)
-        state.pins.pop(cluster_id, None)
-        if label:
-            if label.casefold() in map(str.casefold, state.pins.values()):
-                raise InputError(f"{label!r} is already pinned on another cluster of this job.")
-            state.pins[cluster_id] = label
-        records.write_state(lock, state)
-        if document := records.read_cluster(store, job, cluster_id):
-            shown = {"label": label or topics[cluster_id].label, "pinned": bool(label)}
-            records.write_clusters(lock, [document | shown])
-
-
-def forget(store: Store, job: str, writes_per_second: float | None = None) -> Json:
+def forget(store: Store, job: str, writes_per_second: float | None = None) -> Forgotten:
     """Removes all that a job wrote. Its state goes last, so a stopped call can be repeated."""
-    with _holding(store, job) as (lock, state):
+    check_rate(writes_per_second)
+    with holding(store, job) as journal:
+        lock, state = journal.lock, journal.state
         # A reindex copies tags to indices that the job has never written to.
-        behind = store.client.indices.get_settings(
-            index=state.index, name="index.uuid", ignore_unavailable=True
-        )
-        state.tagged = {field: sorted({*names, *behind}) for field, names in state.tagged.items()}
-        counts, reasons = untag_elsewhere(lock, state, writes_per_second)
-        if reasons:
-            raise UnburyError(f"{' '.join(reasons)} Mend that and forget the job again.")
+        places = with_indices(state.tagged, state.index)
+        removal = remove_tags(lock, job, places, writes_per_second, keep=None)
+        if removal.obstacles:
+            raise UnburyError(f"{' '.join(removal.obstacles)} Mend that and forget the job again.")
         clusters = len(store.ids(store.clusters, job=job))
-        records.replace_clusters(lock, job, [])
-        drop_blobs(lock, sweep_blob_name(job))
+        replace_clusters(lock, job, [])
+        drop_blobs(lock, topics_blob_name(job))
+        if state.learnt:
+            drop_copy(state.learnt.blob)
+        if removal.left:
+            journal.note_forgotten(removal.left)
+            closed = listed(sorted({name for names in removal.left.values() for name in names}))
+            raise UnburyError(
+                f"All of {job} is gone but for its tags in what is closed: {closed}. Open or "
+                "delete that, and forget the job again."
+            )
         records.delete_state(lock, job)
-    return {"job": job, "clusters": clusters, "untagged": counts["untagged"]}
+    warnings = [f"Went on without what is closed: {listed(removal.closed)}."] * bool(removal.closed)
+    return Forgotten(job, clusters, removal.counts["untagged"], warnings)
 
 
-def _status(state: JobState, max_age: timedelta | None) -> Json:
-    last = state.last_success
-    sweep = state.sweep
-    return {
-        "job": state.job,
-        "index": state.index,
-        "query": state.query,
-        "last_success": last,
-        "stale": max_age is not None and (last is None or now() - last > max_age),
-        "clusters": [
-            {
-                "id": topic.id,
-                "label": state.pins.get(topic.id, topic.label),
-                "size": topic.size,
-                "pinned": topic.id in state.pins,
-            }
-            for topic in state.topics
-            if not topic.absent
-        ],
-        "changes": next((run.changes for run in state.runs if run.outcome == "ok"), []),
-        "slices": sweep and {"done": len(sweep.done), "of": sweep.slices},
-        "runs": state.runs,
-    }
-
-
-def _existing(store: Store, job: str) -> JobState:
+def existing_state(store: Store, job: str) -> JobState:
     if state := records.read_state(store, job):
         return state
     if names := [state.job for state in records.list_states(store)]:
@@ -94,8 +93,33 @@ def _existing(store: Store, job: str) -> JobState:
 
 
 @contextmanager
-def _holding(store: Store, job: str) -> Iterator[tuple[Lock, JobState]]:
-    _existing(store, job)
+def holding(store: Store, job: str) -> Iterator[Journal]:
+    """The journal of a job that exists, under its lock."""
+    existing_state(store, job)
     store.prepare()
     with Lock(store, Lease(f"job:{job}", Job.lock_seconds)).held() as lock:
-        yield lock, _existing(store, job)
+        yield Journal(lock, existing_state(store, job))
+
+
+def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
+    last, sweep, pins = state.last_success, state.sweep, state.pins
+    successes = [run for run in state.runs if run.outcome == "ok"]
+    full = next((n for n, run in enumerate(successes) if not run.new_only), len(successes))
+    is_old = max_age is not None and (last is None or now() - last > max_age)
+    return JobStatus(
+        job=state.job,
+        index=state.index,
+        query=state.query,
+        last_success=last,
+        stale=is_old and not state.forgotten,
+        left_out=0 if state.forgotten else sum(run.left_out for run in successes[: full + 1]),
+        forgotten=state.forgotten,
+        clusters=[
+            ClusterStatus(topic.id, pins.get(topic.id, topic.label), topic.size, topic.id in pins)
+            for topic in state.topics
+            if not (topic.absent or topic.parent)
+        ],
+        changes=successes[full].changes if full < len(successes) else [],
+        slices={"done": len(sweep.done), "of": sweep.slices} if sweep else None,
+        runs=state.runs,
+    )

@@ -13,8 +13,10 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from unbury.errors import UnburyError, needs_extra
-from unbury.opensearch.connection import connect, opensearch_errors
+from unbury.opensearch.connection import connect
+from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.transport import addresses
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -76,9 +78,7 @@ class Tasks(ExitStack):
 
     @cached_property
     def _site(self) -> Site:
-        connections = self.store.client.transport.connection_pool.connections
-        address = ",".join(connection.host + connection.url_prefix for connection in connections)
-        return Site(address, self.store.prefix, self.store.uuid())
+        return Site(addresses(self.store.client), self.store.prefix, self.store.uuid())
 
     @cached_property
     def _executor(self) -> Executor:

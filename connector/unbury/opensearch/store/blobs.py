@@ -2,19 +2,29 @@
 
 import hashlib
 from base64 import b64decode
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Self
 
 from msgspec import Struct
+from platformdirs import user_cache_path
 
 from unbury.opensearch.store.indices import Store, delete, put
 from unbury.opensearch.store.locks import Lock
 
 _CHUNK_BYTES = 3 << 20
+_ON_DISK = 32
 
 
 class Blob(Struct, frozen=True):
     name: str
     sha256: str
     size: int
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> Self:
+        return cls(name, hashlib.sha256(data).hexdigest(), len(data))
 
     @property
     def keys(self) -> list[str]:
@@ -25,21 +35,53 @@ class Blob(Struct, frozen=True):
 
 
 def write_blob(lock: Lock, name: str, data: bytes) -> Blob:
-    blob = Blob(name, hashlib.sha256(data).hexdigest(), len(data))
+    blob = Blob.of(name, data)
     for number, key in enumerate(blob.keys):
         chunk = data[number * _CHUNK_BYTES : (number + 1) * _CHUNK_BYTES]
         lock.write(put(lock.store.spaces, key, {"kind": "chunk", "name": name, "data": chunk}))
+    _cache(blob, data)
     return blob
 
 
 def read_blob(store: Store, blob: Blob) -> bytes | None:
-    """None if the bytes are gone or damaged."""
-    chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
-    data = b"".join(b64decode(chunk.get("data", "")) for chunk in chunks)
-    return data if blob.matches(data) else None
+    """None if the bytes are gone or damaged. A copy on disk spares the download."""
+    if (data := _cached(blob)) is None:
+        chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
+        if not blob.matches(data := b"".join(b64decode(c.get("data", "")) for c in chunks)):
+            return None
+        _cache(blob, data)
+    return data
+
+
+def drop_copy(blob: Blob) -> None:
+    with suppress(OSError):
+        _cache_file(blob).unlink()
 
 
 def drop_blobs(lock: Lock, name: str, keep: set[str] | None = None) -> None:
     """Removes what is stored under a name, including all that a killed writer left."""
     index = lock.store.spaces
     lock.write(*(delete(index, key) for key in lock.store.ids(index, name=name) - (keep or set())))
+
+
+def _cache_file(blob: Blob) -> Path:
+    return user_cache_path("unbury") / "spaces" / Path(blob.sha256).name
+
+
+def _cached(blob: Blob) -> bytes | None:
+    with suppress(OSError):
+        if blob.matches(data := _cache_file(blob).read_bytes()):
+            return data
+    return None
+
+
+def _cache(blob: Blob, data: bytes) -> None:
+    """A blob holds the documents' words, so its copy is for this user's eyes only."""
+    file = _cache_file(blob)
+    with suppress(OSError):  # a cron container may have no disk
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+            draft.write(data)
+        Path(draft.name).replace(file)
+        for old in sorted(file.parent.iterdir(), key=lambda f: f.stat().st_mtime)[:-_ON_DISK]:
+            old.unlink()

@@ -1,16 +1,18 @@
 """unbury's own three indices. They are hidden, so that no wildcard reads them."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
 import msgspec
-from opensearchpy import NotFoundError, OpenSearch, RequestError
+from opensearchpy import AuthorizationException, NotFoundError, OpenSearch, RequestError
 
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import few
+from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.searches import Search, count
 
 FORMAT_VERSION = 1
 T = TypeVar("T")
@@ -31,7 +33,19 @@ _PROPERTIES: dict[str, Json] = {
     "jobs": {"kind": _KEYWORD},
     "spaces": {"kind": _KEYWORD, "name": _KEYWORD, "index": _KEYWORD, "data": {"type": "binary"}},
 }
-_SETTINGS = {"index": {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"}}
+# The first that the cluster accepts. One that balances zones needs a copy in each of them.
+_LAYOUTS: tuple[Json, ...] = (
+    {"number_of_shards": 1, "auto_expand_replicas": "0-1"},
+    {"number_of_shards": 1, "auto_expand_replicas": "0-all"},
+    {},
+)
+_OUR_DOCUMENTS = {
+    "bool": {
+        "filter": {"exists": {"field": "format"}},
+        "should": [{"exists": {"field": field}} for field in ("kind", "cluster_id")],
+        "minimum_should_match": 1,
+    }
+}
 
 
 def now() -> datetime:
@@ -66,58 +80,108 @@ class Store:
     def prepare(self) -> None:
         """Creates what is missing, and refuses indices that are not ours to write."""
         found = self._mappings()
+        if any(map(_is_ours, found.values())) and self._discard_bare(found):
+            found = self._mappings()
         for part, properties in _PROPERTIES.items():
             if (name := f"{self.prefix}-{part}") not in found:
-                meta = {"unbury": {"format": FORMAT_VERSION}}
-                mappings = {"_meta": meta, "dynamic": False, "properties": properties}
-                try:
-                    self.client.indices.create(
-                        index=name, body={"settings": _SETTINGS, "mappings": mappings}
-                    )
-                except RequestError as error:
-                    if error.error != "resource_already_exists_exception":
-                        raise
+                self._create(name, properties)
                 found = self._mappings()
-            meta = found.get(name, {}).get("mappings", {}).get("_meta", {})
-            if "unbury" not in meta:
+            if not _is_ours(found.get(name, {})):
                 raise UnburyError(
-                    f"{name} exists, but unbury did not create it. Choose another --prefix."
+                    f"{name} exists, but unbury did not create it. Choose another --prefix, or "
+                    "delete that index if it is of no use."
                 )
-            check_format(meta["unbury"], name)
+            check_format(found[name]["_meta"]["unbury"].get("format"), name)
+
+    def check_whole(self, only: str | None = None) -> None:
+        """Raises if an index has been deleted since `prepare`: a write would create a bare one."""
+        found = self._mappings()
+        for name in [only] if only else self._names:
+            if not _is_ours(found.get(name, {})):
+                self._discard_bare(found)
+                raise UnburyError(f"{name} was deleted during the run. The next run creates it.")
 
     def uuid(self) -> str | None:
         """Tells this store from one of the same name on another cluster."""
         found = self.client.indices.get_settings(index=self.jobs, ignore_unavailable=True)
         return str(found[self.jobs]["settings"]["index"]["uuid"]) if found else None
 
-    def get(self, index: str, key: str, kind: type[T]) -> T | None:
+    def document(self, index: str, key: str) -> Json | None:
         """Reads in real time, so it sees every write that was answered."""
         try:
-            return _decode(self.client.get(index=index, id=key), kind)
+            return dict(self.client.get(index=index, id=key))
         except NotFoundError:
             return None
 
-    def find(self, index: str, kind: type[T], /, **terms: str) -> list[T]:
-        query = {"bool": {"filter": [{"term": {name: value}} for name, value in terms.items()]}}
+    def documents(self, index: str, /, **terms: str) -> list[Json]:
         try:
-            return [_decode(hit, kind) for hit in few(self.client, index, {"query": query})]
+            return list(few(self.client, _with_terms(index, terms)))
         except NotFoundError as error:
             if error.error != "index_not_found_exception":
                 raise
             return []
 
-    def ids(self, index: str, **term: str) -> set[str]:
-        body = {"query": {"term": term}, "_source": False}
-        return {hit["_id"] for hit in few(self.client, index, body)}
+    def get(self, index: str, key: str, kind: type[T]) -> T | None:
+        return decode(found, kind) if (found := self.document(index, key)) else None
 
-    def _mappings(self) -> Json:
-        names = [self.clusters, self.jobs, self.spaces]
-        return dict(self.client.indices.get_mapping(index=names, ignore_unavailable=True))
+    def find(self, index: str, kind: type[T], /, **terms: str) -> list[T]:
+        return [decode(hit, kind) for hit in self.documents(index, **terms)]
+
+    def ids(self, index: str, **terms: str) -> set[str]:
+        found = few(self.client, _with_terms(index, terms).plus(_source=False))
+        return {hit["_id"] for hit in found}
+
+    @property
+    def _names(self) -> list[str]:
+        return [self.clusters, self.jobs, self.spaces]
+
+    def _mappings(self) -> dict[str, Json]:
+        found = self.client.indices.get_mapping(index=self._names, ignore_unavailable=True)
+        return {name: index["mappings"] for name, index in found.items()}
+
+    def _create(self, name: str, properties: Json) -> None:
+        meta = {"unbury": {"format": FORMAT_VERSION}}
+        mappings = {"_meta": meta, "dynamic": False, "properties": properties}
+        for layout in _LAYOUTS:
+            try:
+                body = {"settings": {"index": {"hidden": True, **layout}}, "mappings": mappings}
+                self.client.indices.create(index=name, body=body)
+                return
+            except RequestError as error:
+                if error.error == "resource_already_exists_exception":
+                    return
+                if not layout:
+                    raise
+
+    def _discard_bare(self, found: dict[str, Json]) -> bool:
+        """Deletes what the server made by itself for one of our writes, and holds nothing else."""
+        others = {"bool": {"must_not": _OUR_DOCUMENTS}}
+        bare = [
+            name
+            for name, mapping in found.items()
+            if name in self._names and "_meta" not in mapping
+            if not mapping.get("properties") or "format" in mapping["properties"]
+        ]
+        for name in bare:
+            with suppress(AuthorizationException, NotFoundError):
+                self.client.indices.refresh(index=name)
+                if not count(self.client, Search.plain(name, others)):
+                    self.client.indices.delete(index=name)
+        return bool(bare)
 
 
-def put(index: str, key: str, document: object) -> tuple[Json, Json]:
+def _is_ours(mapping: Json) -> bool:
+    return "unbury" in mapping.get("_meta", {})
+
+
+def _with_terms(index: str, terms: dict[str, str]) -> Search:
+    filters = [{"term": {name: value}} for name, value in terms.items()]
+    return Search.plain(index, {"bool": {"filter": filters}})
+
+
+def put(index: str, key: str, document: object, version: int = FORMAT_VERSION) -> tuple[Json, Json]:
     """The bulk action that stores one of our documents."""
-    versioned = {"format": FORMAT_VERSION, **msgspec.to_builtins(document)}
+    versioned = {"format": version, **msgspec.to_builtins(document)}
     return {"index": {"_index": index, "_id": key}}, versioned
 
 
@@ -125,17 +189,17 @@ def delete(index: str, key: str) -> tuple[Json]:
     return ({"delete": {"_index": index, "_id": key}},)
 
 
-def check_format(document: Json, where: str) -> None:
-    if (version := str(document.get("format"))) != str(FORMAT_VERSION):
+def check_format(version: object, where: str, known: int = FORMAT_VERSION) -> None:
+    if str(version) != str(known):
         raise UnburyError(
-            f"{where} has format version {version}, and this unbury reads version "
-            f"{FORMAT_VERSION}. Upgrade unbury."
+            f"{where} has format version {version}, and this unbury reads version {known}. "
+            "Upgrade unbury."
         )
 
 
-def _decode(hit: Json, kind: type[T]) -> T:
+def decode(hit: Json, kind: type[T], version: int = FORMAT_VERSION) -> T:
     where = f"{hit['_index']}/{hit['_id']}"
-    check_format(hit["_source"], where)
+    check_format(hit["_source"].get("format"), where, version)
     try:
         return msgspec.convert(hit["_source"], kind)
     except msgspec.ValidationError as error:

@@ -36,6 +36,10 @@ class LockLostError(UnburyError):
     """Another run has taken over, and this one must write nothing more."""
 
 
+class LockBusyError(UnburyError):
+    """Another run is at work, and this one has written nothing."""
+
+
 def new_token() -> str:
     return uuid4().hex
 
@@ -65,16 +69,19 @@ class Lock:
         ):
             host = answer.get("get", {}).get("_source", {}).get("host", "another host")
             if time.monotonic() > deadline:
-                raise UnburyError(f"Another run, on {host}, is still working on {self.lease.name}.")
+                raise LockBusyError(
+                    f"Another run, on {host}, is still working on {self.lease.name}."
+                )
             log.info("Waiting for the run on %s that holds %s", host, self.lease.name)
             time.sleep(_POLL_SECONDS)
         done = threading.Event()
         threading.Thread(target=self._keep_alive, args=(done,), daemon=True).start()
         try:
             yield self
+            self.store.check_whole()  # or else what was written is lost
         finally:
             done.set()
-            with suppress(TransportError):  # it expires by itself
+            with suppress(TransportError, UnburyError):  # it expires by itself
                 self._update(_RELEASE)
 
     def renew(self) -> None:
@@ -90,7 +97,7 @@ class Lock:
 
     def _keep_alive(self, done: threading.Event) -> None:
         while not done.wait(self.lease.seconds / 4):
-            with suppress(TransportError, LockLostError):  # the next write finds out
+            with suppress(TransportError, UnburyError):  # the next write finds out
                 self.renew()
 
     def _update(self, script: str, take: bool = False) -> Json:
@@ -101,6 +108,7 @@ class Lock:
         body: Json = {"script": {"source": script, "params": params}}
         if take:
             body |= {"scripted_upsert": True, "upsert": {}, "_source": ["host"]}
+        self.store.check_whole(self.store.jobs if script == _RELEASE else None)
         try:
             return dict(
                 self.store.client.update(
@@ -108,4 +116,5 @@ class Lock:
                 )
             )
         except (ConflictError, NotFoundError):
+            self.store.check_whole()
             return {}

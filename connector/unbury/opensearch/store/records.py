@@ -1,4 +1,4 @@
-"""The aggregation index, and what each job remembers from run to run."""
+"""What each job remembers from run to run."""
 
 from datetime import datetime
 from typing import Literal
@@ -6,14 +6,17 @@ from typing import Literal
 from msgspec import Struct
 
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.changes import Checkpoint
 from unbury.opensearch.store.blobs import Blob
-from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.indices import Store, decode, delete, put
 from unbury.opensearch.store.locks import Lock
+from unbury.opensearch.tags.outcomes import LEFT_OUT, Outcome
 
-HISTORY = 20  # runs kept for each job
+FORMAT_VERSION = 2
+NO_TOPIC = ""
 
 
-class Topic(Struct):
+class TopicRecord(Struct, frozen=True):
     """What it takes to know a cluster again."""
 
     id: str
@@ -24,9 +27,12 @@ class Topic(Struct):
     phrases: dict[str, float]
     first_seen: datetime
     absent: int = 0  # runs since it was last a cluster
+    parent: str | None = None  # only `--all` remembers sub-topics
+    merged_into: str | None = None
+    hidden: bool = False
 
 
-class Change(Struct, omit_defaults=True):
+class Change(Struct, frozen=True, omit_defaults=True):
     kind: Literal["new", "grown", "shrunk", "renamed", "merged", "gone"]
     id: str
     label: str
@@ -35,38 +41,80 @@ class Change(Struct, omit_defaults=True):
     into: str | None = None  # the cluster that a merged one joined
 
 
-class Run(Struct):
+class Run(Struct, frozen=True):
     started: datetime
     outcome: Literal["ok", "failed", "unfinished"]
     seconds: float = 0.0
     hits: int = 0
     clusters: int = 0
     changes: list[Change] = []
-    tags: dict[str, int] | None = None
+    tags: dict[Outcome, int] | None = None
     error: str | None = None
+    new_only: bool = False
+
+    @property
+    def left_out(self) -> int:
+        """Documents whose tags are not what the clusters say."""
+        return sum((self.tags or {}).get(outcome, 0) for outcome in LEFT_OUT)
 
 
-class SliceCounts(Struct):
-    number: int
-    documents: int
-    sizes: list[int]  # of each cluster
-    tags: dict[str, int]
+class Counts(Struct, frozen=True):
+    """Documents by their finest topic, or by NO_TOPIC."""
+
+    total: dict[str, int] = {}
+    periods: dict[str, dict[str, int]] = {}  # by the period's start
 
 
-class Sweep(Struct):
+class Sweep(Struct, frozen=True):
     """A `run --all` that has not finished."""
 
     fingerprint: str  # of all that must be equal for it to resume
-    blob: Blob
     slices: int
-    done: list[SliceCounts] = []
+    start: Checkpoint = {}
+    period: str | None = None
+    done: list[int] = []
+    counts: Counts = Counts()
+    tags: dict[Outcome, int] = {}
 
 
-class JobState(Struct, tag_field="kind", tag="job"):
+class Mark(Struct, frozen=True):
+    """How far a step has got through the documents, and for which form of the job."""
+
+    fingerprint: str = ""
+    checkpoint: Checkpoint = {}
+
+
+class Learnt(Struct, frozen=True):
+    """A job's topic set, and what was found out while it was learnt or updated."""
+
+    blob: Blob
+    rules: str  # a digest of the settings that it was learnt under
+    since: datetime  # when it was last learnt afresh
+    documents: int  # that matched then
+    mark: Mark
+    fields: list[str] | None
+    by_query: dict[str, str]  # the categories that a query defines: ID -> label
+    examples: dict[str, list[str]]  # by topic
+    first_seen: dict[str, datetime]  # by topic
+    reshuffled: dict[str, int]  # what each topic has won or lost by changes to the set alone
+
+
+class Assigned(Struct, frozen=True):
+    """What came of assigning every document."""
+
+    mark: Mark
+    counts: Counts
+    period: str | None
+    top: list[tuple[str, str, str]]  # each top hit's index, ID and finest topic
+    baseline: dict[str, int]  # each topic's size at the last run without --new-only
+    arrived: dict[str, int]  # what each topic had gained in that run
+
+
+class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     job: str
     index: str
     query: str = ""
-    topics: list[Topic] = []
+    topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}
     tagged: dict[str, list[str]] = {}  # field -> indices; noted before the first write to them
@@ -75,45 +123,37 @@ class JobState(Struct, tag_field="kind", tag="job"):
     last_hits: int = 0
     top_ids: list[str] = []  # the last top hits, which keep their places in a vast tie
     runs: list[Run] = []  # the latest first
+    learnt: Learnt | None = None  # it outlasts a run without --all
     sweep: Sweep | None = None
+    assigned: Assigned | None = None  # if the recorded clusters are those of `learnt`
+    forgotten: bool = False  # all is gone but for tags in closed indices
 
 
 def read_state(store: Store, job: str) -> JobState | None:
-    return store.get(store.jobs, f"job:{job}", JobState)
+    found = store.document(store.jobs, f"job:{job}")
+    return _state(found) if found else None
 
 
 def list_states(store: Store) -> list[JobState]:
-    return sorted(store.find(store.jobs, JobState, kind="job"), key=lambda state: state.job)
+    return sorted(map(_state, store.documents(store.jobs, kind="job")), key=lambda state: state.job)
 
 
 def write_state(lock: Lock, state: JobState) -> None:
-    lock.write(put(lock.store.jobs, f"job:{state.job}", state))
+    lock.write(put(lock.store.jobs, f"job:{state.job}", state, FORMAT_VERSION))
 
 
 def delete_state(lock: Lock, job: str) -> None:
     lock.write(delete(lock.store.jobs, f"job:{job}"))
 
 
-def sweep_blob_name(job: str) -> str:
+def topics_blob_name(job: str) -> str:
     return f"sweep:{job}"
 
 
-def read_cluster(store: Store, job: str, cluster_id: str) -> Json | None:
-    return store.get(store.clusters, _key(job, cluster_id), dict)
-
-
-def write_clusters(lock: Lock, documents: list[Json]) -> None:
-    index = lock.store.clusters
-    lock.write(*(put(index, _key(d["job"], d["cluster_id"]), d) for d in documents))
-
-
-def replace_clusters(lock: Lock, job: str, documents: list[Json]) -> None:
-    """Writes the new clusters before it deletes the old, so that there always are some."""
-    index = lock.store.clusters
-    gone = lock.store.ids(index, job=job) - {_key(job, d["cluster_id"]) for d in documents}
-    write_clusters(lock, documents)
-    lock.write(*(delete(index, key) for key in gone))
-
-
-def _key(job: str, cluster_id: str) -> str:
-    return f"{job}:{cluster_id}"
+def _state(hit: Json) -> JobState:
+    if (source := hit["_source"]).get("format") == 1:
+        source["format"] = FORMAT_VERSION
+        if sweep := source.get("sweep"):  # its topics were of another kind, so it starts again
+            done = [counts["number"] for counts in sweep["done"]]
+            source["sweep"] = {"fingerprint": "", "slices": sweep["slices"], "done": done}
+    return decode(hit, JobState, FORMAT_VERSION)

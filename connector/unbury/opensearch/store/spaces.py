@@ -1,4 +1,4 @@
-"""Spaces stored in the cluster, and copies of them in memory and on disk.
+"""Spaces stored in the cluster, and copies of them in memory.
 
 A copy is used only after the caller's own client has read the manifest that names its checksum.
 """
@@ -6,23 +6,19 @@ A copy is used only after the caller's own client has read the manifest that nam
 import hashlib
 import json
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from msgspec import Struct
-from platformdirs import user_cache_path
 
 from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob, write_blob
+from unbury.opensearch.store.blobs import Blob, drop_blobs, drop_copy, read_blob, write_blob
 from unbury.opensearch.store.indices import Store, delete, put
 from unbury.opensearch.store.locks import Lock
 
-_IN_MEMORY, _ON_DISK = 8, 32
+_IN_MEMORY = 8
 _loaded: dict[str, Space] = {}
 _loading = threading.Lock()
 
@@ -59,15 +55,33 @@ def list_manifests(store: Store, index: str | None = None) -> list[Manifest]:
     return sorted(found, key=lambda manifest: (manifest.index, manifest.name))
 
 
+def best_manifest(
+    manifests: Iterable[Manifest], fields: Sequence[str], language: str | None, query: object = None
+) -> Manifest | None:
+    """Of an index's spaces in this language and for this fit query, the nearest in its fields."""
+    language = language and named(language)
+    roots = {field.split(".")[0] for field in fields}
+
+    def nearness(manifest: Manifest) -> tuple[float, bool, bool, datetime]:
+        theirs = {field.split(".")[0] for field in manifest.fields}
+        return (
+            len(roots & theirs) / len(roots | theirs),
+            manifest.name == space_name(manifest.index, fields, language, query),
+            manifest.name == space_name(manifest.index, manifest.fields, language, query),
+            manifest.fitted,
+        )
+
+    usable = (m for m in manifests if m.query == query and language in (None, m.language))
+    return max((m for m in usable if nearness(m)[0]), key=nearness, default=None)
+
+
 def load_space(store: Store, manifest: Manifest) -> Space | None:
     """None if its chunks are damaged, or were replaced since the manifest was read."""
     blob = manifest.blob
     with _loading:
         if blob.sha256 not in _loaded:
-            if (data := _cached(blob)) is None:
-                if (data := read_blob(store, blob)) is None:
-                    return None
-                _cache(blob, data)
+            if (data := read_blob(store, blob)) is None:
+                return None
             _remember(blob, Space.from_bytes(data))
         return _loaded[blob.sha256]
 
@@ -83,9 +97,8 @@ def find_space(store: Store, name: str) -> tuple[Manifest, Space] | None:
 
 def write_space(lock: Lock, name: str, space: Space) -> Blob:
     """Stores the chunks, which nobody reads before `publish`."""
-    blob = write_blob(lock, name, data := space.to_bytes())
+    blob = write_blob(lock, name, space.to_bytes())
     with _loading:
-        _cache(blob, data)
         _remember(blob, space)
     return blob
 
@@ -98,34 +111,10 @@ def publish(lock: Lock, manifest: Manifest) -> None:
 def remove(lock: Lock, manifest: Manifest) -> None:
     lock.write(delete(lock.store.spaces, manifest.name))
     drop_blobs(lock, manifest.name)
-    with suppress(OSError):
-        _cache_file(manifest.blob).unlink()
+    drop_copy(manifest.blob)
 
 
 def _remember(blob: Blob, space: Space) -> None:
     if len(_loaded) >= _IN_MEMORY:
         del _loaded[next(iter(_loaded))]
     _loaded[blob.sha256] = space
-
-
-def _cache_file(blob: Blob) -> Path:
-    return user_cache_path("unbury") / "spaces" / Path(blob.sha256).name
-
-
-def _cached(blob: Blob) -> bytes | None:
-    with suppress(OSError):
-        if blob.matches(data := _cache_file(blob).read_bytes()):
-            return data
-    return None
-
-
-def _cache(blob: Blob, data: bytes) -> None:
-    """A space holds the documents' words, so its copy is for this user's eyes only."""
-    file = _cache_file(blob)
-    with suppress(OSError):  # a cron container may have no disk
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
-            draft.write(data)
-        Path(draft.name).replace(file)
-        for old in sorted(file.parent.iterdir(), key=lambda f: f.stat().st_mtime)[:-_ON_DISK]:
-            old.unlink()

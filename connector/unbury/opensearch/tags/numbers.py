@@ -1,21 +1,37 @@
 """An update parses a document's decimals as doubles and writes them anew. Some do not survive."""
 
 import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-
-from opensearchpy import JSONSerializer, OpenSearch, SerializationError
-from opensearchpy.serializer import Deserializer
+from typing import Self
 
 from unbury.opensearch.mappings import Json, mapped_fields
 
-_NUMERIC = {"double", "float", "half_float", "scaled_float", "long", "integer", "short", "byte"}
-_NUMERIC |= {"knn_vector", "dense_vector", "geo_point", "geo_shape", "rank_feature", "nested"}
+_DATES = {"date", "date_nanos", "date_range"}
+_BY_VALUE = {
+    *("double", "float", "half_float", "scaled_float", "long", "unsigned_long", "integer"),
+    *("short", "byte", "double_range", "float_range", "long_range", "integer_range"),
+    *("knn_vector", "dense_vector", "sparse_vector", "rank_feature", "rank_features"),
+    *("geo_point", "geo_shape", "xy_point", "xy_shape", "point", "shape"),
+    *("histogram", "aggregate_metric_double", "object", "nested", "alias"),
+}
+_MINUS_ZERO = re.compile(r"-0(?![\d.eE])")
+
+Steps = tuple[str | int, ...]  # the keys and positions that lead to a value
 
 
 class Respelt(float):
-    """A decimal that the server would spell another way, such as 1.10 or 1e3."""
+    """A number that the server would spell another way, such as 1.10, 1e3 or -0."""
 
     text: str
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        number = cls(text)
+        number.text = text
+        return number
 
     @property
     def keeps_value(self) -> bool:
@@ -25,51 +41,64 @@ class Respelt(float):
             return False
 
 
+def marking_respelt(reply: str) -> object:
+    """Reads JSON as `json.loads` does, with the numbers at risk as `Respelt`."""
+    parse_int = _parse_int if _MINUS_ZERO.search(reply) else None  # the default is much faster
+    return json.loads(reply, parse_float=_parse_float, parse_int=parse_int)
+
+
+@dataclass(frozen=True)
+class NumberRules:
+    """How an index's fields read a number."""
+
+    by_spelling: frozenset[str]  # to a keyword, 1.10 is not 1.1
+    dates: frozenset[str]  # these refuse the 1.7E9 that an update makes of 1700000000.0
+
+    @classmethod
+    def of(cls, mapping: Json) -> Self:
+        by_spelling, dates = set(), set()
+        for path, spec in mapped_fields(mapping.get("properties", {})):
+            parts = (spec, *spec.get("fields", {}).values())
+            types = {part.get("type", "object") for part in parts}
+            if types & _DATES:
+                dates.add(path)
+            elif types - _BY_VALUE or "copy_to" in spec:
+                by_spelling.add(path)
+        return cls(frozenset(by_spelling), frozenset(dates))
+
+    def to_restore(self, source: Json) -> list[tuple[Steps, str]] | None:
+        """The dates that an update must spell again. None if it would change another number."""
+        restored = []
+        for steps, number in _respelt(source, ()):
+            path = ".".join(step for step in steps if isinstance(step, str))
+            if _within(path, self.dates) and number:
+                restored.append((steps, number.text))
+            elif not number.keeps_value or _within(path, self.by_spelling):
+                return None
+        return restored
+
+
+def _within(path: str, fields: frozenset[str]) -> bool:
+    return any(f"{path}.".startswith(f"{field}.") for field in fields)
+
+
+def _respelt(node: Json | list[object], steps: Steps) -> Iterator[tuple[Steps, Respelt]]:
+    for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+        if isinstance(child, Respelt):
+            yield (*steps, step), child
+        elif isinstance(child, dict | list):
+            yield from _respelt(child, (*steps, step))
+
+
+def _parse_int(text: str) -> int | float:
+    return Respelt.of(text) if text == "-0" else int(text)
+
+
 def _parse_float(text: str) -> float:
+    """Java writes the digits that Python does, and an exponent outside 0.001 to 10,000,000."""
     number = float(text)
-    if repr(number) == text and (1e-3 <= abs(number) < 1e7 or not number):  # as Java spells it
-        return number
-    respelt = Respelt(number)
-    respelt.text = text
-    return respelt
-
-
-class _Serializer(JSONSerializer):
-    def loads(self, s: str) -> object:
-        try:
-            return json.loads(s, parse_float=_parse_float)
-        except ValueError as error:
-            raise SerializationError(s, error) from error
-
-
-def minding_numbers(client: OpenSearch) -> OpenSearch:
-    """A client on the same connections, whose answers mark the decimals at risk."""
-    twin = OpenSearch()
-    vars(twin.transport).update(vars(client.transport))
-    serializers = client.transport.deserializer.serializers | {"application/json": _Serializer()}
-    twin.transport.deserializer = Deserializer(serializers)
-    return twin
-
-
-def spelt_fields(mapping: Json) -> set[str]:
-    """The fields that index a number as it is spelt: to a keyword, 1.10 is not 1.1."""
-    return {
-        path
-        for path, spec in mapped_fields(mapping.get("properties", {}))
-        for part in (spec, *spec.get("fields", {}).values())
-        if part.get("type", "nested") not in _NUMERIC or "copy_to" in part
-    }
-
-
-def survives_update(source: Json, spelt: set[str]) -> bool:
-    pending: list[tuple[str, object]] = list(source.items())
-    while pending:
-        path, node = pending.pop()
-        if isinstance(node, Respelt):
-            if not node.keeps_value or any(f"{path}.".startswith(f"{name}.") for name in spelt):
-                return False
-        elif isinstance(node, dict):
-            pending += ((f"{path}.{key}", child) for key, child in node.items())
-        elif isinstance(node, list):
-            pending += ((path, child) for child in node)
-    return True
+    if 1e-3 <= abs(number) < 1e7 or not number:
+        return number if repr(number) == text else Respelt.of(text)
+    digits, _, exponent = f"{Decimal(repr(number)).normalize():E}".partition("E")
+    as_java = f"{digits if '.' in digits else f'{digits}.0'}E{exponent.removeprefix('+')}"
+    return number if as_java == text else Respelt.of(text)

@@ -1,23 +1,20 @@
 """Refuses to tag wherever harm can be seen coming. An update rebuilds the whole document."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 from opensearchpy import OpenSearch
 
-from unbury.core.hits.fields import OWN_TAG
 from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import scan
-from unbury.opensearch.store.indices import FORMAT_VERSION, check_format
-from unbury.opensearch.tags.numbers import spelt_fields
+from unbury.opensearch.reading.searches import Search, send
+from unbury.opensearch.tags.holders import unsearchable_values
+from unbury.opensearch.tags.targets import Target
+from unbury.opensearch.tags.values import are_tags
 
-_ARRAYS = {"ids", "labels"}
-_BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")
 _OTHER_FIELD = "Name another field with --tag-field"
-
-_VALUES = {"type": "keyword", "meta": {"unbury_format": str(FORMAT_VERSION)}}
-TAG_MAPPING = {"type": "object", "dynamic": False, "properties": dict.fromkeys(_ARRAYS, _VALUES)}
+_LOSES_A_WRITE = "and after an update the owner's next write would be rejected"
+_VERSIONS_READ = 1000  # at each end of a shard
 
 
 class UnsafeToTagError(UnburyError):
@@ -33,85 +30,59 @@ class UnsafeToTagError(UnburyError):
         return type(self), (self.index, self.cause, self.fix)
 
 
-@dataclass(frozen=True)
-class Target:
-    """A concrete index that has passed the checks."""
+def check_updates(client: OpenSearch, target: Target) -> None:
+    """Raises unless documents can be updated without harm."""
+    if target.hazard:
+        raise UnsafeToTagError(target.name, target.hazard)
+    if not target.resized:  # a shrink mixes the sequence numbers of several shards
+        for shard in range(target.shards):
+            _check_versions(client, target.name, shard)
 
-    uuid: str
-    mapped: bool  # whether it has our field already
-    spelt: set[str]
 
-
-def check_indices(client: OpenSearch, index: str, field: str) -> dict[str, Target]:
-    """Checks every concrete index behind a name. A missing one is left out."""
-    found = client.indices.get(index=index, flat_settings=True, ignore_unavailable=True)
-    return {name: _check_index(client, name, found[name], field) for name in sorted(found)}
+def check_field(client: OpenSearch, target: Target) -> bool:
+    """Raises unless the field is unbury's. Tells whether it holds tags that no query finds."""
+    seen = False
+    if target.layout != "foreign":
+        for hit in unsearchable_values(client, target):
+            _check_value(hit, target.field)
+            seen = True
+    if target.layout == "foreign" or (target.layout == "text" and not (seen or target.owners)):
+        cause = f"its field {target.field!r} is not unbury's"
+        raise UnsafeToTagError(target.name, cause, _OTHER_FIELD)
+    return seen
 
 
 def check_hits(hits: Iterable[Json], field: str) -> None:
     for hit in hits:
-        _check_field(hit, field)
+        _check_value(hit, field)
         # Each write raises both numbers, so only a version from outside can get ahead.
         if hit["_version"] > hit["_seq_no"] + 1:
-            raise UnsafeToTagError(
-                hit["_index"],
-                f"document {hit['_id']} has an external version, and after an update its owner's "
-                "next write would be rejected",
-            )
+            cause = f"document {hit['_id']} has an external version, {_LOSES_A_WRITE}"
+            raise UnsafeToTagError(hit["_index"], cause)
 
 
-def _check_index(client: OpenSearch, name: str, index: Json, field: str) -> Target:
-    mapping, settings = index["mappings"], index["settings"]
-    if cause := _hazard(mapping.get("_source", {}), settings):
-        raise UnsafeToTagError(name, cause)
-    spec = mapping.get("properties", {}).get(field)
-    if spec is not None:
-        _check_mapping(name, field, spec)
-    elif str(mapping.get("dynamic", True)).lower() not in ("true", "strict"):
-        # Any document may hold the field unseen, and our mapping would reject its next write.
-        for hit in scan(client, name, {"_source": [field]}):
-            _check_field(hit, field)
-    return Target(settings["index.uuid"], spec is not None, spelt_fields(mapping))
+def _check_versions(client: OpenSearch, index: str, shard: int) -> None:
+    """Each step of a version uses up a sequence number, so the versions up to s sum to s + 1.
+
+    They sum to less after deletions, and to more only if writers set them. The oldest and the
+    newest documents are read, each in one snapshot, and those before the newest count as version 1.
+    """
+    every = Search.plain(index, {"match_all": {}}, _source=False, version=True, size=_VERSIONS_READ)
+    every = replace(every.plus(seq_no_primary_term=True, track_total_hits=True), shard=shard)
+    for order in ("asc", "desc"):
+        found = send(client, every.plus(sort=[{"_seq_no": order}]))["hits"]
+        unread = found["total"]["value"] - len(found["hits"])
+        steps = unread if order == "desc" else 0
+        for hit in sorted(found["hits"], key=lambda hit: hit["_seq_no"]):
+            if (steps := steps + hit["_version"]) > hit["_seq_no"] + 1:
+                cause = f"its documents have external versions, {_LOSES_A_WRITE}"
+                raise UnsafeToTagError(index, cause)
+        if not unread:
+            return
 
 
-def _hazard(source: Json, settings: Json) -> str | None:
-    on = {name.removeprefix("index.") for name, value in settings.items() if value == "true"}
-    mode = str(source.get("mode") or settings.get("index.mapping.source.mode", "stored")).lower()
-    if source.get("enabled") is False or mode == "disabled":
-        return "its `_source` is disabled"
-    if source.get("excludes") or source.get("includes"):
-        return "its `_source` is trimmed, and an update would erase the fields left out"
-    if mode == "synthetic" or "derived_source.enabled" in on:
-        return "its `_source` is derived from the index, and an update would rewrite its values"
-    if "append_only.enabled" in on:
-        return "it is append-only"
-    for block in _BLOCKS:
-        if f"blocks.{block}" in on:
-            return f"it has a write block (index.blocks.{block})"
-    return None
-
-
-def _check_mapping(name: str, field: str, spec: Json) -> None:
-    parts = spec.get("properties", {})
-    for part in parts.values():
-        if version := part.get("meta", {}).get("unbury_format"):
-            check_format({"format": version}, f"The field {field} of {name}")
-    plain = all(part.get("type") == "keyword" and "copy_to" not in part for part in parts.values())
-    if not (plain and parts.keys() == _ARRAYS and spec.get("type", "object") == "object"):
-        raise UnsafeToTagError(name, f"its field {field!r} is not unbury's", _OTHER_FIELD)
-
-
-def _check_field(hit: Json, field: str) -> None:
+def _check_value(hit: Json, field: str) -> None:
     for key, value in hit.get("_source", {}).items():
-        if key.startswith(f"{field}.") or (key == field and not _are_tags(value)):
+        if key.startswith(f"{field}.") or (key == field and not are_tags(value)):
             cause = f"document {hit['_id']} has a field {key!r} that is not unbury's"
             raise UnsafeToTagError(hit["_index"], cause, _OTHER_FIELD)
-
-
-def _are_tags(value: object) -> bool:
-    return (
-        isinstance(value, dict)
-        and value.keys() == _ARRAYS
-        and all(isinstance(tags, list) and tags for tags in value.values())
-        and all(isinstance(t, str) and OWN_TAG.match(t) for tags in value.values() for t in tags)
-    )

@@ -7,66 +7,51 @@ is still the one that was checked. Only `_bulk` is used, since other calls rerun
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
-from opensearchpy import OpenSearch, RequestError
+from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import Identity, batches, count, identities, identity
-from unbury.opensearch.tags.numbers import minding_numbers, survives_update
-from unbury.opensearch.tags.safety import TAG_MAPPING, Target, check_hits
+from unbury.opensearch.reading.scrolls import batches
+from unbury.opensearch.reading.searches import Identity, identity, index_lists
+from unbury.opensearch.tags.numbers import marking_respelt
+from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.tags.safety import check_hits
+from unbury.opensearch.tags.targets import Target
+from unbury.opensearch.tags.values import EMPTY, NO_TAGS, Tags, replaced
+from unbury.opensearch.transport import parsing_with
 
-Tags = tuple[tuple[str, ...], tuple[str, ...]]  # cluster IDs and labels, without the job's prefix
-NO_TAGS: Tags = ((), ())
 # What a search must ask for, for its hits to be tagged. A filtered _source is already respelt.
-WHOLE_DOCUMENTS = {"_source": True, "version": True, "seq_no_primary_term": True}
-OUTCOMES = ("tagged", "untagged", "unchanged", "deleted", "unsafe_numbers", "busy", "rejected")
+WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term": True}
 
 _CONFLICT_ROUNDS = 12
-_REMOVE = "ctx._source.remove(params.field)"
+# Only a script can remove a key, or hand the server a number with its spelling.
+_SCRIPT = """
+if (params.tags == null) { ctx._source.remove(params.field); }
+else { ctx._source[params.field] = params.tags; }
+for (def number : params.numbers) {
+  def node = ctx._source; List steps = number[0]; int last = steps.size() - 1;
+  for (int i = 0; i < last; i++) { node = node[steps[i]]; }
+  node[steps[last]] = new BigDecimal((String) number[1]);
+}"""
 
 
 class Edit(NamedTuple):
     key: Identity
     tags: Tags
-    outcome: str  # if the write succeeds
+    outcome: Outcome  # if the write succeeds
     action: Action
 
 
-def holders_query(
-    client: OpenSearch, index: str, job: str, field: str, known_ids: Iterable[str]
-) -> Json:
-    """The query for the documents that carry a job's tags."""
-    query: Json = {"prefix": {f"{field}.ids": _prefix(job)}}
-    try:
-        count(client, index, query)
-    except RequestError:  # search.allow_expensive_queries is off
-        return {"terms": {f"{field}.ids": [_prefix(job) + key for key in known_ids]}}
-    return query
-
-
-def _prefix(job: str) -> str:
-    """A keyword matches only as a whole, so no user's query finds a tag that starts with this."""
-    return f"[{job}] "
-
-
 class Tagger:
-    def __init__(self, client: OpenSearch, job: str, field: str, targets: dict[str, Target]):
-        self.client = minding_numbers(client)
-        self.prefix = _prefix(job)
-        self.field = field
-        self.targets = targets
-
-    def count(self, query: Json) -> int:
-        return sum(count(self.client, names, query) for names in self._index_lists())
-
-    def find(self, query: Json) -> Iterator[Identity]:
-        for names in self._index_lists():
-            yield from identities(self.client, names, query)
+    def __init__(self, client: OpenSearch, job: str, field: str, targets: Sequence[Target]):
+        self.client = parsing_with(client, marking_respelt)
+        self.job, self.field, self.targets = job, field, targets
+        self._by_name = {target.name: target for target in targets}
 
     def fetch(self, keys: Sequence[Identity]) -> list[Json]:
         """The documents as they are this instant. Deleted ones are left out."""
@@ -82,32 +67,22 @@ class Tagger:
 
     def plan(
         self, hits: Sequence[Json], wanted: Mapping[Identity, Tags]
-    ) -> tuple[list[Edit], Counter[str]]:
+    ) -> tuple[list[Edit], Counter[Outcome]]:
         """The writes that give these hits their tags, and a count of the hits that get none."""
         check_hits(hits, self.field)
-        edits, skipped = [], Counter[str]()
-        merged = cache(self._merged)  # hits share a few combinations
+        edits, skipped = [], Counter[Outcome]()
+        value_for = cache(partial(replaced, self.job))  # hits share a few combinations
         for hit in hits:
-            key, source = identity(hit), hit["_source"]
-            if key[0] not in self.targets:
-                raise UnburyError(f"{key[0]} appeared during the run. The next run will tag it.")
+            key, old = identity(hit), hit["_source"].get(self.field, EMPTY)
             tags = wanted.get(key, NO_TAGS)
-            old = source.get(self.field)
-            value = merged(tags, (tuple(old["ids"]), tuple(old["labels"])) if old else NO_TAGS)
+            value = value_for((tuple(old["ids"]), tuple(old["labels"])), tags)
             if value == old:
                 skipped["unchanged"] += tags != NO_TAGS
-            elif not survives_update(source, self.targets[key[0]].spelt):
-                skipped["unsafe_numbers"] += 1
+            elif action := self._update(hit, value):
+                edits.append(Edit(key, tags, "untagged" if tags == NO_TAGS else "tagged", action))
             else:
-                outcome = "untagged" if tags == NO_TAGS else "tagged"
-                edits.append(Edit(key, tags, outcome, self._update(hit, value)))
+                skipped["unsafe_numbers"] += 1
         return edits, skipped
-
-    def add_mapping(self) -> None:
-        for name, target in self.targets.items():
-            if not target.mapped:
-                body = {"properties": {self.field: TAG_MAPPING}}
-                self.client.indices.put_mapping(index=name, body=body)
 
     def writer(self, guard: Callable[[], None], rate: float | None) -> Bulk:
         def check() -> None:
@@ -116,9 +91,9 @@ class Tagger:
 
         return Bulk(self.client, check, rate)
 
-    def write(self, edits: list[Edit], bulk: Bulk) -> Counter[str]:
+    def write(self, edits: list[Edit], bulk: Bulk) -> Counter[Outcome]:
         """A document that changed meanwhile is read, checked and planned again."""
-        counts = Counter[str]()
+        counts = Counter[Outcome]()
         for attempt in range(_CONFLICT_ROUNDS):
             changed = {}
             for edit, outcome in zip(edits, bulk.send([e.action for e in edits]), strict=True):
@@ -135,52 +110,59 @@ class Tagger:
             time.sleep(random.uniform(0, 0.05 * attempt))
             fresh = self.fetch(list(changed))
             edits, skipped = self.plan(fresh, changed)
-            counts += skipped + Counter(deleted=len(changed) - len(fresh))
-        return counts + Counter(busy=len(edits))
+            counts += skipped
+            counts["deleted"] += len(changed) - len(fresh)
+        counts["busy"] += len(edits)
+        return counts
 
-    def untag(self, keys: Iterable[Identity], bulk: Bulk) -> Counter[str]:
-        counts = Counter[str]()
+    def untag(self, keys: Iterable[Identity], bulk: Bulk) -> Counter[Outcome]:
+        counts = Counter[Outcome]()
         for batch in batches(keys):
             edits, skipped = self.plan(self.fetch(batch), {})
             counts += skipped + self.write(edits, bulk)
         return counts
 
-    def refresh(self) -> None:
-        for names in self._index_lists():
-            self.client.indices.refresh(index=names)
+    def rewrite(self, keys: Iterable[Identity], bulk: Bulk) -> bool:
+        """Writes these documents as they are, which indexes their tags. Tells if all were."""
+        complete = True
+        for batch in batches(keys):
+            check_hits(hits := self.fetch(batch), self.field)
+            tagged = [hit for hit in hits if self.field in hit["_source"]]
+            actions = [self._update(hit, hit["_source"][self.field]) for hit in tagged]
+            outcomes = bulk.send([action for action in actions if action])
+            # Whoever else wrote a document meanwhile has indexed its tags.
+            complete &= all(actions) and all(o["status"] in (200, 404, 409) for o in outcomes)
+        return complete
 
-    def _index_lists(self) -> Iterator[str]:
-        """A request's first line may hold 4 kB, and a pattern can stand for years of indices."""
-        return map(",".join, batches(self.targets, 3000 // max(map(len, self.targets), default=1)))
+    def refresh(self) -> None:
+        for names in index_lists(self._by_name):
+            self.client.indices.refresh(index=names)
 
     def _check_unreplaced(self) -> None:
         """An update would create a deleted index anew, and a rebuilt one lacks our mapping."""
         found: Json = {}
-        for names in self._index_lists():
+        for names in index_lists(self._by_name):
             found |= self.client.indices.get_settings(
                 index=names, name="index.uuid", flat_settings=True, ignore_unavailable=True
             )
-        for name, target in self.targets.items():
+        for name, target in self._by_name.items():
             if name not in found or found[name]["settings"]["index.uuid"] != target.uuid:
                 raise UnburyError(f"{name} was deleted or rebuilt during the run.")
 
-    def _merged(self, tags: Tags, old: Tags) -> Json | None:
-        """The field's new value: other jobs' tags, and these."""
-        value = {
-            name: sorted(
-                {tag for tag in there if not tag.startswith(self.prefix)}
-                | {self.prefix + tag for tag in ours}
-            )
-            for name, ours, there in zip(("ids", "labels"), tags, old, strict=True)
-        }
-        return value if value["ids"] else None
-
-    def _update(self, hit: Json, value: Json | None) -> Action:
+    def _update(self, hit: Json, value: Json) -> Action | None:
+        """None if the update would change one of the document's numbers."""
+        if not (target := self._by_name.get(hit["_index"])):
+            raise UnburyError(f"{hit['_index']} appeared during the run. The next run will tag it.")
+        numbers = target.numbers.to_restore(hit["_source"])
+        if numbers is None or (numbers and not target.takes_scripts):
+            return None
         unchanged = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
         head = {"update": _address(identity(hit)) | unchanged}
-        if value is None:  # only a script can remove a key
-            return head, {"script": {"source": _REMOVE, "params": {"field": self.field}}}
-        return head, {"doc": {self.field: value}}
+        if numbers or (value == EMPTY and target.takes_scripts):
+            tags = None if value == EMPTY else value
+            params = {"field": self.field, "tags": tags, "numbers": numbers}
+            return head, {"script": {"source": _SCRIPT, "params": params}}
+        return head, {"doc": {self.field: value}, "detect_noop": False}
 
 
 def _address(key: Identity) -> Json:

@@ -1,17 +1,14 @@
 """The page: what it shows of a result, and its HTML, served or saved as one file."""
 
 import json
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from string import Template
 from typing import Any
 
 from unbury.core.hits.display import snippet_of, title_of
 from unbury.results import BURIED_AFTER, Result
+from unbury.web.assets import asset, policy_digest
 
 Hits = Sequence[Mapping[str, Any]]
 _SCRIPTS = ("map.js", "hits.js", "view.js")
@@ -28,7 +25,7 @@ def render_file(
 
 
 def render_search_page(method: str) -> str:
-    form = _static("form.html").replace(f"<option>{method}", f"<option selected>{method}")
+    form = asset("page/static/form.html").replace(f"<option>{method}", f"<option selected>{method}")
     return _render("unbury", form, (*_SCRIPTS, "search.js"), None)
 
 
@@ -36,12 +33,13 @@ def view_data(
     result: Result, hits: Hits, *, query: str, fields: Sequence[str] | None
 ) -> dict[str, Any]:
     """What view.js draws. Of each hit it holds a title and a snippet, not the whole source."""
-    reasons = [asdict(reason) for reason in result.buried_reasons or ()]
+    described = result.to_dict()
+    reasons = described.get("buried_reasons")
     finished = result.search is None or result.search.finished
     return {
         "query": query,
         "hits": [_shown(hit, fields) for hit in hits],
-        "clusters": [asdict(cluster) for cluster in result.clusters],
+        "clusters": described["clusters"],
         "buried": reasons or [{"rank": rank} for rank in result.buried_ranks],
         "buried_after": BURIED_AFTER,
         "notes": [f"{result.method} method", result.language.title()],
@@ -60,13 +58,17 @@ def _shown(hit: Mapping[str, Any], fields: Sequence[str] | None) -> dict[str, st
 
 
 def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> str:
-    style, script = _static("page.css"), "\n".join(map(_static, scripts))
+    style, script = (
+        asset("theme.css", "page/static/page.css"),
+        asset(*(f"page/static/{name}" for name in scripts)),
+    )
     policy = (
-        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
+        f"default-src 'none'; script-src {policy_digest(script)}; "
+        f"style-src {policy_digest(style)}; "
         f"connect-src '{'none' if data else 'self'}'; img-src data:; base-uri 'none'; "
         "form-action 'none'; require-trusted-types-for 'script'"
     )
-    return Template(_static("page.html")).substitute(
+    return Template(asset("page/static/page.html")).substitute(
         policy=policy,
         title=title,
         heading=heading,
@@ -74,11 +76,3 @@ def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> s
         script=script,
         data=json.dumps(data).replace("<", "\\u003c"),  # so no text can end the script element
     )
-
-
-def _static(name: str) -> str:
-    return (files("unbury.web.page") / "static" / name).read_text(encoding="utf-8")
-
-
-def _digest(source: str) -> str:
-    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -7,13 +7,15 @@ from typing import Any
 
 from unbury.opensearch.collection import open_collection
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading import top_hits
+from unbury.opensearch.reading.ranked import top_hits
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
 from unbury.web.page.render import view_data
+from unbury.web.queue import stop_if_abandoned
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query
-from unbury.workflows.search import cluster_hits, job_body
+from unbury.workflows.search import cluster_hits
+from unbury.workflows.source import job_search
 
 
 def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> Json:
@@ -26,8 +28,10 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
         settings=replace(options.settings, method=method, explain=True),
     )
     collection = open_collection(caller.client, job.index, options.fields)
-    hits = top_hits(caller.client, job.index, job_body(job, collection), job.size)
+    hits = top_hits(caller.client, job_search(job, collection), job.size)
+    stop_if_abandoned()
     space = caller.space(job.index, collection.fields, job.settings.language) if hits else None
+    stop_if_abandoned()
     started = perf_counter()
     found = cluster_hits(job, collection, hits, space)
     took = f"grouped in {1000 * (perf_counter() - started):,.0f} ms"

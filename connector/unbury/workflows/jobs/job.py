@@ -2,22 +2,27 @@
 
 import dataclasses
 import hashlib
+import math
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.errors import InputError, unknown
 from unbury.files import read_lines, read_text
 from unbury.limits import MAX_HITS
 from unbury.settings import Settings
-from unbury.workflows.jobs.queries import Query, as_text, read_query
+from unbury.workflows.jobs.categories import OwnCategory, read_categories
+from unbury.workflows.jobs.queries import Query, as_text, read_query, without_size
 
 LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+Period = Literal["hour", "day", "week", "month"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Job:
     fields: tuple[str, ...] = ()
     size: int = 200
     vector_field: str | None = None
+    search_pipeline: str | None = None
 
     space: Path | None = None
     fit_query: Query | None = None
@@ -36,7 +42,14 @@ class Job:
 
     tag_documents: bool = False
     tag_field: str = "clusters"
+    adopt_tags: bool = False
     all: bool = False
+    relearn: bool = False
+    new_only: bool = False
+    categories: tuple[OwnCategory, ...] = ()
+    time_field: str | None = None
+    period: Period | None = None
+    keep_tags: bool = False
     slice_size: int = 1_000_000
     allow_empty: bool = False
     writes_per_second: float | None = None
@@ -53,10 +66,12 @@ class Job:
         for name in ("query", "fit_query"):
             if options.get(name) is not None:
                 options[name] = read_query(options[name], folder)
-        if isinstance(body := options.get("query"), dict) and "size" in body:
-            options.setdefault("size", body.pop("size"))
+        options["query"], size = without_size(options["query"])
+        if size is not None:
+            options.setdefault("size", size)
         if options.get("space"):
             options["space"] = _existing(folder, options["space"])
+        options["categories"] = read_categories(options.get("categories", ()), folder)
         options["fields"] = tuple(options.get("fields", ()))
         return cls(**options, settings=settings)
 
@@ -71,11 +86,23 @@ class Job:
             ("refit_below", 0 <= self.refit_below <= 1, "from 0 to 1"),
             ("tag_field", re.fullmatch(r"[^\W_][\w-]*", self.tag_field), "a name without dots"),
             ("slice_size", self.slice_size >= 1, "1 or more"),
-            ("writes_per_second", (r := self.writes_per_second) is None or r >= 1, "1 or more"),
+            ("search_pipeline", self.search_pipeline != "", "a pipeline's name, or none"),
             ("lock_seconds", 0.5 <= self.lock_seconds <= 3600, "from 0.5 to 3,600"),
         ):
             if not holds:
                 raise InputError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
+        check_rate(self.writes_per_second)
+        for name, needed in (
+            ("categories", "all"),
+            ("time_field", "all"),
+            ("period", "time_field"),
+        ):
+            if getattr(self, name) and not getattr(self, needed):
+                raise InputError(f"{name} takes effect only with {needed}.")
+        if self.relearn and self.new_only:
+            raise InputError(
+                "Give relearn or new_only, not both: new topics are for every document."
+            )
         if self.refit_after is not None:
             duration(self.refit_after)
 
@@ -102,6 +129,14 @@ def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:
     settings = Settings.of(**options)
     parse_synonyms(settings.synonyms, source=str(source))
     return settings
+
+
+def check_rate(writes_per_second: float | None) -> None:
+    if writes_per_second is not None and not 1 <= writes_per_second < math.inf:
+        raise InputError(
+            f"writes_per_second must be a number from 1 up, not {writes_per_second!r}. "
+            "Leave it out for no limit."
+        )
 
 
 def duration(text: str) -> timedelta:

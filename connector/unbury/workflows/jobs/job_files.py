@@ -14,11 +14,12 @@ from unbury.core.text.language import named
 from unbury.errors import InputError, unknown
 from unbury.files import read_lines, read_text
 from unbury.workflows.jobs.job import KEYS, Job
-from unbury.workflows.jobs.queries import parse_query
+from unbury.workflows.jobs.queries import Query, parse_query, without_size
 
 FORMAT_VERSION = 1
 FILE_KEYS = (*KEYS, "queries")
-_TYPES = get_type_hints(Job) | {"space": str, "lexicon": str, "queries": str | list[str]}
+_TYPES = get_type_hints(Job) | {"space": str, "lexicon": str, "queries": str | list[Query]}
+_TYPES |= {"categories": list[dict[str, Any]]}
 
 
 def read_jobs(path: Path, overrides: dict[str, Any] | None = None) -> list[Job]:
@@ -80,14 +81,18 @@ def _jobs(options: dict[str, Any], folder: Path) -> list[Job]:
             raise InputError("It holds no query.")
         parsed = [_parse_line(line) for line in lines]
     first = Job.of(folder, **options, query="*")
-    jobs = [replace(first, query=query, name="") for query in parsed]
+    jobs = []
+    for query in parsed:
+        query, size = without_size(query)
+        size = first.size if size is None or "size" in options else size
+        jobs.append(replace(first, query=query, size=size, name=""))
     if "name" in options:
         jobs = [replace(job, name=f"{first.name}-{job.query_hash}") for job in jobs]
     return list({job.name: job for job in jobs}.values())
 
 
-def _parse_line(line: str) -> Any:
-    with _naming(repr(line[:60])):
+def _parse_line(line: Query) -> Query:
+    with _naming(repr(str(line)[:60])):
         return parse_query(line)
 
 

@@ -14,8 +14,14 @@ EVERYTHING = "*"
 # These shape the answer, which is unbury's business.
 _IGNORED = {"_source", "fields", "stored_fields", "docvalue_fields", "highlight", "explain"}
 _IGNORED |= {"aggs", "aggregations", "suggest", "profile", "track_total_hits", "version"}
-_IGNORED |= {"terminate_after"}  # it would hide a partial answer
-_BODY_PARTS = _IGNORED | {"query", "size", "sort", "post_filter", "min_score"}
+_IGNORED |= {"script_fields", "seq_no_primary_term"}
+_REFUSED = {
+    "terminate_after": "it would pass a partial answer off as whole",
+    "pit": "the index is named apart from the body",
+}
+_BODY_PARTS = {*_IGNORED, *_REFUSED, "query", "size", "sort", "post_filter", "min_score", "from"}
+_BODY_PARTS |= {"retriever", "search_pipeline", "collapse", "rescore", "derived"}
+_BODY_PARTS |= {"runtime_mappings"}
 _BY_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix"}
 _ACROSS_FIELDS = {"multi_match", "query_string", "simple_query_string", "combined_fields"}
 
@@ -51,7 +57,16 @@ def _parse(given: object) -> Query:
         raise InputError(f"The query starts with {{ but is not JSON: {error}.") from error
     if body and not body.keys() & _BODY_PARTS:
         return {"query": body}
+    for part in body.keys() & _REFUSED:
+        raise InputError(f"Leave `{part}` out of the search body: {_REFUSED[part]}.")
     return {part: value for part, value in body.items() if part not in _IGNORED}
+
+
+def without_size(query: Query) -> tuple[Query, Any]:
+    """A body's size is the job's, and so no part of what names it."""
+    if isinstance(query, str):
+        return query, None
+    return {part: value for part, value in query.items() if part != "size"}, query.get("size")
 
 
 def as_text(query: Query) -> str:
@@ -65,7 +80,7 @@ def words_of(query: Query) -> str:
     """What was searched for, which makes no label."""
     if isinstance(query, str):
         return "" if query == EVERYTHING else query
-    return " ".join(_texts(query.get("query")))
+    return " ".join(_texts([query.get("query"), query.get("retriever")]))
 
 
 def _texts(node: object) -> Iterator[str]:

@@ -1,0 +1,60 @@
+"""A job's topics for the terminal and for spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from unbury.cli.tables import counted
+from unbury.cli.terminal import printable, say, say_table
+from unbury.workflows.overview import ListedTopic, Overview
+
+# Where a spreadsheet would see a formula: at a cell's start, which a semicolon is in some locales.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
+_NUMBER = re.compile(r"[\d.,:/ -]+(?:e\d+)?", re.IGNORECASE)
+
+
+def show_overview(overview: Overview) -> None:
+    rows = [row for topic in overview.topics for row in _rows(topic)]
+    if rows:
+        say_table(("ID", "DOCUMENTS", "TREND", "LABEL"), rows)
+        say()
+    subtopics = sum(len(topic.children) for topic in overview.topics)
+    say(
+        f"{counted(len(overview.topics), 'topic')} and {counted(subtopics, 'sub-topic')} in "
+        f"{counted(overview.documents, 'document')}, of which {overview.unplaced:,} are in none."
+    )
+    if overview.hidden:
+        say("Hidden: " + ", ".join(f"{key} ({label})" for key, label in overview.hidden.items()))
+
+
+def as_spreadsheet(overview: Overview) -> bytes:
+    """With a byte-order mark, without which Excel does not take it for UTF-8."""
+    text = io.StringIO()
+    table = csv.writer(text)
+    columns = ("id", "parent", "label", "size", "trend", "lift", "broader", "keywords", "example")
+    table.writerow([*columns, *overview.periods])
+    for top in overview.topics:
+        for topic in (top, *top.children):
+            parent = "" if topic is top else top.id
+            example = next(filter(None, (each.title for each in topic.examples)), "")
+            names = map(_cell, (topic.id, parent, topic.label))
+            words = map(_cell, (topic.broader or "", ", ".join(topic.keywords), example))
+            table.writerow([*names, topic.size, topic.trend, topic.lift, *words, *topic.counts])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cell(text: str) -> str:
+    """An apostrophe keeps it text."""
+    text = printable(text)
+    return f"'{text}" if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+
+
+def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str]:
+    label = lead + topic.label + (f" ({topic.broader})" if topic.broader else "")
+    trend = f"rising {topic.lift:.1f}x" if topic.trend == "rising" else topic.trend or ""
+    yield topic.id, topic.size, trend, label + " (pinned)" * topic.pinned
+    titles = [example.title for example in topic.examples if example.title]
+    yield from (f"{'':16}{title}" for title in titles[: 3 if topic.trend else int(not lead)])
+    for child in topic.children:
+        yield from _rows(child, "- ")

@@ -1,0 +1,106 @@
+"""The commands that review and correct a job's topics: `topics`, `pin`, `merge` and `hide`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unbury.cli.options import AsJson, JobName, Prefix, Url, connected
+from unbury.cli.terminal import say, say_json
+from unbury.errors import InputError
+from unbury.files import file_errors
+
+_FOLLOW = "Tags follow at the next run."
+
+
+def topics(
+    job: JobName,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+    html: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Also save a report with charts.")
+    ] = None,
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """List a job's topics with their full sizes, the new and the rising ones first.
+
+    Example: unbury topics tickets --html tickets.html
+    """
+    with connected(url, prefix) as store:
+        from unbury.cli.topic_tables import as_spreadsheet, show_overview
+        from unbury.web.report.render import render_report
+        from unbury.workflows.overview import overview
+
+        if as_json and as_csv:
+            raise InputError("Give --json or --csv, not both.")
+        found = overview(store, job)
+        if html:
+            with file_errors(html):
+                html.write_text(render_report(found), encoding="utf-8", errors="replace")
+        if as_json:
+            say_json(found)
+        elif as_csv:
+            sys.stdout.buffer.write(as_spreadsheet(found))
+        else:
+            show_overview(found)
+
+
+def pin(
+    job: JobName,
+    cluster_id: Annotated[str, typer.Argument(help="The cluster's ID.")],
+    label: Annotated[str | None, typer.Argument(help="Its label from now on.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Let unbury name it again.")] = False,
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """Give a cluster a label that stays.
+
+    Example: unbury pin solar 3f2a91c0d4 "Rooftop panels"
+    """
+    with connected(url, prefix) as store:
+        from unbury.workflows.corrections import pin
+
+        if remove == (label is not None):
+            raise InputError("Give either a label or --remove.")
+        pin(store, job, cluster_id, label)
+        say(f"{'Unpinned' if remove else 'Pinned'} {cluster_id}. {_FOLLOW}")
+
+
+def merge(
+    job: JobName,
+    ids: Annotated[list[str], typer.Argument(metavar="ID ID...", help="The first one survives.")],
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """Make one topic of several, in a job that runs with --all.
+
+    Example: unbury merge tickets a3f2a91c0d b81c7e2245
+    """
+    with connected(url, prefix) as store:
+        from unbury.workflows.corrections import merge
+
+        survivor, *others = ids
+        if not others:
+            raise InputError("Give two IDs or more.")
+        merge(store, job, survivor, others)
+        say(f"Merged {', '.join(others)} into {survivor}. {_FOLLOW}")
+
+
+def hide(
+    job: JobName,
+    topic_id: Annotated[str, typer.Argument(metavar="ID", help="A topic or sub-topic.")],
+    remove: Annotated[bool, typer.Option("--remove", help="Show it again.")] = False,
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """Leave a topic out of the lists and the tags, in a job that runs with --all.
+
+    Example: unbury hide tickets a3f2a91c0d
+    """
+    with connected(url, prefix) as store:
+        from unbury.workflows.corrections import hide
+
+        hide(store, job, topic_id, hidden=not remove)
+        say(f"{'Showing' if remove else 'Hid'} {topic_id}. {_FOLLOW}")

@@ -1,0 +1,88 @@
+"""Says in one line, free of secrets, why a request failed."""
+
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import responses
+
+from opensearchpy import exceptions
+
+from unbury.errors import UnburyError
+
+_REASON_CHARS = 400
+
+
+@contextmanager
+def opensearch_errors() -> Iterator[None]:
+    """Turns the client's exceptions into an UnburyError that names the cause."""
+    try:
+        yield
+    except exceptions.OpenSearchException as error:
+        raise UnburyError(explain(error)) from None
+
+
+def explain(error: exceptions.OpenSearchException) -> str:
+    """One line, free of secrets, for an exception of a client from `connect`."""
+    if isinstance(error, exceptions.SerializationError):
+        return "The reply is not OpenSearch's JSON. Is the URL that of a proxy or of Dashboards?"
+    if not isinstance(error, exceptions.TransportError):
+        return f"OpenSearch failed: {one_line(str(error.args[0]))}"
+    server = f"OpenSearch at {error.address}" if hasattr(error, "address") else "OpenSearch"
+    if isinstance(error, exceptions.ConnectionError):
+        return _unreachable(error, server)
+    if error.status_code == 401:
+        return (
+            f"{server} wants other credentials (401). Set OPENSEARCH_USERNAME and "
+            "OPENSEARCH_PASSWORD, or OPENSEARCH_API_KEY, or OPENSEARCH_TOKEN."
+        )
+    reason = _reason(error)
+    for secret in getattr(error, "secrets", ()):
+        reason = reason.replace(secret, "[hidden]")
+    reason = one_line(reason)
+    if error.error == "index_not_found_exception":
+        return f"{server} has {reason}."
+    if error.error == "index_closed_exception":
+        return f"{server} has closed that index."
+    if error.status_code == 403:
+        return f"{server} denied the request (403): {reason}."
+    return f"{server} answered {error.status_code}: {reason}."
+
+
+def _unreachable(error: exceptions.ConnectionError, server: str) -> str:
+    if isinstance(error, exceptions.ConnectionTimeout):
+        return f"{server} did not answer in time. OPENSEARCH_TIMEOUT sets the seconds to wait."
+    cause = error.info
+    while isinstance(cause, BaseException) and (inner := cause.__cause__ or cause.__context__):
+        cause = inner
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return (
+            f"The certificate of {server} is not trusted: {cause.verify_message.rstrip('.')}. "
+            "OPENSEARCH_CA_CERT names the file of a private CA."
+        )
+    if isinstance(cause, ssl.SSLError):
+        return (
+            f"TLS with {server} failed ({cause.reason}). It may speak plain http, or want a "
+            "client certificate (OPENSEARCH_CLIENT_CERT)."
+        )
+    if isinstance(cause, ConnectionResetError):
+        hint = " It may speak only https." if " http://" in server else ""
+        return f"{server} closed the connection without a reply.{hint}"
+    detail = getattr(cause, "strerror", None) or type(cause).__name__
+    return f"Cannot reach {server}: {detail}. Is it running? --url or OPENSEARCH_URL says where."
+
+
+def _reason(error: exceptions.TransportError) -> str:
+    """The engine's root cause, or else the title of a proxy's error page."""
+    match error.info:
+        case {"error": {"root_cause": [{"reason": str(reason)}, *_]}}:
+            return reason
+        case {"error": {"reason": str(reason)} | str(reason)} | {"message": str(reason)}:
+            return reason
+    title = re.search(r"<title>(?:\d{3} )?([^<]+)", str(error.error))
+    return title[1] if title else responses.get(int(error.status_code), "no reason given")
+
+
+def one_line(text: str) -> str:
+    printable = "".join(char if char.isprintable() else " " for char in text[:_REASON_CHARS])
+    return " ".join(printable.split()).rstrip(".?")

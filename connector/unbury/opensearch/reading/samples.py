@@ -1,0 +1,43 @@
+"""Seeded samples of a search's matches."""
+
+import hashlib
+import heapq
+
+from opensearchpy import OpenSearch
+
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.scrolls import identities, scan
+from unbury.opensearch.reading.searches import Identity, Search, count, identity
+
+MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
+
+
+def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
+    """About `size` of the matches, in order of ID."""
+    if (total := count(client, matches)) > size:
+        draw = {"random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
+        drawn = {"query": matches.body["query"], **draw, "min_score": 1 - size / total}
+        matches = matches.plus(query={"function_score": drawn})
+    return sorted(scan(client, matches), key=identity)
+
+
+def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:
+    """A sample that writes do not reshuffle: it goes by hashes of the IDs.
+
+    `shards` is the most that any of the indices has.
+    """
+    if (total := count(client, matches)) <= size:
+        return sorted(scan(client, matches), key=lambda hit: _lot(identity(hit)))
+    # Of many matches, the first slice of each shard is enough. The server slices by _id too.
+    parts = [matches]
+    if (spare := min(total // (2 * size), MOST_SLICES // shards)) >= 2:
+        slices = shards << spare.bit_length() - 1  # by powers of two, so that growth changes little
+        parts = [matches.plus(slice={"id": number, "max": slices}) for number in range(shards)]
+    keys = {key for part in parts for key in identities(client, part)}
+    drawn = set(heapq.nsmallest(size, keys, key=_lot))
+    found = scan(client, matches.among(key[1] for key in drawn))
+    return sorted((h for h in found if identity(h) in drawn), key=lambda hit: _lot(identity(hit)))
+
+
+def _lot(key: Identity) -> tuple[bytes, Identity]:
+    return hashlib.blake2s(key[1].encode(errors="replace"), digest_size=8).digest(), key

@@ -1,0 +1,26 @@
+"""The aggregation index: a document for each of a job's top-level clusters."""
+
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.locks import Lock
+
+
+def read_clusters(store: Store, job: str) -> list[Json]:
+    return sorted(store.find(store.clusters, dict, job=job), key=lambda found: found["rank"])
+
+
+def write_clusters(lock: Lock, documents: list[Json]) -> None:
+    index = lock.store.clusters
+    lock.write(*(put(index, _key(d["job"], d["cluster_id"]), d) for d in documents))
+
+
+def replace_clusters(lock: Lock, job: str, documents: list[Json]) -> None:
+    """Writes the new clusters before it deletes the old, so that there always are some."""
+    index = lock.store.clusters
+    gone = lock.store.ids(index, job=job) - {_key(job, d["cluster_id"]) for d in documents}
+    write_clusters(lock, documents)
+    lock.write(*(delete(index, key) for key in gone))
+
+
+def _key(job: str, cluster_id: str) -> str:
+    return f"{job}:{cluster_id}"

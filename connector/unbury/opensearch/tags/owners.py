@@ -1,0 +1,42 @@
+"""Whose tags these are. Jobs of two prefixes may have one name, which is all that a tag holds.
+
+So the index's mapping records, in `_meta`, the prefix that each job's tags belong to.
+"""
+
+from opensearchpy import OpenSearch
+
+from unbury.opensearch.tags.holders import holders
+from unbury.opensearch.tags.safety import UnsafeToTagError
+from unbury.opensearch.tags.targets import OWNERS, Target
+
+_FIX = "Name another --job or --tag-field, take the tags over with --adopt-tags"
+
+
+def check_owner(
+    client: OpenSearch, target: Target, job: str, prefix: str, has_tagged: bool
+) -> None:
+    """Tags with no record, as in a copy, are the job's own only if it `has_tagged` that field."""
+    if (owner := target.owners.get(job)) not in (None, prefix):
+        cause = (
+            f"the tags of job {job!r} in its field {target.field!r} belong to the prefix {owner}"
+        )
+        raise UnsafeToTagError(target.name, cause, _FIX)
+    if owner is None and not has_tagged and next(holders(client, [target], job), None):
+        cause = f"it has tags of a job {job!r} that the prefix {prefix} has no record of"
+        raise UnsafeToTagError(target.name, cause, _FIX)
+
+
+def set_owner(client: OpenSearch, target: Target, job: str, prefix: str | None) -> None:
+    """The server replaces `_meta` as a whole, so it is read again at the last moment."""
+    if target.owners.get(job) == prefix:
+        return
+    meta = client.indices.get_mapping(index=target.name)[target.name]["mappings"].get("_meta", {})
+    fields = meta.pop(OWNERS, {})
+    owners = fields.pop(target.field, {})
+    if (owner := owners.pop(job, None)) not in (prefix, target.owners.get(job), None):
+        cause = f"a job {job!r} of the prefix {owner} has just begun to tag it"
+        raise UnsafeToTagError(target.name, cause, _FIX)
+    owners |= {job: prefix} if prefix else {}
+    fields |= {target.field: owners} if owners else {}
+    meta |= {OWNERS: fields} if fields else {}
+    client.indices.put_mapping(index=target.name, body={"_meta": meta})

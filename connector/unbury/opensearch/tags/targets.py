@@ -1,0 +1,118 @@
+"""What the mapping and settings of each index say about tagging it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from opensearchpy import OpenSearch
+
+from unbury.opensearch.collection import closed_among
+from unbury.opensearch.mappings import TAG_ARRAYS, Json, mapped_fields
+from unbury.opensearch.store.indices import check_format
+from unbury.opensearch.tags.numbers import NumberRules
+
+FORMAT_VERSION = 1
+OWNERS = "unbury_tags"  # in the mapping's `_meta`: field -> job -> prefix
+
+_INDEXED = "unbury_indexed"  # in a field's `meta`: the UUID of an index with no unindexed tags
+_BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")
+
+# How the tags' field is mapped. A reindex into an index with no mapping makes it text.
+Layout = Literal["absent", "keyword", "text", "foreign"]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A concrete, open index, and one field of tags in it."""
+
+    name: str
+    field: str
+    uuid: str
+    shards: int
+    resized: bool
+    hazard: str | None  # why no document of it may be updated
+    layout: Layout
+    spec: Json  # the field's mapping as it is, or as it will be put
+    owners: dict[str, str]  # job -> prefix
+    unverified: bool  # its documents may hold the field in `_source` alone
+    takes_scripts: bool
+    numbers: NumberRules
+
+    @property
+    def searchable(self) -> bool:
+        """Whether a term query finds every tag."""
+        return self.layout in ("absent", "keyword") and not self.unverified
+
+
+def find_targets(client: OpenSearch, index: str, field: str) -> tuple[list[Target], list[str]]:
+    """The open indices behind a name, and the names of the closed. A missing one is left out."""
+    found = client.indices.get(
+        index=index, flat_settings=True, ignore_unavailable=True, expand_wildcards="open,closed"
+    )
+    closed = closed_among(client, found)
+    return [_target(name, field, found[name]) for name in sorted(found.keys() - closed)], closed
+
+
+def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
+    """`verified` notes that every tag in the index is searchable, so that no run looks again."""
+    meta = {"unbury_format": str(FORMAT_VERSION)} | ({_INDEXED: target.uuid} if verified else {})
+    parts = {name: part | {"meta": meta} for name, part in target.spec["properties"].items()}
+    body = {"properties": {target.field: target.spec | {"properties": parts}}}
+    client.indices.put_mapping(index=target.name, body=body)
+
+
+def _target(name: str, field: str, index: Json) -> Target:
+    mapping, settings = index["mappings"], index["settings"]
+    properties, uuid = mapping.get("properties", {}), settings["index.uuid"]
+    spec = properties.get(field)
+    metas = [part.get("meta", {}) for part in (spec or {}).get("properties", {}).values()]
+    for meta in metas:
+        check_format(meta.get("unbury_format", 1), f"The field {field} of {name}", FORMAT_VERSION)
+    maps_all = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
+    keywords = {array: {"type": "keyword"} for array in TAG_ARRAYS}
+    return Target(
+        name=name,
+        field=field,
+        uuid=uuid,
+        shards=int(settings["index.number_of_shards"]),
+        resized="index.resize.source.uuid" in settings,
+        hazard=_hazard(mapping.get("_source", {}), settings),
+        layout=_layout(spec),
+        spec=spec or {"type": "object", "dynamic": False, "properties": keywords},
+        owners=mapping.get("_meta", {}).get(OWNERS, {}).get(field, {}),
+        unverified=not maps_all and not any(meta.get(_INDEXED) == uuid for meta in metas),
+        takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(properties)),
+        numbers=NumberRules.of(mapping),
+    )
+
+
+def _layout(spec: Json | None) -> Layout:
+    if spec is None:
+        return "absent"
+    parts = spec.get("properties", {})
+    if parts.keys() != TAG_ARRAYS or spec.get("type", "object") != "object":
+        return "foreign"
+    if spec.get("enabled") is False or any("copy_to" in part for part in parts.values()):
+        return "foreign"
+    types = {part.get("type") for part in parts.values()}
+    return "keyword" if types == {"keyword"} else "text" if types == {"text"} else "foreign"
+
+
+def _hazard(source: Json, settings: Json) -> str | None:
+    on = {name.removeprefix("index.") for name, value in settings.items() if value == "true"}
+    kind = str(settings.get("index.mode", "standard")).lower()
+    usual = "synthetic" if kind in ("logsdb", "time_series") else "stored"
+    mode = str(source.get("mode") or settings.get("index.mapping.source.mode", usual)).lower()
+    if source.get("enabled") is False or mode == "disabled":
+        return "its `_source` is disabled"
+    if source.get("excludes") or source.get("includes"):
+        return "its `_source` is trimmed, and an update would erase the fields left out"
+    if kind == "time_series":
+        return "it is a time-series index, which takes no updates"
+    if mode == "synthetic" or "derived_source.enabled" in on:
+        return "its `_source` is derived from the index, and an update would rewrite its values"
+    if "append_only.enabled" in on:
+        return "it is append-only"
+    for block in _BLOCKS:
+        if f"blocks.{block}" in on:
+            return f"it has a write block (index.blocks.{block})"
+    return None

@@ -1,0 +1,36 @@
+"""The form of tags in a document: two arrays whose values each start with their job."""
+
+from unbury.core.hits.fields import OWN_TAG
+from unbury.opensearch.mappings import TAG_ARRAYS, Json
+
+Tags = tuple[tuple[str, ...], tuple[str, ...]]  # cluster IDs and labels
+NO_TAGS: Tags = ((), ())
+EMPTY: Json = {"ids": [], "labels": []}  # stays where the field cannot be removed
+
+
+def tag_prefix(job: str) -> str:
+    """A keyword matches only as a whole, so no user's query finds a tag that starts with this."""
+    return f"[{job}] "
+
+
+def are_tags(value: object) -> bool:
+    return value == EMPTY or (
+        isinstance(value, dict)
+        and value.keys() == TAG_ARRAYS
+        and all(isinstance(tags, list) and tags for tags in value.values())
+        and all(isinstance(t, str) and OWN_TAG.match(t) for tags in value.values() for t in tags)
+    )
+
+
+def carries(hit: Json, field: str, job: str) -> bool:
+    value, prefix = hit.get("_source", {}).get(field), tag_prefix(job)
+    return are_tags(value) and any(tag.startswith(prefix) for tag in value["ids"])
+
+
+def replaced(job: str, present: Tags, wanted: Tags) -> Json:
+    """The field's new value: other jobs' tags, and these of this job."""
+    prefix = tag_prefix(job)
+    return {
+        name: sorted({t for t in there if not t.startswith(prefix)} | {prefix + t for t in ours})
+        for name, there, ours in zip(("ids", "labels"), present, wanted, strict=True)
+    }

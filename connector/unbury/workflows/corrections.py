@@ -1,0 +1,104 @@
+"""People's corrections of a job's topics. Documents follow at the job's next run."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from unbury import TopicSet
+from unbury.errors import InputError, UnburyError, unknown
+from unbury.opensearch.store.blobs import drop_blobs, write_blob
+from unbury.opensearch.store.clusters import read_clusters, replace_clusters, write_clusters
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import Counts
+from unbury.results import BuriedReason
+from unbury.workflows.jobs.categories import checked_label
+from unbury.workflows.journal import Journal
+from unbury.workflows.report import Subject, cluster_documents
+from unbury.workflows.run_all.describing import describe
+from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
+from unbury.workflows.upkeep import holding
+
+
+def pin(store: Store, job: str, cluster_id: str, label: str | None) -> None:
+    """Fixes a cluster's label, or with None frees it."""
+    label = None if label is None else checked_label(label)
+    with holding(store, job) as journal:
+        state = journal.state
+        if not state.assigned:
+            _pin_in_list(journal, cluster_id, label)
+            return
+        categories = state.learnt.by_query.values() if state.learnt else ()
+        if label and label.casefold() in map(str.casefold, categories):
+            raise InputError(f"{label!r} is the label of one of this job's categories.")
+        _correct(journal, [cluster_id], lambda topics: topics.pin(cluster_id, label))
+
+
+def merge(store: Store, job: str, survivor: str, others: Sequence[str]) -> None:
+    with holding(store, job) as journal:
+        _correct(journal, [survivor, *others], lambda topics: topics.merge(survivor, *others))
+
+
+def hide(store: Store, job: str, topic_id: str, hidden: bool = True) -> None:
+    with holding(store, job) as journal:
+        _correct(journal, [topic_id], lambda topics: topics.hide(topic_id, hidden))
+
+
+def _pin_in_list(journal: Journal, key: str, label: str | None) -> None:
+    state = journal.state
+    topics = {topic.id: topic for topic in state.topics}
+    if (topic := topics.get(key)) is None:
+        raise unknown("cluster", key, topics)
+    pins = {other: pinned for other, pinned in state.pins.items() if other != key}
+    if label:
+        if topic.absent:
+            fate = f"has merged into {topic.merged_into}" if topic.merged_into else "is gone"
+            raise InputError(f"The cluster {key} {fate}, so a label on it would show nowhere.")
+        shown = {t.id: t.label for t in state.topics if not t.absent and t.id != key} | pins
+        for other, taken in shown.items():
+            if taken.casefold() == label.casefold():
+                raise InputError(f"{label!r} is the label of {other}. Pin another on that first.")
+        pins[key] = label
+    journal.note_pins(pins)
+    change = {"label": label or topic.label, "pinned": bool(label)}
+    recorded = read_clusters(journal.lock.store, state.job)
+    write_clusters(journal.lock, [each | change for each in recorded if each["cluster_id"] == key])
+
+
+def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], TopicSet]) -> None:
+    """The counts of an ID that the correction does away with go to the first."""
+    lock, state = journal.lock, journal.state
+    if not (state.learnt and state.assigned):
+        raise InputError(
+            f"Only a topic set can be corrected that way, and {state.job} has none until a run "
+            "with --all has finished."
+        )
+    learnt, assigned = state.learnt, state.assigned
+    for key in learnt.by_query.keys() & ids:
+        raise InputError(f"{key} is the category {learnt.by_query[key]!r}. Edit the job file.")
+    if not (before := load_taxonomy(lock.store, learnt.blob, learnt.by_query)):
+        raise UnburyError(f"This job's topic set is gone from {lock.store.spaces}.")
+    after = Taxonomy(correct(before.topic_set), learnt.by_query)
+    heirs = dict.fromkeys(before.paths.keys() - after.paths.keys(), ids[0])
+
+    def moved(counts: Mapping[str, int]) -> dict[str, int]:
+        return sum((Counter({heirs.get(k, k): n}) for k, n in counts.items()), Counter[str]())
+
+    periods = {start: moved(counts) for start, counts in assigned.counts.periods.items()}
+    baseline = Counter(assigned.baseline) + after.sizes(moved(assigned.counts.total))
+    assigned = replace(
+        assigned,
+        counts=Counts(moved(assigned.counts.total), periods),
+        top=[(index, key, heirs.get(finest, finest)) for index, key, finest in assigned.top],
+        baseline=baseline - before.sizes(assigned.counts.total),
+        arrived=moved(assigned.arrived),
+    )
+    recorded = read_clusters(lock.store, state.job)
+    reasons = [BuriedReason(**reason) for each in recorded for reason in each["buried_reasons"]]
+    learnt = replace(learnt, blob=write_blob(lock, learnt.blob.name, after.topic_set.to_bytes()))
+    description = describe(after, learnt, assigned)
+    journal.note_topic_set(learnt, assigned, description.records, description.pins)
+    subject = Subject(state.job, state.index, state.query)
+    facts = description.clusters, description.tracked, reasons, journal.started
+    replace_clusters(lock, state.job, cluster_documents(subject, *facts))
+    drop_blobs(lock, learnt.blob.name, keep=set(learnt.blob.keys))

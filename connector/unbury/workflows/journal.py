@@ -1,0 +1,122 @@
+"""The one place where a job's state changes. Each change is written at once."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.locks import Lock
+from unbury.opensearch.store.records import (
+    Assigned,
+    JobState,
+    Learnt,
+    Run,
+    Sweep,
+    TopicRecord,
+    read_state,
+    write_state,
+)
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import as_text
+from unbury.workflows.report import RunReport
+from unbury.workflows.tagging import Tagging
+
+HISTORY = 20  # runs kept for each job
+
+
+def state_for(store: Store, job: Job) -> JobState:
+    state = read_state(store, job.name) or JobState(job.name, job.index)
+    if state.index != job.index:  # a reindex may have copied tags to whatever was behind the name
+        state = replace(state, tagged=with_indices(state.tagged, state.index))
+    return replace(state, index=job.index, query=as_text(job.query))
+
+
+def with_indices(tagged: dict[str, list[str]], *names: str) -> dict[str, list[str]]:
+    return {field: sorted({*indices, *names}) for field, indices in tagged.items()}
+
+
+class Journal:
+    def __init__(self, lock: Lock, state: JobState) -> None:
+        self.lock, self.state = lock, state
+        self.started: datetime = now()
+
+    def begin_list(
+        self,
+        tagging: Tagging | None,
+        topics: list[TopicRecord],
+        label_rules: str,
+        top_ids: list[str],
+        known_words: float | None,
+    ) -> None:
+        facts = {"topics": topics, "label_rules": label_rules, "sweep": None, "assigned": None}
+        self._begin(tagging, top_ids, known_words, **facts)
+
+    def begin_all(
+        self,
+        tagging: Tagging | None,
+        learnt: Learnt,
+        sweep: Sweep | None,
+        top_ids: list[str],
+        known_words: float | None,
+    ) -> None:
+        self._begin(tagging, top_ids, known_words, learnt=learnt, sweep=sweep)
+
+    def note_progress(self, sweep: Sweep) -> None:
+        self._write(sweep=sweep)
+
+    def note_topic_set(
+        self, learnt: Learnt, assigned: Assigned, topics: list[TopicRecord], pins: dict[str, str]
+    ) -> None:
+        self._write(learnt=learnt, assigned=assigned, topics=topics, pins=pins, sweep=None)
+
+    def note_pins(self, pins: dict[str, str]) -> None:
+        self._write(pins=pins)
+
+    def note_forgotten(self, tagged: dict[str, list[str]]) -> None:
+        kept = self.state
+        self.state = JobState(kept.job, kept.index, kept.query, runs=kept.runs[:1])
+        self._write(tagged=tagged, forgotten=True)
+
+    def finish(self, report: RunReport, tagged: dict[str, list[str]]) -> None:
+        result = report.found.result
+        facts = (result.hits, len(result.clusters), report.changes, report.tags)
+        run = Run(self.started, "ok", self._seconds(), *facts, new_only=report.new_only)
+        self._write(runs=self._with(run), last_success=now(), last_hits=result.hits, tagged=tagged)
+
+    def fail(self, error: str) -> None:
+        run = Run(self.started, "failed", self._seconds(), error=error)
+        self._write(runs=self._with(run))
+
+    def _begin(
+        self, tagging: Tagging | None, top_ids: list[str], known_words: float | None, **facts: Any
+    ) -> None:
+        """Names all that is about to be touched, so that it is found again after a kill."""
+        tagged = dict(self.state.tagged)
+        if tagging:
+            field = tagging.job.tag_field
+            tagged[field] = sorted({*tagged.get(field, ()), *tagging.indices})
+        self._write(
+            runs=self._with(Run(self.started, "unfinished")),
+            tagged=tagged,
+            top_ids=top_ids,
+            known_words=known_words,
+            last_hits=self.state.last_hits or len(top_ids),
+            forgotten=False,
+            **facts,
+        )
+
+    def _with(self, run: Run) -> list[Run]:
+        """Of successes with --new-only in a row only the last stays, or they would fill it all."""
+        earlier = [other for other in self.state.runs if other.started != run.started]
+        if run.new_only and earlier and earlier[0].new_only and not earlier[0].left_out:
+            del earlier[0]
+        return [run, *earlier][:HISTORY]
+
+    def _seconds(self) -> float:
+        return round((now() - self.started).total_seconds(), 2)
+
+    def _write(self, **changes: Any) -> None:
+        # Kept even if the write fails: its reply may be all that was lost.
+        self.state = replace(self.state, **changes)
+        write_state(self.lock, self.state)

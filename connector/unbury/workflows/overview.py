@@ -1,0 +1,157 @@
+"""A job's topics as people review them: the new and the rising ones first, with examples."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from opensearchpy import AuthorizationException, NotFoundError, RequestError
+
+from unbury.core.hits.display import title_of
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.searches import NO_PIPELINE, Search
+from unbury.opensearch.store.clusters import read_clusters
+from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.records import JobState
+from unbury.workflows.trends import Split, is_rising, lift, recent_periods
+from unbury.workflows.upkeep import existing_state
+
+_STAYS_NEW = timedelta(days=7)
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    title: str | None  # read from the index just now; None if that is not possible
+
+
+@dataclass(frozen=True)
+class ListedTopic:
+    id: str
+    label: str
+    size: int
+    broader: str | None
+    keywords: list[str]
+    pinned: bool
+    trend: Literal["new", "rising"] | None
+    lift: float | None
+    recent: int | None  # documents in the recent periods, or else those that the last run added
+    counts: list[int]  # parallel to the overview's periods
+    examples: list[Example]
+    children: list["ListedTopic"]
+
+
+@dataclass(frozen=True)
+class Overview:
+    job: str
+    index: str
+    query: str
+    updated: datetime | None
+    documents: int
+    unplaced: int  # documents in no topic that is shown
+    period: str | None
+    periods: list[str]  # the start of each that has documents
+    totals: list[int]  # documents in each
+    recent_periods: int  # how many of the last count as recent
+    topics: list[ListedTopic]
+    hidden: dict[str, str]  # ID -> label
+
+
+def overview(store: Store, job: str) -> Overview:
+    state = existing_state(store, job)
+    clusters, assigned = read_clusters(store, job), state.assigned
+    by_period = assigned.counts.periods if assigned else {}
+    periods = sorted(by_period)
+    totals = [sum(by_period[start].values()) for start in periods]
+    recent = recent_periods(totals)
+    documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
+    titles = _titles(store, state, clusters)
+
+    def split(cluster: Json, counts: list[int]) -> Split:
+        if periods:
+            return Split(sum(counts[-recent:]), sum(counts[:-recent]))
+        arrived = max(assigned.arrived.get(_id_of(cluster), 0), 0) if assigned else 0
+        return Split(min(arrived, cluster["size"]), max(cluster["size"] - arrived, 0))
+
+    parts = [split(cluster, []) for cluster in clusters]
+    every = Split(sum(part.recent for part in parts), sum(part.earlier for part in parts))
+    if periods:
+        every = split({}, totals)
+
+    def listed(cluster: Json) -> ListedTopic:
+        counts = [cluster.get("periods", {}).get(start, 0) for start in periods]
+        own = split(cluster, counts)
+        rises = is_rising(own, every)
+        is_new = _appeared_lately(state, _id_of(cluster)) or (rises and not own.earlier)
+        return ListedTopic(
+            id=_id_of(cluster),
+            label=cluster["label"],
+            size=cluster["size"],
+            broader=cluster["broader"],
+            keywords=cluster.get("keywords", []),
+            pinned=cluster.get("pinned", False),
+            trend="new" if is_new else "rising" if rises else None,
+            lift=lift(own, every),
+            recent=own.recent if every.recent and every.earlier else None,
+            counts=counts,
+            examples=[Example(key, titles.get(key)) for key in _examples_of(cluster)],
+            children=sorted(map(listed, cluster["children"]), key=_precedence),
+        )
+
+    if assigned:
+        placed = sum(cluster["size"] for cluster in clusters)
+    else:
+        placed = len({rank for cluster in clusters for rank in cluster["ranks"]})
+    return Overview(
+        job=job,
+        index=state.index,
+        query=state.query,
+        updated=state.last_success,
+        documents=documents,
+        unplaced=max(documents - placed, 0),
+        period=assigned.period if assigned else None,
+        periods=periods,
+        totals=totals,
+        recent_periods=recent,
+        topics=sorted(map(listed, clusters), key=_precedence),
+        hidden={topic.id: topic.label for topic in state.topics if topic.hidden},
+    )
+
+
+def _precedence(topic: ListedTopic) -> tuple[int, float, int]:
+    """A topic stands where the most notable of itself and its sub-topics would."""
+    standing = {"new": 0, "rising": 1, None: 2}[topic.trend]
+    own = standing, -(topic.lift or 0) if topic.trend else 0, -topic.size
+    return min([own, *(_precedence(child) for child in topic.children if child.trend)])
+
+
+def _appeared_lately(state: JobState, key: str) -> bool:
+    """What was there when the topics were learnt is no news."""
+    if not (state.learnt and state.assigned) or key in state.learnt.by_query:
+        return False
+    first_seen = state.learnt.first_seen.get(key, state.learnt.since)
+    return first_seen > max(state.learnt.since, now() - _STAYS_NEW)
+
+
+def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[str, str]:
+    """unbury's own indices hold no text of a single document, so it is read from the user's."""
+    ids = [
+        key for top in clusters for each in (top, *top["children"]) for key in _examples_of(each)
+    ]
+    fields = state.learnt.fields if state.learnt and state.assigned else None
+    body = {"query": {"ids": {"values": ids}}, "_source": fields or True}
+    with suppress(AuthorizationException, NotFoundError, RequestError):
+        hits = few(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True))
+        return {hit["_id"]: title_of(hit, fields) for hit in hits}
+    return {}
+
+
+def _id_of(cluster: Json) -> str:
+    return str(cluster.get("cluster_id") or cluster["id"])
+
+
+def _examples_of(cluster: Json) -> list[str]:
+    """A result list's cluster has its core."""
+    return list(cluster.get("examples") or cluster["core"])[:_EXAMPLES]

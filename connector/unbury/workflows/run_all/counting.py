@@ -1,0 +1,101 @@
+"""Counts documents by topic and by period. Periods are in UTC, and a week starts on Monday."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+from opensearchpy import OpenSearch
+
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.searches import Search, aggregate, count
+from unbury.opensearch.store.records import NO_TOPIC, Counts
+from unbury.opensearch.tags.holders import holder_searches, tag_buckets
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.run_all.taxonomy import Taxonomy
+from unbury.workflows.tagging import Tagging
+
+MOST_PERIODS = 92  # the latest are kept
+_HOUR = 3_600_000  # milliseconds
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def choose_period(client: OpenSearch, job: Job, matches: Search) -> str | None:
+    """The shortest of day, week and month that fits the dates, a few stray ones aside."""
+    if job.period or not job.time_field:
+        return job.period
+    ends = {"percentiles": {"field": job.time_field, "percents": [1, 99], "keyed": False}}
+    first, last = (end["value"] for end in aggregate(client, matches, ends)["values"])
+    days = 0 if first is None else (float(last) - float(first)) / (24 * _HOUR)
+    return "day" if days < MOST_PERIODS else "week" if days < 7 * MOST_PERIODS else "month"
+
+
+def count_hits(
+    hits: Sequence[Json], finest: Sequence[str], time_field: str | None, period: str | None
+) -> Counts:
+    periods: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for hit, topic in zip(hits, finest, strict=True) if period else ():
+        if dates := hit.get("fields", {}).get(time_field):
+            periods[_period_of(float(dates[0]) // _HOUR, period)][topic] += 1
+    return Counts(Counter(finest), {**periods})
+
+
+def count_tags(
+    client: OpenSearch, job: Job, taxonomy: Taxonomy, search: Search, period: str | None
+) -> Counts:
+    """The same from the documents' tags, which takes no reading of documents."""
+    histogram = {"field": job.time_field, "calendar_interval": period, "min_doc_count": 1}
+    by_period = {"periods": {"date_histogram": histogram}} if period else {}
+    buckets = dict(tag_buckets(client, search, f"{job.tag_field}.ids", job.name, by_period))
+    tagged = {key: bucket["doc_count"] for key, bucket in buckets.items()}
+    total = _by_finest(taxonomy, tagged, count(client, search))
+    if not period:
+        return Counts(total)
+    dated: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for key, bucket in buckets.items():
+        for each in bucket["periods"]["buckets"]:
+            dated[each["key"]][key] = each["doc_count"]
+    periods = {}
+    for each in aggregate(client, search, by_period["periods"])["buckets"][-MOST_PERIODS:]:
+        counts = _by_finest(taxonomy, dated[each["key"]], each["doc_count"])
+        periods[_period_of(each["key"] // _HOUR, period)] = counts
+    return Counts(total, periods)
+
+
+def with_kept_periods(
+    counts: Counts, tagging: Tagging, taxonomy: Taxonomy, matches: Search, period: str
+) -> Counts:
+    """Tags that were kept carry the periods on beyond the query's window."""
+    client, job = tagging.store.client, tagging.job
+    tagged = holder_searches(client, tagging.tagger.targets, job.name)
+    ever = matches.plus(query={"bool": {"should": [s.body["query"] for s in (matches, *tagged)]}})
+    return Counts(counts.total, count_tags(client, job, taxonomy, ever, period).periods)
+
+
+def added(parts: Iterable[Counts]) -> Counts:
+    total = Counter[str]()
+    periods: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for part in parts:
+        total.update(part.total)
+        for start, counts in part.periods.items():
+            periods[start].update(counts)
+    return Counts(total, {start: periods[start] for start in sorted(periods)[-MOST_PERIODS:]})
+
+
+def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> dict[str, int]:
+    """A document carries its sub-topic's tag and its topic's."""
+    own = Counter({key: n for key, n in tagged.items() if key in taxonomy.paths})
+    for key, n in list(own.items()):
+        own.subtract(dict.fromkeys([*taxonomy.shown_in(key)][:-1], n))
+    placed = +own
+    return {**placed, NO_TOPIC: max(documents - placed.total(), 0)}
+
+
+@lru_cache(100_000)
+def _period_of(hours: float, period: str) -> str:
+    """Its start. A date beyond the calendar counts at that end of it."""
+    moment = _EPOCH + timedelta(hours=min(max(hours, -17_000_000), 70_000_000))
+    if period == "hour":
+        return moment.isoformat(timespec="minutes").removesuffix("+00:00")
+    days = {"day": 0, "week": moment.weekday(), "month": moment.day - 1}[period]
+    return (moment.date() - timedelta(days)).isoformat()

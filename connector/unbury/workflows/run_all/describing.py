@@ -1,0 +1,80 @@
+"""A job's topics with their counts, in the forms in which they are reported and remembered."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from unbury.opensearch.store.records import Assigned, Learnt, TopicRecord
+from unbury.results import Cluster
+from unbury.workflows.report import Tracked
+from unbury.workflows.run_all.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True)
+class Description:
+    clusters: list[Cluster]  # largest first, with the top hits as members
+    tracked: dict[str, Tracked]
+    records: list[TopicRecord]
+    pins: dict[str, str]
+
+
+def describe(taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned) -> Description:
+    """A topic that is hidden, or has no documents, is only remembered."""
+    sizes = taxonomy.sizes(assigned.counts.total)
+    periods = {start: taxonomy.sizes(counts) for start, counts in assigned.counts.periods.items()}
+    ranks = defaultdict(list)
+    for rank, (_, _, finest) in enumerate(assigned.top, 1):
+        for key in taxonomy.shown_in(finest):
+            ranks[key].append(rank)
+    below: defaultdict[str | None, list[Cluster]] = defaultdict(list)
+    parents = {}
+    for key in sorted(sizes, key=lambda key: (-sizes[key], key)):
+        *above, cluster = taxonomy.paths[key]
+        parents[key] = above[0].id if above else None
+        below[parents[key]] += [cluster] * bool(sizes[key])
+
+    def filled(cluster: Cluster) -> Cluster:
+        hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
+        topic = taxonomy.topics.get(cluster.id)
+        core = [n for n, hit in enumerate(hits) if topic and hit[1] in topic.core]
+        return replace(
+            cluster,
+            score=sizes[cluster.id] / sum(assigned.counts.total.values()),
+            ids=[hit[1] for hit in hits],
+            indices=[hit[0] for hit in hits],
+            ranks=ranks[cluster.id],
+            core=[hits[n][1] for n in core],
+            core_ranks=[ranks[cluster.id][n] for n in core],
+            children=list(map(filled, below[cluster.id])),
+        )
+
+    labels = {key: topic.label for key, topic in taxonomy.topics.items()} | taxonomy.by_query
+    pins = {key: topic.label for key, topic in taxonomy.topics.items() if topic.pinned}
+    tracked, records = {}, []
+    for key in sorted(labels, key=lambda key: (-sizes[key], key)):
+        topic, first_seen = taxonomy.topics.get(key), learnt.first_seen[key]
+        examples = learnt.examples.get(key, [])
+        by_period = {start: counts[key] for start, counts in periods.items() if counts[key]}
+        tracked[key] = Tracked(
+            first_seen=first_seen,
+            pinned=key in pins,
+            size=sizes[key],
+            keywords=list(topic.keywords) if topic else [],
+            examples=examples,
+            periods=by_period if assigned.period else None,
+        )
+        members = {assigned.top[rank - 1][1]: assigned.top[rank - 1][0] for rank in ranks[key]}
+        members = dict.fromkeys(examples, "") | members
+        record = TopicRecord(
+            id=key,
+            label=labels[key],
+            size=sizes[key],
+            members=[*members],
+            indices=[*members.values()],
+            phrases={},
+            first_seen=first_seen,
+            absent=int(not sizes[key]),
+            parent=parents.get(key),
+            hidden=bool(topic and topic.hidden),
+        )
+        records.append(record)
+    return Description(list(map(filled, below[None])), tracked, records, pins)

@@ -1,0 +1,92 @@
+"""Decides how much a run with --all has to do: learn, resume, or assign only the changes."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from unbury.errors import UnburyError
+from unbury.opensearch.reading.searches import count
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease
+from unbury.opensearch.store.records import JobState, Sweep
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.report import Found
+from unbury.workflows.run_all.counting import choose_period
+from unbury.workflows.run_all.learning import Lesson, learn_or_update
+from unbury.workflows.run_all.scope import Scope, digest
+from unbury.workflows.run_all.sweep import count_slices
+from unbury.workflows.run_all.taxonomy import load_taxonomy
+from unbury.workflows.search import warned
+from unbury.workflows.source import Source
+from unbury.workflows.spaces import cluster_in_job_space
+from unbury.workflows.tagging import Tagging
+from unbury.workflows.workers import Tasks
+
+
+@dataclass(frozen=True)
+class Plan:
+    scope: Scope
+    found: Found  # the top hits as a list of their own, for the buried ones
+    known_words: float | None
+    lesson: Lesson
+    new_only: bool  # the topics stay as they are, and growth is left for a full run to report
+
+    @property
+    def fingerprint(self) -> str:
+        """While it stays the same, so does the topic of an unchanged document."""
+        return digest(self.scope.fingerprint, self.lesson.learnt.blob.sha256)
+
+    def resumes(self, stopped: Sweep | None) -> bool:
+        """Slices divide the same documents only while the indices are the same ones."""
+        if stopped is None or stopped.fingerprint != self.fingerprint:
+            return False
+        return stopped.start.keys() == self.scope.start.keys()
+
+
+def make_plan(
+    store: Store, job: Job, source: Source, state: JobState, started: datetime, lease: Lease | None
+) -> Plan:
+    """With a lease, a space that has to be fitted is stored. Nothing else is written."""
+    scope, hits = Scope.of(job, source), source.top_hits(job, state)
+    as_list = replace(job, settings=replace(job.settings, method="topics", subtopics=False))
+    found, space, known_words = cluster_in_job_space(
+        store, as_list, source.collection, hits, state.known_words, started, lease
+    )
+    if job.settings.method != "topics":
+        found = warned(found, f"--all has one method, so {job.settings.method} is not used.")
+
+    known = _stored_lesson(store, job, state)
+    if lease and known and known.taxonomy.topics and not job.relearn:
+        as_it_is, mark = Plan(scope, found, known_words, known, job.new_only), known.learnt.mark
+        nothing_written = mark.checkpoint == scope.start
+        needs_no_update = job.new_only or nothing_written or as_it_is.resumes(state.sweep)
+        if needs_no_update and mark.fingerprint == scope.fingerprint:
+            return as_it_is
+    lesson = learn_or_update(store, job, source.collection, scope, state, known, space, started)
+    return Plan(scope, warned(found, *lesson.warnings), known_words, lesson, new_only=False)
+
+
+def sweep_to_do(
+    job: Job, plan: Plan, state: JobState, tagging: Tagging | None, tasks: Tasks
+) -> Sweep | None:
+    """None if it is enough to assign the documents that have changed."""
+    if plan.resumes(state.sweep):
+        return state.sweep
+    is_current = state.assigned and state.assigned.mark.fingerprint == plan.fingerprint
+    if plan.new_only and is_current and not state.sweep and tagging and tagging.countable:
+        return None
+    client, matches = tasks.store.client, plan.scope.to_assign
+    slices = count_slices(job, plan.scope, count(client, matches), tasks)
+    return Sweep(plan.fingerprint, slices, plan.scope.start, choose_period(client, job, matches))
+
+
+def _stored_lesson(store: Store, job: Job, state: JobState) -> Lesson | None:
+    if not (learnt := state.learnt):
+        return None
+    if taxonomy := load_taxonomy(store, learnt.blob, learnt.by_query):
+        return Lesson(taxonomy, learnt)
+    if not job.relearn:
+        raise UnburyError(
+            f"This job's topic set is gone from {store.spaces}, so its tags stay as they are. "
+            "Restore that index, or learn the topics again with --relearn."
+        )
+    return None

@@ -1,0 +1,137 @@
+"""One run with --all, from top to bottom."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime
+
+from msgspec import structs
+
+from unbury.opensearch.reading.changes import Checkpoint, checkpoint, writes_between
+from unbury.opensearch.reading.scrolls import WINDOW, batches, few
+from unbury.opensearch.reading.searches import count, identity
+from unbury.opensearch.store.blobs import drop_blobs, write_blob
+from unbury.opensearch.store.clusters import replace_clusters
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import Assigned, Change, Counts, JobState, Learnt, Mark
+from unbury.opensearch.tags.outcomes import Outcome
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.journal import Journal
+from unbury.workflows.report import RunReport
+from unbury.workflows.run_all.counting import count_tags, with_kept_periods
+from unbury.workflows.run_all.describing import Description, describe
+from unbury.workflows.run_all.planning import Plan, make_plan, sweep_to_do
+from unbury.workflows.run_all.strays import untag_strays
+from unbury.workflows.run_all.sweep import sweep_all, sweep_changes
+from unbury.workflows.source import Source
+from unbury.workflows.tracking.changes import arrivals, changes
+from unbury.workflows.workers import Tasks
+
+
+def preview_all(
+    store: Store, job: Job, source: Source, state: JobState, started: datetime
+) -> RunReport:
+    """The sizes are those in the sample, so no topic is said to have grown."""
+    plan = make_plan(store, job, source, state, started, lease=None)
+    assigned = _assigned(store, plan, {}, Counts(plan.lesson.sampled), None, last=None)
+    description = describe(plan.lesson.taxonomy, plan.lesson.learnt, assigned)
+    documents = count(store.client, plan.scope.to_assign)
+    return _report(store, plan, description, documents, _changes(state, description, {}))
+
+
+def run_all(
+    journal: Journal, job: Job, source: Source, started: datetime, tasks: Tasks
+) -> RunReport:
+    """Writes the topic set, the state, the tags, and last the aggregation index with its counts."""
+    lock, store, before, tagging = journal.lock, journal.lock.store, journal.state, source.tagging
+    plan = make_plan(store, job, source, before, started, lock.lease)
+    scope, taxonomy, learnt = plan.scope, plan.lesson.taxonomy, plan.lesson.learnt
+    sweep = sweep_to_do(job, plan, before, tagging, tasks)
+
+    if plan.lesson.data:
+        write_blob(lock, learnt.blob.name, plan.lesson.data)
+    top_ids = [hit["_id"] for hit in plan.found.hits]
+    journal.begin_all(tagging, learnt, sweep, top_ids, plan.known_words)
+    if tagging:
+        tagging.begin()
+
+    if sweep:
+        sweep = sweep_all(journal, job, scope, tagging, sweep, tasks)
+        start, period, counts, tags = sweep.start, sweep.period, sweep.counts, Counter(sweep.tags)
+        if tagging:
+            tags += untag_strays(lock, tagging, scope.to_assign, among=None)
+            tagging.index_copied_tags(lock)
+    else:
+        assert tagging and before.assigned
+        start, period = scope.start, before.assigned.period
+        changed = scope.changed_since(before.assigned.mark.checkpoint)
+        tags = sweep_changes(journal, scope, tagging, changed, tasks)
+        tags += untag_strays(lock, tagging, scope.to_assign, among=changed)
+        counts = count_tags(store.client, job, taxonomy, scope.to_assign, period)
+    if period and job.keep_tags and tagging and tagging.countable:
+        counts = with_kept_periods(counts, tagging, taxonomy, scope.to_assign, period)
+
+    reached = _past_own_writes(store, plan, start, tags)
+    assigned = _assigned(store, plan, reached, counts, period, before.assigned)
+    learnt = learnt if plan.new_only else _settled(learnt, start, reached)
+    description = describe(taxonomy, learnt, assigned)
+    noted = [] if plan.new_only else _changes(before, description, assigned.arrived)
+    report = _report(store, plan, description, sum(counts.total.values()), noted)
+
+    journal.note_topic_set(learnt, assigned, description.records, description.pins)
+    replace_clusters(lock, job.name, report.documents(journal.started))
+    drop_blobs(lock, learnt.blob.name, keep=set(learnt.blob.keys))
+    return replace(report, tags=tags if tagging else None, new_only=plan.new_only)
+
+
+def _past_own_writes(
+    store: Store, plan: Plan, start: Checkpoint, tags: Counter[Outcome]
+) -> Checkpoint:
+    """If the tags were the only writes, the next run need not read those documents again."""
+    if not (written := tags["tagged"] + tags["untagged"]):
+        return start
+    end = checkpoint(store.client, plan.scope.indices)
+    return end if writes_between(start, end) == written else start
+
+
+def _settled(learnt: Learnt, start: Checkpoint, reached: Checkpoint) -> Learnt:
+    """Once every document has its place, what was reshuffled is accounted for."""
+    mark = (
+        Mark(learnt.mark.fingerprint, reached) if learnt.mark.checkpoint == start else learnt.mark
+    )
+    return structs.replace(learnt, mark=mark, reshuffled={})
+
+
+def _assigned(
+    store: Store,
+    plan: Plan,
+    reached: Checkpoint,
+    counts: Counts,
+    period: str | None,
+    last: Assigned | None,
+) -> Assigned:
+    taxonomy, hits, mark = plan.lesson.taxonomy, plan.found.hits, Mark(plan.fingerprint, reached)
+    if taxonomy.by_query:  # only the search for all matches says which category a hit meets
+        batched = batches((hit["_id"] for hit in hits), WINDOW)
+        named = (h for ids in batched for h in few(store.client, plan.scope.to_assign.among(ids)))
+        by_identity = {identity(hit): hit for hit in named}
+        hits = [by_identity.get(identity(hit), hit) for hit in hits]
+    top = [(h["_index"], h["_id"], t) for h, t in zip(hits, taxonomy.assign(hits), strict=True)]
+    if last and plan.new_only:
+        return Assigned(mark, counts, period, top, last.baseline, last.arrived)
+    sizes = taxonomy.sizes(counts.total)
+    arrived = arrivals(last.baseline, sizes, plan.lesson.learnt.reshuffled) if last else {}
+    return Assigned(mark, counts, period, top, sizes, arrived)
+
+
+def _changes(state: JobState, description: Description, arrived: dict[str, int]) -> list[Change]:
+    """Each topic is taken to have had its present size, less its arrivals."""
+    sizes = {t.id: t.size - arrived.get(t.id, 0) for t in description.records if t.size}
+    before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
+    return changes(before, description.records, description.pins)
+
+
+def _report(
+    store: Store, plan: Plan, description: Description, documents: int, noted: list[Change]
+) -> RunReport:
+    result = replace(plan.found.result, clusters=description.clusters, hits=documents, search=None)
+    return RunReport(replace(plan.found, result=result), description.tracked, store.clusters, noted)

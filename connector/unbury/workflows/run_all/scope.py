@@ -1,0 +1,88 @@
+"""The documents that a job with --all covers, as they stood when its run began."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+from unbury.errors import InputError
+from unbury.opensearch.collection import Collection
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.bodies import all_matches
+from unbury.opensearch.reading.changes import (
+    Changed,
+    Checkpoint,
+    Shards,
+    changed_between,
+    checkpoint,
+    shards_of,
+)
+from unbury.opensearch.reading.searches import Search
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.source import Source, job_search, query_search
+
+# These change how a run goes about its work, and not where any document belongs.
+_PROCEDURE = ("size", "refit_after", "refit_below", "adopt_tags", "relearn", "new_only")
+_PROCEDURE_OF_WRITES = ("slice_size", "allow_empty", "writes_per_second", "lock_seconds")
+_NAME = "unbury:"  # starts the name of a category's query
+
+
+@dataclass(frozen=True)
+class Scope:
+    to_assign: Search  # every match, with its date and the categories whose query it meets
+    to_learn: Search  # the matches that no such category takes, with their text alone
+    categories: dict[str, tuple[str, Json]]  # ID -> label and query
+    indices: list[Shards]
+    start: Checkpoint
+    fingerprint: str  # of the job
+
+    @classmethod
+    def of(cls, job: Job, source: Source) -> Self:
+        collection = source.collection
+        categories = _categories(job, collection)
+        to_assign = all_matches(source.search)
+        to_learn = all_matches(job_search(job, collection))
+        if queries := {key: query for key, (_, query) in categories.items()}:
+            named = [{"bool": {"filter": q, "_name": _NAME + key}} for key, q in queries.items()]
+            both = {"bool": {"must": to_assign.body["query"], "should": named}}
+            to_assign = to_assign.plus(query=both)
+            to_learn = to_learn.where({"bool": {"must_not": [*queries.values()]}})
+        if job.time_field:
+            if not collection.has_type(job.time_field, "date", "date_nanos"):
+                raise InputError(f"time_field: {job.index} has no date field {job.time_field!r}.")
+            dates = {"field": job.time_field, "format": "epoch_millis"}
+            to_assign = to_assign.plus(docvalue_fields=[dates])
+
+        indices = shards_of(source.client, [*collection.mappings])
+        start = checkpoint(source.client, indices)
+        if source.tagging:  # a write with a lower number may have been under way just now
+            source.tagging.tagger.refresh()
+        usual = {name: getattr(Job, name) for name in (*_PROCEDURE, *_PROCEDURE_OF_WRITES)}
+        essence = replace(job, **usual, settings=replace(job.settings, explain=False))
+        return cls(to_assign, to_learn, categories, indices, start, digest(essence))
+
+    def changed_since(self, earlier: Checkpoint) -> list[Changed]:
+        return changed_between(self.indices, earlier, self.start)
+
+
+def category_of(hit: Json, categories: dict[str, str]) -> str | None:
+    """The first of these categories whose query the hit meets."""
+    if names := hit.get("matched_queries"):
+        return next((key for key in categories if _NAME + key in names), None)
+    return None
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def _categories(job: Job, collection: Collection) -> dict[str, tuple[str, Json]]:
+    found = {}
+    for category in job.categories:
+        if category.query is not None:
+            body = all_matches(query_search(collection, category.query)).body
+            for part in body.keys() - {"query", "_source"}:
+                raise InputError(
+                    f"The query of the category {category.label!r} cannot have `{part}`."
+                )
+            found[digest(category.label.casefold())[:10]] = category.label, body["query"]
+    return found

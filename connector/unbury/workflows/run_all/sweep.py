@@ -1,0 +1,122 @@
+"""Streams documents past a job's topics, and tags them.
+
+All that a slice needs is stored in the cluster first, so any worker can take it, and a run that
+was stopped goes on with the slices that are left.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from msgspec.structs import replace
+
+from unbury.errors import UnburyError
+from unbury.opensearch.reading.changes import Changed
+from unbury.opensearch.reading.samples import MOST_SLICES
+from unbury.opensearch.reading.scrolls import pages
+from unbury.opensearch.reading.searches import Search, count, identity
+from unbury.opensearch.store.blobs import Blob
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease, Lock
+from unbury.opensearch.store.records import Counts, Sweep
+from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.tags.tagger import Tagger
+from unbury.opensearch.tags.targets import Target
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.journal import Journal
+from unbury.workflows.run_all.counting import added, count_hits
+from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.taxonomy import load_taxonomy
+from unbury.workflows.tagging import Tagging, tags_of
+from unbury.workflows.workers import Tasks
+
+log = logging.getLogger(__name__)
+
+_SMALLEST_SLICE = 10_000  # fewer documents are not worth starting a worker
+_PAGE = 2500  # each costs a check of the lock and of the indices
+
+
+@dataclass(frozen=True)
+class _Slice:
+    number: int
+    search: Search
+    job: Job
+    targets: Sequence[Target] | None  # None: count, and tag nothing
+    lease: Lease
+    blob: Blob
+    by_query: dict[str, str]
+    period: str | None
+    rate: float | None
+
+
+def count_slices(job: Job, scope: Scope, total: int, tasks: Tasks) -> int:
+    """One for each shard if that keeps the workers busy: a whole shard is read much faster."""
+    shards = max(index.count for index in scope.indices)
+    enough = min(max(shards, tasks.width), -(-total // _SMALLEST_SLICE))
+    return min(max(enough, -(-total // job.slice_size)), MOST_SLICES)
+
+
+def sweep_all(
+    journal: Journal, job: Job, scope: Scope, tagging: Tagging | None, sweep: Sweep, tasks: Tasks
+) -> Sweep:
+    """Does the slices that are left, and notes each one that is done."""
+    matches, slices = scope.to_assign, sweep.slices
+    left = {
+        number: matches.plus(slice={"id": number, "max": slices}) if slices > 1 else matches
+        for number in range(slices)
+        if number not in sweep.done
+    }
+    log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
+    for number, counts, tags in _assign(journal, job, tagging, left, sweep.period, tasks):
+        counts, tags = added([sweep.counts, counts]), tags + Counter(sweep.tags)
+        sweep = replace(sweep, done=[*sweep.done, number], counts=counts, tags=tags)
+        journal.note_progress(sweep)
+        log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
+    return sweep
+
+
+def sweep_changes(
+    journal: Journal, scope: Scope, tagging: Tagging, changed: list[Changed], tasks: Tasks
+) -> Counter[Outcome]:
+    store = journal.lock.store
+    searches = dict(enumerate(part.narrow(scope.to_assign) for part in changed))
+    if sum(count(store.client, search) for search in searches.values()) < _SMALLEST_SLICE:
+        tasks = Tasks(store, workers=1)
+    done = _assign(journal, tagging.job, tagging, searches, None, tasks)
+    return sum((tags for _, _, tags in done), Counter[Outcome]())
+
+
+def _assign(
+    journal: Journal,
+    job: Job,
+    tagging: Tagging | None,
+    searches: dict[int, Search],
+    period: str | None,
+    tasks: Tasks,
+) -> Iterator[tuple[int, Counts, Counter[Outcome]]]:
+    learnt = journal.state.learnt
+    assert learnt
+    rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
+    targets = tagging.tagger.targets if tagging else None
+    shared = job, targets, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
+    return tasks.map(_do_slice, [_Slice(n, search, *shared) for n, search in searches.items()])
+
+
+def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome]]:
+    job = part.job
+    if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
+        raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
+    tags_for = cache(lambda finest: tags_of(taxonomy.paths[finest]))
+    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or ())
+    bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
+    counts, tags = Counts(), Counter[Outcome]()
+    for page in pages(tagger.client if part.targets else store.client, part.search, _PAGE):
+        finest = taxonomy.assign(page)
+        counts = added([counts, count_hits(page, finest, job.time_field, part.period)])
+        if part.targets:
+            wanted = dict(zip(map(identity, page), map(tags_for, finest), strict=True))
+            edits, skipped = tagger.plan(page, wanted)
+            tags += skipped + tagger.write(edits, bulk)
+    return part.number, counts, tags

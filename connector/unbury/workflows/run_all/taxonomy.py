@@ -1,0 +1,71 @@
+"""A job's topics: its topic set, and the categories that a query defines."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from unbury import Topic, TopicSet
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.blobs import Blob, read_blob
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import NO_TOPIC
+from unbury.results import Cluster
+from unbury.workflows.run_all.scope import category_of
+
+_latest: dict[Blob, TopicSet] = {}  # a worker meets the same set in slice after slice
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    topic_set: TopicSet
+    by_query: dict[str, str]  # ID -> label
+
+    @cached_property
+    def topics(self) -> dict[str, Topic]:
+        """The set's, of both levels, hidden ones too."""
+        return {each.id: each for top in self.topic_set.all_topics for each in (top, *top.children)}
+
+    @cached_property
+    def paths(self) -> dict[str, tuple[Cluster, ...]]:
+        """From a finest topic to those that its documents show in, as clusters without members."""
+        paths: dict[str, tuple[Cluster, ...]] = {NO_TOPIC: ()}
+        for key, label in self.by_query.items():
+            paths[key] = (Cluster(key, label, 0, [], [], [], []),)
+        for top in self.topic_set.all_topics:
+            paths[top.id] = shown = () if top.hidden else (_empty_cluster(top),)
+            for child in top.children:
+                is_shown = shown and not child.hidden
+                paths[child.id] = (*shown, _empty_cluster(child)) if is_shown else shown
+        return paths
+
+    def assign(self, hits: Sequence[Json]) -> list[str]:
+        """Each hit's finest topic, or NO_TOPIC."""
+        return [
+            category_of(hit, self.by_query) or (path[-1] if path else NO_TOPIC)
+            for hit, path in zip(hits, self.topic_set.assign(hits), strict=True)
+        ]
+
+    def shown_in(self, finest: str) -> Iterator[str]:
+        return (cluster.id for cluster in self.paths.get(finest, ()))
+
+    def sizes(self, by_finest: Mapping[str, int]) -> Counter[str]:
+        """A topic's size includes its sub-topics'."""
+        sizes = Counter[str]()
+        for finest, documents in by_finest.items():
+            sizes.update(dict.fromkeys(self.shown_in(finest), documents))
+        return sizes
+
+
+def load_taxonomy(store: Store, blob: Blob, by_query: dict[str, str]) -> Taxonomy | None:
+    """None if the set is gone or damaged."""
+    if (topic_set := _latest.get(blob)) is None:
+        if (data := read_blob(store, blob)) is None:
+            return None
+        _latest.clear()
+        _latest[blob] = topic_set = TopicSet.from_bytes(data)
+    return Taxonomy(topic_set, by_query)
+
+
+def _empty_cluster(topic: Topic) -> Cluster:
+    return Cluster(topic.id, topic.label, 0, [], [], [], [], {}, topic.synonyms, topic.broader)

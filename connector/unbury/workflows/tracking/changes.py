@@ -1,0 +1,56 @@
+"""What has changed between two runs' topics."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
+
+from unbury.opensearch.store.records import Change, TopicRecord
+
+_RESIZED = 1.2  # the factor that counts as growth
+
+
+def changes(
+    before: Sequence[TopicRecord], after: Sequence[TopicRecord], pins: dict[str, str]
+) -> list[Change]:
+    were = {topic.id: topic for topic in before if not topic.absent}
+    are = {topic.id: topic for topic in after if not topic.absent}
+    homes = homes_of([*are.values()])
+
+    def noted() -> Iterator[Change]:
+        for key, topic in (were | are).items():
+            facts = key, pins.get(key, topic.label), topic.size
+            if key not in were:
+                if topic.parent in (None, *were):  # a new topic's parts are no further news
+                    yield Change("new", *facts)
+            elif key not in are:
+                into = merged_into(topic, homes)
+                yield Change("merged", *facts, into=into) if into else Change("gone", *facts)
+            else:
+                old = were[key]
+                if topic.label != old.label and key not in pins:
+                    yield Change("renamed", *facts, was=old.label)
+                if max(topic.size, old.size) >= _RESIZED * min(topic.size, old.size):
+                    yield Change("grown" if topic.size > old.size else "shrunk", *facts, old.size)
+
+    return list(noted())
+
+
+def arrivals(
+    before: Mapping[str, int], after: Mapping[str, int], reshuffled: Mapping[str, int]
+) -> dict[str, int]:
+    """What each topic has gained or lost in documents, as far as old and new topic set agree."""
+    gains = {key: size - before.get(key, 0) for key, size in after.items()}
+    agreed = {key: median([0, n, n - reshuffled.get(key, 0)]) for key, n in gains.items()}
+    return {key: int(n) for key, n in agreed.items() if n}
+
+
+def homes_of(topics: Sequence[TopicRecord]) -> dict[str, str]:
+    """Each member's first topic."""
+    return {member: topic.id for topic in reversed(topics) for member in topic.members}
+
+
+def merged_into(gone: TopicRecord, homes: dict[str, str]) -> str | None:
+    """The topic that now holds half of its members or more."""
+    moved = Counter(homes[member] for member in gone.members if member in homes)
+    into, share = max(moved.items(), key=lambda item: item[1], default=(None, 0))
+    return into if 2 * share >= len(gone.members) else None

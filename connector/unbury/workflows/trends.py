@@ -1,0 +1,41 @@
+"""Which topics are rising: their share of the recent documents against their earlier share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+_LEAST_LIFT = 1.5
+_LEAST_DOCUMENTS = 5
+_LEAST_SURPRISE = 12  # a G statistic that chance gives to about one topic in 4,000
+
+
+@dataclass(frozen=True)
+class Split:
+    """Documents in the recent span, and before it."""
+
+    recent: int
+    earlier: int
+
+
+def recent_periods(totals: Sequence[int]) -> int:
+    """The last period and, if it has only begun, enough before it to hold half a usual one's."""
+    periods = 1
+    while periods < len(totals) - 1 and 2 * sum(totals[-periods:]) < median(totals):
+        periods += 1
+    return min(periods, len(totals))
+
+
+def lift(topic: Split, every: Split) -> float | None:
+    """A topic with no earlier documents counts as having had one."""
+    if not (every.recent and every.earlier):
+        return None
+    return round(topic.recent / every.recent * every.earlier / max(topic.earlier, 1), 2)
+
+
+def is_rising(topic: Split, every: Split) -> bool:
+    if topic.recent < _LEAST_DOCUMENTS or (lift(topic, every) or 0) < _LEAST_LIFT:
+        return False
+    share = (topic.recent + topic.earlier) / (every.recent + every.earlier)
+    spans = (topic.recent, every.recent), (topic.earlier, every.earlier)
+    return 2 * sum(n * math.log(n / (share * of)) for n, of in spans if n) >= _LEAST_SURPRISE
