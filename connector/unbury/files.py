@@ -1,16 +1,20 @@
 """Reads and writes users' files. Every error names the file and, where it can, the line."""
 
+import gzip
 import json
 import re
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbury.core.hits.counting import holds_more_hits
+from unbury.core.hits.exports import hits_of_bulk, hits_of_response, hits_of_table, is_action
 from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
 
@@ -21,6 +25,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FIRST_READ = 1 << 20  # bytes
+_FORMATS = (
+    "A hit file is JSON Lines, a JSON array, a bulk file, an OpenSearch or Solr response, or CSV. "
+    "It is gzipped if its name ends in .gz."
+)
 
 
 def read_text(path: str | Path) -> str:
@@ -48,54 +56,76 @@ def read_json(path: str | Path) -> Any:
 
 
 def read_hits(path: str | Path) -> list[dict[str, Any]]:
-    """The hits of a file of JSON Lines, a JSON array or a saved search response."""
+    """The hits of a file in one of the formats that `_FORMATS` names."""
     too_many = InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
 
     def check_start(start: bytes) -> None:
         if holds_more_hits(start, MAX_HITS):
             raise too_many
 
-    hits: list[dict[str, Any]] = []
-    text = _decoded(_read_bytes(path, check_start), path)
-    for position, value in _json_values(text, path):
-        for hit in _hits_in(value, path):
-            if not isinstance(hit, dict):
-                line = text.count("\n", 0, position) + 1
-                where = f"line {line}" if hit is value else f"in the list from line {line}"
-                raise InputError(f"{path}, {where}: hit {len(hits) + 1} is not a JSON object.")
-            hits.append(hit)
-        if len(hits) > MAX_HITS:
-            raise too_many
+    name = str(path).lower()
+    data = _read_bytes(path, check_start, gzip.open if name.endswith(".gz") else open)
+    try:
+        text = _decoded(data, path)
+    except InputError as error:
+        raise InputError(f"{error} {_FORMATS}") from error
+    is_table = name.removesuffix(".gz").endswith((".csv", ".tsv"))
+    if not is_table and re.match(r"\s*(?:[{\[]|\Z)", text):
+        hits = list(islice(_json_hits(text, path), MAX_HITS + 1))
+    else:
+        # Any text is a table of one column, so that takes the file's name to say so.
+        hits = list(islice(hits_of_table(text, str(path), 1 if is_table else 2), MAX_HITS + 1))
+        if not hits and not is_table:
+            raise InputError(f"{path} holds neither JSON nor a table. {_FORMATS}")
+    if len(hits) > MAX_HITS:
+        raise too_many
     return hits
 
 
-def _hits_in(value: Any, path: str | Path) -> list[Any]:
-    match value:
-        case {"hits": {"hits": list(hits)}} | list(hits):
-            return hits
-        case {"took": int(), "_shards": dict()}:
-            raise InputError(f"{path} is a search response that holds no hits.hits.")
-        case {"error": {"reason": reason}, "status": int(), **others} if not others:
-            raise InputError(f"{path} is a saved error, not a search response: {reason}")
-    return [value]
+def _json_hits(text: str, path: str | Path) -> Iterator[dict[str, Any]]:
+    values = _json_values(text, path)
+    head = list(islice(values, 2))
+    if head and is_action(head[0][1]):
+        yield from hits_of_bulk(chain(head, values), MAX_HITS)
+        return
+    number = count(1)
+    for place, value in chain(head, values):
+        hits = value if isinstance(value, list) else hits_of_response(value, str(path))
+        if hits is None and len(head) == 1 and _is_wrapper(value):
+            raise InputError(f"{path} holds one object, and it is no search response. {_FORMATS}")
+        for hit, rank in zip([value] if hits is None else hits, number, strict=False):
+            if not isinstance(hit, dict):
+                raise InputError(f"{place}: hit {rank} is not a JSON object. {_FORMATS}")
+            yield hit
 
 
-def _json_values(text: str, path: str | Path) -> Iterator[tuple[int, Any]]:
+def _is_wrapper(value: Any) -> bool:
+    """Whether it holds a list of documents, rather than being one."""
+    if not isinstance(value, dict) or value.keys() & {"id", "_id", "_source", "title", "text"}:
+        return False
+    lists = (each for each in value.values() if isinstance(each, list) and len(each) > 1)
+    return any(isinstance(each[0], dict) for each in lists) or any(map(_is_wrapper, value.values()))
+
+
+def _json_values(text: str, path: str | Path) -> Iterator[tuple[str, Any]]:
+    """Each with the file and line where it starts."""
     decode, skip_blanks = json.JSONDecoder().raw_decode, json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
-    end = 0
-    with _json_errors(path):
+    previous, end, line = 0, 0, 1
+    with _json_errors(path, f" {_FORMATS}"):
         while (start := skip_blanks(text, end).end()) < len(text):
             value, end = decode(text, start)
-            yield start, value
+            previous, line = start, line + text.count("\n", previous, start)
+            yield f"{path}, line {line}", value
 
 
 @contextmanager
-def _json_errors(path: str | Path) -> Iterator[None]:
+def _json_errors(path: str | Path, advice: str = "") -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not JSON ({error.msg})."
+            + advice
         ) from error
     except RecursionError as error:
         raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep.") from error
@@ -159,7 +189,11 @@ def _checked_path(path: object) -> Path:
     return Path(path)
 
 
-def _read_bytes(path: str | Path, check_start: Callable[[bytes], None] = lambda _: None) -> bytes:
+def _read_bytes(
+    path: str | Path,
+    check_start: Callable[[bytes], None] = lambda _: None,
+    opened: Callable[..., Any] = open,
+) -> bytes:
     """Reads in doubling steps. After each, `check_start` may refuse the file by what has come."""
     too_large = InputError(
         f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file."
@@ -168,7 +202,7 @@ def _read_bytes(path: str | Path, check_start: Callable[[bytes], None] = lambda 
     with file_errors(path):
         if not is_stdin and Path(path).stat().st_size > MAX_FILE_BYTES:
             raise too_large
-        with nullcontext(sys.stdin.buffer) if is_stdin else Path(path).open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if is_stdin else opened(path, "rb") as file:
             while more := file.read(min(len(data) or _FIRST_READ, MAX_FILE_BYTES + 1 - len(data))):
                 data += more
                 if len(data) > MAX_FILE_BYTES:  # a pipe has no size
@@ -181,5 +215,7 @@ def _read_bytes(path: str | Path, check_start: Callable[[bytes], None] = lambda 
 def file_errors(path: str | Path) -> Iterator[None]:
     try:
         yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged, or is not gzipped: {error}.") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error

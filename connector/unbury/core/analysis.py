@@ -78,8 +78,9 @@ class AnalysedHits:
 
     @property
     def known_words(self) -> float:
-        """Of the uses of words that several hits hold, the share that the space knows."""
+        """Of the uses of words that several hits hold, or else of all, the share in the space."""
         uses, vocabulary = self.list_df * (self.list_df >= 2), self.terms.vocabulary
+        uses = uses if uses.any() else self.list_df
         if vocabulary is bare(vocabulary.language) or not uses.any():
             return 1.0
         return float(uses[self.terms.row < vocabulary.first_stop].sum() / uses.sum())

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
+from unbury.core.diagnosis import diagnose
 from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
@@ -31,7 +32,7 @@ _CUT_SHORT = "The graph is dense, so the search stopped at its budget with the b
 
 
 def cluster(
-    hits: Iterable[Hit],
+    hits: Iterable[Hit] | Hit,
     *,
     query: str | None = "",
     space: Space | None = None,
@@ -42,7 +43,8 @@ def cluster(
 ) -> Result:
     """Group ranked hits into named clusters, and find the buried ones.
 
-    hits: mappings in rank order, either plain ({"id", "title", "text"}) or OpenSearch's own.
+    hits: mappings in rank order, either plain ({"id", "title", "text"}) or OpenSearch's own;
+        or a whole response of OpenSearch or Solr.
     query: the user's words, which are kept from becoming labels.
     space: from `unbury.fit`; without one, a small one is fitted on the hits.
     fields: dotted paths to read; by default title and text, or else all prose.
@@ -94,6 +96,7 @@ def cluster_tuned(
             grouping = _group(analysed, views, hits, rules, settings)
             buried = find_buried(analysed, views)
         clusters = Naming(analysed, ids, indices, rules, settings).clusters(grouping)
+    warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,
@@ -108,7 +111,7 @@ def cluster_tuned(
         truncated=read.truncated,
         known_words=round(analysed.known_words, 3),
         search=grouping.search,
-        warnings=[_CUT_SHORT] if grouping.search and not grouping.search.finished else [],
+        warnings=warnings + diagnose(analysed, hits, settings, bool(clusters)),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from unbury.core.hits.fields import is_title, may_be_prose
+from unbury.core.hits.fields import main_fields, may_be_prose
 
 Json = dict[str, Any]
 
@@ -26,7 +26,7 @@ def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
         if (path in analysed - copies or analysed.intersection(_copy_targets(spec)))
         and may_be_prose(path)
     }
-    return sorted(chosen - tags, key=lambda path: (not is_title(path), path))
+    return main_fields(chosen - tags)
 
 
 def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:

@@ -19,8 +19,12 @@ class _Hits(msgspec.Struct):
     hits: list[_Listed] | dict[str, Any] | str | float | bool | None = None
 
 
+class _Solr(msgspec.Struct):
+    docs: list[_Listed] | dict[str, Any] | str | float | bool | None = None
+
+
 def holds_more_hits(start: bytes, limit: int) -> bool:
-    """`start` is JSON Lines, an array or a search response, and may break off anywhere."""
+    """`start` is of a hit file in JSON, and may break off anywhere."""
     hits = 0
 
     def count(*_: object) -> _Listed:
@@ -32,9 +36,17 @@ def holds_more_hits(start: bytes, limit: int) -> bool:
 
     class HitOrResponse(msgspec.Struct):
         hits: _Hits | list[Any] | str | float | bool | None = None
+        response: _Solr | list[Any] | str | float | bool | None = None
+        index: Any = None
+        create: Any = None
+        update: Any = None
+        delete: Any = None
 
         def __post_init__(self) -> None:
-            if not (isinstance(self.hits, _Hits) and isinstance(self.hits.hits, list)):
+            listed = getattr(self.hits, "hits", None), getattr(self.response, "docs", None)
+            actions = self.index, self.create, self.update, self.delete
+            is_action = any(isinstance(action, dict) for action in actions)
+            if not is_action and not any(isinstance(each, list) for each in listed):
                 count()
 
     for lax, strict in _STAND_INS.items():

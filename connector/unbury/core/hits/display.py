@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
+from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, title_first, values
 from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.limits import MAX_DOCUMENT_CHARS
 
@@ -20,7 +20,7 @@ def snippet_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
 
 def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:
     source = source_of(hit)
-    paths = sorted(fields or choose_fields([source], None), key=lambda path: not is_title(path))
+    paths = title_first(fields or choose_fields([source], None))
     found = (
         (without_emphasis if is_title(path) else without_markup)(value[:MAX_DOCUMENT_CHARS])
         for path in paths

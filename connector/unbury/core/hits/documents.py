@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from unicodedata import normalize
 
 import numpy as np
 
+from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
+from unbury.core.text.mail import without_mail_parts
 from unbury.core.text.markup import BREAK, without_markup
+from unbury.core.text.typesetting import without_typesetting
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS
 
@@ -22,13 +24,18 @@ class Texts:
     truncated: int
 
 
-def stream_of(hits: Iterable[Hit], name: str) -> Iterator[Hit]:
+def stream_of(hits: Iterable[Hit] | Hit, name: str) -> Iterator[Hit]:
+    """Of a list of hits, or of a whole search response."""
+    if (listed := hits_of_response(hits, "This")) is not None:
+        return iter(listed)
     if isinstance(hits, str | bytes | Mapping) or not np.iterable(hits):
-        raise InputError(f"{name} must be a list of objects, not a {type(hits).__name__}.")
+        raise InputError(
+            f"{name} must be a list of objects or a search response, not a {type(hits).__name__}."
+        )
     return iter(hits)
 
 
-def checked_hits(hits: Iterable[Hit]) -> list[Hit]:
+def checked_hits(hits: Iterable[Hit] | Hit) -> list[Hit]:
     listed = list(islice(stream_of(hits, "Hits"), MAX_HITS + 1))
     if len(listed) > MAX_HITS:
         raise InputError(f"There are more than {MAX_HITS:,} hits, the limit for one result list.")
@@ -50,7 +57,7 @@ def indices_of(hits: Sequence[Hit]) -> list[str | None]:
 
 
 def sources_of(hits: Sequence[Hit]) -> list[Hit]:
-    return [source_of(hit) if "_source" in hit else hit for hit in hits]
+    return [source_of(hit) if "_source" in hit or "_id" in hit else hit for hit in hits]
 
 
 def read_texts(hits: Sequence[Hit], fields: Sequence[str] | None) -> Texts:
@@ -84,7 +91,13 @@ def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
         else _plain([value] if type(value) is str else values(source, path))
         for source, value in zip(sources, found, strict=True)
     ]
-    return [text if text.isascii() else normalize("NFC", text) for text in column]
+    return [_cleaned(text) for text in column]
+
+
+def _cleaned(text: str) -> str:
+    if len(text) > MAX_DOCUMENT_CHARS:  # it stays too long, so that it counts as truncated
+        return _cleaned(text[:MAX_DOCUMENT_CHARS]).ljust(MAX_DOCUMENT_CHARS + 1, BREAK)
+    return without_mail_parts(without_typesetting(text))
 
 
 def _plain(parts: list[str]) -> str:

@@ -1,7 +1,8 @@
 """Finds the text in JSON documents."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from unbury.errors import InputError
@@ -9,10 +10,22 @@ from unbury.limits import MAX_DEPTH
 
 Hit = Mapping[str, Any]  # a plain document, or an OpenSearch hit with its `_source`
 
-_TITLES = ("title", "headline", "subject", "name")
+_TITLES = ("title", "headline", "subject", "heading", "name")  # the likeliest first
+_NAMED = {"product", "item", "article", "listing", "offer", "book", "movie", "film", "recipe"}
+_NAMED |= {"event", "course", "project", "track", "song", "album", "game", "app", "display"}
+_BYLINES = {"author", "creator", "user", "owner", "sender", "from", "to", "customer", "person"}
+_BYLINES |= {"brand", "manufacturer", "vendor", "seller", "publisher", "category", "site"}
+_BESIDE_SOURCE = ("fields", "highlight")  # whole values are better than fragments
+_METADATA = {"metadata", "meta"}
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_PROSE = {"id", "uuid", "guid", "sku", "url", "uri", "href", "link", "permalink", "email"}
 _NOT_PROSE |= {"slug", "hash", "checksum", "vector", "embedding", "timestamp", "date"}
+_NOT_PROSE |= {"path", "filepath", "filename", "mimetype", "directory", "etag"}
+_DATA = re.compile(  # serialised JSON, a path or a file's name
+    r"""\s*(?:\[\s*)?\{\s*["'}].*|\[\s*["'].*["']\s*\]|(?:\.{0,2}/|[A-Za-z]:\\|\\\\|\w+://)\S.*[/\\.]\w+"""
+    r"|(?:\S+ ){0,6}\S+\.(?:pdf|docx?|xlsx?|pptx?|txt|md|html?|csv|json|jpe?g|png)",
+    re.DOTALL,
+)
 _CODE = re.compile(  # an ID, link, address or time
     r"[!-~]*?[\d/@_][!-~]*|(?=.*\d{4})(?:[\d\W]*+[^\W\d]{1,9}\b){0,3}[\d\W]*+|\d[\d:. TZ+-]*"
 )
@@ -20,8 +33,25 @@ OWN_TAG = re.compile(r"\[[^\]]+\] ")  # how each tag that unbury writes starts
 
 
 def source_of(hit: Hit) -> Hit:
+    """With what only `fields` or `highlight` has, under its own name and under theirs."""
     source = hit.get("_source")
-    return source if isinstance(source, Mapping) else hit
+    if not isinstance(source, Mapping):
+        if "_id" not in hit:
+            return hit
+        source = hit
+    for part in _BESIDE_SOURCE:
+        if isinstance(beside := hit.get(part), Mapping):
+            source = {part: beside, **source}
+            for path, value in beside.items():
+                if not _has_text(source, str(path)):
+                    source[path] = value
+    return source
+
+
+def _has_text(source: Hit, path: str) -> bool:
+    """At this path or, for a multi-field such as `title.english`, at the field that it indexes."""
+    parents = find(source, path.rpartition(".")[0])
+    return any(values(source, path)) or any(isinstance(parent, str) for parent in parents)
 
 
 def find(node: object, path: str, depth: int = 0) -> Iterator[object]:
@@ -53,9 +83,25 @@ def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[s
     elif _have_title_and_text(sources):
         paths = ["title", "text"]
     else:
-        leaves = (leaf for source in sources for leaf in _prose(source))
-        paths = sorted(set(leaves))
-    return sorted(dict.fromkeys(paths), key=lambda path: not is_title(path))
+        is_data = {leaf for source in sources for leaf in _prose(source)}
+        prose = {path for path, data in is_data if not data}
+        paths = main_fields(prose or {path for path, _ in is_data})
+    return title_first(dict.fromkeys(paths))
+
+
+def main_fields(paths: Collection[str]) -> list[str]:
+    """Of these prose fields, those to read. Metadata tells of a text's file, not of the text."""
+    own = [path for path in paths if not _METADATA.intersection(path.lower().split(".")[:-1])]
+    titles = [] if any(map(is_title, own)) else title_first(filter(is_title, sorted(paths)))[:1]
+    return title_first(sorted(own + titles if own else paths))
+
+
+def title_first(paths: Iterable[str]) -> list[str]:
+    """In their order, but for the likeliest title, which is first, and bylines, which are last."""
+    paths = sorted(paths, key=lambda path: not _BYLINES.isdisjoint(_name_words(path)))
+    titles = [path for path in paths if is_title(path)]
+    best = min(titles, key=lambda p: (_TITLES.index(_name_words(p)[-1]), len(p)), default=None)
+    return sorted(paths, key=lambda path: path != best)
 
 
 def _checked(fields: Any) -> list[str]:
@@ -76,7 +122,22 @@ def _have_title_and_text(sources: Sequence[Hit]) -> bool:
 
 
 def is_title(path: str) -> bool:
-    return path.lower() in _TITLES
+    """`article.title` and `product_name` are titles, but not `author.name` or `file_name`."""
+    *owners, last = _name_words(path) or [""]
+    if last == "name":
+        return not owners or owners[-1] in _NAMED
+    return last in _TITLES and _BYLINES.isdisjoint(owners)
+
+
+def _name_words(path: str) -> list[str]:
+    """Without a closing code of a language or of Solr's types, as in `title_en` or `name_t`."""
+    words = [word.lower() for word in _NAME_PARTS.findall(path)]
+    is_marked = len(words) > 1 and words[-2] in _TITLES and words[-1] != "id"
+    return words[:-1] if is_marked and (len(words[-1]) <= 2 or words[-1] == "txt") else words
+
+
+def field_names(sources: Sequence[Hit]) -> list[str]:
+    return sorted({name for source in sources for name, _ in _leaves(source)})
 
 
 def _present(sources: Sequence[Hit], path: str) -> str:
@@ -86,24 +147,30 @@ def _present(sources: Sequence[Hit], path: str) -> str:
         return path
     if any(name == parent and isinstance(v, str) for s in sources for name, v in _leaves(s)):
         return parent
-    there = sorted({name for source in sources for name, _ in _leaves(source)})
+    there = field_names(sources)
     raise InputError(
         f"No document has the field {path!r}. Their fields are: {', '.join(there[:50]) or 'none'}."
     )
 
 
-def _prose(source: Hit) -> Iterator[str]:
+def _prose(source: Hit) -> Iterator[tuple[str, bool]]:
+    """The paths that may hold some, and whether a program wrote what they hold."""
     for path, leaf in _leaves(source):
         if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
             continue
         is_own_tag = path.endswith((".ids", ".labels")) and OWN_TAG.match(leaf)
-        if may_be_prose(path) and not is_own_tag:
-            yield path
+        part, _, rest = path.partition(".")
+        is_repeat = part in _BESIDE_SOURCE and _has_text(source, rest)
+        if may_be_prose(path) and not is_own_tag and not is_repeat:
+            yield path, bool(_DATA.fullmatch(leaf[:200]))
 
 
+@lru_cache(1024)
 def may_be_prose(path: str) -> bool:
-    last_word = "".join(_NAME_PARTS.findall(path)[-1:]).lower()
-    return not path.startswith("_") and last_word.removesuffix("s") not in _NOT_PROSE
+    words = _name_words(path) or [""]
+    is_private = path.startswith("_") or "._" in path
+    is_of_file = words[-2:] in (["file", "name"], ["file", "type"], ["content", "type"])
+    return not (is_private or is_of_file or words[-1].removesuffix("s") in _NOT_PROSE)
 
 
 def _leaves(node: object, path: str = "", depth: int = 0) -> Iterator[tuple[str, object]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import Stemmer
 
-from unbury.errors import unknown
+from unbury.errors import InputError, unknown
 
 MORPHOLOGICAL_JAPANESE = "japanese-morphological"
 TONAL = "vietnamese"  # its accents tell most words apart, so they are never folded
@@ -22,8 +22,13 @@ def named(name: str) -> str:
     key = str(name).lower()
     if key in _NAMES:
         return key
-    if key in BY_CODE:
-        return BY_CODE[key]
+    if (code := key.replace("_", "-").partition("-")[0]) in BY_CODE:  # without a region
+        return BY_CODE[code]
+    if len(code) <= 3:
+        raise InputError(
+            f"Unknown language {name!r}. Give its English name or its two-letter ISO 639-1 code, "
+            "such as german or de, or leave it out to have it identified."
+        )
     raise unknown("language", name, [*_stemmed(), "chinese", "japanese", "korean", "thai"])
 
 

@@ -1,0 +1,115 @@
+"""Leaves of a mail what its sender says: no greeting, signature or quoted reply."""
+
+import re
+
+from unbury.core.text.markup import BREAK
+
+_WROTE = (
+    r"wrote|writes|schrieb[^\n:]{0,100}|a écrit ?|escribió|ha scritto|escreveu|schreef[^\n:]{0,100}"
+)
+_THANKS = (
+    r"(?:(?:with )?(?:kind(?:est)?|best|warm(?:est)?|many) )?(?:regards|wishes|thanks)|thank you"
+    r"|thanks (?:again|in advance|(?:and|&) regards)|cheers|best|all the best|br"
+    r"|(?:yours )?(?:sincerely|faithfully|truly)|yours|respectfully"
+    r"|(?:mit )?(?:freundlichen?|besten?|vielen?|lieben?) gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)|mfg"
+    r"|(?:bien )?cordialement|(?:un )?saludos?(?: cordiales)?|atentamente|cordiali saluti"
+    r"|atenciosamente|met vriendelijke groet(?:en)?"
+)
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo|guten tag|sehr geehrter?"
+    r"|liebe[rs]?|bonjour|hola)(?: [\w.]+){0,3} ?[,!:]?",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(
+    rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE
+)
+_ATTRIBUTION = re.compile(rf"(?:^(?:On|Am|Le|El|Il|Em|Op|In article) .*|@.*|^)\b(?:{_WROTE}):$")
+_EARLIER_MAIL = re.compile(r"-{2,} ?(?:original|ursprüngliche|message d).*", re.IGNORECASE)
+_HEADER = re.compile(r"\*?(?:From|Von|De|Sent|Gesendet|Envoyé|Date|To|An|Cc|Subject|Betreff) ?:")
+_FOOTER = re.compile(
+    r"sent from (?:my|outlook|mail)|get outlook for|von meinem \w+ gesendet|confidentiality notice"
+    r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely))",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"(?:[^\W\d_][\w'.-]* ){1,3}[^\W\d_][\w'-]+(?: ?[|,].*)?")
+_CONTACT = re.compile(r"@|\||www\.|\+?\d[\d ()/-]{7,}\d|\b(?:Ltd|Inc|GmbH|LLC)\b")
+_RUN_IN = re.compile(  # a mail whose line breaks were lost
+    r"(?<=[.!?] )(?:(?:Kind|Best|Warm) [rR]egards|Regards|(?:Yours s|S)incerely), (?=[A-Z]).{,400}$"
+    r"|(?<= )On [^\n]{5,120} wrote: >.*"
+)
+_SIGNATURE_LINES, _SIGNATURE_WORDS = 12, 12  # the most that one has, and on one of its lines
+_LONGEST_CUE = 200  # characters of a line
+
+
+def without_mail_parts(text: str) -> str:
+    """Other text stays as it is, and so does a mail that would be left empty."""
+    if "\n" not in text and BREAK not in text:
+        has_cue = "egards, " in text or "incerely, " in text or "wrote: >" in text
+        return _RUN_IN.sub("", text) if has_cue else text
+    lines = [line.strip() for line in text.replace(BREAK, "\n").split("\n")]
+    kept = _without_signature(_without_quotes(lines))
+    if len(kept) == len(lines):
+        return text
+    said = [line for line in kept if line and not _GREETING.fullmatch(line)]
+    return (BREAK if BREAK in text else "\n").join(said) if said else text
+
+
+def _without_quotes(lines: list[str]) -> list[str]:
+    """Answers between quoted lines stay. An earlier mail that is not marked so runs to the end."""
+    for number, line in enumerate(lines):
+        if line.endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
+            is_wrapped = number > 0 and lines[number - 1].startswith("On ") and line[:3] != "On "
+            before, after = lines[: number - is_wrapped], lines[number + 1 :]
+            is_marked = next(filter(None, after), "").startswith(">")
+            return before + [each for each in after if is_marked and not each.startswith(">")]
+        if (
+            "forwarded message" in line.lower() and len(line.split()) < 6
+        ):  # which is what the sender has to say
+            return lines[:number] + [e for e in lines[number + 1 :] if not _HEADER.match(e)]
+        starts_header = _HEADER.match(line) and all(map(_HEADER.match, lines[number : number + 3]))
+        is_earlier = (starts_header and number + 3 <= len(lines)) or _EARLIER_MAIL.match(line)
+        if is_earlier and any(each and not _HEADER.match(each) for each in lines[:number][-20:]):
+            return lines[:number]
+    # Markdown quotes in the same way, but does not greet or sign.
+    if any(line.startswith(">") for line in lines) and (
+        _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, lines))
+    ):
+        return [line for line in lines if not line.startswith(">")]
+    return lines
+
+
+def _without_signature(lines: list[str]) -> list[str]:
+    filled = [number for number, line in enumerate(lines) if line]
+    end = next((n for n in filled[1:][-2 * _SIGNATURE_LINES :] if _FOOTER.match(lines[n])), None)
+    lines, filled = lines[:end], [number for number in filled if end is None or number < end]
+    is_greeted = bool(filled and _GREETING.fullmatch(lines[filled[0]]))
+    for number in filled[1 + is_greeted :][-_SIGNATURE_LINES:]:
+        line = lines[number]
+        if len(line) > _LONGEST_CUE:
+            continue
+        if _SIGN_OFF.fullmatch(line):
+            below = next(filter(None, lines[number + 1 :]), "")
+            if line == "--" or not _is_sentence(below):
+                return lines[:number]
+        elif _starts_card(lines, number, is_greeted):
+            return lines[:number]
+    return lines
+
+
+def _starts_card(lines: list[str], number: int, is_greeted: bool) -> bool:
+    """A name with a role or an address below it, and no sign-off above."""
+    name = lines[number].partition("|")[0].partition(",")[0]
+    if lines[number - 1][-1:].isalnum() or not (name.istitle() and _NAME.fullmatch(lines[number])):
+        return False
+    card = [line for line in lines[number:] if line]
+    if any(map(_is_sentence, card)) or (len(card) < 2 and "|" not in card[0]):
+        return False
+    is_titled = not lines[number - 1] and all(line[0].isupper() for line in card)
+    is_titled &= len(card) > 2 and any("," in line for line in card)
+    return is_greeted or is_titled or any(map(_CONTACT.search, card))
+
+
+def _is_sentence(line: str) -> bool:
+    words = line.split()
+    is_closed = line.endswith((".", "?", "!")) and sum(word.islower() for word in words) > 2
+    return is_closed or len(words) > _SIGNATURE_WORDS
