@@ -131,5 +131,5 @@ def test_chance_alone_makes_hardly_any_topic_rise():
     assert sum(is_rising(split, Split(2000, 10_000)) for split in splits) <= 1
 
 
-def test_a_period_that_has_only_begun_is_recent_together_with_the_one_before():
-    assert [recent_periods(t) for t in ([9, 9, 9], [9, 9, 9, 1], [9], [])] == [1, 2, 1, 0]
+def test_the_last_few_periods_are_recent_and_more_if_they_are_thin():
+    assert [recent_periods(t) for t in ([9, 9, 9], [9, 9, 1], [9] * 20, [9], [])] == [1, 2, 3, 1, 0]

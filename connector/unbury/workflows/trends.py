@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+_RECENT_PERIODS = 3  # so that a burst still shows for some days
 _LEAST_LIFT = 1.5
 _LEAST_DOCUMENTS = 5
 _LEAST_SURPRISE = 12  # a G statistic that chance gives to about one topic in 4,000
@@ -19,8 +20,8 @@ class Split:
 
 
 def recent_periods(totals: Sequence[int]) -> int:
-    """The last period and, if it has only begun, enough before it to hold half a usual one's."""
-    periods = 1
+    """The last few, and more while they hold under half a usual one's documents."""
+    periods = max(1, min(_RECENT_PERIODS, len(totals) // 2))
     while periods < len(totals) - 1 and 2 * sum(totals[-periods:]) < median(totals):
         periods += 1
     return min(periods, len(totals))

@@ -26,6 +26,8 @@ from unbury.workflows.source import Source
 from unbury.workflows.tracking.changes import arrivals, changes
 from unbury.workflows.workers import Tasks
 
+_LEAST_GROWTH = 5  # documents; among hundreds of small topics, fewer is chance
+
 
 def preview_all(
     store: Store, job: Job, source: Source, state: JobState, started: datetime
@@ -125,6 +127,7 @@ def _assigned(
 
 def _changes(state: JobState, description: Description, arrived: dict[str, int]) -> list[Change]:
     """Each topic is taken to have had its present size, less its arrivals."""
+    arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
     sizes = {t.id: t.size - arrived.get(t.id, 0) for t in description.records if t.size}
     before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
     return changes(before, description.records, description.pins)
