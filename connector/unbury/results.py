@@ -101,7 +101,9 @@ class Result:
     search: SearchEffort | None = None  # None for a method that runs no such search
     buried_reasons: list[BuriedReason] | None = None  # with explain=True; parallel to buried
     buried_indices: list[str | None] = field(default_factory=list)  # parallel to buried
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # such as why there are no clusters
+    rare: list[str] = field(default_factory=list)  # IDs of log lines too few for a cluster
+    rare_ranks: list[int] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """A copy in JSON's types, as the commands print it with `--json`.
@@ -114,6 +116,8 @@ class Result:
             "buried": [*self.buried],
             "buried_indices": [*self.buried_indices],
             "buried_ranks": [*self.buried_ranks],
+            "rare": [*self.rare],
+            "rare_ranks": [*self.rare_ranks],
             "method": self.method,
             "language": self.language,
             "hits": self.hits,

@@ -60,7 +60,7 @@ def cluster(
     html: Html = None,
     **options: Any,
 ) -> None:
-    """Cluster JSON Lines, a JSON array or a saved search response. Needs no server.
+    """Cluster JSON, JSON Lines, CSV, a bulk file or a saved response. Needs no server.
 
     Example: unbury cluster hits.jsonl --query jaguar
     """
@@ -78,6 +78,9 @@ def cluster(
             vectors=vectors,
             **vars(_for_page(settings, html)),
         )
+        if not hits:
+            empty = f"{file} holds no hits. Check the search or the export that made it."
+            result = replace(result, warnings=[empty])
         found = Found(Subject(None, None, query), result, hits, fields, space and str(space))
         _save_page(html, found, query)
         _show(found, as_json, settings.explain)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _RANKS_SHOWN = 5
 _BURIED_SHOWN = 5
+_RARE_SHOWN = 20
 _TOPICS_SHOWN = 30
 _TAG_WORDS = {
     "unsafe_numbers": "skipped (an update would alter their numbers)",
@@ -28,6 +29,13 @@ def show_clusters(found: Found, explain: bool) -> None:
     if result.clusters:
         rows = [row for cluster in result.clusters for row in _rows(cluster, found, explain)]
         say_table(("ID", "HITS", "LABEL", "CORE RANKS", "BURIED RANKS"), rows)
+        say()
+    if result.rare:
+        lines = [f"  {_hit(rank, found)}" for rank in result.rare_ranks[:_RARE_SHOWN]]
+        more = len(result.rare) - len(lines)
+        say_table(
+            ("Rare lines:",), lines + [f"  and {more:,} more, which --json lists"] * (more > 0)
+        )
         say()
     if result.buried:
         reasons = {reason.rank: reason for reason in result.buried_reasons or ()}

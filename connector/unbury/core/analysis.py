@@ -1,8 +1,9 @@
 """A result list, read and weighed: what every later stage starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -37,6 +38,13 @@ class AnalysedHits:
     short_query: bool
     tuning: Tuning
     unknown_df: Ints | None = None  # stands in for `list_df` of the classes that the space lacks
+
+    def only(self, hits: Sequence[int]) -> Self:
+        """As if the other hits had nothing to go by."""
+        numbers, original = np.array(hits, np.intp), np.full(len(self.original), -1)
+        _, first, copy = np.unique(self.original[numbers], return_index=True, return_inverse=True)
+        original[numbers] = np.where(self.original[numbers] < 0, -1, numbers[first][copy])
+        return replace(self, original=original, distinct=np.unique(original[original >= 0]))
 
     @cached_property
     def in_query(self) -> Flags:

@@ -15,6 +15,8 @@ from unbury.core.hits.fields import Hit
 from unbury.core.labels.explain import buried_reasons
 from unbury.core.labels.naming import Naming
 from unbury.core.labels.rules import LabelRules
+from unbury.core.logs.clusters import LogClusters
+from unbury.core.logs.templates import find_log
 from unbury.core.methods.cliques import find_cliques
 from unbury.core.methods.lingo.algorithm import lingo
 from unbury.core.methods.topics.algorithm import find_topics
@@ -86,17 +88,28 @@ def cluster_tuned(
 ) -> Result:
     """The stages of `cluster`, in order, on checked arguments."""
     ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
-    analysed = analyse_hits(read, query, space, read_embeddings(hits, vectors), settings, tuning)
+    embeddings, log = read_embeddings(hits, vectors), find_log(read.texts)
+    analysed = analyse_hits(read, query, space, embeddings, settings, tuning, log is not None)
     rules = LabelRules(analysed, settings.banned_labels, discreet)
+    by_template = settings.method == "topics" and embeddings is None
+    templates = LogClusters(log, ids, indices, settings) if log and by_template else None
+    prose = analysed.only(templates.prose()) if templates else analysed
 
     grouping, buried = Grouping([]), []
     with one_thread():
         if len(analysed.distinct):
             views = views_of(analysed)
-            grouping = _group(analysed, views, hits, rules, settings)
             buried = find_buried(analysed, views)
-        clusters = Naming(analysed, ids, indices, rules, settings).clusters(grouping)
+        if len(prose.distinct):
+            grouping = _group(prose, views_of(prose) if templates else views, hits, rules, settings)
+        naming = Naming(prose, ids, indices, rules, settings)
+        clusters, rare = naming.clusters(grouping), []
+    if templates:
+        clusters = templates.clusters(analysed.terms.language, clusters, naming.new_id)
+        clusters, rare = clusters[: settings.top], templates.rare(clusters)
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
+    if not (templates and clusters):
+        warnings += diagnose(analysed, hits, settings, bool(clusters))
     bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,
@@ -111,7 +124,9 @@ def cluster_tuned(
         truncated=read.truncated,
         known_words=round(analysed.known_words, 3),
         search=grouping.search,
-        warnings=warnings + diagnose(analysed, hits, settings, bool(clusters)),
+        warnings=warnings,
+        rare=[ids[hit] for hit in rare],
+        rare_ranks=[hit + 1 for hit in rare],
     )
 
 

@@ -1,6 +1,6 @@
 """Keeps in a label the small words that change what it means: "not waterproof", "log in"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Attachments:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
         self._words, self._form = terms.forms.words, terms.forms.of_token.data
+        self._uses = np.bincount(terms.term)
         self._joined = terms.tokens.joined.data
 
     def extend(self, spans: list[Span]) -> tuple[list[Span], bool]:
@@ -28,18 +29,30 @@ class Attachments:
         denied = self._by_majority(spans, self._with_negation)
         return denied or spans, bool(denied)
 
-    def phrasal_terms(self) -> Ints:
-        """Both terms of each pair such as "top up", if the first is mostly used so."""
+    def bound_terms(self) -> Ints:
+        """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""
         terms = self._terms
-        particles = [terms.vocabulary.stems.get(w, terms.new_stems.get(w)) for w in _PARTICLES]
-        is_particle: Flags = np.isin(terms.row, [row for row in particles if row is not None])
-        at = is_particle.take(terms.term).nonzero()[0]
-        at = at[terms.tokens.joined.take(at) & terms.content.take(at - 1)]
-        if len(at) < 2 or terms.language != "english":
-            return at[:0]
-        uses, verbs = np.bincount(terms.term), terms.term.take(at - 1)
-        at = at[2 * np.bincount(verbs).take(verbs) > np.maximum(uses.take(verbs), 3)]
-        return terms.term.take(np.concatenate([at - 1, at]))
+        acronyms = terms.tokens.shouted[self._is_usual(terms.tokens.shouted)]
+        acronyms = acronyms[terms.tokens.end[acronyms] - terms.tokens.start[acronyms] <= 3]
+        if terms.language != "english":
+            return terms.term.take(acronyms)
+        particles = self._tokens_of(_PARTICLES)
+        particles = particles[terms.tokens.joined.take(particles) & terms.content[particles - 1]]
+        denied = self._tokens_of({" not", " t", "never"}) + 1
+        denied = denied[terms.tokens.joined.take(denied, mode="wrap")]
+        particles = particles[self._is_usual(particles - 1)]
+        denied = denied[self._is_usual(denied)]
+        return terms.term.take(np.concatenate([acronyms, particles - 1, particles, denied]))
+
+    def _tokens_of(self, stems: Collection[str]) -> Ints:
+        is_wanted = np.zeros(len(self._terms.words) + 1, bool)
+        is_wanted[self._terms.with_stems([*stems])] = True
+        return is_wanted.take(self._terms.term).nonzero()[0]
+
+    def _is_usual(self, tokens: Ints) -> Flags:
+        """Whether most uses of each one's term are among these."""
+        words = self._terms.term.take(tokens)
+        return np.bincount(words).take(words) * 2 > np.maximum(self._uses.take(words), 3)
 
     def _by_majority(
         self, spans: list[Span], extended: Callable[[Span], Span | None]

@@ -93,7 +93,7 @@ class Naming:
             group = groups[number]
             hits = group.members.tolist()
             clusters[number] = Cluster(
-                id=self._new_id(name.label),
+                id=self.new_id(name.label),
                 label=name.label,
                 score=float(f"{group.score:.5g}"),
                 ids=[self.ids[hit] for hit in hits],
@@ -108,7 +108,7 @@ class Naming:
             )
         return clusters
 
-    def _new_id(self, label: str) -> str:
+    def new_id(self, label: str) -> str:
         """Labels differ, but their short hashes might not."""
         digest = sha256(label.casefold().encode())
         while (id_ := digest.hexdigest()[:_ID_LENGTH]) in self._taken_ids:

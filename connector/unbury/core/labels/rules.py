@@ -33,9 +33,7 @@ class LabelRules:
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
         self._attachments = Attachments(terms)
-        self._is_phrasal = (
-            np.bincount(self._attachments.phrasal_terms(), None, len(terms.words)) > 0
-        )
+        self._is_bound = np.bincount(self._attachments.bound_terms(), None, len(terms.words)) > 0
         in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
@@ -54,7 +52,7 @@ class LabelRules:
         weak = self._terms.apply(weak_words(self._terms.language).__contains__, numbers, bool)
         for language in self._terms.other_languages:
             weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
-        weak &= ~self._is_phrasal.take(numbers)
+        weak &= ~self._is_bound.take(numbers)
         return weak
 
     def may_quote(self, spelling: str) -> bool:
@@ -124,6 +122,8 @@ class LabelRules:
         spans, is_denied = self._attachments.extend(spans)
         spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
         commonest = sorted(dict.fromkeys(spellings), key=spellings.count, reverse=True)
+        if size > 1 and self._terms.cuts:
+            commonest.sort(key=lambda each: " " not in each)  # "rail strike" before "RailStrike"
         if self._terms.language == "hebrew" and 2 * spellings.count(commonest[0]) <= len(spans):
             commonest.sort(key=len)  # without a prefix that most hits lack
         if not (spelling := next(filter(self.may_quote, commonest), None)):

@@ -15,7 +15,7 @@ from unbury.core.text.vocabulary import Vocabulary
 
 Cuts = dict[int, list[int]]  # a word's key -> where in it its further parts start
 
-_MODEL = re.compile(r"([a-z]{1,5})\d[a-z\d]*")
+_MODEL = re.compile(r"(?:\d{2,3})?([a-z]{1,5})\d[a-z\d]*")  # a size may come first
 _LEAST_PART = 3  # letters, where only the space or a hashtag suggests a part
 _NEAR = 2  # tokens, as in "timeout of connection"
 _LONGEST = 40  # letters of a word that is parted
@@ -96,7 +96,8 @@ def find_series(
         }
     else:
         return {}
-    return {int(keys[number]): [len(letters)] for letters in series for number in series[letters]}
+    starts = ((n, letters, models[n].index(letters)) for letters in series for n in series[letters])
+    return {int(keys[n]): [at, at + len(letters)][at == 0 :] for n, letters, at in starts}
 
 
 def parted(tokens: Tokens, cuts: Cuts) -> Tokens:
@@ -137,7 +138,7 @@ def parted(tokens: Tokens, cuts: Cuts) -> Tokens:
 
 
 def series_letters(tokens: Tokens) -> Ints:
-    """The tokens that `parted` has cut from the start of a model number."""
+    """The tokens that `parted` has cut from a model number."""
     at = (tokens.end[:-1] == tokens.start[1:]).nonzero()[0]
     is_series: Flags = np.array([tokens.text[end].isdigit() for end in tokens.end[at]], bool)
     letters: Ints = at[is_series & (tokens.script.take(at) == tokens.script.take(at + 1))]

@@ -1,0 +1,64 @@
+"""A result list of log lines as clusters: one for each template."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from unbury.core.logs.labels import TemplateLabels
+from unbury.core.logs.templates import Log
+from unbury.results import Cluster, Explanation
+from unbury.settings import Settings
+
+_CORE = 3  # lines; all of a template's are alike, so these are its first
+
+
+@dataclass(frozen=True)
+class LogClusters:
+    log: Log
+    ids: list[str]
+    indices: list[str | None]
+    settings: Settings
+
+    def prose(self) -> list[int]:
+        """The hits that are no log lines, if there are enough to be clustered as any text."""
+        few = (lines for lines in self.log.members.values() if len(lines) < self.settings.min_size)
+        return self.log.prose_among(sorted(number for lines in few for number in lines))
+
+    def clusters(
+        self, language: str, others: Sequence[Cluster], new_id: Callable[[str], str]
+    ) -> list[Cluster]:
+        """With the prose's clusters among them, the largest first."""
+        settings = self.settings
+        taken = [each.label for other in others for each in (other, *other.children)]
+        labels = TemplateLabels(self.log, language, settings.banned_labels, taken)
+        templates = self.log.templates(settings.min_size)
+        clusters = []
+        for template, label in zip(templates, labels.of_templates(templates), strict=True):
+            if not label:
+                continue
+            topic = self._cluster(new_id(label), label, template.members)
+            for code in template.parts if settings.subtopics else []:
+                if name := labels.of_code(code, label):
+                    topic.children.append(self._cluster(new_id(name), name, code.members))
+            clusters.append(topic)
+        clusters += [replace(other, score=len(other.ids) / len(self.ids)) for other in others]
+        return sorted(clusters, key=lambda cluster: -len(cluster.ids))
+
+    def rare(self, clusters: Sequence[Cluster]) -> list[int]:
+        """The lines that are in none of these."""
+        placed = {rank - 1 for cluster in clusters for rank in cluster.ranks}
+        return [n for n, line in enumerate(self.log.lines) if line.pieces and n not in placed]
+
+    def _cluster(self, id_: str, label: str, members: list[int]) -> Cluster:
+        ids, ranks = [self.ids[hit] for hit in members], [hit + 1 for hit in members]
+        return Cluster(
+            id=id_,
+            label=label,
+            score=len(members) / len(self.ids),
+            ids=ids,
+            ranks=ranks,
+            core=ids[:_CORE],
+            core_ranks=ranks[:_CORE],
+            phrases={label: 1.0},
+            indices=[self.indices[hit] for hit in members],
+            explanation=Explanation({label: len(members)}, []) if self.settings.explain else None,
+        )

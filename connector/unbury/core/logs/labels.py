@@ -1,0 +1,91 @@
+"""Names templates by their own words, and their sub-topics by their codes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from unbury.core.logs.lines import VARIABLE
+from unbury.core.logs.templates import Code, Log, Template
+from unbury.core.text.matching import phrase_stems
+from unbury.core.text.stop_words import listed, stop_words
+
+GAP = "…"
+_WORDS, _SLACK = 10, 3  # of a label, and more if those end it or tell two apart
+_PLAIN_JOINT = re.compile(r"[,:;.]? ?| - | ?= ?")
+
+
+class TemplateLabels:
+    """Hands out labels: none twice, and none with a banned phrase."""
+
+    def __init__(
+        self, log: Log, language: str, banned: Sequence[str], taken: Iterable[str] = ()
+    ) -> None:
+        self._log, self._language = log, language
+        self._banned = [stems for stems in phrase_stems(banned, language).values() if stems]
+        self._stops = stop_words(language) - listed("negations")
+        self._taken = {label.casefold() for label in taken}
+
+    def of_templates(self, templates: Sequence[Template]) -> list[str | None]:
+        """None for one that has only banned words."""
+        words = [tuple(self._words(template)) for template in templates]
+        starts = Counter(each[:size] for each in words for size in range(_WORDS, len(each) + 1))
+        labels = []
+        for each in words:
+            sizes = range(_WORDS, len(each) if len(each) > _WORDS + _SLACK else 0)
+            shown = each[: next((n for n in sizes if starts[each[:n]] == 1), None)]
+            if len(shown) > _WORDS + _SLACK:  # its start, and where it differs
+                shown = (*shown[: _WORDS // 2], f" {GAP} ", *shown[-_WORDS // 2 :])
+            while len(each) > len(shown) > 1 and shown[-1].strip(" ,.:").lower() in self._stops:
+                shown = shown[:-1]
+            labels.append(self._take("".join(shown)))
+        return labels
+
+    def of_code(self, code: Code, topic: str) -> str | None:
+        """Another topic may have the same code, and then the label says which."""
+        label = "".join(self._allowed(f"{code.place[0]} {code.value}".split(" "), " ")).strip()
+        if code.value not in label:
+            return None
+        return self._take(f"{label} ({topic})" if label.casefold() in self._taken else label)
+
+    def _take(self, label: str) -> str | None:
+        label = re.sub(rf"{GAP}(?:[ ,:;.]*{GAP})+", GAP, " ".join(label.split()))
+        label = unique = label.strip(f"{GAP} ,:;.-")
+        number = 1
+        while unique.casefold() in self._taken:
+            unique = f"{label} ({(number := number + 1)})"
+        if label:
+            self._taken.add(unique.casefold())
+        return unique or None
+
+    def _words(self, template: Template) -> list[str]:
+        """Each with the punctuation before it. A code that all lines have is one of them."""
+        line, codes = self._log.lines[template.members[0]], template.codes
+        is_shared = codes and not template.parts
+        fixed = [word for word in template.shape if word != VARIABLE]
+        words, end = list[str](), 0
+        for piece in line.pieces:
+            text, joint = line.text[piece.start : piece.end], line.text[end : piece.start]
+            if fixed and piece.word == fixed[0]:
+                del fixed[0]
+            elif not (is_shared and text == codes[0].value):
+                text = GAP
+            if not _PLAIN_JOINT.fullmatch(joint) or GAP in (text, "".join(words[-1:])[-1:]):
+                joint = " "
+            if text != GAP or (words and not words[-1].endswith(GAP)):
+                words.append(joint + text)
+            end = piece.end
+        return self._allowed(words)
+
+    def _allowed(self, words: list[str], joint: str = "") -> list[str]:
+        if not self._banned:
+            return [joint + word for word in words]
+        stems = phrase_stems(words, self._language)
+        flat = [(stem, number) for number, word in enumerate(words) for stem in stems[word]]
+        hidden = {
+            number
+            for phrase in self._banned
+            for at in range(len(flat))
+            if [stem for stem, _ in flat[at : at + len(phrase)]] == phrase
+            for _, number in flat[at : at + len(phrase)]
+        }
+        return [f" {GAP}" if n in hidden else joint + word for n, word in enumerate(words)]

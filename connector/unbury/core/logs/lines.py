@@ -1,0 +1,133 @@
+"""Reads one log line into its fixed words and its variables."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from unbury.core.text.codes import NUMBER, UNITS
+from unbury.core.text.markup import BREAK
+
+Shape = tuple[str, ...]  # a line's words, with VARIABLE for each run of variables
+
+VARIABLE = "*"
+VALUE = "="  # starts a word of a shape that stands as a value does: after =, in quotes or brackets
+WORDS = {
+    name: frozenset(words.split())
+    for name, words in tomllib.loads(
+        Path(__file__).with_name("words.toml").read_text("utf-8")
+    ).items()
+}
+MOST_WORDS = 60  # of a shape
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_CHUNK = re.compile(
+    r"^[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d [\w.-]+(?= [\w/.()-]+[\[:])"  # syslog's time and host
+    r"|/[^\s\"'?]{0,200}+\?[^\s\"']+"  # a path with a query
+    rf"|[{_UNSPACED}]+|\w+://[^\s\"'<>]+|(?:[\da-fA-F]{{2}}:){{5}}[\da-fA-F]{{2}}"
+    rf"|[/\\]*+[^\W{_UNSPACED}](?:[^\W{_UNSPACED}]|[-./\\@~$%+#]++(?=\w)|'(?=t\b))*+/?"
+)
+_NAME_WITH_DIGIT = re.compile(r"[A-Z][A-Za-z]{0,3}\d|\w+(?:Error|Exception)")  # S3, IPv6
+_VARIABLE = re.compile(
+    r".*[\d@\\].*|/.*|.*/.*[/.].*|[a-f]{8,}|[A-F]{8,}"
+    r"|.+\.(?:com|org|net|io|edu|gov|local|internal|[a-z]{2}|txt|log|csv|json|xml|pdf|png|jpg|tmp)"
+)
+CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
+_LONGEST = 2000  # characters that are read
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    word: str  # as in a shape
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    pieces: list[Piece]
+
+    @property
+    def shape(self) -> Shape:
+        return collapsed([piece.word for piece in self.pieces])
+
+    def codes(self) -> dict[tuple[str, int], str]:
+        """What may be a code, by the word before it and by how often that word came before."""
+        found: dict[tuple[str, int], str] = {}
+        word = ""
+        for piece, after in zip(self.pieces, [*self.pieces[1:], None], strict=True):
+            value = self.text[piece.start : piece.end]
+            if piece.word != VARIABLE:
+                word = piece.word.removeprefix(VALUE)
+                continue
+            unit = self.text[after.start : after.end].lower() if after else ""
+            is_measure = unit in UNITS or (self.text.startswith(":", piece.end) and unit.isdigit())
+            if CODE.fullmatch(value) and not is_measure and (word or not NUMBER.fullmatch(value)):
+                found[word, sum(before == word for before, _ in found)] = value
+            word = "HTTP" if value.startswith("HTTP/") else ""
+        return found
+
+
+def read_line(text: str) -> Line:
+    """Fields of one word, such as a host or a level, are left out beside a message."""
+    if BREAK in text:
+        parts = text.split(BREAK)
+        text = " ".join([part for part in parts if " " in part.strip()] or parts)
+    text = _COLOUR.sub("", _FRAME.sub("", text)[:_LONGEST])
+    pieces: list[Piece] = []
+    for found in _CHUNK.finditer(text):
+        word, (start, end) = _fixed(found[0]), found.span()
+        last = pieces[-1].word if pieces else ""
+        if text.startswith(" [", end) and text.endswith(" - ", 0, start) and last == VARIABLE:
+            word = VARIABLE  # the user in an access log
+        if word == VARIABLE:
+            for back in range(len(pieces) - 1, max(len(pieces) - 3, -1), -1):
+                if pieces[back].word.lower() not in WORDS["calendar"]:
+                    break
+                pieces[back] = Piece(VARIABLE, pieces[back].start, pieces[back].end)
+        elif last == VARIABLE and _belongs_to_number(word.lower()) and text[end : end + 1] != "=":
+            word = VARIABLE
+        elif _stands_as_value(text, start, end) and not _is_outcome(text, pieces, start):
+            word = VALUE + word
+        pieces.append(Piece(word, start, end))
+    return Line(text, pieces)
+
+
+def collapsed(words: list[str]) -> Shape:
+    kept = [w for w, last in zip(words, ["", *words], strict=False) if not w == last == VARIABLE]
+    return tuple(kept[:MOST_WORDS])
+
+
+def reports_trouble(shape: Shape) -> bool:
+    return any(map(is_trouble, shape))
+
+
+@lru_cache(10_000)
+def is_trouble(word: str) -> bool:
+    word = word.removeprefix(VALUE).lower()
+    return word.endswith(("error", "exception")) or not WORDS["trouble"].isdisjoint(word.split("_"))
+
+
+@lru_cache(10_000)
+def _fixed(chunk: str) -> str:
+    is_variable = _VARIABLE.fullmatch(chunk) and not _NAME_WITH_DIGIT.fullmatch(chunk)
+    return VARIABLE if is_variable else chunk
+
+
+def _belongs_to_number(word: str) -> bool:
+    return (word in UNITS and len(word) <= 3) or word in WORDS["calendar"]
+
+
+def _is_outcome(text: str, before: list[Piece], start: int) -> bool:
+    if not before or before[-1].word.lower() not in WORDS["outcome_keys"]:
+        return False
+    return not {"=", ":", "("}.isdisjoint(text[before[-1].end : start])
+
+
+def _stands_as_value(text: str, start: int, end: int) -> bool:
+    before, after = text[max(start - 1, 0) : start], text[end : end + 2]
+    return before == "=" or (before + after[:1] in ("''", '""', "[]", "<>", "()") and after != '":')

@@ -1,0 +1,145 @@
+"""Sorts log lines into templates, and each template's lines by their code."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Self
+
+from unbury.core.logs.lines import VARIABLE, Line, Shape, read_line, reports_trouble
+from unbury.core.logs.variables import generalised, key_of, learn_places
+from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
+
+_GLANCED, _GLANCED_CHARS = 64, 160  # texts, and of each
+_PROBED = 2000  # texts that decide whether all are a log
+_ALIKE_STARTS = 0.2  # of the texts glanced at
+_PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
+_LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
+_SHORT = 16  # words; more without a variable, or more in a copied error, suggest prose
+_NUMBERED_WORD = re.compile(r"[^\W\d_]+\d\d?")  # such as html5
+_WORD = re.compile(r"\b[^\W\d]{2,}+\b")
+_MOST_UNNAMED_CODES = 5  # in a place that no word marks as a code's
+
+
+@dataclass(frozen=True)
+class Code:
+    place: tuple[str, int]  # as in `Line.codes`
+    value: str
+    members: list[int]
+
+
+@dataclass(frozen=True)
+class Template:
+    shape: Shape
+    members: list[int]  # ascending
+    codes: list[Code] = field(default_factory=list)  # of one place, the commonest first
+
+    @property
+    def parts(self) -> list[Code]:
+        """The codes that only some of the lines have."""
+        return [code for code in self.codes if len(code.members) < len(self.members)]
+
+
+@dataclass(frozen=True)
+class Log:
+    lines: list[Line]
+    places: Collection[str]  # of words that are variables
+
+    @classmethod
+    def of(cls, texts: Sequence[str], places: Collection[str] | None = None) -> Self:
+        """Without `places` they are learnt from the texts."""
+        lines = list(map(cache(read_line), texts))
+        return cls(lines, learn_places(line.shape for line in lines) if places is None else places)
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        general = cache(lambda shape: generalised(shape, self.places))
+        return [general(line.shape) for line in self.lines]
+
+    @cached_property
+    def members(self) -> dict[Shape, list[int]]:
+        """Of each shape that has a word."""
+        members: dict[Shape, list[int]] = defaultdict(list)
+        for number, shape in enumerate(self.shapes):
+            members[shape].append(number)
+        return {shape: lines for shape, lines in members.items() if {*shape} - {VARIABLE}}
+
+    def templates(self, least: int) -> list[Template]:
+        """Those of so many lines, the largest first."""
+        found = [(shape, lines) for shape, lines in self.members.items() if len(lines) >= least]
+        found.sort(key=lambda each: -len(each[1]))
+        return [Template(shape, lines, self._codes(lines, least)) for shape, lines in found]
+
+    def prose_among(self, lines: list[int]) -> list[int]:
+        """All of these lines if they are many and mostly no log lines, or else none."""
+        shapes = (self.shapes[number] for number in lines)
+        prose = sum(len(s) > _SHORT or not (VARIABLE in s or reports_trouble(s)) for s in shapes)
+        least = max(_LEAST_PROSE, _PROSE_SHARE * len(self.lines), len(lines) / 2)
+        return lines if prose >= least else []
+
+    def keys(self, number: int) -> list[str]:
+        """Of each code that the line may have, and last of its template."""
+        shape, codes = self.shapes[number], self.lines[number].codes()
+        return [*(key_of(shape, *code) for code in codes.items()), key_of(shape)]
+
+    def _codes(self, members: list[int], least: int) -> list[Code]:
+        """Of the first place that has several, or else of one that has the same throughout."""
+        holders: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for number in members:
+            for place, value in self.lines[number].codes().items():
+                holders[place][value].append(number)
+        choices = []
+        for place, lines in holders.items():
+            values = [value for value, held in lines.items() for _ in held]
+            found = _codes_among(place[0].lower(), values) if 2 * len(values) > len(members) else ()
+            codes = [Code(place, value, lines[value]) for value in lines if value in found]
+            codes = [code for code in codes if len(code.members) >= least]
+            choices += [sorted(codes, key=lambda code: -len(code.members))] if codes else []
+        return min(choices, key=lambda codes: len(codes[0].members) == len(members), default=[])
+
+
+def _codes_among(word: str, values: list[str]) -> set[str]:
+    last = re.split(r"[-_.]", word)[-1]
+    if last in BEFORE_CODE or last.endswith(("code", "status", "errno")):
+        return repeated_codes("code", values)
+    if last in BEFORE_COUNT or last.endswith("id"):
+        return set()
+    codes = repeated_codes(last, values)
+    if not any(map(NUMBER.fullmatch, values)):
+        return codes  # such as E4012
+    is_likely = 1 < len(codes) <= _MOST_UNNAMED_CODES and {*map(len, codes)} in ({LONG_CODE}, {4})
+    return codes if is_likely else set()
+
+
+def find_log(texts: Sequence[str]) -> Log | None:
+    """None unless a program seems to have printed much of them, from a few statements."""
+    if not _start_alike(texts[:: len(texts) // _GLANCED + 1]):
+        return None
+    probe = Log.of(texts[:: len(texts) // _PROBED + 1])
+    printed = (lines for shape, lines in probe.members.items() if _is_printed(probe, shape, lines))
+    if sum(map(len, printed)) <= _PRINTED * sum(map(len, probe.members.values())):
+        return None
+    return probe if len(probe.lines) == len(texts) else Log.of(texts)
+
+
+def _start_alike(texts: Sequence[str]) -> bool:
+    """A quick look, which is all that prose has to pay for."""
+    words = (_WORD.findall(text, 0, _GLANCED_CHARS) for text in texts)
+    starts = Counter(tuple(each[1:3] or each) for each in words)
+    return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
+
+
+def _is_printed(log: Log, shape: Shape, members: list[int]) -> bool:
+    lines = [log.lines[number] for number in members]
+    # Only the variables that a line shows by itself count: words differ in prose too.
+    values = (lines[0].text[p.start : p.end] for p in lines[0].pieces if p.word == VARIABLE)
+    variables = sum(not _NUMBERED_WORD.fullmatch(value) for value in values)
+    varies = variables * _SHORT >= len(shape) and len({line.text for line in lines}) > 1
+    if reports_trouble(shape) and len(shape) <= _SHORT:
+        return varies or len(members) > 2
+    if all(word.istitle() or word.isupper() for word in shape if word != VARIABLE):
+        return False  # a product's name and number
+    return varies and len(members) > 2

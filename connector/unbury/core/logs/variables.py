@@ -1,0 +1,83 @@
+"""Learns which plain words of log lines are variables: the names of users, hosts or tables."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from hashlib import blake2b
+
+from unbury.core.logs.lines import VALUE, VARIABLE, WORDS, Shape, is_trouble, reports_trouble
+from unbury.core.text.stop_words import stop_words
+
+# How many different words a place must have had, by what suggests a name there.
+_AS_NAME, _AFTER_PREPOSITION, _ANYWHERE = 3, 5, 8
+_LEAST_CONTEXT = 3  # words, where nothing suggests a name
+
+
+def key_of(*words: object) -> str:
+    """These are stored, so they show no word of any line."""
+    return blake2b(ascii(words).encode(), digest_size=8).hexdigest()
+
+
+def learn_places(shapes: Iterable[Shape]) -> set[str]:
+    """The places that hold a variable, each known by all the words before it and some after."""
+    places: set[str] = set()
+    families: list[tuple[Shape, set[Shape]]] = [((), set(shapes))]
+    while families:
+        start, rests = families.pop()
+        seen: dict[Shape, set[str]] = defaultdict(set)
+        least: dict[Shape, int] = {}
+        for rest in filter(None, rests):
+            for after, needed in _contexts(start, rest):
+                seen[after].add(rest[0])
+                least[after] = min(needed, least.get(after, needed))
+        for after, words in seen.items():
+            # Where a number or an ID has stood, one name is proof enough.
+            if len(words) + (VARIABLE in words and least[after] == _AS_NAME) >= least[after]:
+                places.add(key_of(start, after))
+        following: dict[Shape, set[Shape]] = defaultdict(set)
+        for rest in filter(None, rests):
+            following[_extended(start, rest, places)].add(rest[1:])
+        # A run of variables leaves the start as it was, so its lines rejoin the others there.
+        if again := following.pop(start, None):
+            stayed = {rest for rest in rests if rest and _extended(start, rest, places) != start}
+            families.append((start, stayed | again))
+        else:
+            families += [family for family in following.items() if len(family[1]) > 1]
+    return places
+
+
+def generalised(shape: Shape, places: Collection[str]) -> Shape:
+    """With the variables that these places hold."""
+    start: Shape = ()
+    for at in range(len(shape) if places else 0):
+        start = _extended(start, shape[at:], places)
+    return start if places else shape
+
+
+def _extended(start: Shape, rest: Shape, places: Collection[str]) -> Shape:
+    word = rest[0]
+    if word != VARIABLE and any(
+        key_of(start, after) in places for after, _ in _contexts(start, rest)
+    ):
+        word = VARIABLE
+    return start if word == VARIABLE and start[-1:] == (VARIABLE,) else (*start, word)
+
+
+def _contexts(start: Shape, rest: Shape) -> Iterator[tuple[Shape, int]]:
+    """What must follow the first of the rest for it to be a variable, and among how many words."""
+    word, before = rest[0], "".join(start[-1:]).lower()
+    if word != VARIABLE and not _may_be_name(word.removeprefix(VALUE).lower()):
+        return
+    is_error = reports_trouble(start + rest)
+    if word.startswith(VALUE) or before in WORDS["before_name"]:
+        yield rest[1:2], _AS_NAME
+    elif before in WORDS["prepositions"] and (rest[1:2] == ("from",) or not is_error):
+        yield rest[1:2], _AS_NAME if rest[1:2] == ("from",) else _AFTER_PREPOSITION
+    elif word == VARIABLE:
+        yield rest[1:2], _ANYWHERE
+    if not is_error and len(start + rest) > _LEAST_CONTEXT:
+        yield ("", *rest[1:]), _ANYWHERE
+
+
+def _may_be_name(word: str) -> bool:
+    is_state = word in WORDS["states"] or (len(word) > 5 and word.endswith(("ed", "ing")))
+    return not (is_state or is_trouble(word) or word in stop_words("english"))
