@@ -16,7 +16,7 @@ _PROBED = 2000  # texts that decide whether all are a log
 _ALIKE_STARTS = 0.2  # of the texts glanced at
 _PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
-_SHORT = 16  # words; more without a variable, or more in a copied error, suggest prose
+_SHORT, _WORDS_A_VARIABLE = 20, 12  # more words in a copied error, or to a variable, suggest prose
 _NUMBERED_WORD = re.compile(r"[^\W\d_]+\d\d?")  # such as html5
 _WORD = re.compile(r"\b[^\W\d]{2,}+\b")
 _MOST_UNNAMED_CODES = 5  # in a place that no word marks as a code's
@@ -137,7 +137,7 @@ def _is_printed(log: Log, shape: Shape, members: list[int]) -> bool:
     # Only the variables that a line shows by itself count: words differ in prose too.
     values = (lines[0].text[p.start : p.end] for p in lines[0].pieces if p.word == VARIABLE)
     variables = sum(not _NUMBERED_WORD.fullmatch(value) for value in values)
-    varies = variables * _SHORT >= len(shape) and len({line.text for line in lines}) > 1
+    varies = variables * _WORDS_A_VARIABLE >= len(shape) and len({line.text for line in lines}) > 1
     if reports_trouble(shape) and len(shape) <= _SHORT:
         return varies or len(members) > 2
     if all(word.istitle() or word.isupper() for word in shape if word != VARIABLE):
