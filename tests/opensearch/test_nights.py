@@ -256,6 +256,16 @@ def test_a_set_from_a_handful_of_documents_is_learnt_again_once_there_are_many(s
     assert topic_of(site) == first and read_state(site.store, site.index).learnt.documents == 325
 
 
+def test_embeddings_in_the_index_count(site):
+    made = tickets(120, problems={"all": ("ticket", "one two three four five six seven eight")})
+    for number, source in enumerate(made.values()):
+        source["embedding"] = {"v": [float(number % 3 == axis) + number / 1e4 for axis in range(3)]}
+    site.create(sources=made)
+    report = night(site, vector_field="embedding.v")
+    axes = [{int(key[-4:]) % 3 for key in members_of(site, c["id"])} for c in report["clusters"]]
+    assert sorted(map(sorted, axes)) == [[0], [1], [2]] and report["tags"]["tagged"] == 120
+
+
 def test_nothing_stored_holds_a_word_of_a_single_document(desk):
     desk.put({"login010000": tickets(1)["login010000"] | {"title": "password reset Zanzibar"}})
     night(desk)

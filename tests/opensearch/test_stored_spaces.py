@@ -32,7 +32,7 @@ def fit(site, **recipe):
 def forget_copies(site):
     spaces._loaded.clear()
     for manifest in spaces.list_manifests(site.store, site.index):
-        blobs._cache_file(manifest.blob).unlink(missing_ok=True)
+        blobs._cache_file(manifest.blob.sha256).unlink(missing_ok=True)
 
 
 def stored_keys(site, name):
@@ -56,7 +56,7 @@ def test_a_space_comes_back_as_it_was_stored_and_is_downloaded_once(site):
 
 def test_a_damaged_copy_and_a_missing_disk_do_no_harm(site, tmp_path, monkeypatch):
     manifest, space = fit(site.create())
-    blobs._cache_file(manifest.blob).write_bytes(b"torn")
+    blobs._cache_file(manifest.blob.sha256).write_bytes(b"torn")
     for _ in range(2):
         spaces._loaded.clear()
         assert spaces.find_space(site.store, manifest.name)[1].checksum == space.checksum

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from unbury.errors import UnburyError, unknown
 from unbury.opensearch.collection import listed
 from unbury.opensearch.store import records
-from unbury.opensearch.store.blobs import drop_blobs, drop_copy
+from unbury.opensearch.store.blobs import drop_blobs
 from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
@@ -70,8 +70,6 @@ def forget(store: Store, job: str, writes_per_second: float | None = None) -> Fo
         clusters = len(store.ids(store.clusters, job=job))
         replace_clusters(lock, job, [])
         drop_blobs(lock, topics_blob_name(job))
-        if state.learnt:
-            drop_copy(state.learnt.blob)
         if removal.left:
             journal.note_forgotten(removal.left)
             closed = listed(sorted({name for names in removal.left.values() for name in names}))

@@ -2,6 +2,9 @@
 
 import hashlib
 import heapq
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
 
 from opensearchpy import OpenSearch
 
@@ -18,7 +21,7 @@ def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
         draw = {"random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
         drawn = {"query": matches.body["query"], **draw, "min_score": 1 - size / total}
         matches = matches.plus(query={"function_score": drawn})
-    return sorted(scan(client, matches), key=identity)
+    return sorted(_read(client, matches), key=identity)
 
 
 def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:
@@ -27,7 +30,7 @@ def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -
     `shards` is the most that any of the indices has.
     """
     if (total := count(client, matches)) <= size:
-        return sorted(scan(client, matches), key=lambda hit: _lot(identity(hit)))
+        return sorted(_read(client, matches), key=lambda hit: _lot(identity(hit)))
     # Of many matches, the first slice of each shard is enough. The server slices by _id too.
     parts = [matches]
     if (spare := min(total // (2 * size), MOST_SLICES // shards)) >= 2:
@@ -35,8 +38,24 @@ def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -
         parts = [matches.plus(slice={"id": number, "max": slices}) for number in range(shards)]
     keys = {key for part in parts for key in identities(client, part)}
     drawn = set(heapq.nsmallest(size, keys, key=_lot))
-    found = scan(client, matches.among(key[1] for key in drawn))
+    found = _read(client, matches.among(key[1] for key in drawn))
     return sorted((h for h in found if identity(h) in drawn), key=lambda hit: _lot(identity(hit)))
+
+
+def _read(client: OpenSearch, search: Search) -> Iterator[Json]:
+    for hit in scan(client, search):
+        _pack_vectors(hit.get("_source", {}))
+        yield hit
+
+
+def _pack_vectors(node: Json) -> None:
+    """As lists, a sample's embeddings would take eight times the memory."""
+    for key, value in node.items():
+        if isinstance(value, dict):
+            _pack_vectors(value)
+        elif isinstance(value, list) and value and set(map(type, value)) <= {float, int}:
+            with suppress(OverflowError):
+                node[key] = array("f", value)
 
 
 def _lot(key: Identity) -> tuple[bytes, Identity]:

@@ -53,31 +53,31 @@ def read_blob(store: Store, blob: Blob) -> bytes | None:
     return data
 
 
-def drop_copy(blob: Blob) -> None:
-    with suppress(OSError):
-        _cache_file(blob).unlink()
-
-
 def drop_blobs(lock: Lock, name: str, keep: set[str] | None = None) -> None:
-    """Removes what is stored under a name, including all that a killed writer left."""
+    """Removes what is stored under a name, with all that a killed writer left, and local copies."""
     index = lock.store.spaces
-    lock.write(*(delete(index, key) for key in lock.store.ids(index, name=name) - (keep or set())))
+    gone = lock.store.ids(index, name=name) - (keep or set())
+    lock.write(*(delete(index, key) for key in gone))
+    for key in gone:
+        if key.endswith(":0"):  # a blob's first chunk
+            with suppress(OSError):
+                _cache_file(key.split(":")[-2]).unlink()
 
 
-def _cache_file(blob: Blob) -> Path:
-    return user_cache_path("unbury") / "spaces" / Path(blob.sha256).name
+def _cache_file(sha256: str) -> Path:
+    return user_cache_path("unbury") / "spaces" / Path(sha256).name
 
 
 def _cached(blob: Blob) -> bytes | None:
     with suppress(OSError):
-        if blob.matches(data := _cache_file(blob).read_bytes()):
+        if blob.matches(data := _cache_file(blob.sha256).read_bytes()):
             return data
     return None
 
 
 def _cache(blob: Blob, data: bytes) -> None:
     """A blob holds the documents' words, so its copy is for this user's eyes only."""
-    file = _cache_file(blob)
+    file = _cache_file(blob.sha256)
     with suppress(OSError):  # a cron container may have no disk
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=file.parent, delete=False) as draft:

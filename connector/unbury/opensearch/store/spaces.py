@@ -14,7 +14,7 @@ from msgspec import Struct
 from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.store.blobs import Blob, drop_blobs, drop_copy, read_blob, write_blob
+from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob, write_blob
 from unbury.opensearch.store.indices import Store, delete, put
 from unbury.opensearch.store.locks import Lock
 
@@ -111,7 +111,6 @@ def publish(lock: Lock, manifest: Manifest) -> None:
 def remove(lock: Lock, manifest: Manifest) -> None:
     lock.write(delete(lock.store.spaces, manifest.name))
     drop_blobs(lock, manifest.name)
-    drop_copy(manifest.blob)
 
 
 def _remember(blob: Blob, space: Space) -> None:

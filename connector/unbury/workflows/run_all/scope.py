@@ -53,8 +53,10 @@ class Scope:
             to_assign = to_assign.plus(docvalue_fields=[dates])
 
         indices = shards_of(source.client, [*collection.mappings])
+        if source.tagging:
+            source.tagging.tagger.refresh()
         start = checkpoint(source.client, indices)
-        if source.tagging:  # a write with a lower number may have been under way just now
+        if source.tagging:  # again: a write with a lower number may have been under way just now
             source.tagging.tagger.refresh()
         usual = {name: getattr(Job, name) for name in (*_PROCEDURE, *_PROCEDURE_OF_WRITES)}
         essence = replace(job, **usual, settings=replace(job.settings, explain=False))
