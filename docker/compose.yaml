@@ -1,8 +1,9 @@
 # docker compose -f docker/compose.yaml run --rm demo
 # docker compose -f docker/compose.yaml run --rm test-opensearch      (or test-elasticsearch)
+# docker compose -f docker/compose.yaml up --wait opensearch     (UNBURY_TEST_URL=http://127.0.0.1:9201)
 # docker compose -f docker/compose.yaml --profile "*" down --volumes
 #
-# The servers are throw-away: they keep no data and publish no port.
+# The servers are throw-away: they keep no data. Only `opensearch` has a port, on loopback.
 name: unbury
 
 x-build: &build
@@ -31,6 +32,7 @@ services:
   opensearch:
     profiles: [demo]
     image: opensearchproject/opensearch:3.5.0
+    ports: ["127.0.0.1:9201:9200"]
     environment:
       discovery.type: single-node
       DISABLE_INSTALL_DEMO_CONFIG: "true"

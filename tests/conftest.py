@@ -6,16 +6,7 @@ import uuid
 import pytest
 from opensearchpy import OpenSearch
 
-from unbury.demo.node import VERSION, throwaway_node
-
-
-@pytest.fixture(scope="session")
-def opensearch_url():
-    if url := os.environ.get("UNBURY_TEST_URL"):
-        yield url.rstrip("/")
-    else:
-        with throwaway_node(os.environ.get("UNBURY_TEST_VERSION") or VERSION) as url:
-            yield url
+pytest_plugins = ["unbury.testing"]
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,11 @@ from unbury.topics import Category, Topic, TopicOptions
 __all__ = [
     "BuriedReason",
     "Category",
+    "Change",
     "Cluster",
     "Explanation",
+    "Forgotten",
+    "Found",
     "Hit",
     "InputError",
     "Method",
@@ -20,24 +23,34 @@ __all__ = [
     "PseudoClique",
     "PseudoCliques",
     "Result",
+    "RunOptions",
+    "RunReport",
     "SearchEffort",
+    "SearchOptions",
     "Settings",
     "Space",
+    "Subject",
     "TermWeighting",
     "Topic",
     "TopicOptions",
     "TopicSet",
+    "Tracked",
     "UnburyError",
     "Weighting",
     "__version__",
     "cluster",
     "fit",
+    "fit_index",
+    "forget",
     "learn",
     "load_space",
     "load_topics",
     "pseudo_cliques",
+    "run",
     "save_space",
     "save_topics",
+    "search",
+    "stored_space",
 ]
 
 __version__ = "0.1.0"
@@ -57,9 +70,23 @@ _MODULES = {
     "load_topics": "files",
     "save_topics": "files",
     "save_space": "files",
+    "fit_index": "api",
+    "forget": "api",
+    "run": "api",
+    "search": "api",
+    "stored_space": "api",
+    "RunOptions": "workflows.jobs.keywords",
+    "SearchOptions": "workflows.jobs.keywords",
+    "Found": "workflows.report",
+    "RunReport": "workflows.report",
+    "Subject": "workflows.report",
+    "Tracked": "workflows.report",
+    "Forgotten": "workflows.upkeep",
+    "Change": "opensearch.store.records",
 }
 
 if TYPE_CHECKING:
+    from unbury.api import fit_index, forget, run, search, stored_space
     from unbury.core.clustering import cluster
     from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques
     from unbury.core.hits.fields import Hit
@@ -67,6 +94,10 @@ if TYPE_CHECKING:
     from unbury.core.space.model import Space
     from unbury.core.topic_set.api import TopicSet, learn
     from unbury.files import load_space, load_topics, save_space, save_topics
+    from unbury.opensearch.store.records import Change
+    from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
+    from unbury.workflows.report import Found, RunReport, Subject, Tracked
+    from unbury.workflows.upkeep import Forgotten
 else:  # a type checker that saw __getattr__ would accept any name
 
     def __getattr__(name: str) -> object:

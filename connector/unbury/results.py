@@ -6,6 +6,8 @@ IDs can repeat across indices and ranks cannot, so find a member's hit by its ra
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from unbury.strips import html_strips
+
 BURIED_AFTER = 20  # hits ranked below this count as unread
 
 
@@ -104,6 +106,36 @@ class Result:
     warnings: list[str] = field(default_factory=list)  # such as why there are no clusters
     rare: list[str] = field(default_factory=list)  # IDs of log lines too few for a cluster
     rare_ranks: list[int] = field(default_factory=list)
+    diverse: list[str] = field(default_factory=list)  # IDs of up to ten hits that span the topics
+    diverse_ranks: list[int] = field(default_factory=list)
+    hit_ids: list[str] = field(default_factory=list, repr=False)  # of all hits, in rank order
+    hit_indices: list[str | None] = field(default_factory=list, repr=False)
+
+    @property
+    def unplaced_ranks(self) -> list[int]:
+        """Of the hits that are in no cluster."""
+        placed = {rank for cluster in self.clusters for rank in cluster.ranks}
+        return [rank for rank in range(1, len(self.hit_ids) + 1) if rank not in placed]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """For a DataFrame: a row for each hit and topic of it. One in no topic has None there."""
+        places: dict[int, list[dict[str, Any]]] = {}
+        for topic in self.clusters:
+            below = {rank: child for child in reversed(topic.children) for rank in child.ranks}
+            for rank in topic.ranks:
+                places.setdefault(rank, []).append(_place(rank, topic, below.get(rank)))
+        buried = set(self.buried_ranks)
+        return [
+            {"rank": rank, "id": id_, "index": index, **place, "buried": rank in buried}
+            for rank, (id_, index) in enumerate(zip(self.hit_ids, self.hit_indices, strict=True), 1)
+            for place in places.get(rank) or [_place(rank, None, None)]
+        ]
+
+    def _repr_html_(self) -> str:
+        """Notebooks show this."""
+        rows = [(cluster.label, cluster.ranks) for cluster in self.clusters]
+        rows += [("In no topic", self.unplaced_ranks)]
+        return html_strips([row for row in rows if row[1]], len(self.hit_ids))
 
     def to_dict(self) -> dict[str, Any]:
         """A copy in JSON's types, as the commands print it with `--json`.
@@ -118,6 +150,8 @@ class Result:
             "buried_ranks": [*self.buried_ranks],
             "rare": [*self.rare],
             "rare_ranks": [*self.rare_ranks],
+            "diverse": [*self.diverse],
+            "diverse_ranks": [*self.diverse_ranks],
             "method": self.method,
             "language": self.language,
             "hits": self.hits,
@@ -127,3 +161,13 @@ class Result:
             "search": self.search and asdict(self.search),
             "warnings": [*self.warnings],
         } | ({} if reasons is None else {"buried_reasons": [*map(asdict, reasons)]})
+
+
+def _place(rank: int, topic: Cluster | None, child: Cluster | None) -> dict[str, Any]:
+    return {
+        "topic_id": topic and topic.id,
+        "topic": topic and topic.label,
+        "subtopic_id": child and child.id,
+        "subtopic": child and child.label,
+        "core": topic is not None and rank in topic.core_ranks,
+    }

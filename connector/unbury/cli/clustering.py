@@ -11,6 +11,7 @@ from unbury.cli.options import (
     QUERY_HELP,
     READING,
     AsJson,
+    Details,
     Html,
     Prefix,
     Url,
@@ -22,7 +23,7 @@ from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
-from unbury.workflows.jobs.queries import words_of
+from unbury.workflows.jobs.queries import as_text
 from unbury.workflows.report import Found, Subject
 
 
@@ -33,6 +34,7 @@ def search(
     url: Url = None,
     prefix: Prefix = "unbury",
     as_json: AsJson = False,
+    details: Details = False,
     html: Html = None,
     **options: Any,
 ) -> None:
@@ -45,8 +47,8 @@ def search(
 
         job = Job.of(index=index, query=query, **options)
         found = search(store, replace(job, settings=_for_page(job.settings, html)))
-        _save_page(html, found, words_of(job.query), index)
-        _show(found, as_json, job.settings.explain)
+        _save_page(html, found, as_text(job.query), index)
+        _show(found, as_json, job.settings.explain, details)
 
 
 @job_options("fields", "vector_field", "space", *SETTINGS)
@@ -57,6 +59,7 @@ def cluster(
         int | None, typer.Option(metavar="N", min=1, help="Hits to cluster. [default: all]")
     ] = None,
     as_json: AsJson = False,
+    details: Details = False,
     html: Html = None,
     **options: Any,
 ) -> None:
@@ -83,16 +86,16 @@ def cluster(
             result = replace(result, warnings=[empty])
         found = Found(Subject(None, None, query), result, hits, fields, space and str(space))
         _save_page(html, found, query)
-        _show(found, as_json, settings.explain)
+        _show(found, as_json, settings.explain, details)
 
 
-def _show(found: Found, as_json: bool, explain: bool) -> None:
+def _show(found: Found, as_json: bool, explain: bool, details: bool) -> None:
     for warning in found.result.warnings:
         warn(f"unbury: {warning}")
     if as_json:
         say_json(found.to_dict(explain))
     else:
-        show_clusters(found, explain)
+        show_clusters(found, explain, details)
 
 
 def _for_page(settings: Settings, page: Path | None) -> Settings:

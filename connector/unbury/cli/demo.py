@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unbury.cli.tables import run_summary
+from unbury.cli.tables import STRIP_WIDTH, run_summary
 from unbury.cli.terminal import exit_on_known_errors, say, say_table
 from unbury.errors import InputError, needs_extra
+from unbury.strips import text_axis, text_strip
 from unbury.workflows.report import Json
 
 if TYPE_CHECKING:
     from unbury.demo.tour import Tour
 
-_STRIP_WIDTH = 44
 _TITLE_WIDTH = 80
 _BURIED_SHOWN = 3
 
@@ -72,9 +72,8 @@ def _show(tour: "Tour", own_node: bool) -> None:
 
     clusters, hits = tour.recorded_clusters(), found.result.hits
     say(f"Read back from the aggregation index {tour.store.clusters}:", "")
-    axis = "RANK 1" + str(hits).rjust(_STRIP_WIDTH - len("RANK 1"))
-    rows = [(c["size"], _name(c), _strip(c["ranks"], hits)) for c in clusters]
-    say_table(("HITS", "LABEL", axis), rows)
+    rows = [(c["size"], _name(c), text_strip(c["ranks"], hits, STRIP_WIDTH)) for c in clusters]
+    say_table(("HITS", "LABEL", text_axis(hits, STRIP_WIDTH)), rows)
 
     say("", "Buried hits that belong with the top ones:", "")
     for reason in _best_buried(clusters, found.result.buried_ranks):
@@ -88,12 +87,6 @@ def _show(tour: "Tour", own_node: bool) -> None:
 
 def _name(cluster: Json) -> str:
     return f"{cluster['label']} ({cluster['broader']})" if cluster["broader"] else cluster["label"]
-
-
-def _strip(ranks: Sequence[int], hits: int) -> str:
-    """Where along the result list a cluster's hits lie."""
-    marked = {(rank - 1) * _STRIP_WIDTH // hits for rank in ranks}
-    return "".join("|" if place in marked else "." for place in range(_STRIP_WIDTH))
 
 
 def _best_buried(clusters: Sequence[Json], ranks: Sequence[int]) -> list[Json]:

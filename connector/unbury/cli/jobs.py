@@ -12,6 +12,7 @@ from unbury.cli.options import (
     INDEX_HELP,
     QUERY_HELP,
     AsJson,
+    Details,
     JobName,
     Prefix,
     Url,
@@ -44,6 +45,7 @@ def run(
     url: Url = None,
     prefix: Prefix = "unbury",
     as_json: AsJson = False,
+    details: Details = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print only what went wrong.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and job.")] = False,
     workers: Annotated[
@@ -97,7 +99,7 @@ def run(
             if job.all:
                 show_sizes(report)
             else:
-                show_clusters(report.found, job.settings.explain)
+                show_clusters(report.found, job.settings.explain, details, with_ids=True)
             say(run_summary(report))
             if not job.tag_documents:
                 say("The documents were not changed; --tag-documents writes the clusters to them.")
@@ -199,9 +201,9 @@ def forget(
     Example: unbury forget solar
     """
     with connected(url, prefix) as store:
-        from unbury.workflows.upkeep import forget
+        from unbury.api import forget
 
-        removed = forget(store, job, **options)
+        removed = forget(store.client, job, prefix=prefix, **options)
         for warning in removed.warnings:
             warn(f"unbury: job {job}: {warning}")
         if as_json:

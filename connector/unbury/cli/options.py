@@ -34,6 +34,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Html = Annotated[
     Path | None, typer.Option("--html", metavar="FILE", help="Also save the result as a web page.")
 ]
+Details = Annotated[
+    bool, typer.Option("--details", help="Show IDs, sub-topics, and core and buried ranks.")
+]
 JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
 INDEX_HELP = "An index, alias, data stream or pattern."
 QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."

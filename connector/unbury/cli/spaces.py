@@ -1,4 +1,4 @@
-"""The commands for LSI spaces: `fit`, `spaces list` and `spaces delete`."""
+"""The commands for LSI spaces: `fit`, and `spaces list`, `export` and `delete`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
 from unbury.workflows.jobs.queries import as_text, read_query
 
-spaces = typer.Typer(help="List or delete the stored spaces.", no_args_is_help=True)
+spaces = typer.Typer(help="List, export or delete the stored spaces.", no_args_is_help=True)
 
 
 @job_options("fields", "language", "search_pipeline")
@@ -90,6 +90,24 @@ def list_spaces(url: Url = None, prefix: Prefix = "unbury", as_json: AsJson = Fa
             for m in manifests
         ]
         say_table(header, rows)
+
+
+@spaces.command("export")
+def export_space(
+    name: Annotated[str, typer.Argument(help="A name from `spaces list`, or the space's index.")],
+    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    url: Url = None,
+    prefix: Prefix = "unbury",
+) -> None:
+    """Write a stored space to a file, for --space or unbury.load_space.
+
+    Example: unbury spaces export news news.space
+    """
+    with connected(url, prefix) as store:
+        from unbury.workflows.spaces import named_space
+
+        save_space(space := named_space(store, name), file)
+        say(f"Wrote the space of {space.documents:,} documents to {file}.")
 
 
 @spaces.command("delete")

@@ -1,5 +1,6 @@
 """Reports as people read them."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -7,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from unbury.cli.terminal import say, say_table
 from unbury.results import Cluster
+from unbury.strips import text_axis, text_strip
 from unbury.workflows.report import Found, RunReport
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.records import Change
     from unbury.workflows.upkeep import JobStatus
 
+STRIP_WIDTH = 44
+_LEAST_STRIP_WIDTH = 16
 _RANKS_SHOWN = 5
 _BURIED_SHOWN = 5
 _RARE_SHOWN = 20
@@ -24,9 +28,12 @@ _TAG_WORDS = {
 }
 
 
-def show_clusters(found: Found, explain: bool) -> None:
+def show_clusters(found: Found, explain: bool, details: bool, with_ids: bool = False) -> None:
     result = found.result
-    if result.clusters:
+    if result.clusters and not details:
+        _show_strips(found, explain, with_ids)
+        say()
+    elif result.clusters:
         rows = [row for cluster in result.clusters for row in _rows(cluster, found, explain)]
         say_table(("ID", "HITS", "LABEL", "CORE RANKS", "BURIED RANKS"), rows)
         say()
@@ -47,6 +54,30 @@ def show_clusters(found: Found, explain: bool) -> None:
         say_table(("Buried hits that belong with the top ones:",), lines)
         say()
     say(_summary(found))
+
+
+def _show_strips(found: Found, explain: bool, with_ids: bool) -> None:
+    """A row for each topic, with its best title below."""
+    from rich.cells import cell_len
+
+    result = found.result
+    table: list[list[object]] = [["ID", "HITS", "LABEL"]]
+    table += ([each.id, len(each.ranks), named(each)] for each in result.clusters)
+    ranks = [each.ranks for each in result.clusters]
+    notes = [[_hit(each.ranks[0], found), *_why(each) * explain] for each in result.clusters]
+    if unplaced := result.unplaced_ranks:
+        table.append(["", len(unplaced), "(in no topic)"])
+        ranks.append(unplaced)
+        notes.append([])
+    heading, *rows = table = [row[not with_ids :] for row in table]
+    *before, label = (max(cell_len(str(cell)) for cell in c) + 2 for c in zip(*table, strict=True))
+    room = shutil.get_terminal_size((160, 24)).columns - 1 - sum(before) - label
+    width = max(_LEAST_STRIP_WIDTH, min(STRIP_WIDTH, room))
+    lines: list[Sequence[object] | str] = []
+    for row, members, below in zip(rows, ranks, notes, strict=True):
+        lines.append([*row, text_strip(members, result.hits, width)])
+        lines += (" " * (sum(before) + 2) + note for note in below)
+    say_table([*map(str, heading), text_axis(result.hits, width)], lines)
 
 
 def show_sizes(report: RunReport) -> None:
@@ -132,13 +163,18 @@ def _rows(
     if not cluster.children:
         best = dict.fromkeys(cluster.ranks[:1] + cluster.buried_ranks[:1])
         notes += [_hit(rank, found) for rank in best]
-    if explain and (why := cluster.explanation):
-        shared = [f"{phrase} ({holders})" for phrase, holders in why.phrases.items()]
-        parts = {"shared": shared, "synonyms": cluster.synonyms, "WordNet": why.wordnet}
-        notes += [f"{name}: {', '.join(items)}" for name, items in parts.items() if items]
+    notes += _why(cluster) * explain
     yield from (" " * (len(cluster.id) + 10 + 2 * depth) + note for note in notes)
     for child in cluster.children:
         yield from _rows(child, found, explain, depth + 1)
+
+
+def _why(cluster: Cluster) -> list[str]:
+    if not (why := cluster.explanation):
+        return []
+    shared = [f"{phrase} ({holders})" for phrase, holders in why.phrases.items()]
+    parts = {"shared": shared, "synonyms": cluster.synonyms, "WordNet": why.wordnet}
+    return [f"{name}: {', '.join(items)}" for name, items in parts.items() if items]
 
 
 def _hit(rank: int, found: Found) -> str:
@@ -157,6 +193,8 @@ def _summary(found: Found) -> str:
     space = f"space {found.space}" if found.space else "a space fitted on the hits"
     line = f"{counted(len(result.clusters), 'cluster')} from {counted(result.hits, 'hit')}"
     line += f" ({result.method}, {result.language}, {space})." if result.hits else "."
+    if result.clusters and (unplaced := len(result.unplaced_ranks)):
+        line += f" {counted(unplaced, 'hit')} in no topic."
     if result.without_text:
         line += f" {counted(result.without_text, 'hit')} had no text."
     if result.truncated:

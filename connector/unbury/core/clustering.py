@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
+from unbury.core.diverse import diverse_ranks
 from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
@@ -110,6 +111,7 @@ def cluster_tuned(
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
+    diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
     bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,
@@ -117,6 +119,10 @@ def cluster_tuned(
         buried_indices=[indices[hit] for hit, _ in buried],
         buried_ranks=[hit + 1 for hit, _ in buried],
         buried_reasons=buried_reasons(analysed, buried, ids, rules) if settings.explain else None,
+        diverse=[ids[rank - 1] for rank in diverse],
+        diverse_ranks=diverse,
+        hit_ids=ids,
+        hit_indices=indices,
         method=settings.method,
         language=analysed.terms.language,
         hits=len(hits),

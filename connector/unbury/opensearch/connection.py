@@ -14,12 +14,11 @@ from opensearchpy import OpenSearch
 
 from unbury.errors import InputError
 from unbury.opensearch.credentials import authentication, tls_context
-from unbury.opensearch.transport import Connection
+from unbury.opensearch.transport import REPLY_SECONDS, Connection
 
 DEFAULT_URL = "http://localhost:9200"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CONNECT_SECONDS = 5
-_REPLY_SECONDS = 120
 _POOLED_CONNECTIONS = 32
 
 
@@ -86,7 +85,7 @@ def _host(scheme: str, address: str) -> dict[str, Any]:
 
 
 def _reply_seconds() -> float:
-    seconds = os.environ.get("OPENSEARCH_TIMEOUT", "").strip() or str(_REPLY_SECONDS)
+    seconds = os.environ.get("OPENSEARCH_TIMEOUT", "").strip() or str(REPLY_SECONDS)
     if not re.fullmatch(r"\d{1,6}(\.\d+)?", seconds) or not float(seconds):
         raise InputError("OPENSEARCH_TIMEOUT must be a number of seconds above 0.")
     return float(seconds)

@@ -11,6 +11,7 @@ from opensearchpy import exceptions
 from unbury.errors import UnburyError
 
 _REASON_CHARS = 400
+_ADVICE = re.compile(r"(?<=[.?]) [^.?]*OPENSEARCH_[^.]*\.$")
 
 
 @contextmanager
@@ -19,11 +20,16 @@ def opensearch_errors() -> Iterator[None]:
     try:
         yield
     except exceptions.OpenSearchException as error:
-        raise UnburyError(explain(error)) from None
+        raise UnburyError(explain(error, advice=not hasattr(error, "borrowed"))) from None
 
 
-def explain(error: exceptions.OpenSearchException) -> str:
-    """One line, free of secrets, for an exception of a client from `connect`."""
+def explain(error: exceptions.OpenSearchException, advice: bool = True) -> str:
+    """One line, free of secrets. The advice on variables holds only for a client from `connect`."""
+    line = _explained(error)
+    return line if advice else _ADVICE.sub("", line)
+
+
+def _explained(error: exceptions.OpenSearchException) -> str:
     if isinstance(error, exceptions.SerializationError):
         return "The reply is not OpenSearch's JSON. Is the URL that of a proxy or of Dashboards?"
     if not isinstance(error, exceptions.TransportError):

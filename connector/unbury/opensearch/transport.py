@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable
 from copy import copy
+from functools import partial
+from numbers import Real
 from typing import Any
 
 from opensearchpy import (
@@ -14,12 +16,13 @@ from opensearchpy import (
     TransportError,
     Urllib3HttpConnection,
 )
-from opensearchpy.serializer import Deserializer
+from opensearchpy.serializer import DEFAULT_SERIALIZERS, Deserializer
 
 from unbury.opensearch.mappings import Json
 
 log = logging.getLogger(__name__)
 
+REPLY_SECONDS = 120
 _BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
 
 
@@ -27,16 +30,7 @@ class Connection(Urllib3HttpConnection):
     """Waits out a busy server, and marks each error with what `explain` needs."""
 
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
-        pauses = list(_BUSY_PAUSES)
-        while True:
-            try:
-                return super().perform_request(*args, **kwargs)
-            except TransportError as error:
-                if error.status_code != 429 or not pauses:
-                    sent = self.headers.get("authorization", "").split()[1:]
-                    vars(error).update(address=self.host + self.url_prefix, secrets=sent)
-                    raise
-            time.sleep(pauses.pop(0))
+        return _patiently(self, partial(super().perform_request, *args, **kwargs))
 
     def log_request_fail(self, *args: Any, **kwargs: Any) -> None:
         """Logs nothing: a proxy's refusal may quote the credentials."""
@@ -45,6 +39,53 @@ class Connection(Urllib3HttpConnection):
         """Some servers warn with every reply, which cron would mail."""
         for header in warning_headers or ():
             log.debug("The server warns: %s", header)
+
+
+class _Borrowed:
+    """Makes a connection of any class behave as ours, for one request."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    def perform_request(self, *args: Any, timeout: float | None = None, **kwargs: Any) -> Any:
+        own = getattr(self._connection, "timeout", None)
+        if timeout is None and isinstance(own, Real):  # the default of 10 s is too short for a bulk
+            timeout = max(float(own), REPLY_SECONDS)
+        send = partial(self._connection.perform_request, *args, timeout=timeout, **kwargs)
+        return _patiently(self._connection, send, borrowed=True)
+
+
+def _patiently(connection: Any, send: Callable[[], Any], **marks: object) -> Any:
+    pauses = list(_BUSY_PAUSES)
+    while True:
+        try:
+            return send()
+        except TransportError as error:
+            if error.status_code != 429 or not pauses:
+                sent = connection.headers.get("authorization", "").split()[1:]
+                address = connection.host.removesuffix(connection.url_prefix)
+                vars(error).update(marks, address=address + connection.url_prefix, secrets=sent)
+                raise
+        time.sleep(pauses.pop(0))
+
+
+def borrowed(client: OpenSearch) -> OpenSearch:
+    """A client on a caller's connections and credentials, with our JSON, patience and retries.
+
+    The caller's own stays as it is.
+    """
+    theirs = client.transport
+    if theirs.connection_class is Connection:
+        return client
+    return _twin(
+        client,
+        get_connection=lambda: _Borrowed(theirs.get_connection()),
+        mark_dead=lambda _: None,
+        serializer=JSONSerializer(),
+        deserializer=Deserializer(DEFAULT_SERIALIZERS),
+        retry_on_timeout=False,
+        retry_on_status=(502, 503, 504),
+    )
 
 
 def request(client: OpenSearch, method: str, path: str, **parts: Any) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from unbury import TopicSet
+from unbury.core.topic_set.api import TopicSet
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.opensearch.store.blobs import drop_blobs, write_blob
 from unbury.opensearch.store.clusters import read_clusters, replace_clusters, write_clusters

@@ -67,7 +67,12 @@ class RunReport:
     def job(self) -> str:
         return self.found.subject.job or ""
 
+    @property
+    def result(self) -> Result:
+        return self.found.result
+
     def to_dict(self, explain: bool = False) -> Json:
+        """A copy in JSON's types, as `run --json` prints it."""
         described = self.found.to_dict(explain)
         _add_tracked(described["clusters"], self.tracked)
         return described | {

@@ -13,7 +13,7 @@ from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.spaces import best_manifest, find_space, list_manifests
+from unbury.opensearch.store.spaces import Manifest, best_manifest, find_space, list_manifests
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import as_text, words_of
 from unbury.workflows.report import Found, Subject
@@ -22,21 +22,27 @@ from unbury.workflows.source import job_search
 log = logging.getLogger(__name__)
 
 
-def search(store: Store, job: Job) -> Found:
-    """With no space in the cluster, one is fitted on the hits."""
+def search(store: Store, job: Job, space: Space | None = None, count: bool = False) -> Found:
+    """With no space given and none in the cluster, one is fitted on the hits."""
     collection = open_collection(store.client, job.index, job.fields)
     log.info("Searching %s", job.index)
     hits = top_hits(store.client, job_search(job, collection), job.size)
+    if space:
+        return cluster_hits(job, collection, hits, space)
     if job.space:
         return cluster_hits(job, collection, hits, load_space(job.space), str(job.space))
     try:
-        manifests = list_manifests(store, job.index)
-        best = best_manifest(manifests, collection.fields, job.settings.language, job.fit_query)
-        stored = find_space(store, best.name) if best else None
+        stored = stored_for(store, job, collection)
     except AuthorizationException:
         warning = f"You may not read {store.spaces}, so a space was fitted on the hits."
         return warned(cluster_hits(job, collection, hits), warning)
     return cluster_hits(job, collection, hits, *((stored[1], stored[0].name) if stored else ()))
+
+
+def stored_for(store: Store, job: Job, collection: Collection) -> tuple[Manifest, Space] | None:
+    manifests = list_manifests(store, job.index)
+    best = best_manifest(manifests, collection.fields, job.settings.language, job.fit_query)
+    return find_space(store, best.name) if best else None
 
 
 def cluster_hits(

@@ -157,11 +157,28 @@ def cluster_in_job_space(
     return found, chosen.space, found.result.known_words if chosen.settled else known_words
 
 
+def named_space(store: Store, name: str) -> Space:
+    """By its own name, or by that of an index that has only one."""
+    of_index = spaces.list_manifests(store, name)
+    if len(of_index) > 1:
+        names = ", ".join(manifest.name for manifest in of_index)
+        raise InputError(f"{name} has several spaces. Name one of them: {names}.")
+    manifest = of_index[0] if of_index else _existing(store, name)
+    if (stored := spaces.find_space(store, manifest.name)) is None:
+        raise UnburyError(f"The space {manifest.name} is damaged. Fit it again.")
+    return stored[1]
+
+
+def _existing(store: Store, name: str) -> Manifest:
+    if manifest := name and spaces.find_manifest(store, name):
+        return manifest
+    if names := [manifest.name for manifest in spaces.list_manifests(store)]:
+        raise unknown("space", name, names)
+    raise UnburyError(f"{store.spaces} holds no space.")
+
+
 def delete_space(store: Store, name: str) -> None:
-    if (manifest := spaces.find_manifest(store, name)) is None:
-        if names := [manifest.name for manifest in spaces.list_manifests(store)]:
-            raise unknown("space", name, names)
-        raise UnburyError(f"{store.spaces} holds no space.")
+    manifest = _existing(store, name)
     store.prepare()
     with Lock(store, Lease(f"space:{name}", Job.lock_seconds)).held() as lock:
         spaces.remove(lock, manifest)

@@ -43,6 +43,8 @@ class JobStatus:
 
 @dataclass(frozen=True)
 class Forgotten:
+    """How many clusters `forget` removed, and from how many documents the tags."""
+
     job: str
     clusters: int
     untagged: int

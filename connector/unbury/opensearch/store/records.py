@@ -33,6 +33,8 @@ class TopicRecord(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
+    """How a topic differs from the last run's."""
+
     kind: Literal["new", "grown", "shrunk", "renamed", "merged", "gone"]
     id: str
     label: str

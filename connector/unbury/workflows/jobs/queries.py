@@ -1,7 +1,7 @@
 """A query as users give it: words, query DSL, or @file with a whole search body."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,16 +36,21 @@ def read_query(given: object, folder: Path = Path()) -> Query:
     return parse_query(body)
 
 
-def parse_query(given: object) -> Query:
+def own_query(given: object) -> Query:
+    """A program's query. Its text may be an end user's, so it is never DSL or a file's name."""
+    return parse_query(dict(given) if isinstance(given, Mapping) else given, json_text=False)
+
+
+def parse_query(given: object, json_text: bool = True) -> Query:
     try:
-        as_text(query := _parse(given)).encode()
+        as_text(query := _parse(given, json_text)).encode()
     except UnicodeEncodeError:
         raise InputError("The query is not valid UTF-8.") from None
     return query
 
 
-def _parse(given: object) -> Query:
-    if isinstance(given, str) and not given.lstrip().startswith("{"):
+def _parse(given: object, json_text: bool) -> Query:
+    if isinstance(given, str) and not (json_text and given.lstrip().startswith("{")):
         if not given.strip():
             raise InputError(f"The query is empty. Write {EVERYTHING} for every document.")
         return " ".join(given.split())

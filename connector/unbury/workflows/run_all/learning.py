@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from unbury import Category, Space, learn
+from unbury.core.space.model import Space
+from unbury.core.topic_set.api import learn
 from unbury.limits import FIT_SAMPLE
 from unbury.opensearch.collection import Collection
 from unbury.opensearch.mappings import Json
@@ -15,6 +16,7 @@ from unbury.opensearch.reading.searches import Identity, count, hits_of, identit
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState, Learnt, Mark, topics_blob_name
+from unbury.topics import Category
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.run_all.inheriting import inherit

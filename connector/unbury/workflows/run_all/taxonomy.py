@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from unbury import Topic, TopicSet
+from unbury.core.topic_set.api import TopicSet
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.blobs import Blob, read_blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import NO_TOPIC
 from unbury.results import Cluster
+from unbury.topics import Topic
 from unbury.workflows.run_all.scope import category_of
 
 _latest: dict[Blob, TopicSet] = {}  # a worker meets the same set in slice after slice
