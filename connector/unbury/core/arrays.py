@@ -47,6 +47,15 @@ def factorise(keys: Keys) -> tuple[Ints, Ints]:
     return order[starts], numbers
 
 
+def among(keys: Keys, wanted: Keys) -> Ints:
+    """Where the keys are among a few wanted ones. A table of their top bits rules most out."""
+    table, shift = np.zeros(1 << 16, bool), np.uint64(48)
+    table[(wanted >> shift).view(np.int64)] = True
+    at = table.take((keys >> shift).view(np.int64)).nonzero()[0]
+    ordered, found = np.sort(wanted), keys.take(at)
+    return at[ordered.take(ordered.searchsorted(found), mode="clip") == found] if len(at) else at
+
+
 def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     """How often each (row, column) occurs. One sort, which is faster than scipy's way."""
     bits = shape[1].bit_length()

@@ -4,15 +4,17 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags, Ints, among
 from unbury.core.text.stop_words import listed
 from unbury.core.text.terms import Terms
+from unbury.core.text.tokens import word_keys
 
 Span = tuple[int, int]  # its first token and its last
 
 _NEGATIONS, _LATE_NEGATIONS = listed("negations"), listed("late_negations")
 _FILLERS, _PARTICLES = listed("after_negation"), listed("particles")
 _PHRASAL = listed("phrasal_verbs")
+_CUES = word_keys([*_NEGATIONS, *_LATE_NEGATIONS, *_PARTICLES, "in", "on", "t"])
 _REACH = 3  # words between a negation and what it denies
 
 
@@ -22,9 +24,15 @@ class Attachments:
         self._words, self._form = terms.forms.words, terms.forms.of_token.data
         self._uses = np.bincount(terms.term)
         self._joined = terms.tokens.joined.data
+        is_near = np.zeros(len(terms.term) + _REACH + 2, bool)
+        is_near[among(terms.tokens.key, _CUES)[:, None] + np.arange(-1, _REACH + 2)] = True
+        self._is_near = is_near.data  # spares most phrases a closer look
 
     def extend(self, spans: list[Span]) -> tuple[list[Span], bool]:
         """A phrase's occurrences, with what most of them have attached, and if that denies it."""
+        near = sum(self._is_near[first] or self._is_near[last] for first, last in spans)
+        if 2 * near <= len(spans):
+            return spans, False
         spans = self._by_majority(spans, self._with_particle) or spans
         denied = self._by_majority(spans, self._with_negation)
         return denied or spans, bool(denied)

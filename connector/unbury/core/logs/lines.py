@@ -77,7 +77,7 @@ def read_line(text: str) -> Line:
     if BREAK in text:
         parts = text.split(BREAK)
         text = " ".join([part for part in parts if " " in part.strip()] or parts)
-    text = _COLOUR.sub("", _FRAME.sub("", text)[:_LONGEST])
+    text = _COLOUR.sub("", without_frames(text))
     pieces: list[Piece] = []
     for found in _CHUNK.finditer(text):
         word, (start, end) = _fixed(found[0]), found.span()
@@ -95,6 +95,11 @@ def read_line(text: str) -> Line:
             word = VALUE + word
         pieces.append(Piece(word, start, end))
     return Line(text, pieces)
+
+
+def without_frames(text: str) -> str:
+    """The start of a text, without the indented lines of a stack trace."""
+    return (_FRAME.sub("", text) if "\n\t" in text or "\n  " in text else text)[:_LONGEST]
 
 
 def collapsed(words: list[str]) -> Shape:

@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import islice
 from typing import Self
 
-from unbury.core.logs.lines import VARIABLE, Line, Shape, read_line, reports_trouble
+from unbury.core.logs.lines import VARIABLE, Line, Shape, read_line, reports_trouble, without_frames
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
 
-_GLANCED, _GLANCED_CHARS = 64, 160  # texts, and of each
-_PROBED = 2000  # texts that decide whether all are a log
+_GLANCED, _GLANCED_CHARS = 48, 300  # texts, and of each
+_PROBED = 400  # texts that decide whether all are a log
 _ALIKE_STARTS = 0.2  # of the texts glanced at
 _PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
@@ -127,8 +128,13 @@ def find_log(texts: Sequence[str]) -> Log | None:
 
 def _start_alike(texts: Sequence[str]) -> bool:
     """A quick look, which is all that prose has to pay for."""
-    words = (_WORD.findall(text, 0, _GLANCED_CHARS) for text in texts)
-    starts = Counter(tuple(each[1:3] or each) for each in words)
+    starts = Counter[tuple[object, ...]]()
+    for text, copies in Counter(texts).items():
+        line = without_frames(text)
+        words = [word[0] for word in islice(_WORD.finditer(line, 0, _GLANCED_CHARS), 3)]
+        starts[line.count(" "), *(words[1:] or words)] += (
+            copies if len(line) <= _GLANCED_CHARS else 1
+        )
     return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
 
 

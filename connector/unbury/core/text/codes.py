@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,6 +31,7 @@ _NEXT_WORD = re.compile(r" ?([^\W\d]+)")
 _REPEATED = 0.7  # of the numbers after a word, for them to be codes
 
 
+@lru_cache(20_000)
 def is_variable(word: str) -> bool:
     """Whether this folded word is a measurement, a hash or a key."""
     return not word.isalpha() and bool(_VARIABLE.fullmatch(word))
@@ -64,6 +66,9 @@ def find_codes(
     text, codes, named = tokens.text, [], []
     after_word: dict[str, dict[tuple[int, str], list[int]]] = defaultdict(dict)
     long_numbers: dict[str, list[int]] = defaultdict(list)
+    is_relevant = np.zeros(len(numbers), bool) if alone else _may_be_repeated(tokens, numbers)
+    is_relevant |= is_known & (tokens.end.take(numbers) - tokens.start.take(numbers) >= LONG_CODE)
+    numbers, is_known = numbers[is_relevant], is_known[is_relevant]
     before = np.maximum(numbers - 1, 0)
     follows = content.take(before) & (tokens.hit.take(before) == tokens.hit.take(numbers))
     follows &= tokens.script.take(before) == LETTER  # a pair of characters is no word
@@ -94,6 +99,15 @@ def find_codes(
             codes += [token for (_, number), at in uses.items() if number in found for token in at]
             codes += [token for number in found for token in long_numbers.pop(number, ())]
     return np.array(codes, np.intp), np.array(named, np.intp)
+
+
+def _may_be_repeated(tokens: Tokens, numbers: Ints) -> Flags:
+    """Those that share their word or their value with a pair that two hits have."""
+    words, values = tokens.key.take(numbers - 1).tolist(), tokens.key.take(numbers).tolist()
+    held = set(zip(words, values, tokens.hit.take(numbers).tolist(), strict=True))
+    pairs = [pair for pair, hits in Counter(each[:2] for each in held).items() if hits >= 2]
+    keys = {key for pair in pairs for key in pair}
+    return np.array([a in keys or b in keys for a, b in zip(words, values, strict=True)], bool)
 
 
 def _is_quantity(text: str, start: int, end: int) -> bool:

@@ -4,18 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.arrays import Flags, Ints, among
 from unbury.core.text.codes import is_variable
 from unbury.core.text.tokens import Tokens, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
 Cuts = dict[int, list[int]]  # a word's key -> where in it its further parts start
 
-_MODEL = re.compile(r"(?:\d{2,3})?([a-z]{1,5})\d[a-z\d]*")  # a size may come first
+_MODEL = re.compile(r"(?:\d{2,3})?([A-Z]{1,5})\d[A-Za-z\d]*")  # a size may come first
 _LEAST_PART = 3  # letters, where only the space or a hashtag suggests a part
 _NEAR = 2  # tokens, as in "timeout of connection"
 _LONGEST = 40  # letters of a word that is parted
@@ -24,85 +25,82 @@ _TITLE_WORDS = 6  # a hit of so few has little but its model number to go by
 _LEAST_MODELS = 3  # of a series
 
 
-def find_cuts(tokens: Tokens, keys: Keys, form: Ints, vocabulary: Vocabulary, alone: bool) -> Cuts:
-    """A word is parted if the hits, or else the space, have its parts as words.
-
-    `keys` are the distinct ones, and `form` is each token's place among them.
-    """
-    spellings = _humped(tokens, form)
-    if "#" in tokens.text:
-        spellings = _hashtags(tokens, keys, form, vocabulary, alone) | spellings
+def find_cuts(tokens: Tokens, vocabulary: Vocabulary, alone: bool) -> Cuts:
+    """A word is parted if the hits, or else the space, have its parts as words."""
+    humped = _words_at(tokens, tokens.humped, tokens.text)
+    spellings = {key: parts for key, word in humped.items() if len(parts := _camel_parts(word)) > 1}
+    if len(tokens.hashtags):
+        spellings = _hashtags(tokens, vocabulary, alone) | spellings
     if not spellings:
         return {}
     pieces = list({part.lower() for parts in spellings.values() for part in parts})
-    piece_keys = word_keys(pieces)
+    piece_keys, whole_keys = word_keys(pieces), np.array([*spellings], np.uint64)
     rows = vocabulary.rows.take(vocabulary.look_up(piece_keys))
     known = set(compress(pieces, (rows >= 0) & (rows < vocabulary.first_stop)))
     stops = set(compress(pieces, rows >= vocabulary.first_stop))
-    apart = Counter[tuple[str, str]]() if alone else _neighbours(tokens, piece_keys, pieces)
-    untagged = np.bincount(np.delete(form, tokens.hashtags), minlength=len(keys))
-    is_new = vocabulary.look_up(keys.take(list(spellings))) == 0
+    apart, untagged = Counter[tuple[str, str]](), Counter[int]()
+    if not alone:
+        words = dict(zip(piece_keys.tolist(), pieces, strict=True))
+        apart = _neighbours(tokens, {key: word for key, word in words.items() if word not in stops})
+        untagged.update(tokens.key.take(among(tokens.key, whole_keys)).tolist())
+        untagged.subtract(tokens.key.take(tokens.hashtags).tolist())
 
     cuts = {}
-    for (whole, spelt), new in zip(spellings.items(), is_new.tolist(), strict=True):
-        parts = [part.lower() for part in spelt]
-        words = [part for part in parts if part not in stops]
-        if len(words) < 2 or min(map(len, parts)) < 2:
+    for (whole, spelt), entry in zip(
+        spellings.items(), vocabulary.look_up(whole_keys), strict=True
+    ):
+        parts = [part.lower() for part in spelt if part.lower() not in stops]
+        if len(parts) < 2 or min(map(len, spelt)) < 2:
             continue
-        often = max(apart[one, other] + apart[other, one] for one, other in pairwise(words))
+        often = max(apart[one, other] + apart[other, one] for one, other in pairwise(parts))
         is_in_hits = often > 0 and often * _WHOLE_RATIO >= untagged[whole]
-        is_in_space = new and all(len(word) >= _LEAST_PART and word in known for word in words)
+        is_in_space = not entry and all(len(p) >= _LEAST_PART and p in known for p in parts)
         if is_in_hits or is_in_space:
-            cuts[int(keys[whole])] = [*accumulate(map(len, spelt[:-1]))]
+            cuts[whole] = [*accumulate(map(len, spelt[:-1]))]
     return cuts
 
 
-def _neighbours(tokens: Tokens, keys: Keys, words: list[str]) -> Counter[tuple[str, str]]:
-    """How often one of these words closely follows another."""
-    word_of = dict(zip(keys.tolist(), words, strict=True))
-    at = np.isin(tokens.key, keys).nonzero()[0]
+def _words_at(tokens: Tokens, at: Ints, text: str) -> dict[int, str]:
+    return dict(zip(tokens.key.take(at).tolist(), tokens.slices(text, at), strict=True))
+
+
+def _neighbours(tokens: Tokens, words: Mapping[int, str]) -> Counter[tuple[str, str]]:
+    """How often one of these words, given by key, closely follows another."""
+    at = among(tokens.key, np.array([*words], np.uint64))
     pairs = Counter[tuple[str, str]]()
     for step in range(1, _NEAR + 1):
         one, other = at[:-step], at[step:]
         is_near = (other - one <= _NEAR) & (tokens.run.take(one) == tokens.run.take(other))
-        sides = (map(word_of.__getitem__, tokens.key[x[is_near]].tolist()) for x in (one, other))
+        sides = (map(words.__getitem__, tokens.key[x[is_near]].tolist()) for x in (one, other))
         pairs.update(zip(*sides, strict=True))
     return pairs
 
 
-def find_series(
-    tokens: Tokens, keys: Keys, form: Ints, models: Mapping[int, str], known: Vocabulary | None
-) -> Cuts:
-    """Cuts after the letters that many model numbers in short titles start with.
+def find_series(tokens: Tokens, vocabulary: Vocabulary, alone: bool) -> Cuts:
+    """Cuts around the letters that many model numbers in short titles have in common.
 
-    `models` are forms with a digit. With `known`, the series are those that it holds.
+    With `alone`, the series are those that the space knows.
     """
-    series: dict[str, list[int]] = defaultdict(list)
-    for number, word in models.items():
-        if (found := _MODEL.fullmatch(word)) and not is_variable(word):
-            series[found[1]].append(number)
-    if known:
-        is_known = known.look_up(word_keys([letters.upper() for letters in series])) > 0
-        series = {letters: series[letters] for letters in np.array([*series])[is_known].tolist()}
-    elif any(len(forms) >= _LEAST_MODELS for forms in series.values()):
-        is_short = (np.diff(tokens.bounds) <= _TITLE_WORDS).take(tokens.hit)
-        uses = np.bincount(form, minlength=len(keys))
-        in_titles = np.bincount(form[is_short & tokens.capital], minlength=len(keys))
-        series = {
-            letters: forms
-            for letters, forms in series.items()
-            # A number that most of the hits repeat is a code, or a product of its own.
-            if np.count_nonzero(in_titles[forms]) >= max(_LEAST_MODELS, uses[forms].sum() / 2)
-        }
-    else:
-        return {}
-    starts = ((n, letters, models[n].index(letters)) for letters in series for n in series[letters])
-    return {int(keys[n]): [at, at + len(letters)][at == 0 :] for n, letters, at in starts}
+    at = tokens.with_digit
+    at = at[np.diff(tokens.bounds).take(tokens.hit.take(at)) <= _TITLE_WORDS]
+    uses = Counter(tokens.key.take(at).tolist())
+    series: dict[str, Cuts] = defaultdict(dict)
+    for key, word in _words_at(tokens, at, tokens.text).items():
+        if (found := _MODEL.fullmatch(word)) and not is_variable(word.lower()):
+            series[found[1]][key] = [cut for cut in found.span(1) if cut]
+
+    def is_series(letters: str, models: Cuts) -> bool:
+        if alone:
+            return bool(vocabulary.look_up(word_keys([letters]))[0])
+        # A number that most of the hits repeat is a code, or a product of its own.
+        return len(models) >= max(_LEAST_MODELS, sum(uses[key] for key in models) / 2)
+
+    return {key: at for each in series.items() if is_series(*each) for key, at in each[1].items()}
 
 
 def parted(tokens: Tokens, cuts: Cuts) -> Tokens:
     """With a token for each part of these words."""
-    at = np.isin(tokens.key, np.array(list(cuts), np.uint64)).nonzero()[0]
+    at = among(tokens.key, np.array([*cuts], np.uint64))
     owners, starts = [], []
     for token, key in zip(at.tolist(), tokens.key.take(at).tolist(), strict=True):
         owners += [token] * len(cuts[key])
@@ -145,16 +143,7 @@ def series_letters(tokens: Tokens) -> Ints:
     return letters
 
 
-def _humped(tokens: Tokens, form: Ints) -> dict[int, list[str]]:
-    """The parts of each form that is spelt in camel case somewhere."""
-    forms, first = np.unique(form.take(tokens.humped), return_index=True)
-    words = tokens.slices(tokens.text, tokens.humped.take(first))
-    found = (
-        (number, _camel_parts(word)) for number, word in zip(forms.tolist(), words, strict=True)
-    )
-    return {number: parts for number, parts in found if len(parts) > 1}
-
-
+@lru_cache(10_000)
 def _camel_parts(word: str) -> list[str]:
     """HTTPServerError is HTTP, Server and Error."""
     if len(word) > _LONGEST or not word.isalpha():
@@ -167,21 +156,17 @@ def _camel_parts(word: str) -> list[str]:
     return [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
 
 
-def _hashtags(
-    tokens: Tokens, keys: Keys, form: Ints, vocabulary: Vocabulary, alone: bool
-) -> dict[int, list[str]]:
+def _hashtags(tokens: Tokens, vocabulary: Vocabulary, alone: bool) -> dict[int, list[str]]:
     """Each hashtag as the fewest words that the hits have, or the space if they are read alone."""
-    forms, first = np.unique(form.take(tokens.hashtags), return_index=True)
-    tags = dict(
-        zip(forms.tolist(), tokens.slices(tokens.folded, tokens.hashtags[first]), strict=True)
-    )
-    tags = {number: tag for number, tag in tags.items() if len(tag) <= _LONGEST and tag.isalpha()}
-    pieces = list({piece for tag in tags.values() for piece in _pieces(tag)})
-    piece_keys = word_keys(pieces)
-    is_word = vocabulary.look_up(piece_keys) > 0 if alone else np.isin(piece_keys, keys)
-    words = {piece for piece, found in zip(pieces, is_word.tolist(), strict=True) if found}
-    found = ((number, _fewest_words(tag, words)) for number, tag in tags.items())
-    return {number: parts for number, parts in found if parts}
+    tags = _words_at(tokens, tokens.hashtags, tokens.folded)
+    tags = {key: tag for key, tag in tags.items() if len(tag) <= _LONGEST and tag.isalpha()}
+    if not (pieces := list({piece for tag in tags.values() for piece in _pieces(tag)})):
+        return {}
+    keys = word_keys(pieces)
+    held = tokens.key.take(among(tokens.key, keys))
+    is_word = vocabulary.look_up(keys) > 0 if alone else np.isin(keys, held)
+    words = set(compress(pieces, is_word))
+    return {key: parts for key, tag in tags.items() if (parts := _fewest_words(tag, words))}
 
 
 def _pieces(tag: str) -> Iterator[str]:

@@ -37,6 +37,13 @@ _RUN_IN = re.compile(  # a mail whose line breaks were lost
     r"(?<=[.!?] )(?:(?:Kind|Best|Warm) [rR]egards|Regards|(?:Yours s|S)incerely), (?=[A-Z]).{,400}$"
     r"|(?<= )On [^\n]{5,120} wrote: >.*"
 )
+# Text with neither of these is spared a closer look. Each starts with a character, for speed.
+_QUOTE_CUE = re.compile(r":(?: *\n|(?<=From:)|(?<=Von:)|(?<=De :))")
+_END_CUE = re.compile(
+    rf"\n *(?:--|(?i:(?:{_THANKS}) *(?:[\n,.!]|$)|sent from|get outlook|von meinem|confidential"
+    r"|this (?:e-?mail|message))|(?<!\w\n)[^\W\d_a-z]\S* [^\W\d_a-z][^\n]{,80}[\n|])"
+)
+_END = 1500  # characters that a signature and a disclaimer may take
 _SIGNATURE_LINES, _SIGNATURE_WORDS = 12, 12  # the most that one has, and on one of its lines
 _LONGEST_CUE = 200  # characters of a line
 
@@ -46,7 +53,10 @@ def without_mail_parts(text: str) -> str:
     if "\n" not in text and BREAK not in text:
         has_cue = "egards, " in text or "incerely, " in text or "wrote: >" in text
         return _RUN_IN.sub("", text) if has_cue else text
-    lines = [line.strip() for line in text.replace(BREAK, "\n").split("\n")]
+    lined = text.replace(BREAK, "\n").replace("\r", "")
+    if not (_QUOTE_CUE.search(lined) or "\n>" in lined or _END_CUE.search(lined[-_END:])):
+        return text
+    lines = [line.strip() for line in lined.split("\n")]
     kept = _without_signature(_without_quotes(lines))
     if len(kept) == len(lines):
         return text
@@ -56,8 +66,9 @@ def without_mail_parts(text: str) -> str:
 
 def _without_quotes(lines: list[str]) -> list[str]:
     """Answers between quoted lines stay. An earlier mail that is not marked so runs to the end."""
-    for number, line in enumerate(lines):
-        if line.endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
+    cues = (n for n, line in enumerate(lines) if ":" in line or "--" in line)
+    for number in cues:
+        if (line := lines[number]).endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
             is_wrapped = number > 0 and lines[number - 1].startswith("On ") and line[:3] != "On "
             before, after = lines[: number - is_wrapped], lines[number + 1 :]
             is_marked = next(filter(None, after), "").startswith(">")
@@ -71,7 +82,7 @@ def _without_quotes(lines: list[str]) -> list[str]:
         if is_earlier and any(each and not _HEADER.match(each) for each in lines[:number][-20:]):
             return lines[:number]
     # Markdown quotes in the same way, but does not greet or sign.
-    if any(line.startswith(">") for line in lines) and (
+    if any(line[:1] == ">" for line in lines) and (
         _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, lines))
     ):
         return [line for line in lines if not line.startswith(">")]
@@ -85,7 +96,7 @@ def _without_signature(lines: list[str]) -> list[str]:
     is_greeted = bool(filled and _GREETING.fullmatch(lines[filled[0]]))
     for number in filled[1 + is_greeted :][-_SIGNATURE_LINES:]:
         line = lines[number]
-        if len(line) > _LONGEST_CUE:
+        if line.count(" ") >= _SIGNATURE_WORDS or len(line) > _LONGEST_CUE:
             continue
         if _SIGN_OFF.fullmatch(line):
             below = next(filter(None, lines[number + 1 :]), "")
@@ -98,8 +109,10 @@ def _without_signature(lines: list[str]) -> list[str]:
 
 def _starts_card(lines: list[str], number: int, is_greeted: bool) -> bool:
     """A name with a role or an address below it, and no sign-off above."""
+    if lines[number - 1][-1:].isalnum():
+        return False
     name = lines[number].partition("|")[0].partition(",")[0]
-    if lines[number - 1][-1:].isalnum() or not (name.istitle() and _NAME.fullmatch(lines[number])):
+    if not (name.istitle() and _NAME.fullmatch(lines[number])):
         return False
     card = [line for line in lines[number:] if line]
     if any(map(_is_sentence, card)) or (len(card) < 2 and "|" not in card[0]):

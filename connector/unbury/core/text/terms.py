@@ -128,7 +128,7 @@ def analyse(
     """With `alone`, only the vocabulary decides how a text is read, and never the other texts."""
     found = find_words(texts, vocabulary, alone)
     tokens, keys, form, words = found.tokens, found.keys, found.form, found.words
-    entries = vocabulary.look_up(keys)
+    entries = found.entries
     rows = vocabulary.rows.take(entries)
     is_stop = rows >= vocabulary.first_stop
     no_content = is_stop | found.is_number | found.is_variable

@@ -6,7 +6,7 @@ from unicodedata import normalize
 _LIGATURE = re.compile("[\ufb00-\ufb06\u0132\u0133]")
 _SOFT_HYPHEN = re.compile("\xad(?:[ \r]*\n *)?")
 # This starts at the hyphen, which is much faster to search for than a letter.
-_LINE_END = re.compile(r"[-‐](?<=[^\W\d_]{2}.)[ \t\r]*\n[ \t]*(?=([^\W\d_]{2,}))")
+_LINE_END = re.compile(r"-(?=[ \t\r]*\n)(?<=[^\W\d_]{2}-)\s*?\n[ \t]*(?=([^\W\d_]{2,}))")
 _AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder")  # as in "pre- and post-war"
 
 
@@ -15,6 +15,7 @@ def without_typesetting(text: str) -> str:
     if not text.isascii():
         text = _LIGATURE.sub(lambda found: normalize("NFKC", found[0]), normalize("NFC", text))
         text = _SOFT_HYPHEN.sub("", text) if "\xad" in text else text
+        text = text.replace("‐\n", "-\n")
     return _LINE_END.sub(_joint, text) if "\n" in text else text
 
 

@@ -11,12 +11,14 @@ from unbury.core.text.affixes import blank_endings
 from unbury.core.text.codes import NUMBER, is_variable
 from unbury.core.text.compounds import Cuts, find_cuts, find_series, parted, series_letters
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
+from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import listed
 from unbury.core.text.tokens import Tokens, tokenize, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
 _STRESSED = listed("stressed")
 _LONGEST_ACRONYM = 3  # letters
+_AROUND = 16  # characters on each side, which tell whether a whole passage is in capitals
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Words:
     cuts: Cuts
     keys: Keys  # ascending
     first: Ints  # token
+    entries: Ints  # in the vocabulary
     words: np.ndarray  # folded, but an acronym or a series is in capitals
     is_number: Flags
     is_variable: Flags  # such as a duration or a hash
@@ -43,39 +46,31 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     read_as = blank_endings(texts, vocabulary.stems, alone) if is_korean else None
     tokens = tokenize_in(texts, vocabulary.language, read_as)
     tokens = _in_capitals(tokens, _acronyms(tokens, vocabulary))
-    found, with_digits = _distinct(tokens, vocabulary, {})
-    keys, form = found.keys, found.form
-    cuts = find_cuts(tokens, keys, form, vocabulary, alone)
-    cuts |= find_series(tokens, keys, form, with_digits, vocabulary if alone else None)
-    if not cuts:
-        return found
-    tokens = parted(tokens, cuts)
-    return _distinct(_in_capitals(tokens, series_letters(tokens)), vocabulary, cuts)[0]
+    series = find_series(tokens, vocabulary, alone)
+    if cuts := find_cuts(tokens, vocabulary, alone) | series:
+        tokens = parted(tokens, cuts)
+    if series:
+        tokens = _in_capitals(tokens, series_letters(tokens))
 
-
-def as_in_hits(phrases: Tokens, cuts: Cuts, keys: Keys) -> Tokens:
-    """A query's or a label's tokens, read as those of the hits whose words have these keys."""
-    phrases = parted(phrases, cuts) if cuts else phrases
-    at = phrases.capital.nonzero()[0]
-    return _in_capitals(phrases, at[np.isin(word_keys(phrases.slices(phrases.text, at)), keys)])
-
-
-def _distinct(tokens: Tokens, vocabulary: Vocabulary, cuts: Cuts) -> tuple[Words, dict[int, str]]:
-    """Also the words that have both letters and digits, by their number."""
     first, form = factorise(tokens.key)
     keys = tokens.key.take(first)
     entries = vocabulary.look_up(keys)
     words, new = vocabulary.words.take(entries), (entries == 0).nonzero()[0]
     words[new] = tokens.slices(tokens.folded, first.take(new))
-    numbers, variables, mixed = np.zeros(len(keys), bool), np.zeros(len(keys), bool), {}
-    for number in np.unique(form.take(tokens.with_digit)).tolist():
-        if NUMBER.fullmatch(word := words[number]):
-            numbers[number] = True
-        elif is_variable(word):
-            variables[number] = True
-        else:
-            mixed[number] = word
-    return Words(tokens, form, cuts, keys, first, words, numbers, variables), mixed
+    numbers, variables = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
+    at = np.bincount(form.take(tokens.with_digit)).nonzero()[0]
+    numbers[at] = [word.isdecimal() or bool(NUMBER.fullmatch(word)) for word in words[at]]
+    at = at[~numbers.take(at)]
+    variables[at] = list(map(is_variable, words[at]))
+    return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables)
+
+
+def as_in_hits(phrases: Tokens, cuts: Cuts, keys: Keys) -> Tokens:
+    """A query's or a label's tokens, read as those of the hits whose words have these keys."""
+    phrases = parted(phrases, cuts) if cuts else phrases
+    if not len(at := phrases.capital.nonzero()[0]):
+        return phrases
+    return _in_capitals(phrases, at[np.isin(word_keys(phrases.slices(phrases.text, at)), keys)])
 
 
 def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> Ints:
@@ -84,14 +79,14 @@ def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> Ints:
     at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST_ACRONYM]
     at = at[vocabulary.rows.take(vocabulary.look_up(tokens.key.take(at))) >= vocabulary.first_stop]
 
-    def is_acronym(token: int, word: str) -> bool:
-        hit = tokens.hit[token]
-        around = np.arange(*np.clip([token - 2, token + 3], *tokens.bounds[hit : hit + 2]))
-        is_shouted = len(around) > 2 and " ".join(tokens.slices(tokens.text, around)).isupper()
+    def is_acronym(start: int, end: int) -> bool:
+        word, text = tokens.text[start:end], tokens.text
+        before = text[max(start - _AROUND, 0) : start].rpartition(BREAK)[2]
+        around = before + text[end : end + _AROUND].partition(BREAK)[0]
+        is_shouted = around.isupper() and sum(map(str.isalpha, around)) > 2 * _LONGEST_ACRONYM
         return word.isupper() and word.lower() not in _STRESSED and not is_shouted
 
-    words = zip(at.tolist(), tokens.slices(tokens.text, at), strict=True)
-    return np.array([token for token, word in words if is_acronym(token, word)], np.intp)
+    return at[list(map(is_acronym, tokens.start[at].tolist(), tokens.end[at].tolist()))]
 
 
 def _in_capitals(tokens: Tokens, at: Ints) -> Tokens:

@@ -1,0 +1,156 @@
+"""Hits as engines, stores and spreadsheets export them."""
+
+import gzip
+import json
+
+import pytest
+from grouped_hits import hits_of, labels_of
+
+import unbury
+from unbury import InputError, files
+from unbury.core.hits.display import title_of
+from unbury.core.hits.documents import ids_of, read_texts
+from unbury.opensearch.mappings import fields_from_mapping
+
+TEXTS = {"a": 'Tea, "green"; hot', "b": "Café\nau lait"}
+SOURCES = [{"_id": id_, "_source": {"body": text}} for id_, text in TEXTS.items()]
+DOCS = [{"id": id_, "body": [text], "_version_": 1} for id_, text in TEXTS.items()]
+GROUPS = {
+    "tea": ["Green tea leaves", "Iced green tea", "A pot of green tea", "Green tea shops"],
+    "kite": ["Box kite plans", "Flying a box kite", "Box kite string", "Red box kite"],
+}
+
+
+def lines(*values):
+    return "\n".join(map(json.dumps, values))
+
+
+def table(header, delimiter=","):
+    return (
+        f'{header}\na{delimiter}"Tea, ""green""; hot"\n\nb{delimiter}"Café\nau lait"\n{delimiter}\n'
+    )
+
+
+FILES = {
+    "bulk.ndjson": lines(
+        *({"index": {"_id": "a"}}, {"body": "old"}, {"create": {"_id": "c"}}, {"body": "gone"}),
+        *({"update": {"_id": "a"}}, {"doc": {"body": TEXTS["a"]}}, {"delete": {"_id": "c"}}),
+        *({"index": {"_id": "b", "routing": "x"}}, {"body": TEXTS["b"]}),
+    ),
+    "dump.json": lines(*SOURCES),
+    "solr.json": lines({"responseHeader": {"QTime": 1}, "response": {"docs": DOCS}}),
+    "many.json": lines({"took": 1, "responses": [{"hits": {"hits": [hit]}} for hit in SOURCES]}),
+    "dashboards.csv": table('"_id","_source.body"'),
+    "excel.csv": table("sep=;\nID;Body", ";"),
+    "titled.csv": table("Report;\n;\nid;body", ";"),
+    "tabs.txt": table("id\tbody", "\t"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_path):
+    data, path = (
+        FILES[name].replace("\n", line_end).encode(encoding),
+        tmp_path / (name + ".gz" * zipped),
+    )
+    path.write_bytes(gzip.compress(data) if zipped else data)
+    hits = files.read_hits(path)
+    assert dict(zip(ids_of(hits), read_texts(hits, None).texts, strict=True)) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("notes.txt", b"Dear diary\nNothing happened", "neither JSON nor a table. .* Solr .* CSV"),
+        ("book.xlsx", b"PK\x03\x04\xff\xfe", "not UTF-8.* JSON Lines"),
+        ("other.json", b'{"data": {"rows": [{"a": 1}, {"a": 2}]}}', "no search response. .* CSV"),
+        ("cut.json.gz", gzip.compress(b"{}" * 99)[:-9], "damaged"),
+        ("plain.gz", b"{}", "not gzipped"),
+        ("bulk", b'{"index": {}}\n{"a": 1}\n{"a": 2}', "line 3: a bulk file needs an action"),
+        ("bulk", b'{"index": {}}\n{"a": 1}\n{"index": {}}', "line 3: no document follows"),
+        ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells under 2"),
+        ("open.csv", b'id,text\n1,a\n2,"b', "line 3: this is not CSV"),
+        ("solr", b'{"responseHeader": {}, "error": {"msg": "no core"}}', "saved error.*no core"),
+    ],
+    ids=range(10),
+)
+def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        files.read_hits(tmp_path / name)
+
+
+def test_a_bulk_files_actions_do_not_count_towards_the_limit(tmp_path):
+    (tmp_path / "bulk").write_text('{"index": {}}\n{"text": "tea"}\n' * 60_000)
+    assert len(files.read_hits(tmp_path / "bulk")) == 60_000
+
+
+def test_a_gzipped_file_is_held_to_the_limit_as_it_unpacks(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2 << 20)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b" " * (3 << 20)))
+    with pytest.raises(InputError, match="larger than 2 MB"):
+        files.read_hits(tmp_path / "a.gz")
+
+
+def test_the_library_takes_a_whole_response():
+    hits = hits_of(GROUPS)
+    for response in ({"hits": {"hits": hits}}, {"response": {"docs": hits}}):
+        assert unbury.cluster(response) == unbury.cluster(hits)
+
+
+@pytest.mark.parametrize("part", ["highlight", "fields"])
+@pytest.mark.parametrize("source", [{}, {"_source": {"shelf": 3}}])
+def test_text_beside_the_source_is_read(part, source):
+    hit = {"_id": "1", **source, part: {"body": ["Green <em>tea</em>"]}}
+    for fields in (None, ["body"], [f"{part}.body"]):
+        assert read_texts([hit], fields).texts == ["Green tea"]
+
+
+def test_a_highlight_does_not_repeat_the_source():
+    marked = {"body": ["<em>tea</em>"], "body.english": ["<em>tea</em>"]}
+    hit = {"_id": "1", "_source": {"body": "Green tea"}, "highlight": marked}
+    assert read_texts([hit], None).texts == ["Green tea"]
+    assert read_texts([hit], ["highlight.body.english"]).texts == ["tea"]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda name: {"metadata": {"source": f"The {name} yearbook", "_type": "Text Node"}},
+        lambda name: {"raw": json.dumps({"owner": f"{name} yearbook team"})},
+        lambda name: {"origin": f"C:\\My Files\\{name} yearbook\\scan.tiff"},
+        lambda name: {"attachment": f"The {name} yearbook.pdf", "file_name": f"{name} scans"},
+    ],
+)
+def test_metadata_is_not_prose(extra):
+    owners = ["Orrow", "Tarn", "Vesper", "Quill"]
+    groups = {
+        name: [{"content": text, **extra(owner)} for text, owner in zip(texts, owners, strict=True)]
+        for name, texts in GROUPS.items()
+    }
+    assert labels_of(groups) == {"tea": "green tea", "kite": "box kite"}
+
+
+def test_metadata_in_a_mapping_is_not_prose():
+    text = {"type": "text"}
+    metadata = {"properties": {"_node_content": text, "file_name": text, "source": text}}
+    assert fields_from_mapping([{"properties": {"content": text, "metadata": metadata}}]) == [
+        "content"
+    ]
+
+
+@pytest.mark.parametrize(
+    "hit",
+    [
+        {"article": {"author": "Ada Fenn", "body": "Some words", "title": "Green tea"}},
+        {"brand": "Orrow Mills", "description": "Some words", "product_name": "Green tea"},
+        {"brand": {"name": "Orrow Mills"}, "productName": "Green tea"},
+        {"author": {"name": "Ada Fenn", "title": "Head Baker"}, "title_en": "Green tea"},
+        {"name": "Ada Fenn", "subject": "Green tea"},
+        {"author": "Ada Fenn", "comment": "Green tea"},
+    ],
+)
+def test_the_title_heads_a_hit(hit):
+    assert title_of(hit) == "Green tea"
