@@ -85,6 +85,9 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
 def _json_hits(text: str, path: str | Path) -> Iterator[dict[str, Any]]:
     values = _json_values(text, path)
     head = list(islice(values, 2))
+    match head:
+        case [(place, [first, *_] as lines)] if is_action(first):  # as clients take a bulk body
+            head = [(f"{place}, item {n}", line) for n, line in enumerate(lines, 1)]
     if head and is_action(head[0][1]):
         yield from hits_of_bulk(chain(head, values), MAX_HITS)
         return

@@ -37,6 +37,7 @@ FILES = {
         *({"update": {"_id": "a"}}, {"doc": {"body": TEXTS["a"]}}, {"delete": {"_id": "c"}}),
         *({"index": {"_id": "b", "routing": "x"}}, {"body": TEXTS["b"]}),
     ),
+    "bulk.json": lines([x for i, t in TEXTS.items() for x in ({"index": {"_id": i}}, {"body": t})]),
     "dump.json": lines(*SOURCES),
     "solr.json": lines({"responseHeader": {"QTime": 1}, "response": {"docs": DOCS}}),
     "many.json": lines({"took": 1, "responses": [{"hits": {"hits": [hit]}} for hit in SOURCES]}),
