@@ -165,7 +165,7 @@ class SetTuning:
     """
 
     # Vectors
-    idf_floor: float = 0.5  # added to each idf: a log template's words are common, yet its mark
+    idf_floor: float = 1.0  # added to each idf: a log template's words are common, yet its mark
     word_weight: float = 0.6  # of the words
     lsi_weight: float = 0.8  # some: of the projection
     even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
@@ -186,9 +186,10 @@ class SetTuning:
     crowding_power: float = 1.5  # by this power of how many times more
     top_resolution: float = 10.0  # up to this
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
+    many_copies: int = 5  # of a document, which make it a leaf of its own
     near_copy: float = 0.55  # the cosine from which groups of copies may share a topic
-    same_topic: float = 0.8  # the cosine from which two topics are one
-    same_leaf: float = 0.9  # the same for sub-topics
+    same_topic: float = 0.9  # the cosine from which two topics are one
+    same_leaf: float = 0.95  # the same for sub-topics
 
     # Assigning
     topic_pull: float = 0.4  # the weight of its topic's direction in a leaf's prototype

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array
 from scipy.sparse.csgraph import connected_components
 
-from unbury.core.arrays import Floats, Ints, indicator
+from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
@@ -49,16 +49,18 @@ class Graph:
         """Of each vertex. Copies count only until they would fill a list of neighbours."""
         return np.minimum(self.copies, SET_TUNING.neighbours).astype(np.float32)
 
-    def edges(self, apart: float = 1.0) -> csr_array:
+    def edges(self, as_one: Flags | bool = False) -> csr_array:
         """Nearer neighbours weigh more, whatever their cosine.
 
-        A loop keeps copies to themselves, unless a neighbour's cosine is above `apart`.
+        Copies take up places in the lists of neighbours, but for the vertices that count `as_one`.
         """
-        by_rank = 1 / np.sqrt(1 + np.arange(SET_TUNING.neighbours))
-        edges = links(self.numbers, (self.cosines > 0) * by_rank[: self.numbers.shape[1]])
-        loops = self.weights * np.append(0, by_rank.cumsum())[self.weights.astype(int) - 1]
-        loops *= self.cosines.max(axis=1, initial=0) <= apart
-        return csr_array(edges + edges.T + diags_array(2 * loops))
+        most, copies = SET_TUNING.neighbours, np.where(as_one, 1, self.weights).astype(np.intp)
+        up_to_place = np.append(0, (1 / np.sqrt(1 + np.arange(most))).cumsum())
+        taken = np.column_stack([copies - 1, copies[self.numbers] * (self.cosines > 0)])
+        weights = np.diff(up_to_place[taken.cumsum(axis=1).clip(max=most)], prepend=0)
+        weights *= copies[:, None]
+        edges = links(self.numbers, weights[:, 1:]) + diags_array(weights[:, 0])
+        return csr_array(edges + edges.T)
 
     def cores(self, tau: float) -> PseudoCliques:
         """The pseudo-cliques among documents that are each other's near neighbours."""
@@ -103,7 +105,9 @@ def find_communities(
     members = indicator(leaf_of, int(is_kept.sum()), weights)
     sums = points.vectors.mixed(members).pruned(_WORDS)
     products = sums.dot(sums).astype(float)
-    edges = graph.edges(tuning.near_copy)[vertices][:, vertices]
+    # Near-copies, such as one log template with each user's name, are leaves of one topic.
+    is_variant = graph.cosines.max(axis=1, initial=0) > tuning.near_copy
+    edges = graph.edges(is_variant & (graph.copies >= tuning.many_copies))[vertices][:, vertices]
     topic_of = _topics(_contracted(edges, leaves), products, share, settings.granularity)
     most = tuning.most_topics * max(settings.granularity, 1)
     merged = _merge_leaves(products, members.sum(axis=1), topic_of, most)
