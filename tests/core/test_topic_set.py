@@ -192,3 +192,11 @@ def test_no_word_of_a_single_document_is_stored():
     updated = topic_set.update(arrivals)
     assert topic_of(updated, arrivals)
     assert b"secret" not in updated.to_bytes() + updated.relearn(arrivals).to_bytes()
+
+
+@pytest.mark.parametrize("with_space", [False, True])
+def test_a_long_list_puts_no_hit_in_a_strangers_topic(with_space):
+    hits = documents_on(range(250), 6)
+    result = unbury.cluster(hits, space=unbury.fit(hits) if with_space else None)
+    kinds = [{hits[rank - 1]["kind"] for rank in cluster.ranks} for cluster in result.clusters]
+    assert len(kinds) > 100 and all(len(each) == 1 for each in kinds)

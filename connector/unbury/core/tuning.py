@@ -182,9 +182,10 @@ class SetTuning:
     core_neighbours: int = 8  # documents among each other's this many nearest may form a core
     leaf_resolution: float = 60.0  # of modularity, for the finest groups
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
-    usual_topics: int = 20  # where resolution 1 finds more topics than this, it is raised
-    crowding_power: float = 1.5  # by this power of how many times more
-    top_resolution: float = 10.0  # up to this
+    usual_topics: int = 18  # where resolution 1 finds more topics than this, it is raised
+    crowding_power: float = 2.0  # by this power of how many times more
+    top_resolution: float = 5.0  # up to this
+    loose_and_tight: tuple[float, float] = (0.62, 0.76)  # leaves' cohesion, for none and all of it
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
     many_copies: int = 5  # of a document, which make it a leaf of its own
     near_copy: float = 0.55  # the cosine from which groups of copies may share a topic

@@ -18,42 +18,34 @@ class Prototypes:
     """A row for each group. A document's group depends on these and on that document alone."""
 
     vectors: Vectors
-    thresholds: NDArray[np.float32]  # the fit that each asks for
+    thresholds: Floats  # the fit that each asks for
     families: NDArray[np.int32]  # groups of one family are no rivals
     rivalry: float  # a fit is the best similarity, less this share of the best rival's
 
     def assign(self, points: Vectors, embedded: Flags | None = None) -> Ints:
-        """Each point's group, or -1 if it fits none. `embedded` is as for `nearest`."""
-        groups, fits = self.nearest(points, embedded)
-        return np.where(fits > np.append(self.thresholds, 0).take(groups), groups, -1)
+        """Each point's group, or -1 if it fits none. `embedded` is as for `similarities`."""
+        return self.accepted(*self.nearest(points, embedded))
 
     def nearest(self, points: Vectors, embedded: Flags | None = None) -> tuple[Ints, Floats]:
-        """Each point's nearest group and its fit there; -1 and 0 if it has nothing of any.
-
-        If the last dense part is an embedding, `embedded` tells which points have one. The others
-        must share a word with their group, since a projection alone can make strangers alike.
-        """
+        """Each point's nearest group and its fit there, a block of points at a time."""
         groups, fits = np.full(len(points), -1), np.zeros(len(points), np.float32)
         for start in range(0, len(points) if len(self.vectors) else 0, _BLOCK):
             span = slice(start, start + _BLOCK)
-            scores = self._scores(points.take(span), None if embedded is None else embedded[span])
-            best = scores.argmax(axis=1)
-            fit = scores[np.arange(len(best)), best]
-            groups[span] = np.where(fit > 0, best, -1)
-            scores *= self.families != self.families.take(best)[:, None]
-            fits[span] = np.maximum(fit - self.rivalry * scores.max(axis=1, initial=0), 0)
+            block = points.take(span), None if embedded is None else embedded[span]
+            groups[span], fits[span] = self.best(similarities(*block, self.vectors))
         return groups, fits
 
-    def _scores(self, points: Vectors, embedded: Flags | None) -> Floats:
-        by_words = points.dot_words(self.vectors)
-        scores = points.dot_dense(self.vectors) + by_words
-        if embedded is None:
-            scores *= by_words > 0
-        elif not embedded.all():
-            squares, embedding = self.vectors.squares, self.vectors.dense[-1]
-            text_share = 1 - np.einsum("ij,ij->i", embedding, embedding) / (squares + 1e-12)
-            scores[~embedded] *= (by_words[~embedded] > 0) / text_share.clip(min=0.1)
-        return scores
+    def best(self, scores: Floats) -> tuple[Ints, Floats]:
+        """From `similarities`: each point's group and its fit; -1 and 0 if it is like none."""
+        groups = scores.argmax(axis=1)
+        best = fits = scores[np.arange(len(groups)), groups]
+        if self.rivalry:
+            rivals = scores * (self.families != self.families.take(groups)[:, None])
+            fits = best - self.rivalry * rivals.max(axis=1, initial=0)
+        return np.where(best > 0, groups, -1), fits.clip(min=0)
+
+    def accepted(self, groups: Ints, fits: Floats) -> Ints:
+        return np.where(fits > np.append(self.thresholds, 0).take(groups), groups, -1)
 
     def calibrated(
         self, points: Vectors, embedded: Flags | None, members: Ints, share: float, most_lost: float
@@ -72,3 +64,20 @@ class Prototypes:
             share = min(share, float(np.quantile(fits[at] / typical[groups[at]], most_lost)))
         thresholds = typical * np.float32(max(share, 1e-6) * _SLACK)
         return type(self)(self.vectors, thresholds, self.families, self.rivalry)
+
+
+def similarities(points: Vectors, embedded: Flags | None, prototypes: Vectors) -> Floats:
+    """Of each point to each prototype.
+
+    If the last dense part is an embedding, `embedded` tells which points have one. The others
+    must share a word with the prototype, since a projection alone can make strangers alike.
+    """
+    by_words = points.dot_words(prototypes)
+    scores = points.dot_dense(prototypes) + by_words
+    if embedded is None:
+        scores *= by_words > 0
+    elif not embedded.all():
+        embedding = prototypes.dense[-1]
+        text_share = 1 - np.einsum("ij,ij->i", embedding, embedding) / (prototypes.squares + 1e-12)
+        scores[~embedded] *= (by_words[~embedded] > 0) / text_share.clip(min=0.1)
+    return scores

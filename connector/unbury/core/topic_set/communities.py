@@ -88,7 +88,7 @@ def find_communities(
 ) -> Communities:
     """`among` some vertices, groups are as fine as they would be among so many `documents`."""
     vertices = np.arange(len(graph.copies)) if among is None else among
-    share = 1.0 if among is None else min(graph.copies[among].sum() / documents, 1)
+    share = 1.0 if among is None else np.clip(graph.copies[among].sum() / documents, 1e-6, 1)
     cores, edges = graph.cores(settings.tau), graph.edges()[vertices][:, vertices]
     seeds = _numbered(np.where(cores.groups < 0, -1 - np.arange(len(graph.copies)), cores.groups))
     seeds = _numbered(seeds[vertices])
@@ -108,7 +108,10 @@ def find_communities(
     # Near-copies, such as one log template with each user's name, are leaves of one topic.
     is_variant = graph.cosines.max(axis=1, initial=0) > tuning.near_copy
     edges = graph.edges(is_variant & (graph.copies >= tuning.many_copies))[vertices][:, vertices]
-    topic_of = _topics(_contracted(edges, leaves), products, share, settings.granularity)
+    cohesion = np.sqrt(sums.squares).sum() / (members @ np.sqrt(points.vectors.squares)).sum().clip(1e-9)
+    between = _contracted(edges, leaves)
+    resolution = _resolution(between, cohesion, share) * settings.granularity
+    topic_of = _topics(between, products, resolution)
     most = tuning.most_topics * max(settings.granularity, 1)
     merged = _merge_leaves(products, members.sum(axis=1), topic_of, most)
     return Communities(
@@ -134,17 +137,25 @@ def centroids(points: Points, found: Communities) -> Vectors:
     )
 
 
-def _topics(edges: csr_array, products: Floats, share: float, granularity: float) -> Ints:
-    """Of each leaf. Modularity overlooks small topics among many, so there it looks closer."""
+def _resolution(edges: csr_array, cohesion: float, share: float) -> float:
+    """Modularity overlooks small topics among many, so there it looks closer.
+
+    That is unless the leaves are loose: then they are parts of broad subjects, however many.
+    """
+    tuning = SET_TUNING
+    crowding = (_louvain(edges, share).max(initial=0) + 1) / share / tuning.usual_topics
+    power = tuning.crowding_power * np.interp(cohesion, tuning.loose_and_tight, (0, 1))
+    return share * float(np.clip(crowding**power, 1, tuning.top_resolution))
+
+
+def _topics(edges: csr_array, products: Floats, resolution: float) -> Ints:
+    """Of each leaf."""
     if not len(products):
         return np.zeros(0, np.intp)
-    tuning = SET_TUNING
-    crowding = (_louvain(edges, share).max() + 1) / share / tuning.usual_topics
-    resolution = np.clip(crowding**tuning.crowding_power, 1, tuning.top_resolution)
-    topics = _louvain(edges, resolution * share * granularity)
-    # It also cuts up any large group, even one of near-copies.
+    topics = _louvain(edges, resolution)
+    # Modularity cuts up any large group, even one of near-copies.
     products = _contracted(csr_array(products), topics).toarray()
-    _, joined = connected_components(csr_array(_cosines(products) > tuning.same_topic))
+    _, joined = connected_components(csr_array(_cosines(products) > SET_TUNING.same_topic))
     return np.asarray(joined[topics])
 
 

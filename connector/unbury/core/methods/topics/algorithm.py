@@ -8,7 +8,13 @@ from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, row_numbers, with_values
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.groups import Group, Grouping
-from unbury.core.methods.topics.assign import Assigned, extend, gather, lone_copies
+from unbury.core.methods.topics.assign import (
+    Assigned,
+    extend,
+    gather,
+    lone_copies,
+    without_strangers,
+)
 from unbury.core.methods.topics.linkage import membership, merge, renumbered, settle
 from unbury.core.methods.topics.thresholds import (
     granularity_z,
@@ -45,9 +51,11 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
         (threshold,) = thresholds(plain, [tuning.late_join_z + finer], tuning)
         everyone = np.full(len(distinct), -1)
         everyone[rows] = found
-        first = extend(analysed, vectors, everyone, threshold, parents)
+        first = extend(analysed, vectors, everyone, threshold, parents).assignments
         # Groups of all the hits are better guides than those of the sample.
-        return extend(analysed, vectors, renumbered(first.assignments), threshold, parents)
+        return extend(
+            analysed, vectors, without_strangers(analysed, vectors, first), threshold, parents
+        )
 
     assigned = assign_all(grown)
     topics = gather(analysed, assigned, cliques, cores.offsets, to_merge)

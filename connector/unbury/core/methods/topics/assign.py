@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Floats, Ints, indicator, row_numbers
 from unbury.core.groups import Group, groups_of_copies
-from unbury.core.methods.topics.linkage import membership, move
+from unbury.core.methods.topics.linkage import group_thresholds, membership, renumbered
+from unbury.core.similarity.prototypes import Prototypes, similarities
 from unbury.core.similarity.vectors import Vectors
 
 # Secondary members, as a share of a group's own. It keeps two groups' overlap under a half.
@@ -33,14 +36,36 @@ def extend(
 
     With `parents`, the groups lie within topics, and a hit stays within its own.
     """
-    hits, members = analysed.distinct, membership(assignments)
-    weights = np.zeros((len(analysed.original), members.shape[1]), np.float32)
-    weights[hits] = members
-    sums = vectors.times(vectors.sums(weights)) - vectors.squares[:, None] * weights
-    sums = sums.take(hits, axis=0)
+    hits, size = analysed.distinct, assignments.max(initial=-1) + 1
+    if not size:
+        return Assigned(assignments, np.zeros((len(hits), 0), np.float32))
+    points = vectors if len(hits) == len(vectors) else vectors.take(hits)
+    embedded = None if analysed.embeddings is None else np.count_nonzero(analysed.embeddings, axis=1)[hits] > 0
+    members = membership(assignments)
+    sums, sizes = points.mixed(indicator(assignments, size)), members.sum(axis=0)
+    totals = similarities(points, embedded, sums) - points.squares[:, None] * members  # but its own
     if parents is not None:
-        sums *= parents[:, None] == parents.take(members.argmax(axis=0))
-    return Assigned(*move(sums, members, threshold, analysed.tuning))
+        totals *= parents[:, None] == parents.take(members.argmax(axis=0))
+    means = totals / np.maximum(sizes - members, 1)
+    asked = group_thresholds(means, members, sizes, threshold, analysed.tuning)
+    scale = sizes / np.sqrt(sums.squares + 1e-12)  # from a mean to the similarity to a prototype
+    prototypes = Prototypes(sums.unit(), asked * scale, np.arange(size, dtype=np.int32), 0.0)
+    return Assigned(prototypes.accepted(*prototypes.best(means * scale)), means)
+
+
+def without_strangers(analysed: AnalysedHits, vectors: Vectors, assignments: Ints) -> Ints:
+    """Splits each group into the parts that words connect. A projection can lump strangers."""
+    if analysed.embeddings is not None:
+        return renumbered(assignments)
+    words = vectors.words[analysed.distinct]
+    hit = row_numbers(words)
+    held = (assignments.take(hit) >= 0) & (words.data > 0)
+    hit, term = hit[held], words.indices[held]
+    _, word = np.unique(assignments.take(hit) * words.shape[1] + term, return_inverse=True)
+    size = len(assignments) + len(word)
+    graph = csr_array((np.ones(len(hit), bool), (hit, len(assignments) + word)), (size, size))
+    _, parts = connected_components(graph, directed=False)
+    return renumbered(parts[: len(assignments)])
 
 
 def gather(

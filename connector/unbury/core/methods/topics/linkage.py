@@ -45,16 +45,11 @@ def settle(similarity: Floats, assignments: Ints, threshold: float, tuning: Tuni
     """Moves each hit to the group that draws it most, or out of all if none draws it."""
     for _ in range(tuning.settling_passes):
         members = membership(renumbered(assignments))
-        assignments, _ = move(similarity @ members, members, threshold, tuning)
+        sizes = members.sum(axis=0)
+        means = similarity @ members / np.maximum(sizes - members, 1)
+        asked = group_thresholds(means, members, sizes, threshold, tuning)
+        assignments = strongest(means, sizes, asked, tuning)
     return renumbered(assignments)
-
-
-def move(sums: Floats, members: Floats, threshold: float, tuning: Tuning) -> tuple[Ints, Floats]:
-    """One pass, from each hit's summed similarity to each group. Also gives the means."""
-    sizes = members.sum(axis=0)
-    means = sums / np.maximum(sizes - members, 1)
-    asked = group_thresholds(means, members, sizes, threshold, tuning)
-    return strongest(means, sizes, asked, tuning), means
 
 
 def group_thresholds(
