@@ -172,6 +172,9 @@ class SetTuning:
     theme_weight: float = 0.5  # high: of the themes
     added_word_weight: float = 1.0  # of the words that updates learnt
 
+    # Reading
+    prose_words: int = 4  # of their own beside a passage, or half as many among stop words
+
     # Embeddings
     embedding_weight: float = 1.4  # idle: beside the text at 1
     full_structure: float = 0.2  # embeddings with less structure than this weigh less
@@ -184,11 +187,11 @@ class SetTuning:
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
     usual_topics: int = 18  # where resolution 1 finds more topics than this, it is raised
     crowding_power: float = 2.0  # by this power of how many times more
-    top_resolution: float = 5.0  # up to this
+    top_resolution: float = 4.0  # up to this
     loose_and_tight: tuple[float, float] = (0.62, 0.76)  # leaves' cohesion, for none and all of it
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
-    many_copies: int = 5  # of a document, which make it a leaf of its own
-    near_copy: float = 0.55  # the cosine from which groups of copies may share a topic
+    template_share: float = 0.93  # of a topic's members, that hold each word of its template
+    template_part: float = 0.5  # of their words, that two topics' common template must make up
     same_topic: float = 0.9  # the cosine from which two topics are one
     same_leaf: float = 0.95  # the same for sub-topics
 
@@ -198,6 +201,10 @@ class SetTuning:
     least_fit: float = 0.65  # as a share of the median fit in the leaf
     sure_fit: float = 0.4  # no leaf asks for more
     most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
+
+    # Labels
+    true_label: float = 0.55  # the share of the members read that must hold a label's words
+    fair_label: float = 0.35  # of the best phrase's score, that a truer one needs to replace it
 
     # New topics
     recent_share: float = 0.7  # of a new topic's documents, that must have arrived lately

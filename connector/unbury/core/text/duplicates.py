@@ -2,9 +2,19 @@
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints, count_pairs, factorise, run_starts, scramble
+from unbury.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Keys,
+    count_pairs,
+    factorise,
+    run_starts,
+    scramble,
+)
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.terms import Terms
+from unbury.core.text.tokens import Tokens
 from unbury.core.tuning import Tuning
 
 _WINDOW = 6  # words in a row
@@ -29,7 +39,7 @@ def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
 
     A hit that is little else loses its own words instead, and so becomes a copy of its like.
     """
-    repeated = _repeated(terms, original == np.arange(len(original)), tuning)
+    repeated = repeated_tokens(terms, original == np.arange(len(original)), tuning)
     if repeated is None:
         return terms
     hit, hits = terms.tokens.hit, len(original)
@@ -44,17 +54,15 @@ def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
     return terms.keeping(is_filler.take(hit) == repeated)
 
 
-def _repeated(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | None:
+def repeated_tokens(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | None:
+    """The tokens in passages that many distinct hits repeat; None if there are none."""
     words, hit, hits = terms.tokens.key, terms.tokens.hit, np.count_nonzero(distinct)
     least = max(tuning.boilerplate_hits, int(tuning.long_passage_share * hits))
-    scale = 1
-    if terms.tokens.paired:
-        scale = _TOKENS_A_WORD.get(int(np.bincount(terms.tokens.script).argmax()), 1)
+    scale = _tokens_a_word(terms.tokens)
     if len(words) < least * _WINDOW * scale:
         return None
-    windows, width = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:], 3  # hashes
-    while width < _WINDOW * scale:
-        windows, width = windows[:-width] * _MIX[width] + windows[width:], 2 * width
+    width = window_width(terms.tokens)
+    windows = window_keys(words, width)
     ordered = np.sort(windows)
     common = ordered[least - 1 :][ordered[least - 1 :] == ordered[: 1 - least]]
     if not len(common):
@@ -76,3 +84,20 @@ def _repeated(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | None:
     repeated &= (np.bincount(hit, repeated) >= tuning.long_passage * scale).take(hit)
     repeated |= covered(at[df >= max(least, tuning.short_passage_share * hits)])
     return repeated if repeated.any() else None
+
+
+def window_width(tokens: Tokens) -> int:
+    """The tokens in the shortest passage."""
+    return _WINDOW * _tokens_a_word(tokens)
+
+
+def window_keys(words: Keys, most: int) -> Keys:
+    """A hash of the `most` tokens from each one on, for a width from `window_width`."""
+    windows, width = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:], 3
+    while width < most:
+        windows, width = windows[:-width] * _MIX[width] + windows[width:], 2 * width
+    return windows
+
+
+def _tokens_a_word(tokens: Tokens) -> int:
+    return _TOKENS_A_WORD.get(int(np.bincount(tokens.script).argmax()), 1) if tokens.paired else 1

@@ -123,9 +123,16 @@ class Terms:
 
 
 def analyse(
-    texts: Sequence[str], vocabulary: Vocabulary, tuning: Tuning = TUNING, alone: bool = False
+    texts: Sequence[str],
+    vocabulary: Vocabulary,
+    tuning: Tuning = TUNING,
+    alone: bool = False,
+    other_languages: Sequence[str] = (),
 ) -> Terms:
-    """With `alone`, only the vocabulary decides how a text is read, and never the other texts."""
+    """With `alone`, only the vocabulary decides how a text is read, and never the other texts.
+
+    No language is then looked for, but a text may be in one of `other_languages`.
+    """
     found = find_words(texts, vocabulary, alone)
     tokens, keys, form, words = found.tokens, found.keys, found.form, found.words
     entries = found.entries
@@ -154,8 +161,10 @@ def analyse(
     _, example, term = np.unique(rows, return_index=True, return_inverse=True)
     content = ~no_content.take(form)
     others = set()
-    foreign = _foreign_stops(tokens, keys, form, is_stop, vocabulary.language, tuning)
-    for language, stops in () if alone else foreign:
+    own = np.bincount(tokens.hit, is_stop.take(form), len(texts))
+    given = ((name, _written_in(name, tokens, keys, form, own)[1]) for name in other_languages)
+    foreign = _foreign_stops(tokens, keys, form, own, vocabulary.language, tuning)
+    for language, stops in given if alone else foreign:
         others.add(language)
         content &= ~stops
     is_number = found.is_number.take(form)
@@ -190,7 +199,7 @@ def _foreign_stops(
     tokens: Tokens,
     keys: Keys,
     form: Ints,
-    is_stop: Flags,
+    own: Ints,
     language: str,
     tuning: Tuning,
 ) -> Iterator[tuple[str, Flags]]:
@@ -198,7 +207,6 @@ def _foreign_stops(
 
     Only the hits that lack the most stop words are identified. Stop words then tell the rest.
     """
-    own = np.bincount(tokens.hit, is_stop.take(form), len(tokens.bounds) - 1)
     lacking = tuning.usual_stop_share * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
     misses = 0
     while misses < _PROBES and lacking.max(initial=0) > 0.5:
@@ -207,8 +215,16 @@ def _foreign_stops(
         probed = np.arange(*tokens.bounds[hit : hit + 2])[:_PROBED_WORDS]
         words = [word.lower() for word in tokens.slices(tokens.text, probed)]
         if other := by_stop_words(words, language, tuning.foreign_stop_share):
-            theirs = (bare(other).look_up(keys) > 0).take(form)
-            written = np.bincount(tokens.hit, theirs, len(own)) > own
+            written, stops = _written_in(other, tokens, keys, form, own)
             misses -= bool(written[hit])
             lacking[written] = 0
-            yield other, theirs & written.take(tokens.hit)
+            yield other, stops
+
+
+def _written_in(
+    language: str, tokens: Tokens, keys: Keys, form: Ints, own: Ints
+) -> tuple[Flags, Flags]:
+    """The hits with more of its stop words than their `own`, and those words' tokens in them."""
+    theirs = (bare(language).look_up(keys) > 0).take(form)
+    written = np.bincount(tokens.hit, theirs, len(own)) > own
+    return written, theirs & written.take(tokens.hit)

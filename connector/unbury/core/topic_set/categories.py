@@ -30,7 +30,9 @@ def example_stems(
     found = {}
     for category in categories:
         texts = read_paths([{"text": text} for text in category.examples], ["text"]).texts
-        bags = model.reader.bags_of(iter(texts))
+        bags = model.reader.bags(
+            model.reader.boilerplate.cut_from(texts, model.reader.space.language)
+        )
         held = np.split(bags.counts.indices, bags.counts.indptr[1:-1])
         found[category.label] = [sorted(known & {bags.stems[n] for n in each}) for each in held]
     return found

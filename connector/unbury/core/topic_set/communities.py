@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array
 from scipy.sparse.csgraph import connected_components
 
-from unbury.core.arrays import Flags, Floats, Ints, indicator
+from unbury.core.arrays import Floats, Ints, indicator, with_values
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
@@ -49,12 +49,9 @@ class Graph:
         """Of each vertex. Copies count only until they would fill a list of neighbours."""
         return np.minimum(self.copies, SET_TUNING.neighbours).astype(np.float32)
 
-    def edges(self, as_one: Flags | bool = False) -> csr_array:
-        """Nearer neighbours weigh more, whatever their cosine.
-
-        Copies take up places in the lists of neighbours, but for the vertices that count `as_one`.
-        """
-        most, copies = SET_TUNING.neighbours, np.where(as_one, 1, self.weights).astype(np.intp)
+    def edges(self) -> csr_array:
+        """Nearer neighbours weigh more, whatever their cosine. Copies take up places too."""
+        most, copies = SET_TUNING.neighbours, self.weights.astype(np.intp)
         up_to_place = np.append(0, (1 / np.sqrt(1 + np.arange(most))).cumsum())
         taken = np.column_stack([copies - 1, copies[self.numbers] * (self.cosines > 0)])
         weights = np.diff(up_to_place[taken.cumsum(axis=1).clip(max=most)], prepend=0)
@@ -105,13 +102,12 @@ def find_communities(
     members = indicator(leaf_of, int(is_kept.sum()), weights)
     sums = points.vectors.mixed(members).pruned(_WORDS)
     products = sums.dot(sums).astype(float)
-    # Near-copies, such as one log template with each user's name, are leaves of one topic.
-    is_variant = graph.cosines.max(axis=1, initial=0) > tuning.near_copy
-    edges = graph.edges(is_variant & (graph.copies >= tuning.many_copies))[vertices][:, vertices]
-    cohesion = np.sqrt(sums.squares).sum() / (members @ np.sqrt(points.vectors.squares)).sum().clip(1e-9)
+    cohesion = np.sqrt(sums.squares).sum() / (members @ np.sqrt(points.vectors.squares)).sum().clip(
+        1e-9
+    )
     between = _contracted(edges, leaves)
     resolution = _resolution(between, cohesion, share) * settings.granularity
-    topic_of = _topics(between, products, resolution)
+    topic_of = _rejoined(_louvain(between, resolution), products, members, points.vectors.words)
     most = tuning.most_topics * max(settings.granularity, 1)
     merged = _merge_leaves(products, members.sum(axis=1), topic_of, most)
     return Communities(
@@ -148,15 +144,22 @@ def _resolution(edges: csr_array, cohesion: float, share: float) -> float:
     return share * float(np.clip(crowding**power, 1, tuning.top_resolution))
 
 
-def _topics(edges: csr_array, products: Floats, resolution: float) -> Ints:
-    """Of each leaf."""
-    if not len(products):
-        return np.zeros(0, np.intp)
-    topics = _louvain(edges, resolution)
-    # Modularity cuts up any large group, even one of near-copies.
-    products = _contracted(csr_array(products), topics).toarray()
-    _, joined = connected_components(csr_array(_cosines(products) > SET_TUNING.same_topic))
-    return np.asarray(joined[topics])
+def _rejoined(topic_of: Ints, products: Floats, members: csr_array, words: csr_array) -> Ints:
+    """Modularity cuts up any large group, even the lines of one log template, by their names.
+
+    So topics are joined that point the same way, or whose members mostly consist of the same words.
+    """
+    if not len(topic_of):
+        return topic_of
+    tuning, kin = SET_TUNING, indicator(topic_of, topic_of.max() + 1)
+    is_same = _cosines(kin @ (kin @ products).T) > tuning.same_topic
+    holds, members = with_values(words, (words.data > 0).astype(np.float32)), kin @ members
+    shares = diags_array(1 / members.sum(axis=1)) @ members @ holds
+    is_telling = holds.mean(axis=0) < tuning.template_share
+    templates = ((shares >= tuning.template_share) * is_telling).astype(np.float32)
+    common, lengths = (templates @ templates.T).toarray(), shares.sum(axis=1)
+    is_same |= common >= np.maximum(tuning.template_part * np.maximum.outer(lengths, lengths), 2)
+    return np.asarray(connected_components(csr_array(is_same))[1][topic_of])
 
 
 def _merge_leaves(products: Floats, sizes: Floats, topic_of: Ints, most: float) -> Ints:

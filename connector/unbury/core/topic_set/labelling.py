@@ -15,9 +15,8 @@ from unbury.core.labels.enrich import enrich
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates, find_candidates, name_groups
 from unbury.core.topic_set.model import Model
-from unbury.core.topic_set.reading import pages
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import TUNING
+from unbury.core.tuning import SET_TUNING, TUNING
 
 _READ = 24  # members of each sub-topic
 _READ_OF_TOPIC = 64
@@ -90,7 +89,7 @@ def _spread(members: Ints, most: int) -> Ints:
 
 def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
     room, texts, titles = _CHARS // len(documents), [], []
-    for page in pages([sample.hits[n] for n in documents], model.reader.paths):
+    for page in model.reader.pages([sample.hits[n] for n in documents]):
         # Cutting at a blank leaves no half word, which would pass for a whole one.
         texts += [
             t if len(t) <= room else t[:room].rpartition(" ")[0] or t[:room] for t in page.texts
@@ -107,25 +106,29 @@ def _true_name(
 ) -> Name | None:
     """The best phrase whose words most members hold, or else a few that cover most together."""
     phrases = np.array(found.ranked[number], np.intp)
-    holds = _holders(analysed, found, phrases, members)
+    holds, scores = _holders(analysed, found, phrases, members), found.scores[phrases].clip(min=0)
 
-    def take(order: Ints) -> tuple[Name, Flags] | None:
+    def first_free(order: Ints) -> tuple[Name, Flags] | None:
         for at in order.tolist():
             (name,) = name_groups(analysed, replace(found, ranked=[[phrases[at]]]), [0], rules)
             if name:
                 return name, holds[at]
         return None
 
-    if not (first := take((holds.mean(axis=1) <= 0.5).argsort(kind="stable"))):
+    is_fair = scores >= SET_TUNING.fair_label * scores.max(initial=0)
+    is_true = holds.mean(axis=1) > SET_TUNING.true_label
+    if not (first := first_free((~(is_true & is_fair)).argsort(kind="stable"))):
         return None
-    name, covered = first
-    for _ in range(_MOST_PARTS - 1):
+    parts, covered = [first], first[1]
+    while covered.mean() <= SET_TUNING.true_label and len(parts) < _MOST_PARTS:
         gains = (holds & ~covered).sum(axis=1)
-        order = (-gains * np.sqrt(found.scores[phrases].clip(min=0))).argsort(kind="stable")
-        if covered.mean() > 0.5 or not (more := take(order[gains[order] >= 2])):
+        order = (-gains * scores).argsort(kind="stable")
+        if not (more := first_free(order[gains[order] >= 2])):
             break
-        name, covered = replace(name, label=f"{name.label}, {more[0].label}"), covered | more[1]
-    return name
+        # "Connection reset" makes "Connection reset by peer" needless.
+        parts = [*(part for part in parts if (part[1] & ~more[1]).any()), more]
+        covered = covered | more[1]
+    return replace(parts[0][0], label=", ".join(name.label for name, _ in parts))
 
 
 def _holders(analysed: AnalysedHits, found: Candidates, phrases: Ints, members: Ints) -> Flags:

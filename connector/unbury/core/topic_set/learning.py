@@ -49,7 +49,7 @@ def read_sample(
             f"The space was fitted on {space.language} text, but the language given is "
             f"{language}. Leave the language out, or fit a space with it."
         )
-    sample = Sample(hits, Reader.of(space, paths, vectors, settings))
+    sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings))
     if sample.embeddings is None:
         read_embeddings(hits, vectors)  # refuses a field that no document has
     return sample

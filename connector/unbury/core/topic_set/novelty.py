@@ -13,7 +13,6 @@ from unbury.core.topic_set.communities import Communities, Graph, find_communiti
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.learning import fit_encoder
 from unbury.core.topic_set.model import Model
-from unbury.core.topic_set.reading import pages
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING, TUNING
 from unbury.limits import FIT_SAMPLE
@@ -29,11 +28,8 @@ def find_new_topics(
 
     The old space knows nothing of a new topic, so the documents are linked in one of their own.
     """
-    texts = [text for page in pages(sample.hits, model.reader.paths) for text in page.texts]
-    space = learn_space(
-        list(dict.fromkeys(texts)), model.reader.space.language, _DIMENSIONS, TUNING
-    )
-    del texts
+    language = model.reader.space.language
+    space = learn_space(list(dict.fromkeys(sample.texts())), language, _DIMENSIONS, TUNING)
     points = sample.points(fit_encoder(space, sample, model.query))
     graph = Graph.of(points, is_free.nonzero()[0])
     copies = indicator(graph.vertex_of, len(graph.copies))

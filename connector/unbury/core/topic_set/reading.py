@@ -1,8 +1,8 @@
 """Reads documents into bags of stems, each document as it would be read alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,10 +18,12 @@ from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.core.space.model import Space
 from unbury.core.text.matching import Concordance
 from unbury.core.text.terms import Terms, analyse
+from unbury.core.topic_set.boilerplate import Boilerplate
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_LIST_CHARS
 from unbury.settings import Settings
 
 _PAGE = MAX_LIST_CHARS // MAX_DOCUMENT_CHARS - 50  # documents; so few are never cut to a share
+_PROBE, _PROBE_CHARS = 1000, 3_000_000  # searched for boilerplate and other languages
 _BATCH_CHARS = 2_000_000  # analysed at a time
 
 
@@ -44,12 +46,42 @@ class Reader:
     paths: list[str]
     vector_field: str | None
     stop_words: list[str]
+    other_languages: list[str]  # whose stop words count too, in texts that are written in them
+    boilerplate: Boilerplate
     synonyms: list[Synonym]  # the shortest first, so that a longer match wins
 
     @classmethod
-    def of(cls, space: Space, paths: list[str], vectors: str | None, settings: Settings) -> Self:
-        synonyms = sorted(_synonyms(settings.synonyms, space), key=lambda each: len(each.source))
-        return cls(space, paths, vectors, list(settings.stop_words), synonyms)
+    def fit(
+        cls,
+        hits: Sequence[Hit],
+        space: Space,
+        paths: list[str],
+        vectors: str | None,
+        settings: Settings,
+    ) -> Self:
+        texts = [
+            text for page in pages(hits[:: len(hits) // _PROBE + 1], paths) for text in page.texts
+        ]
+        texts = texts[:: sum(map(len, texts)) // _PROBE_CHARS + 1]
+        probe = analyse(texts, space.vocabulary)
+        return cls(
+            space=space,
+            paths=paths,
+            vector_field=vectors,
+            stop_words=list(settings.stop_words),
+            other_languages=sorted(probe.other_languages),
+            boilerplate=Boilerplate.of(texts, probe),
+            synonyms=sorted(_synonyms(settings.synonyms, space), key=lambda each: len(each.source)),
+        )
+
+    def pages(self, hits: Sequence[Hit]) -> Iterator[Texts]:
+        """Without the boilerplate."""
+        for page in pages(hits, self.paths):
+            cut = (
+                self.boilerplate.cut_from(batch, self.space.language)
+                for batch in _batches(page.texts)
+            )
+            yield replace(page, texts=[text for batch in cut for text in batch])
 
     def embeddings(self, hits: Sequence[Hit]) -> Floats | None:
         """None if no hit has one."""
@@ -58,10 +90,7 @@ class Reader:
         found = (value for source in sources_of(hits) for value in find(source, field))
         return read_embeddings(hits, field) if any(v is not None for v in found) else None
 
-    def bags(self, hits: Sequence[Hit]) -> Bags:
-        return self.bags_of(text for page in pages(hits, self.paths) for text in page.texts)
-
-    def bags_of(self, texts: Iterator[str]) -> Bags:
+    def bags(self, texts: Iterable[str]) -> Bags:
         columns: dict[str, int] = {}
         spellings: Counter[tuple[int, int]] = Counter()  # documents, by form and column
         parts = [csr_array((0, 0), dtype=np.float32)]
@@ -80,7 +109,9 @@ class Reader:
         return Bags(vstack(parts, format="csr"), list(columns), shared)
 
     def _analyse(self, texts: list[str]) -> Terms:
-        terms = analyse(texts, self.space.vocabulary, alone=True)
+        terms = analyse(
+            texts, self.space.vocabulary, alone=True, other_languages=self.other_languages
+        )
         return terms.without(self.stop_words) if self.stop_words else terms
 
     def _replace_synonyms(self, terms: Terms, of_token: Ints, columns: dict[str, int]) -> None:
@@ -109,7 +140,7 @@ def pages(hits: Sequence[Hit], paths: Sequence[str]) -> Iterator[Texts]:
         yield read_paths(sources_of(hits[start : start + _PAGE]), paths)
 
 
-def _batches(texts: Iterator[str]) -> Iterator[list[str]]:
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch, size = [], 0
     for text in texts:
         batch.append(text)

@@ -1,7 +1,7 @@
 """The documents that topics are learnt from."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,7 +26,10 @@ class Sample:
 
     @cached_property
     def bags(self) -> Bags:
-        return self.reader.bags(self.hits)
+        return self.reader.bags(self.texts())
+
+    def texts(self) -> Iterator[str]:
+        return (text for page in self.reader.pages(self.hits) for text in page.texts)
 
     @cached_property
     def embeddings(self) -> Floats | None:

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
+from unbury.core.topic_set.boilerplate import Boilerplate
 from unbury.core.topic_set.encoding import Encoder
 from unbury.core.topic_set.model import Layer, Model, Node
 from unbury.core.topic_set.reading import Reader, Synonym
@@ -22,7 +23,7 @@ from unbury.settings import Settings
 FORMAT_VERSION = 1
 _MAGIC = b"unbury topics\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")
-_RECORDS = Model, Settings, Reader, Synonym, Encoder, Layer, Prototypes, Vectors, Node
+_RECORDS = Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, Prototypes, Vectors, Node
 
 
 def to_bytes(model: Model) -> bytes:

@@ -40,7 +40,11 @@ def extend(
     if not size:
         return Assigned(assignments, np.zeros((len(hits), 0), np.float32))
     points = vectors if len(hits) == len(vectors) else vectors.take(hits)
-    embedded = None if analysed.embeddings is None else np.count_nonzero(analysed.embeddings, axis=1)[hits] > 0
+    embedded = (
+        None
+        if analysed.embeddings is None
+        else np.count_nonzero(analysed.embeddings, axis=1)[hits] > 0
+    )
     members = membership(assignments)
     sums, sizes = points.mixed(indicator(assignments, size)), members.sum(axis=0)
     totals = similarities(points, embedded, sums) - points.squares[:, None] * members  # but its own
