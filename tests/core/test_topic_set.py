@@ -200,3 +200,15 @@ def test_a_long_list_puts_no_hit_in_a_strangers_topic(with_space):
     result = unbury.cluster(hits, space=unbury.fit(hits) if with_space else None)
     kinds = [{hits[rank - 1]["kind"] for rank in cluster.ranks} for cluster in result.clusters]
     assert len(kinds) > 100 and all(len(each) == 1 for each in kinds)
+
+
+def test_a_signature_makes_no_topic():
+    signature = (
+        "This message and its attachments are confidential and meant for the addressee alone"
+    )
+    documents = documents_on(range(12), 40, seed=5)
+    signed = [d | {"text": f"{d['text']}. {signature}"} for d in documents]
+    topic_set = TopicSet.from_bytes(unbury.learn(signed[:200] + documents[200:]).to_bytes())
+    assert len(topic_set.topics) == 12
+    assert topic_set.assign(signed) == topic_set.assign(documents)
+    assert topic_set.assign([{"text": signature}]) == [()]

@@ -169,14 +169,15 @@ class SetTuning:
     word_weight: float = 0.6  # of the words
     lsi_weight: float = 0.8  # some: of the projection
     even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
+    strength_power: float = 0.6  # on the share of a text that its projection keeps
     theme_weight: float = 0.5  # high: of the themes
-    added_word_weight: float = 1.0  # of the words that updates learnt
+    added_word_weight: float = 1.2  # of the words that updates learnt
 
     # Reading
     prose_words: int = 4  # of their own beside a passage, or half as many among stop words
 
     # Embeddings
-    embedding_weight: float = 1.4  # idle: beside the text at 1
+    embedding_weight: float = 0.9  # idle: beside the text at 1
     full_structure: float = 0.2  # embeddings with less structure than this weigh less
 
     # Finding topics
@@ -198,8 +199,8 @@ class SetTuning:
     # Assigning
     topic_pull: float = 0.4  # the weight of its topic's direction in a leaf's prototype
     rivalry: float = 0.5  # the share of the nearest other topic's similarity that a fit loses
-    least_fit: float = 0.65  # as a share of the median fit in the leaf
-    sure_fit: float = 0.4  # no leaf asks for more
+    least_fit: float = 0.7  # as a share of the median fit in the leaf
+    fits: tuple[float, float] = (0.05, 0.4)  # no leaf asks for less, or for more
     most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
 
     # Labels
@@ -207,18 +208,25 @@ class SetTuning:
     fair_label: float = 0.35  # of the best phrase's score, that a truer one needs to replace it
 
     # New topics
-    recent_share: float = 0.7  # of a new topic's documents, that must have arrived lately
-    surprise: float = 1e-7  # the chance of so many recent ones together, that is evidence
-    gain_if_surprising: float = 1.0  # how much better than the old topics a new one must then fit
-    gain: float = 1.25  # and without that evidence
+    recent_lift: float = 0.2  # a candidate's surroundings are recent this far from usual to all
+    least_new: int = 5  # documents
+    recent_share: float = 0.55  # of a new topic's neighbours, that must have arrived lately
+    gain: float = 1.12  # how much better it must fit its documents than the old topics do
+    surprise: float = 1e-7  # with a lower chance of so many recent neighbours, these two suffice
+    share_if_surprising: float = 0.35  # in place of recent_share
+    gain_if_surprising: float = 1.0  # in place of gain
+    leaf_gain: float = 0.95  # that each of its leaves needs
     inside_share: float = 0.8  # a new topic with this share in one old topic is its sub-topic
     ridge: float = 0.3  # the penalty on a gate's weights
-    moving_cost: float = 2.0  # of taking an old document, where missing a new one costs 1
+    moving_cost: float = 1.0  # of taking an old document, where missing a new one costs 1
+    recent_cost: float = 0.3  # of taking a recent one that is no member
+    stand_in_cost: float = 5.0  # and this more, if no old ones are given
     least_gate: float = 0.3  # the lowest threshold of a gate, whose members aim at 1
 
     # Categories
     category_seeds: int = 10  # nearest documents that join each example
-    category_likeness: float = 0.5  # the cosine that a document needs
+    category_likeness: float = 0.27  # the cosine that a document needs
+    category_reach: float = 0.75  # and this times the square of the seeds' own
 
 
 SET_TUNING = SetTuning()

@@ -76,8 +76,10 @@ def similarities(points: Vectors, embedded: Flags | None, prototypes: Vectors) -
     scores = points.dot_dense(prototypes) + by_words
     if embedded is None:
         scores *= by_words > 0
-    elif not embedded.all():
-        embedding = prototypes.dense[-1]
-        text_share = 1 - np.einsum("ij,ij->i", embedding, embedding) / (prototypes.squares + 1e-12)
-        scores[~embedded] *= (by_words[~embedded] > 0) / text_share.clip(min=0.1)
+        return scores
+    # A point that lacks either its text or its embedding is judged by the other alone.
+    embedding, has_text = prototypes.dense[-1], np.diff(points.words.indptr) > 0
+    share = np.einsum("ij,ij->i", embedding, embedding) / (prototypes.squares + 1e-12)
+    scores[~embedded] *= (by_words[~embedded] > 0) / (1 - share).clip(min=0.1)
+    scores[~has_text] /= np.sqrt(share.clip(min=0.1))
     return scores

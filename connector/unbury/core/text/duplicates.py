@@ -93,7 +93,8 @@ def window_width(tokens: Tokens) -> int:
 
 def window_keys(words: Keys, most: int) -> Keys:
     """A hash of the `most` tokens from each one on, for a width from `window_width`."""
-    windows, width = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:], 3
+    windows: Keys = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:]
+    width = 3
     while width < most:
         windows, width = windows[:-width] * _MIX[width] + windows[width:], 2 * width
     return windows

@@ -31,7 +31,7 @@ class Boilerplate:
             window_width(tokens),
             terms.tokens.start.searchsorted(tokens.start, "right"),
         )
-        at = sliding_window_view(repeated[in_terms - 1], width).all(axis=1).nonzero()[0]
+        at = np.flatnonzero(sliding_window_view(repeated[in_terms - 1], width).all(axis=1))
         at = at[tokens.hit[at] == tokens.hit[at + width - 1]]
         keys, passage, holders = np.unique(
             window_keys(tokens.key, width)[at], return_inverse=True, return_counts=True

@@ -85,7 +85,11 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     around = texts.mixed(csr_array(seeds * (likeness > tuning.category_likeness)))
     dense: list[Floats] = [one + other for one, other in zip(own.dense, around.dense, strict=True)]
     vectors = Vectors(own.words + around.words, dense).pruned(_WORDS).unit()
-    thresholds = np.full(size, tuning.category_likeness, np.float32)
+    # Where documents are nearly paraphrases, it takes more to be really alike.
+    closest = (
+        np.take_along_axis(texts.dot(vectors).T, nearest, 1).sum(axis=1) / tuning.category_seeds
+    )
+    thresholds = np.maximum(tuning.category_reach * closest**2, tuning.category_likeness)
     return Layer(Prototypes(vectors, thresholds, np.zeros(size, np.int32), 0.0), [owner] * size)
 
 

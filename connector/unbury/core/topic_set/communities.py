@@ -4,13 +4,13 @@ A leaf is the finest group, and has a prototype. It shows as a sub-topic if its 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array
 from scipy.sparse.csgraph import connected_components
 
-from unbury.core.arrays import Floats, Ints, indicator, with_values
+from unbury.core.arrays import Flags, Floats, Ints, indicator, with_values
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
@@ -74,6 +74,11 @@ class Communities:
     topic_of: Ints  # for each leaf
     weights: Floats  # of each document in its leaf's prototype
     cores: list[Ints]  # documents, the heaviest pseudo-clique first
+
+    def only(self, is_kept: Flags) -> "Communities":
+        """With these leaves alone."""
+        leaf_of = np.append(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)[self.leaf_of]
+        return replace(self, leaf_of=leaf_of, topic_of=self.topic_of[is_kept])
 
 
 def least_size(documents: int, settings: Settings) -> int:

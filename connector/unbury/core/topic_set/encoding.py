@@ -100,9 +100,14 @@ class Encoder:
             return []
         rows, columns = np.unique(words.indices, return_inverse=True)
         words = csr_array((words.data, columns, words.indptr), (words.shape[0], len(rows)))
-        latent = space.basis.project(words, rows)[:, :-1] * self._dimension_weights
+        latent = space.basis.project(words, rows)[:, :-1]
+        # Of words that are rare in the collection, the space has only a vague idea.
+        strength = np.linalg.norm(latent, axis=1, keepdims=True) ** tuning.strength_power
         themes = theme_shares(space.themes.project(words, rows), 1, TUNING)
-        return [tuning.lsi_weight * unit_rows(latent), tuning.theme_weight * unit_rows(themes)]
+        return [
+            unit_rows(latent * self._dimension_weights) * (tuning.lsi_weight * strength),
+            unit_rows(themes) * (tuning.theme_weight * strength),
+        ]
 
     @cached_property
     def _dimension_weights(self) -> Floats:

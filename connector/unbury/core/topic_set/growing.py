@@ -35,7 +35,7 @@ def prototypes_of(points: Points, found: Communities) -> Prototypes:
     leaves = leaves.calibrated(
         points.vectors, points.embedded, found.leaf_of, tuning.least_fit, tuning.most_lost
     )
-    return replace(leaves, thresholds=leaves.thresholds.clip(max=tuning.sure_fit))
+    return replace(leaves, thresholds=leaves.thresholds.clip(*tuning.fits))
 
 
 def topic_drafts(leaf_of: Ints, topic_of: Ints, least: int) -> list[Draft]:

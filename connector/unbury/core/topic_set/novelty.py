@@ -1,12 +1,18 @@
-"""Finds the groups of recent documents that are new topics."""
+"""Finds the groups of recent documents that are new topics.
+
+There are two signs of one. Its documents' neighbours are recent too, which shows only beside old
+documents. And they are more like each other than like any old prototype: that ratio is its gain.
+"""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import bdtrc
 
 from unbury.core.arrays import Flags, Floats, Ints, indicator
+from unbury.core.similarity.prototypes import similarities
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.fit import learn_space
 from unbury.core.topic_set.communities import Communities, Graph, find_communities, least_size
@@ -24,75 +30,94 @@ _SMOOTHING = 3  # steps over the graph
 def find_new_topics(
     model: Model, sample: Sample, landmarks: Vectors, is_recent: Flags, is_free: Flags
 ) -> Communities:
-    """Among the free documents. `landmarks` are the old prototypes.
-
-    The old space knows nothing of a new topic, so the documents are linked in one of their own.
-    """
-    language = model.reader.space.language
+    """Among the free documents. `landmarks` are the old prototypes."""
+    # The old space knows nothing of a new topic, so the documents are linked in one of their own.
+    language, settings, tuning = model.reader.space.language, model.settings, SET_TUNING
     space = learn_space(list(dict.fromkeys(sample.texts())), language, _DIMENSIONS, TUNING)
-    points = sample.points(fit_encoder(space, sample, model.query))
-    graph = Graph.of(points, is_free.nonzero()[0])
-    copies = indicator(graph.vertex_of, len(graph.copies))
-    recent = (copies @ is_recent) / graph.copies >= SET_TUNING.recent_share
-    edges, usual = graph.edges(), float(recent.mean()) if len(recent) else 0.0
-    degrees = edges.sum(axis=1).clip(min=1e-9)
-    around = recent.astype(float)
-    for _ in range(_SMOOTHING):
-        around = (edges @ around / degrees + around) / 2
-    suspects = (recent & (around >= usual + 0.35 * (1 - usual) - 1e-6)).nonzero()[0]
+    fresh = sample.points(fit_encoder(space, sample, model.query))
+    graph = Graph.of(fresh, is_free.nonzero()[0])
+    shares = indicator(graph.vertex_of, len(graph.copies)) @ is_recent / graph.copies
+    recency = _Recency(graph, shares >= tuning.recent_share)
+    encoder = model.encoder.knowing(sample.shared_stems())
     documents = min(max(len(sample.hits), len(model.seen)), FIT_SAMPLE)
-    found = find_communities(points, graph, model.settings, documents, suspects)
-    del points
 
-    points = sample.points(model.encoder.knowing(sample.shared_stems()))
-    judge = _Judge(graph, edges, recent, usual, *_fits(points, found, landmarks), found)
-    least = max(least_size(documents, model.settings), 5)
+    def communities(vertices: Ints) -> tuple[Communities, _Fits]:
+        found = find_communities(fresh, graph, settings, documents, vertices)
+        members = (found.leaf_of >= 0).nonzero()[0]
+        return found, _Fits.of(sample.points(encoder, members), members, found, landmarks)
+
+    found, fits = communities(recency.among_their_like())
+    if recency.usual > 0.5:  # then that tells little, and ordinary arrivals would dilute a topic
+        gains = np.array([*map(fits.gain, range(len(found.topic_of))), 0])
+        is_odd = gains[found.leaf_of] >= tuning.gain_if_surprising
+        found, fits = communities(np.unique(graph.vertex_of[is_odd]))
+
+    def is_new(leaves: Ints | int) -> bool:
+        members = np.isin(found.leaf_of, leaves).nonzero()[0]
+        if len(members) < max(least_size(documents, settings), tuning.least_new):
+            return False
+        share, chance = recency.around(members)
+        if chance < tuning.surprise and share >= tuning.share_if_surprising:
+            return fits.gain(leaves) >= tuning.gain_if_surprising
+        return share >= tuning.recent_share and fits.gain(leaves) >= tuning.gain
+
     topic_of = np.full(len(found.topic_of), -1)
     for topic in np.unique(found.topic_of):
         leaves = (found.topic_of == topic).nonzero()[0]
-        if judge.is_new(leaves, least):
-            topic_of[leaves] = topic
-        elif len(leaves) > 1:
-            topic_of[[leaf for leaf in leaves if judge.is_new(leaf, least)]] = topic
-    is_kept = topic_of >= 0
-    leaf_of = np.append(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)[found.leaf_of]
-    return replace(found, leaf_of=leaf_of, topic_of=topic_of[is_kept])
+        leaves = leaves[[fits.gain(leaf) >= tuning.leaf_gain for leaf in leaves]]
+        topic_of[leaves if is_new(leaves) else [*filter(is_new, leaves)]] = topic
+    return replace(found, topic_of=topic_of).only(topic_of >= 0)
 
 
 @dataclass(frozen=True)
-class _Judge:
+class _Recency:
     graph: Graph
-    edges: csr_array
-    recent: Flags  # for each vertex
-    usual: float  # the share of those that are
-    own_fits: Floats  # for each document, in its new leaf
-    old_fits: Floats
-    found: Communities
+    is_recent: Flags  # for each vertex
 
-    def is_new(self, leaves: Ints, least: int) -> bool:
-        members = np.isin(self.found.leaf_of, leaves).nonzero()[0]
-        if len(members) < least:
-            return False
-        vertices = np.unique(self.graph.vertex_of[members])
-        around = self.edges[vertices].sum(axis=0)
-        share = around @ self.recent / around.sum()
+    @cached_property
+    def edges(self) -> csr_array:
+        return self.graph.edges()
+
+    @cached_property
+    def usual(self) -> float:
+        """The share of the documents that are recent."""
+        return float(self.graph.weights @ self.is_recent / max(self.graph.weights.sum(), 1))
+
+    def among_their_like(self) -> Ints:
+        """The recent vertices whose surroundings are more so than usual."""
+        degrees, around = self.edges.sum(axis=1), self.is_recent.astype(float)
+        for _ in range(_SMOOTHING):
+            beside = np.divide(self.edges @ around, degrees, out=around.copy(), where=degrees > 0)
+            around = (around + beside) / 2
+        least = self.usual + SET_TUNING.recent_lift * (1 - self.usual)
+        return (self.is_recent & (around >= least - 1e-6)).nonzero()[0]
+
+    def around(self, documents: Ints) -> tuple[float, float]:
+        """The share of their neighbours that are recent, and the chance of so many."""
+        vertices = np.unique(self.graph.vertex_of[documents])
+        neighbours = self.edges[vertices].sum(axis=0)
+        share = float(neighbours @ self.is_recent / max(neighbours.sum(), 1e-9))
         size = int(self.graph.weights[vertices].sum())
-        chance = bdtrc(int(share * size) - 1, size, self.usual)
-        gain = self.own_fits[members].mean() / max(self.old_fits[members].mean(), 1e-6)
-        tuning = SET_TUNING
-        needed = tuning.gain_if_surprising if chance < tuning.surprise else tuning.gain
-        return bool(share >= tuning.recent_share and gain >= needed)
+        return share, float(bdtrc(int(share * size) - 1, size, self.usual))
 
 
-def _fits(points: Points, found: Communities, landmarks: Vectors) -> tuple[Floats, Floats]:
-    """Each member's similarity to the rest of its leaf, and to the nearest old prototype."""
-    own, old = np.zeros((2, len(found.leaf_of)), np.float32)
-    members = (found.leaf_of >= 0).nonzero()[0]
-    leaves, vectors = found.leaf_of[members], points.vectors.take(members)
-    weights = found.weights[members]
-    sums = vectors.mixed(indicator(leaves, len(found.topic_of), weights))
-    products = vectors.dot(sums)[np.arange(len(members)), leaves]
-    rest = sums.squares[leaves] - 2 * weights * products + weights**2 * vectors.squares
-    own[members] = (products - weights * vectors.squares) / np.sqrt(rest.clip(min=1e-6))
-    old[members] = vectors.dot(landmarks).max(axis=1, initial=0)
-    return own, old
+@dataclass(frozen=True)
+class _Fits:
+    """For each leaf, the sum of its members' similarities."""
+
+    own: Floats  # to the rest of the leaf
+    old: Floats  # to the nearest old prototype
+
+    @classmethod
+    def of(cls, points: Points, members: Ints, found: Communities, landmarks: Vectors) -> "_Fits":
+        leaves, weights, vectors = found.leaf_of[members], found.weights[members], points.vectors
+        size = len(found.topic_of)
+        sums = vectors.mixed(indicator(leaves, size, weights))
+        products = vectors.dot(sums)[np.arange(len(members)), leaves]
+        rest = sums.squares[leaves] - 2 * weights * products + weights**2 * vectors.squares
+        own = (products - weights * vectors.squares) / np.sqrt(rest.clip(min=1e-6))
+        old = similarities(vectors, points.embedded, landmarks).max(axis=1, initial=0)
+        return cls(indicator(leaves, size) @ own, indicator(leaves, size) @ old)
+
+    def gain(self, leaves: Ints | int) -> float:
+        return float(self.own[leaves].sum() / max(self.old[leaves].sum(), 1e-6))

@@ -97,11 +97,13 @@ class Reader:
         for batch in _batches(texts):
             terms = self._analyse(batch)
             of_term = [columns.setdefault(stem, len(columns)) for stem in terms.stems_from(0)]
-            of_token = np.array(of_term, np.intp).take(terms.term)
+            of_token = np.where(terms.content, np.array(of_term, np.intp).take(terms.term), -1)
             self._replace_synonyms(terms, of_token, columns)
-            hit, of_token = terms.tokens.hit[terms.content], of_token[terms.content]
-            parts.append(count_pairs(hit, of_token, (len(batch), len(columns))))
-            spellings.update(_spellings(terms, of_token))
+            at = (of_token >= 0).nonzero()[0]
+            parts.append(
+                count_pairs(terms.tokens.hit[at], of_token[at], (len(batch), len(columns)))
+            )
+            spellings.update(_spellings(terms, at, of_token[at]))
         for part in parts:
             part.resize(part.shape[0], len(columns))
         shared = np.zeros(len(columns), bool)
@@ -124,8 +126,8 @@ class Reader:
             starts = concordance.occurrences([term_of.get(stem, -1) for stem in synonym.source])
             if len(starts):
                 target = [columns.setdefault(stem, len(columns)) for stem in synonym.target]
-                width = len(synonym.source)
-                of_token[starts[:, None] + np.arange(width)] = np.resize(target, width)
+                at = starts[:, None] + np.arange(len(synonym.source))
+                of_token[at] = [*target, *[-1] * at.shape[1]][: at.shape[1]]
 
     @cached_property
     def _by_first_stem(self) -> dict[str, list[int]]:
@@ -151,9 +153,9 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _spellings(terms: Terms, columns: Ints) -> dict[tuple[int, int], int]:
-    """How many texts hold each form, by its key and its column. `columns` are of content tokens."""
-    forms, hits = terms.forms.of_token[terms.content], terms.tokens.hit[terms.content]
+def _spellings(terms: Terms, tokens: Ints, columns: Ints) -> dict[tuple[int, int], int]:
+    """How many texts hold the form of each of these tokens, by its key and its column."""
+    forms, hits = terms.forms.of_token[tokens], terms.tokens.hit[tokens]
     column_of = np.zeros(len(terms.forms.keys), np.intp)
     column_of[forms] = columns
     held, df = tally(count_pairs(hits, forms, (terms.shape[0], len(column_of))).indices)

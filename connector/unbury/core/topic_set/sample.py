@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,8 +39,9 @@ class Sample:
     def fingerprints(self) -> NDArray[np.uint32]:
         return fingerprints(self.hits, self.reader.paths)
 
-    def points(self, encoder: Encoder) -> Points:
-        return encoder.encode(self.bags, self.embeddings)
+    def points(self, encoder: Encoder, documents: Ints | slice = slice(None)) -> Points:
+        bags = replace(self.bags, counts=self.bags.counts[documents])
+        return encoder.encode(bags, None if self.embeddings is None else self.embeddings[documents])
 
     def shared_stems(self, documents: Ints | slice = slice(None)) -> list[str]:
         """Those that two of these documents hold, and that may be stored."""

@@ -76,15 +76,19 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     landmarks = stacked([points.vectors.take(slice(0)), landmarks])
     paths = [old.lineage(old.owners[leaf]) for leaf in leaf_of.tolist()]
     is_hidden = np.array([bool(p) and old.shown_path(p[-1]) != p for p in paths])
-    costs = np.where(is_recent & ~is_hidden, 0.3, SET_TUNING.moving_cost) * is_free
+    # A recent document may belong to the topic after all, or stand for old ones that are absent.
+    doubt = SET_TUNING.recent_cost + SET_TUNING.stand_in_cost * is_recent.mean() ** 2 * (
+        found.leaf_of < 0
+    )
+    costs = np.where(is_recent & ~is_hidden, doubt, SET_TUNING.moving_cost) * is_free
     topic_of = np.append(found.topic_of, -1)[found.leaf_of]
     for topic, _ in Counter(topic_of[topic_of >= 0].tolist()).most_common():
         members = (topic_of == topic).nonzero()[0]
         if is_hidden[members].mean() > 0.5:
             continue
-        layer = _layer(points, found, topic, costs, landmarks)
+        layer = _layer(points, found.only(found.topic_of == topic), costs, landmarks)
         leaves = np.where(is_free, layer.assign(points), -1)
-        if np.count_nonzero(leaves[members] >= 0) < max(len(members) / 2, old.settings.min_size):
+        if np.count_nonzero(leaves[members] >= 0) < max(len(members) / 3, old.settings.min_size):
             continue
         drafts = _drafts(model, leaves, len(layer.owners), paths)
         _, fits = layer.leaves.nearest(points.vectors, points.embedded)
@@ -101,15 +105,10 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     return model if len(model.layers) > len(old.layers) else old
 
 
-def _layer(
-    points: Points, found: Communities, topic: int, costs: Floats, landmarks: Vectors
-) -> Layer:
-    is_own = found.topic_of == topic
-    leaf_of = np.append(np.where(is_own, is_own.cumsum() - 1, -1), -1)[found.leaf_of]
-    members = (leaf_of >= 0).nonzero()[0]
-    own = Communities(leaf_of[members], np.zeros(is_own.sum(), np.intp), found.weights[members], [])
+def _layer(points: Points, found: Communities, costs: Floats, landmarks: Vectors) -> Layer:
+    members = (found.leaf_of >= 0).nonzero()[0]
+    own = replace(found, leaf_of=found.leaf_of[members], weights=found.weights[members])
     leaves = prototypes_of(points.take(members), own)
-    leaves = replace(leaves, thresholds=leaves.thresholds * np.float32(0.75))
     return Layer(leaves, [None] * len(own.topic_of), fit_gate(points, members, costs, landmarks))
 
 

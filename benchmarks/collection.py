@@ -1,0 +1,186 @@
+"""Prints the figures for topic sets in docs/benchmarks.md. Times are CPU time on one thread."""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from indices import read
+from measures import Json
+from sets import unlabelled
+from threadpoolctl import threadpool_limits
+
+import unbury
+from unbury.core.tuning import SET_TUNING
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+MOST_TOPICS = 400
+VARIED = (
+    *("idf_floor", "word_weight", "lsi_weight", "strength_power", "theme_weight", "neighbours"),
+    *("leaf_resolution", "usual_topics", "topic_pull", "rivalry"),
+)
+Paths = Sequence[tuple[Any, ...]]
+
+
+def best_f1(gold: list[str], paths: Paths) -> dict[str, float]:
+    """For each of people's topics of ten documents or more, the F1 of its best match."""
+    wanted, sizes = Counter(gold), Counter(topic for path in paths for topic in path)
+    best = {name: 0.0 for name, size in wanted.items() if size >= 10}
+    pairs = ((name, topic) for name, path in zip(gold, paths, strict=True) for topic in path)
+    for (name, topic), both in Counter(pairs).items():
+        if name in best:
+            best[name] = max(best[name], 2 * both / (wanted[name] + sizes[topic]))
+    return best
+
+
+def scored(gold: list[str], paths: Paths) -> Json:
+    finest: dict[object, Counter[str]] = {}
+    for name, path in zip(gold, paths, strict=True):
+        if path:
+            finest.setdefault(path[-1], Counter())[name] += 1
+    placed = sum(map(bool, paths))
+    return {
+        "found": fmean(f1 >= 0.5 for f1 in best_f1(gold, paths).values()),
+        "right": sum(max(names.values()) for names in finest.values()) / placed,
+        "placed": placed / len(gold),
+        "topics": len({topic for path in paths for topic in path}),
+    }
+
+
+def after_arrivals(documents: list[Json], gold: list[str], **options: Any) -> Json:
+    """The old set lacks the last tenth of the documents, and a few of people's topics."""
+    frequent = [name for name, size in Counter(gold).most_common() if size >= 30]
+    coming = frequent[3 :: max(len(frequent) // 5, 10)]
+    early = zip(documents[: len(gold) * 9 // 10], gold, strict=False)
+    before = [document for document, name in early if name not in coming]
+    old = unbury.learn(before, **options)
+    new, was = old.update(documents), old.assign(before)
+    known = {topic for path in was for topic in path}
+    matches = best_f1(gold, [tuple(set(path) - known) for path in new.assign(documents)])
+    return {
+        "moved": fmean(a[:1] != b[:1] for a, b in zip(was, new.assign(before), strict=True) if a),
+        "noticed": fmean(matches[name] >= 0.5 for name in coming),
+    }
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    start = time.process_time()
+    return work(*arguments, **options), time.process_time() - start
+
+
+def by_unbury(documents: list[Json], **options: Any) -> Paths:
+    return unbury.learn(documents, **options).assign(documents)
+
+
+def embedded(documents: list[Json]) -> np.ndarray:
+    """By the quantised model, in batches of like length, which is its fastest."""
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer.enable_padding()
+    tokenizer.enable_truncation(128)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    file = hf_hub_download(MODEL, "onnx/model_quantized.onnx")
+    model = onnxruntime.InferenceSession(file, options)
+    texts = [f"{each['title']}. {each['text']}".strip(". ")[:1000] for each in documents]
+    rows = np.zeros((len(texts), 384), np.float32)
+    for batch in np.array_split(np.argsort([*map(len, texts)]), len(texts) // 64 + 1):
+        encoded = tokenizer.encode_batch([texts[n] for n in batch])
+        ids, mask = np.array([[each.ids, each.attention_mask] for each in encoded]).swapaxes(0, 1)
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        rows[batch] = np.einsum("ijk,ij->ik", model.run(None, feed)[0], mask.astype(np.float32))
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def by_evoc(vectors: np.ndarray) -> Paths:
+    """A path through all its layers of fewer than MOST_TOPICS, the coarsest first."""
+    from evoc import EVoC
+
+    layers = EVoC(random_state=0).fit(vectors).cluster_layers_
+    kept = [layer for layer in layers[::-1] if layer.max() < MOST_TOPICS]
+    return [
+        tuple((level, topic) for level, topic in enumerate(row) if topic >= 0)
+        for row in np.transpose(kept).tolist()
+    ]
+
+
+def compare(sets: dict[str, tuple[list[Json], list[str]]], with_peer: bool) -> None:
+    first = next(iter(sets.values()))[0][:3000]
+    by_unbury(first)  # loads the lexicon and the libraries, as the next line compiles EVoC
+    if with_peer:
+        by_evoc(embedded(first))
+    table: dict[str, dict[str, Json]] = {}
+    for name, (documents, gold) in sets.items():
+        paths, seconds = timed(by_unbury, documents)
+        rows = {"unbury": scored(gold, paths) | {"seconds": seconds}}
+        rows["unbury"] |= after_arrivals(documents, gold)
+        if with_peer:
+            vectors, embedding = timed(embedded, documents)
+            paths, seconds = timed(by_evoc, vectors)
+            rows["MiniLM and EVoC"] = scored(gold, paths) | {"seconds": embedding + seconds}
+            both = [each | {"vector": row} for each, row in zip(documents, vectors, strict=True)]
+            paths, seconds = timed(by_unbury, both, vectors="vector")
+            rows["MiniLM and unbury"] = scored(gold, paths) | {"seconds": embedding + seconds}
+            rows["MiniLM and unbury"] |= after_arrivals(both, gold, vectors="vector")
+        for who, row in rows.items():
+            table.setdefault(who, {})[name] = show(f"{name}, {who}", [row])
+    for who, rows in table.items():
+        show(f"mean, {who}", [*rows.values()])
+
+
+def vary(sets: dict[str, tuple[list[Json], list[str]]]) -> None:
+    """Makes each value a third smaller and a half larger. Each set is then scored with the
+    variant that does best on the others."""
+    spaces = {name: unbury.fit(documents) for name, (documents, _) in sets.items()}
+    variants = [{}] + [
+        {name: type(value := getattr(SET_TUNING, name))(value * factor)}
+        for name in VARIED
+        for factor in (2 / 3, 1.5)
+    ]
+    results = []
+    for changes in variants:
+        with patch.dict(vars(SET_TUNING), changes):
+            rows = {n: scored(gold, by_unbury(d, space=spaces[n])) for n, (d, gold) in sets.items()}
+        results.append(rows)
+        show(str(changes or "as it is"), [*rows.values()])
+
+    def chosen_without(name: str) -> Json:
+        def merit(rows: dict[str, Json]) -> float:
+            return sum(row["found"] + row["right"] for other, row in rows.items() if other != name)
+
+        return show(f"{name}, left out", [max(results, key=merit)[name]])
+
+    show("mean, left out", [*map(chosen_without, sets)])
+
+
+def show(title: str, rows: list[Json]) -> Json:
+    mean = {key: fmean(row[key] for row in rows) for key in rows[0]}
+    print(f"{title:36}", *(f"{key} {value:<7.3g}" for key, value in mean.items()), flush=True)
+    return mean
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path, help="the folder of sets")
+    parser.add_argument("names", nargs="+")
+    parser.add_argument("--peer", action="store_true", help="also embed, and run EVoC")
+    parser.add_argument("--vary", action="store_true", help="vary the tuned values instead")
+    asked = parser.parse_args()
+    corpora = {name: read(asked.sets, name) for name in asked.names}
+    sets = {
+        n: (unlabelled(corpus), [d["gold"][0] for d in corpus]) for n, corpus in corpora.items()
+    }
+    with threadpool_limits(1):
+        vary(sets) if asked.vary else compare(sets, asked.peer)
+
+
+if __name__ == "__main__":
+    main()
