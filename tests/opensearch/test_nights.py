@@ -1,6 +1,7 @@
 """`run --all` from night to night: topics stay, new ones appear, and corrections last."""
 
 import json
+import sys
 from collections import Counter
 
 import pytest
@@ -11,7 +12,7 @@ from unbury.errors import InputError, UnburyError
 from unbury.opensearch.store import blobs
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import read_state
-from unbury.workflows.run_all import learning, taxonomy
+from unbury.workflows.run_all import learning, run, taxonomy
 from unbury.workflows.upkeep import forget
 
 
@@ -37,6 +38,22 @@ def members_of(site, key):
 
 def assert_counts_are_the_tags(site):
     assert site.sizes() == Counter(key for _, _, key in site.tags())
+
+
+def trends(site):
+    topics = json.loads(unbury("topics", site.index, "--json").stdout)["topics"]
+    return [topic["trend"] for topic in topics if topic["trend"]]
+
+
+def stop_at_the_first_tags(site, **options):
+    def observe(url, body, send):
+        answer = send()
+        if site.is_tagging(url, body):
+            raise KeyboardInterrupt
+        return answer
+
+    with site.watching(observe), pytest.raises(KeyboardInterrupt):
+        night(site, **options)
 
 
 def documents_read(site, **options):
@@ -168,7 +185,7 @@ def test_corrections_show_at_once_reach_the_documents_and_outlast_relearning(des
         assert_counts_are_the_tags(desk)
     unbury("hide", job, was["sync"], "--remove")
     night(desk)
-    assert topic_of(desk)["sync"] == was["sync"]
+    assert topic_of(desk)["sync"] == was["sync"] and not trends(desk)
 
 
 def test_a_result_list_cannot_be_merged_but_hands_its_ids_and_pins_to_all(desk):
@@ -194,7 +211,7 @@ def test_own_categories_by_examples_and_by_query(desk):
         assert Counter(map(problem_of, members_of(desk, ids["Displays"]))) == {"screen": 60}
         assert_counts_are_the_tags(desk)
     assert "job file" in unbury("hide", desk.index, ids["Customs"], code=2).stderr
-    night(desk)
+    assert not [change for change in night(desk)["changes"] if change["kind"] == "grown"]
     assert not members_of(desk, ids["Customs"]) and ids["Customs"] not in desk.recorded()
     with pytest.raises(InputError, match="either examples or a query"):
         night(desk, categories=[{"label": "Empty"}])
@@ -220,6 +237,8 @@ def test_keep_tags_leaves_documents_behind_a_moving_window_alone(desk, whole):
     assert desk.tags() > before and report["hits"] == 100 and not report["tags"]["untagged"]
     if whole:
         assert report["clusters"][0]["periods"] == {"2026-03-01": 60, "2026-03-02": 20}
+        unbury("merge", desk.index, *(cluster["id"] for cluster in report["clusters"][:2]))
+        assert window(2)["clusters"][0]["periods"] == {"2026-03-01": 120, "2026-03-02": 40}
     forget(desk.store, desk.index)
     assert desk.sources() == tickets(60) | tickets(20, 2)
 
@@ -229,6 +248,8 @@ def test_a_lost_topic_set_stops_the_job_and_keeps_its_tags(desk, monkeypatch):
     first, tags = topic_of(desk), desk.tags()
     query = {"query": {"term": {"name": f"sweep:{desk.index}"}}}
     desk.client.delete_by_query(index=desk.store.spaces, body=query, refresh=True)
+    night(desk, size=300)  # from the local copy, which it stores again
+    assert desk.client.delete_by_query(index=desk.store.spaces, body=query, refresh=True)["deleted"]
     monkeypatch.setattr(blobs, "_cached", lambda _: None)
     taxonomy._latest.clear()
     with pytest.raises(UnburyError, match="--relearn"):
@@ -243,9 +264,7 @@ def test_a_job_may_start_on_an_empty_index(site):
     assert night(site.create(sources={}, mappings=mappings))["clusters"] == []
     site.put(tickets(60))
     assert len(night(site, new_only=True)["clusters"]) == len(PROBLEMS)
-    assert not [
-        t for t in json.loads(unbury("topics", site.index, "--json").stdout)["topics"] if t["trend"]
-    ]
+    assert not trends(site)
 
 
 def test_a_set_from_a_handful_of_documents_is_learnt_again_once_there_are_many(site):
@@ -264,6 +283,70 @@ def test_embeddings_in_the_index_count(site):
     report = night(site, vector_field="embedding.v")
     axes = [{int(key[-4:]) % 3 for key in members_of(site, c["id"])} for c in report["clusters"]]
     assert sorted(map(sorted, axes)) == [[0], [1], [2]] and report["tags"]["tagged"] == 120
+
+
+def test_the_run_after_a_stopped_one_also_tags_what_arrived_since(desk, monkeypatch):
+    with monkeypatch.context() as stopped, pytest.raises(SystemExit):
+        stopped.setattr(run, "untag_strays", lambda *_, **__: sys.exit())
+        night(desk)
+    desk.put(tickets(10, 2))
+    assert night(desk)["hits"] == len({member for _, member, _ in desk.tags()}) == 350
+    assert_counts_are_the_tags(desk)
+
+
+def test_a_label_pinned_while_the_first_run_is_stopped_lasts(desk):
+    desk.run(query="*", size=300, tag_documents=False)
+    key = min(desk.recorded())
+    stop_at_the_first_tags(desk)
+    unbury("pin", desk.index, key, "Mine")
+    night(desk)
+    assert desk.recorded()[key]["label"] == "Mine"
+
+
+def test_renamed_fields_wipe_no_tag(site):
+    site.create(old := f"{site.index}-1", tickets(60), aliases={site.index: {}})
+    night(site, size=300)
+    first, renamed = topic_of(site), {"title": "subject", "text": "body"}
+    copies = {
+        key: {renamed.get(k, k): v for k, v in s.items()} for key, s in site.sources().items()
+    }
+    site.client.indices.delete(index=old)
+    site.create(f"{site.index}-2", copies, aliases={site.index: {}})
+    with pytest.raises(UnburyError, match=r"reads title, text, which .* no longer has"):
+        night(site, new_only=True)
+    assert topic_of(site) == first
+    night(site, relearn=True)
+    assert topic_of(site) == first
+
+
+def test_equal_ids_in_two_indices_confuse_neither_pins_nor_examples(site):
+    for problem in PROBLEMS:
+        sources = tickets(60, problems={problem: PROBLEMS[problem]}).values()
+        site.create(f"{site.index}-{problem}", dict(enumerate(sources)), aliases={site.index: {}})
+
+    def homes():
+        return {(index, key) for index, _, key in site.tags() if key in site.recorded()}
+
+    site.run(query="*", size=300)
+    first = homes()
+    night(site)
+    assert homes() == first
+    for topic in json.loads(unbury("topics", site.index, "--json").stdout)["topics"]:
+        for example in topic["examples"]:
+            assert (example["index"], topic["id"]) in first
+            assert example["title"] == PROBLEMS[example["index"].rpartition("-")[2]][0]
+
+
+def test_new_only_does_not_hide_that_documents_were_rejected(site):
+    lenient = {"properties": {"year": {"type": "long", "ignore_malformed": True}}}
+    site.create(sources=tickets(60), mappings=lenient)
+    site.put({"login99": tickets(1)["login010000"] | {"year": "none"}})
+    lenient["properties"]["year"]["ignore_malformed"] = False
+    site.client.indices.put_mapping(index=site.index, body=lenient)
+    with pytest.raises(UnburyError, match="no longer fit"):
+        night(site)
+    night(site, new_only=True)
+    assert "left out" in unbury("status", site.index, "--max-age", "1d", code=1).stderr
 
 
 def test_nothing_stored_holds_a_word_of_a_single_document(desk):

@@ -56,6 +56,20 @@ def test_a_second_prefix_is_refused_until_the_first_forgets(site, rival):
     assert rival.run()["tags"]["tagged"] == 30
 
 
+def test_a_failed_run_on_another_name_neither_blocks_the_job_nor_widens_it(site, rival):
+    site.create().run()
+    site.create(theirs := f"{site.index}-theirs")
+    rival.run(index=theirs)
+    site.client.indices.put_mapping(index=theirs, body={"_meta": {}})  # as in a copy
+    before = site.sources(theirs)
+    for wrong in ("_typo", f"{site.index}*"):
+        with pytest.raises(UnburyError):
+            site.run(index=wrong, query={"no_such_query": {}})
+        site.run()
+    forget(site.store, site.index)
+    assert site.sources(theirs) == before
+
+
 def test_adopted_tags_are_the_new_prefixs_alone(site, rival):
     site.create().run()
     rival.run(query="predator sedan", adopt_tags=True)

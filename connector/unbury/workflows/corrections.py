@@ -84,6 +84,10 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
     def moved(counts: Mapping[str, int]) -> dict[str, int]:
         return sum((Counter({heirs.get(k, k): n}) for k, n in counts.items()), Counter[str]())
 
+    def hidden(taxonomy: Taxonomy) -> set[str]:
+        """Their documents go uncounted, so showing one again must not pass for growth."""
+        return {key for key, topic in taxonomy.topics.items() if topic.hidden}
+
     periods = {start: moved(counts) for start, counts in assigned.counts.periods.items()}
     baseline = Counter(assigned.baseline) + after.sizes(moved(assigned.counts.total))
     assigned = replace(
@@ -92,6 +96,7 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
         top=[(index, key, heirs.get(finest, finest)) for index, key, finest in assigned.top],
         baseline=baseline - before.sizes(assigned.counts.total),
         arrived=moved(assigned.arrived),
+        categories=assigned.categories if hidden(before) <= hidden(after) else "",
     )
     recorded = read_clusters(lock.store, state.job)
     reasons = [BuriedReason(**reason) for each in recorded for reason in each["buried_reasons"]]

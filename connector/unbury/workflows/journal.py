@@ -1,7 +1,7 @@
 """The one place where a job's state changes. Each change is written at once."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -27,13 +27,7 @@ HISTORY = 20  # runs kept for each job
 
 def state_for(store: Store, job: Job) -> JobState:
     state = read_state(store, job.name) or JobState(job.name, job.index)
-    if state.index != job.index:  # a reindex may have copied tags to whatever was behind the name
-        state = replace(state, tagged=with_indices(state.tagged, state.index))
     return replace(state, index=job.index, query=as_text(job.query))
-
-
-def with_indices(tagged: dict[str, list[str]], *names: str) -> dict[str, list[str]]:
-    return {field: sorted({*indices, *names}) for field, indices in tagged.items()}
 
 
 class Journal:
@@ -78,14 +72,18 @@ class Journal:
         self.state = JobState(kept.job, kept.index, kept.query, runs=kept.runs[:1])
         self._write(tagged=tagged, forgotten=True)
 
-    def finish(self, report: RunReport, tagged: dict[str, list[str]]) -> None:
+    def note_outcome(self, report: RunReport, tagged: dict[str, list[str]], ok: bool) -> None:
         result = report.found.result
         facts = (result.hits, len(result.clusters), report.changes, report.tags)
-        run = Run(self.started, "ok", self._seconds(), *facts, new_only=report.new_only)
-        self._write(runs=self._with(run), last_success=now(), last_hits=result.hits, tagged=tagged)
+        outcome: Literal["ok", "failed"] = "ok" if ok else "failed"
+        run = Run(self.started, outcome, self._seconds(), *facts, new_only=report.new_only)
+        success = now() if ok else self.state.last_success
+        self._write(runs=self._with(run), last_success=success, last_hits=run.hits, tagged=tagged)
 
-    def fail(self, error: str) -> None:
-        run = Run(self.started, "failed", self._seconds(), error=error)
+    def note_failure(self, error: str) -> None:
+        begun = (run for run in self.state.runs if run.started == self.started)
+        run = next(begun, Run(self.started, "failed"))
+        run = replace(run, outcome="failed", seconds=self._seconds(), error=error)
         self._write(runs=self._with(run))
 
     def _begin(
@@ -95,7 +93,8 @@ class Journal:
         tagged = dict(self.state.tagged)
         if tagging:
             field = tagging.job.tag_field
-            tagged[field] = sorted({*tagged.get(field, ()), *tagging.indices})
+            # With the job's own name for them, behind which a reindex may put copies of the tags.
+            tagged[field] = sorted({*tagged.get(field, ()), *tagging.indices, tagging.job.index})
         self._write(
             runs=self._with(Run(self.started, "unfinished")),
             tagged=tagged,

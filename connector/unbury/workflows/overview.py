@@ -24,6 +24,7 @@ _EXAMPLES = 3
 @dataclass(frozen=True)
 class Example:
     id: str
+    index: str
     title: str | None  # read from the index just now; None if that is not possible
 
 
@@ -96,7 +97,7 @@ def overview(store: Store, job: str) -> Overview:
             lift=lift(own, every),
             recent=own.recent if every.recent and every.earlier else None,
             counts=counts,
-            examples=[Example(key, titles.get(key)) for key in _examples_of(cluster)],
+            examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
             children=sorted(map(listed, cluster["children"]), key=_precedence),
         )
 
@@ -135,23 +136,28 @@ def _appeared_lately(state: JobState, key: str) -> bool:
     return first_seen > max(state.learnt.since, now() - _STAYS_NEW)
 
 
-def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[str, str]:
-    """unbury's own indices hold no text of a single document, so it is read from the user's."""
+def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[str, str], str]:
+    """By index and ID. Ours hold no text of a single document, so it is read from the user's."""
     ids = [
-        key for top in clusters for each in (top, *top["children"]) for key in _examples_of(each)
+        key for top in clusters for each in (top, *top["children"]) for _, key in _examples_of(each)
     ]
     fields = state.learnt.fields if state.learnt and state.assigned else None
     body = {"query": {"ids": {"values": ids}}, "_source": fields or True}
+    titles: dict[tuple[str, str], str] = {}
     with suppress(AuthorizationException, NotFoundError, RequestError):
-        hits = few(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True))
-        return {hit["_id"]: title_of(hit, fields) for hit in hits}
-    return {}
+        for hit in few(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
+            titles[hit["_index"], hit["_id"]] = title_of(hit, fields)
+    return titles
 
 
 def _id_of(cluster: Json) -> str:
     return str(cluster.get("cluster_id") or cluster["id"])
 
 
-def _examples_of(cluster: Json) -> list[str]:
-    """A result list's cluster has its core."""
-    return list(cluster.get("examples") or cluster["core"])[:_EXAMPLES]
+def _examples_of(cluster: Json) -> list[tuple[str, str]]:
+    """Each one's index and ID. A result list's cluster has its core."""
+    if "examples" in cluster:
+        return list(zip(cluster["example_indices"], cluster["examples"], strict=True))
+    index_at = dict(zip(cluster["ranks"], cluster["indices"], strict=True))
+    core = zip(cluster["core_ranks"], cluster["core"], strict=True)
+    return [(index_at[rank], key) for rank, key in core][:_EXAMPLES]

@@ -41,13 +41,14 @@ class Found:
 
 
 class Tracked(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a job knows of a cluster beyond its hits. The last four come with --all."""
+    """What a job knows of a cluster beyond its hits. All but the first two come with --all."""
 
     first_seen: datetime
     pinned: bool
     size: int | None = None
     keywords: list[str] | None = None
     examples: list[str] | None = None
+    example_indices: list[str] | None = None
     periods: dict[str, int] | None = None
 
 

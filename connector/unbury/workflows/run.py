@@ -91,7 +91,7 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
         except Exception as error:
             if journal.state.runs or order.scheduled:
                 with suppress(UnburyError), opensearch_errors():
-                    journal.fail(_cause(error))
+                    journal.note_failure(_cause(error))
             raise
 
 
@@ -106,12 +106,13 @@ def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
         report = run_list(journal, job, source, order.started)
     report, tagged = _clear_former_places(journal, source.tagging, report)
     report = _with_tag_notes(report, source.tagging)
-    if rejected := (report.tags or {}).get("rejected"):
+    rejected = (report.tags or {}).get("rejected")
+    journal.note_outcome(report, tagged, ok=not rejected)
+    if rejected:
         raise UnburyError(
             f"{rejected:,} documents no longer fit their index's mapping, so the server "
             "rejected their tags. All else was written."
         )
-    journal.finish(report, tagged)
     return report
 
 

@@ -113,7 +113,7 @@ def remove_tags(
     removal = Removal()
     for tag_field, names in tagged.items():
         is_kept = keep and keep.job.tag_field == tag_field
-        kept = {*keep.indices, *keep.closed} if keep and is_kept else set()
+        kept = {*keep.indices, *keep.closed, keep.job.index} if keep and is_kept else set()
         left = kept.intersection(names)
         for listing in index_lists(name for name in names if name not in kept):
             targets, closed = find_targets(lock.store.client, listing, tag_field)

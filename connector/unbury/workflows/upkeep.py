@@ -14,7 +14,7 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import Change, JobState, Run, topics_blob_name
 from unbury.workflows.jobs.job import Job, check_rate
-from unbury.workflows.journal import Journal, with_indices
+from unbury.workflows.journal import Journal
 from unbury.workflows.tagging import remove_tags
 
 
@@ -64,9 +64,7 @@ def forget(store: Store, job: str, writes_per_second: float | None = None) -> Fo
     check_rate(writes_per_second)
     with holding(store, job) as journal:
         lock, state = journal.lock, journal.state
-        # A reindex copies tags to indices that the job has never written to.
-        places = with_indices(state.tagged, state.index)
-        removal = remove_tags(lock, job, places, writes_per_second, keep=None)
+        removal = remove_tags(lock, job, state.tagged, writes_per_second, keep=None)
         if removal.obstacles:
             raise UnburyError(f"{' '.join(removal.obstacles)} Mend that and forget the job again.")
         clusters = len(store.ids(store.clusters, job=job))
@@ -103,8 +101,8 @@ def holding(store: Store, job: str) -> Iterator[Journal]:
 
 def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
     last, sweep, pins = state.last_success, state.sweep, state.pins
-    successes = [run for run in state.runs if run.outcome == "ok"]
-    full = next((n for n, run in enumerate(successes) if not run.new_only), len(successes))
+    ended = [run for run in state.runs if run.outcome == "ok" or run.tags]
+    full = next((n for n, run in enumerate(ended) if not run.new_only), len(ended))
     is_old = max_age is not None and (last is None or now() - last > max_age)
     return JobStatus(
         job=state.job,
@@ -112,14 +110,14 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
         query=state.query,
         last_success=last,
         stale=is_old and not state.forgotten,
-        left_out=0 if state.forgotten else sum(run.left_out for run in successes[: full + 1]),
+        left_out=0 if state.forgotten else sum(run.left_out for run in ended[: full + 1]),
         forgotten=state.forgotten,
         clusters=[
             ClusterStatus(topic.id, pins.get(topic.id, topic.label), topic.size, topic.id in pins)
             for topic in state.topics
             if not (topic.absent or topic.parent)
         ],
-        changes=successes[full].changes if full < len(successes) else [],
+        changes=ended[full].changes if full < len(ended) else [],
         slices={"done": len(sweep.done), "of": sweep.slices} if sweep else None,
         runs=state.runs,
     )

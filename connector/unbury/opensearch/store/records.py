@@ -96,7 +96,7 @@ class Learnt(Struct, frozen=True):
     mark: Mark
     fields: list[str] | None
     by_query: dict[str, str]  # the categories that a query defines: ID -> label
-    examples: dict[str, list[str]]  # by topic
+    examples: dict[str, list[tuple[str, str]]]  # by topic: each one's index and ID
     first_seen: dict[str, datetime]  # by topic
     reshuffled: dict[str, int]  # what each topic has won or lost by changes to the set alone
 
@@ -108,6 +108,7 @@ class Assigned(Struct, frozen=True):
     counts: Counts
     period: str | None
     top: list[tuple[str, str, str]]  # each top hit's index, ID and finest topic
+    categories: str  # a digest. Sizes under other categories say nothing of growth
     baseline: dict[str, int]  # each topic's size at the last run without --new-only
     arrived: dict[str, int]  # what each topic had gained in that run
 
@@ -119,7 +120,9 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}
-    tagged: dict[str, list[str]] = {}  # field -> indices; noted before the first write to them
+    tagged: dict[
+        str, list[str]
+    ] = {}  # field -> indices and patterns; noted before the first write to them
     known_words: float | None = None  # the share that a freshly fitted space knew
     last_success: datetime | None = None
     last_hits: int = 0
@@ -155,6 +158,8 @@ def topics_blob_name(job: str) -> str:
 def _state(hit: Json) -> JobState:
     if (source := hit["_source"]).get("format") == 1:
         source["format"] = FORMAT_VERSION
+        if source["runs"] and source["runs"][0]["outcome"] != "failed":  # else it may be a typo
+            source["tagged"] = {f: [*ids, source["index"]] for f, ids in source["tagged"].items()}
         if sweep := source.get("sweep"):  # its topics were of another kind, so it starts again
             done = [counts["number"] for counts in sweep["done"]]
             source["sweep"] = {"fingerprint": "", "slices": sweep["slices"], "done": done}

@@ -99,10 +99,6 @@ class Job:
         ):
             if getattr(self, name) and not getattr(self, needed):
                 raise InputError(f"{name} takes effect only with {needed}.")
-        if self.relearn and self.new_only:
-            raise InputError(
-                "Give relearn or new_only, not both: new topics are for every document."
-            )
         if self.refit_after is not None:
             duration(self.refit_after)
 

@@ -10,10 +10,9 @@ from opensearchpy import OpenSearch
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search, aggregate, count
 from unbury.opensearch.store.records import NO_TOPIC, Counts
-from unbury.opensearch.tags.holders import holder_searches, tag_buckets
+from unbury.opensearch.tags.holders import tag_buckets
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run_all.taxonomy import Taxonomy
-from unbury.workflows.tagging import Tagging
 
 MOST_PERIODS = 92  # the latest are kept
 _HOUR = 3_600_000  # milliseconds
@@ -35,8 +34,9 @@ def count_hits(
 ) -> Counts:
     periods: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for hit, topic in zip(hits, finest, strict=True) if period else ():
-        if dates := hit.get("fields", {}).get(time_field):
-            periods[_period_of(float(dates[0]) // _HOUR, period)][topic] += 1
+        dates = hit.get("fields", {}).get(time_field, ())
+        for start in {_period_of(float(date) // _HOUR, period) for date in dates}:
+            periods[start][topic] += 1
     return Counts(Counter(finest), {**periods})
 
 
@@ -62,14 +62,14 @@ def count_tags(
     return Counts(total, periods)
 
 
-def with_kept_periods(
-    counts: Counts, tagging: Tagging, taxonomy: Taxonomy, matches: Search, period: str
-) -> Counts:
-    """Tags that were kept carry the periods on beyond the query's window."""
-    client, job = tagging.store.client, tagging.job
-    tagged = holder_searches(client, tagging.tagger.targets, job.name)
-    ever = matches.plus(query={"bool": {"should": [s.body["query"] for s in (matches, *tagged)]}})
-    return Counts(counts.total, count_tags(client, job, taxonomy, ever, period).periods)
+def with_earlier_periods(counts: Counts, earlier: Counts) -> Counts:
+    """A period that a moving window has left, wholly or in part, keeps the counts that it had."""
+    periods = dict(counts.periods)
+    for start, held in earlier.periods.items():
+        is_behind = start <= min(counts.periods, default=start)
+        if is_behind and sum(held.values()) > sum(periods.get(start, {}).values()):
+            periods[start] = held
+    return added([Counts(counts.total, periods)])
 
 
 def added(parts: Iterable[Counts]) -> Counts:

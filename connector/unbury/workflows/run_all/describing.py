@@ -59,17 +59,17 @@ def describe(taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned) -> Descript
             pinned=key in pins,
             size=sizes[key],
             keywords=list(topic.keywords) if topic else [],
-            examples=examples,
+            examples=[document for _, document in examples],
+            example_indices=[index for index, _ in examples],
             periods=by_period if assigned.period else None,
         )
-        members = {assigned.top[rank - 1][1]: assigned.top[rank - 1][0] for rank in ranks[key]}
-        members = dict.fromkeys(examples, "") | members
+        members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
         record = TopicRecord(
             id=key,
             label=labels[key],
             size=sizes[key],
-            members=[*members],
-            indices=[*members.values()],
+            members=[document for _, document in members],
+            indices=[index for index, _ in members],
             phrases={},
             first_seen=first_seen,
             absent=int(not sizes[key]),

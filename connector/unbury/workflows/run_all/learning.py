@@ -1,9 +1,11 @@
 """Learns a job's topic set at first, and later adds to it."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from heapq import nsmallest
+from math import inf
 from typing import Any
 
 from unbury.core.space.model import Space
@@ -19,7 +21,7 @@ from unbury.opensearch.store.records import JobState, Learnt, Mark, topics_blob_
 from unbury.topics import Category
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import words_of
-from unbury.workflows.run_all.inheriting import inherit
+from unbury.workflows.run_all.inheriting import with_former_ids, with_pins
 from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
@@ -54,7 +56,8 @@ def learn_or_update(
     total, rules = count(store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.learnt.documents < min(_FEW, total / _OUTGROWN)
     is_usable = known and known.taxonomy.topics and known.learnt.rules == rules
-    kept = known if is_usable and not (job.relearn or is_outgrown) else None
+    is_stale = job.relearn or is_outgrown or (known and lost_fields(known.learnt, collection))
+    kept = known if is_usable and not is_stale else None
     steady, arrivals = _read(store, scope, total, kept.learnt.mark if kept else None)
     documents = [*{identity(hit): hit for hit in (*arrivals, *steady)}.values()]
     categories = [Category(c.label, list(c.examples)) for c in job.categories if c.examples]
@@ -63,13 +66,14 @@ def learn_or_update(
     log.info("Learning topics from %s documents", f"{len(documents):,}")
     given: dict[str, Any] = _arguments(job) | {"fields": fields, "categories": categories}
     given["space"] = None if is_outgrown and not job.space else space
-    warnings: tuple[str, ...] = ()
+    warnings = known.warnings if known else ()
     if kept:
         topic_set = kept.taxonomy.topic_set.update(documents, categories=categories)
     elif known:
         topic_set = known.taxonomy.topic_set.relearn(documents, **given)
     else:
-        topic_set, warnings = inherit(store, scope, state, learn(documents, **given))
+        topic_set = with_former_ids(store, scope, state, learn(documents, **given))
+        topic_set, warnings = with_pins(topic_set, state.pins)
 
     taxonomy = Taxonomy(topic_set, {key: label for key, (label, _) in scope.categories.items()})
     finest = dict(zip(map(identity, documents), taxonomy.assign(documents), strict=True))
@@ -88,11 +92,17 @@ def learn_or_update(
         fields=fields,
         by_query=taxonomy.by_query,
         first_seen={key: seen.get(key, started) for key in (*taxonomy.topics, *taxonomy.by_query)},
-        examples=_examples(store, scope, taxonomy, {k[1]: topic for k, topic in finest.items()}),
+        examples=_examples(store, scope, taxonomy, finest),
         reshuffled=reshuffled,
     )
-    is_stored = known and known.learnt.blob == learnt.blob
+    is_stored = known and not known.data and known.learnt.blob == learnt.blob
     return Lesson(taxonomy, learnt, None if is_stored else data, Counter(finest.values()), warnings)
+
+
+def lost_fields(learnt: Learnt, collection: Collection) -> list[str]:
+    """Those that the set reads, and the index no longer has."""
+    paths = collection.paths
+    return [path for path in learnt.fields or () if path not in paths]
 
 
 def _reshuffled(
@@ -131,28 +141,21 @@ def _read(
 
 
 def _examples(
-    store: Store, scope: Scope, taxonomy: Taxonomy, finest: dict[str, str]
-) -> dict[str, list[str]]:
+    store: Store, scope: Scope, taxonomy: Taxonomy, finest: dict[Identity, str]
+) -> dict[str, list[tuple[str, str]]]:
     """The set's typical documents while they are in the sample, and else others from it."""
-    examples: dict[str, list[str]] = {}
-
-    def offer(topic: str, document: str) -> None:
-        chosen = examples.setdefault(topic, [])
-        if len(chosen) < _EXAMPLES and document not in chosen:
-            chosen.append(document)
-
-    for topic in taxonomy.topics.values():
-        for document in topic.examples:
-            if topic.id in taxonomy.shown_in(finest.get(document, "")):
-                offer(topic.id, document)
-    for document, key in finest.items():
+    members = defaultdict(list)
+    for (index, document, _), key in finest.items():
         for shown in taxonomy.shown_in(key):
-            offer(shown, document)
+            members[shown].append((index, document))
+    examples = {}
+    for key, held in members.items():
+        typical = {document: n for n, document in enumerate(taxonomy.topics[key].examples)}
+        examples[key] = nsmallest(_EXAMPLES, held, key=lambda each: typical.get(each[1], inf))
     earlier: list[Json] = []
     for key, (_, query) in scope.categories.items():
         own = scope.to_assign.where({"bool": {"filter": query, "must_not": [*earlier]}})
-        examples[key] = [
-            h["_id"] for h in hits_of(store.client, own.plus(_source=False), _EXAMPLES)
-        ]
+        hits = hits_of(store.client, own.plus(_source=False), _EXAMPLES)
+        examples[key] = [(hit["_index"], hit["_id"]) for hit in hits]
         earlier.append(query)
     return examples

@@ -3,18 +3,22 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from msgspec import structs
+
 from unbury.errors import UnburyError
 from unbury.opensearch.reading.searches import count
+from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease
 from unbury.opensearch.store.records import JobState, Sweep
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.report import Found
 from unbury.workflows.run_all.counting import choose_period
-from unbury.workflows.run_all.learning import Lesson, learn_or_update
+from unbury.workflows.run_all.inheriting import with_pins
+from unbury.workflows.run_all.learning import Lesson, learn_or_update, lost_fields
 from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.sweep import count_slices
-from unbury.workflows.run_all.taxonomy import load_taxonomy
+from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 from unbury.workflows.search import warned
 from unbury.workflows.source import Source
 from unbury.workflows.spaces import cluster_in_job_space
@@ -54,12 +58,14 @@ def make_plan(
     if job.settings.method != "topics":
         found = warned(found, f"--all has one method, so {job.settings.method} is not used.")
 
-    known = _stored_lesson(store, job, state)
+    known = _stored_lesson(store, job, source, state)
     if lease and known and known.taxonomy.topics and not job.relearn:
-        as_it_is, mark = Plan(scope, found, known_words, known, job.new_only), known.learnt.mark
+        mark = known.learnt.mark
+        as_it_is = Plan(scope, warned(found, *known.warnings), known_words, known, job.new_only)
         nothing_written = mark.checkpoint == scope.start
         needs_no_update = job.new_only or nothing_written or as_it_is.resumes(state.sweep)
-        if needs_no_update and mark.fingerprint == scope.fingerprint:
+        is_same_job = mark.fingerprint == scope.fingerprint
+        if needs_no_update and is_same_job and not lost_fields(known.learnt, source.collection):
             return as_it_is
     lesson = learn_or_update(store, job, source.collection, scope, state, known, space, started)
     return Plan(scope, warned(found, *lesson.warnings), known_words, lesson, new_only=False)
@@ -69,24 +75,38 @@ def sweep_to_do(
     job: Job, plan: Plan, state: JobState, tagging: Tagging | None, tasks: Tasks
 ) -> Sweep | None:
     """None if it is enough to assign the documents that have changed."""
-    if plan.resumes(state.sweep):
+    can_catch_up = tagging and tagging.countable
+    is_unwritten = state.sweep and state.sweep.start == plan.scope.start
+    if plan.resumes(state.sweep) and (can_catch_up or is_unwritten):
         return state.sweep
     is_current = state.assigned and state.assigned.mark.fingerprint == plan.fingerprint
-    if plan.new_only and is_current and not state.sweep and tagging and tagging.countable:
+    if plan.new_only and is_current and not state.sweep and can_catch_up:
         return None
     client, matches = tasks.store.client, plan.scope.to_assign
     slices = count_slices(job, plan.scope, count(client, matches), tasks)
     return Sweep(plan.fingerprint, slices, plan.scope.start, choose_period(client, job, matches))
 
 
-def _stored_lesson(store: Store, job: Job, state: JobState) -> Lesson | None:
+def _stored_lesson(store: Store, job: Job, source: Source, state: JobState) -> Lesson | None:
+    """None if there is none that can tell today's documents apart."""
     if not (learnt := state.learnt):
         return None
-    if taxonomy := load_taxonomy(store, learnt.blob, learnt.by_query):
-        return Lesson(taxonomy, learnt)
-    if not job.relearn:
+    taxonomy = load_taxonomy(store, learnt.blob, learnt.by_query)
+    lost = lost_fields(learnt, source.collection)
+    if not taxonomy or lost == learnt.fields:
+        if job.relearn:
+            return None
+        cause = f"reads {', '.join(lost)}, which {job.index} no longer has"
         raise UnburyError(
-            f"This job's topic set is gone from {store.spaces}, so its tags stay as they are. "
-            "Restore that index, or learn the topics again with --relearn."
+            f"This job's topic set {cause if taxonomy else f'is gone from {store.spaces}'}, so its "
+            "tags stay as they are. Restore that, or run with --relearn, which then keeps IDs and "
+            "pins, but no merges or hidden topics."
         )
-    return None
+    is_whole = set(learnt.blob.keys) <= store.ids(store.spaces, name=learnt.blob.name)
+    if is_whole and state.assigned:
+        return Lesson(taxonomy, learnt)
+    # Only the local copy is left, or labels may have been pinned on a result list since.
+    topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
+    data = topic_set.to_bytes()
+    learnt = structs.replace(learnt, blob=Blob.of(learnt.blob.name, data))
+    return Lesson(Taxonomy(topic_set, learnt.by_query), learnt, data, warnings=warnings)

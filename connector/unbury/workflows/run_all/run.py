@@ -12,17 +12,19 @@ from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import drop_blobs, write_blob
 from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import Assigned, Change, Counts, JobState, Learnt, Mark
+from unbury.opensearch.store.records import Assigned, Change, Counts, JobState, Learnt, Mark, Sweep
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import RunReport
-from unbury.workflows.run_all.counting import count_tags, with_kept_periods
+from unbury.workflows.run_all.counting import count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
 from unbury.workflows.run_all.planning import Plan, make_plan, sweep_to_do
+from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.strays import untag_strays
 from unbury.workflows.run_all.sweep import sweep_all, sweep_changes
 from unbury.workflows.source import Source
+from unbury.workflows.tagging import Tagging
 from unbury.workflows.tracking.changes import arrivals, changes
 from unbury.workflows.workers import Tasks
 
@@ -34,7 +36,7 @@ def preview_all(
 ) -> RunReport:
     """The sizes are those in the sample, so no topic is said to have grown."""
     plan = make_plan(store, job, source, state, started, lease=None)
-    assigned = _assigned(store, plan, {}, Counts(plan.lesson.sampled), None, last=None)
+    assigned = _assigned(store, job, plan, {}, Counts(plan.lesson.sampled), None, last=None)
     description = describe(plan.lesson.taxonomy, plan.lesson.learnt, assigned)
     documents = count(store.client, plan.scope.to_assign)
     return _report(store, plan, description, documents, _changes(state, description, {}))
@@ -56,25 +58,15 @@ def run_all(
     if tagging:
         tagging.begin()
 
-    if sweep:
-        sweep = sweep_all(journal, job, scope, tagging, sweep, tasks)
-        start, period, counts, tags = sweep.start, sweep.period, sweep.counts, Counter(sweep.tags)
-        if tagging:
-            tags += untag_strays(lock, tagging, scope.to_assign, among=None)
-            tagging.index_copied_tags(lock)
-    else:
-        assert tagging and before.assigned
-        start, period = scope.start, before.assigned.period
-        changed = scope.changed_since(before.assigned.mark.checkpoint)
-        tags = sweep_changes(journal, scope, tagging, changed, tasks)
-        tags += untag_strays(lock, tagging, scope.to_assign, among=changed)
-        counts = count_tags(store.client, job, taxonomy, scope.to_assign, period)
-    if period and job.keep_tags and tagging and tagging.countable:
-        counts = with_kept_periods(counts, tagging, taxonomy, scope.to_assign, period)
+    tags, counts, period = _assign_documents(journal, job, plan, tagging, sweep, tasks)
+    is_same_set = before.learnt and before.learnt.since == learnt.since
+    if job.keep_tags and is_same_set and before.assigned and before.assigned.period == period:
+        counts = with_earlier_periods(counts, before.assigned.counts)
 
-    reached = _past_own_writes(store, plan, start, tags)
-    assigned = _assigned(store, plan, reached, counts, period, before.assigned)
-    learnt = learnt if plan.new_only else _settled(learnt, start, reached)
+    is_resumed = sweep and sweep.start != scope.start
+    reached = scope.start if is_resumed else _past_own_writes(store, scope, tags)
+    assigned = _assigned(store, job, plan, reached, counts, period, before.assigned)
+    learnt = learnt if plan.new_only else _settled(learnt, scope.start, reached)
     description = describe(taxonomy, learnt, assigned)
     noted = [] if plan.new_only else _changes(before, description, assigned.arrived)
     report = _report(store, plan, description, sum(counts.total.values()), noted)
@@ -85,14 +77,46 @@ def run_all(
     return replace(report, tags=tags if tagging else None, new_only=plan.new_only)
 
 
-def _past_own_writes(
-    store: Store, plan: Plan, start: Checkpoint, tags: Counter[Outcome]
-) -> Checkpoint:
+def _assign_documents(
+    journal: Journal,
+    job: Job,
+    plan: Plan,
+    tagging: Tagging | None,
+    sweep: Sweep | None,
+    tasks: Tasks,
+) -> tuple[Counter[Outcome], Counts, str | None]:
+    """What became of their tags, their counts, and the period of those."""
+    scope, lock, last = plan.scope, journal.lock, journal.state.assigned
+    tags, changed = Counter[Outcome](), None
+    if sweep:
+        since, period = sweep.start, sweep.period
+    else:
+        assert last
+        since, period = last.mark.checkpoint, last.period
+    if tagging and since != scope.start:  # written since the last run, or since a stopped one
+        changed = scope.changed_since(since)
+        tags = sweep_changes(journal, scope, tagging, changed, tasks)
+    if sweep:
+        sweep = sweep_all(journal, job, scope, tagging, sweep, tasks)
+        tags = Counter(sweep.tags) + Counter({k: tags[k] for k in ("tagged", "untagged")})
+    if tagging:
+        tags += untag_strays(lock, tagging, scope.to_assign, among=None if sweep else changed or [])
+        tagging.index_copied_tags(lock)
+    if sweep and since == scope.start:
+        return tags, sweep.counts, period
+    return (
+        tags,
+        count_tags(lock.store.client, job, plan.lesson.taxonomy, scope.to_assign, period),
+        period,
+    )
+
+
+def _past_own_writes(store: Store, scope: Scope, tags: Counter[Outcome]) -> Checkpoint:
     """If the tags were the only writes, the next run need not read those documents again."""
     if not (written := tags["tagged"] + tags["untagged"]):
-        return start
-    end = checkpoint(store.client, plan.scope.indices)
-    return end if writes_between(start, end) == written else start
+        return scope.start
+    end = checkpoint(store.client, scope.indices)
+    return end if writes_between(scope.start, end) == written else scope.start
 
 
 def _settled(learnt: Learnt, start: Checkpoint, reached: Checkpoint) -> Learnt:
@@ -105,6 +129,7 @@ def _settled(learnt: Learnt, start: Checkpoint, reached: Checkpoint) -> Learnt:
 
 def _assigned(
     store: Store,
+    job: Job,
     plan: Plan,
     reached: Checkpoint,
     counts: Counts,
@@ -119,10 +144,11 @@ def _assigned(
         hits = [by_identity.get(identity(hit), hit) for hit in hits]
     top = [(h["_index"], h["_id"], t) for h, t in zip(hits, taxonomy.assign(hits), strict=True)]
     if last and plan.new_only:
-        return Assigned(mark, counts, period, top, last.baseline, last.arrived)
-    sizes = taxonomy.sizes(counts.total)
-    arrived = arrivals(last.baseline, sizes, plan.lesson.learnt.reshuffled) if last else {}
-    return Assigned(mark, counts, period, top, sizes, arrived)
+        return structs.replace(last, mark=mark, counts=counts, period=period, top=top)
+    sizes, categories, arrived = taxonomy.sizes(counts.total), digest(job.categories), {}
+    if last and last.categories == categories:
+        arrived = arrivals(last.baseline, sizes, plan.lesson.learnt.reshuffled)
+    return Assigned(mark, counts, period, top, categories, sizes, arrived)
 
 
 def _changes(state: JobState, description: Description, arrived: dict[str, int]) -> list[Change]:

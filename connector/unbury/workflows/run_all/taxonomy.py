@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from unbury.core.topic_set.api import TopicSet
@@ -24,8 +24,13 @@ class Taxonomy:
 
     @cached_property
     def topics(self) -> dict[str, Topic]:
-        """The set's, of both levels, hidden ones too."""
-        return {each.id: each for top in self.topic_set.all_topics for each in (top, *top.children)}
+        """The set's, of both levels, hidden ones too. None has a category's label."""
+        taken = set(map(str.casefold, self.by_query.values()))
+        topics = (each for top in self.topic_set.all_topics for each in (top, *top.children))
+        return {
+            t.id: replace(t, label=f"{t.label} (other)") if t.label.casefold() in taken else t
+            for t in topics
+        }
 
     @cached_property
     def paths(self) -> dict[str, tuple[Cluster, ...]]:
@@ -34,10 +39,12 @@ class Taxonomy:
         for key, label in self.by_query.items():
             paths[key] = (Cluster(key, label, 0, [], [], [], []),)
         for top in self.topic_set.all_topics:
-            paths[top.id] = shown = () if top.hidden else (_empty_cluster(top),)
+            paths[top.id] = shown = () if top.hidden else (_empty_cluster(self.topics[top.id]),)
             for child in top.children:
                 is_shown = shown and not child.hidden
-                paths[child.id] = (*shown, _empty_cluster(child)) if is_shown else shown
+                paths[child.id] = (
+                    (*shown, _empty_cluster(self.topics[child.id])) if is_shown else shown
+                )
         return paths
 
     def assign(self, hits: Sequence[Json]) -> list[str]:
