@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from unbury.errors import InputError, UnburyError
 from unbury.results import BuriedReason, Cluster, Explanation, Result, SearchEffort
-from unbury.settings import Method, Options, Settings, TermWeighting, Weighting
-from unbury.topics import Category, Topic, TopicOptions
+from unbury.settings import Method, Options, Settings, TermWeighting, TopicOptions, Weighting
+from unbury.topics import Category, Topic
 
 __all__ = [
     "BuriedReason",

@@ -52,22 +52,27 @@ class Settings:
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
 
 
-class Options(TypedDict, total=False):
-    """`Settings` as keyword arguments, so that editors and type checkers know them."""
+class TopicOptions(TypedDict, total=False):
+    """The settings that a topic set obeys too, as keyword arguments."""
 
-    method: Method
     language: str | None
     granularity: float
     top: int | None
     min_size: int
     subtopics: bool
-    explain: bool
     wordnet: bool
     lexicon: str | Path | None
     synonyms: Sequence[str]
     stop_words: Sequence[str]
     banned_labels: Sequence[str]
     tau: float
+
+
+class Options(TopicOptions, total=False):
+    """`Settings` as keyword arguments, so that editors and type checkers know them."""
+
+    method: Method
+    explain: bool
     delta: float
     weighting: Weighting
     terms: TermWeighting

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypedDict
 
 from unbury.errors import InputError
 from unbury.limits import MAX_CATEGORY_EXAMPLES
@@ -46,22 +44,6 @@ class Category:
                 f"not {len(texts)}."
             )
         object.__setattr__(self, "examples", tuple(texts))
-
-
-class TopicOptions(TypedDict, total=False):
-    """Those of `unbury.Options` that a topic set obeys."""
-
-    language: str | None
-    granularity: float
-    top: int | None
-    min_size: int
-    subtopics: bool
-    wordnet: bool
-    lexicon: str | Path | None
-    synonyms: Sequence[str]
-    stop_words: Sequence[str]
-    banned_labels: Sequence[str]
-    tau: float
 
 
 def checked_label(label: object) -> str:

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from samples import TOPICS, assert_topics_found, nested_hits, topic_hits, topics_of
+from samples import assert_topics_found, nested_hits, topic_hits, topics_of
 
 import unbury
-from unbury.core.assignment import Assigner
 
 SPACE = unbury.fit(topic_hits(60, seed=1))
 
@@ -109,17 +108,3 @@ def test_the_cliques_method_follows_the_paper():
 def test_weighting_by_score_needs_scores():
     with pytest.raises(unbury.InputError, match="hit 1 has None"):
         unbury.cluster(topic_hits(), method="cliques", weighting="score")
-
-
-@pytest.mark.parametrize("space", [SPACE, unbury.fit([])], ids=["stored", "empty"])
-def test_further_documents_are_assigned_or_left_out(space):
-    hits = topic_hits()
-    result = unbury.cluster(hits, space=space)
-    assigner = Assigner.from_bytes(Assigner.learn(hits, result, space=space).to_bytes())
-    further = [*topic_hits(20, seed=5), {"text": "unheard words"}, {}]
-    places = assigner.assign(further, space)
-    assert [topics_of(result.clusters[place]) for place in places[:-2]] == [
-        {n} for n in TOPICS
-    ] * 20
-    assert places[-2:] == [-1, -1]
-    assert places == [assigner.assign([hit], space)[0] for hit in further]

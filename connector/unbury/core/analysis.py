@@ -37,7 +37,6 @@ class AnalysedHits:
     query_classes: list[int]
     short_query: bool
     tuning: Tuning
-    unknown_df: Ints | None = None  # stands in for `list_df` of the classes that the space lacks
 
     def only(self, hits: Sequence[int]) -> Self:
         """As if the other hits had nothing to go by."""
@@ -72,8 +71,6 @@ class AnalysedHits:
     def collection_df(self) -> Ints:
         """How many of the space's documents hold each class; `list_df` for one that it lacks."""
         df = self.list_df.copy()
-        if self.unknown_df is not None:
-            df[self.known :] = self.unknown_df
         if self.space:
             df[: self.known] = self.space.df.take(self.terms.row[: self.known])
         return df

@@ -188,13 +188,14 @@ class SetTuning:
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
     usual_topics: int = 18  # where resolution 1 finds more topics than this, it is raised
     crowding_power: float = 2.0  # by this power of how many times more
-    top_resolution: float = 4.0  # up to this
+    top_resolution: float = 3.0  # up to this
     loose_and_tight: tuple[float, float] = (0.62, 0.76)  # leaves' cohesion, for none and all of it
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
     template_share: float = 0.93  # of a topic's members, that hold each word of its template
     template_part: float = 0.5  # of their words, that two topics' common template must make up
-    same_topic: float = 0.9  # the cosine from which two topics are one
-    same_leaf: float = 0.95  # the same for sub-topics
+    formulaic: tuple[float, float] = (0.86, 0.93)  # leaves' cohesion, for each of the next two
+    same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
+    same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
 
     # Assigning
     topic_pull: float = 0.4  # the weight of its topic's direction in a leaf's prototype

@@ -47,16 +47,13 @@ class Prototypes:
     def accepted(self, groups: Ints, fits: Floats) -> Ints:
         return np.where(fits > np.append(self.thresholds, 0).take(groups), groups, -1)
 
-    def calibrated(
-        self, points: Vectors, embedded: Flags | None, members: Ints, share: float, most_lost: float
-    ) -> Self:
+    def calibrated(self, groups: Ints, fits: Floats, share: float, most_lost: float) -> Self:
         """Each asks for `share` of its members' median fit, or less if that loses too many.
 
-        `members` has each point's group, or -1.
+        The members' `groups` and `fits` are from `nearest`.
         """
-        groups, fits = self.nearest(points, embedded)
         typical = np.full(len(self.vectors), np.inf, np.float32)  # one that draws none stays empty
-        at = ((members >= 0) & (groups >= 0)).nonzero()[0]
+        at = (groups >= 0).nonzero()[0]
         at = at[np.lexsort((fits[at], groups[at]))]
         drawing, first, sizes = np.unique(groups[at], return_index=True, return_counts=True)
         typical[drawing] = fits[at[first + sizes // 2]].clip(min=1e-6)

@@ -74,12 +74,6 @@ class Vectors:
         np.fill_diagonal(similarity, 0)
         return similarity
 
-    def sums(self, weights: Floats) -> list[Floats]:
-        """A sum of the hits' vectors for each column of weights."""
-        rows = np.flatnonzero(weights.any(axis=1))
-        used = rows if 4 * len(rows) < len(weights) else slice(None)  # picking rows copies them
-        return [self.words.T @ weights, *((weights[used].T @ part[used]).T for part in self.dense)]
-
     def times(self, sums: list[Floats]) -> Floats:
         """Each hit's similarity to each sum."""
         products: Floats = self.words @ sums[0]

@@ -1,8 +1,6 @@
 """The LSI space, and the bytes that it is stored as."""
 
-import hashlib
 import math
-import struct
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,12 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
+from unbury.core.envelope import Envelope
 from unbury.core.text.vocabulary import Vocabulary
-from unbury.errors import InputError
 
 FORMAT_VERSION = 1
-_MAGIC = b"unbury space\n"
-_HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")  # then JSON on one line, then the arrays
+_ENVELOPE = Envelope(b"unbury space\n", FORMAT_VERSION, "space", "fit the space again")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +77,7 @@ class Space:
 
     @cached_property
     def checksum(self) -> str:
-        digest: bytes = _HEAD.unpack_from(self.to_bytes())[2]
-        return digest.hex()
+        return _ENVELOPE.checksum(self.to_bytes())
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
@@ -90,23 +86,13 @@ class Space:
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
         header = msgspec.json.encode(facts)
         body = b"".join((header, b"\n", *(array.tobytes() for array in arrays)))
-        return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
+        return _ENVELOPE.around(body)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        is_bytes = isinstance(data, bytes | bytearray)
-        if not is_bytes or len(data) < _HEAD.size or not data.startswith(_MAGIC):
-            raise InputError("This is not a space that unbury saved.")
-        _, version, digest = _HEAD.unpack_from(data)
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"The space has format version {version}, and this unbury reads version "
-                f"{FORMAT_VERSION}. Upgrade unbury, or fit the space again."
-            )
-        if hashlib.sha256(memoryview(data)[_HEAD.size :]).digest() != digest:
-            raise InputError("The space is damaged or incomplete: its checksum does not match.")
-        end = data.index(b"\n", _HEAD.size) + 1
-        facts, arrays = msgspec.json.decode(data[_HEAD.size : end]), []
+        start = _ENVELOPE.body_start(data)
+        end = data.index(b"\n", start) + 1
+        facts, arrays = msgspec.json.decode(data[start:end]), []
         for kind, shape in facts.pop("arrays"):
             array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
             arrays.append(np.require(array, requirements="A"))
@@ -119,5 +105,5 @@ class Space:
             basis=QuantisedMatrix(basis_scales, basis),
             themes=QuantisedMatrix(theme_scales, themes),
         )
-        vars(space)["checksum"] = digest.hex()
+        vars(space)["checksum"] = _ENVELOPE.checksum(data)
         return space

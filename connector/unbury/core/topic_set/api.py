@@ -16,8 +16,8 @@ from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.updating import update_model
 from unbury.errors import InputError, unknown
 from unbury.limits import MAX_DOCUMENT_CHARS
-from unbury.settings import Options, Settings
-from unbury.topics import Category, Topic, TopicOptions
+from unbury.settings import Options, Settings, TopicOptions
+from unbury.topics import Category, Topic
 
 _BATCH = 4000  # documents assigned at a time
 

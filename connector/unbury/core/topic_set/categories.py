@@ -12,6 +12,7 @@ from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.growing import Draft, name_drafts
+from unbury.core.topic_set.joining import WORDS
 from unbury.core.topic_set.model import Layer, Model, Node, category_id
 from unbury.core.topic_set.reading import Bags
 from unbury.core.topic_set.sample import Sample
@@ -19,7 +20,6 @@ from unbury.core.tuning import SET_TUNING
 from unbury.topics import Category
 
 Examples = list[list[str]]  # the stems of each
-_WORDS = 300  # of each prototype
 
 
 def example_stems(
@@ -54,7 +54,7 @@ def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -
         assert points is not None
         id_ = category_id(label)
         layer = layer_like(wanted[label], model.merged.get(id_, id_), model.encoder, points)
-        layers[label] = replace(layer, category=label, examples=wanted[label])
+        layers[label] = replace(layer, category=label)
         if id_ not in model.merged:
             node = model.nodes.get(id_, Node(id_, None, label))
             model = model.with_nodes([_described(model, sample, points, layer, node)])
@@ -84,13 +84,18 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     np.put_along_axis(seeds, nearest, 1 / tuning.category_seeds, axis=1)
     around = texts.mixed(csr_array(seeds * (likeness > tuning.category_likeness)))
     dense: list[Floats] = [one + other for one, other in zip(own.dense, around.dense, strict=True)]
-    vectors = Vectors(own.words + around.words, dense).pruned(_WORDS).unit()
+    vectors = Vectors(own.words + around.words, dense).pruned(WORDS).unit()
     # Where documents are nearly paraphrases, it takes more to be really alike.
     closest = (
         np.take_along_axis(texts.dot(vectors).T, nearest, 1).sum(axis=1) / tuning.category_seeds
     )
-    thresholds = np.maximum(tuning.category_reach * closest**2, tuning.category_likeness)
-    return Layer(Prototypes(vectors, thresholds, np.zeros(size, np.int32), 0.0), [owner] * size)
+    least = tuning.category_likeness if len(texts) else max(tuning.fits)
+    thresholds = np.maximum(tuning.category_reach * closest**2, least)
+    return Layer(
+        Prototypes(vectors, thresholds, np.zeros(size, np.int32), 0.0),
+        [owner] * size,
+        examples=examples,
+    )
 
 
 def _encoded(examples: Examples, encoder: Encoder) -> Vectors:

@@ -28,14 +28,16 @@ class Draft:
     node: Node | None = None  # if it is one already
 
 
-def prototypes_of(points: Points, found: Communities) -> Prototypes:
+def prototypes_of(points: Points, found: Communities) -> tuple[Prototypes, Ints, Floats]:
+    """Also gives each point's leaf by them, or -1, and its fit."""
     thresholds, tuning = np.zeros(len(found.topic_of), np.float32), SET_TUNING
     families = found.topic_of.astype(np.int32)
     leaves = Prototypes(centroids(points, found), thresholds, families, tuning.rivalry)
-    leaves = leaves.calibrated(
-        points.vectors, points.embedded, found.leaf_of, tuning.least_fit, tuning.most_lost
-    )
-    return replace(leaves, thresholds=leaves.thresholds.clip(*tuning.fits))
+    nearest, fits = leaves.nearest(points.vectors, points.embedded)
+    members = found.leaf_of >= 0
+    leaves = leaves.calibrated(nearest[members], fits[members], tuning.least_fit, tuning.most_lost)
+    leaves = replace(leaves, thresholds=leaves.thresholds.clip(*tuning.fits))
+    return leaves, leaves.accepted(nearest, fits), fits
 
 
 def topic_drafts(leaf_of: Ints, topic_of: Ints, least: int) -> list[Draft]:

@@ -13,7 +13,7 @@ from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.core.text.terms import analyse
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
-from unbury.core.topic_set.communities import Graph, find_communities
+from unbury.core.topic_set.communities import find_communities
 from unbury.core.topic_set.encoding import Encoder
 from unbury.core.topic_set.growing import (
     name_drafts,
@@ -25,6 +25,7 @@ from unbury.core.topic_set.growing import (
 )
 from unbury.core.topic_set.inheritance import Heritage
 from unbury.core.topic_set.model import Layer, Model
+from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.tuning import TUNING
@@ -41,7 +42,7 @@ def read_sample(
     settings: Settings,
 ) -> Sample:
     paths = choose_fields(sources_of(hits), fields)
-    hits = without_repeats(hits, paths)
+    hits, fingerprints = without_repeats(hits, paths)
     language = settings.language and named(settings.language)
     space = space or fit(hits, language=language, fields=fields)
     if language and language != space.language:
@@ -49,7 +50,7 @@ def read_sample(
             f"The space was fitted on {space.language} text, but the language given is "
             f"{language}. Leave the language out, or fit a space with it."
         )
-    sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings))
+    sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings), fingerprints)
     if sample.embeddings is None:
         read_embeddings(hits, vectors)  # refuses a field that no document has
     return sample
@@ -89,18 +90,20 @@ def learn_model(
     graph = Graph.of(points, is_free.nonzero()[0])
     found = find_communities(points, graph, settings, len(sample.hits))
     found, kept = heritage.with_corrected_leaves(found, is_free)
-    leaves = prototypes_of(points, found)
-    leaf_of = np.where(is_free, leaves.assign(points.vectors, points.embedded), -1)
+    leaves, leaf_of, fits = prototypes_of(points, found)
+    leaf_of[~is_free] = -1
 
     is_new = np.arange(len(found.topic_of)) < len(found.topic_of) - len(kept)
     new_leaf_of = np.where(np.append(is_new, False)[leaf_of], leaf_of, -1)
     drafts = topic_drafts(new_leaf_of, found.topic_of, settings.min_size)[: settings.top]
     for number, topic in enumerate(drafts[:] if settings.subtopics else []):
         drafts += subtopic_drafts(topic, number, leaf_of, settings.min_size)
-    _, fits = leaves.nearest(points.vectors, points.embedded)
     nodes = name_drafts(model, sample, drafts, fits, found.cores)
     owners = [*owners_of(drafts, nodes, int(is_new.sum())), *kept]
     model = replace(model, layers=[*model.layers, Layer(leaves, owners)])
     model = heritage.with_absent_topics(model.with_nodes([*nodes.values()]), sample)
-    owned = model.owners_of(sample.points(model.encoder) if previous else points)
+    if len(model.layers) == 1:
+        owned = [model.owners[leaf] for leaf in leaf_of.tolist()]
+    else:
+        owned = model.owners_of(sample.points(model.encoder))
     return heritage.with_matching_ids(recounted(model, owned), owned)

@@ -41,7 +41,7 @@ class Layer:
     owners: list[str | None]  # each leaf's node; a leaf with none keeps its documents out of all
     gate: Prototypes | None = None  # what a document must pass as well
     category: str | None = None  # its label, if the layer is a category's
-    examples: list[list[str]] = field(default_factory=list)  # a category's, in shared stems
+    examples: list[list[str]] = field(default_factory=list)  # their stems, if it was made from any
 
     def assign(self, points: Points) -> Ints:
         if not self.gate:
@@ -59,7 +59,7 @@ class Model:
     query: str
     reader: Reader
     encoder: Encoder
-    layers: list[Layer]  # the topmost first: categories, then additions, the latest first
+    layers: list[Layer]  # the topmost first: those made from examples, then the latest
     nodes: dict[str, Node]
     merged: dict[str, str]  # an ID that is gone -> the one that took its place
     seen: NDArray[np.uint32]  # documents' fingerprints, the oldest first

@@ -1,9 +1,12 @@
 """Links each document to its nearest neighbours, without comparing all pairs."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Flags, Floats, Ints, factorise, indicator, scramble
+from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
 from unbury.core.tuning import SET_TUNING
@@ -13,7 +16,54 @@ _CANDIDATES = 1000  # those nearest to a cell's centre, among which its neighbou
 _ROUNDS = 2  # of k-means
 
 
-def originals(points: Points) -> Ints:
+@dataclass(frozen=True)
+class Graph:
+    """Its vertices are the distinct documents: copies are one, with a loop."""
+
+    documents: Ints  # the first of each vertex
+    vertex_of: Ints  # for each document; -1 if it is left out
+    copies: Ints  # for each vertex, itself included
+    numbers: Ints  # of each vertex's neighbours
+    cosines: Floats
+
+    @classmethod
+    def of(cls, points: Points, among: Ints) -> "Graph":
+        original = _originals(points).take(among)
+        among, original = among[original >= 0], original[original >= 0]
+        _, first, vertex, copies = np.unique(
+            original, return_index=True, return_inverse=True, return_counts=True
+        )
+        vertex_of = np.full(len(points.vectors), -1)
+        vertex_of[among] = vertex
+        if not len(first):
+            return cls(first, vertex_of, copies, np.zeros((0, 0), int), np.zeros((0, 0)))
+        return cls(among[first], vertex_of, copies, *_nearest_neighbours(points.take(among[first])))
+
+    @property
+    def weights(self) -> Floats:
+        """Of each vertex. Copies count only until they would fill a list of neighbours."""
+        return np.minimum(self.copies, SET_TUNING.neighbours).astype(np.float32)
+
+    def edges(self) -> csr_array:
+        """Nearer neighbours weigh more, whatever their cosine. Copies take up places too."""
+        most, copies = SET_TUNING.neighbours, self.weights.astype(np.intp)
+        up_to_place = np.append(0, (1 / np.sqrt(1 + np.arange(most))).cumsum())
+        taken = np.column_stack([copies - 1, copies[self.numbers] * (self.cosines > 0)])
+        weights = np.diff(up_to_place[taken.cumsum(axis=1).clip(max=most)], prepend=0)
+        weights *= copies[:, None]
+        edges = _links(self.numbers, weights[:, 1:]) + diags_array(weights[:, 0])
+        return csr_array(edges + edges.T)
+
+    def cores(self, tau: float) -> PseudoCliques:
+        """The pseudo-cliques among documents that are each other's near neighbours."""
+        near = slice(min(SET_TUNING.core_neighbours, len(self.copies) // 4 + 1))
+        edges = _links(self.numbers[:, near], self.cosines[:, near])
+        mutual = edges.minimum(edges.T)
+        pairs = np.column_stack(mutual.nonzero())
+        return pseudo_cliques(pairs, mutual.sum(axis=1), tau, max(len(self.copies), 1))
+
+
+def _originals(points: Points) -> Ints:
     """For each point, the first with the same known words and embedding; -1 if it has neither."""
     words = points.vectors.words
     marks = np.append(np.uint64(0), (scramble(words.indices) * (words.data > 0)).cumsum())
@@ -25,7 +75,7 @@ def originals(points: Points) -> Ints:
     return np.where(keys > 0, first.take(number), -1)
 
 
-def nearest_neighbours(points: Points) -> tuple[Ints, Floats]:
+def _nearest_neighbours(points: Points) -> tuple[Ints, Floats]:
     """Each point's neighbours, nearest first, and their cosines, with 0 for no neighbour.
 
     The points are sorted into cells by k-means, and each cell is compared with its surroundings.
@@ -54,7 +104,7 @@ def nearest_neighbours(points: Points) -> tuple[Ints, Floats]:
     return numbers, cosines
 
 
-def links(numbers: Ints, weights: Floats) -> csr_array:
+def _links(numbers: Ints, weights: Floats) -> csr_array:
     """From each point to its neighbours."""
     size, each = numbers.shape
     graph = csr_array(

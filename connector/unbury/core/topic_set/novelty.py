@@ -15,10 +15,11 @@ from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import similarities
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.fit import learn_space
-from unbury.core.topic_set.communities import Communities, Graph, find_communities, least_size
+from unbury.core.topic_set.communities import Communities, find_communities, least_size
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.learning import fit_encoder
 from unbury.core.topic_set.model import Model
+from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING, TUNING
 from unbury.limits import FIT_SAMPLE

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,8 @@ from unbury.core.topic_set.reading import Bags, Reader, pages
 class Sample:
     hits: Sequence[Hit]
     reader: Reader
+    # Of each one's ID and text, if it is to be learnt from. They tell what was seen before.
+    fingerprints: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
 
     @cached_property
     def ids(self) -> list[str]:
@@ -35,10 +37,6 @@ class Sample:
     def embeddings(self) -> Floats | None:
         return self.reader.embeddings(self.hits)
 
-    @cached_property
-    def fingerprints(self) -> NDArray[np.uint32]:
-        return fingerprints(self.hits, self.reader.paths)
-
     def points(self, encoder: Encoder, documents: Ints | slice = slice(None)) -> Points:
         bags = replace(self.bags, counts=self.bags.counts[documents])
         return encoder.encode(bags, None if self.embeddings is None else self.embeddings[documents])
@@ -50,19 +48,13 @@ class Sample:
         return [bags.stems[n] for n in ((df >= 2) & bags.shared).nonzero()[0]]
 
 
-def fingerprints(hits: Sequence[Hit], paths: Sequence[str]) -> NDArray[np.uint32]:
-    """Of each document's ID and text. They tell what an update has seen before."""
+def without_repeats(
+    hits: Sequence[Hit], paths: Sequence[str]
+) -> tuple[list[Hit], NDArray[np.uint32]]:
+    """With their fingerprints. A document given twice is one, or its words would seem shared."""
     texts = (text for page in pages(hits, paths) for text in page.texts)
-    both = (
-        f"{hit.get('_id', hit.get('id'))} {text}" for hit, text in zip(hits, texts, strict=True)
-    )
-    return np.array([zlib.crc32(each.encode(errors="replace")) for each in both], np.uint32)
-
-
-def without_repeats(hits: Sequence[Hit], paths: Sequence[str]) -> list[Hit]:
-    """A document that is given twice is one, or its words would pass for shared."""
-    kept: dict[object, Hit] = {}
-    marks = zip(hits, ids_of(hits), indices_of(hits), fingerprints(hits, paths), strict=True)
-    for hit, *key in marks:
-        kept.setdefault(tuple(key), hit)
-    return list(kept.values())
+    kept: dict[tuple[str, str | None, int], Hit] = {}
+    for hit, id_, index, text in zip(hits, ids_of(hits), indices_of(hits), texts, strict=True):
+        marked = f"{hit.get('_id', hit.get('id'))} {text}".encode(errors="replace")
+        kept.setdefault((id_, index, zlib.crc32(marked)), hit)
+    return list(kept.values()), np.array([fingerprint for *_, fingerprint in kept], np.uint32)

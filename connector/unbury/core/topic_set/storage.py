@@ -1,7 +1,5 @@
 """The bytes that a topic set is stored as. docs/topic-sets.md describes them."""
 
-import hashlib
-import struct
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 
+from unbury.core.envelope import Envelope
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
@@ -17,34 +16,20 @@ from unbury.core.topic_set.boilerplate import Boilerplate
 from unbury.core.topic_set.encoding import Encoder
 from unbury.core.topic_set.model import Layer, Model, Node
 from unbury.core.topic_set.reading import Reader, Synonym
-from unbury.errors import InputError
 from unbury.settings import Settings
 
 FORMAT_VERSION = 1
-_MAGIC = b"unbury topics\n"
-_HEAD = struct.Struct(f"<{len(_MAGIC)}sI32s")
+_ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
 _RECORDS = Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, Prototypes, Vectors, Node
 
 
 def to_bytes(model: Model) -> bytes:
-    body = msgspec.msgpack.encode([model.reader.space.to_bytes(), _plain(model)])
-    return _HEAD.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
+    return _ENVELOPE.around(msgspec.msgpack.encode([model.reader.space.to_bytes(), _plain(model)]))
 
 
 def from_bytes(data: bytes) -> Model:
-    is_bytes = isinstance(data, bytes | bytearray)
-    if not is_bytes or len(data) < _HEAD.size or not data.startswith(_MAGIC):
-        raise InputError("This is not a topic set that unbury saved.")
-    _, version, digest = _HEAD.unpack_from(data)
-    if version != FORMAT_VERSION:
-        raise InputError(
-            f"The topic set has format version {version}, and this unbury reads version "
-            f"{FORMAT_VERSION}. Upgrade unbury, or learn the topics again."
-        )
-    body = memoryview(data)[_HEAD.size :]
-    if hashlib.sha256(body).digest() != digest:
-        raise InputError("The topic set is damaged or incomplete: its checksum does not match.")
-    space, plain = msgspec.msgpack.decode(body)
+    start = _ENVELOPE.body_start(data)
+    space, plain = msgspec.msgpack.decode(memoryview(data)[start:])
     model: Model = _rich(plain, Space.from_bytes(space))
     return model
 

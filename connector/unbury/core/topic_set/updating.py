@@ -33,7 +33,8 @@ _MOST_RECENT = 0.25  # of them, so that a topic which trickles in is still notic
 
 
 def update_model(old: Model, hits: Sequence[Hit], categories: Sequence[Category] | None) -> Model:
-    sample = Sample(without_repeats(hits, old.reader.paths), old.reader)
+    hits, fingerprints = without_repeats(hits, old.reader.paths)
+    sample = Sample(hits, old.reader, fingerprints)
     is_seen = np.isin(sample.fingerprints, old.seen)
     examples = stored_examples(old)
     wanted = examples if categories is None else example_stems(old, sample, categories)
@@ -61,7 +62,7 @@ def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
 def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     points = sample.points(old.encoder)
     leaf_of = old.leaves_of(points)
-    own = [layer for layer in old.layers if layer.category]
+    own = [layer for layer in old.layers if layer.examples]
     is_free = (leaf_of < 0) | (leaf_of >= sum(len(layer.owners) for layer in own))
     nothing = points.vectors.take(slice(0))
     landmarks = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)])
@@ -108,7 +109,7 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
 def _layer(points: Points, found: Communities, costs: Floats, landmarks: Vectors) -> Layer:
     members = (found.leaf_of >= 0).nonzero()[0]
     own = replace(found, leaf_of=found.leaf_of[members], weights=found.weights[members])
-    leaves = prototypes_of(points.take(members), own)
+    leaves, _, _ = prototypes_of(points.take(members), own)
     return Layer(leaves, [None] * len(own.topic_of), fit_gate(points, members, costs, landmarks))
 
 

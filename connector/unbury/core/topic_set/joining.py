@@ -1,0 +1,89 @@
+"""Joins what modularity cut apart. It cuts up any large group, even one of near-copies."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.csgraph import connected_components
+
+from unbury.core.arrays import Floats, Ints, indicator, with_values
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.modularity import numbered
+from unbury.core.tuning import SET_TUNING
+
+WORDS = 300  # the weightiest of a group, which stand for all
+
+
+@dataclass(frozen=True)
+class Leaves:
+    vectors: Vectors  # of the documents
+    members: csr_array  # a row of weights for each leaf
+
+    @cached_property
+    def cohesion(self) -> float:
+        """The mean cosine of a document to its leaf. It is near 1 in formulaic text."""
+        lengths = self.members @ np.sqrt(self.vectors.squares)
+        return float(np.sqrt(self._products.diagonal()).sum() / lengths.sum())
+
+    def joined_topics(self, topic_of: Ints) -> Ints:
+        """Each leaf's topic, once those of one template or of one direction are joined."""
+        topic_of = self._by_template(indicator(topic_of, topic_of.max() + 1))[topic_of]
+        kin = indicator(topic_of, topic_of.max() + 1)
+        products, same = kin @ (kin @ self._products).T, self._same(SET_TUNING.same_topic)
+        lengths = np.sqrt(products.diagonal())
+        _, chains = connected_components(csr_array(products > same * np.outer(lengths, lengths)))
+        return _merged(products, np.ones(len(chains)), chains, same, math.inf)[topic_of]
+
+    def joined_leaves(self, topic_of: Ints, most: float) -> Ints:
+        """What each leaf becomes, so that topics and sub-topics are no more than `most`."""
+        same = self._same(SET_TUNING.same_leaf)
+        return _merged(self._products, self.members.sum(axis=1), topic_of, same, most)
+
+    @cached_property
+    def _products(self) -> Floats:
+        sums = self.vectors.mixed(self.members).pruned(WORDS)
+        return sums.dot(sums).astype(float)
+
+    def _same(self, cosines: tuple[float, float]) -> float:
+        """In formulaic text a greeting is enough to set a group apart, so it takes more there."""
+        return float(np.interp(self.cohesion, SET_TUNING.formulaic, cosines))
+
+    def _by_template(self, kin: csr_array) -> Ints:
+        """Joins the topics whose members mostly consist of the same words, as log lines do."""
+        tuning, words, members = SET_TUNING, self.vectors.words, kin @ self.members
+        holds = with_values(words, (words.data > 0).astype(np.float32))
+        shares = diags_array(1 / members.sum(axis=1)) @ members @ holds
+        is_telling = holds.mean(axis=0) < tuning.template_share
+        templates = ((shares >= tuning.template_share) * is_telling).astype(np.float32)
+        common, lengths = (templates @ templates.T).toarray(), shares.sum(axis=1)
+        needed = np.maximum(tuning.template_part * np.maximum.outer(lengths, lengths), 2)
+        return np.asarray(connected_components(csr_array(common >= needed))[1])
+
+
+def _merged(products: Floats, sizes: Floats, families: Ints, same: float, most: float) -> Ints:
+    """Within families: merges groups with a cosine above `same`, and then by Ward's linkage.
+
+    That goes on until the families, and the groups of those that have several, are `most`.
+    """
+    products, sizes, into = products.copy(), sizes.astype(float), np.arange(len(sizes))
+    pairs = np.argwhere(np.triu(families[:, None] == families, 1))
+    groups = np.bincount(families)
+    while len(pairs):
+        one, other = pairs.T
+        lengths = np.sqrt(products.diagonal()) + 1e-12
+        cosines = products[one, other] / (lengths[one] * lengths[other])
+        if cosines.max() > same:
+            kept, gone = pairs[cosines.argmax()]
+        elif len(groups) + groups[groups > 1].sum() > most:
+            kept, gone = pairs[((1 - cosines) / (1 / sizes[one] + 1 / sizes[other])).argmin()]
+        else:
+            break
+        products[kept] += products[gone]
+        products[:, kept] += products[:, gone]
+        sizes[kept] += sizes[gone]
+        into[into == gone] = kept
+        groups[families[kept]] -= 1
+        pairs = pairs[(one != gone) & (other != gone)]
+    return numbered(into)
