@@ -26,6 +26,7 @@ __all__ = [
     "RunOptions",
     "RunReport",
     "SearchEffort",
+    "SearchFields",
     "SearchOptions",
     "Settings",
     "Space",
@@ -61,6 +62,7 @@ _MODULES = {
     "PseudoClique": "core.graph",
     "PseudoCliques": "core.graph",
     "pseudo_cliques": "core.graph",
+    "SearchFields": "core.filters.dsl",
     "Hit": "core.hits.fields",
     "fit": "core.space.fit",
     "Space": "core.space.model",
@@ -88,6 +90,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from unbury.api import fit_index, forget, run, search, stored_space
     from unbury.core.clustering import cluster
+    from unbury.core.filters.dsl import SearchFields
     from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques
     from unbury.core.hits.fields import Hit
     from unbury.core.space.fit import fit

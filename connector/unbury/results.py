@@ -3,6 +3,7 @@
 IDs can repeat across indices and ranks cannot, so find a member's hit by its rank.
 """
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -47,6 +48,8 @@ class Cluster:
     children: list["Cluster"] = field(default_factory=list)  # none with subtopics=False
     explanation: Explanation | None = None  # with explain=True
     indices: list[str | None] = field(default_factory=list)  # each member's `_index`, if it has one
+    filter: dict[str, Any] = field(default_factory=dict)  # query DSL for the members and their like
+    count: int | None = None  # with count=True: the query's matches that the filter selects
 
     @property
     def buried(self) -> list[str]:
@@ -74,6 +77,8 @@ class Cluster:
             "buried_ranks": self.buried_ranks,
             "synonyms": [*self.synonyms],
             "broader": self.broader,
+            "filter": deepcopy(self.filter),
+            **({} if self.count is None else {"count": self.count}),
             "children": [child.to_dict() for child in self.children],
         } | ({"explanation": asdict(self.explanation)} if self.explanation else {})
 

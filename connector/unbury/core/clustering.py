@@ -9,6 +9,8 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
 from unbury.core.diverse import diverse_ranks
+from unbury.core.filters.building import with_filters
+from unbury.core.filters.dsl import SearchFields
 from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
@@ -42,6 +44,7 @@ def cluster(
     fields: Sequence[str] | None = None,
     vectors: ArrayLike | str | None = None,
     discreet: bool = False,
+    search_fields: SearchFields | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Group ranked hits into named clusters, and find the buried ones.
@@ -53,6 +56,7 @@ def cluster(
     fields: dotted paths to read; by default title and text, or else all prose.
     vectors: your own embeddings, as a row for each hit or as the name of a field.
     discreet: quote no spelling that only one hit has, for a result that is to be stored.
+    search_fields: where the filters are to look, if not in `fields`, as for a nested type.
     options: any of `unbury.Options`, such as method="lingo" or explain=True.
     """
     settings = Settings.of(**options) if options else _DEFAULTS
@@ -62,6 +66,8 @@ def cluster(
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
     if not isinstance(discreet, bool):
         raise InputError(f"discreet must be true or false, not {discreet!r}.")
+    if not isinstance(search_fields, SearchFields | None):
+        raise InputError("search_fields must be an unbury.SearchFields.")
     query = (query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
     return cluster_tuned(
@@ -73,6 +79,7 @@ def cluster(
         fields=fields,
         vectors=vectors,
         discreet=discreet,
+        search_fields=search_fields,
     )
 
 
@@ -86,6 +93,7 @@ def cluster_tuned(
     fields: Sequence[str] | None = None,
     vectors: ArrayLike | str | None = None,
     discreet: bool = False,
+    search_fields: SearchFields | None = None,
 ) -> Result:
     """The stages of `cluster`, in order, on checked arguments."""
     ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
@@ -111,6 +119,7 @@ def cluster_tuned(
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
+    clusters = with_filters(clusters, analysed, hits, read.paths, search_fields, discreet)
     diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
     bounds = analysed.terms.tokens.bounds
     return Result(

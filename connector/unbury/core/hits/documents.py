@@ -22,6 +22,7 @@ class Texts:
     texts: list[str]  # one for each hit, its values parted by BREAK
     title_lengths: list[int]
     truncated: int
+    paths: Sequence[str] = ()  # that were read
 
 
 def stream_of(hits: Iterable[Hit] | Hit, name: str) -> Iterator[Hit]:
@@ -75,7 +76,7 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
         limit = min(limit, MAX_LIST_CHARS // len(texts))
     truncated = sum(len(text) > limit for text in texts)
     titles = list(map(len, columns[0])) if paths and is_title(paths[0]) else [0] * len(texts)
-    return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated)
+    return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated, paths)
 
 
 def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:

@@ -1,0 +1,63 @@
+"""Builds queries from data. No word or ID is ever parsed as syntax."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+Json = dict[str, Any]
+
+_MOST_FIELDS = 8  # each word is a clause in each field, and a server takes 1,024
+
+
+@dataclass(frozen=True)
+class SearchFields:
+    """Where an index keeps the words of the hits, for the clusters' filters."""
+
+    by_nest: Mapping[str, Sequence[str]]  # the path of a nested type, or "" -> fields to search
+    dependable: bool = True  # they find every word that was read; if not, all members go by ID
+
+    @classmethod
+    def guessed(cls, paths: Sequence[str]) -> Self:
+        """Without a mapping. A dotted path may be nested, and a plain match would then miss it."""
+        return cls({"": paths}, dependable=not any("." in path for path in paths))
+
+    def shortened(self) -> "SearchFields":
+        pairs = [(nest, field) for nest, fields in self.by_nest.items() for field in fields]
+        kept: dict[str, list[str]] = {}
+        for nest, field in pairs[:_MOST_FIELDS]:
+            kept.setdefault(nest, []).append(field)
+        return SearchFields(kept, self.dependable and 0 < len(pairs) <= _MOST_FIELDS)
+
+    def holding(self, words: Sequence[str], phrases: Sequence[str] = ()) -> Json:
+        """Documents with any of these."""
+        matches = [{"query": " ".join(words)}] if words else []
+        matches += ({"query": phrase, "type": "phrase"} for phrase in phrases)
+        clauses = []
+        for nest, fields in self.by_nest.items():
+            query = any_of(
+                [{"multi_match": m | {"fields": [*fields], "lenient": True}} for m in matches]
+            )
+            nested = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
+            clauses.append(nested if nest else query)
+        return any_of(clauses)
+
+
+def any_of(queries: Sequence[Json]) -> Json:
+    if len(queries) > 1:
+        return {"bool": {"should": [*queries]}}
+    return queries[0] if queries else {"match_none": {}}
+
+
+def all_of(queries: Sequence[Json]) -> Json:
+    return queries[0] if len(queries) == 1 else {"bool": {"filter": [*queries]}}
+
+
+def by_id(documents: Iterable[tuple[str | None, str]]) -> list[Json]:
+    """A query for each index among these pairs of an index and an ID. None is any index."""
+    by_index: dict[str | None, list[str]] = {}
+    for index, id_ in documents:
+        by_index.setdefault(index, []).append(id_)
+    return [
+        all_of([{"term": {"_index": index}}] * bool(index) + [{"ids": {"values": ids}}])
+        for index, ids in by_index.items()
+    ]
