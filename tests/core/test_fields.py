@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from samples import assert_topics_found, everything, topic_hits
 
 import unbury
-from unbury.core.hits.display import snippet_of, title_of
+from unbury.core.hits.display import shown_values, title_of
 from unbury.core.hits.fields import values
 from unbury.opensearch.mappings import fields_from_mapping, source_paths
 
@@ -57,7 +57,7 @@ def test_prose_is_found_in_opensearch_hits_and_ids_and_tags_are_not():
 
     hits = topic_hits()
     plain = [{"_index": "i", **hit} for hit in hits]
-    assert unbury.cluster(map(raw, range(24), hits)).clusters == unbury.cluster(plain).clusters
+    assert unbury.cluster(map(raw, range(24), hits)).rows() == unbury.cluster(plain).rows()
 
 
 def test_a_stray_text_field_or_a_date_does_not_decide_what_is_read():
@@ -97,7 +97,8 @@ def test_a_field_is_traced_to_its_source(field, paths):
 
 def test_text_for_display_is_plain():
     hit = {"_source": {"body": "<p>One &amp; two</p><p>three</p>", "title": "A <em>b</em>"}}
-    assert (title_of(hit), snippet_of(hit)) == ("A b", "One & two three")
+    assert title_of(hit) == "A b"
+    assert " ".join(shown_values(hit, None)).split() == ["A", "b", "One", "&", "two", "three"]
     assert title_of({"title": "Why <script>x</script> runs"}) == "Why <script>x</script> runs"
 
 

@@ -97,3 +97,15 @@ def test_every_command_option_and_job_key_is_documented():
             f"{path} {flag}" for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)
         ]
     assert not missing
+
+
+def test_the_sidebar_pages_past_the_clustered_hits(site, as_here, capsys, opensearch_url):
+    site.put(documents(each=90, word="solar power"))
+    sidebar, own_test = blocks("applications.md", "python")
+    exec(as_here(sidebar), names := {})
+    printed = capsys.readouterr().out
+    assert re.findall(r"\((\d+)\)", printed) == ["90"] * 3
+    paged = re.findall(r"'([a-z]+)(\d+)'", printed)
+    assert len(set(paged)) == 90 and len({topic for topic, _ in paged}) == 1
+    exec(own_test, names)
+    names["test_the_server_answers"](opensearch_url)

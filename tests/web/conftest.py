@@ -7,8 +7,10 @@ import httpx
 import pytest
 from jaguars import documents
 from opensearchpy.helpers import bulk
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from serving import serving, unbury
+
+from unbury.web.server import page_address
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -45,3 +47,23 @@ def browser():
         pytest.skip("THE WEB PAGE WAS NOT TESTED: put Chromium or Chrome on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, server):
+    """Fails a test that meets a script error, a refused resource or another host."""
+    page, problems = browser.new_page(), []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
+    page.on("request", lambda r: r.url.startswith((server, "file:")) or problems.append(r.url))
+    yield page
+    assert page.evaluate("window.hacked") is None
+    page.close()
+    assert problems == []
+
+
+@pytest.fixture
+def searched(page, server, index):
+    page.goto(page_address(server, index, "jaguar"))
+    expect(page.locator("#summary")).to_contain_text("in 90 hits")
+    return page

@@ -5,6 +5,7 @@ from html import escape
 
 import pytest
 from jaguars import HOSTILE, documents
+from pages import TOPICS, open_file, ranks
 from playwright.sync_api import expect
 from serving import unbury
 
@@ -12,28 +13,6 @@ from unbury import cluster
 from unbury.results import Explanation
 from unbury.web.page.render import render_file
 from unbury.web.server import page_address
-
-TOPICS = "#topics .hued:not(.sub)[role=treeitem]"
-
-
-@pytest.fixture
-def page(browser, server):
-    """Fails a test that meets a script error, a refused resource or another host."""
-    page, problems = browser.new_page(), []
-    page.on("pageerror", problems.append)
-    page.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
-    page.on("request", lambda r: r.url.startswith((server, "file:")) or problems.append(r.url))
-    yield page
-    assert page.evaluate("window.hacked") is None
-    page.close()
-    assert problems == []
-
-
-@pytest.fixture
-def searched(page, server, index):
-    page.goto(page_address(server, index, "jaguar"))
-    expect(page.locator("#summary")).to_contain_text("in 90 hits")
-    return page
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +22,8 @@ def clustered():
     result = cluster(hits, query="jaguar", explain=True)
     first, *rest = result.clusters
     part = {"ids": first.ids[:3], "ranks": first.ranks[:3], "core_ranks": [], "children": []}
-    child = replace(first, label="part", **part)
+    child = replace(first, id="part", label="part", **part)
     return hits, replace(result, clusters=[replace(first, children=[child]), *rest])
-
-
-def open_file(page, tmp_path, html):
-    (tmp_path / "view.html").write_text(html, encoding="utf-8")
-    page.goto((tmp_path / "view.html").as_uri())
-
-
-def ranks(page):
-    return [int(rank) for rank in page.locator("#hits .rank").all_inner_texts()]
 
 
 def test_a_search_from_the_empty_page_and_back(page, server, index):
@@ -79,8 +49,6 @@ def test_a_topic_filters_the_hits_and_explains_itself(searched, http, index):
     expect(searched.locator("#hits mark").first).to_be_visible()
     searched.get_by_role("treeitem", name="Buried hits").locator(".label").click()
     assert ranks(searched) == [hit["rank"] for hit in view["buried"]][:50]
-    searched.locator(".like button").first.click()
-    expect(searched.locator("li:focus .rank")).to_have_text(str(view["buried"][0]["like_rank"]))
 
 
 def test_a_mark_on_a_strip_leads_to_its_hit(searched):

@@ -251,3 +251,22 @@ KEYS = [*request(), "algorithm", "max_hits", "create_ungrouped", "language", "at
 def test_no_request_is_a_server_error(http, index, changes):
     reply = http.post(f"/{index}/_search_with_clusters", json=request(**changes))
     assert reply.status_code in (200, 400)
+
+
+def test_a_cluster_has_a_filter_and_on_request_its_count(http, client, index):
+    query = {"match": {"text": "jaguar"}}
+    asked = request(search_request={"query": query, "size": 60, "from": 1, "_source": True})
+    path = f"/{index}/_search_with_clusters"
+    assert "count" not in http.post(path, json=asked).json()["clusters"][0]
+    params = {
+        "q": "text:jaguar",
+        "size": 60,
+        "field_mapping_content": "_source.text",
+        "count": "true",
+    }
+    for reply in (http.post(path, json=asked | {"count": True}), http.get(path, params=params)):
+        clusters = reply.json()["clusters"]
+        for found in clusters:
+            body = {"query": {"bool": {"filter": [query, found["filter"]]}}}
+            assert found["count"] == client.count(index=index, body=body)["count"]
+        assert sum(found["count"] for found in clusters) > 60

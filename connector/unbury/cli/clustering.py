@@ -23,7 +23,7 @@ from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
-from unbury.workflows.jobs.queries import as_text
+from unbury.workflows.jobs.queries import Query
 from unbury.workflows.report import Found, Subject
 
 
@@ -35,6 +35,9 @@ def search(
     prefix: Prefix = "unbury",
     as_json: AsJson = False,
     details: Details = False,
+    count: Annotated[
+        bool, typer.Option("--count", help="Also count each topic among all the matches.")
+    ] = False,
     html: Html = None,
     **options: Any,
 ) -> None:
@@ -46,8 +49,8 @@ def search(
         from unbury.workflows.search import search
 
         job = Job.of(index=index, query=query, **options)
-        found = search(store, replace(job, settings=_for_page(job.settings, html)))
-        _save_page(html, found, as_text(job.query), index)
+        found = search(store, replace(job, settings=_for_page(job.settings, html)), count=count)
+        _save_page(html, found, job.query, index)
         _show(found, as_json, job.settings.explain, details)
 
 
@@ -102,7 +105,7 @@ def _for_page(settings: Settings, page: Path | None) -> Settings:
     return replace(settings, explain=True) if page else settings
 
 
-def _save_page(path: Path | None, found: Found, query: str, index: str = "") -> None:
+def _save_page(path: Path | None, found: Found, query: Query, index: str = "") -> None:
     if path:
         from unbury.web.page.render import render_file
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from unbury.cli.terminal import say, say_table
+from unbury.cli.terminal import as_cell, say, say_table
 from unbury.results import Cluster
 from unbury.strips import text_axis, text_strip
 from unbury.workflows.report import Found, RunReport
@@ -69,8 +69,13 @@ def _show_strips(found: Found, explain: bool, with_ids: bool) -> None:
         table.append(["", len(unplaced), "(in no topic)"])
         ranks.append(unplaced)
         notes.append([])
+    if result.clusters[0].count is not None:
+        counts = ["ALL", *(each.count for each in result.clusters), ""]
+        table = [[*row[:2], count, *row[2:]] for row, count in zip(table, counts, strict=False)]
     heading, *rows = table = [row[not with_ids :] for row in table]
-    *before, label = (max(cell_len(str(cell)) for cell in c) + 2 for c in zip(*table, strict=True))
+    *before, label = (
+        max(cell_len(as_cell(cell)) for cell in c) + 2 for c in zip(*table, strict=True)
+    )
     room = shutil.get_terminal_size((160, 24)).columns - 1 - sum(before) - label
     width = max(_LEAST_STRIP_WIDTH, min(STRIP_WIDTH, room))
     lines: list[Sequence[object] | str] = []
@@ -164,6 +169,8 @@ def _rows(
         best = dict.fromkeys(cluster.ranks[:1] + cluster.buried_ranks[:1])
         notes += [_hit(rank, found) for rank in best]
     notes += _why(cluster) * explain
+    if cluster.count is not None:
+        notes.append(f"{cluster.count:,} among all the matches")
     yield from (" " * (len(cluster.id) + 10 + 2 * depth) + note for note in notes)
     for child in cluster.children:
         yield from _rows(child, found, explain, depth + 1)

@@ -38,22 +38,23 @@ def say_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
 
 
+def as_cell(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else printable(value)
+
+
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object] | str]) -> None:
     """Columns of numbers align right. A row that is a string spans all columns."""
     from rich.cells import cell_len
 
-    def text(cell: object) -> str:
-        return f"{cell:,}" if isinstance(cell, int) else printable(cell)
-
     grid = [row for row in (header, *rows) if not isinstance(row, str)]
-    widths = [max(cell_len(text(cell)) for cell in column) for column in zip(*grid, strict=True)]
+    widths = [max(cell_len(as_cell(cell)) for cell in column) for column in zip(*grid, strict=True)]
     numeric = [any(isinstance(c, int) for c in column) for column in zip(*grid, strict=True)]
     for row in (header, *rows):
         if isinstance(row, str):
             say(fit_line(printable(row)))
             continue
         cells = []
-        for cell, width, right in zip(map(text, row), widths, numeric, strict=True):
+        for cell, width, right in zip(map(as_cell, row), widths, numeric, strict=True):
             padding = " " * (width - cell_len(cell))
             cells.append(padding + cell if right else cell + padding)
         say("  ".join(cells).rstrip())

@@ -7,12 +7,24 @@ from typing import Any
 
 from opensearchpy import OpenSearch
 
+from unbury.core.filters.dsl import SearchFields
 from unbury.core.hits.fields import find
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.opensearch.mappings import Json, fields_from_mapping, mapped_fields, source_paths
+from unbury.opensearch.mappings import (
+    Json,
+    fields_from_mapping,
+    finds_words,
+    mapped_fields,
+    source_paths,
+    specs_by_name,
+)
 from unbury.opensearch.reading.searches import Search, index_lists
 
 _NAMES_SHOWN = 10
+
+
+class NoTextError(InputError):
+    """No field was named, and the mapping has none of text."""
 
 
 @dataclass(frozen=True)
@@ -58,29 +70,45 @@ class Collection:
 
     def match(self, words: str) -> Json:
         """The query for words in these fields. No character of the words is an operator."""
+        if not any(mapping.get("properties") for mapping in self.mappings.values()):
+            return {"match_none": {}}
+        by_nest, semantic = self._searched(self.fields)
+        clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
+        clauses += ({"semantic": {"field": path, "query": words}} for path in semantic)
+        return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+
+    def search_fields(self, paths: Sequence[str] | None = None) -> SearchFields:
+        """For the filters of hits of which these paths were read."""
+        mappings = self.mappings.values()
+        read = [f for f in self.fields if not paths or {*source_paths(mappings, [f])} & {*paths}]
+        mapped = [f for f in read if any(f in specs_by_name(mapping) for mapping in mappings)]
+        by_nest, semantic = self._searched(mapped)
+        searched = {field for fields in by_nest.values() for field in fields}
+        found = all(finds_words(mapping, searched) for mapping in mappings)
+        return SearchFields(by_nest, dependable=found and mapped == read and not semantic)
+
+    def _searched(self, fields: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+        """The fields to match by their nested path, and the semantic ones."""
         specs = {
             path: spec
             for mapping in self.mappings.values()
             for path, spec in mapped_fields(mapping.get("properties", {}))
         }
-        if not specs:
-            return {"match_none": {}}
         subs = [f"{path}.{sub}" for path, spec in specs.items() for sub in spec.get("fields", ())]
         nests = [path for path, spec in specs.items() if spec.get("type") == "nested"]
         by_nest: dict[str, list[str]] = {}
-        semantic: list[Json] = []  # Elasticsearch's multi_match passes over such fields
-        for field in self.fields:
+        semantic = []  # Elasticsearch's multi_match passes over such fields
+        for field in fields:
             if field not in specs and field not in subs:
                 raise unknown("field", field, specs)
             below = [path for path in specs if path.startswith(f"{field}.")]
             for path in below or [field]:
                 if specs.get(path, {}).get("type") == "semantic_text":
-                    semantic.append({"semantic": {"field": path, "query": words}})
+                    semantic.append(path)
                     continue
                 nest = max((n for n in nests if path.startswith(f"{n}.")), key=len, default="")
                 by_nest.setdefault(nest, []).extend(_searchable(path, specs.get(path, {})))
-        clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()] + semantic
-        return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+        return by_nest, semantic
 
 
 def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) -> Collection:
@@ -105,7 +133,7 @@ def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) 
             raise UnburyError(f"{name} has `_source` disabled, so its text cannot be read.")
     chosen = list(dict.fromkeys(fields)) or fields_from_mapping(mappings.values())
     if not chosen and (there := _field_names(mappings)):
-        raise InputError(f"{index} has no text field. Name one with --field: {there}.")
+        raise NoTextError(f"{index} has no text field. Name one with --field: {there}.")
     return Collection(index, mappings, chosen, bool(fields), closed)
 
 

@@ -8,6 +8,7 @@ from unbury.core.hits.fields import main_fields, may_be_prose
 Json = dict[str, Any]
 
 TAG_ARRAYS = {"ids", "labels"}
+_CUT_OTHERWISE = {"keyword", "whitespace"}  # analyzers that keep punctuation and case
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
 
 
@@ -56,6 +57,30 @@ def mapped_fields(properties: Json, prefix: str = "") -> Iterator[tuple[str, Jso
     for name, spec in properties.items():
         yield prefix + name, spec
         yield from mapped_fields(spec.get("properties", {}), f"{prefix}{name}.")
+
+
+def specs_by_name(mapping: Json) -> dict[str, Json]:
+    """Of its fields and multi-fields."""
+    specs = dict(mapped_fields(mapping.get("properties", {})))
+    subs = {path: spec.get("fields", {}) for path, spec in specs.items()}
+    return specs | {f"{path}.{name}": sub for path in subs for name, sub in subs[path].items()}
+
+
+def finds_words(mapping: Json, fields: Iterable[str]) -> bool:
+    """Whether a match on these finds a document by any one word that it has in them."""
+    specs = specs_by_name(mapping)
+
+    def by_word(name: str) -> bool:
+        spec = specs.get(name, {})
+        is_cut = spec.get("type") in _TEXT_TYPES and spec.get("analyzer") not in _CUT_OTHERWISE
+        return is_cut and spec.get("index", True) and "search_analyzer" not in spec
+
+    def forms(name: str) -> list[str]:
+        subs = (f"{name}.{sub}" for sub in specs[name].get("fields", ()))
+        return [name, *subs, *_copy_targets(specs[name])]
+
+    searched = {name for name in fields if name in specs and "properties" not in specs[name]}
+    return all(any(by_word(form) for form in forms(name) if form in searched) for name in searched)
 
 
 def _is_analysed(spec: Json) -> bool:

@@ -23,7 +23,7 @@ from unbury.web.guard import Guard, read_body
 from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.options import Options
 from unbury.web.page.render import render_search_page
-from unbury.web.page.search import search_view
+from unbury.web.page.search import further_hits, search_view
 from unbury.web.queue import Queue, stop_if_abandoned
 from unbury.web.refusals import Refusal, error_response, json_response
 
@@ -36,7 +36,7 @@ def create_app(url: str | None, options: Options) -> FastAPI:
     engine, queue, page = (
         Engine(url, options.prefix),
         Queue(options.queue),
-        render_search_page(options.settings.method),
+        render_search_page(options.settings.method, options.max_size),
     )
     # Loads WordNet, and makes bad settings fail now rather than at each request.
     cluster(_WARM_UP, **vars(options.settings))
@@ -121,6 +121,15 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         _check_index_list(request.query_params.get("index", ""))
         return await answer(
             request, lambda caller: search_view(caller, request.query_params, options)
+        )
+
+    @app.post("/_unbury/further")
+    async def further(request: Request) -> Response:
+        """A topic's documents beyond the page's hits. Its shape may change between releases."""
+        _check_index_list(request.query_params.get("index", ""))
+        body = await read_body(request)
+        return await answer(
+            request, lambda caller: further_hits(caller, request.query_params, body, options)
         )
 
     return app

@@ -3,16 +3,19 @@
 import logging
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import sha256
+from typing import Any, TypeVar, cast
 from urllib.parse import quote, urlencode
 
 from opensearchpy import exceptions
 
+from unbury.core.filters.dsl import SearchFields
 from unbury.core.space.model import Space
 from unbury.errors import UnburyError
+from unbury.opensearch.collection import open_collection
 from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
@@ -26,8 +29,10 @@ from unbury.opensearch.store.spaces import (
 from unbury.opensearch.transport import authorized_as, request
 from unbury.web.refusals import Refusal
 
-_SPACES_FRESH_SECONDS = 1.0
-_REMEMBERED_LISTS = 1024
+T = TypeVar("T")
+
+_FRESH_SECONDS = 1.0
+_MOST_REMEMBERED = 1024
 _DATE_ROUNDING = re.compile(r"(\{now[-+\w]*)/(?=[yMwdhHms][-+{}])")  # as in <logs-{now/d}>
 _INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
 
@@ -35,20 +40,17 @@ _INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
 class Engine:
     def __init__(self, url: str | None, prefix: str) -> None:
         self.store = Store(connect(url, credentials=False), prefix)
-        self._lists: dict[tuple[bytes, str], tuple[float, list[Manifest]]] = {}
+        self._remembered: dict[Hashable, tuple[float, Any]] = {}
 
-    def manifests(self, store: Store, who: bytes, index: str) -> list[Manifest]:
-        """The index's spaces as this caller saw them a moment ago; none without access."""
-        until, found = self._lists.get((who, index), (0.0, []))
-        if time.monotonic() < until:
-            return found
-        found = []
-        with _or_without_a_space():
-            found = list_manifests(store, index)
-        if len(self._lists) >= _REMEMBERED_LISTS:
-            self._lists = {}
-        self._lists[who, index] = time.monotonic() + _SPACES_FRESH_SECONDS, found
-        return found
+    def recent(self, key: Hashable, read: Callable[[], T]) -> T:
+        """What was read under this key a moment ago. The key must name the caller."""
+        until, found = self._remembered.get(key, (0.0, None))
+        if time.monotonic() >= until:
+            found = read()
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered = {}
+            self._remembered[key] = time.monotonic() + _FRESH_SECONDS, found
+        return cast(T, found)
 
 
 class Caller:
@@ -71,11 +73,28 @@ class Caller:
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
         """The whole index's space that shares most with these fields, if the caller may read it."""
-        manifests = self._engine.manifests(self._store, self._who, index or "_all")
+
+        def listed() -> list[Manifest]:
+            with _or_without_a_space():
+                return list_manifests(self._store, index or "_all")
+            return []
+
+        manifests = self._engine.recent((self._who, index), listed)
         if manifest := best_manifest(manifests, fields, language):
             with _or_without_a_space():
                 return load_space(self._store, manifest)
         return None
+
+    def search_fields(self, index: str, fields: Sequence[str]) -> SearchFields:
+        """From the mapping, if the caller may read it."""
+
+        def mapped() -> SearchFields:
+            with suppress(UnburyError, exceptions.TransportError):
+                if fields:
+                    return open_collection(self.client, index or "_all", fields).search_fields()
+            return SearchFields.guessed(fields)
+
+        return self._engine.recent((self._who, index, *fields, "fields"), mapped)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def error_response(error: Exception) -> Response:
             return _envelope(status, "status_exception", explain(error))
         case exceptions.OpenSearchException():
             status = 504 if isinstance(error, exceptions.ConnectionTimeout) else 502
-            return _envelope(status, "connect_transport_exception", explain(error))
+            return _envelope(status, "connect_transport_exception", explain(error, advice=False))
     return _envelope(500, "exception", "Clustering error: the server's log has the cause.")
 
 

@@ -16,6 +16,7 @@ from unbury.workflows.jobs.categories import checked_label
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import Subject, cluster_documents
 from unbury.workflows.run_all.describing import describe
+from unbury.workflows.run_all.filtering import recorded_filters
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 from unbury.workflows.upkeep import holding
 
@@ -101,7 +102,7 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
     recorded = read_clusters(lock.store, state.job)
     reasons = [BuriedReason(**reason) for each in recorded for reason in each["buried_reasons"]]
     learnt = replace(learnt, blob=write_blob(lock, learnt.blob.name, after.topic_set.to_bytes()))
-    description = describe(after, learnt, assigned)
+    description = describe(after, learnt, assigned, recorded_filters(recorded, ids[0], heirs))
     journal.note_topic_set(learnt, assigned, description.records, description.pins)
     subject = Subject(state.job, state.index, state.query)
     facts = description.clusters, description.tracked, reasons, journal.started

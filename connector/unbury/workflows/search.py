@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from opensearchpy import AuthorizationException
 
@@ -12,8 +13,10 @@ from unbury.files import load_space
 from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
+from unbury.opensearch.reading.searches import send
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.spaces import Manifest, best_manifest, find_space, list_manifests
+from unbury.workflows.counts import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import as_text, words_of
 from unbury.workflows.report import Found, Subject
@@ -26,9 +29,18 @@ def search(store: Store, job: Job, space: Space | None = None, count: bool = Fal
     """With no space given and none in the cluster, one is fitted on the hits."""
     collection = open_collection(store.client, job.index, job.fields)
     log.info("Searching %s", job.index)
-    hits = top_hits(store.client, job_search(job, collection), job.size)
-    if space:
-        return cluster_hits(job, collection, hits, space)
+    hits = top_hits(store.client, query := job_search(job, collection), job.size)
+    found = (
+        cluster_hits(job, collection, hits, space)
+        if space
+        else _in_own_space(store, job, collection, hits)
+    )
+    if not count:
+        return found
+    return replace(found, result=with_counts(found.result, query, partial(send, store.client)))
+
+
+def _in_own_space(store: Store, job: Job, collection: Collection, hits: Sequence[Json]) -> Found:
     if job.space:
         return cluster_hits(job, collection, hits, load_space(job.space), str(job.space))
     try:
@@ -63,6 +75,7 @@ def cluster_hits(
         fields=paths,
         vectors=job.vector_field if hits else None,
         discreet=to_store,
+        search_fields=collection.search_fields(paths),
         **vars(replace(job.settings, explain=job.settings.explain or to_store)),
     )
     subject = Subject(job.name, job.index, as_text(job.query))

@@ -9,24 +9,21 @@ from unbury.limits import MAX_DOCUMENT_CHARS
 
 def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     """Plain text to show for a hit: its title, or else the start of its text."""
-    return _shorten("".join(_shown(hit, fields)[:1]), 120)
+    return _shorten("".join(shown_values(hit, fields)[:1]), 120)
 
 
-def snippet_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
-    """Plain text to show below `title_of`."""
-    first, *rest = _shown(hit, fields) or [""]
-    return _shorten(" ".join(rest or [first] * (len(first) > 120)), 240)
-
-
-def _shown(hit: Hit, fields: Sequence[str] | None) -> list[str]:
+def shown_values(
+    hit: Hit, fields: Sequence[str] | None, limit: int = MAX_DOCUMENT_CHARS
+) -> list[str]:
+    """The hit's values as plain text, its title first."""
     source = source_of(hit)
     paths = title_first(fields or choose_fields([source], None))
     found = (
-        (without_emphasis if is_title(path) else without_markup)(value[:MAX_DOCUMENT_CHARS])
+        (without_emphasis if is_title(path) else without_markup)(value[:limit])
         for path in paths
-        for value in values(source, path)[:20]
+        for value in values(source, path)[:200]
     )
-    return [text for value in found if (text := value.replace(BREAK, " ").strip())]
+    return [text for value in found if (text := value.replace(BREAK, "\n").strip())]
 
 
 def _shorten(text: str, length: int) -> str:

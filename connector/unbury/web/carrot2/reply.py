@@ -12,6 +12,7 @@ from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.searches import Search
 from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.carrot2.attributes import read_attributes
 from unbury.web.carrot2.request import ALGORITHMS, ClusteringRequest
@@ -20,7 +21,10 @@ from unbury.web.clusterer import cluster_in_turn
 from unbury.web.engine import Caller
 from unbury.web.options import Options
 from unbury.web.queue import stop_if_abandoned
+from unbury.workflows.counts import with_counts
+from unbury.workflows.jobs.queries import parse_query
 
+_SHAPING = ("size", "from", "typed_keys")  # parameters that a count must not have
 _UNGROUPED = "Ungrouped documents"
 
 
@@ -59,8 +63,11 @@ def search_with_clusters(
         stop_if_abandoned()
         space = caller.space(index, fields, name) if fields else None
         documents = [_document(hits[rank - 1], specs) for rank in ranks]
-        chosen = settings | {"language": name}
+        chosen = settings | {"language": name, "fields": ("title", "text")}
+        chosen["search_fields"] = caller.search_fields(index, fields)
         result = cluster_in_turn(documents, request.query_hint, space, chosen)
+        if request.count:
+            result = _counted(result, caller, index, request, params)
         parts.append(_Part(ranks, result, space))
     added = {"clusters": _clusters(parts, hits, request.create_ungrouped), **_buried(parts)}
     finished = perf_counter()
@@ -79,10 +86,22 @@ def search_with_clusters(
     return reply | added | {"info": info}
 
 
+def _counted(
+    result: Result, caller: Caller, index: str, request: ClusteringRequest, params: dict[str, str]
+) -> Result:
+    body = request.search_request and parse_query(
+        {"query": {"match_all": {}}} | request.search_request
+    )
+    assert isinstance(body, dict)
+    kept = {name: value for name, value in params.items() if name not in _SHAPING}
+    return with_counts(result, Search(index, body), lambda s: caller.search(index, kept, s.body))
+
+
 def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
     found = (_values(hit, specs["title"]), _values(hit, specs["content"]))
     title, text = (values[0] if len(values) == 1 else values for values in found)  # read faster
-    return {"id": hit.get("_id"), "score": hit.get("_score"), "title": title, "text": text}
+    named = {"id": hit.get("_id"), "_index": hit.get("_index"), "score": hit.get("_score")}
+    return named | {"title": title, "text": text}
 
 
 def _values(hit: Json, specs: Sequence[str]) -> list[str]:
@@ -140,6 +159,8 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
         extras = {
             "clusters": [topic(child, part) for child in found.children],
             "core": found.core,
+            "filter": found.filter,
+            "count": found.count,
             "synonyms": found.synonyms,
             "broader": found.broader,
             "explanation": why and {"phrases": why.phrases, "wordnet": why.wordnet},

@@ -29,6 +29,7 @@ GET_PARAMS = (
     "size",
     *_GET_OPTIONS,
     "create_ungrouped",
+    "count",
     *(f"field_mapping_{r}" for r in ROLES),
 )
 # A scroll outlives the request, `source` is a body past the limits, and replies are JSON.
@@ -48,6 +49,7 @@ class ClusteringRequest(BaseModel):
         None, description="Trims `hits.hits` after clustering."
     )
     create_ungrouped: StrictBool = Field(False, description="Append a cluster of the leftovers.")
+    count: StrictBool = Field(False, description="Count each cluster among all the matches.")
     language: str | None = Field(None, description="Of hits that give none, such as `German`.")
     attributes: dict[str, Any] = Field(
         {}, description="Carrot2's attributes, or unbury's settings."
@@ -98,7 +100,7 @@ def from_get(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest,
         if "q" not in rest:
             raise InputError("No query hint: give the parameter query_hint or q.")
         given["query_hint"] = rest["q"]
-    given["create_ungrouped"] = rest.pop("create_ungrouped", "").lower() == "true"
+    given |= {name: rest.pop(name, "").lower() == "true" for name in ("create_ungrouped", "count")}
     lists = {role: rest.pop(f"field_mapping_{role}", "").split(",") for role in ROLES}
     given["field_mapping"] = {role: [*filter(None, map(str.strip, lists[role]))] for role in ROLES}
     return _validated(given), rest

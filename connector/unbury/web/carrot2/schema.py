@@ -23,6 +23,10 @@ class ReplyCluster(TypedDict):
         Annotated[list[str], Field(description="Added: each document's index, if hits span two.")]
     ]
     core: NotRequired[Annotated[list[str], Field(description="Added: the hits that it grew from.")]]
+    filter: NotRequired[
+        Annotated[dict[str, Any], Field(description="Added: query DSL for them and their like.")]
+    ]
+    count: NotRequired[Annotated[int, Field(description="Added: the matches that it selects.")]]
     synonyms: NotRequired[Annotated[list[str], Field(description="Added: from WordNet.")]]
     broader: NotRequired[Annotated[str, Field(description="Added: WordNet's broader term.")]]
     explanation: NotRequired[

@@ -1,60 +1,48 @@
-"""The page: what it shows of a result, and its HTML, served or saved as one file."""
+"""The page's HTML, served or saved as one file."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from string import Template
-from typing import Any
 
-from unbury.core.hits.display import snippet_of, title_of
-from unbury.results import BURIED_AFTER, Result
+from unbury.core.hits.fields import Hit
+from unbury.results import Result
 from unbury.web.assets import asset, policy_digest
+from unbury.web.page.view import view_data
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import EVERYTHING, Query, as_text, words_of
 
-Hits = Sequence[Mapping[str, Any]]
-_SCRIPTS = ("map.js", "hits.js", "view.js")
+_SCRIPTS = ("map.js", "hits.js", "pair.js", "address.js", "view.js")
+_SIZES = (100, 200, 500, 1000)
 
 
 def render_file(
-    result: Result, hits: Hits, *, query: str, index: str = "", fields: Sequence[str] | None = None
+    result: Result,
+    hits: Sequence[Hit],
+    *,
+    query: Query,
+    index: str = "",
+    fields: Sequence[str] | None = None,
 ) -> str:
     """A page that needs no server. Cluster with explain=True for it to give reasons."""
-    title = " in ".join(filter(None, [query and f"“{query}”", index])) or "Clustered hits"
+    text = as_text(query)
+    name = {EVERYTHING: "Everything", "": ""}.get(text, f"“{text}”" if text == query else text)
+    title = " in ".join(filter(None, [name, index])) or "Clustered hits"
     title = escape(title.encode(errors="replace").decode())
-    data = view_data(result, hits, query=query, fields=fields)
-    return _render(f"{title} · unbury", f'<h1 dir="auto">{title}</h1>', _SCRIPTS, data)
+    data = view_data(result, hits, query=text, words=words_of(query), fields=fields)
+    heading = f'<h1 dir="auto" title="{title}">{title}</h1>'
+    return _render(f"{title} · unbury", heading, _SCRIPTS, data)
 
 
-def render_search_page(method: str) -> str:
-    form = asset("page/static/form.html").replace(f"<option>{method}", f"<option selected>{method}")
-    return _render("unbury", form, (*_SCRIPTS, "search.js"), None)
-
-
-def view_data(
-    result: Result, hits: Hits, *, query: str, fields: Sequence[str] | None
-) -> dict[str, Any]:
-    """What view.js draws. Of each hit it holds a title and a snippet, not the whole source."""
-    described = result.to_dict()
-    reasons = described.get("buried_reasons")
-    finished = result.search is None or result.search.finished
-    return {
-        "query": query,
-        "hits": [_shown(hit, fields) for hit in hits],
-        "clusters": described["clusters"],
-        "buried": reasons or [{"rank": rank} for rank in result.buried_ranks],
-        "buried_after": BURIED_AFTER,
-        "notes": [f"{result.method} method", result.language.title()],
-        "warnings": [] if finished else ["the search for cores was cut short"],
-    }
-
-
-def _shown(hit: Mapping[str, Any], fields: Sequence[str] | None) -> dict[str, str]:
-    name = str(hit.get("_id", hit.get("id", "")))
-    return {
-        "id": name,
-        "index": str(hit.get("_index", "")),
-        "title": title_of(hit, fields) or name,
-        "snippet": snippet_of(hit, fields),
-    }
+def render_search_page(method: str, max_size: int) -> str:
+    usual = min(Job.size, max_size)
+    sizes = "".join(
+        f'<option value="{size}"{" selected" * (size == usual)}>{size:,} hits</option>'
+        for size in sorted({min(size, max_size) for size in _SIZES})
+    )
+    form = Template(asset("page/static/form.html")).substitute(sizes=sizes)
+    form = form.replace(f"<option>{method}", f"<option selected>{method}")
+    return _render("unbury", form, (*_SCRIPTS, "indices.js", "search.js"), None)
 
 
 def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> str:

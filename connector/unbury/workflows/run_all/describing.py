@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from unbury.opensearch.store.records import Assigned, Learnt, TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Tracked
+from unbury.workflows.run_all.filtering import FilterOf
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
 
@@ -17,7 +18,9 @@ class Description:
     pins: dict[str, str]
 
 
-def describe(taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned) -> Description:
+def describe(
+    taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned, filter_of: FilterOf
+) -> Description:
     """A topic that is hidden, or has no documents, is only remembered."""
     sizes = taxonomy.sizes(assigned.counts.total)
     periods = {start: taxonomy.sizes(counts) for start, counts in assigned.counts.periods.items()}
@@ -36,7 +39,7 @@ def describe(taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned) -> Descript
         hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
         topic = taxonomy.topics.get(cluster.id)
         core = [n for n, hit in enumerate(hits) if topic and hit[1] in topic.core]
-        return replace(
+        cluster = replace(
             cluster,
             score=sizes[cluster.id] / sum(assigned.counts.total.values()),
             ids=[hit[1] for hit in hits],
@@ -46,6 +49,7 @@ def describe(taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned) -> Descript
             core_ranks=[ranks[cluster.id][n] for n in core],
             children=list(map(filled, below[cluster.id])),
         )
+        return replace(cluster, filter=filter_of(cluster))
 
     labels = {key: topic.label for key, topic in taxonomy.topics.items()} | taxonomy.by_query
     pins = {key: topic.label for key, topic in taxonomy.topics.items() if topic.pinned}

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from unbury import TopicSet
+from unbury.core.topic_set.api import TopicSet
 from unbury.errors import InputError
 from unbury.opensearch.reading.scrolls import WINDOW, batches, scan
 from unbury.opensearch.store.indices import Store

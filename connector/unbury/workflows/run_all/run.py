@@ -6,6 +6,7 @@ from datetime import datetime
 
 from msgspec import structs
 
+from unbury.core.diverse import diverse_ranks
 from unbury.opensearch.reading.changes import Checkpoint, checkpoint, writes_between
 from unbury.opensearch.reading.scrolls import WINDOW, batches, few
 from unbury.opensearch.reading.searches import count, identity
@@ -19,6 +20,7 @@ from unbury.workflows.journal import Journal
 from unbury.workflows.report import RunReport
 from unbury.workflows.run_all.counting import count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
+from unbury.workflows.run_all.filtering import filters_of_run
 from unbury.workflows.run_all.planning import Plan, make_plan, sweep_to_do
 from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.strays import untag_strays
@@ -37,7 +39,9 @@ def preview_all(
     """The sizes are those in the sample, so no topic is said to have grown."""
     plan = make_plan(store, job, source, state, started, lease=None)
     assigned = _assigned(store, job, plan, {}, Counts(plan.lesson.sampled), None, last=None)
-    description = describe(plan.lesson.taxonomy, plan.lesson.learnt, assigned)
+    description = describe(
+        plan.lesson.taxonomy, plan.lesson.learnt, assigned, filters_of_run(job, source, plan)
+    )
     documents = count(store.client, plan.scope.to_assign)
     return _report(store, plan, description, documents, _changes(state, description, {}))
 
@@ -67,7 +71,7 @@ def run_all(
     reached = scope.start if is_resumed else _past_own_writes(store, scope, tags)
     assigned = _assigned(store, job, plan, reached, counts, period, before.assigned)
     learnt = learnt if plan.new_only else _settled(learnt, scope.start, reached)
-    description = describe(taxonomy, learnt, assigned)
+    description = describe(taxonomy, learnt, assigned, filters_of_run(job, source, plan))
     noted = [] if plan.new_only else _changes(before, description, assigned.arrived)
     report = _report(store, plan, description, sum(counts.total.values()), noted)
 
@@ -163,4 +167,8 @@ def _report(
     store: Store, plan: Plan, description: Description, documents: int, noted: list[Change]
 ) -> RunReport:
     result = replace(plan.found.result, clusters=description.clusters, hits=documents, search=None)
+    diverse = diverse_ranks(result.clusters, range(1, len(result.hit_ids) + 1))
+    result = replace(
+        result, diverse=[result.hit_ids[r - 1] for r in diverse], diverse_ranks=diverse
+    )
     return RunReport(replace(plan.found, result=result), description.tracked, store.clusters, noted)

@@ -8,14 +8,15 @@ function extent({ ranks }) {
   return `${counted(ranks.length, "hit")}, ${span}`;
 }
 
-/** Text nodes, with the topic's shared phrases marked. */
-function marked(text, group) {
-  const phrases = Object.keys(group?.explanation?.phrases ?? {});
+const phrasesOf = (group) => Object.keys(group?.explanation?.phrases ?? {});
+
+/** Text nodes, with these phrases marked. */
+function marked(text, phrases) {
   if (!phrases.length) return [text];
-  const choices = phrases
+  const choices = [...phrases]
     .sort((a, b) => b.length - a.length)
     .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const letter = "\\p{sc=Latin}"; // other scripts may not part their words
+  const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]"; // other scripts may not part their words
   const pattern = new RegExp(`(?<!${letter})((?:${choices.join("|")})(?:e?s)?)(?!${letter})`, "iu");
   return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
 }
@@ -29,7 +30,7 @@ function drawWhy(group, view) {
   if (!group) return why.replaceChildren(element("h2", {}, "All hits, in rank order"));
   const chip = (text, count) =>
     element("bdi", { className: "chip" }, text, count && element("span", { className: "count" }, count));
-  const jump = (rank) => button("chip", () => choose(group, view, rank), `#${rank}`);
+  const jump = (rank) => button("chip", () => visit(view, group, { rank }), `#${rank}`);
   const { phrases = {}, wordnet = [] } = group.explanation ?? {};
   const facts = {
     "Shared phrases": Object.entries(phrases).map(([phrase, count]) => chip(phrase, number(count))),
@@ -44,42 +45,53 @@ function drawWhy(group, view) {
   const low = group.ranks.filter((rank) => rank > view.buried_after).length;
   const share = low === group.ranks.length ? "All" : `Of these, ${number(low)}`;
   const note = group.note ?? (low ? `${share} ranked below the top ${view.buried_after}.` : "");
+  const further = beyond(group) && ` Its filter selects ${number(beyond(group))} more.`;
   why.replaceChildren(
     button("", () => showAll(view), "All hits"),
     element("h2", { dir: "auto" }, group.parent && `${group.parent.label} › `, group.label),
-    element("p", {}, `${extent(group)}. ${note}`),
+    element("p", {}, `${extent(group)}. ${note}`, further),
     element("dl", {}, ...rows),
   );
 }
 
-function drawLikeness({ like_rank, words }, view) {
-  const like = button("", () => choose(null, view, like_rank), `Like #${like_rank}`);
-  like.title = view.hits[like_rank - 1].title;
-  const shared = words.length ? `both say ${words.join(", ")}` : like.title;
+function drawLikeness({ rank, like_rank, words }, view) {
+  const like = button("", () => visit(view, view.chosen, { pair: rank }), `Like #${like_rank}`);
+  like.title = `Read it beside: ${nameOf(view.hits[like_rank - 1])}`;
+  like.ariaHasPopup = "dialog";
+  const shared = words.length ? `both say ${words.join(", ")}` : nameOf(view.hits[like_rank - 1]);
   return element("p", { className: "like" }, like, " · ", element("bdi", {}, shared));
 }
 
-function drawHit(rank, view) {
-  const hit = view.hits[rank - 1];
+/** A hit from beyond the clustered ones has no rank. */
+function drawHit(hit, rank, view) {
   const buried = view.buriedAt.get(rank);
-  const topics = view.topicsOf[rank]
+  const topics = (view.topicsOf[rank] ?? [])
     .filter((topic) => topic !== view.chosen && topic !== view.chosen?.parent)
     .filter((topic) => !topic.parent || topic.parent === view.chosen)
-    .map((topic) => paint(button("chip", () => choose(topic, view, rank), topic.label), topic));
+    .map((topic) => paint(button("chip", () => visit(view, topic, { rank }), topic.label), topic));
   const source = element("bdi", { className: "source", title: hit.index }, hit.id);
+  const shared = view.chosen === view.buriedGroup ? (buried.words ?? []) : phrasesOf(view.chosen);
   const body = element(
     "div",
     {},
-    element("h3", { dir: "auto" }, ...marked(hit.title, view.chosen)),
-    element("p", { className: "snippet", dir: "auto" }, ...marked(hit.snippet, view.chosen)),
+    hit.title && element("h3", { dir: "auto" }, ...marked(hit.title, shared)),
+    element("p", { className: "snippet", dir: "auto" }, ...marked(hit.snippet, [...shared, ...view.words])),
     buried?.like_rank && drawLikeness(buried, view),
     element("p", { className: "tags" }, ...topics, source),
   );
-  const item = element("li", { tabIndex: -1, value: rank, className: buried ? "buried" : "" });
-  item.append(element("span", { className: "rank" }, String(rank)), body);
+  const item = element("li", { tabIndex: -1, className: buried ? "buried" : "" });
+  item.append(element("span", { className: "rank" }, String(rank ?? "+")), body);
   item.onmouseenter = item.onfocus = () => pointAt(rank, view);
   item.onmouseleave = item.onblur = () => pointAt(undefined, view);
   return item;
+}
+
+/** The next documents that a topic's filter selects, after its members and `start` others. */
+async function furtherHits(topic, start, view) {
+  const members = topic.ranks.map((rank) => view.hits[rank - 1]).map(({ index, id }) => [index, id]);
+  const hits = await view.fetchFurther({ filter: topic.filter, members, phrases: phrasesOf(topic), start });
+  const rankOf = (hit) => view.hits.findIndex(({ index, id }) => id === hit.id && index === hit.index) + 1;
+  return hits.map((hit) => drawHit(hit, rankOf(hit) || undefined, view));
 }
 
 /** Lists the hits of a group, or all hits for null, and goes to the one at `rank` if given. */
@@ -90,22 +102,38 @@ function choose(group, view, rank) {
   drawWhy(group, view);
 
   const ranks = group ? (group.order ?? group.ranks) : view.hits.map((_, index) => index + 1);
-  const list = paint(byId("hits"), group ?? { tone: "plain" });
-  const extend = (count) => {
-    const from = list.children.length;
-    for (const next of ranks.slice(from, from + count)) list.append(drawHit(next, view));
-    byId("more").hidden = list.children.length === ranks.length;
-    return list.children[from];
+  const list = paint(element("ol", { id: "hits" }), group ?? { tone: "plain" });
+  const [more, failure] = [byId("more"), byId("more-failed")];
+  let total = ranks.length + (view.fetchFurther ? beyond(group) : 0);
+  const members = (from, count) =>
+    ranks.slice(from, from + count).map((next) => drawHit(view.hits[next - 1], next, view));
+  const extend = (items, error) => {
+    list.append(...items);
+    const left = total - list.children.length;
+    Object.assign(more, { hidden: left <= 0, disabled: false, textContent: `Show more (${number(left)} left)` });
+    Object.assign(failure, { hidden: !error, textContent: error?.message ?? "" });
   };
-  list.replaceChildren();
-  extend(ranks.indexOf(rank) + 1 + PAGE);
-  byId("more").onclick = () => extend(PAGE).focus();
+  more.onclick = async () => {
+    const from = list.children.length;
+    more.disabled = true;
+    try {
+      const items = from < ranks.length ? members(from, PAGE) : await furtherHits(group, from - ranks.length, view);
+      if (!list.isConnected) return; // another topic was chosen meanwhile
+      if (!items.length) total = from;
+      extend(items);
+      items[0]?.focus();
+    } catch (error) {
+      if (list.isConnected) extend([], error);
+    }
+  };
+  byId("hits").replaceWith(list);
+  extend(members(0, ranks.indexOf(rank) + 1 + PAGE));
   byId("reading").scrollTop = 0;
   list.children[ranks.indexOf(rank)]?.focus();
 }
 
 function showAll(view) {
   const group = view.chosen;
-  choose(null, view);
+  visit(view, null);
   if (group) moveTo(group.row.hidden ? group.parent : group, view);
 }

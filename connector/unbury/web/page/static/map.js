@@ -4,6 +4,8 @@ const ARCS = 20; // buried hits drawn with an arc; more would hide each other
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const beyond = (group) => (group?.count ? Math.max(group.count - group.ranks.length, 0) : 0);
+const nameOf = (hit) => hit.title || hit.snippet || hit.id;
 
 /** Strings among `children` become text nodes, so users' text is never parsed as markup. */
 function element(tag, properties, ...children) {
@@ -97,7 +99,7 @@ function showTip(event, rank, view) {
   pointAt(rank, view);
   tip.hidden = !rank;
   if (!rank) return;
-  tip.replaceChildren(element("b", {}, `${rank} `), element("bdi", {}, view.hits[rank - 1].title));
+  tip.replaceChildren(element("b", {}, `${rank} `), element("bdi", {}, nameOf(view.hits[rank - 1])));
   tip.style.left = `${Math.min(event.clientX + 10, innerWidth - tip.offsetWidth - 8)}px`;
   tip.style.top = `${event.clientY + 16}px`;
 }
@@ -118,7 +120,7 @@ function onKey(event, group, view) {
   const shown = view.groups.filter((other) => !other.row.hidden);
   const go = (target) => target && moveTo(target, view);
   const open = group.row.ariaExpanded === "true";
-  const toggle = () => choose(view.chosen === group ? null : group, view);
+  const toggle = () => visit(view, view.chosen === group ? null : group);
   const action = {
     ArrowDown: () => go(shown[shown.indexOf(group) + 1]),
     ArrowUp: () => go(shown[shown.indexOf(group) - 1]),
@@ -143,22 +145,25 @@ function drawRow(group, view) {
     { className: "name" },
     element("span", { className: "toggle" }),
     label,
-    element("span", { className: "count" }, number(group.ranks.length)),
+    element("span", { className: "count" }, number(group.ranks.length), beyond(group) && ` of ${number(group.count)}`),
   );
   const row = element("li", { role: "treeitem", tabIndex: -1 }, name, drawStrip(group, view));
   row.className = `row ${group.parent ? "sub" : ""} ${arcs ? "arcs" : ""}`;
   row.ariaLevel = group.parent ? "2" : "1";
   row.ariaLabel = `${group.label}, ${extent(group)}`;
   row.onkeydown = (event) => onKey(event, group, view);
-  row.onmousemove = (event) => showTip(event, rankAt(event, group, view), view);
-  row.onmouseleave = (event) => showTip(event, undefined, view);
+  row.onpointermove = (event) => {
+    if (event.pointerType === "mouse") showTip(event, rankAt(event, group, view), view); // a finger never leaves
+  };
+  row.onpointerleave = (event) => showTip(event, undefined, view);
   row.onclick = (event) => {
     const rank = rankAt(event, group, view);
+    showTip(event, undefined, view);
     moveTo(group, view);
     if (event.target.matches("[aria-expanded] .toggle")) {
       expand(group, row.ariaExpanded !== "true");
     } else {
-      choose(view.chosen === group && !rank ? null : group, view, rank);
+      visit(view, view.chosen === group && !rank ? null : group, { rank });
       if (!rank) byId("why").scrollIntoView({ block: "nearest" }); // it is below on a phone
     }
   };

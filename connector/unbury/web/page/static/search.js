@@ -3,17 +3,19 @@
 const form = byId("search");
 const fields = form.elements;
 let searching = new AbortController();
+let searched; // the address's query string at the last search
 
-async function fetchJson(path, signal) {
+async function fetchJson(path, options) {
   // Built on the origin, since fetch refuses an address that holds a user name.
   const address = new URL(path, location.origin + location.pathname);
-  const reply = await fetch(address, { signal }).catch(() => {
+  const reply = await fetch(address, options).catch(() => {
     throw new Error("The unbury server does not answer. Is it still running?");
   });
   const body = await reply.json().catch(() => null);
   if (reply.ok && body) return body;
   const cause = body?.error?.root_cause?.[0] ?? body?.error;
-  throw new Error(cause?.reason ?? `The server answered ${reply.status}.`);
+  const error = new Error(cause?.reason ?? `The server answered ${reply.status}.`);
+  throw Object.assign(error, { refused: reply.status < 500 && reply.status !== 429 });
 }
 
 function setField(field, value) {
@@ -26,15 +28,19 @@ function setField(field, value) {
 async function searchFromAddress() {
   searching.abort();
   const { signal } = (searching = new AbortController());
-  const wanted = new URLSearchParams(location.search);
+  const wanted = new URLSearchParams((searched = location.search));
   const main = document.querySelector("main");
-  fields.q.value = "";
+  const index = fields.index.value;
+  window.onhashchange = null;
+  form.reset();
+  fields.index.value = index;
   for (const name of ["index", "q", "size", "method"]) {
     if (wanted.get(name)) setField(fields[name], wanted.get(name));
   }
-  if (fields.index.value) setField(fields.indices, fields.index.value);
+  drawIndices();
+  refreshIndices();
   document.title = fields.q.value ? `${fields.q.value} · unbury` : "unbury";
-  main.ariaBusy = String(Boolean(fields.q.value && fields.index.value));
+  main.ariaBusy = String(Boolean(fields.q.value && wanted.get("index")));
   if (main.ariaBusy === "false") {
     showNotice(
       "See what a search buries",
@@ -46,7 +52,10 @@ async function searchFromAddress() {
   }
   if (byId("result").hidden) showNotice("Searching…", "Fetching the hits and grouping them.");
   try {
-    show(await fetchJson(`_unbury/view?${new URLSearchParams(new FormData(form))}`, signal));
+    const search = new URLSearchParams(new FormData(form));
+    const fetchFurther = async (asked) =>
+      (await fetchJson(`_unbury/further?${search}`, { method: "POST", body: JSON.stringify(asked) })).hits;
+    show({ ...(await fetchJson(`_unbury/view?${search}`, { signal })), fetchFurther });
   } catch (error) {
     if (signal.aborted) return;
     showNotice("The search failed", error.message, "alert");
@@ -54,31 +63,15 @@ async function searchFromAddress() {
   main.ariaBusy = "false";
 }
 
-/** Offers a menu in place of the text box, if this user may list indices. */
-async function offerIndices() {
-  const { indices } = await fetchJson("_unbury/indices").catch(() => ({ indices: [] }));
-  if (!indices.length || document.activeElement === fields.index) return;
-  const options = indices.map((name) => new Option(name, name));
-  fields.indices.replaceChildren(...options, new Option("Other…", ""));
-  setField(fields.indices, (fields.index.value ||= indices[0]));
-  fields.indices.hidden = false;
-  fields.index.hidden = true;
-}
-
 form.onsubmit = (event) => {
   event.preventDefault();
+  if (document.activeElement === fields.index) fields.q.focus();
   history.pushState(null, "", `?${new URLSearchParams(new FormData(form))}`);
   searchFromAddress();
 };
 form.onchange = ({ target }) => {
-  if (target === fields.indices) fields.index.value = target.value;
-  if (target === fields.indices && !target.value) {
-    target.hidden = true;
-    fields.index.hidden = false;
-    fields.index.focus();
-  } else if (target.options && fields.q.value) {
-    form.requestSubmit();
-  }
+  if (target === fields.indices) onIndexChosen();
+  if (target.options && target.value && fields.q.value) form.requestSubmit();
 };
 document.onkeydown = (event) => {
   if (event.key !== "/" || event.target.matches("input, select")) return;
@@ -86,6 +79,8 @@ document.onkeydown = (event) => {
   fields.q.focus();
   fields.q.select();
 };
-addEventListener("popstate", searchFromAddress);
+fields.index.onblur = drawIndices;
+fields.indices.onpointerenter = refreshIndices;
+addEventListener("focus", refreshIndices);
+addEventListener("popstate", () => location.search !== searched && searchFromAddress());
 searchFromAddress();
-offerIndices();

@@ -3,6 +3,8 @@
 const HUES = [255, 150, 330, 70, 200, 295, 20, 120, 230, 355, 175, 95];
 
 function showNotice(title, text, role = "status") {
+  window.onhashchange = null;
+  byId("pair").close();
   byId("result").hidden = true;
   byId("summary").replaceChildren();
   Object.assign(byId("notice"), { hidden: false, role });
@@ -21,6 +23,7 @@ function arrange(view) {
   view.buriedAt = new Map(view.buried.map((hit) => [hit.rank, hit]));
   const order = [...view.buriedAt.keys()];
   view.buriedGroup = {
+    id: "buried",
     label: "Buried hits",
     tone: "accent",
     ranks: [...order].sort((a, b) => a - b),
@@ -28,6 +31,7 @@ function arrange(view) {
     note: "The most like the top hits come first.",
   };
   const others = {
+    id: "none",
     label: "In no topic",
     tone: "plain",
     ranks: view.hits.map((_, index) => index + 1).filter((rank) => !view.topicsOf[rank].length),
@@ -47,7 +51,9 @@ function drawSummary(view) {
 
 function show(view) {
   if (!view.hits.length) {
-    showNotice("No hits", view.warnings[0] ?? `Nothing matches “${view.query}”. Try other words.`);
+    const causes = { "": "The list is empty.", "*": "The index holds no documents." };
+    const known = Object.hasOwn(causes, view.query);
+    showNotice("No hits", known ? causes[view.query] : `Nothing matches “${view.query}”. Try another search.`);
     return;
   }
   arrange(view);
@@ -55,7 +61,8 @@ function show(view) {
   byId("result").hidden = false;
   drawSummary(view);
   drawMap(view);
-  choose(null, view);
+  followAddress(view);
+  window.onhashchange = () => followAddress(view);
   byId("result").onkeydown = (event) => {
     if (event.key === "Escape") showAll(view);
   };

@@ -1,0 +1,82 @@
+"""What the page shows of a hit's text: the passage that matters, and the words that two share."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from unbury.core.hits.display import shown_values
+from unbury.core.hits.fields import Hit
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
+from unbury.limits import MAX_DOCUMENT_CHARS
+
+_HEADING = 160  # characters; a longer first value is text
+_PASSAGE, _LEAD = 240, 70  # its length, and the most that stands before its first word of note
+_USES = 10  # of a word, that are looked at
+_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
+
+
+def heading_and_text(
+    hit: Hit, fields: Sequence[str] | None, limit: int = MAX_DOCUMENT_CHARS
+) -> tuple[str, str]:
+    """Either may be empty, and the text does not repeat the heading."""
+    first, *rest = shown_values(hit, fields, limit) or [""]
+    if len(first) > _HEADING:
+        return "", "\n".join([first, *rest])[:limit]
+    text = "\n".join(rest)
+    if text.partition("\n")[0].strip() == first:
+        text = text.partition("\n")[2].lstrip()
+    return " ".join(first.split()), text[:limit]
+
+
+def passage(text: str, weights: Mapping[str, float]) -> str:
+    """The stretch whose distinct words weigh most. The words are in lower case."""
+    text = " ".join(text.split())
+    if len(text) <= _PASSAGE:
+        return text
+    lower = text.replace("İ", "I").lower()  # of the same length
+    uses = sorted((at, word) for word in weights for at in islice(_uses(word, lower), _USES))
+
+    def weight(first: int) -> float:
+        end = uses[first][0] + _PASSAGE - _LEAD
+        return sum(weights[word] for word in {w for at, w in uses[first : first + 20] if at < end})
+
+    at = uses[max(range(len(uses)), key=weight)][0] if uses else 0
+    start = _start_before(text, min(at, len(text) - _PASSAGE + _LEAD))
+    shown = text[start : start + _PASSAGE]
+    if start + _PASSAGE < len(text):
+        shown = (shown.rpartition(" ")[0] if " " in shown[-30:] else shown) + "…"
+    return "…" * bool(start) + shown
+
+
+def shared_words(
+    texts: Mapping[int, str], pairs: Sequence[tuple[int, int]], language: str
+) -> list[list[str]]:
+    """For each pair of texts, every spelling of the words that both have, stop words aside."""
+    terms = analyse([text[:MAX_DOCUMENT_CHARS] for text in texts.values()], bare(language))
+    place = {key: number for number, key in enumerate(texts)}
+    found = []
+    for pair in pairs:
+        own = [terms.content & (terms.tokens.hit == place[key]) for key in pair]
+        both = np.intersect1d(*(terms.term[tokens] for tokens in own))
+        at = ((own[0] | own[1]) & np.isin(terms.term, both)).nonzero()[0]
+        found.append(sorted(set(terms.tokens.slices(terms.tokens.text, at))))
+    return found
+
+
+def _uses(word: str, text: str) -> Iterator[int]:
+    """Where it starts a word. Its last letters may differ, as they do in an inflection."""
+    stem, at = word[: max(5, len(word) - 2)], -1
+    while (at := text.find(stem, at + 1)) >= 0:
+        if not (stem.isascii() and text[at - 1 : at].isalpha()):
+            yield at
+
+
+def _start_before(text: str, at: int) -> int:
+    """That of the sentence, if it is near; or else that of a word."""
+    if at <= _LEAD:
+        return 0
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, at - _LEAD, at)]
+    return ends[-1] if ends else text.find(" ", at - _LEAD, at) + 1 or at - _LEAD

@@ -1,0 +1,84 @@
+"""A cluster's filter and a result's other views, as far as no server is needed."""
+
+import json
+import random
+import re
+from html import escape
+
+import pytest
+from samples import nested_hits
+
+import unbury
+
+
+def parts(query, kind):
+    if isinstance(query, list | dict):
+        for key, child in query.items() if isinstance(query, dict) else enumerate(query):
+            yield from [child] if key == kind else parts(child, kind)
+
+
+def both_levels(result):
+    return [each for topic in result.clusters for each in (topic, *topic.children)]
+
+
+def pets(each, **more):
+    texts = ["sports car engine", "big cat rainforest"] * each
+    return [{"text": f"{text} {'abcdefg'[n % 7] * 4}"} | more for n, text in enumerate(texts)]
+
+
+def test_a_long_list_keeps_short_filters():
+    hits = [hit | {"id": f"{n:020}"} for n, hit in enumerate(pets(1000))]
+    assert max(len(json.dumps(c.filter)) for c in both_levels(unbury.cluster(hits))) < 1000
+
+
+def test_hits_without_ids_are_not_selected_by_their_ranks():
+    for topic in unbury.cluster(pets(6)).clusters:
+        assert [*parts(topic.filter, "multi_match")] and not [*parts(topic.filter, "ids")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_discreet_filter_has_no_spelling_of_one_hit(seed):
+    draw = random.Random(seed)
+    hits = nested_hits()
+    for hit in draw.sample(hits, 12):
+        hit["text"] = hit["text"].replace(" ", draw.choice(["s ", "ed ", "ing "]))
+    words = [set(re.findall(r"\w+", f"{hit.get('title')} {hit['text']}".lower())) for hit in hits]
+    filters = [topic.filter for topic in both_levels(unbury.cluster(hits, discreet=True))]
+    asked = {word for match in parts(filters, "multi_match") for word in match["query"].split()}
+    assert asked and all(sum(word in own for own in words) > 1 for word in asked)
+
+
+def test_to_dict_copies_the_filter():
+    topic = unbury.cluster(nested_hits()).clusters[0]
+    next(iter(topic.to_dict()["filter"].values())).clear()
+    assert all(topic.filter.values())
+
+
+def test_diverse_starts_with_one_hit_of_each_topic_and_fills_up():
+    result = unbury.cluster(hits := nested_hits())
+    topics = sorted(result.clusters, key=lambda topic: -len(topic.ids))
+    assert all(id_ in topic.core for id_, topic in zip(result.diverse, topics, strict=False))
+    assert len(set(result.diverse)) == 10
+    assert result.diverse == [hits[rank - 1]["id"] for rank in result.diverse_ranks]
+    assert unbury.cluster([{"text": "alone"}, {"text": "apart"}]).diverse == ["1", "2"]
+    assert unbury.cluster([]).diverse == []
+
+
+def test_rows_have_every_hit():
+    result = unbury.cluster([*nested_hits(), {"id": "odd", "text": "zeppelin"}])
+    rows = result.rows()
+    assert {row["rank"] for row in rows} == set(range(1, result.hits + 1))
+    assert len({tuple(row) for row in rows}) == 1
+    assert (rows[-1]["id"], rows[-1]["topic"], rows[-1]["core"]) == ("odd", None, False)
+    for topic in result.clusters:
+        assert [row["id"] for row in rows if row["topic_id"] == topic.id] == topic.ids
+    assert any(row["subtopic"] for row in rows)
+
+
+def test_a_notebook_gets_strips_and_no_markup_of_a_label():
+    topic = unbury.Cluster("a", label := "<img src=x>", 1, ["1", "3"], [1, 3], [], [])
+    result = unbury.Result([topic], [], [], "topics", "english", 4, 0, 0, 1, hit_ids=[*"1234"])
+    html = result._repr_html_()
+    assert escape(label) in html and "<img" not in html
+    assert "M50.0 1v12M250.0 1v12" in html and "In no topic" in html
+    assert "<svg" not in unbury.cluster([])._repr_html_()

@@ -1,0 +1,117 @@
+"""What a cluster's filter selects on a real index."""
+
+import json
+import random
+from urllib.parse import quote
+
+import pytest
+from indexed import TOPICS, documents
+from indexed import unbury as command
+
+import unbury
+
+TEXT = {"type": "text"}
+# An analyzer reads many of these otherwise than unbury does.
+SPELLINGS = ["{}", "{}", "{}", "{}s", "{},", "({})", "{}'s", "x_{}", "{}.js", "<b>{}</b>", "{}:a"]
+CHINESE = {"cat": "雨林 猎物 栖息 斑点 幼崽", "car": "轿车 引擎 马力 皮革 里程"}
+
+
+def english(draw, topic):
+    def spelt(word):
+        odd = [word.upper(), word.replace("e", "é"), f"&#{ord(word[0])};{word[1:]}"]
+        return draw.choice([*(each.format(word) for each in SPELLINGS), *odd])
+
+    return " ".join(map(spelt, draw.sample(TOPICS[topic][1].split(), 5)))
+
+
+def chinese(draw, topic):
+    return "，".join(draw.sample(CHINESE[topic].split(), 4))
+
+
+def flat(text):
+    return {"text": text}
+
+
+def in_parts(text):
+    return {"parts": [{"text": text}, {"text": ""}]}
+
+
+CASES = {
+    "standard": (english, flat, {"text": TEXT}, ()),
+    "english": (english, flat, {"text": TEXT | {"analyzer": "english"}}, ()),
+    "whitespace": (english, flat, {"text": TEXT | {"analyzer": "whitespace"}}, ()),
+    "keyword": (english, flat, {"text": {"type": "keyword"}}, ["text"]),
+    "multi-field": (
+        english,
+        flat,
+        {"text": {"type": "keyword", "fields": {"w": TEXT}}},
+        ["text.w"],
+    ),
+    "nested": (english, in_parts, {"parts": {"type": "nested", "properties": {"text": TEXT}}}, ()),
+    "object": (english, in_parts, {"parts": {"properties": {"text": TEXT}}}, ()),
+    "chinese": (chinese, flat, {"text": TEXT}, ()),
+    "cjk": (chinese, flat, {"text": TEXT | {"analyzer": "cjk"}}, ()),
+}
+
+
+def selected(client, index, topic):
+    body = {"query": topic if isinstance(topic, dict) else topic.filter, "size": 1000}
+    return {hit["_id"] for hit in client.search(index=index, body=body)["hits"]["hits"]}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_filter_holds_its_members_and_finds_their_like(site, case):
+    write, shape, properties, fields = CASES[case]
+    draw = random.Random(case)
+    sources = {f"{n:020}{topic}": shape(write(draw, topic)) for n in range(80) for topic in CHINESE}
+    site.create(sources=sources, mappings={"properties": properties})
+    result = unbury.search(site.client, site.index, "*", size=120, fields=fields, count=True)
+    beyond = set()
+    for topic in result.clusters:
+        found = selected(site.client, site.index, topic)
+        assert {*topic.ids} <= found and topic.count == len(found)
+        assert len({key[20:] for key in found}) == 1
+        beyond |= found.difference(result.hit_ids)
+        for child in topic.children:
+            assert {*child.ids} <= selected(site.client, site.index, child) <= found
+        if case not in ("keyword", "whitespace"):
+            assert len(quote(json.dumps(topic.filter, separators=(",", ":")))) < 2000
+    assert len(beyond) >= (0 if case in ("keyword", "whitespace") else 25)
+
+    if "parts" in properties:  # with no mapping to go by
+        hits = [{"id": key} | source for key, source in sources.items()]
+        for topic in unbury.cluster(hits).clusters:
+            assert {*topic.ids} <= selected(site.client, site.index, topic)
+
+
+def test_an_id_counts_only_in_its_own_index(site):
+    for topic in ("cat", "car"):
+        sources = documents(topics={topic: TOPICS[topic]}).values()
+        site.create(f"{site.index}-{topic}", dict(enumerate(sources)))
+    result = unbury.search(site.client, f"{site.index}-*", "jaguar", count=True)
+    assert [topic.count for topic in result.clusters] == [10, 10]
+
+
+def test_counts_obey_the_callers_own_filters(site):
+    site.create(sources=documents(each=30))
+    body = {"query": {"match_all": {}}, "post_filter": {"match": {"title": "guitar sedan"}}}
+    body |= {
+        "size": 40,
+        "sort": {"_script": {"type": "number", "script": "doc._id.value.length()"}},
+    }
+    printed = command("search", site.index, json.dumps(body), "--count").stdout
+    assert [line.split()[1] for line in printed.splitlines() if "|" in line] == ["30", "30"]
+
+
+def test_with_all_a_filter_is_the_tag_and_outlasts_a_merge(site):
+    site.create(sources=documents(each=20))
+    options = {"job": site.index, "all": True, "size": 10}
+    for topic in unbury.run(site.client, site.index, "*", **options).result.clusters:
+        assert len({key[:3] for key in selected(site.client, site.index, topic)}) == 1
+
+    report = unbury.run(site.client, site.index, "*", **options, tag_documents=True)
+    first, second, *_ = report.result.clusters
+    assert first.filter == {"term": {"clusters.ids": f"[{site.index}] {first.id}"}}
+    assert len(selected(site.client, site.index, first)) == 20
+    command("merge", site.index, first.id, second.id)
+    assert len(selected(site.client, site.index, site.recorded()[first.id]["filter"])) == 40
