@@ -269,3 +269,35 @@ def test_tokens_stay_in_order_inside_their_hits(texts, language):
     assert (tokens.end < tokens.offsets[tokens.hit + 1]).all()
     result = unbury.cluster([{"text": text} for text in texts], language=language)
     assert all(cluster.label for cluster in result.clusters)
+
+
+SPELT = ["BlackFriday", "blackfriday", "#blackfriday", "BlackfriDay", "black", "friday", "WAN77"]
+SPELT += [
+    "wan77",
+    "a b c d e f",
+    "Boeing",
+    "747",
+    "12",
+    "IT",
+    "it",
+    "error",
+    "גינה",
+    "בגינה",
+    "차가",
+]
+
+
+@pytest.mark.parametrize("language", ["english", "hebrew", "korean"])
+def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
+    space = unbury.fit(hits_of(JETS | SERIES | TAGS | HEBREW | KOREAN), language=language)
+    draw = random.Random(0)
+    texts = [" ".join(draw.choices(SPELT, k=draw.randint(1, 4))) for _ in range(150)]
+
+    def stems(batch):
+        terms = analyse(batch, space.vocabulary, alone=True)
+        names, hit = terms.stems_from(0), terms.tokens.hit
+        return [
+            [names[t] for t in terms.term[terms.content & (hit == n)]] for n in range(len(batch))
+        ]
+
+    assert stems(texts) == [stems([text])[0] for text in texts]

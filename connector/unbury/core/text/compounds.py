@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, compress, pairwise
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from unbury.core.text.tokens import Tokens, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
 Cuts = dict[int, list[int]]  # a word's key -> where in it its further parts start
+TokenCuts = dict[int, list[int]]  # the same by token
 
 _MODEL = re.compile(r"(?:\d{2,3})?([A-Z]{1,5})\d[A-Za-z\d]*")  # a size may come first
 _LEAST_PART = 3  # letters, where only the space or a hashtag suggests a part
@@ -25,39 +27,74 @@ _TITLE_WORDS = 6  # a hit of so few has little but its model number to go by
 _LEAST_MODELS = 3  # of a series
 
 
-def find_cuts(tokens: Tokens, vocabulary: Vocabulary, alone: bool) -> Cuts:
-    """A word is parted if the hits, or else the space, have its parts as words."""
+def find_cuts(tokens: Tokens, vocabulary: Vocabulary) -> Cuts:
+    """A word is parted, in any spelling, if the hits or else the space have its parts as words."""
     humped = _words_at(tokens, tokens.humped, tokens.text)
     spellings = {key: parts for key, word in humped.items() if len(parts := _camel_parts(word)) > 1}
     if len(tokens.hashtags):
-        spellings = _hashtags(tokens, vocabulary, alone) | spellings
+        spellings = _hashtags(tokens, vocabulary, alone=False) | spellings
     if not spellings:
         return {}
-    pieces = list({part.lower() for parts in spellings.values() for part in parts})
-    piece_keys, whole_keys = word_keys(pieces), np.array([*spellings], np.uint64)
-    rows = vocabulary.rows.take(vocabulary.look_up(piece_keys))
-    known = set(compress(pieces, (rows >= 0) & (rows < vocabulary.first_stop)))
-    stops = set(compress(pieces, rows >= vocabulary.first_stop))
-    apart, untagged = Counter[tuple[str, str]](), Counter[int]()
-    if not alone:
-        words = dict(zip(piece_keys.tolist(), pieces, strict=True))
-        apart = _neighbours(tokens, {key: word for key, word in words.items() if word not in stops})
-        untagged.update(tokens.key.take(among(tokens.key, whole_keys)).tolist())
-        untagged.subtract(tokens.key.take(tokens.hashtags).tolist())
+    wholes = np.array([*spellings], np.uint64)
+    pieces = _Pieces.of(spellings.values(), vocabulary)
+    apart = _neighbours(tokens, pieces.content)
+    untagged = Counter(tokens.key.take(among(tokens.key, wholes)).tolist())
+    untagged.subtract(tokens.key.take(tokens.hashtags).tolist())
 
     cuts = {}
-    for (whole, spelt), entry in zip(
-        spellings.items(), vocabulary.look_up(whole_keys), strict=True
-    ):
-        parts = [part.lower() for part in spelt if part.lower() not in stops]
-        if len(parts) < 2 or min(map(len, spelt)) < 2:
-            continue
-        often = max(apart[one, other] + apart[other, one] for one, other in pairwise(parts))
+    for (whole, spelt), entry in zip(spellings.items(), vocabulary.look_up(wholes), strict=True):
+        pairs = pairwise(pieces.words(spelt))
+        often = max((apart[one, other] + apart[other, one] for one, other in pairs), default=0)
         is_in_hits = often > 0 and often * _WHOLE_RATIO >= untagged[whole]
-        is_in_space = not entry and all(len(p) >= _LEAST_PART and p in known for p in parts)
-        if is_in_hits or is_in_space:
+        if is_in_hits or (not entry and pieces.are_known(spelt)):
             cuts[whole] = [*accumulate(map(len, spelt[:-1]))]
     return cuts
+
+
+def cuts_alone(tokens: Tokens, vocabulary: Vocabulary) -> TokenCuts:
+    """Each token by its own spelling and the space, whatever the other texts have."""
+    tags = _hashtags(tokens, vocabulary, alone=True)
+    spellings = {n: tags.get(tokens.key.item(n), []) for n in tokens.hashtags.tolist()}
+    humped = zip(tokens.humped.tolist(), tokens.slices(tokens.text, tokens.humped), strict=True)
+    spellings |= {token: parts for token, word in humped if len(parts := _camel_parts(word)) > 1}
+    pieces = _Pieces.of(spellings.values(), vocabulary)
+    entries = vocabulary.look_up(tokens.key.take(np.array([*spellings], np.intp)))
+    cuts = {
+        token: [*accumulate(map(len, spelt[:-1]))]
+        for (token, spelt), entry in zip(spellings.items(), entries, strict=True)
+        if not entry and pieces.are_known(spelt)
+    }
+    models = list(_models(tokens))
+    entries = vocabulary.look_up(word_keys([letters for _, letters, _ in models]))
+    return cuts | {token: at for token, _, at in compress(models, entries)}
+
+
+@dataclass(frozen=True)
+class _Pieces:
+    """What a vocabulary knows of some words' parts, in small letters."""
+
+    content: dict[int, str]  # by key, all but the stop words
+    stops: set[str]
+    known: set[str]  # as terms
+
+    @classmethod
+    def of(cls, spellings: Iterable[list[str]], vocabulary: Vocabulary) -> Self:
+        pieces = list({part.lower() for parts in spellings for part in parts})
+        keys = word_keys(pieces)
+        rows = vocabulary.rows.take(vocabulary.look_up(keys))
+        is_stop = rows >= vocabulary.first_stop
+        content = dict(compress(zip(keys.tolist(), pieces, strict=True), ~is_stop))
+        known = set(compress(pieces, (rows >= 0) & ~is_stop))
+        return cls(content, set(compress(pieces, is_stop)), known)
+
+    def words(self, spelt: list[str]) -> list[str]:
+        """None if a part is a single letter, as in iPhone."""
+        words = [part.lower() for part in spelt if part.lower() not in self.stops]
+        return words if all(len(part) > 1 for part in spelt) else []
+
+    def are_known(self, spelt: list[str]) -> bool:
+        words = self.words(spelt)
+        return len(words) > 1 and all(len(w) >= _LEAST_PART and w in self.known for w in words)
 
 
 def _words_at(tokens: Tokens, at: Ints, text: str) -> dict[int, str]:
@@ -76,35 +113,38 @@ def _neighbours(tokens: Tokens, words: Mapping[int, str]) -> Counter[tuple[str, 
     return pairs
 
 
-def find_series(tokens: Tokens, vocabulary: Vocabulary, alone: bool) -> Cuts:
-    """Cuts around the letters that many model numbers in short titles have in common.
+def find_series(tokens: Tokens) -> Cuts:
+    """Cuts around the letters that many model numbers have in common."""
+    series: dict[str, Cuts] = defaultdict(dict)
+    uses = Counter[str]()
+    for token, letters, at in _models(tokens):
+        series[letters][tokens.key.item(token)] = at
+        uses[letters] += 1
+    # A number that most of the hits repeat is a code, or a product of its own.
+    found = (m for name, m in series.items() if len(m) >= max(_LEAST_MODELS, uses[name] / 2))
+    return {key: at for models in found for key, at in models.items()}
 
-    With `alone`, the series are those that the space knows.
-    """
+
+def _models(tokens: Tokens) -> Iterator[tuple[int, str, list[int]]]:
+    """The model numbers in short titles, each with its letters and the cuts around them."""
     at = tokens.with_digit
     at = at[np.diff(tokens.bounds).take(tokens.hit.take(at)) <= _TITLE_WORDS]
-    uses = Counter(tokens.key.take(at).tolist())
-    series: dict[str, Cuts] = defaultdict(dict)
-    for key, word in _words_at(tokens, at, tokens.text).items():
+    for token, word in zip(at.tolist(), tokens.slices(tokens.text, at), strict=True):
         if (found := _MODEL.fullmatch(word)) and not is_variable(word.lower()):
-            series[found[1]][key] = [cut for cut in found.span(1) if cut]
-
-    def is_series(letters: str, models: Cuts) -> bool:
-        if alone:
-            return bool(vocabulary.look_up(word_keys([letters]))[0])
-        # A number that most of the hits repeat is a code, or a product of its own.
-        return len(models) >= max(_LEAST_MODELS, sum(uses[key] for key in models) / 2)
-
-    return {key: at for each in series.items() if is_series(*each) for key, at in each[1].items()}
+            yield token, found[1], [cut for cut in found.span(1) if cut]
 
 
-def parted(tokens: Tokens, cuts: Cuts) -> Tokens:
-    """With a token for each part of these words."""
-    at = among(tokens.key, np.array([*cuts], np.uint64))
+def everywhere(tokens: Tokens, cuts: Cuts) -> TokenCuts:
+    at = among(tokens.key, np.array([*cuts], np.uint64)).tolist() if cuts else []
+    return {token: cuts[tokens.key.item(token)] for token in at}
+
+
+def parted(tokens: Tokens, cuts: TokenCuts) -> Tokens:
+    """With a token for each part."""
     owners, starts = [], []
-    for token, key in zip(at.tolist(), tokens.key.take(at).tolist(), strict=True):
-        owners += [token] * len(cuts[key])
-        starts += [tokens.start.item(token) + cut for cut in cuts[key]]
+    for token, at in sorted(cuts.items()):
+        owners += [token] * len(at)
+        starts += [tokens.start.item(token) + cut for cut in at]
     if not owners:
         return tokens
     after = np.array(owners) + 1

@@ -9,7 +9,15 @@ from unbury.core.arrays import Flags, Ints, Keys, factorise
 from unbury.core.text import japanese
 from unbury.core.text.affixes import blank_endings
 from unbury.core.text.codes import NUMBER, is_variable
-from unbury.core.text.compounds import Cuts, find_cuts, find_series, parted, series_letters
+from unbury.core.text.compounds import (
+    Cuts,
+    cuts_alone,
+    everywhere,
+    find_cuts,
+    find_series,
+    parted,
+    series_letters,
+)
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import listed
@@ -46,10 +54,9 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     read_as = blank_endings(texts, vocabulary.stems, alone) if is_korean else None
     tokens = tokenize_in(texts, vocabulary.language, read_as)
     tokens = _in_capitals(tokens, _acronyms(tokens, vocabulary))
-    series = find_series(tokens, vocabulary, alone)
-    if cuts := find_cuts(tokens, vocabulary, alone) | series:
-        tokens = parted(tokens, cuts)
-    if series:
+    cuts = {} if alone else find_cuts(tokens, vocabulary) | find_series(tokens)
+    if parts := cuts_alone(tokens, vocabulary) if alone else everywhere(tokens, cuts):
+        tokens = parted(tokens, parts)
         tokens = _in_capitals(tokens, series_letters(tokens))
 
     first, form = factorise(tokens.key)
@@ -67,7 +74,7 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
 
 def as_in_hits(phrases: Tokens, cuts: Cuts, keys: Keys) -> Tokens:
     """A query's or a label's tokens, read as those of the hits whose words have these keys."""
-    phrases = parted(phrases, cuts) if cuts else phrases
+    phrases = parted(phrases, everywhere(phrases, cuts))
     if not len(at := phrases.capital.nonzero()[0]):
         return phrases
     return _in_capitals(phrases, at[np.isin(word_keys(phrases.slices(phrases.text, at)), keys)])
