@@ -9,7 +9,7 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
 from unbury.core.diverse import diverse_ranks
-from unbury.core.filters.building import with_filters
+from unbury.core.filters.building import add_filters
 from unbury.core.filters.dsl import SearchFields
 from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
@@ -119,7 +119,7 @@ def cluster_tuned(
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
-    clusters = with_filters(clusters, analysed, hits, read.paths, search_fields, discreet)
+    add_filters(clusters, analysed, hits, read.paths, search_fields, discreet)
     diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
     bounds = analysed.terms.tokens.bounds
     return Result(

@@ -158,7 +158,7 @@ class Tuning:
 
     # Filters, which benchmarks/refine.py judges
     filter_words: int = 6  # the most in one cluster's rules
-    filter_doubt: float = 1.0  # hits outside the cluster that a word is feared to select
+    filter_doubt: float = 1.3  # hits outside the cluster that a word is feared to select
     filter_short_text: float = 20  # distinct words; longer hits add doubt
     filter_length_power: float = 0.6
     filter_precision_power: float = 3.0  # in a word's score, beside the members that it finds

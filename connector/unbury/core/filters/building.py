@@ -1,91 +1,76 @@
 """Gives each cluster its filter: its words, and the IDs of members that they may miss."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id
-from unbury.core.filters.spellings import Spelt, spell
+from unbury.core.filters.spellings import Spellings
 from unbury.core.filters.words import Rule, choose_rules
-from unbury.core.hits.documents import sources_of
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
+
+Spelt = list[list[list[str]]]  # rules, with spellings for terms
 
 _ID_CHARS = 400  # members whose IDs take no more are all listed, which holds under any mapping
 
 
-class _Words(NamedTuple):
-    queries: list[Json]  # any of them
-    found: set[int]  # the ranks that they surely select
-
-    def within(self, parent: "_Words") -> "_Words":
-        if not (self.queries and parent.queries):
-            return _Words([], set())
-        both = all_of([any_of(parent.queries), any_of(self.queries)])
-        return _Words([both], self.found & parent.found)
-
-
-def with_filters(
+def add_filters(
     clusters: list[Cluster],
     analysed: AnalysedHits,
     hits: Sequence[Hit],
     paths: Sequence[str],
-    fields: SearchFields | None,
+    search_fields: SearchFields | None,
     discreet: bool,
-) -> list[Cluster]:
+) -> None:
     """A sub-topic's words count only together with its parent's, so it selects a part of that."""
     if not clusters:
-        return []
-    fields = (fields or SearchFields.guessed(paths)).shortened()
+        return
+    fields = (search_fields or SearchFields.guessed(paths)).shortened()
     every = clusters + [child for topic in clusters for child in topic.children]
     parents = [-1] * len(clusters) + [n for n, topic in enumerate(clusters) for _ in topic.children]
     rules = choose_rules(analysed, [cluster.ranks for cluster in every], parents)
     wanted = {term for each in rules for rule in each for terms in rule for term in terms}
-    spelt = spell(analysed.terms, wanted, sources_of(hits), paths, least=1 + discreet)
-    asked = (_asked(each, spelt, fields) for each in rules)
+    spellings = Spellings(analysed.terms, wanted, hits, paths)
+    spelt = [_spelt(c, own, spellings, discreet) for c, own in zip(every, rules, strict=True)]
     # One index goes unnamed, so that a filter outlives a reindex behind an alias.
     spans_indices = len({str(hit.get("_index")) for hit in hits}) > 1
+    # A hit with no ID goes by its rank, which as an ID would select some other document.
+    nameless = {r for r, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None}
 
-    def filter_of(cluster: Cluster, words: _Words) -> Json:
-        by_words = fields.dependable and len('","'.join(cluster.ids)) > _ID_CHARS
-        missed = [
-            (index if spans_indices else None, id_)
-            for rank, id_, index in zip(cluster.ranks, cluster.ids, cluster.indices, strict=True)
-            if not (by_words and rank in words.found) and _has_id(hits[rank - 1])
+    for cluster, own, parent in zip(every, spelt, parents, strict=True):
+        levels = [own] if parent < 0 else [spelt[parent], own]
+        queries, unlisted = [], nameless
+        if all(levels):
+            words = [_queries(level, fields) for level in levels]
+            queries = words[0] if parent < 0 else [all_of([*map(any_of, words)])]
+            if fields.dependable and len('","'.join(cluster.ids)) > _ID_CHARS:
+                unlisted = nameless | _surely_found({*cluster.ranks}, levels, spellings)
+        members = zip(cluster.ranks, cluster.indices, cluster.ids, strict=True)
+        listed = [
+            (ix if spans_indices else None, id_) for r, ix, id_ in members if r not in unlisted
         ]
-        return any_of(words.queries + by_id(missed))
-
-    filtered = []
-    for topic, words in [(topic, next(asked)) for topic in clusters]:
-        children = [
-            replace(child, filter=filter_of(child, next(asked).within(words)))
-            for child in topic.children
-        ]
-        filtered.append(replace(topic, filter=filter_of(topic, words), children=children))
-    return filtered
+        cluster.filter.update(any_of(queries + by_id(listed)))
 
 
-def _asked(rules: list[Rule], spelt: dict[int, Spelt], fields: SearchFields) -> _Words:
+def _spelt(cluster: Cluster, rules: list[Rule], spellings: Spellings, discreet: bool) -> Spelt:
     """A rule that cannot be spelt is left out."""
-    asked = _Words([], set())
-    for rule in rules:
-        parts = [_joined([spelt[term] for term in terms]) for terms in rule]
-        if all(part.words or part.phrases for part in parts):
-            asked.queries.append(all_of([fields.holding(p.words, p.phrases) for p in parts]))
-            asked.found.update(set.intersection(*(part.found for part in parts)))
-    return asked
+    members, least = {*cluster.ranks}, 2 if discreet else 1
+    spelt = ([spellings.among(members, terms, least) for terms in rule] for rule in rules)
+    return [rule for rule in spelt if all(rule)]
 
 
-def _joined(choices: list[Spelt]) -> Spelt:
-    joined = Spelt()
-    for choice in choices:
-        joined.words += choice.words
-        joined.phrases += choice.phrases
-        joined.found |= choice.found
-    return joined
+def _queries(rules: Spelt, fields: SearchFields) -> list[Json]:
+    return [all_of([*map(fields.holding, rule)]) for rule in rules]
 
 
-def _has_id(hit: Hit) -> bool:
-    """One without goes by its rank, which as an ID would select some other document."""
-    return hit.get("_id") is not None or hit.get("id") is not None
+def _surely_found(members: set[int], levels: list[Spelt], spellings: Spellings) -> set[int]:
+    """Those that meet a rule of each level."""
+    for rules in levels:
+        found: set[int] = set()
+        for rule in rules:
+            meeting = members - found
+            for choices in rule:
+                meeting = spellings.surely_found(meeting, choices)
+            found |= meeting
+        members = found
+    return members

@@ -1,11 +1,14 @@
 """Builds queries from data. No word or ID is ever parsed as syntax."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 Json = dict[str, Any]
 
+# Several words, or a script that is written without spaces.
+_CUT_UP = re.compile("[- \u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]")
 _MOST_FIELDS = 8  # each word is a clause in each field, and a server takes 1,024
 
 
@@ -28,10 +31,12 @@ class SearchFields:
             kept.setdefault(nest, []).append(field)
         return SearchFields(kept, self.dependable and 0 < len(pairs) <= _MOST_FIELDS)
 
-    def holding(self, words: Sequence[str], phrases: Sequence[str] = ()) -> Json:
-        """Documents with any of these."""
-        matches = [{"query": " ".join(words)}] if words else []
-        matches += ({"query": phrase, "type": "phrase"} for phrase in phrases)
+    def holding(self, choices: Sequence[str]) -> Json:
+        """Documents with any of these. What an analyzer may cut up must stand as a phrase."""
+        phrases = [text for text in choices if _CUT_UP.search(text)]
+        words = " ".join([text for text in choices if text not in phrases])
+        matches = [{"query": words}] if words else []
+        matches += [{"query": phrase, "type": "phrase"} for phrase in phrases]
         clauses = []
         for nest, fields in self.by_nest.items():
             query = any_of(

@@ -1,5 +1,6 @@
 """What view.js draws of a result."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ Json = dict[str, Any]
 
 _WHOLE_TEXT = 200_000  # characters of each hit of a pair
 _MOST_WORDS = 12  # of a query, or of a topic's phrases
-_QUERY_WEIGHT = 2.5  # of a word, beside 1 for a topic's
+_QUERY_WEIGHT = 4  # of a word; a notable one weighs as often as it is listed
 
 
 def view_data(
@@ -32,9 +33,11 @@ def view_data(
             reason["shared"] = shared
     asked = content_words(words, result.language)
     notable: list[list[str]] = [[] for _ in hits]
+    label_words = {}
     for topic in both_levels(result.clusters):
-        phrases = [topic.label, *(topic.explanation.phrases if topic.explanation else ())]
-        own = content_words(" ".join(phrases), result.language)
+        label_words[topic.id] = content_words(topic.label, result.language)
+        phrases = " ".join(topic.explanation.phrases if topic.explanation else ())
+        own = 2 * label_words[topic.id] + content_words(phrases, result.language)
         for rank in topic.ranks:
             notable[rank - 1] += own
     for reason in reasons:
@@ -43,6 +46,7 @@ def view_data(
     return {
         "query": query,
         "words": asked,
+        "label_words": label_words,
         "hits": [shown(hit, fields, asked, own) for hit, own in zip(hits, notable, strict=True)],
         "texts": {rank: text for rank, (_, text) in whole.items()},
         "clusters": described["clusters"],
@@ -58,7 +62,7 @@ def shown(
 ) -> dict[str, str]:
     """Its snippet is where the query's words and the notable ones stand closest."""
     heading, text = heading_and_text(hit, fields)
-    weights = dict.fromkeys(notable, 1.0) | dict.fromkeys(asked, _QUERY_WEIGHT)
+    weights = dict(Counter(notable)) | dict.fromkeys(asked, _QUERY_WEIGHT)
     return {
         "id": str(hit.get("_id", hit.get("id", ""))),
         "index": str(hit.get("_index", "")),

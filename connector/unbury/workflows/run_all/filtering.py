@@ -30,7 +30,7 @@ def filters_of_run(job: Job, source: Source, plan: Plan) -> FilterOf:
         if cluster.id in plan.scope.categories:
             return plan.scope.categories[cluster.id][1]
         keywords = plan.lesson.taxonomy.topics[cluster.id].keywords[:_KEYWORDS]
-        halves = [fields.holding((), half) for half in (keywords[::2], keywords[1::2]) if half]
+        halves = [fields.holding(half) for half in (keywords[::2], keywords[1::2]) if half]
         return any_of(([all_of(halves)] if halves else []) + _members(cluster))
 
     return by_tag if targets else by_words

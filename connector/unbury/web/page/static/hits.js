@@ -45,7 +45,7 @@ function drawWhy(group, view) {
   const low = group.ranks.filter((rank) => rank > view.buried_after).length;
   const share = low === group.ranks.length ? "All" : `Of these, ${number(low)}`;
   const note = group.note ?? (low ? `${share} ranked below the top ${view.buried_after}.` : "");
-  const further = beyond(group) && ` Its filter selects ${number(beyond(group))} more.`;
+  const further = beyond(group) && ` Its words find ${number(beyond(group))} more among all the matches.`;
   why.replaceChildren(
     button("", () => showAll(view), "All hits"),
     element("h2", { dir: "auto" }, group.parent && `${group.parent.label} › `, group.label),
@@ -71,11 +71,12 @@ function drawHit(hit, rank, view) {
     .map((topic) => paint(button("chip", () => visit(view, topic, { rank }), topic.label), topic));
   const source = element("bdi", { className: "source", title: hit.index }, hit.id);
   const shared = view.chosen === view.buriedGroup ? (buried.words ?? []) : phrasesOf(view.chosen);
+  const words = [...view.words, ...(view.label_words[view.chosen?.id] ?? [])];
   const body = element(
     "div",
     {},
     hit.title && element("h3", { dir: "auto" }, ...marked(hit.title, shared)),
-    element("p", { className: "snippet", dir: "auto" }, ...marked(hit.snippet, [...shared, ...view.words])),
+    element("p", { className: "snippet", dir: "auto" }, ...marked(hit.snippet, [...shared, ...words])),
     buried?.like_rank && drawLikeness(buried, view),
     element("p", { className: "tags" }, ...topics, source),
   );
@@ -89,7 +90,7 @@ function drawHit(hit, rank, view) {
 /** The next documents that a topic's filter selects, after its members and `start` others. */
 async function furtherHits(topic, start, view) {
   const members = topic.ranks.map((rank) => view.hits[rank - 1]).map(({ index, id }) => [index, id]);
-  const hits = await view.fetchFurther({ filter: topic.filter, members, phrases: phrasesOf(topic), start });
+  const hits = await view.fetchFurther({ filter: topic.filter, members, phrases: [topic.label, ...phrasesOf(topic)], start });
   const rankOf = (hit) => view.hits.findIndex(({ index, id }) => id === hit.id && index === hit.index) + 1;
   return hits.map((hit) => drawHit(hit, rankOf(hit) || undefined, view));
 }

@@ -145,7 +145,7 @@ function drawRow(group, view) {
     { className: "name" },
     element("span", { className: "toggle" }),
     label,
-    element("span", { className: "count" }, number(group.ranks.length), beyond(group) && ` of ${number(group.count)}`),
+    element("span", { className: "count" }, number(group.ranks.length), beyond(group) && element("span", {}, ` of ${number(group.count)}`)),
   );
   const row = element("li", { role: "treeitem", tabIndex: -1 }, name, drawStrip(group, view));
   row.className = `row ${group.parent ? "sub" : ""} ${arcs ? "arcs" : ""}`;
