@@ -115,3 +115,25 @@ def test_with_all_a_filter_is_the_tag_and_outlasts_a_merge(site):
     assert len(selected(site.client, site.index, first)) == 20
     command("merge", site.index, first.id, second.id)
     assert len(selected(site.client, site.index, site.recorded()[first.id]["filter"])) == 40
+
+
+@pytest.mark.parametrize("analyzer", ["standard", "english"])
+def test_a_log_template_selects_neither_its_siblings_nor_their_codes(site, analyzer):
+    lines = {
+        "refused": "ERROR Connection refused by 10.0.0.{0}:{0}",
+        "reset": "ERROR Connection reset by 10.0.0.{0}:{0}",
+        "E4012": "ERROR Payment {0} failed with code E4012",
+        "E7305": "ERROR Payment {0} failed with code E7305",
+    }
+    sources = {
+        f"{n:020}{kind}": flat(f"2026-03-14T09:10:{n:02}Z {line.format(100 + n)}")
+        for n in range(40)
+        for kind, line in lines.items()
+    }
+    site.create(sources=sources, mappings={"properties": {"text": TEXT | {"analyzer": analyzer}}})
+    topics = unbury.search(site.client, site.index, "*", size=120).clusters
+    assert sorted(len(topic.children) for topic in topics) == [0, 0, 2]
+    for cluster in (each for topic in topics for each in (topic, *topic.children)):
+        kinds = {key[20:] for key in cluster.ids}
+        assert selected(site.client, site.index, cluster) == {k for k in sources if k[20:] in kinds}
+        assert "ids" not in json.dumps(cluster.filter)

@@ -113,13 +113,15 @@ def cluster_tuned(
             grouping = _group(prose, views_of(prose) if templates else views, hits, rules, settings)
         naming = Naming(prose, ids, indices, rules, settings)
         clusters, rare = naming.clusters(grouping), []
+    prose_ids = {topic.id for topic in clusters}
     if templates:
         clusters = templates.clusters(analysed.terms.language, clusters, naming.new_id)
         clusters, rare = clusters[: settings.top], templates.rare(clusters)
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
-    add_filters(clusters, analysed, hits, read.paths, search_fields, discreet)
+    of_logs = {topic.id for topic in clusters} - prose_ids
+    add_filters(clusters, analysed, hits, read.paths, search_fields, discreet, of_logs)
     diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
     bounds = analysed.terms.tokens.bounds
     return Result(

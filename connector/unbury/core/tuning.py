@@ -164,8 +164,8 @@ class Tuning:
     filter_precision_power: float = 3.0  # in a word's score, beside the members that it finds
     filter_alone: float = 0.72  # the precision at which a word counts alone
     filter_paired: float = 0.4  # and in a pair
-    filter_usual: float = 0.95  # the share of members that makes a word one of a template's
-    filter_usual_hits: int = 8
+    filter_usual: float = 0.95  # the share of members that makes a word usual in a cluster
+    filter_usual_hits: int = 8  # and their least number
 
 
 @dataclass(frozen=True, eq=False)

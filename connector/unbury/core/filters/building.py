@@ -1,15 +1,20 @@
 """Gives each cluster its filter: its words, and the IDs of members that they may miss."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id
 from unbury.core.filters.spellings import Spellings
+from unbury.core.filters.templates import fixed_parts
 from unbury.core.filters.words import Rule, choose_rules
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
 
 Spelt = list[list[list[str]]]  # rules, with spellings for terms
+# A cluster, queries of which any selects its like, and which ranks they surely select.
+Selection = tuple[Cluster, list[Json], Callable[[], set[int]]]
 
 _ID_CHARS = 400  # members whose IDs take no more are all listed, which holds under any mapping
 
@@ -21,35 +26,73 @@ def add_filters(
     paths: Sequence[str],
     search_fields: SearchFields | None,
     discreet: bool,
+    templates: Collection[str] = (),
 ) -> None:
-    """A sub-topic's words count only together with its parent's, so it selects a part of that."""
+    """`templates` are the IDs of the topics that are log lines."""
     if not clusters:
         return
     fields = (search_fields or SearchFields.guessed(paths)).shortened()
-    every = clusters + [child for topic in clusters for child in topic.children]
-    parents = [-1] * len(clusters) + [n for n, topic in enumerate(clusters) for _ in topic.children]
-    rules = choose_rules(analysed, [cluster.ranks for cluster in every], parents)
-    wanted = {term for each in rules for rule in each for terms in rule for term in terms}
-    spellings = Spellings(analysed.terms, wanted, hits, paths)
-    spelt = [_spelt(c, own, spellings, discreet) for c, own in zip(every, rules, strict=True)]
+    prose = [topic for topic in clusters if topic.id not in templates]
+    lines = [topic for topic in clusters if topic.id in templates]
     # One index goes unnamed, so that a filter outlives a reindex behind an alias.
     spans_indices = len({str(hit.get("_index")) for hit in hits}) > 1
     # A hit with no ID goes by its rank, which as an ID would select some other document.
     nameless = {r for r, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None}
 
-    for cluster, own, parent in zip(every, spelt, parents, strict=True):
-        levels = [own] if parent < 0 else [spelt[parent], own]
-        queries, unlisted = [], nameless
-        if all(levels):
-            words = [_queries(level, fields) for level in levels]
-            queries = words[0] if parent < 0 else [all_of([*map(any_of, words)])]
-            if fields.dependable and len('","'.join(cluster.ids)) > _ID_CHARS:
-                unlisted = nameless | _surely_found({*cluster.ranks}, levels, spellings)
-        members = zip(cluster.ranks, cluster.indices, cluster.ids, strict=True)
+    for cluster, queries, found in chain(
+        _by_words(prose, analysed, hits, paths, fields, discreet) if prose else (),
+        _by_template(lines, analysed.terms.language, hits, paths, fields),
+    ):
+        is_long = len('","'.join(cluster.ids)) > _ID_CHARS
+        unlisted = nameless | found() if queries and is_long and fields.dependable else nameless
         listed = [
-            (ix if spans_indices else None, id_) for r, ix, id_ in members if r not in unlisted
+            (index if spans_indices else None, id_)
+            for rank, index, id_ in zip(cluster.ranks, cluster.indices, cluster.ids, strict=True)
+            if rank not in unlisted
         ]
         cluster.filter.update(any_of(queries + by_id(listed)))
+
+
+def _by_words(
+    topics: list[Cluster],
+    analysed: AnalysedHits,
+    hits: Sequence[Hit],
+    paths: Sequence[str],
+    fields: SearchFields,
+    discreet: bool,
+) -> Iterator[Selection]:
+    """A sub-topic's words count only together with its parent's, so it selects a part of that."""
+    every = topics + [child for topic in topics for child in topic.children]
+    parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
+    rules = choose_rules(analysed, [cluster.ranks for cluster in every], parents)
+    wanted = {term for each in rules for rule in each for terms in rule for term in terms}
+    spellings = Spellings(analysed.terms, wanted, hits, paths)
+    spelt = [_spelt(c, own, spellings, discreet) for c, own in zip(every, rules, strict=True)]
+    for cluster, own, parent in zip(every, spelt, parents, strict=True):
+        levels, queries = [own], _queries(own, fields)
+        if parent >= 0:
+            levels.append(spelt[parent])
+            both = [any_of(_queries(spelt[parent], fields)), any_of(queries)]
+            queries = [all_of(both)] if all(levels) else []
+        yield cluster, queries, partial(_surely_found, cluster.ranks, levels, spellings)
+
+
+def _by_template(
+    topics: list[Cluster],
+    language: str,
+    hits: Sequence[Hit],
+    paths: Sequence[str],
+    fields: SearchFields,
+) -> Iterator[Selection]:
+    def asked(parts: list[str]) -> list[Json]:
+        return [all_of([fields.holding([part]) for part in parts])] if parts else []
+
+    for topic in topics:
+        parts, found = fixed_parts(topic, hits, paths, language)
+        yield topic, asked(parts), found.copy
+        for child in topic.children:
+            codes, found_too = fixed_parts(child, hits, paths, language)
+            yield child, asked(parts and codes and parts + codes), (found & found_too).copy
 
 
 def _spelt(cluster: Cluster, rules: list[Rule], spellings: Spellings, discreet: bool) -> Spelt:
@@ -63,8 +106,9 @@ def _queries(rules: Spelt, fields: SearchFields) -> list[Json]:
     return [all_of([*map(fields.holding, rule)]) for rule in rules]
 
 
-def _surely_found(members: set[int], levels: list[Spelt], spellings: Spellings) -> set[int]:
+def _surely_found(ranks: list[int], levels: list[Spelt], spellings: Spellings) -> set[int]:
     """Those that meet a rule of each level."""
+    members = {*ranks}
     for rules in levels:
         found: set[int] = set()
         for rule in rules:

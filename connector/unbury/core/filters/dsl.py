@@ -8,7 +8,7 @@ from typing import Any, Self
 Json = dict[str, Any]
 
 # Several words, or a script that is written without spaces.
-_CUT_UP = re.compile("[- \u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]")
+_CUT_UP = re.compile("\\W|[\u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]")
 _MOST_FIELDS = 8  # each word is a clause in each field, and a server takes 1,024
 
 

@@ -37,9 +37,8 @@ def choose_rules(
     doubt = max(length, 1) ** tuning.filter_length_power
     precision = inside / (around + tuning.filter_doubt * doubt)
     scores = inside * precision**tuning.filter_precision_power
-    is_usual = inside >= np.maximum(tuning.filter_usual * sizes, tuning.filter_usual_hits).take(
-        group
-    )
+    usual = np.maximum(tuning.filter_usual * sizes, tuning.filter_usual_hits)
+    is_usual = inside >= usual.take(group)
     able = ((precision >= tuning.filter_paired) | is_usual & (inside < around)).nonzero()[0]
     best = able.take(best_in_each(group.take(able), scores.take(able), tuning.filter_words))
 
@@ -57,6 +56,6 @@ def _rules(words: list[tuple[int, float, bool]], tuning: Tuning) -> list[Rule]:
         t for t, precision, _ in words if tuning.filter_paired <= precision < tuning.filter_alone
     ]
     usual = [[term] for term, _, is_usual in words if is_usual]
-    if not alone and len(usual) > 1:  # as a log line's template has
+    if not alone and len(usual) > 1:  # none is its own, but together they are
         return [usual]
     return [rule for rule in ([alone], [paired[::2], paired[1::2]]) if all(rule)]

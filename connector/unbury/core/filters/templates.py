@@ -1,0 +1,39 @@
+"""The filter of a log's template: all the fixed parts of its label, each as a phrase.
+
+Single words would not do, since "logged in" and "logged out" differ in a stop word.
+"""
+
+import re
+from collections.abc import Sequence
+
+from unbury.core.hits.fields import Hit, source_of, values
+from unbury.core.text.stop_words import stop_words
+from unbury.results import Cluster
+
+_ALONE = r"""(?<![^\s(\[{{"/=-]){}(?![.,:;]\w|[\w'’])"""
+_USUAL = 0.9  # the share of members that must have a part
+
+
+def fixed_parts(
+    cluster: Cluster, hits: Sequence[Hit], paths: Sequence[str], language: str
+) -> tuple[list[str], set[int]]:
+    """Those that its lines have as they stand, and the ranks of the members that have them all."""
+    sources = {rank: source_of(hits[rank - 1]) for rank in cluster.ranks}
+    lines = {
+        rank: "\n".join([value for path in paths for value in values(source, path)]).lower()
+        for rank, source in sources.items()
+    }
+    stops = stop_words(language) | stop_words("english")  # an analyzer may drop them
+    parts, found = [], set(lines)
+    waiting = [part.strip() for part in cluster.label.lower().split("…")]
+    for part in waiting:
+        if stops.issuperset(re.findall(r"\w+", part)):
+            continue
+        is_in = re.compile(_ALONE.format(re.escape(part))).search
+        holders = {rank for rank, line in lines.items() if is_in(line)}
+        if len(holders) >= _USUAL * len(lines):
+            parts.append(part)
+            found &= holders
+        elif " " in part:
+            waiting += part.split()
+    return parts, found
