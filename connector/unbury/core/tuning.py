@@ -77,7 +77,9 @@ class Tuning:
     merge_z: float = 0.4  # some: for two groups to merge
     join_z: float = 0.0  # some: for a hit to join a group
     late_join_z: float = 0.25  # low: for one from outside the sample
-    granularity_z: float = 0.5  # high: what the last three gain when the granularity doubles
+    broad_z: float = 0.1  # some: for two groups to be parts of one topic
+    own_broad_z: float = 0.3  # some: the same without a stored space
+    granularity_z: float = 0.5  # high: what the last five gain when the granularity doubles
     list_lengths: tuple[int, ...] = (16, 64, 200, 1000)  # some: hits
     merge_z_by_length: tuple[float, ...] = (-0.4, 0, 0, 0.5)  # low: the most added to merge_z
     skews: tuple[float, ...] = (0.5, 1.2, 3)  # some: of the similarities
@@ -88,6 +90,9 @@ class Tuning:
     join_tightness: float = 0.2  # low: the same for joining it
     settling_passes: int = 2  # low: in which hits move between groups
     size_power: float = 0.35  # some: a group's pull on a hit grows with this power of its size
+    broad_words: float = 0.85  # high: of the list's mean similarity in words, that such parts need
+    own_word_share: float = 0.65  # some: groups stay apart if each has a word that leads by this
+    own_word_doubt: float = 2.0  # low: hits added to each group, that lack the word
     secondary_closeness: float = 0.8  # high: a hit is also in a group this close, beside its own
     split_size: int = 12  # high: a topic of this many hits may have sub-topics
     least_subtopic: int = 3  # high: hits
@@ -251,6 +256,7 @@ SWITCHED_OFF: dict[str, dict[str, Any]] = {
     "LSI and themes": {"lsi_weight": 0, "own_lsi_weight": 0, "theme_weight": 0},
     "binding words": {"binding_weight": 0},
     "the topic-count adjustment": {"merge_z_by_length": (0,) * 4, "merge_z_by_skew": (0,) * 3},
+    "broad topics": {"broad_z": math.inf, "own_broad_z": math.inf},
     "cores": {"link_z": math.inf},
     "label grammar": {"not_noun_loss": 0, "head_loss": 0, "verb_loss": 0, "filler_loss": 0},
 }

@@ -15,6 +15,7 @@ from unbury.core.methods.topics.assign import (
     lone_copies,
     without_strangers,
 )
+from unbury.core.methods.topics.broad import broad_topics
 from unbury.core.methods.topics.linkage import membership, merge, renumbered, settle
 from unbury.core.methods.topics.thresholds import (
     granularity_z,
@@ -38,10 +39,14 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
     similarity = _with_binding_words(plain, block, analysed.idf.take(terms), tuning)
     finer = granularity_z(settings.granularity, tuning)
     many = topic_count_z(len(distinct), similarity, tuning)
-    z_scores = [tuning.link_z, tuning.merge_z + finer + many, tuning.join_z + finer]
-    to_link, to_merge, to_join = thresholds(similarity, z_scores, tuning)
+    broad_z = (tuning.broad_z if analysed.space else tuning.own_broad_z) + finer + max(many, 0)
+    z_scores = [tuning.link_z, tuning.merge_z + finer + many, broad_z, tuning.join_z + finer]
+    to_link, to_merge, to_broaden, to_join = thresholds(similarity, z_scores, tuning)
     cores = _cores(similarity, to_link, settings.tau, tuning)
-    grown = _grow(similarity, cores.groups, to_merge, to_join, tuning)
+    grown = narrow = _grow(similarity, cores.groups, to_merge, to_join, tuning)
+    topic_of = broad_topics(similarity, block.words, narrow, to_broaden, tuning)
+    if len({*topic_of.tolist()}) < len(topic_of):
+        grown = settle(similarity, np.append(topic_of, -1).take(narrow), to_join, tuning)
     cliques, rows = sample.take(cores.members), distinct.searchsorted(sample)
 
     def assign_all(found: Ints, parents: Ints | None = None) -> Assigned:
@@ -62,7 +67,9 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
 
     def split() -> list[tuple[int, Group]]:
         parents = assigned.assignments
-        parts = assign_all(_split(similarity, parents.take(rows), cores.groups, tuning), parents)
+        parts = assign_all(
+            _subtopics(similarity, parents.take(rows), narrow, cores.groups, tuning), parents
+        )
         positions = {number: position for position, number in enumerate(topics)}
         return [
             (positions[parents[parts.assignments == number][0]], part)
@@ -111,6 +118,27 @@ def _cores(similarity: Floats, least: float, tau: float, tuning: Tuning) -> Pseu
 
 def _grow(similarity: Floats, cores: Ints, to_merge: float, to_join: float, tuning: Tuning) -> Ints:
     return settle(similarity, merge(similarity - to_merge, cores, tuning), to_join, tuning)
+
+
+def _subtopics(
+    similarity: Floats, parents: Ints, narrow: Ints, cores: Ints, tuning: Tuning
+) -> Ints:
+    """A topic that was joined from narrow groups keeps those. Any other is split."""
+    joined = _joined_parts(narrow, parents, tuning)
+    unjoined = np.where(np.isin(parents, parents[joined >= 0]), -1, parents)
+    split = _split(similarity, unjoined, cores, tuning)
+    return np.where(joined < 0, split, joined + split.max() + 1)
+
+
+def _joined_parts(narrow: Ints, parents: Ints, tuning: Tuning) -> Ints:
+    """The narrow groups that share their topic with another. Each counts where most of it lies."""
+    inside = membership(narrow).T @ membership(parents)
+    if not inside.size:
+        return np.full(len(narrow), -1)
+    home, is_part = inside.argmax(axis=1), inside.max(axis=1) >= tuning.least_subtopic
+    is_part &= np.bincount(home, is_part).take(home) >= 2
+    stays = is_part.take(narrow) & (home.take(narrow) == parents)
+    return renumbered(np.where(stays, narrow, -1))
 
 
 def _split(similarity: Floats, parents: Ints, cores: Ints, tuning: Tuning) -> Ints:
