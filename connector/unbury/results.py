@@ -50,6 +50,7 @@ class Cluster:
     indices: list[str | None] = field(default_factory=list)  # each member's `_index`, if it has one
     filter: dict[str, Any] = field(default_factory=dict)  # query DSL for the members and their like
     count: int | None = None  # with count=True: the query's matches that the filter selects
+    coverage: float = 1.0  # the share of the members that hold the label, or one of its parts
 
     @property
     def buried(self) -> list[str]:
@@ -66,6 +67,7 @@ class Cluster:
         return {
             "id": self.id,
             "label": self.label,
+            "coverage": self.coverage,
             "size": len(self.ids),
             "score": round(self.score, 4),
             "ids": [*self.ids],

@@ -5,9 +5,9 @@ import re
 
 import pytest
 from samples import everything, topic_hits
+from unbury.core.hits.holding import shared_spellings
 
 import unbury
-from unbury.core.hits.holding import shared_spellings
 
 TOPICS = {
     "fish": "river trout salmon pike carp angler",

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 from samples import everything, topic_hits
+from unbury.core.hits.holding import ranks_holding
 
 import unbury
-from unbury.core.hits.holding import ranks_holding
 from unbury.workflows.tracking.labels import keep_labels
 
 CASES = [

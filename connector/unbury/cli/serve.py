@@ -15,7 +15,7 @@ def _number(text: str, least: int, most: int | None = None) -> Any:
     return typer.Option(metavar="N", min=least, max=most, help=text)
 
 
-@job_options("fields", *(name for name in SETTINGS if name != "explain"))
+@job_options("fields", "vector_field", *(name for name in SETTINGS if name != "explain"))
 def serve(
     url: Url = None,
     prefix: Prefix = Options.prefix,
@@ -52,6 +52,7 @@ def serve(
             allowed_origins=allow_origin or (),
             prefix=prefix,
             fields=tuple(options.pop("fields", ())),
+            vector_field=options.pop("vector_field", None),
             max_size=max_size,
             queue=queue,
             settings=read_settings(options),

@@ -55,7 +55,7 @@ def cluster(
     space: from `unbury.fit`; without one, a small one is fitted on the hits.
     fields: dotted paths to read; by default title and text, or else all prose.
     vectors: your own embeddings, as a row for each hit or as the name of a field.
-    discreet: quote no spelling that only one hit has, for a result that is to be stored.
+    discreet: never quote a spelling that only one hit has, for a result that is to be stored.
     search_fields: where the filters are to look, if not in `fields`, as for a nested type.
     options: any of `unbury.Options`, such as method="lingo" or explain=True.
     """
@@ -104,11 +104,13 @@ def cluster_tuned(
     templates = LogClusters(log, ids, indices, settings) if log and by_template else None
     prose = analysed.only(templates.prose()) if templates else analysed
 
-    grouping, buried = Grouping([]), []
+    grouping, buried, reasons = Grouping([]), [], []
     with one_thread():
         if len(analysed.distinct):
             views = views_of(analysed)
             buried = find_buried(analysed, views)
+            if settings.explain:
+                reasons = buried_reasons(analysed, views, buried, ids, rules)
         if len(prose.distinct):
             grouping = _group(prose, views_of(prose) if templates else views, hits, rules, settings)
         naming = Naming(prose, ids, indices, rules, settings)
@@ -129,7 +131,7 @@ def cluster_tuned(
         buried=[ids[hit] for hit, _ in buried],
         buried_indices=[indices[hit] for hit, _ in buried],
         buried_ranks=[hit + 1 for hit, _ in buried],
-        buried_reasons=buried_reasons(analysed, buried, ids, rules) if settings.explain else None,
+        buried_reasons=reasons if settings.explain else None,
         diverse=[ids[rank - 1] for rank in diverse],
         diverse_ranks=diverse,
         hit_ids=ids,

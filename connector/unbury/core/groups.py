@@ -1,7 +1,7 @@
 """What every method returns. Hits go by their number here, counted from 0."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,14 @@ class Group:
     score: float
     name: Name | None = None  # if the method names its groups itself
     links: list[str] = field(default_factory=list)  # WordNet links that the method used
+
+    def among(self, hits: Ints) -> "Group":
+        """Without the members that are none of these hits."""
+        members = np.intersect1d(self.members, hits, assume_unique=True)
+        if len(members) == len(self.members):
+            return self
+        core = np.intersect1d(self.core, members, assume_unique=True)
+        return replace(self, members=members, core=core if len(core) >= 2 else members[:2])
 
 
 @dataclass(frozen=True)

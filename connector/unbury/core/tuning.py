@@ -105,13 +105,17 @@ class Tuning:
     keywords: int = 16  # some: of each group, that add to a phrase's score
     anchor_keywords: int = 5  # some: the best of them, with which a phrase may start or end
     breadth_power: float = 0.3  # some: on 1 / idf: the commoner of two keywords names the subject
+    repeat_power: float = 0.5  # some: on its uses in a hit that has it: a subject is named again
     weak_keyword: float = 0.15  # low: what is left of a weak word's score
     not_noun_loss: float = 0.3  # some: for being no noun
-    last_resort_size: int = 5  # low: a group this large may be named by weak words
-    weak_reason: float = 0.2  # low: the same in a buried hit's reason
+    small_group: int = 5  # high: with fewer hits, a group may share a word by chance
+    telling_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
+    weak_reason: float = 0.2  # low: what is left of a weak word in a buried hit's reason
+    least_reason: float = 0.1  # low: of the best word's weight, to be listed there
 
     # Labels: a phrase's score
-    coverage_power: float = 0.14  # some: on the share of a word's hits that hold the whole phrase
+    coverage_power: float = 0.8  # high: on the share of a word's hits that hold all the phrase's
+    literal_power: float = 0.35  # some: on the share of those that have them in a row
     query_gain: float = 0.3  # some: for the query's words: "Jaguar cars" beats "cars"
     title_gain: float = 0.5  # some: for standing in titles
     capital_gain: float = 0.2  # some: for a capital in mid-sentence: a name, or a German noun
@@ -124,6 +128,18 @@ class Tuning:
     filler_loss: float = 0.4  # low: for starting or ending with a weak word
     runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
     completion_share: float = 0.7  # idle: of its hits must agree to extend a label of pairs
+
+    # Labels: the choice. Shares are of the members
+    truth_power: float = 0.5  # high: on the share that hold a label's first part
+    enough_coverage: tuple[float, float] = (0.8, 0.7)  # high: for one part, and for two
+    least_part_share: float = 0.2  # some: that hold a further part
+    least_part_gain: float = 0.08  # some: that hold it and no earlier one
+    least_part_score: float = 0.25  # some: of the first part's score
+    most_parts: int = 5  # some: where fewer, chosen by those rules, would not be true
+    gain_power: float = 0.7  # some: on the share of its holders that it gains
+    least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
+    hopeless_coverage: float = 0.2  # some: with less, the group has no name
+    stray_copies: float = 0.25  # idle: copies of one text that are this many must hold the label
 
     # Synonyms and broader terms
     context_words: int = 24  # high: distinctive words of each cluster that WordNet is asked about
@@ -140,11 +156,20 @@ class Tuning:
     name_evidence: float = 0.55  # low: of a name, where a word gives 1
     broader_evidence: float = 1.5  # high: that a broader term needs, so it takes two words
     broader_anchor: float = 0.75  # high: that one of them must give
-    broader_names: int = 3  # low: fewer names only say where it happened, or who did it
+    broader_names: int = 3  # low: fewer places only say where it happened
     broader_members: int = 3  # high: that must hold its words
     broader_cover: float = 0.7  # high: and this share of the members
     subject_cover: float = 0.35  # low: or this, if the label or the query is of that kind
     label_cover: float = 0.5  # some: or this, if the label alone tells the kind
+    subject_members: int = 5  # some: that a cluster needs to be given a subject
+    subject_sense_share: float = 0.03  # low: of a word's uses, for a sense to vote
+    subject_steps: int = 2  # high: of derivation or topic, from a sense to a subject's noun
+    subject_step: float = 0.5  # some: what each leaves of the vote
+    subject_name: float = 0.1  # some: what is left of a name's vote in a common sense
+    subject_share: float = 0.12  # high: of all the votes, that the winner needs
+    subject_support: float = 0.06  # high: of them, without its best word
+    subject_margin: float = 1.6  # high: times the runner-up's
+    subject_link: float = 0.5  # low: the weight from which a word is listed as a link
     near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
 
     # The `lingo` method
@@ -219,10 +244,6 @@ class SetTuning:
     least_fit: float = 0.7  # as a share of the median fit in the leaf
     fits: tuple[float, float] = (0.05, 0.4)  # no leaf asks for less, or for more
     most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
-
-    # Labels
-    true_label: float = 0.55  # the share of the members read that must hold a label's words
-    fair_label: float = 0.35  # of the best phrase's score, that a truer one needs to replace it
 
     # New topics
     recent_lift: float = 0.2  # a candidate's surroundings are recent this far from usual to all

@@ -14,6 +14,7 @@ class Options:
     allowed_origins: Sequence[str] = ()
     prefix: str = "unbury"
     fields: Sequence[str] = ()  # that the page searches; if none, the mapping's text fields
+    vector_field: str | None = None  # that holds embeddings; a request may name another
     max_size: int = 10_000
     queue: int = 64
     settings: Settings = field(default_factory=Settings)  # a request may override them

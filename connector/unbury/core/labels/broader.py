@@ -12,6 +12,7 @@ from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.tuning import Tuning
 
+_PLACES = 15  # the lexicographer file
 _VOTE = np.dtype([("word", np.intp), ("category", np.intp), ("weight", np.float32)])
 
 
@@ -83,7 +84,9 @@ def _support(
     )
     common = [weight for weight, sense in found if not lexicon.is_proper(sense)]
     evidence: float = sum(weight for weight, _ in found) + of_query
-    if len(found) - len(common) < tuning.broader_names:
+    # People and products take the names of gods, stars and saints, so only places go by names.
+    places = sum(lexicon.field(sense.synset) == _PLACES for _, sense in found)
+    if places < tuning.broader_names:
         evidence = (sum(common) + of_query) * (max(common, default=0) >= tuning.broader_anchor)
     if evidence < tuning.broader_evidence:
         return 0

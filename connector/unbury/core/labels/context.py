@@ -22,6 +22,7 @@ class Context:
     term: Ints
     words: list[str]
     share: Floats  # of the members read
+    lead: Floats  # over the share of the other hits
     starts: list[int]  # of each cluster's words, and the end of the last
     read: list[Ints]  # the members of each cluster that were read
     counts: csr_array  # of all hits' terms
@@ -51,9 +52,9 @@ def context_words(terms: Terms, groups: Sequence[Ints], tuning: Tuning) -> Conte
     # In a cluster of two, the words of one hit are no more than noise.
     able &= (found.df > 1) | np.take([len(members) > 2 for members in groups], found.group)
     kept = able.nonzero()[0]
-    lead = (share - around).take(kept)
-    kept = kept.take(best_in_each(found.group.take(kept), lead, tuning.context_words))
+    lead = share - around
+    kept = kept.take(best_in_each(found.group.take(kept), lead.take(kept), tuning.context_words))
     cluster, term = found.group.take(kept), found.term.take(kept)
     words = list(map(terms.words.__getitem__, term.tolist()))
     starts = cluster.searchsorted(np.arange(len(groups) + 1)).tolist()
-    return Context(cluster, term, words, share.take(kept), starts, found.read, terms.counts)
+    return Context(cluster, term, words, share.take(kept), lead.take(kept), starts, found.read, terms.counts)

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unbury.core.labels.enrich import Enrichment
-from unbury.core.text.matching import Concordance, is_shared_spelling
+from unbury.core.labels.spellings import SharedSpellings
+from unbury.core.text.matching import Concordance
 from unbury.core.text.terms import Terms
 
 
 def discreet_enrichments(terms: Terms, enrichments: Sequence[Enrichment]) -> list[Enrichment]:
-    """A word stays if two hits spell it so. A synonym also stays if no hit holds it at all."""
+    """A word stays if two hits spell it so, in any case. A synonym also stays if no hit holds it at all."""
     offered = [word for each in enrichments for word in each.synonyms]
     concordance, found = Concordance(terms), zip(offered, terms.find(offered), strict=True)
     unheld = {word for word, phrase in found if not len(concordance.occurrences(phrase))}
 
+    spellings = SharedSpellings(terms.tokens)
+
     def is_shared(word: str) -> bool:
-        return is_shared_spelling(terms.tokens, word)
+        return spellings.of(word) is not None
 
     def may_link(link: str, broader: str | None) -> bool:
         words = re.split(" = | → ", link.removesuffix(f" → {broader}"))

@@ -12,6 +12,8 @@ from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.labels.broader import Broader, broader_terms
 from unbury.core.labels.context import Context, context_words
+from unbury.core.labels.subject import subject_of
+from unbury.core.lexicon.subjects import subjects
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.own import Entry
 from unbury.core.lexicon.senses import Reading, read_in_context
@@ -38,6 +40,7 @@ class _Offer:
 
     synonyms: list[str]
     kinds: list[Broader]
+    subject: Broader | None
 
 
 def enrich(
@@ -52,7 +55,7 @@ def enrich(
     offers = list(_offers(analysed, joined, context, names))
     phrases = [query, *settings.banned_labels, *(name.label for name in names)]
     for offer in offers:
-        phrases += offer.synonyms + [kind.name for kind in offer.kinds]
+        phrases += offer.synonyms + [kind.name for kind in (*offer.kinds, offer.subject) if kind]
     stems = phrase_stems(phrases, analysed.terms.language)
 
     def is_new(phrase: str, *said: str) -> bool:
@@ -66,6 +69,8 @@ def enrich(
         # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
         useful = takewhile(lambda kind: is_new(kind.name, query), offer.kinds)
         kind = next((kind for kind in useful if is_new(kind.name, query, name.label)), None)
+        if not kind and offer.subject and is_new(offer.subject.name, query, name.label):
+            kind = offer.subject
         links = _links(classes, joined, members, context, number, kind) if settings.explain else ()
         enrichments.append(Enrichment(synonyms, kind.name if kind else None, [*links]))
     return enrichments
@@ -78,6 +83,7 @@ def _offers(
     labels = [name.terms for name in names]
     asked = re.findall(r"\w+", fold(analysed.query))[:_QUERY_WORDS]
     broader = broader_terms(classes, lexicon, context, labels, asked, tuning) if lexicon else {}
+    are_names = classes.is_name.take(context.term).tolist()
     for number, name in enumerate(names):
         synonyms, kinds = [*_own_synonyms(classes, name)], broader.get(number, [])
         if lexicon and name.terms:
@@ -90,7 +96,8 @@ def _offers(
                 of_label = [Broader(kind, [reading.lemma]) for kind in reading.kinds]
                 # A kidney stone is no body part, whatever its two words are.
                 kinds = of_label if " " in reading.lemma else kinds + of_label
-        yield _Offer(synonyms, kinds)
+        subject = lexicon and subject_of(subjects(lexicon, tuning), context, number, are_names, tuning)
+        yield _Offer(synonyms, kinds, subject)
 
 
 def _read_label(

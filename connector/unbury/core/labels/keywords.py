@@ -12,6 +12,7 @@ from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules
 
 _LAST_RESORT = 1e-3  # a score below any real one
+_MOST_REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,15 @@ class Keywords:
     scores: Floats
     df: Ints  # among the members read
     is_anchor: Flags  # it is one of its group's best
+    is_telling: Flags  # a noun that few other hits have, and that is not said in passing
 
     def number(self, groups: Ints, classes: Ints) -> Ints:
         cells: Ints = groups * self.numbers.shape[1] + self.columns.take(classes)
         return self.numbers.take(cells)
+
+    def scores_in(self, group: int) -> Floats:
+        """For each synonym class."""
+        return self.scores.take(self.numbers[group].take(self.columns))
 
 
 def find_keywords(
@@ -50,6 +56,10 @@ def find_keywords(
     scores = np.maximum(found.share - np.maximum(found.share_around, 0), 0)
     if analysed.space:
         scores *= (analysed.idf.take(found.term) + 0.5) ** -tuning.breadth_power
+    counts = analysed.classes.counts
+    uses, held = np.bincount(counts.indices, counts.data), np.bincount(counts.indices)
+    repeats = np.minimum(uses.take(found.term) / held.take(found.term), _MOST_REPEATS)
+    scores *= repeats**tuning.repeat_power
     kept = (~analysed.in_query.take(found.term)).nonzero()[0]
     kept = kept.take(best_in_each(found.group.take(kept), scores.take(kept), tuning.keywords))
     group, term, df = found.group.take(kept), found.term.take(kept), found.df.take(kept)
@@ -58,8 +68,10 @@ def find_keywords(
     if_weak = tuning.weak_keyword * roles.noun**2
     otherwise = 1 - tuning.not_noun_loss * (1 - roles.noun)
     scores = scores.take(kept) * np.where(roles.weak, if_weak, otherwise)
-    is_large = np.take([len(members) >= tuning.last_resort_size for members in groups], group)
-    scores += _LAST_RESORT * is_large * (df / np.take([*map(len, found.read)], group))
+    is_telling = ~roles.weak & (roles.noun >= 0.5) & (2 * df >= analysed.list_df.take(term))
+    if counts.nnz > tuning.long_text * counts.shape[0] / 2:
+        is_telling &= repeats.take(kept) >= tuning.telling_repeats
+    scores += _LAST_RESORT * df / np.take([*map(len, found.read)], group)
 
     is_keyword = np.bincount(term, minlength=len(analysed.list_df)) > 0
     columns = is_keyword.cumsum() * is_keyword  # column 0 takes all other classes
@@ -67,4 +79,12 @@ def find_keywords(
     numbers[group, columns.take(term)] = np.arange(1, len(kept) + 1)
     is_anchor = np.zeros(len(kept) + 1, bool)
     is_anchor[best_in_each(group, scores, tuning.anchor_keywords) + 1] = True
-    return Keywords(found.read, columns, numbers, np.append(0, scores), np.append(1, df), is_anchor)
+    return Keywords(
+        found.read,
+        columns,
+        numbers,
+        np.append(0, scores),
+        np.append(1, df),
+        is_anchor,
+        np.append(False, is_telling),
+    )

@@ -1,6 +1,6 @@
 """Turns groups of hit numbers into named, enriched and explained clusters."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
@@ -8,15 +8,26 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
+from unbury.core.labels.choice import Choice
+from unbury.core.labels.coverage import holders
 from unbury.core.labels.discretion import discreet_enrichments
-from unbury.core.labels.enrich import enrich
+from unbury.core.labels.enrich import Enrichment, enrich
 from unbury.core.labels.explain import shared_phrases
 from unbury.core.labels.rules import LabelRules
-from unbury.core.labels.scoring import find_candidates, name_groups
+from unbury.core.labels.scoring import find_candidates
+from unbury.core.labels.truth import true_members
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
 
 _ID_LENGTH = 10
+
+
+@dataclass(frozen=True)
+class _Named:
+    group: Group
+    name: Name
+    coverage: float
+    choice: Choice | None  # None if the method named it, and nothing is to be explained
 
 
 @dataclass(frozen=True)
@@ -29,84 +40,120 @@ class Naming:
     _taken_ids: set[str] = field(default_factory=set)
 
     def clusters(self, grouping: Grouping) -> list[Cluster]:
-        groups = grouping.groups
-        named = self._named(groups, [-1] * len(groups))
-        if copies := self._stranded_copies(groups, named):
-            named |= self._named(groups + copies, [-1] * len(groups + copies), len(groups))
-        topics = [*named.items()][: self.settings.top]
-        children = self._children(grouping) if topics and self.settings.subtopics else {}
-        return [replace(topic, children=children.get(number, [])) for number, topic in topics]
+        """Topics choose their labels first, so that sub-topics change none of them."""
+        parts = grouping.split() if self.settings.subtopics else []
+        groups = grouping.groups + [part for _, part in parts]
+        parents = [-1] * len(grouping.groups) + [parent for parent, _ in parts]
+        choices = self._choices(groups, parents)
+        topics = self._named(groups, choices, range(len(grouping.groups)))
+        if copies := self._stranded_copies(grouping.groups, topics.values()):
+            start, groups = len(groups), groups + copies
+            choices += self._choices(copies, [-1] * len(copies))
+            topics |= self._named(groups, choices, range(start, len(groups)))
+        topics = dict([*topics.items()][: self.settings.top])
 
-    def _stranded_copies(self, groups: list[Group], named: Collection[int]) -> list[Group]:
-        """Copies still belong together when their topic is dropped for sharing no word."""
+        inside = [number for number, parent in enumerate(parents) if parent in topics]
+        for number in inside:
+            groups[number] = groups[number].among(topics[parents[number]].group.members)
+        children = self._named(groups, choices, inside)
+        made = self._clusters([*topics.values(), *children.values()])
+        families: dict[int, list[Cluster]] = {number: [] for number in topics}
+        for number, child in zip(children, made[len(topics) :], strict=True):
+            families[parents[number]].append(child)
+        # An only child would just repeat its topic.
+        return [
+            replace(topic, children=family) if len(family) > 1 else topic
+            for topic, family in zip(made, families.values(), strict=False)
+        ]
+
+    def _choices(self, groups: list[Group], parents: list[int]) -> list[Choice | None]:
+        if not groups or (all(group.name for group in groups) and not self.settings.explain):
+            return [None] * len(groups)
+        members = [group.members for group in groups]
+        found = find_candidates(self.analysed, members, parents, self.rules)
+        return [Choice(self.analysed, found, number, self.rules) for number in range(len(groups))]
+
+    def _stranded_copies(self, groups: list[Group], topics: Iterable[_Named]) -> list[Group]:
+        """Copies still belong together when their topic is dropped, or drops them."""
+        if len(self.analysed.distinct) == len(self.ids):
+            return []
         stranded = np.zeros(len(self.ids), bool)
-        for number, group in enumerate(groups):
-            stranded[group.members] |= number not in named
-        for number in named:
-            stranded[groups[number].members] = False
+        for group in groups:
+            stranded[group.members] = True
+        for topic in topics:
+            stranded[topic.group.members] = False
         return groups_of_copies(self.analysed.original, stranded)
 
-    def _children(self, grouping: Grouping) -> dict[int, list[Cluster]]:
-        """By their topic's number. An only child would just repeat its topic."""
-        topics, parts = grouping.groups, grouping.split()
-        parents = [-1] * len(topics) + [parent for parent, _ in parts]
-        groups = topics + [part for _, part in parts]
-        children: dict[int, list[Cluster]] = {}
-        for number, child in self._named(groups, parents, len(topics)).items():
-            children.setdefault(parents[number], []).append(child)
-        return {topic: family for topic, family in children.items() if len(family) > 1}
+    def _named(
+        self, groups: list[Group], choices: list[Choice | None], numbers: Iterable[int]
+    ) -> dict[int, _Named]:
+        """These groups by number, less those that are too small or have no true name."""
+        least = self.settings.min_size
+        wanted = [number for number in numbers if len(groups[number].members) >= least]
+        names = {n: groups[n].name or _name(choices[n]) for n in wanted}
+        if not self.rules.discreet:
+            names |= {n: _name(choices[n], any_spelling=True) for n in wanted if not names[n]}
+        labels = [name.label for name in names.values() if name]
+        holding = dict(zip(labels, holders(self.analysed.classes, labels), strict=True))
+        named = {}
+        for number, name in names.items():
+            group, choice = groups[number], choices[number]
+            if name and choice and not group.name:
+                kept = true_members(
+                    self.analysed,
+                    group.members,
+                    holding[name.label],
+                    choice.found.keywords,
+                    choice.group,
+                )
+                if len(kept) < len(group.members):
+                    if len(kept) < least or self.settings.method == "cliques":
+                        name = None  # a pseudo-clique is whole or nothing
+                    else:
+                        group = group.among(kept)
+            if name:
+                coverage = np.count_nonzero(holding[name.label][group.members]) / len(group.members)
+                named[number] = _Named(group, name, coverage, choice)
+            elif self.settings.method == "cliques" or self.analysed.embeddings is not None:
+                name = Name(self.rules.take_placeholder(number + 1), [], {})
+                named[number] = _Named(group, name, 0, choice)
+        return named
 
-    def _named(self, groups: list[Group], parents: list[int], first: int = 0) -> dict[int, Cluster]:
-        """The groups from `first` on, by number, less those that are too small or have no name."""
+    def _clusters(self, named: list[_Named]) -> list[Cluster]:
         analysed, settings = self.analysed, self.settings
-        wanted = [
-            n for n in range(first, len(groups)) if len(groups[n].members) >= settings.min_size
-        ]
-        if not wanted:
-            return {}
-        members = [group.members for group in groups]
-        names, found = [groups[number].name for number in wanted], None
-        if not any(names):
-            found = find_candidates(analysed, members, parents, self.rules)
-            names = name_groups(analysed, found, wanted, self.rules)
-        # Otherwise a group that shares no word is dropped: nobody could see why it is one.
-        if settings.method == "cliques" or analysed.embeddings is not None:
-            names = [
-                name or Name(self.rules.take_placeholder(n + 1), [], {})
-                for n, name in zip(wanted, names, strict=True)
-            ]
-        named = {number: name for number, name in zip(wanted, names, strict=True) if name}
-
-        if settings.explain:
-            if not (found and found.read_all):
-                found = find_candidates(analysed, members, parents, self.rules, read_all=True)
-            shared = shared_phrases(analysed, found, named, self.rules)
-        extras = enrich(analysed, [members[n] for n in named], [*named.values()], settings)
+        members = [each.group.members for each in named]
+        extras = enrich(analysed, members, [each.name for each in named], settings)
         extras = [
-            replace(extra, links=[*dict.fromkeys(groups[number].links + extra.links)])
-            for number, extra in zip(named, extras, strict=True)
+            replace(extra, links=[*dict.fromkeys(each.group.links + extra.links)])
+            if each.group.links
+            else extra
+            for each, extra in zip(named, extras, strict=True)
         ]
         if self.rules.discreet:
             extras = discreet_enrichments(analysed.terms, extras)
-        clusters = {}
-        for (number, name), extra in zip(named.items(), extras, strict=True):
-            group = groups[number]
-            hits = group.members.tolist()
-            clusters[number] = Cluster(
-                id=self.new_id(name.label),
-                label=name.label,
-                score=float(f"{group.score:.5g}"),
-                ids=[self.ids[hit] for hit in hits],
-                ranks=(group.members + 1).tolist(),
-                core=[self.ids[hit] for hit in group.core.tolist()],
-                core_ranks=(group.core + 1).tolist(),
-                phrases=name.phrases,
-                synonyms=extra.synonyms,
-                broader=extra.broader,
-                indices=[self.indices[hit] for hit in hits],
-                explanation=Explanation(shared[number], extra.links) if settings.explain else None,
-            )
-        return clusters
+        explanations: Sequence[Explanation | None] = [None] * len(named)
+        if settings.explain:
+            shared = shared_phrases(analysed, [e.choice for e in named if e.choice], members)
+            explanations = [*map(Explanation, shared, (extra.links for extra in extras))]
+        return [*map(self._cluster, named, extras, explanations)]
+
+    def _cluster(self, named: _Named, extra: Enrichment, why: Explanation | None) -> Cluster:
+        group, name, hits = named.group, named.name, named.group.members.tolist()
+        return Cluster(
+            id=self.new_id(name.label),
+            label=name.label,
+            coverage=round(float(named.coverage), 3),
+            score=float(f"{group.score:.5g}"),
+            ids=[self.ids[hit] for hit in hits],
+            ranks=(group.members + 1).tolist(),
+            core=[self.ids[hit] for hit in group.core.tolist()],
+            core_ranks=(group.core + 1).tolist(),
+            phrases=name.phrases,
+            synonyms=extra.synonyms,
+            broader=extra.broader,
+            indices=[self.indices[hit] for hit in hits],
+            explanation=why,
+        )
 
     def new_id(self, label: str) -> str:
         """Labels differ, but their short hashes might not."""
@@ -115,3 +162,7 @@ class Naming:
             digest.update(b"+")
         self._taken_ids.add(id_)
         return id_
+
+
+def _name(choice: Choice | None, any_spelling: bool = False) -> Name | None:
+    return choice and replace(choice, any_spelling=any_spelling, _parts={}).name()

@@ -24,6 +24,10 @@ class Roles:
 def word_roles(analysed: AnalysedHits, terms: Ints, rules: LabelRules) -> Roles:
     """A name, or a word that WordNet lacks, is taken for a noun unless it is weak."""
     weak = rules.weak(terms)
+    if analysed.terms.language == "german":  # which writes its nouns with a capital
+        every, capital = analysed.terms.term, analysed.terms.tokens.capital
+        noun = np.bincount(every, capital).take(terms) / np.bincount(every).take(terms)
+        return Roles(weak, noun * ~weak, 1 - noun * ~weak)
     if not (lexicon := analysed.classes.lexicon):
         return Roles(weak, 1.0 - weak, 1.0 * weak)
     uses = analysed.terms.apply(_uses(lexicon), terms, _USES)

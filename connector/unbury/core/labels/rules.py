@@ -1,17 +1,24 @@
 """Decides which phrase may be a label, and how it is spelt."""
 
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.labels.attachments import Attachments
+from unbury.core.labels.coverage import JOINT
+from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.text.characters import HIRAGANA
-from unbury.core.text.matching import contains, is_shared_spelling
+from unbury.core.text.language import stem
+from unbury.core.text.matching import contains
 from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
 
 _DENIED = -2  # stands for a negation among a label's terms
@@ -20,16 +27,30 @@ _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of ch
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
 
 
-class LabelRules:
-    """Hands out one result's labels: none banned, none twice, none that only repeats the query.
+@dataclass(frozen=True)
+class Part:
+    """A phrase that may be a label, or one of a label's parts."""
 
-    If `discreet`, it also hands out no spelling that only one hit has.
+    text: str
+    terms: list[int]  # its content terms
+    meaning: frozenset[int]  # those that are not the query's, and _DENIED
+
+    @property
+    def is_denied(self) -> bool:
+        return _DENIED in self.meaning
+
+
+class LabelRules:
+    """Hands out one result's labels: none banned, none twice, none that says nothing.
+
+    Each is in a spelling that two hits have. `discreet` says that there is no exception to that.
     """
 
     def __init__(
         self, analysed: AnalysedHits, banned: Sequence[str], discreet: bool = False
     ) -> None:
         self.discreet = discreet
+        self.spellings = SharedSpellings(analysed.terms.tokens)
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
         self._attachments = Attachments(terms)
@@ -55,26 +76,26 @@ class LabelRules:
         weak &= ~self._is_bound.take(numbers)
         return weak
 
-    def may_quote(self, spelling: str) -> bool:
-        return not self.discreet or is_shared_spelling(self._terms.tokens, spelling)
-
-    def is_denied(self, occurrences: Ints, size: int) -> bool:
-        return _DENIED in self._read(occurrences, size)[1]
-
-    def content_terms(self, first: int, size: int) -> list[int]:
-        return [self._term[token] for token in range(first, first + size) if self._content[token]]
-
-    def offer(self, occurrences: Ints, size: int) -> str | None:
-        """The phrase's spelling; None if it holds something banned or says nothing."""
-        return self._read(occurrences, size)[0]
-
-    def take(self, occurrences: Ints, size: int) -> str | None:
-        """The same, and None if it has been taken. It is taken from then on."""
-        label, meaning = self._read(occurrences, size)
-        if not label or meaning in self._taken or label.casefold() in self._taken:
+    def offer(self, occurrences: Ints, size: int, any_spelling: bool = False) -> Part | None:
+        """None if the phrase holds something banned or says nothing."""
+        if not (spelt := self._commonest(occurrences[:_SPELLINGS], size, any_spelling)):
             return None
-        self._taken |= {meaning, label.casefold()}
-        return label
+        text, first, size, is_denied = spelt
+        terms = [self._term[token] for token in range(first, first + size) if self._content[token]]
+        meaning = frozenset(terms) - self._query
+        is_acronym = len(text) <= 3 and text.isupper()  # "EU" is a Portuguese pronoun too
+        says_nothing = all(map(self.is_empty, meaning)) and not is_acronym
+        if not meaning or says_nothing or self._is_banned(first, size):
+            return None
+        return Part(text, terms, meaning | {_DENIED} if is_denied else meaning)
+
+    def is_free(self, *parts: Part) -> bool:
+        return self._taken.isdisjoint(_marks(parts))
+
+    def take(self, *parts: Part) -> str:
+        """The label of these parts. It is taken from then on."""
+        self._taken.update(_marks(parts))
+        return JOINT.join(part.text for part in parts)
 
     def reserve(self, labels: Sequence[str]) -> None:
         """Takes labels that were given out before, in any inflection."""
@@ -96,23 +117,20 @@ class LabelRules:
         self._taken.add(f"group {number}")
         return f"Group {number}"
 
-    def _read(self, occurrences: Ints, size: int) -> tuple[str | None, frozenset[int]]:
-        if not (spelt := self._commonest(occurrences[:_SPELLINGS], size)):
-            return None, frozenset()
-        label, first, size, is_denied = spelt
-        meaning = frozenset(self.content_terms(first, size)) - self._query
-        words = [self._terms.words[term] for term in meaning]
-        is_acronym = len(label) <= 3 and label.isupper()  # "EU" is a Portuguese pronoun too
-        says_nothing = all(any(word in empty for empty in self._empty) for word in words)
-        if not meaning or (says_nothing and not is_acronym) or self._is_banned(first, size):
-            return None, meaning
-        return label, meaning | {_DENIED} if is_denied else meaning
+    def is_empty(self, term: int) -> bool:
+        """Whether the term alone says nothing of a subject."""
+        word = self._terms.words[term]
+        if any(word in empty for empty in self._empty):
+            return True
+        return not self._is_bound[term] and _is_vague(word, self._terms.language)
 
     def _is_banned(self, first: int, size: int) -> bool:
         words = self._terms.term[first : first + size].tolist()
         return any(contains(words, phrase) for phrase in self._banned)
 
-    def _commonest(self, occurrences: Ints, size: int) -> tuple[str, int, int, bool] | None:
+    def _commonest(
+        self, occurrences: Ints, size: int, any_spelling: bool
+    ) -> tuple[str, int, int, bool] | None:
         """The phrase as most hits spell it, its first token and size there, and if it is denied."""
         tokens = self._terms.tokens
         spans = [(first, first + size - 1) for first in occurrences.tolist()]
@@ -126,11 +144,13 @@ class LabelRules:
             commonest.sort(key=lambda each: " " not in each)  # "rail strike" before "RailStrike"
         if self._terms.language == "hebrew" and 2 * spellings.count(commonest[0]) <= len(spans):
             commonest.sort(key=len)  # without a prefix that most hits lack
-        if not (spelling := next(filter(self.may_quote, commonest), None)):
-            return None
-        first, last = spans[spellings.index(spelling)]
-        spelling = _HALF_SYLLABLE.sub("", spelling) if tokens.paired else spelling
-        return " ".join(spelling.split()), first, last - first + 1, is_denied
+        for spelling in commonest:
+            is_shared = spellings.count(spelling) >= 2
+            if shown := spelling if is_shared or any_spelling else self.spellings.of(spelling):
+                first, last = spans[spellings.index(spelling)]
+                shown = _HALF_SYLLABLE.sub("", shown) if tokens.paired else shown
+                return " ".join(shown.split()), first, last - first + 1, is_denied
+        return None
 
     def _complete(self, ends: Ints, step: int) -> Ints:
         """Character pairs know no word ends, so go on for as long as most occurrences agree."""
@@ -145,3 +165,20 @@ class LabelRules:
                 break
             ends = np.where(overlaps & (term[beside] == votes[0][0]), beside, ends)
         return ends
+
+
+def _marks(parts: Sequence[Part]) -> tuple[frozenset[int], str]:
+    """Two labels are the same if either of these is."""
+    meaning = frozenset(term for part in parts for term in part.meaning)
+    return meaning, JOINT.join(part.text for part in parts).casefold()
+
+
+@lru_cache(20_000)
+def _is_vague(word: str, language: str) -> bool:
+    return stem([word], language)[0] in _vague_stems(language)
+
+
+@cache
+def _vague_stems(language: str) -> frozenset[str]:
+    listed = tomllib.loads(Path(__file__).with_name("vague.toml").read_text("utf-8"))
+    return frozenset(stem(listed.get(language, "").split(), language))

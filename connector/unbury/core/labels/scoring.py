@@ -1,68 +1,55 @@
-"""Names groups of hits by a phrase that is typical of each and rare elsewhere."""
+"""Scores the phrases that are typical of each group of hits and rare elsewhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, best_in_each, spans
-from unbury.core.groups import Name
+from unbury.core.arrays import Flags, Floats, Ints, Keys, best_in_each, spans
 from unbury.core.labels.keywords import Keywords, find_keywords
 from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 
-_READ = 64  # members of each group whose words are counted
+_READ = 64  # members of each group whose words are counted: one for each bit of a number
 _CANDIDATES = 30
-_RUNNERS_UP = 3
-# Each anchor is tried as the start and as the end of a phrase of every size.
-_SIZES = np.array([*range(1, MAX_WORDS + 1), *range(2, MAX_WORDS + 1)])
-_SHIFTS = np.array([0] * MAX_WORDS + [*range(1, MAX_WORDS)])
+# Each anchor is tried as the start and as the end of a phrase of every size but 1.
+_SIZES = np.array([*range(2, MAX_WORDS + 1)] * 2)
+_SHIFTS = np.array([0] * (MAX_WORDS - 1) + [*range(1, MAX_WORDS)])
 _EARLIER = np.tri(MAX_WORDS, k=-1, dtype=bool)
 
 
 @dataclass(frozen=True)
 class Candidates:
     phrases: Phrases
-    scores: Floats
+    scores: list[float]
+    holders: list[int]  # a bit for each member read that has all the phrase's words
     ranked: list[list[int]]  # each group's phrases, best first
-    read_all: bool  # so that the phrases' df is that among all members
-
-
-def name_groups(
-    analysed: AnalysedHits, found: Candidates, numbers: Sequence[int], rules: LabelRules
-) -> list[Name | None]:
-    """A name for each of these groups, or None if its members share no phrase that may be a label.
-
-    Earlier groups choose first.
-    """
-    return [_choose(analysed, found, found.ranked[number], rules) for number in numbers]
+    keywords: Keywords
 
 
 def find_candidates(
-    analysed: AnalysedHits,
-    groups: Sequence[Ints],
-    parents: Sequence[int],
-    rules: LabelRules,
-    read_all: bool = False,
+    analysed: AnalysedHits, groups: Sequence[Ints], parents: Sequence[int], rules: LabelRules
 ) -> Candidates:
     """Sets each group against its parent, or against all hits where that is -1."""
-    members = sum(map(len, groups))
-    if not read_all and len(analysed.distinct) < len(analysed.original):
+    is_small = np.array([len(members) < analysed.tuning.small_group for members in groups])
+    if len(analysed.distinct) < len(analysed.original):
         groups = [_without_copies(analysed, group) for group in groups]
-    keywords = find_keywords(analysed, groups, parents, rules, members if read_all else _READ)
+    keywords = find_keywords(analysed, groups, parents, rules, _READ)
     phrases = _phrases(analysed, keywords)
-    scores = _meaning(analysed, phrases, keywords) * _form(analysed, phrases)
-    scores *= _grammar(analysed, phrases, rules)
+    holders = _holders(analysed, phrases, keywords.read)
+    scores = _meaning(analysed, phrases, keywords, np.bitwise_count(holders))
+    scores *= _form(analysed, phrases) * _grammar(analysed, phrases, rules)
     scores *= ~_has_rare_number(analysed, phrases, keywords)
+    scores *= ~(is_small.take(phrases.owner) & _may_be_chance(analysed, phrases, keywords))
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
+    best = best[scores.take(best) > 0]
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
-    ranked = best.tolist()
-    read_all = sum(map(len, keywords.read)) == members
-    return Candidates(phrases, scores, [ranked[a:b] for a, b in pairwise(bounds)], read_all)
+    ranked = [best[start:end].tolist() for start, end in pairwise(bounds)]
+    return Candidates(phrases, scores.tolist(), holders.tolist(), ranked, keywords)
 
 
 def _without_copies(analysed: AnalysedHits, members: Ints) -> Ints:
@@ -71,26 +58,57 @@ def _without_copies(analysed: AnalysedHits, members: Ints) -> Ints:
 
 
 def _phrases(analysed: AnalysedHits, keywords: Keywords) -> Phrases:
-    """The phrases that start or end with one of their group's best keywords."""
+    """The keywords, and the phrases that start or end with one of their group's best."""
     terms, classes = analysed.terms, analysed.classes.of_token
     tokens, lengths = spans(terms.tokens.bounds, np.concatenate(keywords.read))
     owner = np.arange(len(keywords.read)).repeat([*map(len, keywords.read)]).repeat(lengths)
-    anchors = keywords.is_anchor.take(keywords.number(owner, classes.take(tokens))).nonzero()[0]
-    first = (tokens.take(anchors) - _SHIFTS[:, None]).ravel()
-    size, owner = _SIZES.repeat(len(anchors)), np.tile(owner.take(anchors), len(_SIZES))
+    numbers = keywords.number(owner, classes.take(tokens))
+    words, anchors = numbers.nonzero()[0], keywords.is_anchor.take(numbers).nonzero()[0]
+    first = np.append(tokens.take(words), tokens.take(anchors) - _SHIFTS[:, None])
+    size = np.append(np.ones_like(words), _SIZES.repeat(len(anchors)))
+    owner = np.concatenate([owner.take(words), *[owner.take(anchors)] * len(_SIZES)])
     return find_phrases(terms, classes, first, size, owner)
 
 
-def _meaning(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Floats:
-    """The sum of its words' scores, each less as the phrase is rarer than the word."""
+def _holders(analysed: AnalysedHits, phrases: Phrases, read: list[Ints]) -> Keys:
+    """For each phrase, a bit for each of its group's members that has all its content words."""
+    counts, tokens = analysed.classes.counts, phrases.tokens()
+    tokens = np.where(analysed.terms.content.take(tokens), tokens, tokens[:, :1])
+    words = analysed.classes.of_token.take(tokens)
+    is_used = np.bincount(words.ravel(), minlength=counts.shape[1]) > 0
+    columns = is_used.cumsum() * is_used  # column 0 takes all other classes
+    width = columns.max(initial=0) + 1
+    at, lengths = spans(counts.indptr, np.concatenate(read))
+    rows = np.arange(len(read)).repeat([*map(len, read)])
+    bits = np.uint64(1) << (np.arange(len(rows)) - rows.searchsorted(rows)).astype(np.uint64)
+    table = np.zeros(len(read) * width, np.uint64)
+    cells = (rows * width).repeat(lengths) + columns.take(counts.indices.take(at))
+    np.add.at(table, cells, bits.repeat(lengths))
+    held: Keys = np.bitwise_and.reduce(table.take(phrases.owner * width + columns.take(words.T)))
+    return held
+
+
+def _meaning(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords, held: Ints) -> Floats:
+    """The sum of its words' scores, each less as fewer members hold the phrase than the word."""
     tuning, terms = analysed.tuning, analysed.classes.of_token.take(phrases.tokens())
     words = keywords.number(phrases.owner[:, None], terms)
-    coverage = np.minimum(phrases.df[:, None] / keywords.df.take(words), 1)
-    parts = keywords.scores.take(words) * coverage**tuning.coverage_power
+    kept = np.minimum(held[:, None] / keywords.df.take(words), 1)
+    parts = keywords.scores.take(words) * kept**tuning.coverage_power
     parts *= ~((words[:, :, None] == words[:, None, :]) & _EARLIER).any(axis=2)  # each counts once
     has_query = analysed.in_query.take(terms).any(axis=1)
     scores: Floats = parts.sum(axis=1) * (1 + tuning.query_gain * has_query)
+    scores *= (phrases.df / held) ** tuning.literal_power
     return scores
+
+
+def _may_be_chance(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Flags:
+    """A few hits must share a telling word, or a phrase with two of their keywords or the query."""
+    terms = analysed.classes.of_token.take(phrases.tokens())
+    words = keywords.number(phrases.owner[:, None], terms)
+    is_phrase = (phrases.size > 1) & ((words > 0) | analysed.in_query.take(terms))[:, [0, -1]].all(
+        axis=1
+    )
+    return np.asarray(~is_phrase & ~keywords.is_telling.take(words).any(axis=1))
 
 
 def _has_rare_number(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Flags:
@@ -143,48 +161,3 @@ def _form(analysed: AnalysedHits, phrases: Phrases) -> Floats:
     cut_off |= script == HIRAGANA  # which mostly spells endings
     form *= 1 - tuning.cut_off_loss * cut_off
     return form
-
-
-def _choose(
-    analysed: AnalysedHits, found: Candidates, ranked: list[int], rules: LabelRules
-) -> Name | None:
-    def with_runners_up(label: str, best: float, start: int) -> dict[str, float]:
-        phrases, least = {label: 1.0}, analysed.tuning.runner_up_share * best
-        rest = islice(_usable(analysed, found, ranked), start, start + _RUNNERS_UP)
-        for score, occurrences, size in rest:
-            if score >= least and (text := rules.offer(occurrences, size)):
-                phrases.setdefault(text, round(score / best, 3))
-        return phrases
-
-    for place, (score, occurrences, size) in enumerate(_usable(analysed, found, ranked)):
-        if label := rules.take(occurrences, size):
-            terms = rules.content_terms(occurrences.item(0), size)
-            terms = [] if rules.is_denied(occurrences, size) else terms  # it has no synonyms
-            return Name(label, terms, with_runners_up(label, score, place + 1))
-    return None
-
-
-def _usable(
-    analysed: AnalysedHits, found: Candidates, ranked: list[int]
-) -> Iterator[tuple[float, Ints, int]]:
-    """The score, occurrences and size of each of these phrases."""
-    for phrase in ranked:
-        score, size = found.scores.item(phrase), found.phrases.size.item(phrase)
-        occurrences = found.phrases.occurrences(phrase)
-        if analysed.classes.own:
-            occurrences = _uncut(analysed, occurrences, size)
-        if score > 0 and len(occurrences):
-            yield score, occurrences, size
-
-
-def _uncut(analysed: AnalysedHits, occurrences: Ints, size: int) -> Ints:
-    """Those that cut no synonym of several words in two, as "New" does where it counts as "NYC"."""
-    classes = analysed.classes
-
-    def is_inside(token: Ints) -> Flags:
-        pair = np.minimum([token - 1, token], len(classes.of_token) - 1)
-        rewritten = classes.of_token[pair] != classes.of_term[classes.terms.term[pair]]
-        inside: Flags = rewritten.all(axis=0) & classes.terms.tokens.joined[pair[1]]
-        return inside & (token < len(classes.of_token))
-
-    return occurrences[~is_inside(occurrences) & ~is_inside(occurrences + size)]

@@ -1,6 +1,5 @@
 """Whether a text holds a phrase: by whole words, in any inflection, across no punctuation."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from unbury.core.arrays import Ints
 from unbury.core.text.terms import Terms
-from unbury.core.text.tokens import Tokens
 from unbury.core.text.vocabulary import stems_of
 from unbury.core.text.words import tokenize_in
 
@@ -40,19 +38,6 @@ class Concordance:
     def hits(self, phrase: Sequence[int]) -> Ints:
         """Those that hold these terms in a row, ascending."""
         return np.unique(self._terms.tokens.hit.take(self.occurrences(phrase)))
-
-
-def is_shared_spelling(tokens: Tokens, spelling: str) -> bool:
-    """Whether two hits have these very characters, from a word's start to a word's end."""
-    text, seen, at = tokens.text, 0, 0
-    starts, ends = tokens.start.data, tokens.end.data
-    while spelling and seen < 2 and (at := text.find(spelling, at)) >= 0:
-        first, last = bisect_left(starts, at), bisect_left(ends, at + len(spelling))
-        if first <= last < len(ends) and (starts[first], ends[last]) == (at, at + len(spelling)):
-            seen, at = seen + 1, tokens.offsets.item(tokens.hit.item(first) + 1)
-        else:
-            at += 1
-    return seen == 2
 
 
 def phrase_stems(phrases: Sequence[str], language: str) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from time import perf_counter
 
+from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import find
 from unbury.core.space.model import Space
 from unbury.core.text.language import named
@@ -58,6 +59,7 @@ def search_with_clusters(
 
     specs = request.field_mapping
     fields = [spec.partition(".")[2] for spec in (*specs["title"], *specs["content"])]
+    vectors = options.vector_field if request.vector_field is None else request.vector_field
     parts = []
     for name, ranks in _by_language(hits, specs["language"], language).items():
         stop_if_abandoned()
@@ -65,6 +67,7 @@ def search_with_clusters(
         documents = [_document(hits[rank - 1], specs) for rank in ranks]
         chosen = settings | {"language": name, "fields": ("title", "text")}
         chosen["search_fields"] = caller.search_fields(index, fields)
+        chosen["vectors"] = read_embeddings([hits[rank - 1] for rank in ranks], vectors or None)
         result = cluster_in_turn(documents, request.query_hint, space, chosen)
         if request.count:
             result = _counted(result, caller, index, request, params)
@@ -165,7 +168,7 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
             "broader": found.broader,
             "explanation": why and {"phrases": why.phrases, "wordnet": why.wordnet},
         }
-        return own | _held(extras)
+        return own | {"coverage": found.coverage} | _held(extras)
 
     clusters = [topic(found, part) for part in parts for found in part.result.clusters]
     if sum(bool(part.result.clusters) for part in parts) > 1:

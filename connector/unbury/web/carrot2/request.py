@@ -22,7 +22,7 @@ SPEC_KINDS = ("_source", "highlight", "fields")
 ROLES = ("title", "content", "language")
 
 _POST_PARAMS = {"human", "error_trace", "typed_keys", "rest_total_hits_as_int"}
-_GET_OPTIONS = ("query_hint", "algorithm", "max_hits", "language")
+_GET_OPTIONS = ("query_hint", "algorithm", "max_hits", "language", "vector_field")
 FORMAT_PARAMS = ("pretty", "filter_path")
 GET_PARAMS = (
     "q",
@@ -51,6 +51,11 @@ class ClusteringRequest(BaseModel):
     create_ungrouped: StrictBool = Field(False, description="Append a cluster of the leftovers.")
     count: StrictBool = Field(False, description="Count each cluster among all the matches.")
     language: str | None = Field(None, description="Of hits that give none, such as `German`.")
+    vector_field: str | None = Field(
+        None,
+        max_length=MAX_NAME_CHARS,
+        description="Added: a path in `_source` with each hit's embedding; empty for none.",
+    )
     attributes: dict[str, Any] = Field(
         {}, description="Carrot2's attributes, or unbury's settings."
     )
@@ -60,6 +65,8 @@ class ClusteringRequest(BaseModel):
     def _known_roles(cls, mapping: object) -> object:
         if not isinstance(mapping, dict):
             return mapping
+        if any(role.lower().startswith(("vector", "embedding")) for role in mapping):
+            raise InputError("field_mapping takes no vectors. Name their field in vector_field.")
         found = {role: mapping.get(role, mapping.get(role.upper())) for role in ROLES}
         return {role: [] if specs is None else specs for role, specs in found.items()}
 
@@ -107,6 +114,9 @@ def from_get(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest,
 
 
 def _validated(given: dict[str, Any]) -> ClusteringRequest:
+    attributes = given.get("attributes")
+    if isinstance(attributes, dict) and "vector_field" in attributes:  # where other settings go
+        given.setdefault("vector_field", attributes.pop("vector_field"))
     try:
         request = ClusteringRequest.model_validate(
             {k: v for k, v in given.items() if v is not None}

@@ -22,6 +22,9 @@ class ReplyCluster(TypedDict):
     indices: NotRequired[
         Annotated[list[str], Field(description="Added: each document's index, if hits span two.")]
     ]
+    coverage: NotRequired[
+        Annotated[float, Field(description="Added: the share of its hits that hold the label.")]
+    ]
     core: NotRequired[Annotated[list[str], Field(description="Added: the hits that it grew from.")]]
     filter: NotRequired[
         Annotated[dict[str, Any], Field(description="Added: query DSL for them and their like.")]

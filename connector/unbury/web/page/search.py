@@ -88,6 +88,7 @@ def _opened(caller: Caller, params: Mapping[str, str], options: Options) -> tupl
         checked_index(params.get("index", "").strip()),
         query,
         size=options.checked_size(params.get("size") or min(Job.size, options.max_size)),
+        vector_field=options.vector_field,
         settings=replace(options.settings, method=method, explain=True),
     )
     try:

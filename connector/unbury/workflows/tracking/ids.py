@@ -13,7 +13,7 @@ from unbury.opensearch.store.records import TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Found
 from unbury.workflows.tracking.changes import homes_of, merged_into
-from unbury.workflows.tracking.labels import keep_labels
+from unbury.workflows.tracking.labels import coverages, keep_labels
 
 _SAME_TOPIC = 0.3  # the least likeness at which a cluster inherits an ID
 _PHRASE_WEIGHT = 0.6  # beside 1 for the members, so phrases alone can carry a topic over
@@ -43,6 +43,8 @@ def carry_over(
         topics.append(structs.replace(fresh[place], id=key, label=label, first_seen=first_seen))
         children = [replace(child, id=_unused(child.id, taken)) for child in cluster.children]
         renamed.append(replace(cluster, id=key, label=pins.get(key, label), children=children))
+    shares = coverages(found, [cluster.label for cluster in renamed])
+    renamed = [replace(c, coverage=share) for c, share in zip(renamed, shares, strict=True)]
     result = replace(found.result, clusters=renamed)
     return replace(found, result=result), topics + _remembered(before, topics, pins)
 

@@ -1,10 +1,18 @@
 """A topic keeps its label unless a clearly better one appears."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from unbury.core.hits.holding import ranks_holding, shared_spellings
+from unbury.core.arrays import Flags
+from unbury.core.hits.documents import read_texts
+from unbury.core.labels.coverage import JOINT, holders
+from unbury.core.labels.spellings import SharedSpellings
+from unbury.core.lexicon.classes import SynonymClasses, find_classes
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
+from unbury.core.tuning import TUNING
 from unbury.results import Cluster
+from unbury.settings import Settings
 from unbury.workflows.report import Found
 
 _STILL_GOOD = 0.5  # an old label stays while it scores this share of the best one
@@ -32,39 +40,64 @@ def keep_labels(
         cluster = clusters[place]
         choices = (cluster.label, *sorted(cluster.phrases, key=lambda text: -cluster.phrases[text]))
         free = (label for label in choices if label.casefold() not in used)
-        labels[place] = next(free, f"{cluster.label} ({cluster.id})")
+        true = (label for label in free if label == cluster.label or judge.is_true(label, cluster))
+        labels[place] = next(true, f"{cluster.label} ({cluster.id})")
         used.add(labels[place].casefold())
     return labels
 
 
+def coverages(found: Found, shown: Sequence[str]) -> list[float]:
+    """Of the labels that the clusters are shown under, which may be kept or pinned ones."""
+    judge, clusters = _Judge(found, shown, same_rules=True), found.result.clusters
+    return [round(judge.coverage(*pair), 3) for pair in zip(shown, clusters, strict=True)]
+
+
 class _Judge:
-    def __init__(self, found: Found, former: list[str], same_rules: bool) -> None:
-        self.found, self.former, self.same_rules = found, former, same_rules
+    def __init__(self, found: Found, labels: Sequence[str], same_rules: bool) -> None:
+        self.found, self.labels, self.same_rules = found, labels, same_rules
 
     def still_good(self, label: str, cluster: Cluster) -> bool:
         """A cluster lists only its few best candidates. Any other label is tried on the hits."""
-        if label not in cluster.phrases and label not in self._shared:
+        if label == cluster.label:
+            return True
+        if not self.is_true(label, cluster):
             return False
         scores = {text.casefold(): score for text, score in cluster.phrases.items()}
         if scores.get(label.casefold(), 0) >= _STILL_GOOD:
             return True
-        if not self.same_rules or not (fit := self._fit(label, cluster)):
-            return False
-        return fit >= _STILL_GOOD * self._fit(cluster.label, cluster)
+        fit, best = self._fit(label, cluster), self._fit(cluster.label, cluster)
+        return self.same_rules and fit >= _STILL_GOOD * best
+
+    def is_true(self, label: str, cluster: Cluster) -> bool:
+        """Most members hold it, and no part has few of them or the spelling of a single hit."""
+        parts, spellings = label.split(JOINT), SharedSpellings(self._classes.terms.tokens)
+        least = max(2, TUNING.least_part_share / 2 * len(cluster.ranks))
+        return self.coverage(label, cluster) >= TUNING.least_coverage and all(
+            spellings.of(part) == part and self._inside(part, cluster) >= least for part in parts
+        )
+
+    def coverage(self, label: str, cluster: Cluster) -> float:
+        if label == cluster.label:
+            return cluster.coverage
+        return self._inside(label, cluster) / len(cluster.ranks)
 
     def _fit(self, label: str, cluster: Cluster) -> float:
         """How well the hits that hold the label coincide with the cluster: their F1."""
-        holding = self._holding[label]
-        inside = len(holding.intersection(cluster.ranks))
-        return 2 * inside / (len(holding) + len(cluster.ranks)) if inside >= 2 else 0
+        holding = int(self._holding[label].sum())
+        return 2 * self._inside(label, cluster) / (holding + len(cluster.ranks))
+
+    def _inside(self, label: str, cluster: Cluster) -> int:
+        return int(self._holding[label][[rank - 1 for rank in cluster.ranks]].sum())
 
     @cached_property
-    def _shared(self) -> set[str]:
+    def _classes(self) -> SynonymClasses:
         found = self.found
-        return shared_spellings(self.former, found.hits, found.fields, found.result.language)
+        terms = analyse(read_texts(found.hits, found.fields).texts, bare(found.result.language))
+        return find_classes(terms, Settings(wordnet=False))
 
     @cached_property
-    def _holding(self) -> dict[str, set[int]]:
-        found = self.found
-        labels = self.former + [cluster.label for cluster in found.result.clusters]
-        return ranks_holding(labels, found.hits, found.fields, found.result.language)
+    def _holding(self) -> dict[str, Flags]:
+        labels = [*self.labels, *(part for label in self.labels for part in label.split(JOINT))]
+        for cluster in self.found.result.clusters:
+            labels += [cluster.label, *cluster.phrases]
+        return dict(zip(labels, holders(self._classes, labels), strict=True))

@@ -100,17 +100,19 @@ def _choose(
         if concept in chosen or not free[row] or score < 0.01:
             continue
         occurrences, size = candidates.occurrences[row], candidates.sizes[row]
-        if label := rules.take(occurrences, size):
+        part = rules.offer(occurrences, size)
+        part = part or rules.offer(occurrences, size, any_spelling=not rules.discreet)
+        if part and rules.is_free(part):
+            label = rules.take(part)
             rivals = zip(
                 tried_rows[concept].tolist(), (scores[concept] / score).tolist(), strict=True
             )
             phrases = {label: 1.0}
             for rival, share in rivals:
                 first, length = candidates.occurrences[rival], candidates.sizes[rival]
-                if alike[row, rival] and (text := rules.offer(first, length)):
-                    phrases.setdefault(text, round(min(share, 1), 3))
-            terms = rules.content_terms(int(occurrences[0]), size)
-            chosen[concept] = row, score, Name(label, terms, phrases)
+                if alike[row, rival] and (other := rules.offer(first, length)):
+                    phrases.setdefault(other.text, round(min(share, 1), 3))
+            chosen[concept] = row, score, Name(label, part.terms, phrases)
             free &= ~alike[row]
     return list(chosen.values())
 

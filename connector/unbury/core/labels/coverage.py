@@ -1,0 +1,63 @@
+"""Which hits a label is true of: those that hold all the words of one of its parts."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
+
+import numpy as np
+
+from unbury.core.arrays import Flags, Ints
+from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.text.matching import contains
+from unbury.core.text.stop_words import listed, stop_words
+
+JOINT = ", "  # between a label's parts
+_NEGATIONS = listed("negations") | {"t"}  # as in "doesn't"
+
+
+def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
+    """For each label, a flag for each hit.
+
+    Words count in any order and inflection, or by a synonym. Stop words need not be there, but
+    a part that denies something asks for a negation.
+    """
+    terms = classes.terms
+    parts = [*dict.fromkeys(part for label in labels for part in label.split(JOINT))]
+    found = dict(zip(parts, terms.find(parts), strict=True))
+    held = _holders_of_terms(classes, [term for each in found.values() for term in each])
+    stops = stop_words(terms.language)
+
+    def conditions(words: list[int]) -> Iterator[Flags]:
+        for entries in classes.own:
+            if entry := next((e for e in entries if contains(words, [*e.terms])), None):
+                words = [term for term in words if term not in entry.terms]
+                yield _flags(classes, np.concatenate([other.starts for other in entries]))
+        for term in words:
+            if term >= 0 and terms.words[term] in _NEGATIONS:
+                negations = [word in _NEGATIONS for word in terms.words]
+                yield _flags(classes, np.take(negations, terms.term).nonzero()[0])
+            elif term < 0 or terms.df[term] or terms.words[term] not in stops:
+                yield held[term]
+
+    nobody = np.zeros(terms.shape[0], bool)
+    by_part = {part: reduce(and_, [*conditions(found[part])] or [nobody]) for part in parts}
+    return [reduce(or_, (by_part[part] for part in label.split(JOINT))) for label in labels]
+
+
+def _holders_of_terms(classes: SynonymClasses, wanted: list[int]) -> dict[int, Flags]:
+    """Each with its synonyms. No hit holds the term -1."""
+    terms, heads = classes.terms, [classes.of_term[term] for term in wanted if term >= 0]
+    rows = np.zeros(len(terms.words), np.intp)
+    rows[heads] = np.arange(1, len(heads) + 1)
+    rows = rows.take(classes.of_term)
+    of_token = rows.take(terms.term)
+    tokens = of_token.nonzero()[0]
+    table = np.zeros((len(heads) + 1, terms.shape[0]), bool)
+    table[of_token.take(tokens), terms.tokens.hit.take(tokens)] = True
+    return {term: table[rows[term] if term >= 0 else 0] for term in wanted}
+
+
+def _flags(classes: SynonymClasses, tokens: Ints) -> Flags:
+    """The hits of these tokens."""
+    terms = classes.terms
+    return np.bincount(terms.tokens.hit.take(tokens), minlength=terms.shape[0]) > 0
