@@ -5,9 +5,10 @@ import re
 
 import pytest
 from samples import everything, topic_hits
-from unbury.core.hits.holding import shared_spellings
 
 import unbury
+from unbury.core.labels.spellings import SharedSpellings
+from unbury.core.text.words import tokenize_in
 
 TOPICS = {
     "fish": "river trout salmon pike carp angler",
@@ -36,8 +37,8 @@ def quoted(result):
     taken = [word for reason in result.buried_reasons for word in reason.words]
     offered = []
     for cluster in everything(result.clusters):
-        taken += [*cluster.phrases, *cluster.explanation.phrases]
-        taken += [cluster.label] * (not cluster.label.startswith("Group "))
+        taken += [part for phrase in cluster.phrases for part in phrase.split(", ")]
+        taken += cluster.explanation.phrases
         for link in cluster.explanation.wordnet:
             taken += re.split(" = | → ", link.removesuffix(f" → {cluster.broader}"))
         offered += cluster.synonyms
@@ -48,7 +49,7 @@ def quoted(result):
 def test_a_discreet_result_quotes_only_what_two_hits_spell_alike(method):
     def leaks(hits, discreet):
         def holding(phrase):
-            return sum(f" {phrase} " in f" {hit['text']} " for hit in hits)
+            return sum(f" {phrase} ".lower() in f" {hit['text']} ".lower() for hit in hits)
 
         options = {"explain": True, "synonyms": SYNONYMS, "delta": 0.7, "language": "english"}
         taken, offered = quoted(unbury.cluster(hits, method=method, discreet=discreet, **options))
@@ -65,10 +66,23 @@ def test_the_shared_spelling_is_taken_where_there_is_one():
     assert "zebra" in [c.label for c in unbury.cluster(hits, discreet=True).clusters]
 
 
-def test_a_spelling_is_whole_words_in_two_hits():
-    hits = [{"text": "cat cat, big dogs"}, {"text": "category <b>big</b> dogs, Cat"}]
-    asked = ["cat", "Cat", "dog", "dogs", "big dogs", "ig", ""]
-    assert shared_spellings(asked, hits, None, "english") == {"dogs", "big dogs"}
+def test_a_spelling_is_whole_words_in_two_hits_with_the_capitals_that_they_agree_on():
+    texts = ["cat cat, big dogs, iPhone ZeBRA café", "category big dogs, Cat IPHONE ZebrA cafe"]
+    spellings = SharedSpellings(tokenize_in(texts, "english"))
+    shown = {"Cat": "cat", "big dogs": "big dogs", "IPHONE": "iPhone", "ZeBRA": "ZebrA"}
+    assert {asked: spellings.of(asked) for asked in shown} == shown
+    assert not any(map(spellings.of, ["dog", "ig", "category", "café", ""]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_discreet_result_has_the_labels_of_any_other(seed):
+    hits = topic_hits(9, seed, TOPICS)
+    rng = random.Random(seed)
+    for hit in hits:
+        hit["text"] = "".join(c.upper() if rng.random() < 0.3 else c for c in hit["text"])
+    plain, discreet = (unbury.cluster(hits, discreet=each).clusters for each in (False, True))
+    assert plain
+    assert [(c.label, c.ids) for c in discreet] == [(c.label, c.ids) for c in plain]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -166,7 +166,7 @@ class Tuning:
     subject_steps: int = 2  # high: of derivation or topic, from a sense to a subject's noun
     subject_step: float = 0.5  # some: what each leaves of the vote
     subject_name: float = 0.1  # some: what is left of a name's vote in a common sense
-    subject_share: float = 0.12  # high: of all the votes, that the winner needs
+    subject_share: float = 0.11  # high: of all the votes, that the winner needs
     subject_support: float = 0.06  # high: of them, without its best word
     subject_margin: float = 1.6  # high: times the runner-up's
     subject_link: float = 0.5  # low: the weight from which a word is listed as a link

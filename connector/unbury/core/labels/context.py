@@ -57,4 +57,6 @@ def context_words(terms: Terms, groups: Sequence[Ints], tuning: Tuning) -> Conte
     cluster, term = found.group.take(kept), found.term.take(kept)
     words = list(map(terms.words.__getitem__, term.tolist()))
     starts = cluster.searchsorted(np.arange(len(groups) + 1)).tolist()
-    return Context(cluster, term, words, share.take(kept), lead.take(kept), starts, found.read, terms.counts)
+    return Context(
+        cluster, term, words, share.take(kept), lead.take(kept), starts, found.read, terms.counts
+    )

@@ -11,7 +11,7 @@ from unbury.core.text.terms import Terms
 
 
 def discreet_enrichments(terms: Terms, enrichments: Sequence[Enrichment]) -> list[Enrichment]:
-    """A word stays if two hits spell it so, in any case. A synonym also stays if no hit holds it at all."""
+    """A word stays if two hits spell it so, in any case; a synonym also if no hit holds it."""
     offered = [word for each in enrichments for word in each.synonyms]
     concordance, found = Concordance(terms), zip(offered, terms.find(offered), strict=True)
     unheld = {word for word, phrase in found if not len(concordance.occurrences(phrase))}

@@ -12,11 +12,12 @@ from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.labels.broader import Broader, broader_terms
 from unbury.core.labels.context import Context, context_words
-from unbury.core.labels.subject import subject_of
-from unbury.core.lexicon.subjects import subjects
+from unbury.core.labels.subject import subjects_of
+from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.own import Entry
 from unbury.core.lexicon.senses import Reading, read_in_context
+from unbury.core.lexicon.subjects import subjects
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains, phrase_stems
@@ -40,7 +41,7 @@ class _Offer:
 
     synonyms: list[str]
     kinds: list[Broader]
-    subject: Broader | None
+    subjects: list[Broader]
 
 
 def enrich(
@@ -55,7 +56,7 @@ def enrich(
     offers = list(_offers(analysed, joined, context, names))
     phrases = [query, *settings.banned_labels, *(name.label for name in names)]
     for offer in offers:
-        phrases += offer.synonyms + [kind.name for kind in (*offer.kinds, offer.subject) if kind]
+        phrases += offer.synonyms + [kind.name for kind in offer.kinds + offer.subjects]
     stems = phrase_stems(phrases, analysed.terms.language)
 
     def is_new(phrase: str, *said: str) -> bool:
@@ -67,10 +68,12 @@ def enrich(
         distinct = {word.casefold(): word for word in offer.synonyms}.values()
         synonyms = [word for word in distinct if is_new(word, query, name.label)][:_MOST]
         # Whoever asked for "fish" learns nothing from "animal", but a label "Cars" is a "vehicle".
-        useful = takewhile(lambda kind: is_new(kind.name, query), offer.kinds)
+        useful = (
+            kind
+            for offered in (offer.kinds, offer.subjects)
+            for kind in takewhile(lambda kind: is_new(kind.name, query), offered)
+        )
         kind = next((kind for kind in useful if is_new(kind.name, query, name.label)), None)
-        if not kind and offer.subject and is_new(offer.subject.name, query, name.label):
-            kind = offer.subject
         links = _links(classes, joined, members, context, number, kind) if settings.explain else ()
         enrichments.append(Enrichment(synonyms, kind.name if kind else None, [*links]))
     return enrichments
@@ -96,8 +99,14 @@ def _offers(
                 of_label = [Broader(kind, [reading.lemma]) for kind in reading.kinds]
                 # A kidney stone is no body part, whatever its two words are.
                 kinds = of_label if " " in reading.lemma else kinds + of_label
-        subject = lexicon and subject_of(subjects(lexicon, tuning), context, number, are_names, tuning)
-        yield _Offer(synonyms, kinds, subject)
+        about = []
+        if lexicon:
+            about = subjects_of(subjects(lexicon, tuning), context, number, are_names, tuning)
+            # Under the label "film", "movie" is only that word again.
+            known, said = categories(lexicon, tuning), re.findall(r"\w+", fold(name.label))
+            same = {known.names[category] for category in known.meant_by(said)} if kinds else ()
+            kinds = [kind for kind in kinds if kind.name not in same]
+        yield _Offer(synonyms, kinds, about)
 
 
 def _read_label(

@@ -19,9 +19,10 @@ from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.language import stem
 from unbury.core.text.matching import contains
-from unbury.core.text.stop_words import ARTICLES, stop_words, weak_words
+from unbury.core.text.stop_words import ARTICLES, listed, stop_words, weak_words
 
 _DENIED = -2  # stands for a negation among a label's terms
+_PARTICLES = listed("particles")
 _SPELLINGS = 12  # occurrences that vote on a label's spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
@@ -120,7 +121,7 @@ class LabelRules:
     def is_empty(self, term: int) -> bool:
         """Whether the term alone says nothing of a subject."""
         word = self._terms.words[term]
-        if any(word in empty for empty in self._empty):
+        if word in _PARTICLES or any(word in empty for empty in self._empty):
             return True
         return not self._is_bound[term] and _is_vague(word, self._terms.language)
 
@@ -180,5 +181,5 @@ def _is_vague(word: str, language: str) -> bool:
 
 @cache
 def _vague_stems(language: str) -> frozenset[str]:
-    listed = tomllib.loads(Path(__file__).with_name("vague.toml").read_text("utf-8"))
-    return frozenset(stem(listed.get(language, "").split(), language))
+    words = tomllib.loads(Path(__file__).with_name("vague.toml").read_text("utf-8"))
+    return frozenset(stem(words.get(language, "").split(), language))

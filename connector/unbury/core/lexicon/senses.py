@@ -108,7 +108,8 @@ def _synonyms(lexicon: Lexicon, sense: Sense, tuning: Tuning) -> list[str]:
     fit = [
         w
         for w, main in mains.items()
-        if main.synset == sense.synset and main.share >= tuning.main_sense_share
+        if main.synset == sense.synset
+        and main.share >= tuning.main_sense_share
         and not (w.istitle() and sense.lemma.startswith(fold(w)))  # "Fri" is only shorter
     ]
     uses = {word: lexicon.uses(fold(word)).get(sense.synset, 0) for word in fit}

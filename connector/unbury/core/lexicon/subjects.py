@@ -7,6 +7,9 @@ from pathlib import Path
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.tuning import Tuning
 
+# For a topic whose label already says its subject.
+WIDER = dict.fromkeys(("film", "music", "television"), "entertainment")
+
 
 class Subjects:
     """The entries of subjects.toml that a lexicon has."""
@@ -49,7 +52,9 @@ class Subjects:
         entry = lexicon.synset(synset)
         for other in (*entry.related, *entry.hypernyms) if steps else ():
             for subject, nearness in self._reach(other, steps - 1).items():
-                reached[subject] = max(reached.get(subject, 0), nearness * self._tuning.subject_step)
+                reached[subject] = max(
+                    reached.get(subject, 0), nearness * self._tuning.subject_step
+                )
         return reached
 
 
