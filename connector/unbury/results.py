@@ -50,7 +50,8 @@ class Cluster:
     indices: list[str | None] = field(default_factory=list)  # each member's `_index`, if it has one
     filter: dict[str, Any] = field(default_factory=dict)  # query DSL for the members and their like
     count: int | None = None  # with count=True: the query's matches that the filter selects
-    coverage: float = 1.0  # the share of the members that hold the label, or one of its parts
+    # The share of the members that hold the label, or one of its parts. None as for a `Topic`.
+    coverage: float | None = 1.0
 
     @property
     def buried(self) -> list[str]:

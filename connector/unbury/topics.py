@@ -22,6 +22,9 @@ class Topic:
     core: list[str]  # IDs of the pseudo-clique that it grew from
     pinned: bool  # whether the label was set with `pin`
     hidden: bool
+    # The share of a sample of its documents that hold the label. None where that was not measured:
+    # after `pin` or `merge`, and for a category.
+    coverage: float | None = None
 
 
 @dataclass(frozen=True)

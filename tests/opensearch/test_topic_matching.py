@@ -34,20 +34,27 @@ def step(before, *groups, **options):
 
 
 def test_a_label_gives_way_only_to_a_clearly_better_one():
-    _, topics = step([], (range(1, 9), {"Solar": 1}))
-    assert step(topics, (range(2, 10), {"panels": 1, "solar": 0.7}))[0] == [("id-Solar", "Solar")]
-    named, after = step(topics, (range(2, 10), {"panels": 1, "solar": 0.2}))
-    assert named == [("id-Solar", "panels")]
+    _, topics = step([], (range(1, 9), {"NHL": 1}))
+    close, far = ({"games": 1, "nhl": score} for score in (0.7, 0.2))
+    assert step(topics, (range(2, 9), close), same_rules=False)[0] == [("id-NHL", "NHL")]
+    named, after = step(topics, (range(2, 9), far), same_rules=False)
+    assert named == [("id-NHL", "games")]
     assert [(change.kind, change.was) for change in changes(topics, after, {})] == [
-        ("renamed", "Solar")
+        ("renamed", "NHL")
     ]
 
 
-def test_a_label_outside_the_candidates_stays_while_it_fits_the_hits_and_is_allowed():
+def test_a_label_outside_the_candidates_stays_while_it_is_true_and_allowed():
     _, topics = step([], (range(1, 9), {"NHL playoffs": 1}))
-    assert step(topics, (range(2, 10), {"games": 1}))[0][0][1] == "NHL playoffs"
-    assert step(topics, (range(2, 10), {"games": 1}), same_rules=False)[0][0][1] == "games"
-    assert step(topics, (range(5, 14), {"games": 1}))[0][0][1] == "games"
+    (kept,) = carried(topics, (range(2, 9), {"games": 1}))[0].result.clusters
+    assert (kept.label, kept.coverage) == ("NHL playoffs", 0.571)
+    assert step(topics, (range(2, 9), {"games": 1}), same_rules=False)[0][0][1] == "games"
+    assert step(topics, (range(2, 10), {"games": 1}))[0][0][1] == "games"
+
+
+def test_the_coverage_is_that_of_a_pinned_label():
+    found, _ = carried([], (range(1, 11), {"games": 1}), pins={"id-games": "NHL"})
+    assert [(c.label, c.coverage) for c in found.result.clusters] == [("NHL", 0.5)]
 
 
 def test_the_larger_part_keeps_the_id_in_a_merge_and_both_return_after_a_split():

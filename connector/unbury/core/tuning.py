@@ -109,6 +109,7 @@ class Tuning:
     weak_keyword: float = 0.15  # low: what is left of a weak word's score
     not_noun_loss: float = 0.3  # some: for being no noun
     small_group: int = 5  # high: with fewer hits, a group may share a word by chance
+    terse_text: int = 6  # some: terms a hit, up to which a verb may name such a group too
     telling_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
     weak_reason: float = 0.2  # low: what is left of a weak word in a buried hit's reason
     least_reason: float = 0.1  # low: of the best word's weight, to be listed there

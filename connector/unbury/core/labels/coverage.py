@@ -8,11 +8,12 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains
 from unbury.core.text.stop_words import listed, stop_words
 
 JOINT = ", "  # between a label's parts
-_NEGATIONS = listed("negations") | {"t"}  # as in "doesn't"
+_NEGATIONS = listed("negations")
 
 
 def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
@@ -23,25 +24,38 @@ def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
     """
     terms = classes.terms
     parts = [*dict.fromkeys(part for label in labels for part in label.split(JOINT))]
-    found = dict(zip(parts, terms.find(parts), strict=True))
-    held = _holders_of_terms(classes, [term for each in found.values() for term in each])
-    stops = stop_words(terms.language)
+    found = terms.find([_without_small_words(part, terms.language) for part in parts])
+    held = _holders_of_terms(classes, [term for words in found for term in words])
 
-    def conditions(words: list[int]) -> Iterator[Flags]:
+    def conditions(part: str, words: list[int]) -> Iterator[Flags]:
         for entries in classes.own:
-            if entry := next((e for e in entries if contains(words, [*e.terms])), None):
-                words = [term for term in words if term not in entry.terms]
+            if entry := next((e for e in entries if contains(words, e.content)), None):
+                words = [term for term in words if term not in entry.content]
                 yield _flags(classes, np.concatenate([other.starts for other in entries]))
-        for term in words:
-            if term >= 0 and terms.words[term] in _NEGATIONS:
-                negations = [word in _NEGATIONS for word in terms.words]
-                yield _flags(classes, np.take(negations, terms.term).nonzero()[0])
-            elif term < 0 or terms.df[term] or terms.words[term] not in stops:
-                yield held[term]
+        yield from (held[term] for term in words)
+        if words and any(map(_denies, part.split())):
+            negations = [word in _NEGATIONS or word == "t" for word in terms.words]
+            yield _flags(classes, np.take(negations, terms.term).nonzero()[0])
 
     nobody = np.zeros(terms.shape[0], bool)
-    by_part = {part: reduce(and_, [*conditions(found[part])] or [nobody]) for part in parts}
+    by_part = {
+        part: reduce(and_, [*conditions(part, words)] or [nobody])
+        for part, words in zip(parts, found, strict=True)
+    }
     return [reduce(or_, (by_part[part] for part in label.split(JOINT))) for label in labels]
+
+
+def _without_small_words(part: str, language: str) -> str:
+    """An acronym is none, though "IT" looks like one. Nor is a word that stands alone."""
+    words, stops = part.split(), stop_words(language)
+    kept = (w for w in words if not _denies(w) and (w.isupper() or fold(w) not in stops))
+    return " ".join(kept) or part
+
+
+def _denies(word: str) -> bool:
+    return fold(word) in _NEGATIONS or word.lower().endswith(
+        ("n't", "n\N{RIGHT SINGLE QUOTATION MARK}t")
+    )
 
 
 def _holders_of_terms(classes: SynonymClasses, wanted: list[int]) -> dict[int, Flags]:

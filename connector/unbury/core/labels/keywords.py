@@ -33,7 +33,8 @@ class Keywords:
 
     def scores_in(self, group: int) -> Floats:
         """For each synonym class."""
-        return self.scores.take(self.numbers[group].take(self.columns))
+        scores: Floats = self.scores.take(self.numbers[group].take(self.columns))
+        return scores
 
 
 def find_keywords(
@@ -68,8 +69,11 @@ def find_keywords(
     if_weak = tuning.weak_keyword * roles.noun**2
     otherwise = 1 - tuning.not_noun_loss * (1 - roles.noun)
     scores = scores.take(kept) * np.where(roles.weak, if_weak, otherwise)
-    is_telling = ~roles.weak & (roles.noun >= 0.5) & (2 * df >= analysed.list_df.take(term))
-    if counts.nnz > tuning.long_text * counts.shape[0] / 2:
+    is_telling = ~roles.weak & (2 * df >= analysed.list_df.take(term))
+    length = counts.nnz / counts.shape[0]
+    if length > tuning.terse_text:
+        is_telling &= roles.noun >= 0.5
+    if length > tuning.long_text / 2:
         is_telling &= repeats.take(kept) >= tuning.telling_repeats
     scores += _LAST_RESORT * df / np.take([*map(len, found.read)], group)
 

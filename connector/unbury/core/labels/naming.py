@@ -165,4 +165,6 @@ class Naming:
 
 
 def _name(choice: Choice | None, any_spelling: bool = False) -> Name | None:
-    return choice and replace(choice, any_spelling=any_spelling, _parts={}).name()
+    if choice and any_spelling:
+        choice = Choice(choice.analysed, choice.found, choice.group, choice.rules, any_spelling)
+    return choice.name() if choice else None

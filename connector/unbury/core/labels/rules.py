@@ -146,8 +146,13 @@ class LabelRules:
         if self._terms.language == "hebrew" and 2 * spellings.count(commonest[0]) <= len(spans):
             commonest.sort(key=len)  # without a prefix that most hits lack
         for spelling in commonest:
-            is_shared = spellings.count(spelling) >= 2
-            if shown := spelling if is_shared or any_spelling else self.spellings.of(spelling):
+            is_shared = any_spelling or spellings.count(spelling) >= 2
+            shown = spelling if is_shared else self.spellings.of(spelling)
+            if not shown and spelling.replace(" ", "").lower() in map(
+                str.lower, {*spellings} - {spelling}
+            ):
+                shown = spelling.lower()  # another hit has it as one word, as in a hashtag
+            if shown:
                 first, last = spans[spellings.index(spelling)]
                 shown = _HALF_SYLLABLE.sub("", shown) if tokens.paired else shown
                 return " ".join(shown.split()), first, last - first + 1, is_denied

@@ -16,6 +16,7 @@ from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 
 _READ = 64  # members of each group whose words are counted: one for each bit of a number
 _CANDIDATES = 30
+_TIE = 1e-4  # of two phrases that are as good, the longer says more
 # Each anchor is tried as the start and as the end of a phrase of every size but 1.
 _SIZES = np.array([*range(2, MAX_WORDS + 1)] * 2)
 _SHIFTS = np.array([0] * (MAX_WORDS - 1) + [*range(1, MAX_WORDS)])
@@ -105,9 +106,9 @@ def _may_be_chance(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords)
     """A few hits must share a telling word, or a phrase with two of their keywords or the query."""
     terms = analysed.classes.of_token.take(phrases.tokens())
     words = keywords.number(phrases.owner[:, None], terms)
-    is_phrase = (phrases.size > 1) & ((words > 0) | analysed.in_query.take(terms))[:, [0, -1]].all(
-        axis=1
-    )
+    counts = (words > 0) | analysed.in_query.take(terms)
+    counts |= analysed.terms.is_number.take(phrases.tokens())
+    is_phrase = (phrases.size > 1) & counts[:, 0] & counts[:, -1]
     return np.asarray(~is_phrase & ~keywords.is_telling.take(words).any(axis=1))
 
 
@@ -160,4 +161,6 @@ def _form(analysed: AnalysedHits, phrases: Phrases) -> Floats:
     form *= inner * tuning.long_stop_word ** long_stops.sum(axis=1)
     cut_off |= script == HIRAGANA  # which mostly spells endings
     form *= 1 - tuning.cut_off_loss * cut_off
+    letters = tokens.end.take(last.take(heads)) - tokens.start.take(first.take(heads))
+    form *= 1 + _TIE * letters
     return form

@@ -24,7 +24,8 @@ def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
     if survivor.parent:
         gone, orphans = [*gone, *(node.id for node in orphans)], []
     into = dict.fromkeys(gone, id_)
-    survivor = replace(survivor, size=survivor.size + sum(model.nodes[n].size for n in into))
+    size = survivor.size + sum(model.nodes[n].size for n in into)
+    survivor = replace(survivor, size=size, coverage=None)
     model = model.with_nodes([survivor, *(replace(node, parent=id_) for node in orphans)])
     return replace(
         model.with_owners(into),
@@ -93,6 +94,7 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
                 core=list(node.core),
                 pinned=node.pinned is not None,
                 hidden=node.hidden,
+                coverage=None if node.pinned else node.coverage,
             )
             for node in families.get(parent, [])
             if with_hidden or not node.hidden

@@ -27,6 +27,7 @@ class Node:
     keywords: list[str] = field(default_factory=list)
     synonyms: list[str] = field(default_factory=list)
     broader: str | None = None
+    coverage: float | None = None  # of `label`
     examples: list[str] = field(default_factory=list)
     core: list[str] = field(default_factory=list)
     pinned: str | None = None  # the user's label

@@ -37,7 +37,7 @@ class Taxonomy:
         """From a finest topic to those that its documents show in, as clusters without members."""
         paths: dict[str, tuple[Cluster, ...]] = {NO_TOPIC: ()}
         for key, label in self.by_query.items():
-            paths[key] = (Cluster(key, label, 0, [], [], [], []),)
+            paths[key] = (Cluster(key, label, 0, [], [], [], [], coverage=None),)
         for top in self.topic_set.all_topics:
             paths[top.id] = shown = () if top.hidden else (_empty_cluster(self.topics[top.id]),)
             for child in top.children:
@@ -76,4 +76,16 @@ def load_taxonomy(store: Store, blob: Blob, by_query: dict[str, str]) -> Taxonom
 
 
 def _empty_cluster(topic: Topic) -> Cluster:
-    return Cluster(topic.id, topic.label, 0, [], [], [], [], {}, topic.synonyms, topic.broader)
+    return Cluster(
+        topic.id,
+        topic.label,
+        0,
+        [],
+        [],
+        [],
+        [],
+        {},
+        topic.synonyms,
+        topic.broader,
+        coverage=topic.coverage,
+    )

@@ -77,7 +77,7 @@ class _Judge:
         )
 
     def coverage(self, label: str, cluster: Cluster) -> float:
-        if label == cluster.label:
+        if label == cluster.label and cluster.coverage is not None:
             return cluster.coverage
         return self._inside(label, cluster) / len(cluster.ranks)
 
