@@ -137,6 +137,7 @@ class Tuning:
     least_part_gain: float = 0.08  # some: that hold it and no earlier one
     least_part_score: float = 0.25  # some: of the first part's score
     most_parts: int = 5  # some: where fewer, chosen by those rules, would not be true
+    part_word: float = 0.8  # some: what is left of a further part's score for each word
     gain_power: float = 0.7  # some: on the share of its holders that it gains
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
     hopeless_coverage: float = 0.2  # some: with less, the group has no name

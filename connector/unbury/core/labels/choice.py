@@ -89,6 +89,7 @@ class Choice:
             held, gain = holders.bit_count(), (holders & ~covered).bit_count()
             if held >= least_held and gain >= least_gain and score >= least_score:
                 worth[phrase] = score * (gain / held) ** tuning.gain_power
+                worth[phrase] *= tuning.part_word ** found.phrases.size.item(phrase)
         return sorted(worth, key=worth.__getitem__, reverse=True)
 
     def _runners_up(self, label: str, best: float) -> dict[str, float]:

@@ -59,7 +59,8 @@ class LabelRules:
         in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
-        self._taken: set[frozenset[int] | str] = set()
+        # A ban on a label of several parts is one on that whole label.
+        self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
         # Only the long English list holds many nouns, such as "computer".
         self._empty = [ARTICLES] + [
             stop_words(language) if language == "english" else weak_words(language)
