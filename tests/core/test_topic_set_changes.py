@@ -69,7 +69,9 @@ def corrected(topic_set):
     return topic_set.merge(first, second).hide(hidden).pin(pinned, "Mine"), first, hidden, pinned
 
 
-@pytest.mark.parametrize("later", ["same", "update", "relearn", "relearn without them"])
+@pytest.mark.parametrize(
+    "later", ["same", "update", "relearn", "relearn without them", "without one"]
+)
 def test_corrections_last(topic_set, later):
     changed, first, hidden, pinned = corrected(topic_set)
     more = documents_on([*range(10), 20], 30, seed=2)
@@ -79,6 +81,8 @@ def test_corrections_last(topic_set, later):
         changed = changed.relearn(more, granularity=2).relearn(DOCUMENTS)
     elif later == "relearn without them":
         changed = changed.relearn(documents_on(range(4, 10), 30, seed=2)).update(more)
+    elif later == "without one":
+        changed = changed.relearn(documents_on([0, *range(2, 10)], 30, seed=2)).update(more)
     changed = TopicSet.from_bytes(changed.to_bytes())
     assert [topic_of(changed, on(kind)) for kind in range(4)] == [first, first, None, pinned]
     assert [topic.id for topic in changed.all_topics if topic.hidden] == [hidden]
@@ -87,6 +91,14 @@ def test_corrections_last(topic_set, later):
     assert topic_of(changed.hide(hidden, False), on(2)) == hidden
     with pytest.raises(InputError, match=f"merged into {first}"):
         changed.pin(topic_of(topic_set, on(1)), "Gone")
+
+
+def test_a_merge_outlasts_the_absence_of_an_undivided_topic():
+    topic_set = unbury.learn(DOCUMENTS, subtopics=False)
+    first, second = topic_of(topic_set, on(0)), topic_of(topic_set, on(1))
+    without = documents_on([0, *range(2, 10)], 30, seed=2)
+    changed = topic_set.merge(first, second).relearn(without).relearn(without)
+    assert topic_of(changed.update(without + documents_on([1], 30, seed=3)), on(1)) == first
 
 
 def test_sub_topics_are_corrected_too(topic_set):

@@ -10,7 +10,9 @@ from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.similarity.vectors import Vectors
 
 _BLOCK = 4000  # documents scored at a time
-_SLACK = 0.9999  # keeps a threshold off any member's own fit, where rounding would decide
+# Rounding differs with the batch, so it must never decide.
+_TIE = 2e-6  # gives a tie to the earlier group
+_SLACK = 0.9999  # keeps a threshold off any member's own fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Prototypes:
 
     def best(self, scores: Floats) -> tuple[Ints, Floats]:
         """From `similarities`: each point's group and its fit; -1 and 0 if it is like none."""
-        groups = scores.argmax(axis=1)
+        groups = (scores * (1 - _TIE * np.arange(scores.shape[1], dtype=np.float32))).argmax(axis=1)
         best = fits = scores[np.arange(len(groups)), groups]
         if self.rivalry:
             rivals = scores * (self.families != self.families.take(groups)[:, None])

@@ -26,9 +26,9 @@ class Vectors:
         """A weighted sum of these vectors for each row of weights."""
         return Vectors(weights @ self.words, [weights @ part for part in self.dense])
 
-    def unit(self) -> "Vectors":
-        """Each at length 1."""
-        return self.mixed(diags_array(1 / np.sqrt(self.squares + 1e-12), format="csr"))
+    def unit(self, rows: Ints | slice = slice(None)) -> "Vectors":
+        """These rows, each at length 1."""
+        return self.mixed(diags_array(1 / np.sqrt(self.squares + 1e-12), format="csr")[rows])
 
     def pruned(self, most: int) -> "Vectors":
         """With only the weightiest words of each."""
@@ -39,7 +39,9 @@ class Vectors:
 
     def dot(self, others: "Vectors") -> Floats:
         """The similarity of each of these to each of the others."""
-        return self.dot_words(others) + self.dot_dense(others)
+        products = self.dot_dense(others)
+        products += self.dot_words(others)
+        return products
 
     def dot_words(self, others: "Vectors") -> Floats:
         """The others may be from a time when fewer words were known."""

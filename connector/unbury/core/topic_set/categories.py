@@ -77,7 +77,8 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     texts = points.vectors
     if points.embedded is not None:  # examples have no embedding
         texts = Vectors(texts.words, [*texts.dense[:-1], np.zeros_like(texts.dense[-1])])
-    own = own.mixed(csr_array((np.eye(size) + 1 / max(size, 1)).astype(np.float32))).unit()
+    pull = 1 / size if size and len(texts) else 0  # of the examples' mean on each
+    own = own.mixed(csr_array(np.eye(size, dtype=np.float32) + pull)).unit()
     likeness = texts.dot(own).T
     nearest = (-likeness).argsort(axis=1, kind="stable")[:, : tuning.category_seeds]
     seeds = np.zeros(likeness.shape, np.float32)

@@ -125,8 +125,10 @@ class Encoder:
                 f"The topics were learnt with vectors of {width} numbers, but these have "
                 f"{embeddings.shape[1]}. Learn them afresh for another model."
             )
-        centred = unit_rows(unit_rows(embeddings) - self.mean_embedding)
-        centred *= embeddings.any(axis=1, keepdims=True) * np.float32(self.embedding_weight)
+        centred = unit_rows(embeddings)  # and then in place, as they are large
+        centred -= self.mean_embedding
+        lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred)).clip(min=1e-6)
+        centred *= (embeddings.any(axis=1) / lengths * self.embedding_weight)[:, None]
         return centred
 
 

@@ -15,6 +15,7 @@ from unbury.core.topic_set.communities import Communities
 from unbury.core.topic_set.corrections import with_ids
 from unbury.core.topic_set.model import Model, category_id
 from unbury.core.topic_set.sample import Sample
+from unbury.core.tuning import SET_TUNING
 
 _STAND_IN_WORDS = 8  # of a leaf whose documents are gone
 
@@ -65,18 +66,18 @@ class Heritage:
         return replace(found, leaf_of=leaf_of, topic_of=topic_of, weights=weights), owners
 
     def with_absent_topics(self, new: Model, sample: Sample) -> Model:
-        """A corrected topic that has no document now is known by its words, should they return."""
-        old, present = self.model, set(new.owners)
+        """A corrected leaf with hardly any documents is known by its words, should they return."""
+        old, sizes = self.model, Counter(self.leaf_of.tolist())
         stems, absent = list(old.encoder.columns), dict[str, list[list[str]]]()
         words = [row for layer in old.layers for row in _top_words(layer.leaves.vectors)]
         for leaf in self._kept_leaves:
-            if (owner := old.owners[leaf]) and owner not in present:
+            if (owner := old.owners[leaf]) and sizes[leaf] < SET_TUNING.least_new:
                 absent.setdefault(owner, []).append([stems[column] for column in words[leaf]])
         if not absent:
             return new
         held = (stem for examples in absent.values() for each in examples for stem in each)
         encoder = new.encoder.knowing(held)
-        points = sample.points(encoder).take(np.zeros(0, np.intp))
+        points = sample.points(encoder, slice(0))
         layers = [layer_like(each, owner, encoder, points) for owner, each in absent.items()]
         return replace(new, encoder=encoder, layers=[*new.layers[:-1], *layers, new.layers[-1]])
 

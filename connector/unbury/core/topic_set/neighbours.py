@@ -37,7 +37,7 @@ class Graph:
         vertex_of[among] = vertex
         if not len(first):
             return cls(first, vertex_of, copies, np.zeros((0, 0), int), np.zeros((0, 0)))
-        return cls(among[first], vertex_of, copies, *_nearest_neighbours(points.take(among[first])))
+        return cls(among[first], vertex_of, copies, *_nearest_neighbours(points, among[first]))
 
     @property
     def weights(self) -> Floats:
@@ -69,23 +69,24 @@ def _originals(points: Points) -> Ints:
     marks = np.append(np.uint64(0), (scramble(words.indices) * (words.data > 0)).cumsum())
     keys = np.diff(marks.take(words.indptr))
     if points.embedded is not None:
-        embeddings = np.abs(points.vectors.dense[-1]).view(np.uint32)  # -0 and 0 alike
-        keys += np.einsum("ij,j->i", embeddings, scramble(-np.arange(2, embeddings.shape[1] + 2)))
+        embeddings = points.vectors.dense[-1].view(np.uint32)
+        marks = scramble(-np.arange(2, embeddings.shape[1] + 2))
+        keys += np.einsum("ij,j->i", embeddings, marks) * points.embedded
     first, number = factorise(keys)
     return np.where(keys > 0, first.take(number), -1)
 
 
-def _nearest_neighbours(points: Points) -> tuple[Ints, Floats]:
+def _nearest_neighbours(points: Points, among: Ints) -> tuple[Ints, Floats]:
     """Each point's neighbours, nearest first, and their cosines, with 0 for no neighbour.
 
     The points are sorted into cells by k-means, and each cell is compared with its surroundings.
     """
-    vectors, size = points.vectors.unit(), len(points.vectors)
+    vectors, size = points.vectors.unit(among), len(among)
     most = min(SET_TUNING.neighbours, size - 1)
     numbers, cosines = np.zeros((size, most), np.intp), np.zeros((size, most), np.float32)
     if not most:
         return numbers, cosines
-    embedded = np.zeros(size, bool) if points.embedded is None else points.embedded
+    embedded = np.zeros(size, bool) if points.embedded is None else points.embedded[among]
     closeness = _cells(vectors)
     cell_of = closeness.argmax(axis=0)
     for cell in np.unique(cell_of):

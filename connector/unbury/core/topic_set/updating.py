@@ -60,13 +60,11 @@ def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
 
 
 def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
-    points = sample.points(old.encoder)
-    leaf_of = old.leaves_of(points)
+    leaf_of = old.leaves_of(sample.points(old.encoder))
     own = [layer for layer in old.layers if layer.examples]
     is_free = (leaf_of < 0) | (leaf_of >= sum(len(layer.owners) for layer in own))
-    nothing = points.vectors.take(slice(0))
+    nothing = sample.points(old.encoder, slice(0)).vectors
     landmarks = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)])
-    del points
     found = find_new_topics(old, sample, landmarks, is_recent, is_free)
     if not len(found.topic_of):
         return old
