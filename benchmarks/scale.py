@@ -7,12 +7,17 @@ the index, with as many slices at once as unbury has workers, and updates as man
 import json
 import os
 import random
+import shutil
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
+from tempfile import mkdtemp
 
+from distributed import Client
 from indices import UNBURY, arguments, load, measured, read, scratch, server
 from opensearchpy import OpenSearch, helpers
 
@@ -67,27 +72,46 @@ def bare(client: OpenSearch, url: str, index: str, share: float) -> float:
     return time.perf_counter() - start
 
 
+@contextmanager
+def dask_workers() -> Iterator[Client]:
+    addresses = {"host": "127.0.0.1", "dashboard_address": None}
+    with Client(n_workers=WORKERS, threads_per_worker=1, **addresses) as client:
+        yield client
+
+
 def measure(url: str, sets: Path, count: int) -> None:
     client = connect(url)
     with scratch(client) as index:
         load(client, index, passages(sets, count), shards=WORKERS)
         client.indices.forcemerge(index=index, request_timeout=600)  # waits for the load's merges
-        clone(client, index, f"{index}-bare")
+        for copy in ("bare", "dask"):
+            clone(client, index, f"{index}-{copy}")
         run = partial(measured, url=url, prefix=f"{index}-unbury")
-        fit = run([UNBURY, "fit", index])
-        command = [UNBURY, "run", index, "*", "--all", "--tag-documents", "--json"]
-        first = run(command)
+        fit = run([UNBURY, "fit", index, "--save", space := Path(mkdtemp(), "space")])
+        options = ["*", "--all", "--tag-documents", "--json"]
+        first = run([UNBURY, "run", index, *options])
         report = json.loads(first.output)
         share = report["tags"]["tagged"] / count
         bare_seconds = bare(client, url, f"{index}-bare", share)
-        again = run(command)
-    ratio = bare_seconds / first.seconds
+        with dask_workers() as dask:
+            elsewhere = ["--scheduler", dask.scheduler.address, "--space", space]
+            spread = run([UNBURY, "run", f"{index}-dask", *options, *elsewhere])
+            worker_mb = max(dask.run(lambda: getrusage(RUSAGE_SELF).ru_maxrss).values()) / 1024
+        again = run([UNBURY, "run", index, *options])
+        idle = run([UNBURY, "run", index, *options, "--new-only"])
+        shutil.rmtree(space.parent)
+
+    def speed(seconds: float) -> str:
+        return f"{count / seconds:8,.0f} docs/s  ratio {bare_seconds / seconds:.2f}"
+
     print(
-        f"{count:,} documents, {len(report['clusters'])} clusters, {share:.0%} tagged\n"
-        f"  fit        {fit.seconds:8.1f} s       {fit.peak_mb:5.0f} MB\n"
-        f"  run --all  {count / first.seconds:8,.0f} docs/s  {first.peak_mb:5.0f} MB\n"
-        f"  bare       {count / bare_seconds:8,.0f} docs/s  ratio {ratio:.2f}\n"
-        f"  rerun      {count / again.seconds:8,.0f} docs/s  {json.loads(again.output)['tags']}",
+        f"{count:,} documents, {len(report['clusters'])} topics, {share:.0%} tagged\n"
+        f"  fit        {fit.seconds:8.1f} s  {fit.peak_mb:5.0f} MB\n"
+        f"  bare       {speed(bare_seconds)}\n"
+        f"  run --all  {speed(first.seconds)}  {first.peak_mb:5.0f} MB\n"
+        f"  on Dask    {speed(spread.seconds)}  {max(spread.peak_mb, worker_mb):5.0f} MB\n"
+        f"  rerun      {speed(again.seconds)}  {json.loads(again.output)['tags']}\n"
+        f"  --new-only {idle.seconds:8.1f} s",
         flush=True,
     )
 
