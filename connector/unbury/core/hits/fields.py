@@ -35,6 +35,8 @@ OWN_TAG = re.compile(r"\[[^\]]+\] ")  # how each tag that unbury writes starts
 def source_of(hit: Hit) -> Hit:
     """With what only `fields` or `highlight` has, under its own name and under theirs."""
     source = hit.get("_source")
+    if type(source) is dict and hit.keys().isdisjoint(_BESIDE_SOURCE):
+        return source  # the usual case, which needs none of the slow checks below
     if not isinstance(source, Mapping):
         if "_id" not in hit:
             return hit
