@@ -28,6 +28,12 @@ def chinese(draw, topic):
     return "，".join(draw.sample(CHINESE[topic].split(), 4))
 
 
+def german(draw, topic):
+    """The analyzer drops the pronouns, which alone tell the topics apart for some hits."""
+    own = {"cat": "seiner seinem gegen Raubkatze", "car": "unserer unserem zwischen Getriebe"}
+    return "Das ist der " + " und die ".join(draw.sample(own[topic].split(), 3))
+
+
 def flat(text):
     return {"text": text}
 
@@ -39,6 +45,7 @@ def in_parts(text):
 CASES = {
     "standard": (english, flat, {"text": TEXT}, ()),
     "english": (english, flat, {"text": TEXT | {"analyzer": "english"}}, ()),
+    "german": (german, flat, {"text": TEXT | {"analyzer": "german"}}, ()),
     "whitespace": (english, flat, {"text": TEXT | {"analyzer": "whitespace"}}, ()),
     "keyword": (english, flat, {"text": {"type": "keyword"}}, ["text"]),
     "multi-field": (

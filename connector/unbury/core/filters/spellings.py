@@ -6,19 +6,26 @@ found only if it has the very spelling asked for, standing alone.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from unbury.core.hits.fields import Hit, source_of, values
-from unbury.core.text.characters import HAN
+from unbury.core.text.characters import HAN, fold
 from unbury.core.text.markup import BREAK
-from unbury.core.text.stop_words import stop_words
+from unbury.core.text.stop_words import stop_words, weak_words
 from unbury.core.text.terms import Terms
 
 _MOST = 3  # spellings of a word
 _PARTS_WORDS = np.array([chr(code) in f' \t\r\n{BREAK}()[]{{}}"!?/-' for code in range(128)])
 _ENDS_CLAUSE = np.array([chr(code) in ".,:;" for code in range(128)])
+
+
+@cache
+def droppable(language: str) -> frozenset[str]:
+    """What an analyzer may take for a stop word, as "IT". Only its English list is short."""
+    longer = () if language == "english" else weak_words(language)
+    return frozenset(map(fold, [*stop_words("english"), *stop_words(language), *longer]))
 
 
 class Spellings:
@@ -56,9 +63,8 @@ class Spellings:
     def surely_found(self, members: set[int], spellings: Sequence[str]) -> set[int]:
         """Those of these ranks that a match on any of the spellings selects."""
         found: set[int] = set()
-        stops = stop_words(self._terms.language), stop_words("english")
         for text in spellings:
-            if not any(text.lower() in words for words in stops):  # as "IT" and "Will" are
+            if fold(text) not in droppable(self._terms.language):
                 alone = members.intersection(map(self._alone_in.__getitem__, self._uses[text]))
                 found.update([rank for rank in alone - found if self._is_indexed(text, rank)])
         return found

@@ -6,8 +6,9 @@ Single words would not do, since "logged in" and "logged out" differ in a stop w
 import re
 from collections.abc import Sequence
 
+from unbury.core.filters.spellings import droppable
 from unbury.core.hits.fields import Hit, source_of, values
-from unbury.core.text.stop_words import stop_words
+from unbury.core.text.characters import fold
 from unbury.results import Cluster
 
 _ALONE = r"""(?<![^\s(\[{{"/=-]){}(?![.,:;]\w|[\w'’])"""
@@ -23,11 +24,10 @@ def fixed_parts(
         rank: "\n".join([value for path in paths for value in values(source, path)]).lower()
         for rank, source in sources.items()
     }
-    stops = stop_words(language) | stop_words("english")  # an analyzer may drop them
     parts, found = [], set(lines)
     waiting = [part.strip() for part in cluster.label.lower().split("…")]
     for part in waiting:
-        if stops.issuperset(re.findall(r"\w+", part)):
+        if droppable(language).issuperset(re.findall(r"\w+", fold(part))):
             continue
         is_in = re.compile(_ALONE.format(re.escape(part))).search
         holders = {rank for rank, line in lines.items() if is_in(line)}
