@@ -86,6 +86,12 @@ def test_errors_that_differ_in_one_word_never_merge():
     assert labels_of(groups) == {verb: f"failed to {verb} the file" for verb in verbs}
 
 
+def test_a_word_that_takes_many_values_is_a_variable_even_in_an_error():
+    towns = [one + other for one in ("nor", "sou", "eas", "wes", "mid") for other in "abcd"]
+    groups = {"a": [f"Sync of depot {town} failed at step {n}" for town in towns for n in (1, 20)]}
+    assert labels_of(groups, language="en") == {"a": "sync of depot … failed at step"}
+
+
 def test_fields_of_one_word_do_not_split_a_template():
     groups = {
         name: [{"message": t, "level": "ERROR", "host": USERS[n % 6]} for n, t in enumerate(texts)]
@@ -101,6 +107,14 @@ def test_prose_beside_log_lines_has_its_own_topics():
     }
     labels = labels_of(printed(["reset"]) | prose, language="en")
     assert labels == {"reset": "connection reset by", "tea": "green tea", "kite": "box kite"}
+
+
+def test_what_people_often_repeat_is_no_log():
+    groups = {
+        "printer": ["Printer not printing", "The printer is not on", "My printer 2 failed"] * 4,
+        "badge": ["Badge not accepted", "No badge for the gate", "I lost badge 17"] * 4,
+    }
+    assert labels_of(groups) == {"printer": "printer", "badge": "badge"}
 
 
 def test_settings_hold_for_templates():

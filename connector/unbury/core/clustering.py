@@ -102,7 +102,7 @@ def cluster_tuned(
     rules = LabelRules(analysed, settings.banned_labels, discreet)
     by_template = settings.method == "topics" and embeddings is None
     templates = LogClusters(log, ids, indices, settings) if log and by_template else None
-    prose = analysed.only(templates.prose()) if templates else analysed
+    prose = analysed.only(templates.log.prose(settings.min_size)) if templates else analysed
 
     grouping, buried, reasons = Grouping([]), [], []
     with one_thread():

@@ -18,11 +18,6 @@ class LogClusters:
     indices: list[str | None]
     settings: Settings
 
-    def prose(self) -> list[int]:
-        """The hits that are no log lines, if there are enough to be clustered as any text."""
-        few = (lines for lines in self.log.members.values() if len(lines) < self.settings.min_size)
-        return self.log.prose_among(sorted(number for lines in few for number in lines))
-
     def clusters(
         self, language: str, others: Sequence[Cluster], new_id: Callable[[str], str]
     ) -> list[Cluster]:

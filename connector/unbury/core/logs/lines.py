@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from unbury.core.text.codes import NUMBER, UNITS
@@ -30,7 +31,7 @@ _CHUNK = re.compile(
 )
 _NAME_WITH_DIGIT = re.compile(r"[A-Z][A-Za-z]{0,3}\d|\w+(?:Error|Exception)")  # S3, IPv6
 _VARIABLE = re.compile(
-    r".*[\d@\\].*|/.*|.*/.*[/.].*|[a-f]{8,}|[A-F]{8,}"
+    r".*[\d@\\].*|/.*|.*/.*[/.].*|(?!facade|decade)[a-f]{6,}|[A-F]{8,}"
     r"|.+\.(?:com|org|net|io|edu|gov|local|internal|[a-z]{2}|txt|log|csv|json|xml|pdf|png|jpg|tmp)"
 )
 CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
@@ -72,7 +73,11 @@ class Line:
         return found
 
 
-def read_line(text: str) -> Line:
+def read_lines(texts: Iterable[str]) -> list[Line]:
+    return list(map(cache(_read_line), texts))
+
+
+def _read_line(text: str) -> Line:
     """Fields of one word, such as a host or a level, are left out beside a message."""
     if BREAK in text:
         parts = text.split(BREAK)

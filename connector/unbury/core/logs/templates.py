@@ -8,15 +8,25 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import Self
 
-from unbury.core.logs.lines import VARIABLE, Line, Shape, read_line, reports_trouble, without_frames
+from unbury.core.logs.lines import (
+    VARIABLE,
+    WORDS,
+    Line,
+    Shape,
+    is_trouble,
+    read_lines,
+    without_frames,
+)
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
+from unbury.core.text.stop_words import stop_words
 
 _GLANCED, _GLANCED_CHARS = 48, 300  # texts, and of each
 _PROBED = 400  # texts that decide whether all are a log
 _ALIKE_STARTS = 0.2  # of the texts glanced at
 _PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
+_STOP_SHARE = 0.3  # of a sentence's words
 _SHORT, _WORDS_A_VARIABLE = 20, 12  # more words in a copied error, or to a variable, suggest prose
 _NUMBERED_WORD = re.compile(r"[^\W\d_]+\d\d?")  # such as html5
 _WORD = re.compile(r"\b[^\W\d]{2,}+\b")
@@ -48,10 +58,9 @@ class Log:
     places: Collection[str]  # of words that are variables
 
     @classmethod
-    def of(cls, texts: Sequence[str], places: Collection[str] | None = None) -> Self:
-        """Without `places` they are learnt from the texts."""
-        lines = list(map(cache(read_line), texts))
-        return cls(lines, learn_places(line.shape for line in lines) if places is None else places)
+    def of(cls, texts: Sequence[str]) -> Self:
+        lines = read_lines(texts)
+        return cls(lines, learn_places(line.shape for line in lines))
 
     @cached_property
     def shapes(self) -> list[Shape]:
@@ -72,12 +81,13 @@ class Log:
         found.sort(key=lambda each: -len(each[1]))
         return [Template(shape, lines, self._codes(lines, least)) for shape, lines in found]
 
-    def prose_among(self, lines: list[int]) -> list[int]:
-        """All of these lines if they are many and mostly no log lines, or else none."""
+    def prose(self, least: int) -> list[int]:
+        """The lines in no template of so many, if they are many and mostly no log lines."""
+        lines = sorted(n for each in self.members.values() if len(each) < least for n in each)
         shapes = (self.shapes[number] for number in lines)
-        prose = sum(len(s) > _SHORT or not (VARIABLE in s or reports_trouble(s)) for s in shapes)
-        least = max(_LEAST_PROSE, _PROSE_SHARE * len(self.lines), len(lines) / 2)
-        return lines if prose >= least else []
+        prose = sum(map(_is_prose, shapes))
+        enough = max(_LEAST_PROSE, _PROSE_SHARE * len(self.lines), len(lines) / 2)
+        return lines if prose >= enough else []
 
     def keys(self, number: int) -> list[str]:
         """Of each code that the line may have, and last of its template."""
@@ -138,13 +148,33 @@ def _start_alike(texts: Sequence[str]) -> bool:
     return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
 
 
+def _is_prose(shape: Shape) -> bool:
+    stops = sum(word.lower() in stop_words("english") for word in shape)
+    is_sentence = len(shape) > _SHORT or stops >= _STOP_SHARE * len(shape) or _is_personal(shape)
+    return is_sentence or not (VARIABLE in shape or _is_error(shape))
+
+
+def _is_personal(shape: Shape) -> bool:
+    """After a time, I is a level and US a region."""
+    words = (
+        word.lower() for word, last in zip(shape, ("", *shape), strict=False) if last != VARIABLE
+    )
+    return not WORDS["personal"].isdisjoint(words)
+
+
+def _is_error(shape: Shape) -> bool:
+    return any(is_trouble(word) and word.lower() not in WORDS["everyday"] for word in shape)
+
+
 def _is_printed(log: Log, shape: Shape, members: list[int]) -> bool:
     lines = [log.lines[number] for number in members]
     # Only the variables that a line shows by itself count: words differ in prose too.
     values = (lines[0].text[p.start : p.end] for p in lines[0].pieces if p.word == VARIABLE)
     variables = sum(not _NUMBERED_WORD.fullmatch(value) for value in values)
     varies = variables * _WORDS_A_VARIABLE >= len(shape) and len({line.text for line in lines}) > 1
-    if reports_trouble(shape) and len(shape) <= _SHORT:
+    if _is_personal(shape):
+        return False
+    if _is_error(shape) and len(shape) <= _SHORT:
         return varies or len(members) > 2
     if all(word.istitle() or word.isupper() for word in shape if word != VARIABLE):
         return False  # a product's name and number

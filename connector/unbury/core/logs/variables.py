@@ -8,7 +8,7 @@ from unbury.core.logs.lines import VALUE, VARIABLE, WORDS, Shape, is_trouble, re
 from unbury.core.text.stop_words import stop_words
 
 # How many different words a place must have had, by what suggests a name there.
-_AS_NAME, _AFTER_PREPOSITION, _ANYWHERE = 3, 5, 8
+_AS_NAME, _AFTER_PREPOSITION, _ANYWHERE, _IN_ERROR = 3, 5, 8, 16
 _LEAST_CONTEXT = 3  # words, where nothing suggests a name
 
 
@@ -74,8 +74,10 @@ def _contexts(start: Shape, rest: Shape) -> Iterator[tuple[Shape, int]]:
         yield rest[1:2], _AS_NAME if rest[1:2] == ("from",) else _AFTER_PREPOSITION
     elif word == VARIABLE:
         yield rest[1:2], _ANYWHERE
-    if not is_error and len(start + rest) > _LEAST_CONTEXT:
-        yield ("", *rest[1:]), _ANYWHERE
+    names_the_error = is_error and (before in ("", "to", VARIABLE) or is_trouble(before))
+    if len(start + rest) > _LEAST_CONTEXT and not names_the_error:
+        is_doubtful = is_error and before not in WORDS["prepositions"]
+        yield ("", *rest[1:]), _IN_ERROR if is_doubtful else _ANYWHERE
 
 
 def _may_be_name(word: str) -> bool:

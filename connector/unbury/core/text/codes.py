@@ -34,7 +34,7 @@ _REPEATED = 0.7  # of the numbers after a word, for them to be codes
 @lru_cache(20_000)
 def is_variable(word: str) -> bool:
     """Whether this folded word is a measurement, a hash or a key."""
-    return not word.isalpha() and bool(_VARIABLE.fullmatch(word))
+    return not word.isalpha() and bool(_VARIABLE.fullmatch(word[:64]))
 
 
 def repeated_codes(word: str, values: Sequence[str]) -> set[str]:

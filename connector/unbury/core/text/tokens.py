@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.arrays import Flags, Ints, Keys, run_starts
 from unbury.core.text import characters as kind
 from unbury.core.text.markup import BREAK, non_text
 
@@ -104,10 +104,10 @@ def tokenize(
         capital=capitals.take(start),
         script=kinds.take(start),
         bounds=bounds,
-        humped=start.searchsorted(_humps(capitals, kinds), "right") - 1,
+        humped=_tokens_at(start, _humps(capitals, kinds)),
         shouted=(capitals.take(start) & capitals.take(start + 1)).nonzero()[0],
         hashtags=hashtags,
-        with_digit=start.searchsorted(digits, "right") - 1,
+        with_digit=_tokens_at(start, digits),
         paired=not (spaced or segmenter),
     )
 
@@ -131,6 +131,12 @@ def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
     keys *= _INVERSES.take(start & _BLOCK - 1)
     keys *= np.full(blocks, _INVERSES[-1]).cumprod().take(start // _BLOCK)
     return keys
+
+
+def _tokens_at(start: Ints, characters: Ints) -> Ints:
+    """Those that hold these characters, each once."""
+    tokens: Ints = start.searchsorted(characters, "right") - 1
+    return tokens[run_starts(tokens)]
 
 
 def _humps(capitals: Flags, kinds: NDArray[np.uint8]) -> Ints:

@@ -79,8 +79,8 @@ class TopicSet:
         hits = checked_hits(documents)
         with one_thread():
             for start in range(0, len(hits), _BATCH):
-                points = Sample(hits[start : start + _BATCH], model.reader).points(model.encoder)
-                paths += map(of_leaf.__getitem__, model.leaves_of(points).tolist())
+                sample = Sample(hits[start : start + _BATCH], model.reader)
+                paths += map(of_leaf.__getitem__, model.leaves_in(sample).tolist())
         return paths
 
     def update(

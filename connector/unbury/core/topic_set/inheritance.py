@@ -13,7 +13,7 @@ from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.categories import layer_like
 from unbury.core.topic_set.communities import Communities
 from unbury.core.topic_set.corrections import with_ids
-from unbury.core.topic_set.model import Model, category_id
+from unbury.core.topic_set.model import Model, TemplateLayer, category_id
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 
@@ -34,17 +34,22 @@ class Heritage:
     def of(cls, model: Model, sample: Sample) -> Self:
         if not model.layers:
             return cls(model, np.full(len(sample.hits), -1))
-        return cls(model, model.leaves_of(Sample(sample.hits, model.reader).points(model.encoder)))
+        return cls(model, model.leaves_in(Sample(sample.hits, model.reader)))
 
     def with_corrected_topics(self, new: Model, categories: Collection[str]) -> Model:
         old = self.model
         alive = {each for leaf in self._kept_leaves for each in old.lineage(old.owners[leaf])}
+        templates = [kept for layer in old.templates if (kept := self._corrected_part(layer)).keys]
+        alive.update(
+            each for layer in templates for id_ in layer.owners for each in old.lineage(id_)
+        )
         for id_ in map(category_id, categories):
             alive.update(old.lineage(id_ if id_ in old.nodes else old.merged.get(id_)))
         return replace(
             new,
             nodes={id_: replace(node, size=0) for id_, node in old.nodes.items() if id_ in alive},
             merged={id_: into for id_, into in old.merged.items() if into in alive},
+            templates=templates,
         )
 
     def with_corrected_leaves(
@@ -108,11 +113,20 @@ class Heritage:
         return with_ids(new, wanted)
 
     @cached_property
-    def _kept_leaves(self) -> list[int]:
-        """Those of corrected topics. A category's own are made from its examples again."""
+    def _corrected_topics(self) -> set[tuple[str, ...]]:
         old = self.model
         corrected = [node.id for node in old.nodes.values() if node.pinned or node.hidden]
-        topics = {old.lineage(id_)[:1] for id_ in [*corrected, *old.merged.values()]}
+        return {old.lineage(id_)[:1] for id_ in [*corrected, *old.merged.values()]}
+
+    def _corrected_part(self, layer: TemplateLayer) -> TemplateLayer:
+        topics, lineage = self._corrected_topics, self.model.lineage
+        kept = {key: id_ for key, id_ in layer.owner_of.items() if lineage(id_)[:1] in topics}
+        return replace(layer, keys=[*kept], owners=[*kept.values()])
+
+    @cached_property
+    def _kept_leaves(self) -> list[int]:
+        """Those of corrected topics. A category's own are made from its examples again."""
+        old, topics = self.model, self._corrected_topics
         is_learnt = [not layer.category for layer in old.layers for _ in layer.owners]
         return [
             leaf

@@ -28,6 +28,7 @@ from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample, without_repeats
+from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import TUNING
 from unbury.errors import InputError
 from unbury.settings import Settings
@@ -86,7 +87,7 @@ def learn_model(
     model = with_categories(model, sample, examples)
 
     points = sample.points(model.encoder)
-    is_free = model.leaves_of(points) < 0
+    model, is_free = with_templates(model, sample, model.leaves_of(points) < 0, learning=True)
     graph = Graph.of(points, is_free.nonzero()[0])
     found = find_communities(points, graph, settings, len(sample.hits))
     found, kept = heritage.with_corrected_leaves(found, is_free)
@@ -102,8 +103,8 @@ def learn_model(
     owners = [*owners_of(drafts, nodes, int(is_new.sum())), *kept]
     model = replace(model, layers=[*model.layers, Layer(leaves, owners)])
     model = heritage.with_absent_topics(model.with_nodes([*nodes.values()]), sample)
-    if len(model.layers) == 1:
+    if len(model.layers) == 1 and not model.templates:
         owned = [model.owners[leaf] for leaf in leaf_of.tolist()]
     else:
-        owned = model.owners_of(sample.points(model.encoder))
+        owned = model.owners_in(sample)
     return heritage.with_matching_ids(recounted(model, owned), owned)

@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbury.core.arrays import Ints
+from unbury.core.logs.lines import Line
+from unbury.core.logs.templates import Log
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.reading import Reader
+from unbury.core.topic_set.sample import Sample
 from unbury.settings import Settings
 
 
@@ -55,6 +58,30 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
+class TemplateLayer:
+    """Leaves that take log lines by their template, or by that and a code."""
+
+    places: list[str]  # at which words are variables
+    keys: list[str]  # of each leaf
+    owners: list[str]
+
+    @cached_property
+    def owner_of(self) -> dict[str, str]:
+        return dict(zip(self.keys, self.owners, strict=True))
+
+    def assign(self, lines: list[Line]) -> list[int]:
+        """Of a line's codes the oldest prevails, so that a new one moves no line."""
+        log = Log(lines, set(self.places))
+        leaf_of = {key: leaf for leaf, key in enumerate(self.keys)}
+        return [
+            min(
+                (leaf_of[key] for key in codes if key in leaf_of), default=leaf_of.get(template, -1)
+            )
+            for *codes, template in map(log.keys, range(len(lines)))
+        ]
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     settings: Settings
     query: str
@@ -66,6 +93,23 @@ class Model:
     seen: NDArray[np.uint32]  # documents' fingerprints, the oldest first
     settled: int  # how many of those are no longer recent
     generation: int  # how often topics were learnt or added, which keeps new IDs new
+    templates: list[TemplateLayer] = field(default_factory=list)  # the oldest first
+
+    @property
+    def example_leaves(self) -> int:
+        """How many leaves come from examples, as a category's do. They are the first."""
+        return sum(len(layer.owners) for layer in self.layers if layer.examples)
+
+    def leaves_in(self, sample: Sample) -> Ints:
+        """Each document's leaf. A template's comes before all but those from examples."""
+        leaves = self.leaves_of(sample.points(self.encoder))
+        left = ((leaves < 0) | (leaves >= self.example_leaves)).nonzero()[0]
+        first = sum(len(layer.owners) for layer in self.layers)
+        for layer in self.templates:
+            found = np.array(layer.assign([sample.lines[n] for n in left]), np.intp)
+            leaves[left[found >= 0]] = first + found[found >= 0]
+            left, first = left[found < 0], first + len(layer.owners)
+        return leaves
 
     def leaves_of(self, points: Points) -> Ints:
         """Each point's leaf, counted through all layers; -1 if it fits none."""
@@ -79,10 +123,11 @@ class Model:
     @cached_property
     def owners(self) -> list[str | None]:
         """Of each leaf, and last of no leaf, so that -1 is an index too."""
-        return [*(owner for layer in self.layers for owner in layer.owners), None]
+        learnt = [owner for layer in self.layers for owner in layer.owners]
+        return [*learnt, *(owner for layer in self.templates for owner in layer.owners), None]
 
-    def owners_of(self, points: Points) -> list[str | None]:
-        return [self.owners[leaf] for leaf in self.leaves_of(points).tolist()]
+    def owners_in(self, sample: Sample) -> list[str | None]:
+        return [self.owners[leaf] for leaf in self.leaves_in(sample).tolist()]
 
     def lineage(self, id_: str | None) -> tuple[str, ...]:
         """Its topic's ID, and then its own if it is a sub-topic."""
@@ -102,7 +147,11 @@ class Model:
             replace(layer, owners=[owner and changes.get(owner, owner) for owner in layer.owners])
             for layer in self.layers
         ]
-        return replace(self, layers=layers)
+        templates = [
+            replace(layer, owners=[changes.get(owner) or owner for owner in layer.owners])
+            for layer in self.templates
+        ]
+        return replace(self, layers=layers, templates=templates)
 
 
 def id_from(*parts: object) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from unbury.core.arrays import Floats, Ints
 from unbury.core.hits.documents import ids_of, indices_of
 from unbury.core.hits.fields import Hit
+from unbury.core.logs.lines import Line, read_lines
 from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.reading import Bags, Reader, pages
 
@@ -29,6 +30,15 @@ class Sample:
     @cached_property
     def bags(self) -> Bags:
         return self.reader.bags(self.texts())
+
+    @cached_property
+    def whole_texts(self) -> list[str]:
+        """With their boilerplate, which in a log is the template."""
+        return [text for page in pages(self.hits, self.reader.paths) for text in page.texts]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return read_lines(self.whole_texts)
 
     def texts(self) -> Iterator[str]:
         return (text for page in self.reader.pages(self.hits) for text in page.texts)

@@ -14,13 +14,14 @@ from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
 from unbury.core.topic_set.boilerplate import Boilerplate
 from unbury.core.topic_set.encoding import Encoder
-from unbury.core.topic_set.model import Layer, Model, Node
+from unbury.core.topic_set.model import Layer, Model, Node, TemplateLayer
 from unbury.core.topic_set.reading import Reader, Synonym
 from unbury.settings import Settings
 
 FORMAT_VERSION = 1
 _ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
-_RECORDS = Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, Prototypes, Vectors, Node
+_RECORDS = [Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, TemplateLayer]
+_RECORDS += [Prototypes, Vectors, Node]
 
 
 def to_bytes(model: Model) -> bytes:

@@ -25,6 +25,7 @@ from unbury.core.topic_set.growing import (
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
 from unbury.core.topic_set.sample import Sample, without_repeats
+from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import SET_TUNING
 from unbury.topics import Category
 
@@ -40,13 +41,13 @@ def update_model(old: Model, hits: Sequence[Hit], categories: Sequence[Category]
     wanted = examples if categories is None else example_stems(old, sample, categories)
     if is_seen.all() and [*wanted.items()] == [*examples.items()]:
         return old
-    before = old.owners_of(sample.points(old.encoder))
+    before = old.owners_in(sample)
     model = old if wanted is examples else with_categories(old, sample, wanted)
     is_recent = ~np.isin(sample.fingerprints, old.seen[: old.settled])
     # What a dropped category held has no learnt topic yet.
     is_recent |= np.array([each is not None and each not in model.nodes for each in before], bool)
     grown = _with_new_topics(model, sample, is_recent) if is_recent.any() else model
-    after = grown.owners_of(sample.points(grown.encoder))
+    after = grown.owners_in(sample)
     counted = recounted(grown, after, list(compress(before, is_seen)))
     return _remembering(counted, sample, settle=grown is not model)
 
@@ -62,7 +63,10 @@ def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
 def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     leaf_of = old.leaves_of(sample.points(old.encoder))
     own = [layer for layer in old.layers if layer.examples]
-    is_free = (leaf_of < 0) | (leaf_of >= sum(len(layer.owners) for layer in own))
+    is_free = (leaf_of < 0) | (leaf_of >= old.example_leaves)
+    old, is_free = with_templates(old, sample, is_free, learning=False)
+    if not is_free.any():
+        return old
     nothing = sample.points(old.encoder, slice(0)).vectors
     landmarks = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)])
     found = find_new_topics(old, sample, landmarks, is_recent, is_free)
