@@ -156,5 +156,5 @@ def _group(
         return find_cliques(analysed, hits, settings)
     if settings.method == "lingo":
         return lingo(analysed, rules, settings)
-    vectors = views.combined(views.statistics(analysed.distinct), analysed.tuning)
+    vectors = views.combined(analysed.distinct, analysed.tuning)
     return find_topics(analysed, vectors, settings)

@@ -51,7 +51,8 @@ class Tuning:
     # Similarity, with words at weight 1
     lsi_weight: float = 3.5  # some: of the projection
     theme_weight: float = 1.15  # high: of the themes
-    embedding_weight: float = 1.2  # idle: of the user's embeddings
+    embedding_weights: tuple[float, float] = (1.4, 3.0)  # idle: of the user's embeddings
+    embedding_spreads: tuple[float, float] = (0.2, 0.35)  # idle: of their similarities, for those
     embedding_centring: float = 0.5  # idle: the share of the hits' mean that is taken from those
     idf_power: float = 2.0  # low: on the words' idf
     dimension_power: float = 1.0  # low: on the singular values, which stresses broad dimensions

@@ -12,8 +12,9 @@ from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.labels.broader import Broader, broader_terms
 from unbury.core.labels.context import Context, context_words
+from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.subject import subjects_of
-from unbury.core.lexicon.categories import categories
+from unbury.core.lexicon.categories import PLACES, categories
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.own import Entry
 from unbury.core.lexicon.senses import Reading, read_in_context
@@ -106,6 +107,8 @@ def _offers(
             known, said = categories(lexicon, tuning), re.findall(r"\w+", fold(name.label))
             same = {known.names[category] for category in known.meant_by(said)} if kinds else ()
             kinds = [kind for kind in kinds if kind.name not in same]
+            if about:  # where it happened says less than what it is about
+                kinds = [kind for kind in kinds if kind.name not in PLACES]
         yield _Offer(synonyms, kinds, about)
 
 
@@ -121,7 +124,8 @@ def _read_label(
     span, head = context.span(cluster), name.terms[-1]
     words, shares = context.words[span], context.share[span].tolist()
     word, is_name = classes.terms.words[head], bool(classes.is_name[head])
-    reading = read_in_context(lexicon, name.label, is_name, words, shares, tuning)
+    first = name.label.partition(JOINT)[0]
+    reading = read_in_context(lexicon, first, is_name, words, shares, tuning)
     if reading is None and not is_name:
         last = read_in_context(lexicon, word, is_name, words, shares, tuning)
         reading = replace(last, synonyms=[]) if last and last.has_clue else None

@@ -85,7 +85,7 @@ class LabelRules:
         text, first, size, is_denied = spelt
         terms = [self._term[token] for token in range(first, first + size) if self._content[token]]
         meaning = frozenset(terms) - self._query
-        is_acronym = len(text) <= 3 and text.isupper()  # "EU" is a Portuguese pronoun too
+        is_acronym = 2 <= len(text) <= 3 and text.isupper()  # "EU" is a Portuguese pronoun too
         says_nothing = all(map(self.is_empty, meaning)) and not is_acronym
         if not meaning or says_nothing or self._is_banned(first, size):
             return None

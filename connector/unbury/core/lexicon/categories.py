@@ -8,6 +8,7 @@ from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.tuning import Tuning
 
 _KEPT = 6  # categories of one word
+PLACES = {"country", "city", "American state", "Canadian province", "continent"}
 _ROOTS = ("animal", "plant", "food")
 
 

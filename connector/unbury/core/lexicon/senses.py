@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 
-from unbury.core.lexicon.categories import categories
+from unbury.core.lexicon.categories import PLACES, categories
 from unbury.core.lexicon.wordnet import Lexicon, Sense
 from unbury.core.text.characters import fold
 from unbury.core.text.language import stem
@@ -15,7 +15,7 @@ from unbury.core.tuning import Tuning
 _SYNONYMS = 5
 _PEOPLE = 18  # the lexicographer file
 # Ships, teams and products are named after seas, cities and gods, but seldom after these.
-_PLAIN_PLACES = {"country", "American state", "Canadian province", "continent"}
+_PLAIN_PLACES = PLACES - {"city"}
 
 
 @dataclass(frozen=True)

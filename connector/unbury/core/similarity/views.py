@@ -18,13 +18,8 @@ from unbury.core.space.themes import theme_shares
 from unbury.core.tuning import Tuning
 
 _OWN_DOCUMENTS = 2000  # that a space of the hits' own is fitted on
+_COMPARED = 200  # hits, on which the embeddings' weight is found
 _LEAST_VARIANCE = 0.02  # of embeddings; some models' is tiny
-
-
-@dataclass(frozen=True)
-class ListStatistics:
-    theme_variety: float  # how much the hits' themes differ, from 0 to 1
-    mean_embedding: Floats
 
 
 @dataclass(frozen=True)
@@ -37,26 +32,32 @@ class Views:
     themes: Floats
     embeddings: Floats
 
-    def statistics(self, hits: Ints) -> ListStatistics:
-        """Where the query settles the theme, the little that is left to differ is noise."""
+    def combined(self, hits: Ints, tuning: Tuning) -> Vectors:
+        """Each view as much as it tells these hits apart."""
         share = np.zeros(len(self.themes), np.float32)
         share[hits] = 1 / len(hits)
+        # Where the query settles the theme, the little that is left to differ is noise.
         mean, squares = share @ self.themes, share @ np.einsum("ij,ij->i", self.themes, self.themes)
         variety = max(1 - float(mean @ mean / (squares + 1e-12)), 0)
-        return ListStatistics(variety, share @ self.embeddings)
-
-    def combined(self, statistics: ListStatistics, tuning: Tuning) -> Vectors:
-        mean = statistics.mean_embedding
+        parts = (self.latent, self.themes * (tuning.theme_weight * variety**0.5))
+        dense = [part for part in parts if part.shape[1]]
+        if not self.embeddings.shape[1]:
+            return Vectors(self.words, dense)
+        mean = share @ self.embeddings
         centred = self.embeddings - tuning.embedding_centring * mean
         # A row of zeros stays one, or hits without an embedding would be alike.
         centred *= self.embeddings.any(axis=1, keepdims=True)
-        deviation = math.sqrt(max(1 - float(mean @ mean), _LEAST_VARIANCE))
-        parts = (
-            self.latent,
-            self.themes * (tuning.theme_weight * statistics.theme_variety**0.5),
-            centred * (tuning.embedding_weight / deviation),
-        )
-        return Vectors(self.words, [part for part in parts if part.shape[1]])
+        centred /= math.sqrt(max(1 - float(mean @ mean), _LEAST_VARIANCE))
+        centred *= _embedding_weight(centred, hits, tuning)
+        return Vectors(self.words, [*dense, centred])
+
+
+def _embedding_weight(embeddings: Floats, hits: Ints, tuning: Tuning) -> float:
+    """More as they set these hits further apart. Noise makes all pairs about equally alike."""
+    sample = embeddings.take(hits[:: len(hits) // _COMPARED + 1], axis=0)
+    pairs = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+    spread = pairs.std() if len(pairs) else 0
+    return float(np.interp(spread, tuning.embedding_spreads, tuning.embedding_weights))
 
 
 def views_of(analysed: AnalysedHits, own_space: bool = True) -> Views:
