@@ -139,6 +139,7 @@ class Tuning:
     least_part_score: float = 0.25  # some: of the first part's score
     most_parts: int = 5  # some: where fewer, chosen by those rules, would not be true
     part_word: float = 0.8  # some: what is left of a further part's score for each word
+    part_grammar_power: float = 2.0  # some: a further part loses this much more for being no noun
     gain_power: float = 0.7  # some: on the share of its holders that it gains
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
     hopeless_coverage: float = 0.2  # some: with less, the group has no name
@@ -164,7 +165,7 @@ class Tuning:
     broader_cover: float = 0.7  # high: and this share of the members
     subject_cover: float = 0.35  # low: or this, if the label or the query is of that kind
     label_cover: float = 0.5  # some: or this, if the label alone tells the kind
-    subject_members: int = 5  # some: that a cluster needs to be given a subject
+    subject_members: int = 6  # some: that a cluster needs to be given a subject
     subject_sense_share: float = 0.03  # low: of a word's uses, for a sense to vote
     subject_steps: int = 2  # high: of derivation or topic, from a sense to a subject's noun
     subject_step: float = 0.5  # some: what each leaves of the vote

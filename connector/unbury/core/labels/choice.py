@@ -85,7 +85,8 @@ class Choice:
         least_gain = 2 if is_needed else max(2, tuning.least_part_gain * size)
         least_score = tuning.least_part_score * found.scores[first] * (not is_needed)
         for phrase in found.ranked[self.group]:
-            holders, score = found.holders[phrase], found.scores[phrase]
+            holders = found.holders[phrase]
+            score = found.scores[phrase] * found.grammar[phrase] ** tuning.part_grammar_power
             held, gain = holders.bit_count(), (holders & ~covered).bit_count()
             if held >= least_held and gain >= least_gain and score >= least_score:
                 worth[phrase] = score * (gain / held) ** tuning.gain_power
@@ -94,11 +95,11 @@ class Choice:
 
     def _runners_up(self, label: str, best: float) -> dict[str, float]:
         scores, least = self.found.scores, self.analysed.tuning.runner_up_share * best
-        good = [n for n in self.found.ranked[self.group][: _RUNNERS_UP + 1] if scores[n] >= least]
+        good = [n for n in self.found.ranked[self.group][:_RUNNERS_UP] if scores[n] >= least]
         phrases = {label: 1.0}
         for phrase, part in self.offers(good):
             phrases.setdefault(part.text, round(min(scores[phrase] / best, 1), 3))
-        return dict(islice(phrases.items(), _RUNNERS_UP + 1))
+        return phrases
 
     def _spelt(self, phrase: int) -> Part | None:
         phrases = self.found.phrases

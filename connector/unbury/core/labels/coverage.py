@@ -1,7 +1,7 @@
 """Which hits a label is true of: those that hold all the words of one of its parts."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
 from operator import and_, or_
 
 import numpy as np
@@ -16,15 +16,21 @@ JOINT = ", "  # between a label's parts
 _NEGATIONS = listed("negations")
 
 
-def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
+def holders(
+    classes: SynonymClasses, labels: Sequence[str], known: Mapping[str, list[int]] = {}
+) -> list[Flags]:
     """For each label, a flag for each hit.
 
     Words count in any order and inflection, or by a synonym. Stop words need not be there, but
-    a part that denies something asks for a negation.
+    a part that denies something asks for a negation. `known` has the terms of parts that need
+    not be read again.
     """
     terms = classes.terms
     parts = [*dict.fromkeys(part for label in labels for part in label.split(JOINT))]
-    found = terms.find([_without_small_words(part, terms.language) for part in parts])
+    read = terms.find(
+        [_without_small_words(p, terms.language) if p not in known else "" for p in parts]
+    )
+    found = [known.get(part, words) for part, words in zip(parts, read, strict=True)]
     held = _holders_of_terms(classes, [term for words in found for term in words])
 
     def conditions(part: str, words: list[int]) -> Iterator[Flags]:
@@ -52,6 +58,7 @@ def _without_small_words(part: str, language: str) -> str:
     return " ".join(kept) or part
 
 
+@lru_cache(10_000)
 def _denies(word: str) -> bool:
     return fold(word) in _NEGATIONS or word.lower().endswith(
         ("n't", "n\N{RIGHT SINGLE QUOTATION MARK}t")

@@ -94,7 +94,9 @@ class Naming:
         if not self.rules.discreet:
             names |= {n: _name(choices[n], any_spelling=True) for n in wanted if not names[n]}
         labels = [name.label for name in names.values() if name]
-        holding = dict(zip(labels, holders(self.analysed.classes, labels), strict=True))
+        holding = dict(
+            zip(labels, holders(self.analysed.classes, labels, self.rules.terms_of), strict=True)
+        )
         named = {}
         for number, name in names.items():
             group, choice = groups[number], choices[number]

@@ -34,6 +34,7 @@ class Part:
 
     text: str
     terms: list[int]  # its content terms
+    numbers: list[int]  # its terms such as the year in "Office 2007"
     meaning: frozenset[int]  # those that are not the query's, and _DENIED
 
     @property
@@ -52,6 +53,7 @@ class LabelRules:
     ) -> None:
         self.discreet = discreet
         self.spellings = SharedSpellings(analysed.terms.tokens)
+        self.terms_of: dict[str, list[int]] = {}  # each part that was handed out
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
         self._attachments = Attachments(terms)
@@ -68,6 +70,7 @@ class LabelRules:
         ]
         # A memoryview hands out single numbers several times faster than its array.
         self._term, self._content = terms.term.data, terms.content.data
+        self._is_number = terms.is_number.data
         self._start, self._end = terms.tokens.start.data, terms.tokens.end.data
 
     def weak(self, numbers: Ints) -> Flags:
@@ -89,7 +92,8 @@ class LabelRules:
         says_nothing = all(map(self.is_empty, meaning)) and not is_acronym
         if not meaning or says_nothing or self._is_banned(first, size):
             return None
-        return Part(text, terms, meaning | {_DENIED} if is_denied else meaning)
+        numbers = [self._term[t] for t in range(first, first + size) if self._is_number[t]]
+        return Part(text, terms, numbers, meaning | {_DENIED} if is_denied else meaning)
 
     def is_free(self, *parts: Part) -> bool:
         return self._taken.isdisjoint(_marks(parts))
@@ -97,6 +101,7 @@ class LabelRules:
     def take(self, *parts: Part) -> str:
         """The label of these parts. It is taken from then on."""
         self._taken.update(_marks(parts))
+        self.terms_of |= {part.text: part.terms + part.numbers for part in parts}
         return JOINT.join(part.text for part in parts)
 
     def reserve(self, labels: Sequence[str]) -> None:

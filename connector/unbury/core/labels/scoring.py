@@ -29,6 +29,7 @@ class Candidates:
     scores: list[float]
     holders: list[int]  # a bit for each member read that has all the phrase's words
     ranked: list[list[int]]  # each group's phrases, best first
+    grammar: list[float]  # 1 for a noun phrase
     keywords: Keywords
 
 
@@ -43,14 +44,17 @@ def find_candidates(
     phrases = _phrases(analysed, keywords)
     holders = _holders(analysed, phrases, keywords.read)
     scores = _meaning(analysed, phrases, keywords, np.bitwise_count(holders))
-    scores *= _form(analysed, phrases) * _grammar(analysed, phrases, rules)
+    grammar = _grammar(analysed, phrases, rules)
+    scores *= _form(analysed, phrases) * grammar
     scores *= ~_has_rare_number(analysed, phrases, keywords)
     scores *= ~(is_small.take(phrases.owner) & _may_be_chance(analysed, phrases, keywords))
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     best = best[scores.take(best) > 0]
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
     ranked = [best[start:end].tolist() for start, end in pairwise(bounds)]
-    return Candidates(phrases, scores.tolist(), holders.tolist(), ranked, keywords)
+    return Candidates(
+        phrases, scores.tolist(), holders.tolist(), ranked, grammar.tolist(), keywords
+    )
 
 
 def _without_copies(analysed: AnalysedHits, members: Ints) -> Ints:
