@@ -64,6 +64,16 @@ def named(task: Json, clusters: list[Json]) -> float:
     return len(fitting & large) / len(large) if large else np.nan
 
 
+def held(task: Json, clusters: list[Json]) -> float:
+    """The share of the clustered hits that have all the words of a part of their label."""
+    texts = {hit["id"]: _beginnings(f"{hit['title']} {hit['text']}") for hit in task["hits"]}
+    asked, holding = _beginnings(task["query"]), []
+    for cluster in clusters[:SHOWN]:
+        parts = [_beginnings(part) - asked for part in cluster["label"].split(", ")]
+        holding += [any(part <= texts[hit] for part in parts) for hit in cluster["ids"]]
+    return float(np.mean(holding)) if holding else np.nan
+
+
 def _subtopics(task: Json) -> dict[str, set[str]]:
     subtopics: dict[str, set[str]] = {}
     for hit in task["hits"]:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 from indices import read
-from measures import Json, ari, bcubed, f1, named
+from measures import Json, ari, bcubed, f1, held, named
 from sets import clustered, fitted, plain
 
 import unbury
 from unbury.core.tuning import SWITCHED_OFF, TUNING
 
-MEASURES = (ari, bcubed, f1, named)
+MEASURES = (ari, bcubed, f1, named, held)
 PEERS = {"Carrot2 Lingo": "lingo", "Carrot2 STC": "stc"}
 Way = Callable[[Json, unbury.Space], unbury.Result]
 

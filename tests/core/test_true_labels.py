@@ -95,7 +95,7 @@ def test_a_vague_word_may_stand_in_a_name():
 
 
 def test_a_reason_has_only_words_that_both_hits_write():
-    texts = ["Executive linker symbols based on comments", *(h["text"] for h in topic_hits(9))]
+    texts = ["Executive linker symbols based on comments", *(f"w{n}x" for n in range(24))]
     texts.append("executables linker symbols based comments too")
     reasons = unbury.cluster(hits_of(texts), explain=True).buried_reasons
     (reason,) = (reason for reason in reasons if reason.rank == len(texts))
