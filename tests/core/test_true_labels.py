@@ -96,7 +96,7 @@ def test_a_vague_word_may_stand_in_a_name():
 
 def test_a_reason_has_only_words_that_both_hits_write():
     texts = ["Executive linker symbols based on comments", *(f"w{n}x" for n in range(24))]
-    texts.append("executables linker symbols based comments too")
+    texts.append("executables linker symbols based comments loader")
     reasons = unbury.cluster(hits_of(texts), explain=True).buried_reasons
     (reason,) = (reason for reason in reasons if reason.rank == len(texts))
     assert sorted(reason.words) == ["linker", "symbols"]
