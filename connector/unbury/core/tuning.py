@@ -204,34 +204,35 @@ class Tuning:
 
 @dataclass(frozen=True, eq=False)
 class SetTuning:
-    """For topic sets. `benchmarks/collection.py --vary` measures these.
+    """For topic sets. Those that `benchmarks/collection.py --vary` measures have a grade, by the
+    change in mean `found`: high from 0.02, some from 0.01, and else low.
 
     A stored set is read with the values under "Vectors", so changing one changes its format.
     """
 
     # Vectors
-    idf_floor: float = 1.0  # added to each idf: a log template's words are common, yet its mark
-    word_weight: float = 0.6  # of the words
-    lsi_weight: float = 0.8  # some: of the projection
+    idf_floor: float = 1.0  # some: added to each idf, as a log template's words are common
+    word_weight: float = 0.6  # low: of the words
+    lsi_weight: float = 0.8  # high: of the projection
     even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
-    strength_power: float = 0.6  # on the share of a text that its projection keeps
-    theme_weight: float = 0.5  # high: of the themes
+    strength_power: float = 0.6  # high: on the share of a text that its projection keeps
+    theme_weight: float = 0.5  # some: of the themes
     added_word_weight: float = 1.2  # of the words that updates learnt
 
     # Reading
     prose_words: int = 4  # of their own beside a passage, or half as many among stop words
 
     # Embeddings
-    embedding_weight: float = 0.9  # idle: beside the text at 1
+    embedding_weight: float = 0.9  # beside the text at 1
     full_structure: float = 0.2  # embeddings with less structure than this weigh less
 
     # Finding topics
-    neighbours: int = 15  # low: that each document is linked to
+    neighbours: int = 15  # high: that each document is linked to
     weakest_link: float = 0.4  # as a share of the similarity of a document's nearest
     core_neighbours: int = 8  # documents among each other's this many nearest may form a core
-    leaf_resolution: float = 60.0  # of modularity, for the finest groups
+    leaf_resolution: float = 60.0  # some: of modularity, for the finest groups
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
-    usual_topics: int = 18  # where resolution 1 finds more topics than this, it is raised
+    usual_topics: int = 18  # low: where resolution 1 finds more topics than this, it is raised
     crowding_power: float = 2.0  # by this power of how many times more
     top_resolution: float = 3.0  # up to this
     loose_and_tight: tuple[float, float] = (0.62, 0.76)  # leaves' cohesion, for none and all of it
@@ -243,8 +244,8 @@ class SetTuning:
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
 
     # Assigning
-    topic_pull: float = 0.4  # the weight of its topic's direction in a leaf's prototype
-    rivalry: float = 0.5  # the share of the nearest other topic's similarity that a fit loses
+    topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype
+    rivalry: float = 0.5  # some: of the nearest other topic's similarity, that a fit loses
     least_fit: float = 0.7  # as a share of the median fit in the leaf
     fits: tuple[float, float] = (0.05, 0.4)  # no leaf asks for less, or for more
     most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
