@@ -116,8 +116,8 @@ class Tuning:
     least_reason: float = 0.1  # low: of the best word's weight, to be listed there
 
     # Labels: a phrase's score
-    coverage_power: float = 0.8  # high: on the share of a word's hits that hold all the phrase's
-    literal_power: float = 0.35  # some: on the share of those that have them in a row
+    coverage_power: float = 1.2  # high: on the share of a word's hits that hold all the phrase's
+    literal_power: float = 0.25  # some: on the share of those that have them in a row
     query_gain: float = 0.3  # some: for the query's words: "Jaguar cars" beats "cars"
     title_gain: float = 0.5  # some: for standing in titles
     capital_gain: float = 0.2  # some: for a capital in mid-sentence: a name, or a German noun
@@ -249,6 +249,9 @@ class SetTuning:
     least_fit: float = 0.7  # as a share of the median fit in the leaf
     fits: tuple[float, float] = (0.05, 0.4)  # no leaf asks for less, or for more
     most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
+
+    # Labels
+    least_coverage: float = 0.6  # of the members read; with less, a label takes any further part
 
     # New topics
     recent_lift: float = 0.2  # a candidate's surroundings are recent this far from usual to all

@@ -127,7 +127,7 @@ class LabelRules:
     def is_empty(self, term: int) -> bool:
         """Whether the term alone says nothing of a subject."""
         word = self._terms.words[term]
-        if word in _PARTICLES or any(word in empty for empty in self._empty):
+        if word.removesuffix("s") in _PARTICLES or any(word in empty for empty in self._empty):
             return True
         return not self._is_bound[term] and _is_vague(word, self._terms.language)
 

@@ -1,7 +1,7 @@
 """Names topics and sub-topics with the label code of result lists, from some of their members."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,13 +17,15 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import find_candidates
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import TUNING
+from unbury.core.tuning import SET_TUNING, TUNING
 
 _READ = 24  # members of each sub-topic
 _READ_OF_TOPIC = 64
 _BACKGROUND = 500  # other documents, which show what words are usual
 _CHARS = 4_000_000  # read in all; long documents share them
 _KEYWORDS = 6
+# Only a sample is read, so a label needs a margin to be true of most members.
+_TUNING = replace(TUNING, least_coverage=SET_TUNING.least_coverage)
 
 
 @dataclass(frozen=True)
@@ -103,5 +105,5 @@ def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
         titles += page.title_lengths
     read, space = Texts(texts, titles, 0), model.reader.space
     return analyse_hits(
-        read, model.query, space, None, model.settings, TUNING, keep_boilerplate=True
+        read, model.query, space, None, model.settings, _TUNING, keep_boilerplate=True
     )
