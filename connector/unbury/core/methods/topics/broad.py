@@ -25,7 +25,7 @@ def broad_topics(
     while True:
         pairs = sizes * sizes[:, None]
         able = is_open & (shared > tuning.broad_words * usual * pairs)
-        gains = (alike / pairs - threshold) * able
+        gains = np.where(able, alike / pairs - threshold, 0)
         if gains.max(initial=0) <= 0:
             return np.unique(topics, return_inverse=True)[1]
         one, other = divmod(int(gains.argmax()), len(sizes))
