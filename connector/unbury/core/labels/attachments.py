@@ -1,10 +1,12 @@
 """Keeps in a label the small words that change what it means: "not waterproof", "log in"."""
 
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints, among
+from unbury.core.text.codes import code_start
 from unbury.core.text.stop_words import listed
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import word_keys
@@ -15,6 +17,7 @@ _NEGATIONS, _LATE_NEGATIONS = listed("negations"), listed("late_negations")
 _FILLERS, _PARTICLES = listed("after_negation"), listed("particles")
 _PHRASAL = listed("phrasal_verbs")
 _CUES = word_keys([*_NEGATIONS, *_LATE_NEGATIONS, *_PARTICLES, "in", "on", "t"])
+_DENIALS = word_keys([*_NEGATIONS, *_LATE_NEGATIONS, "t"])
 _REACH = 3  # words between a negation and what it denies
 
 
@@ -30,12 +33,24 @@ class Attachments:
 
     def extend(self, spans: list[Span]) -> tuple[list[Span], bool]:
         """A phrase's occurrences, with what most of them have attached, and if that denies it."""
+        if self._terms.is_number[spans[0][0]]:
+            spans = self._by_majority(spans, self._with_prefix) or spans
         near = sum(self._is_near[first] or self._is_near[last] for first, last in spans)
         if 2 * near <= len(spans):
             return spans, False
         spans = self._by_majority(spans, self._with_particle) or spans
         denied = self._by_majority(spans, self._with_negation)
         return denied or spans, bool(denied)
+
+    @cached_property
+    def near_negation(self) -> Ints:
+        """The tokens that may be denied."""
+        keys = self._terms.tokens.key
+        near = among(keys, _DENIALS)[:, None] + np.arange(-1, _REACH + 2)
+        return near[(near >= 0) & (near < len(keys))]
+
+    def are_denied(self, tokens: Ints) -> Flags:
+        return np.array([bool(self._with_negation((at, at))) for at in tokens.tolist()], bool)
 
     def bound_terms(self) -> Ints:
         """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""
@@ -74,6 +89,10 @@ class Attachments:
     def _next(self, token: int) -> str:
         goes_on = token + 1 < len(self._joined) and self._joined[token + 1]
         return self._word(token + 1) if goes_on else ""
+
+    def _with_prefix(self, span: Span) -> Span | None:
+        first = code_start(self._terms.tokens, span[0])
+        return None if first is None else (first, span[1])
 
     def _with_particle(self, span: Span) -> Span | None:
         first, last = span

@@ -39,7 +39,7 @@ def holders(
                 words = [term for term in words if term not in entry.content]
                 yield _flags(classes, np.concatenate([other.starts for other in entries]))
         yield from (held[term] for term in words)
-        if words and any(map(_denies, part.split())):
+        if words and any(map(denies, part.split())):
             negations = [word in _NEGATIONS or word == "t" for word in terms.words]
             yield _flags(classes, np.take(negations, terms.term).nonzero()[0])
 
@@ -54,12 +54,12 @@ def holders(
 def _without_small_words(part: str, language: str) -> str:
     """An acronym is none, though "IT" looks like one. Nor is a word that stands alone."""
     words, stops = part.split(), stop_words(language)
-    kept = (w for w in words if not _denies(w) and (w.isupper() or fold(w) not in stops))
+    kept = (w for w in words if not denies(w) and (w.isupper() or fold(w) not in stops))
     return " ".join(kept) or part
 
 
 @lru_cache(10_000)
-def _denies(word: str) -> bool:
+def denies(word: str) -> bool:
     return fold(word) in _NEGATIONS or word.lower().endswith(
         ("n't", "n\N{RIGHT SINGLE QUOTATION MARK}t")
     )

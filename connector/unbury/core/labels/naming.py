@@ -8,6 +8,7 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
+from unbury.core.labels.apart import Apart
 from unbury.core.labels.choice import Choice
 from unbury.core.labels.coverage import holders
 from unbury.core.labels.discretion import discreet_enrichments
@@ -15,6 +16,7 @@ from unbury.core.labels.enrich import Enrichment, enrich
 from unbury.core.labels.explain import shared_phrases
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import find_candidates
+from unbury.core.labels.series import numbered_series
 from unbury.core.labels.truth import true_members
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
@@ -50,6 +52,8 @@ class Naming:
             start, groups = len(groups), groups + copies
             choices += self._choices(copies, [-1] * len(copies))
             topics |= self._named(groups, choices, range(start, len(groups)))
+        if self.settings.method == "topics" and self.analysed.embeddings is None:
+            topics = self._with_series(self._told_apart(topics, len(groups)))
         topics = dict([*topics.items()][: self.settings.top])
 
         inside = [number for number, parent in enumerate(parents) if parent in topics]
@@ -72,6 +76,44 @@ class Naming:
         members = [group.members for group in groups]
         found = find_candidates(self.analysed, members, parents, self.rules)
         return [Choice(self.analysed, found, number, self.rules) for number in range(len(groups))]
+
+    def _told_apart(self, topics: dict[int, _Named], free: int) -> dict[int, _Named]:
+        """The parts of a topic take its place, with numbers from `free` on."""
+        apart, result = Apart(self.analysed, self.rules, self.settings.min_size), {}
+        words = self.analysed.terms.find([topic.name.label for topic in topics.values()])
+        for (number, topic), own in zip(topics.items(), words, strict=True):
+            if not (parts := apart.parts(topic.group, topic.name, own)):
+                result[number] = topic
+                continue
+            named = self._named(parts, self._choices(parts, [-1] * len(parts)), range(len(parts)))
+            result |= {free + n: part for n, part in named.items()}
+            free += len(parts)
+        groups = apart.sorted_by_code(
+            [topic.group for topic in result.values()],
+            [topic.name.label for topic in result.values()],
+        )
+        for (number, topic), group in zip(result.items(), groups, strict=True):
+            if not np.array_equal(group.members, topic.group.members):
+                group = replace(group, name=topic.name)
+                result[number] = self._named([group], [topic.choice], [0])[0]
+        return result
+
+    def _with_series(self, topics: dict[int, _Named]) -> dict[int, _Named]:
+        """A topic that is mostly series gives way to them."""
+        if not (series := numbered_series(self.analysed, self.rules, self.settings.min_size)):
+            return topics
+        taken = np.concatenate([group.members for group in series])
+        topics = {
+            number: topic
+            for number, topic in topics.items()
+            if 2 * np.isin(topic.group.members, taken).sum() <= len(topic.group.members)
+        }
+        choices = self._choices(series, [-1] * len(series))
+        return topics | {
+            -2 - number: _Named(group, group.name, 1.0, choices[number])  # -1 is no parent
+            for number, group in enumerate(series)
+            if group.name
+        }
 
     def _stranded_copies(self, groups: list[Group], topics: Iterable[_Named]) -> list[Group]:
         """Copies still belong together when their topic is dropped, or drops them."""

@@ -56,8 +56,8 @@ class LabelRules:
         self.terms_of: dict[str, list[int]] = {}  # each part that was handed out
         self._terms = terms = analysed.terms
         self._tuning = analysed.tuning
-        self._attachments = Attachments(terms)
-        self._is_bound = np.bincount(self._attachments.bound_terms(), None, len(terms.words)) > 0
+        self.attachments = Attachments(terms)
+        self._is_bound = np.bincount(self.attachments.bound_terms(), None, len(terms.words)) > 0
         in_query = analysed.in_query.take(analysed.classes.of_term)
         self._query = frozenset(in_query.nonzero()[0].tolist())
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
@@ -90,7 +90,7 @@ class LabelRules:
         meaning = frozenset(terms) - self._query
         is_acronym = 2 <= len(text) <= 3 and text.isupper()  # "EU" is a Portuguese pronoun too
         says_nothing = all(map(self.is_empty, meaning)) and not is_acronym
-        if not meaning or says_nothing or self._is_banned(first, size):
+        if not meaning or says_nothing or self.is_banned(first, size):
             return None
         numbers = [self._term[t] for t in range(first, first + size) if self._is_number[t]]
         return Part(text, terms, numbers, meaning | {_DENIED} if is_denied else meaning)
@@ -131,7 +131,7 @@ class LabelRules:
             return True
         return not self._is_bound[term] and _is_vague(word, self._terms.language)
 
-    def _is_banned(self, first: int, size: int) -> bool:
+    def is_banned(self, first: int, size: int) -> bool:
         words = self._terms.term[first : first + size].tolist()
         return any(contains(words, phrase) for phrase in self._banned)
 
@@ -144,7 +144,7 @@ class LabelRules:
         if tokens.paired and max(tokens.script[token] for token in spans[0]) >= HIRAGANA:
             ends = self._complete(occurrences, -1), self._complete(occurrences + size - 1, 1)
             spans = list(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
-        spans, is_denied = self._attachments.extend(spans)
+        spans, is_denied = self.attachments.extend(spans)
         spellings = [tokens.text[self._start[first] : self._end[last]] for first, last in spans]
         commonest = sorted(dict.fromkeys(spellings), key=spellings.count, reverse=True)
         if size > 1 and self._terms.cuts:

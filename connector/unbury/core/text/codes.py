@@ -17,6 +17,11 @@ BEFORE_CODE, BEFORE_COUNT, UNITS = listed("before_code"), listed("before_count")
 LONG_CODE = 3  # digits; a shorter number is a code only right after its word
 
 NUMBER = re.compile(r"\d+|0x[0-9a-f]{1,8}")
+_RESULT_CODE = re.compile(r"0x[8c][0-9a-f]{7}")  # of Windows; other such numbers are addresses
+_PREFIX = re.compile(r"(?<![^\W_])[A-Z]{2,8}[-_](\d{4}-)?$")
+_WHOLE_CODE = re.compile(
+    r"[A-Za-z]{2,8}[-_](?:\d{4}-)?\d{3,}|[A-Z]{1,5}-?\d{3,}|0x[0-9a-fA-F]{3,8}"
+)
 _VARIABLE = re.compile(
     r"(?:\d+(?:[nuµμm]s|secs?|mins?|hrs?|[kmgt]i?b|[ap]m|[hms](?=\d)))+(?:\d+[ms])?"  # 30013ms
     r"|(?!\d0s|\d\d\d0s)\d\d+s"  # seconds, but no decade
@@ -56,6 +61,14 @@ def is_year(number: str) -> bool:
     return bool(_YEAR.fullmatch(number))
 
 
+def code_start(tokens: Tokens, last: int) -> int | None:
+    """The first token of a code such as ORA-00942 or E4012, if one ends with this token."""
+    for first in range(max(last - 2, 0), last + 1):
+        if _WHOLE_CODE.fullmatch(tokens.text, tokens.start[first], tokens.end[last]):
+            return first
+    return None
+
+
 def find_codes(
     tokens: Tokens, numbers: Ints, content: Flags, is_known: Flags, alone: bool
 ) -> tuple[Ints, Ints]:
@@ -66,8 +79,10 @@ def find_codes(
     text, codes, named = tokens.text, [], []
     after_word: dict[str, dict[tuple[int, str], list[int]]] = defaultdict(dict)
     long_numbers: dict[str, list[int]] = defaultdict(list)
+    marked: dict[str, dict[int, int]] = defaultdict(dict)  # by number, each token's hit
+    sizes = tokens.end.take(numbers) - tokens.start.take(numbers)
     is_relevant = np.zeros(len(numbers), bool) if alone else _may_be_repeated(tokens, numbers)
-    is_relevant |= is_known & (tokens.end.take(numbers) - tokens.start.take(numbers) >= LONG_CODE)
+    is_relevant |= (is_known & (sizes >= LONG_CODE)) | (sizes == len("0x80070005"))
     numbers, is_known = numbers[is_relevant], is_known[is_relevant]
     before = np.maximum(numbers - 1, 0)
     follows = content.take(before) & (tokens.hit.take(before) == tokens.hit.take(numbers))
@@ -83,13 +98,15 @@ def find_codes(
         number, word = tokens.folded[start:end], ""
         if follows_word and _LEAD.fullmatch(text, ends[token - 1], start):
             word = tokens.folded[starts[token - 1] : ends[token - 1]]
-        if word in BEFORE_COUNT:
+        if word in BEFORE_COUNT and not _RESULT_CODE.fullmatch(number):
             continue
         if word:
             after_word[word].setdefault((hit, number), []).append(token)
             named += [token] * bool(tokens.capital[token - 1])
         if len(number) >= LONG_CODE and not is_year(number):
             long_numbers[number].append(token)
+        if not alone and _is_marked(number, text, start):
+            marked[number][token] = hit
         is_likely = word in BEFORE_CODE or (alone and not is_year(number))
         if known and len(number) >= LONG_CODE and is_likely:
             codes.append(token)
@@ -98,7 +115,16 @@ def find_codes(
             found = repeated_codes(word, [number for _, number in uses])
             codes += [token for (_, number), at in uses.items() if number in found for token in at]
             codes += [token for number in found for token in long_numbers.pop(number, ())]
+    codes += [token for at in marked.values() if len({*at.values()}) >= 2 for token in at]
     return np.array(codes, np.intp), np.array(named, np.intp)
+
+
+def _is_marked(number: str, text: str, start: int) -> bool:
+    """Whether its looks alone make it a code, as in ORA-00942, CVE-2024-1234 and 0x80070005."""
+    if len(number) < LONG_CODE or text[start - 1] not in "-_":
+        return bool(_RESULT_CODE.fullmatch(number))
+    prefix = _PREFIX.search(text, max(start - 14, 0), start)
+    return bool(prefix and (prefix[1] or not is_year(number)))
 
 
 def _may_be_repeated(tokens: Tokens, numbers: Ints) -> Flags:
