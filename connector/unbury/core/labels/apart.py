@@ -11,9 +11,9 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.groups import Group, Name
-from unbury.core.labels.coverage import denies
+from unbury.core.labels.coverage import JOINT, denies
 from unbury.core.labels.rules import LabelRules
-from unbury.core.text.codes import code_start
+from unbury.core.text.codes import LONG_CODE, code_start
 
 _WORD = re.compile(r"[\w-]+")
 _CODED = 0.5  # of a topic's hits have a repeated code, unless its label is their prefix
@@ -25,11 +25,11 @@ class Apart:
         self._terms, self._original = analysed.terms, analysed.original
         self._rules, self._least = rules, least
 
-    def parts(self, group: Group, name: Name, words: list[int]) -> list[Group]:
-        """Named groups to take its place, or none. `words` are the terms of its label."""
+    def parts(self, group: Group, name: Name) -> list[Group]:
+        """Named groups to take its place, or none."""
         is_member = np.zeros(len(self._original), bool)
         is_member[group.members] = True
-        found = self._by_code(is_member, name) or self._by_negation(is_member, name, words)
+        found = self._by_code(is_member, name) or self._by_negation(is_member, name)
         parts = []
         for first, size, is_kept in found:
             is_member[hits := np.unique(self._terms.tokens.hit.take(first))] = False
@@ -75,6 +75,7 @@ class Apart:
         """By its first token, each code in small letters, and how many tokens it has."""
         terms, tokens, codes = self._terms, self._terms.tokens, {}
         at = tokens.with_digit[terms.content.take(tokens.with_digit)]
+        at = at[tokens.end.take(at) - tokens.start.take(at) >= LONG_CODE]
         at = at[self._original.take(tokens.hit.take(at)) >= 0]
         for last in at[terms.df.take(terms.term.take(at)) >= self._least].tolist():
             if (first := code_start(tokens, last)) is not None:
@@ -100,10 +101,11 @@ class Apart:
         kept = next((code for code in own if code[0] in _WORD.findall(label)), None)
         return [(np.array(at), code[1], code == kept) for code, at in own.items()]
 
-    def _by_negation(
-        self, is_member: Flags, name: Name, words: list[int]
-    ) -> list[tuple[Ints, int, bool]]:
+    def _by_negation(self, is_member: Flags, name: Name) -> list[tuple[Ints, int, bool]]:
         terms, hit = self._terms, self._terms.tokens.hit
+        words = [
+            term for part in name.label.split(JOINT) for term in self._rules.terms_of.get(part, ())
+        ]
         least = max(self._least, _SIDE * len(np.unique(self._original[is_member])))
         for place, at in self._uses(is_member, words, least):
             is_denied = self._rules.attachments.are_denied(at)

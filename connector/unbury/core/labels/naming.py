@@ -80,9 +80,8 @@ class Naming:
     def _told_apart(self, topics: dict[int, _Named], free: int) -> dict[int, _Named]:
         """The parts of a topic take its place, with numbers from `free` on."""
         apart, result = Apart(self.analysed, self.rules, self.settings.min_size), {}
-        words = self.analysed.terms.find([topic.name.label for topic in topics.values()])
-        for (number, topic), own in zip(topics.items(), words, strict=True):
-            if not (parts := apart.parts(topic.group, topic.name, own)):
+        for number, topic in topics.items():
+            if not (parts := apart.parts(topic.group, topic.name)):
                 result[number] = topic
                 continue
             named = self._named(parts, self._choices(parts, [-1] * len(parts)), range(len(parts)))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags, Ints, run_starts, scramble
 from unbury.core.text.characters import LETTER
 from unbury.core.text.stop_words import listed
 from unbury.core.text.tokens import Tokens
@@ -64,7 +64,7 @@ def is_year(number: str) -> bool:
 def code_start(tokens: Tokens, last: int) -> int | None:
     """The first token of a code such as ORA-00942 or E4012, if one ends with this token."""
     for first in range(max(last - 2, 0), last + 1):
-        if _WHOLE_CODE.fullmatch(tokens.text, tokens.start[first], tokens.end[last]):
+        if _WHOLE_CODE.fullmatch(tokens.text, tokens.start.item(first), tokens.end.item(last)):
             return first
     return None
 
@@ -93,12 +93,12 @@ def find_codes(
         start, end = starts[token], ends[token]
         if not follows_word and end - start < LONG_CODE:
             continue
-        if _is_quantity(text, start, end):
-            continue
         number, word = tokens.folded[start:end], ""
         if follows_word and _LEAD.fullmatch(text, ends[token - 1], start):
             word = tokens.folded[starts[token - 1] : ends[token - 1]]
         if word in BEFORE_COUNT and not _RESULT_CODE.fullmatch(number):
+            continue
+        if (not word and len(number) < LONG_CODE) or _is_quantity(text, start, end):
             continue
         if word:
             after_word[word].setdefault((hit, number), []).append(token)
@@ -129,11 +129,12 @@ def _is_marked(number: str, text: str, start: int) -> bool:
 
 def _may_be_repeated(tokens: Tokens, numbers: Ints) -> Flags:
     """Those that share their word or their value with a pair that two hits have."""
-    words, values = tokens.key.take(numbers - 1).tolist(), tokens.key.take(numbers).tolist()
-    held = set(zip(words, values, tokens.hit.take(numbers).tolist(), strict=True))
-    pairs = [pair for pair, hits in Counter(each[:2] for each in held).items() if hits >= 2]
-    keys = {key for pair in pairs for key in pair}
-    return np.array([a in keys or b in keys for a, b in zip(words, values, strict=True)], bool)
+    words, values = tokens.key.take(numbers - 1), tokens.key.take(numbers)
+    pairs, hits = scramble(words) + values, tokens.hit.take(numbers)
+    order = pairs.argsort(kind="stable")
+    again = order[~run_starts(pairs.take(order)) & run_starts(hits.take(order))]
+    keys = np.concatenate([words.take(again), values.take(again)])
+    return np.isin(words, keys) | np.isin(values, keys)
 
 
 def _is_quantity(text: str, start: int, end: int) -> bool:

@@ -1,6 +1,7 @@
 """Leaves of a mail what its sender says: no greeting, signature or quoted reply."""
 
 import re
+from itertools import compress, count
 
 from unbury.core.text.markup import BREAK
 
@@ -66,33 +67,34 @@ def without_mail_parts(text: str) -> str:
 
 def _without_quotes(lines: list[str]) -> list[str]:
     """Answers between quoted lines stay. An earlier mail that is not marked so runs to the end."""
-    cues = (n for n, line in enumerate(lines) if ":" in line or "--" in line)
+    cues = [n for n, line in enumerate(lines) if ":" in line or "--" in line]
     for number in cues:
         if (line := lines[number]).endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
             is_wrapped = number > 0 and lines[number - 1].startswith("On ") and line[:3] != "On "
             before, after = lines[: number - is_wrapped], lines[number + 1 :]
             is_marked = next(filter(None, after), "").startswith(">")
             return before + [each for each in after if is_marked and not each.startswith(">")]
-        if (
-            "forwarded message" in line.lower() and len(line.split()) < 6
-        ):  # which is what the sender has to say
+        # A forwarded mail is what the sender has to say.
+        if "forwarded message" in line.lower() and len(line.split()) < 6:
             return lines[:number] + [e for e in lines[number + 1 :] if not _HEADER.match(e)]
         starts_header = _HEADER.match(line) and all(map(_HEADER.match, lines[number : number + 3]))
         is_earlier = (starts_header and number + 3 <= len(lines)) or _EARLIER_MAIL.match(line)
         if is_earlier and any(each and not _HEADER.match(each) for each in lines[:number][-20:]):
             return lines[:number]
     # Markdown quotes in the same way, but does not greet or sign.
-    if any(line[:1] == ">" for line in lines) and (
-        _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, lines))
+    own = [line for line in lines if line[:1] != ">"]
+    if len(own) < len(lines) and (
+        _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, filter(None, own)))
     ):
-        return [line for line in lines if not line.startswith(">")]
+        return own
     return lines
 
 
 def _without_signature(lines: list[str]) -> list[str]:
-    filled = [number for number, line in enumerate(lines) if line]
-    end = next((n for n in filled[1:][-2 * _SIGNATURE_LINES :] if _FOOTER.match(lines[n])), None)
-    lines, filled = lines[:end], [number for number in filled if end is None or number < end]
+    filled = [*compress(count(), lines)]
+    last = filled[1:][-2 * _SIGNATURE_LINES :]
+    if end := next(compress(last, map(_FOOTER.match, map(lines.__getitem__, last))), 0):
+        lines, filled = lines[:end], filled[: filled.index(end)]
     is_greeted = bool(filled and _GREETING.fullmatch(lines[filled[0]]))
     for number in filled[1 + is_greeted :][-_SIGNATURE_LINES:]:
         line = lines[number]
@@ -102,15 +104,13 @@ def _without_signature(lines: list[str]) -> list[str]:
             below = next(filter(None, lines[number + 1 :]), "")
             if line == "--" or not _is_sentence(below):
                 return lines[:number]
-        elif _starts_card(lines, number, is_greeted):
+        elif not lines[number - 1][-1:].isalnum() and _starts_card(lines, number, is_greeted):
             return lines[:number]
     return lines
 
 
 def _starts_card(lines: list[str], number: int, is_greeted: bool) -> bool:
     """A name with a role or an address below it, and no sign-off above."""
-    if lines[number - 1][-1:].isalnum():
-        return False
     name = lines[number].partition("|")[0].partition(",")[0]
     if not (name.istitle() and _NAME.fullmatch(lines[number])):
         return False

@@ -90,7 +90,8 @@ class Reader:
         found = (value for source in sources_of(hits) for value in find(source, field))
         return read_embeddings(hits, field) if any(v is not None for v in found) else None
 
-    def bags(self, texts: Iterable[str]) -> Bags:
+    def bags(self, texts: Iterable[str], to_learn: bool = False) -> Bags:
+        """No stem counts as shared unless they are read `to_learn` from."""
         columns: dict[str, int] = {}
         spellings: Counter[tuple[int, int]] = Counter()  # documents, by form and column
         parts = [csr_array((0, 0), dtype=np.float32)]
@@ -103,7 +104,8 @@ class Reader:
             parts.append(
                 count_pairs(terms.tokens.hit[at], of_token[at], (len(batch), len(columns)))
             )
-            spellings.update(_spellings(terms, at, of_token[at]))
+            if to_learn:
+                spellings.update(_spellings(terms, at, of_token[at]))
         for part in parts:
             part.resize(part.shape[0], len(columns))
         shared = np.zeros(len(columns), bool)

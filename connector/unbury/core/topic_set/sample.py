@@ -29,7 +29,7 @@ class Sample:
 
     @cached_property
     def bags(self) -> Bags:
-        return self.reader.bags(self.texts())
+        return self.reader.bags(self.texts(), to_learn=len(self.fingerprints) > 0)
 
     @cached_property
     def whole_texts(self) -> list[str]:
