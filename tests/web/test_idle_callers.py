@@ -39,7 +39,7 @@ class Engine(BaseHTTPRequestHandler):
     def do_POST(self):
         self.rfile.read(int(self.headers.get("content-length", 0)))
         hits = []
-        if self.path.startswith("/news/"):
+        if self.path.startswith("/news/_search"):
             self.server.searches.append(self.path)
             self.server.go.wait(60)
             hits = [{"_id": "1", "_source": {"title": "tea", "other": self.server.padding}}]
