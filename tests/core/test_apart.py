@@ -85,3 +85,15 @@ def test_hits_that_deny_a_word_are_apart_from_those_that_affirm_it(dry, wet):
     labels = labels_of({"dry": DRY[:dry], "wet": WET[:wet], "laces": laces}, query="boots")
     assert "waterproof" in labels["dry"] and "not" not in labels["dry"]
     assert labels["wet"] == "not waterproof"
+
+
+def test_a_few_that_deny_the_label_do_not_stand_under_it():
+    weathers = ["rain", "snow", "sleet", "hail", "fog", "storms", "mist", "showers", "spray"]
+    groups = {"dry": [f"Boots stay waterproof in {w}" for w in weathers], "wet": WET[:2]}
+    assert labels_of(groups | TEA, query="boots")["wet"] == "not waterproof"
+
+
+def test_a_question_does_not_deny_its_subject():
+    asked = ["Why isn't my parcel here", "Why hasn't my parcel moved"]
+    groups = {"parcel": [*asked, "Parcel is late", "Lost parcel", "Where is the parcel"]}
+    assert labels_of(groups | TEA)["parcel"] == "parcel"

@@ -17,7 +17,7 @@ from unbury.core.text.codes import LONG_CODE, code_start
 
 _WORD = re.compile(r"[\w-]+")
 _CODED = 0.5  # of a topic's hits have a repeated code, unless its label is their prefix
-_SIDE = 0.25  # of a topic's hits deny a word of its label, and as many affirm it
+_SIDE = 0.1  # of a topic's hits deny a word of its label, and as many affirm it
 
 
 class Apart:

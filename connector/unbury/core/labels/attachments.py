@@ -50,7 +50,9 @@ class Attachments:
         return near[(near >= 0) & (near < len(keys))]
 
     def are_denied(self, tokens: Ints) -> Flags:
-        return np.array([bool(self._with_negation((at, at))) for at in tokens.tolist()], bool)
+        """In "why isn't my card here", the card is not."""
+        spans = (self._with_negation((at, at)) for at in tokens.tolist())
+        return np.array([s is not None and self._word(s[1] - 1) != "my" for s in spans], bool)
 
     def bound_terms(self) -> Ints:
         """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""
