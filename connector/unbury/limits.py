@@ -10,3 +10,6 @@ MAX_DIMENSIONS = 1024
 MAX_GRAPH_HITS = 20_000  # for the `cliques` method, which compares all pairs
 MAX_EDGES = 5_000_000  # in its graph
 MAX_CATEGORY_EXAMPLES = 200  # texts of one category
+
+# For the command and its workers: imports and hits make many objects, and hardly any garbage.
+GC_THRESHOLD = 50_000

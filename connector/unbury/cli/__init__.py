@@ -16,6 +16,7 @@ from unbury.cli.lexicon import lexicon
 from unbury.cli.serve import serve
 from unbury.cli.spaces import fit, spaces
 from unbury.cli.topics import hide, merge, pin, topics
+from unbury.limits import GC_THRESHOLD
 
 app = typer.Typer(
     help="Group the hits of an OpenSearch query into named topics, and surface the buried ones.",
@@ -49,7 +50,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")  # all that the core uses
-    gc.set_threshold(50_000)  # imports and hits make many objects, and hardly any garbage
+    gc.set_threshold(GC_THRESHOLD)
     try:
         app()
     finally:

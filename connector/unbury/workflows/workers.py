@@ -1,5 +1,6 @@
 """Runs independent tasks: on a pool of local processes, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from unbury.errors import UnburyError, needs_extra
+from unbury.limits import GC_THRESHOLD
 from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
@@ -100,6 +102,7 @@ class Tasks(ExitStack):
 
 
 def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
+    gc.set_threshold(GC_THRESHOLD)
     with opensearch_errors():
         if site not in _stores:
             store = site.open()
