@@ -7,6 +7,12 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.SABIModule)
 
+if(UNBURY_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -g1 -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
+
 add_custom_command(
   OUTPUT binding.c
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/emit_binding.py" binding.c
@@ -18,11 +24,9 @@ python_add_library(_kernel MODULE USE_SABI 3.11 WITH_SOABI binding.c ${sources})
 target_include_directories(_kernel PRIVATE .)
 
 if(UNBURY_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(_kernel PRIVATE ${sanitizers} -g -fno-omit-frame-pointer)
-  target_link_options(_kernel PRIVATE ${sanitizers})
   set_source_files_properties(${sources} PROPERTIES
     COMPILE_OPTIONS "-Wall;-Wextra;-Wconversion;-Wshadow;-Werror")
 endif()
-
 install(TARGETS _kernel DESTINATION unbury)
+
+include(loops.cmake)

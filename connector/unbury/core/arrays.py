@@ -1,7 +1,6 @@
 """Array types, and the few array idioms that the core shares."""
 
 from copy import copy
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,15 +53,6 @@ def among(keys: Keys, wanted: Keys) -> Ints:
     at = table.take((keys >> shift).view(np.int64)).nonzero()[0]
     ordered, found = np.sort(wanted), keys.take(at)
     return at[ordered.take(ordered.searchsorted(found), mode="clip") == found] if len(at) else at
-
-
-def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    """How often each (row, column) occurs. One sort, which is faster than scipy's way."""
-    bits = shape[1].bit_length()
-    kind: Any = np.int32 if shape[0] << bits < 1 << 31 else np.int64
-    keys, counts = tally(rows.astype(kind) << bits | columns.astype(kind))
-    starts = keys.searchsorted(np.arange(shape[0] + 1, dtype=kind) << bits).astype(kind)
-    return csr_array((counts.astype(np.float32), keys & (1 << bits) - 1, starts), shape=shape)
 
 
 def indicator(groups: Ints, size: int, weights: Floats | None = None) -> csr_array:
@@ -120,10 +110,3 @@ def spans(bounds: Ints, rows: Ints) -> tuple[Ints, Ints]:
 def commonest(counts: Ints, least: int, most: int) -> Ints:
     """Positions of up to `most` counts of `least` or more: highest first, then as given."""
     return (-counts).argsort(kind="stable")[: min(most, int(np.count_nonzero(counts >= least)))]
-
-
-def best_in_each(owners: Ints, scores: Floats, most: int) -> Ints:
-    """Positions of each owner's highest scores: by owner, then best first, then as given."""
-    order = np.lexsort((-scores, owners))
-    ordered = owners.take(order)
-    return order[np.arange(len(order)) - ordered.searchsorted(ordered) < most]

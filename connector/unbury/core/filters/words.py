@@ -6,7 +6,8 @@ from itertools import chain
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import best_in_each, spans, tally
+from unbury.core.arrays import spans, tally
+from unbury.core.counting import best_in_each
 from unbury.core.tuning import Tuning
 
 Rule = list[list[int]]  # a hit meets it if it has a term of each list

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, best_in_each, spans
+from unbury.core.arrays import Floats, Ints, spans
+from unbury.core.counting import best_in_each
 from unbury.core.labels.distinctive import contrast
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import Tuning

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, count_pairs, row_numbers, spans
+from unbury.core.arrays import Floats, Ints, row_numbers, spans
+from unbury.core.counting import count_pairs
 
 
 @dataclass(frozen=True)

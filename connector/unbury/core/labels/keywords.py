@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, best_in_each
+from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.counting import best_in_each
 from unbury.core.labels.distinctive import contrast
 from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, Keys, best_in_each, spans
+from unbury.core.arrays import Flags, Floats, Ints, Keys, spans
+from unbury.core.counting import best_in_each
 from unbury.core.labels.keywords import Keywords, find_keywords
 from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, count_pairs, run_starts
+from unbury.core.arrays import Flags, Ints, run_starts
+from unbury.core.counting import count_pairs
 from unbury.core.lexicon.own import Entry, own_classes
 from unbury.core.lexicon.wordnet import Lexicon, lexicon_for
 from unbury.core.text.terms import Terms

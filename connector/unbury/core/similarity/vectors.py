@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats, Ints, best_in_each, row_numbers, spans
+from unbury.core.arrays import Floats, Ints, row_numbers, spans
+from unbury.core.counting import best_in_each
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from numbers import Integral
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import commonest, count_pairs, tally
+from unbury.core.arrays import commonest, tally
+from unbury.core.counting import count_pairs
 from unbury.core.hits.documents import checked_hits, read_paths, sources_of, stream_of
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.lsi import collection_svd, features, with_mean_apart

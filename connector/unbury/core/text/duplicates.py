@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from unbury.core.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    Keys,
-    count_pairs,
-    factorise,
-    run_starts,
-    scramble,
-)
+from unbury.core.arrays import Flags, Floats, Ints, Keys, factorise, run_starts, scramble
+from unbury.core.counting import count_pairs
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, Keys, count_pairs
+from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.counting import count_pairs
 from unbury.core.text import characters
 from unbury.core.text.affixes import without_prefixes
 from unbury.core.text.codes import find_codes

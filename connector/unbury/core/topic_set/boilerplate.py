@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from unbury.core.arrays import Flags, Ints, Keys, count_pairs, ranges
+from unbury.core.arrays import Flags, Ints, Keys, ranges
+from unbury.core.counting import count_pairs
 from unbury.core.text.characters import code_points
 from unbury.core.text.duplicates import originals, repeated_tokens, window_keys, window_width
 from unbury.core.text.markup import BREAK

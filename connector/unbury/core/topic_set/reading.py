@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import Flags, Floats, Ints, count_pairs, tally
+from unbury.core.arrays import Flags, Floats, Ints, tally
+from unbury.core.counting import count_pairs
 from unbury.core.hits.documents import Texts, read_paths, sources_of
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, find

@@ -6,16 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    commonest,
-    count_pairs,
-    ranges,
-    spans,
-    with_values,
-)
+from unbury.core.arrays import Flags, Floats, Ints, commonest, ranges, spans, with_values
+from unbury.core.counting import count_pairs
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.methods.lingo.links import Link, wordnet_links

@@ -1,0 +1,77 @@
+"""Counts and ranks within groups, as compiled loops."""
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    DoubleView,
+    FloatBuffer,
+    IndexBuffer,
+    Int,
+    IntBuffer,
+    IntView,
+)
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Floats, Ints
+
+
+def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    """How often each (row, column) occurs. The indices are ascending, and 32 bits wide."""
+    row: IntView = np.ascontiguousarray(rows, np.intp)
+    column: IntView = np.ascontiguousarray(columns, np.intp)
+    order: IntView = _sorted_by(row, shape[0], _sorted_by(column, shape[1], np.arange(len(row))))
+    data, indices = np.zeros(len(row), np.float32), np.empty(len(row), np.int32)
+    lengths = np.zeros(shape[0] + 1, np.int32)
+    counts: FloatBuffer = data
+    held: IndexBuffer = indices
+    length: IndexBuffer = lengths
+    cells: Int = 0
+    with cython.nogil:
+        for pair in order:
+            if not length[row[pair] + 1] or held[cells - 1] != column[pair]:
+                held[cells] = column[pair]
+                length[row[pair] + 1] += 1
+                cells += 1
+            counts[cells - 1] += 1
+    return csr_array((data[:cells], indices[:cells], lengths.cumsum(dtype=np.int32)), shape=shape)
+
+
+def best_in_each(owners: Ints, scores: Floats, most: Int) -> Ints:
+    """Positions of each owner's highest scores: by owner, then best first, then as given."""
+    owner: IntView = np.ascontiguousarray(owners, np.intp)
+    score: DoubleView = np.ascontiguousarray(scores, np.float64)
+    order: IntView = _sorted_by(owner, owners.max(initial=0) + 1, np.arange(len(owner)))
+    positions = np.empty(len(owner), np.intp)
+    best: IntBuffer = positions
+    start: Int = 0
+    end: Int = 0
+    with cython.nogil:
+        for at in order:
+            if end > start and owner[best[start]] != owner[at]:
+                start = end
+            place = end
+            while place > start and score[best[place - 1]] < score[at]:
+                place -= 1
+            if place - start < most:
+                end = min(end + 1, start + most)
+                for later in range(end - 1, place, -1):
+                    best[later] = best[later - 1]
+                best[place] = at
+    return positions[:end]
+
+
+@cython.cfunc
+def _sorted_by(keys: IntView, size: Int, positions: IntView) -> Ints:
+    """A stable counting sort of the positions, for keys below `size`."""
+    ordered = np.empty(len(positions), np.intp)
+    result: IntBuffer = ordered
+    starts: IntBuffer = np.zeros(size + 1, np.intp)
+    with cython.nogil:
+        for key in keys:
+            starts[key + 1] += 1
+        for key in range(size):
+            starts[key + 1] += starts[key]
+        for at in positions:
+            result[starts[keys[at]]] = at
+            starts[keys[at]] += 1
+    return ordered
