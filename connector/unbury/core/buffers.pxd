@@ -1,11 +1,12 @@
 # The C types of the compiled loops. A view is read-only, and a buffer is written to.
 # typings/cython/cimports/unbury/core/buffers.pyi says the same to mypy.
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
 
 ctypedef Py_ssize_t Int
 ctypedef uint64_t Key  # a hash, or a set of bits
 ctypedef bint Flag
+ctypedef float Single  # as in a matrix; a plain `float` is a double
 
 ctypedef const Py_ssize_t[::1] IntView
 ctypedef Py_ssize_t[::1] IntBuffer
@@ -23,3 +24,4 @@ ctypedef const double[::1] DoubleView
 ctypedef double[::1] DoubleBuffer
 ctypedef const float[:, ::1] MatrixView
 ctypedef float[:, ::1] MatrixBuffer
+ctypedef const int8_t[:, ::1] StepsView  # of a quantised matrix

@@ -19,6 +19,7 @@ class _Buffer(_View[_Index, _Element], Protocol):
 Int: TypeAlias = int
 Key: TypeAlias = int
 Flag: TypeAlias = bool
+Single: TypeAlias = float
 
 IntView: TypeAlias = _View[int, int]
 IntBuffer: TypeAlias = _Buffer[int, int]
@@ -36,3 +37,4 @@ DoubleView: TypeAlias = _View[int, float]
 DoubleBuffer: TypeAlias = _Buffer[int, float]
 MatrixView: TypeAlias = _View[tuple[int, int], float]
 MatrixBuffer: TypeAlias = _Buffer[tuple[int, int], float]
+StepsView: TypeAlias = _View[tuple[int, int], int]
