@@ -2,6 +2,8 @@
 
 cmake_path(SET source_root NORMALIZE "${PROJECT_SOURCE_DIR}/../connector")
 set(shared unbury._cython) # Cython's own support code, once for all the modules
+# Bounds checks stay on. They also catch a view that was never set, as its length is 0.
+set(directives infer_types=True,cpow=True,initializedcheck=False,show_performance_hints=False)
 
 function(add_compiled_module path)
   string(REPLACE "/" "." target "${path}")
@@ -28,8 +30,7 @@ foreach(module IN LISTS modules)
     string(REPLACE "/" "." name "${path}")
     add_custom_command(
       OUTPUT ${name}.c
-      COMMAND cython -3 --shared=${shared} -X infer_types=True,show_performance_hints=False
-        -o "${PROJECT_BINARY_DIR}/${name}.c" ${module}
+      COMMAND cython -3 --shared=${shared} -X ${directives} -o "${PROJECT_BINARY_DIR}/${name}.c" ${module}
       WORKING_DIRECTORY "${source_root}"
       DEPENDS "${source_root}/${module}" ${declarations}
       VERBATIM)

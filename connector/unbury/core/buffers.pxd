@@ -25,3 +25,6 @@ ctypedef double[::1] DoubleBuffer
 ctypedef const float[:, ::1] MatrixView
 ctypedef float[:, ::1] MatrixBuffer
 ctypedef const int8_t[:, ::1] StepsView  # of a quantised matrix
+
+cdef extern from *:
+    int bit_count "__builtin_popcountll"(uint64_t bits) noexcept nogil

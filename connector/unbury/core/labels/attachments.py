@@ -1,130 +1,172 @@
 """Keeps in a label the small words that change what it means: "not waterproof", "log in"."""
 
-from collections.abc import Callable, Collection
-from functools import cached_property
-
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    Flag,
+    Int,
+    IntBuffer,
+    IntView,
+)
 
-from unbury.core.arrays import Flags, Ints, among
+from unbury.core.arrays import Flags, Ints
 from unbury.core.text.codes import code_start
 from unbury.core.text.stop_words import listed
 from unbury.core.text.terms import Terms
-from unbury.core.text.tokens import word_keys
 
 Span = tuple[int, int]  # its first token and its last
 
-_NEGATIONS, _LATE_NEGATIONS = listed("negations"), listed("late_negations")
-_FILLERS, _PARTICLES = listed("after_negation"), listed("particles")
-_PHRASAL = listed("phrasal_verbs")
-_CUES = word_keys([*_NEGATIONS, *_LATE_NEGATIONS, *_PARTICLES, "in", "on", "t"])
-_DENIALS = word_keys([*_NEGATIONS, *_LATE_NEGATIONS, "t"])
-_REACH = 3  # words between a negation and what it denies
+# What a word can be, as bits.
+_NEGATION = cython.declare(Int, 1)
+_LATE_NEGATION = cython.declare(Int, 2)
+_CONTRACTED = cython.declare(Int, 4)  # the end of "don't"
+_FILLER = cython.declare(Int, 8)
+_PARTICLE = cython.declare(Int, 16)
+_PREPOSITION = cython.declare(Int, 32)  # that some verbs take as a particle
+_SEEN = cython.declare(Int, 64)
+_LISTS = {
+    _NEGATION: listed("negations"),
+    _LATE_NEGATION: listed("late_negations"),
+    _CONTRACTED: frozenset(["t"]),
+    _FILLER: listed("after_negation"),
+    _PARTICLE: listed("particles"),
+    _PREPOSITION: frozenset(["in", "on"]),
+}
+_KINDS = {
+    word: sum([kind for kind in _LISTS if word in _LISTS[kind]])
+    for word in frozenset[str]().union(*_LISTS.values())
+}
+_PHRASAL = tuple(listed("phrasal_verbs"))
+_PARTICLE_STEMS, _DENIAL_STEMS = sorted(listed("particles")), [" not", " t", "never"]
+_REACH = cython.declare(Int, 3)  # words between a negation and what it denies
 
 
+@cython.final
+@cython.cclass
 class Attachments:
+    _terms: Terms
+    _text: str
+    _words: np.ndarray
+    _is_english: Flag
+    _form: IntView
+    _kinds: ByteBuffer  # of each form that was asked about
+    _joined: ByteView
+    _is_number: ByteView
+    _start: IntView
+    _end: IntView
+
     def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._words, self._form = terms.forms.words, terms.forms.of_token.data
-        self._uses = np.bincount(terms.term)
-        self._joined = terms.tokens.joined.data
-        is_near = np.zeros(len(terms.term) + _REACH + 2, bool)
-        is_near[among(terms.tokens.key, _CUES)[:, None] + np.arange(-1, _REACH + 2)] = True
-        self._is_near = is_near.data  # spares most phrases a closer look
+        tokens = terms.tokens
+        self._terms, self._text, self._is_english = terms, tokens.text, terms.language == "english"
+        self._words, self._form = terms.forms.words, terms.forms.of_token
+        self._kinds = np.zeros(len(self._words), np.uint8)
+        self._joined, self._is_number = tokens.joined, terms.is_number
+        self._start, self._end = tokens.start, tokens.end
 
     def extend(self, spans: list[Span]) -> tuple[list[Span], bool]:
         """A phrase's occurrences, with what most of them have attached, and if that denies it."""
-        if self._terms.is_number[spans[0][0]]:
-            spans = self._by_majority(spans, self._with_prefix) or spans
-        near = sum(self._is_near[first] or self._is_near[last] for first, last in spans)
-        if 2 * near <= len(spans):
-            return spans, False
-        spans = self._by_majority(spans, self._with_particle) or spans
-        denied = self._by_majority(spans, self._with_negation)
-        return denied or spans, bool(denied)
+        opening: Int = spans[0][0]
+        if self._is_number[opening]:
+            starts = [(code_start(self._terms.tokens, first), last) for first, last in spans]
+            spans = _if_most([(at, last) for at, last in starts if at is not None], spans)
+        spans = _if_most(
+            [(first, last + 1) for first, last in spans if self._has_particle(last)], spans
+        )
+        denied = [span for first, last in spans if (span := self._with_negation(first, last))]
+        return (denied, True) if 2 * len(denied) > len(spans) else (spans, False)
 
-    @cached_property
+    @property
     def near_negation(self) -> Ints:
         """The tokens that may be denied."""
-        keys = self._terms.tokens.key
-        near = among(keys, _DENIALS)[:, None] + np.arange(-1, _REACH + 2)
-        return near[(near >= 0) & (near < len(keys))]
+        size = len(self._form)
+        denials = [
+            t for t in range(size) if self._kind(t) & (_NEGATION | _LATE_NEGATION | _CONTRACTED)
+        ]
+        near = np.array(denials, np.intp)[:, None] + np.arange(-1, _REACH + 2)
+        return near[(near >= 0) & (near < size)]
 
-    def are_denied(self, tokens: Ints) -> Flags:
+    def are_denied(self, tokens: IntView) -> Flags:
         """In "why isn't my card here", the card is not."""
-        spans = (self._with_negation((at, at)) for at in tokens.tolist())
+        spans = [self._with_negation(at, at) for at in tokens]
         return np.array([s is not None and self._word(s[1] - 1) != "my" for s in spans], bool)
 
-    def bound_terms(self) -> Ints:
+    def bound_terms(self) -> Flags:
         """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""
         terms = self._terms
-        acronyms = terms.tokens.shouted[self._is_usual(terms.tokens.shouted)]
-        acronyms = acronyms[terms.tokens.end[acronyms] - terms.tokens.start[acronyms] <= 3]
-        if terms.language != "english":
-            return terms.term.take(acronyms)
-        particles = self._tokens_of(_PARTICLES)
-        particles = particles[terms.tokens.joined.take(particles) & terms.content[particles - 1]]
-        denied = self._tokens_of({" not", " t", "never"}) + 1
-        denied = denied[terms.tokens.joined.take(denied, mode="wrap")]
-        particles = particles[self._is_usual(particles - 1)]
-        denied = denied[self._is_usual(denied)]
-        return terms.term.take(np.concatenate([acronyms, particles - 1, particles, denied]))
+        term: IntView = terms.term
+        content: ByteView = terms.content
+        shouted: IntView = terms.tokens.shouted
+        counts = np.zeros((3, len(terms.words) + 1), np.intp)  # the last is for missing words
+        uses: IntBuffer = counts[0]
+        bound_uses: IntBuffer = counts[1]
+        kind: IntBuffer = counts[2]
+        if self._is_english:
+            stems: IntView = terms.with_stems(_PARTICLE_STEMS + _DENIAL_STEMS)
+            for at in range(len(stems)):
+                kind[stems[at]] = _PARTICLE if at < len(_PARTICLE_STEMS) else _NEGATION
+        for token in shouted:
+            bound_uses[term[token]] += self._end[token] - self._start[token] <= 3
+        for token in range(len(term)):
+            uses[term[token]] += 1
+            if token and self._joined[token]:
+                bound_uses[term[token]] += kind[term[token - 1]] == _NEGATION
+                bound_uses[term[token - 1]] += kind[term[token]] == _PARTICLE and content[token - 1]
+        result = np.zeros(len(uses) - 1, bool)
+        is_bound: ByteBuffer = result
+        for at in range(len(is_bound)):
+            is_bound[at] = 2 * bound_uses[at] > max(uses[at], 3)
+        for token in range(1, len(term)):
+            if kind[term[token]] == _PARTICLE and self._joined[token] and is_bound[term[token - 1]]:
+                is_bound[term[token]] = True
+        return result
 
-    def _tokens_of(self, stems: Collection[str]) -> Ints:
-        is_wanted = np.zeros(len(self._terms.words) + 1, bool)
-        is_wanted[self._terms.with_stems([*stems])] = True
-        return is_wanted.take(self._terms.term).nonzero()[0]
+    @cython.cfunc
+    def _word(self, token: Int) -> str:
+        word: str = self._words[self._form[token]]
+        return word
 
-    def _is_usual(self, tokens: Ints) -> Flags:
-        """Whether most uses of each one's term are among these."""
-        words = self._terms.term.take(tokens)
-        return np.bincount(words).take(words) * 2 > np.maximum(self._uses.take(words), 3)
+    @cython.cfunc
+    def _kind(self, token: Int) -> Int:
+        if not self._kinds[self._form[token]]:
+            self._kinds[self._form[token]] = _SEEN | _KINDS.get(self._word(token), 0)
+        return self._kinds[self._form[token]]
 
-    def _by_majority(
-        self, spans: list[Span], extended: Callable[[Span], Span | None]
-    ) -> list[Span]:
-        found = [longer for span in spans if (longer := extended(span))]
-        return found if 2 * len(found) > len(spans) else []
+    @cython.cfunc
+    def _next_kind(self, token: Int) -> Int:
+        goes_on = token + 1 < len(self._joined) and self._joined[token + 1] > 0
+        return self._kind(token + 1) if goes_on else 0
 
-    def _word(self, token: int) -> str:
-        return str(self._words[self._form[token]])
+    @cython.cfunc
+    def _has_particle(self, token: Int) -> Flag:
+        kind = self._next_kind(token) if self._is_english else 0
+        if not kind & _PREPOSITION:
+            return kind & _PARTICLE > 0
+        if self._text[self._end[token]] == "-" and self._text[self._end[token + 1]] != "-":
+            return True
+        verb = self._word(token)
+        return verb.startswith(_PHRASAL) and any(
+            verb.startswith(each) and len(verb) <= len(each) + 4 for each in _PHRASAL
+        )
 
-    def _next(self, token: int) -> str:
-        goes_on = token + 1 < len(self._joined) and self._joined[token + 1]
-        return self._word(token + 1) if goes_on else ""
-
-    def _with_prefix(self, span: Span) -> Span | None:
-        first = code_start(self._terms.tokens, span[0])
-        return None if first is None else (first, span[1])
-
-    def _with_particle(self, span: Span) -> Span | None:
-        first, last = span
-        if not (particle := self._next(last)) or self._terms.language != "english":
-            return None
-        tokens = self._terms.tokens
-        is_hyphenated = tokens.text[tokens.end[last]] == "-" and not self._is_hyphenated(last + 1)
-        if particle in ("in", "on"):
-            verb = self._word(last)
-            is_phrasal = any(
-                verb.startswith(each) and len(verb) <= len(each) + 4 for each in _PHRASAL
-            )
-            return (first, last + 1) if is_phrasal or is_hyphenated else None
-        return (first, last + 1) if particle in _PARTICLES else None
-
-    def _is_hyphenated(self, token: int) -> bool:
-        return self._terms.tokens.text[self._terms.tokens.end[token]] == "-"
-
-    def _with_negation(self, span: Span) -> Span | None:
-        first, last = span
-        if self._next(last) in _LATE_NEGATIONS:
+    @cython.cfunc
+    def _with_negation(self, first: Int, last: Int) -> Span | None:
+        if self._next_kind(last) & _LATE_NEGATION:
             return first, last + 1
         for token in range(first - 1, max(first - _REACH - 2, -1), -1):
             if not self._joined[token + 1]:
                 break
-            word = self._word(token)
-            if word in _NEGATIONS:
+            kind = self._kind(token)
+            if kind & _NEGATION:
                 return token, last
-            if word == "t" and self._joined[token] and self._word(token - 1).endswith("n"):
+            if kind & _CONTRACTED and self._joined[token] and self._word(token - 1).endswith("n"):
                 return token - 1, last
-            if word not in _FILLERS:
+            if not kind & _FILLER:
                 break
         return None
+
+
+@cython.cfunc
+def _if_most(longer: list[Span], spans: list[Span]) -> list[Span]:
+    return longer if 2 * len(longer) > len(spans) else spans

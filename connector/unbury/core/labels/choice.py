@@ -1,112 +1,169 @@
 """Names a group by its best phrase, and by more if many members lack that one."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    DoubleView,
+    Flag,
+    Int,
+    IntView,
+    Key,
+    KeyView,
+    bit_count,
+)
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.groups import Name
-from unbury.core.labels.rules import LabelRules, Part
+from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates
+from unbury.core.labels.speller import Part
+from unbury.core.tuning import Tuning
 
 _RUNNERS_UP = 3
 _FEWEST = 3  # members that hold a further part; two pairs are no topic
 
 
-@dataclass(frozen=True)
+@cython.final
+@cython.cclass
 class Choice:
     """The phrases of one group."""
 
-    analysed: AnalysedHits
-    found: Candidates
-    group: int
-    rules: LabelRules
-    any_spelling: bool = False
-    _parts: dict[int, Part | None] = field(default_factory=dict)
+    _found: Candidates
+    _group: Int
+    _analysed: AnalysedHits
+    _tuning: Tuning
+    _rules: LabelRules
+    _any_spelling: Flag
+    _ranked: list[int]
+    _members: Int  # that were read
+    _scores: DoubleView
+    _holders: KeyView
+    _parts: dict[int, Part | None]
+
+    def __init__(
+        self,
+        analysed: AnalysedHits,
+        found: Candidates,
+        group: Int,
+        rules: LabelRules,
+        any_spelling: Flag = False,
+    ) -> None:
+        self._found, self._group, self._rules, self._parts = found, group, rules, {}
+        self._analysed, self._tuning, self._any_spelling = analysed, analysed.tuning, any_spelling
+        self._ranked, self._members = found.ranked[group], len(found.keywords.shared.read[group])
+        self._scores, self._holders = found.scores, found.holders
 
     def name(self) -> Name | None:
         """None if the members share no phrase that may be a label. The label is then taken."""
-        tuning, found = self.analysed.tuning, self.found
-        size = len(found.keywords.read[self.group])
-
-        def worth(phrase: int) -> float:
-            share = found.holders[phrase].bit_count() / size
-            return float(found.scores[phrase] * share**tuning.truth_power)
-
-        for phrase, first in self.offers(sorted(found.ranked[self.group], key=worth, reverse=True)):
-            if self.rules.is_free(first) and self.rules.is_free(
-                *(parts := self._completed(phrase, first))
-            ):
-                label = self.rules.take(*parts)
-                terms = [] if first.is_denied else first.terms  # what is denied has no synonyms
-                return Name(label, terms, self._runners_up(label, found.scores[phrase]))
+        phrase: Int
+        for phrase in self._openings():
+            if (first := self._part(phrase)) and self._rules.is_free(first):
+                parts = self._completed(phrase, first)
+                if len(parts) == 1 or self._rules.is_free(*parts):
+                    label = self._rules.take(*parts)
+                    terms = [] if first.is_denied else first.terms  # a denial has no synonyms
+                    return Name(label, terms, self._runners_up(label, self._scores[phrase]))
         return None
 
-    def offers(self, phrases: list[int] | None = None) -> Iterator[tuple[int, Part]]:
-        """Those of these phrases that may be shown; by default of all, best first."""
-        for phrase in self.found.ranked[self.group] if phrases is None else phrases:
-            if phrase not in self._parts:
-                self._parts[phrase] = self._spelt(phrase)
-            if part := self._parts[phrase]:
+    def in_any_spelling(self) -> Choice:
+        return Choice(self._analysed, self._found, self._group, self._rules, True)
+
+    def keyword_scores(self) -> Floats:
+        """For each synonym class."""
+        return self._found.keywords.scores_in(self._group, len(self._analysed.terms.words))
+
+    def offers(self) -> Iterator[tuple[int, Part]]:
+        """The phrases that may be shown, best first."""
+        for phrase in self._ranked:
+            if part := self._part(phrase):
                 yield phrase, part
 
-    def keywords(self, most: int) -> list[str]:
+    def keywords(self, most: Int) -> list[str]:
         """The best phrases, single words first."""
-        size = self.found.phrases.size
-        ranked = sorted(self.found.ranked[self.group], key=lambda phrase: size[phrase] > 1)
-        return [*dict.fromkeys(part.text for _, part in islice(self.offers(ranked), most))]
+        size = self._found.phrases.size
+        ranked = sorted(self._ranked, key=lambda phrase: size[phrase] > 1)
+        parts = filter(None, (self._part(phrase) for phrase in ranked))
+        return [*dict.fromkeys([part.text for part in islice(parts, most)])]
 
-    def _completed(self, phrase: int, first: Part) -> list[Part]:
-        """With the parts that are worth adding, and then with any that it takes to be true."""
-        tuning, found = self.analysed.tuning, self.found
-        size, covered, parts = len(found.keywords.read[self.group]), found.holders[phrase], [first]
-        while len(parts) < tuning.most_parts:
-            share = covered.bit_count() / size
-            is_untrue = share < tuning.least_coverage
-            wanted = tuning.enough_coverage[len(parts) - 1 :]
-            if not is_untrue and share >= max(wanted, default=0):
-                break
-            said = {term for part in parts for term in part.meaning}
-            offers = self.offers(self._additions(phrase, covered, is_untrue))
-            if not (new := next((o for o in offers if said.isdisjoint(o[1].meaning)), None)):
-                break
-            parts.append(new[1])
-            covered |= found.holders[new[0]]
-        return parts
+    @cython.cfunc
+    def _share(self, holders: Key) -> float:
+        return bit_count(holders) / self._members
 
-    def _additions(self, first: int, covered: int, is_needed: bool) -> list[int]:
-        """The phrases of members that the label does not cover yet, best first."""
-        tuning, found = self.analysed.tuning, self.found
-        size, worth = len(found.keywords.read[self.group]), {}
-        least_held = max(_FEWEST, tuning.least_part_share * size * (0.5 if is_needed else 1))
-        least_gain = 2 if is_needed else max(2, tuning.least_part_gain * size)
-        least_score = tuning.least_part_score * found.scores[first] * (not is_needed)
-        for phrase in found.ranked[self.group]:
-            holders = found.holders[phrase]
-            score = found.scores[phrase] * found.grammar[phrase] ** tuning.part_grammar_power
-            held, gain = holders.bit_count(), (holders & ~covered).bit_count()
-            if held >= least_held and gain >= least_gain and score >= least_score:
-                worth[phrase] = score * (gain / held) ** tuning.gain_power
-                worth[phrase] *= tuning.part_word ** found.phrases.size.item(phrase)
+    @cython.cfunc
+    def _openings(self) -> list[int]:
+        """The phrases as a label's first part, best first."""
+        power: float = self._tuning.truth_power
+        worth = {}
+        phrase: Int
+        for phrase in self._ranked:
+            worth[phrase] = self._scores[phrase] * self._share(self._holders[phrase]) ** power
         return sorted(worth, key=worth.__getitem__, reverse=True)
 
+    @cython.cfunc
+    def _completed(self, phrase: Int, first: Part) -> list[Part]:
+        """With the parts that are worth adding, and then with any that it takes to be true."""
+        tuning, covered, parts, said = self._tuning, self._holders[phrase], [first], first.meaning
+        other: Int
+        while len(parts) < tuning.most_parts:
+            is_untrue = self._share(covered) < tuning.least_coverage
+            wanted = max(tuning.enough_coverage[len(parts) - 1 :], default=0)
+            if not is_untrue and self._share(covered) >= wanted:
+                break
+            for other in self._additions(phrase, covered, is_untrue):
+                if (part := self._part(other)) and said.isdisjoint(part.meaning):
+                    parts.append(part)
+                    covered, said = covered | self._holders[other], said | part.meaning
+                    break
+            else:
+                break
+        return parts
+
+    @cython.cfunc
+    def _additions(self, first: Int, covered: Key, is_needed: Flag) -> list[int]:
+        """The phrases of members that the label does not cover yet, best first."""
+        tuning, size, worth = self._tuning, self._members, {}
+        grammar: DoubleView = self._found.grammar
+        words: IntView = self._found.phrases.size
+        least_held: float = max(_FEWEST, tuning.least_part_share * size * (0.5 if is_needed else 1))
+        least_gain: float = 2 if is_needed else max(2, tuning.least_part_gain * size)
+        least_score: float = 0 if is_needed else tuning.least_part_score * self._scores[first]
+        phrase: Int
+        for phrase in self._ranked:
+            holders = self._holders[phrase]
+            held, gain = bit_count(holders), bit_count(holders & ~covered)
+            if held >= least_held and gain >= least_gain:
+                score = self._scores[phrase] * grammar[phrase] ** tuning.part_grammar_power
+                if score >= least_score:
+                    score *= (gain / held) ** tuning.gain_power
+                    worth[phrase] = score * tuning.part_word ** words[phrase]
+        return sorted(worth, key=worth.__getitem__, reverse=True)
+
+    @cython.cfunc
     def _runners_up(self, label: str, best: float) -> dict[str, float]:
-        scores, least = self.found.scores, self.analysed.tuning.runner_up_share * best
-        good = [n for n in self.found.ranked[self.group][:_RUNNERS_UP] if scores[n] >= least]
+        least: float = self._tuning.runner_up_share * best
         phrases = {label: 1.0}
-        for phrase, part in self.offers(good):
-            phrases.setdefault(part.text, round(min(scores[phrase] / best, 1), 3))
+        phrase: Int
+        for phrase in self._ranked[:_RUNNERS_UP]:
+            if self._scores[phrase] >= least and (part := self._part(phrase)):
+                phrases.setdefault(part.text, round(min(self._scores[phrase] / best, 1), 3))
         return phrases
 
-    def _spelt(self, phrase: int) -> Part | None:
-        phrases = self.found.phrases
-        occurrences, size = phrases.occurrences(phrase), phrases.size.item(phrase)
-        if self.analysed.classes.own:
-            occurrences = _uncut(self.analysed, occurrences, size)
-        return self.rules.offer(occurrences, size, self.any_spelling) if len(occurrences) else None
+    @cython.cfunc
+    def _part(self, phrase: int) -> Part | None:
+        """None if the phrase may not be shown."""
+        if phrase not in self._parts:
+            phrases = self._found.phrases
+            occurrences, size = phrases.occurrences(phrase), phrases.size.item(phrase)
+            if self._analysed.classes.own:
+                occurrences = _uncut(self._analysed, occurrences, size)
+            self._parts[phrase] = self._rules.offer(occurrences, size, self._any_spelling)
+        return self._parts[phrase]
 
 
 def _uncut(analysed: AnalysedHits, occurrences: Ints, size: int) -> Ints:

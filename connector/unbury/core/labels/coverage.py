@@ -1,10 +1,11 @@
 """Which hits a label is true of: those that hold all the words of one of its parts."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, reduce
-from operator import and_, or_
+from collections.abc import Sequence
+from functools import lru_cache
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteBuffer, Flag, Int, IntView
 
 from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.classes import SynonymClasses
@@ -16,39 +17,77 @@ JOINT = ", "  # between a label's parts
 _NEGATIONS = listed("negations")
 
 
-def holders(
-    classes: SynonymClasses, labels: Sequence[str], known: Mapping[str, list[int]] = {}
-) -> list[Flags]:
-    """For each label, a flag for each hit.
+def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
+    """For each label, a flag for each hit."""
+    coverage, hits = Coverage(classes, {}), np.arange(classes.terms.shape[0])
+    return [coverage.holders(label, hits) for label in labels]
 
-    Words count in any order and inflection, or by a synonym. Stop words need not be there, but
-    a part that denies something asks for a negation. `known` has the terms of parts that need
-    not be read again.
+
+@cython.final
+@cython.cclass
+class Coverage:
+    """Words count in any order and inflection, or by a synonym.
+
+    Stop words need not be there, but a part that denies something asks for a negation.
     """
-    terms = classes.terms
-    parts = [*dict.fromkeys(part for label in labels for part in label.split(JOINT))]
-    read = terms.find(
-        [_without_small_words(p, terms.language) if p not in known else "" for p in parts]
-    )
-    found = [known.get(part, words) for part, words in zip(parts, read, strict=True)]
-    held = _holders_of_terms(classes, [term for words in found for term in words])
 
-    def conditions(part: str, words: list[int]) -> Iterator[Flags]:
-        for entries in classes.own:
-            if entry := next((e for e in entries if contains(words, e.content)), None):
-                words = [term for term in words if term not in entry.content]
-                yield _flags(classes, np.concatenate([other.starts for other in entries]))
-        yield from (held[term] for term in words)
-        if words and any(map(denies, part.split())):
-            negations = [word in _NEGATIONS or word == "t" for word in terms.words]
-            yield _flags(classes, np.take(negations, terms.term).nonzero()[0])
+    _classes: SynonymClasses
+    _known: dict[str, list[int]]
+    _class: IntView  # of each term
+    _term: IntView
+    _bounds: IntView
 
-    nobody = np.zeros(terms.shape[0], bool)
-    by_part = {
-        part: reduce(and_, [*conditions(part, words)] or [nobody])
-        for part, words in zip(parts, found, strict=True)
-    }
-    return [reduce(or_, (by_part[part] for part in label.split(JOINT))) for label in labels]
+    def __init__(self, classes: SynonymClasses, known: dict[str, list[int]]) -> None:
+        """`known` has the terms of parts that need not be read again."""
+        self._classes, self._known, self._class = classes, known, classes.of_term
+        self._term, self._bounds = classes.terms.term, classes.terms.tokens.bounds
+
+    def holders(self, label: str, hits: IntView) -> Flags:
+        """A flag for each of these hits."""
+        result = np.zeros(len(hits), bool)
+        holds: ByteBuffer = result
+        for part in label.split(JOINT):
+            words, conditions = self._needs(part)
+            for at in range(len(hits)):
+                if not holds[at] and (words or conditions):
+                    holds[at] = self._meets(hits[at], words, conditions)
+        return result
+
+    @cython.cfunc
+    def _needs(self, part: str) -> tuple[list[int], list[Flags]]:
+        """The terms that a hit must hold, and flags by hit for what else it must."""
+        terms, conditions = self._classes.terms, []
+        if (words := self._known.get(part)) is None:
+            [words] = terms.find([_without_small_words(part, terms.language)])
+        for entries in self._classes.own:
+            if held := [entry for entry in entries if contains(words, entry.content)]:
+                words = [term for term in words if term not in held[0].content]
+                conditions.append(self._hits_of(np.concatenate([e.starts for e in entries])))
+        if words and any(denies(word) for word in part.split()):
+            negations = np.array([word in _NEGATIONS or word == "t" for word in terms.words])
+            conditions.append(self._hits_of(negations.take(terms.term).nonzero()[0]))
+        return words, conditions
+
+    @cython.cfunc
+    def _meets(self, hit: Int, words: list[int], conditions: list[Flags]) -> Flag:
+        for term in words:
+            if not self._has(hit, term):
+                return False
+        return not conditions or all(flags[hit] for flags in conditions)
+
+    @cython.cfunc
+    def _has(self, hit: Int, term: Int) -> Flag:
+        """Or a synonym. No hit holds the term -1."""
+        wanted = self._class[term] if term >= 0 else -1
+        token, end = self._bounds[hit], self._bounds[hit + 1]
+        while token < end and self._class[self._term[token]] != wanted:
+            token += 1
+        return token < end
+
+    @cython.cfunc
+    def _hits_of(self, tokens: Ints) -> Flags:
+        terms = self._classes.terms
+        return np.bincount(terms.tokens.hit.take(tokens), minlength=terms.shape[0]) > 0
 
 
 def _without_small_words(part: str, language: str) -> str:
@@ -63,22 +102,3 @@ def denies(word: str) -> bool:
     return fold(word) in _NEGATIONS or word.lower().endswith(
         ("n't", "n\N{RIGHT SINGLE QUOTATION MARK}t")
     )
-
-
-def _holders_of_terms(classes: SynonymClasses, wanted: list[int]) -> dict[int, Flags]:
-    """Each with its synonyms. No hit holds the term -1."""
-    terms, heads = classes.terms, [classes.of_term[term] for term in wanted if term >= 0]
-    rows = np.zeros(len(terms.words), np.intp)
-    rows[heads] = np.arange(1, len(heads) + 1)
-    rows = rows.take(classes.of_term)
-    of_token = rows.take(terms.term)
-    tokens = of_token.nonzero()[0]
-    table = np.zeros((len(heads) + 1, terms.shape[0]), bool)
-    table[of_token.take(tokens), terms.tokens.hit.take(tokens)] = True
-    return {term: table[rows[term] if term >= 0 else 0] for term in wanted}
-
-
-def _flags(classes: SynonymClasses, tokens: Ints) -> Flags:
-    """The hits of these tokens."""
-    terms = classes.terms
-    return np.bincount(terms.tokens.hit.take(tokens), minlength=terms.shape[0]) > 0

@@ -3,93 +3,136 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    DoubleBuffer,
+    DoubleView,
+    FloatView,
+    IndexView,
+    Int,
+    IntView,
+)
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.counting import best_in_each
-from unbury.core.labels.distinctive import contrast
+from unbury.core.labels.distinctive import Contrast, contrast
 from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules
 
+_READ = 64  # members of each group whose words are counted: one for each bit of a number
 _LAST_RESORT = 1e-3  # a score below any real one
 _MOST_REPEATS = 3
 
 
 @dataclass(frozen=True)
 class Keywords:
-    """Keywords go by number. Number 0 stands for every word that is none."""
+    """The arrays have an element for each of the words in `shared`."""
 
-    read: list[Ints]  # the members of each group that were read
-    columns: Ints  # each synonym class's column in `numbers`
-    numbers: Ints  # a row for each group
-    scores: Floats
-    df: Ints  # among the members read
+    shared: Contrast  # what two members of a group hold
+    scores: Floats  # 0 for a word that is no keyword
     is_anchor: Flags  # it is one of its group's best
     is_telling: Flags  # a noun that few other hits have, and that is not said in passing
 
-    def number(self, groups: Ints, classes: Ints) -> Ints:
-        cells: Ints = groups * self.numbers.shape[1] + self.columns.take(classes)
-        return self.numbers.take(cells)
-
-    def scores_in(self, group: int) -> Floats:
-        """For each synonym class."""
-        scores: Floats = self.scores.take(self.numbers[group].take(self.columns))
+    def scores_in(self, group: int, classes: int) -> Floats:
+        """For each of this many synonym classes."""
+        span, scores = slice(*self.shared.starts[group : group + 2]), np.zeros(classes)
+        scores[self.shared.term[span]] = self.scores[span]
         return scores
 
 
 def find_keywords(
-    analysed: AnalysedHits,
-    groups: Sequence[Ints],
-    parents: Sequence[int],
-    rules: LabelRules,
-    most_read: int,
+    analysed: AnalysedHits, groups: Sequence[Ints], parents: Sequence[int], rules: LabelRules
 ) -> Keywords:
-    tuning = analysed.tuning
-    found = contrast(
+    shared = contrast(
         analysed.classes.counts,
         groups,
         parents,
         list_df=analysed.list_df,
         list_size=len(analysed.distinct),
-        most_read=most_read,
+        most_read=_READ,
         least_df=2,  # a label must give away no word of a single document
     )
-    scores = np.maximum(found.share - np.maximum(found.share_around, 0), 0)
-    if analysed.space:
-        scores *= (analysed.idf.take(found.term) + 0.5) ** -tuning.breadth_power
+    size, repeats = len(shared.term), _repeats(analysed)
+    leads = _leads(analysed, shared, repeats)
+    best = best_in_each(shared.group, leads, analysed.tuning.keywords)
+    best = best[leads.take(best) >= 0]
+    keywords = Keywords(shared, np.zeros(size), np.zeros(size, bool), np.zeros(size, bool))
+    _judge(analysed, keywords, best, leads, repeats, rules)
+    group, scores = shared.group.take(best), keywords.scores.take(best)
+    keywords.is_anchor[best.take(best_in_each(group, scores, analysed.tuning.anchor_keywords))] = 1
+    return keywords
+
+
+@cython.cfunc
+def _repeats(analysed: AnalysedHits) -> Floats:
+    """For each class, its uses in a hit that has it."""
     counts = analysed.classes.counts
-    uses, held = np.bincount(counts.indices, counts.data), np.bincount(counts.indices)
-    repeats = np.minimum(uses.take(found.term) / held.take(found.term), _MOST_REPEATS)
-    scores *= repeats**tuning.repeat_power
-    kept = (~analysed.in_query.take(found.term)).nonzero()[0]
-    kept = kept.take(best_in_each(found.group.take(kept), scores.take(kept), tuning.keywords))
-    group, term, df = found.group.take(kept), found.term.take(kept), found.df.take(kept)
+    terms: IndexView = counts.indices
+    times: FloatView = counts.data
+    uses, holders = np.zeros(counts.shape[1]), np.zeros(counts.shape[1])
+    used: DoubleBuffer = uses
+    held: DoubleBuffer = holders
+    for cell in range(len(terms)):
+        used[terms[cell]] += times[cell]
+        held[terms[cell]] += 1
+    for term in range(len(used)):
+        used[term] = min(used[term] / max(held[term], 1), _MOST_REPEATS)
+    return uses
 
-    roles = word_roles(analysed, term, rules)
-    if_weak = tuning.weak_keyword * roles.noun**2
-    otherwise = 1 - tuning.not_noun_loss * (1 - roles.noun)
-    scores = scores.take(kept) * np.where(roles.weak, if_weak, otherwise)
-    is_telling = ~roles.weak & (2 * df >= analysed.list_df.take(term))
-    length = counts.nnz / counts.shape[0]
-    if length > tuning.terse_text:
-        is_telling &= roles.noun >= 0.5
-    if length > tuning.long_text / 2:
-        is_telling &= repeats.take(kept) >= tuning.telling_repeats
-    scores += _LAST_RESORT * df / np.take([*map(len, found.read)], group)
 
-    is_keyword = np.bincount(term, minlength=len(analysed.list_df)) > 0
-    columns = is_keyword.cumsum() * is_keyword  # column 0 takes all other classes
-    numbers = np.zeros((len(groups), columns.max(initial=0) + 1), np.int32)
-    numbers[group, columns.take(term)] = np.arange(1, len(kept) + 1)
-    is_anchor = np.zeros(len(kept) + 1, bool)
-    is_anchor[best_in_each(group, scores, tuning.anchor_keywords) + 1] = True
-    return Keywords(
-        found.read,
-        columns,
-        numbers,
-        np.append(0, scores),
-        np.append(1, df),
-        is_anchor,
-        np.append(False, is_telling),
-    )
+@cython.cfunc
+def _leads(analysed: AnalysedHits, shared: Contrast, repeats: DoubleView) -> Floats:
+    """How well each word stands for its group, whatever kind of word it is. -1 for the query's."""
+    terms: IntView = shared.term
+    share: DoubleView = shared.share
+    around: DoubleView = shared.share_around
+    idf: FloatView = analysed.idf
+    in_query: ByteView = analysed.in_query
+    breadth: float = analysed.tuning.breadth_power if analysed.space else 0
+    repeating: float = analysed.tuning.repeat_power
+    result = np.full(len(terms), -1.0)
+    leads: DoubleBuffer = result
+    for at in range(len(terms)):
+        term = terms[at]
+        if not in_query[term]:
+            lead = max(share[at] - max(around[at], 0), 0)
+            leads[at] = lead * repeats[term] ** repeating / (idf[term] + 0.5) ** breadth
+    return result
+
+
+@cython.cfunc
+def _judge(
+    analysed: AnalysedHits,
+    keywords: Keywords,
+    best: Ints,
+    leads: DoubleView,
+    repeats: DoubleView,
+    rules: LabelRules,
+) -> None:
+    """Scores the best words by their kind too, and says which are telling."""
+    tuning, shared, counts = analysed.tuning, keywords.shared, analysed.classes.counts
+    roles = word_roles(analysed, shared.term.take(best), rules)
+    weak: ByteView = roles.weak
+    noun: DoubleView = roles.noun
+    places: IntView = best
+    terms: IntView = shared.term
+    df: IntView = shared.df
+    share: DoubleView = shared.share
+    list_df: IntView = analysed.list_df
+    scores: DoubleBuffer = keywords.scores
+    is_telling: ByteBuffer = keywords.is_telling
+    if_weak: float = tuning.weak_keyword
+    not_noun_loss: float = tuning.not_noun_loss
+    length: float = len(counts.indices) / counts.shape[0]
+    least_noun: float = 0.5 if length > tuning.terse_text else 0
+    least_repeats: float = tuning.telling_repeats if length > tuning.long_text / 2 else 0
+    for n in range(len(places)):
+        at: Int = places[n]
+        kind = if_weak * noun[n] ** 2 if weak[n] else 1 - not_noun_loss * (1 - noun[n])
+        scores[at] = leads[at] * kind + _LAST_RESORT * share[at]
+        is_own = not weak[n] and 2 * df[at] >= list_df[terms[at]]
+        is_telling[at] = is_own and noun[n] >= least_noun and repeats[terms[at]] >= least_repeats

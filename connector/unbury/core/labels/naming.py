@@ -10,7 +10,7 @@ from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
 from unbury.core.labels.apart import Apart
 from unbury.core.labels.choice import Choice
-from unbury.core.labels.coverage import holders
+from unbury.core.labels.coverage import Coverage
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import Enrichment, enrich
 from unbury.core.labels.explain import shared_phrases
@@ -129,34 +129,28 @@ class Naming:
         self, groups: list[Group], choices: list[Choice | None], numbers: Iterable[int]
     ) -> dict[int, _Named]:
         """These groups by number, less those that are too small or have no true name."""
-        least = self.settings.min_size
+        least, coverage = (
+            self.settings.min_size,
+            Coverage(self.analysed.classes, self.rules.terms_of),
+        )
         wanted = [number for number in numbers if len(groups[number].members) >= least]
         names = {n: groups[n].name or _name(choices[n]) for n in wanted}
         if not self.rules.discreet:
             names |= {n: _name(choices[n], any_spelling=True) for n in wanted if not names[n]}
-        labels = [name.label for name in names.values() if name]
-        holding = dict(
-            zip(labels, holders(self.analysed.classes, labels, self.rules.terms_of), strict=True)
-        )
         named = {}
         for number, name in names.items():
             group, choice = groups[number], choices[number]
+            if name:
+                held = coverage.holders(name.label, group.members)
             if name and choice and not group.name:
-                kept = true_members(
-                    self.analysed,
-                    group.members,
-                    holding[name.label],
-                    choice.found.keywords,
-                    choice.group,
-                )
+                kept, held = true_members(self.analysed, group.members, held, choice)
                 if len(kept) < len(group.members):
                     if len(kept) < least or self.settings.method == "cliques":
                         name = None  # a pseudo-clique is whole or nothing
                     else:
                         group = group.among(kept)
             if name:
-                coverage = np.count_nonzero(holding[name.label][group.members]) / len(group.members)
-                named[number] = _Named(group, name, coverage, choice)
+                named[number] = _Named(group, name, np.count_nonzero(held) / len(held), choice)
             elif self.settings.method == "cliques" or self.analysed.embeddings is not None:
                 name = Name(self.rules.take_placeholder(number + 1), [], {})
                 named[number] = _Named(group, name, 0, choice)
@@ -209,5 +203,5 @@ class Naming:
 
 def _name(choice: Choice | None, any_spelling: bool = False) -> Name | None:
     if choice and any_spelling:
-        choice = Choice(choice.analysed, choice.found, choice.group, choice.rules, any_spelling)
+        choice = choice.in_any_spelling()
     return choice.name() if choice else None

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, DoubleBuffer, IntView, MatrixView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.wordnet import Lexicon
 
-_USES = np.dtype([("known", bool), ("noun", float), ("verb", float)])
+_USES = np.dtype([("known", np.float32), ("noun", np.float32), ("verb", np.float32)])
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,22 @@ def word_roles(analysed: AnalysedHits, terms: Ints, rules: LabelRules) -> Roles:
         every, capital = analysed.terms.term, analysed.terms.tokens.capital
         noun = np.bincount(every, capital).take(terms) / np.bincount(every).take(terms)
         return Roles(weak, noun * ~weak, 1 - noun * ~weak)
-    if not (lexicon := analysed.classes.lexicon):
-        return Roles(weak, 1.0 - weak, 1.0 * weak)
-    uses = analysed.terms.apply(_uses(lexicon), terms, _USES)
-    known = uses["known"] & (weak | ~analysed.classes.is_name.take(terms))
-    return Roles(weak, np.where(known, uses["noun"], ~weak), np.where(known, uses["verb"], weak))
+    verbs = weak.astype(np.float64)
+    roles = Roles(weak, 1 - verbs, verbs)
+    if lexicon := analysed.classes.lexicon:
+        uses = analysed.terms.apply(_uses(lexicon), terms, _USES).view(np.float32).reshape(-1, 3)
+        _from_lexicon(roles, terms, uses, analysed.classes.is_name)
+    return roles
+
+
+@cython.cfunc
+def _from_lexicon(roles: Roles, terms: IntView, uses: MatrixView, is_name: ByteView) -> None:
+    weak: ByteView = roles.weak
+    noun: DoubleBuffer = roles.noun
+    verb: DoubleBuffer = roles.verb
+    for at in range(len(terms)):
+        if uses[at, 0] and (weak[at] or not is_name[terms[at]]):
+            noun[at], verb[at] = uses[at, 1], uses[at, 2]
 
 
 @lru_cache(4)

@@ -1,36 +1,48 @@
 """Scores the phrases that are typical of each group of hits and rare elsewhere."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteView,
+    DoubleBuffer,
+    DoubleView,
+    Flag,
+    Int,
+    IntBuffer,
+    IntView,
+    Key,
+    KeyBuffer,
+    KeyView,
+    bit_count,
+)
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, Keys, spans
+from unbury.core.arrays import Floats, Ints, Keys
 from unbury.core.counting import best_in_each
+from unbury.core.labels.form import form_of, grammar_of
 from unbury.core.labels.keywords import Keywords, find_keywords
-from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules
-from unbury.core.text.characters import HIRAGANA
-from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
+from unbury.core.text.phrases import Phrases, find_phrases
 
-_READ = 64  # members of each group whose words are counted: one for each bit of a number
 _CANDIDATES = 30
-_TIE = 1e-4  # of two phrases that are as good, the longer says more
-# Each anchor is tried as the start and as the end of a phrase of every size but 1.
-_SIZES = np.array([*range(2, MAX_WORDS + 1)] * 2)
-_SHIFTS = np.array([0] * (MAX_WORDS - 1) + [*range(1, MAX_WORDS)])
-_EARLIER = np.tri(MAX_WORDS, k=-1, dtype=bool)
+_MOST_WORDS = cython.declare(Int, 4)
 
 
 @dataclass(frozen=True)
 class Candidates:
+    """The arrays have an element for each of the phrases."""
+
     phrases: Phrases
-    scores: list[float]
-    holders: list[int]  # a bit for each member read that has all the phrase's words
+    scores: Floats
+    holders: Keys  # a bit for each member read that has all the phrase's words
+    grammar: Floats  # 1 for a noun phrase
     ranked: list[list[int]]  # each group's phrases, best first
-    grammar: list[float]  # 1 for a noun phrase
     keywords: Keywords
 
 
@@ -38,134 +50,199 @@ def find_candidates(
     analysed: AnalysedHits, groups: Sequence[Ints], parents: Sequence[int], rules: LabelRules
 ) -> Candidates:
     """Sets each group against its parent, or against all hits where that is -1."""
-    is_small = np.array([len(members) < analysed.tuning.small_group for members in groups])
+    are_small = [len(members) < analysed.tuning.small_group for members in groups]
     if len(analysed.distinct) < len(analysed.original):
-        groups = [_without_copies(analysed, group) for group in groups]
-    keywords = find_keywords(analysed, groups, parents, rules, _READ)
-    phrases = _phrases(analysed, keywords)
-    holders = _holders(analysed, phrases, keywords.read)
-    scores = _meaning(analysed, phrases, keywords, np.bitwise_count(holders))
-    grammar = _grammar(analysed, phrases, rules)
-    scores *= _form(analysed, phrases) * grammar
-    scores *= ~_has_rare_number(analysed, phrases, keywords)
-    scores *= ~(is_small.take(phrases.owner) & _may_be_chance(analysed, phrases, keywords))
+        groups = [_without_copies(analysed.original, members) for members in groups]
+    keywords = find_keywords(analysed, groups, parents, rules)
+    words = _Words(analysed, keywords)
+    first, size, owner = words.spans()
+    phrases = find_phrases(analysed.terms, analysed.classes.of_token, first, size, owner)
+    scores, holders = words.judge(phrases, are_small)
+    grammar = grammar_of(analysed, phrases, rules)
+    scores *= form_of(analysed, phrases) * grammar
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     best = best[scores.take(best) > 0]
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
-    ranked = [best[start:end].tolist() for start, end in pairwise(bounds)]
-    return Candidates(
-        phrases, scores.tolist(), holders.tolist(), ranked, grammar.tolist(), keywords
-    )
+    numbers = best.tolist()
+    ranked = [numbers[start:end] for start, end in pairwise(bounds)]
+    return Candidates(phrases, scores, holders, grammar, ranked, keywords)
 
 
-def _without_copies(analysed: AnalysedHits, members: Ints) -> Ints:
-    distinct = members[analysed.original.take(members) == members]
-    return distinct if len(distinct) >= 2 else members[:2]
+@cython.cfunc
+def _without_copies(original: IntView, members: Ints) -> Ints:
+    hits: IntView = members
+    distinct = [hit for hit in hits if original[hit] == hit]
+    if len(distinct) == len(hits):
+        return members
+    return np.array(distinct) if len(distinct) >= 2 else members[:2]
 
 
-def _phrases(analysed: AnalysedHits, keywords: Keywords) -> Phrases:
-    """The keywords, and the phrases that start or end with one of their group's best."""
-    terms, classes = analysed.terms, analysed.classes.of_token
-    tokens, lengths = spans(terms.tokens.bounds, np.concatenate(keywords.read))
-    owner = np.arange(len(keywords.read)).repeat([*map(len, keywords.read)]).repeat(lengths)
-    numbers = keywords.number(owner, classes.take(tokens))
-    words, anchors = numbers.nonzero()[0], keywords.is_anchor.take(numbers).nonzero()[0]
-    first = np.append(tokens.take(words), tokens.take(anchors) - _SHIFTS[:, None])
-    size = np.append(np.ones_like(words), _SIZES.repeat(len(anchors)))
-    owner = np.concatenate([owner.take(words), *[owner.take(anchors)] * len(_SIZES)])
-    return find_phrases(terms, classes, first, size, owner)
+@cython.final
+@cython.cclass
+class _Words:
+    """The words that the members of one group after another share."""
+
+    read: list[Ints]
+    starts: IntView
+    terms: IntView
+    df: IntView
+    holders: KeyView
+    scores: DoubleView
+    is_anchor: ByteView
+    is_telling: ByteView
+    group: Int
+    place: IntBuffer  # of each class in the arrays above; out of the group's range if it has none
+    classes: IntView  # of each token
+    content: ByteView
+    is_number: ByteView
+    joined: ByteView
+    bounds: IntView
+    in_query: ByteView
+    coverage_power: float
+    literal_power: float
+    query_gain: float
+
+    def __init__(self, analysed: AnalysedHits, keywords: Keywords) -> None:
+        shared, terms, tuning = keywords.shared, analysed.terms, analysed.tuning
+        self.read, self.starts, self.terms = shared.read, shared.starts, shared.term
+        self.df, self.holders, self.scores = shared.df, shared.holders, keywords.scores
+        self.is_anchor, self.is_telling = keywords.is_anchor, keywords.is_telling
+        self.group, self.place = -1, np.full(len(terms.words), -1)
+        self.classes, self.in_query = analysed.classes.of_token, analysed.in_query
+        self.content, self.is_number = terms.content, terms.is_number
+        self.joined, self.bounds = terms.tokens.joined, terms.tokens.bounds
+        self.coverage_power, self.literal_power = tuning.coverage_power, tuning.literal_power
+        self.query_gain = tuning.query_gain
+
+    @cython.cfunc
+    def turn_to(self, group: Int) -> None:
+        if group != self.group:
+            self.group = group
+            for at in range(self.starts[group], self.starts[group + 1]):
+                self.place[self.terms[at]] = at
+
+    @cython.cfunc
+    def shared(self, token: Int) -> Int:
+        """Its word's place, or -1 if it is no content word that the members share."""
+        at = self.place[self.classes[token]]
+        is_own = self.starts[self.group] <= at < self.starts[self.group + 1]
+        return at if is_own and self.content[token] else -1
+
+    @cython.cfunc
+    def spans(self) -> Ints:
+        """Rows of first tokens, sizes and groups: the keywords, and the phrases of the best."""
+        found = _Spans()
+        for group in range(len(self.read)):
+            self.turn_to(group)
+            members: IntView = self.read[group]
+            for hit in members:
+                for first in range(self.bounds[hit], self.bounds[hit + 1]):
+                    if self.shared(first) >= 0:
+                        self.add_spans(first, found)
+        return found.rows()
+
+    @cython.cfunc
+    def add_spans(self, first: Int, found: _Spans) -> None:
+        """Its word if that is a keyword, and the phrases that start or end with an anchor."""
+        start = self.shared(first)
+        if self.scores[start]:
+            found.add(first, 1, self.group)
+        for last in range(first + 1, min(first + _MOST_WORDS, len(self.classes))):
+            end = self.shared(last)
+            if not self.joined[last] or (end < 0 and self.content[last]):
+                return
+            if self.is_anchor[start] or (end >= 0 and self.is_anchor[end]):
+                found.add(first, last - first + 1, self.group)
+
+    @cython.cfunc
+    def judge(self, phrases: Phrases, are_small: list[bool]) -> tuple[Floats, Keys]:
+        """What each phrase's words are worth, and which members hold them all."""
+        firsts: IntView = phrases.first
+        bounds: IntView = phrases.bounds
+        sizes: IntView = phrases.size
+        owners: IntView = phrases.owner
+        result = np.zeros(len(sizes)), np.empty(len(sizes), np.uint64)
+        scores: DoubleBuffer = result[0]
+        holders: KeyBuffer = result[1]
+        for phrase in range(len(sizes)):
+            self.turn_to(owners[phrase])
+            first, df = firsts[bounds[phrase]], bounds[phrase + 1] - bounds[phrase]
+            end = first + sizes[phrase]
+            holders[phrase] = self.holding(first, end)
+            # A code that most members lack would say that they are something else.
+            if self.has_number(first, end) and 2 * df <= len(self.read[self.group]):
+                continue
+            if not (are_small[self.group] and self.may_be_chance(first, end)):
+                held = max(bit_count(holders[phrase]), df)
+                scores[phrase] = self.meaning(first, end, held) * (df / held) ** self.literal_power
+        return result
+
+    @cython.cfunc
+    def holding(self, first: Int, end: Int) -> Key:
+        bits: Key = self.holders[self.shared(first)]
+        for token in range(first + 1, end):
+            if self.shared(token) >= 0:
+                bits &= self.holders[self.shared(token)]
+        return bits
+
+    @cython.cfunc
+    def meaning(self, first: Int, end: Int, held: Int) -> float:
+        """The sum of its words' scores, each less as fewer hold the phrase than the word."""
+        total, gain = 0.0, 0.0
+        for token in range(first, end):
+            at = self.shared(token)
+            if self.in_query[self.classes[token]]:
+                gain = self.query_gain
+            elif at >= 0 and not self.is_repeated(first, token):
+                total += self.scores[at] * min(held / self.df[at], 1) ** self.coverage_power
+        return total * (1 + gain)
+
+    @cython.cfunc
+    def is_repeated(self, first: Int, token: Int) -> Flag:
+        while self.classes[first] != self.classes[token]:
+            first += 1
+        return first < token
+
+    @cython.cfunc
+    def has_number(self, first: Int, end: Int) -> Flag:
+        while first < end and not self.is_number[first]:
+            first += 1
+        return first < end
+
+    @cython.cfunc
+    def may_be_chance(self, first: Int, end: Int) -> Flag:
+        """A few hits must share a telling word, or a phrase of two keywords or with the query."""
+        for token in range(first, end):
+            if self.shared(token) >= 0 and self.is_telling[self.shared(token)]:
+                return False
+        return not (end - first > 1 and self.counts(first) and self.counts(end - 1))
+
+    @cython.cfunc
+    def counts(self, token: Int) -> Flag:
+        is_keyword = self.shared(token) >= 0 and self.scores[self.shared(token)] > 0
+        return is_keyword or self.in_query[self.classes[token]] > 0 or self.is_number[token] > 0
 
 
-def _holders(analysed: AnalysedHits, phrases: Phrases, read: list[Ints]) -> Keys:
-    """For each phrase, a bit for each of its group's members that has all its content words."""
-    counts, tokens = analysed.classes.counts, phrases.tokens()
-    tokens = np.where(analysed.terms.content.take(tokens), tokens, tokens[:, :1])
-    words = analysed.classes.of_token.take(tokens)
-    is_used = np.bincount(words.ravel(), minlength=counts.shape[1]) > 0
-    columns = is_used.cumsum() * is_used  # column 0 takes all other classes
-    width = columns.max(initial=0) + 1
-    at, lengths = spans(counts.indptr, np.concatenate(read))
-    rows = np.arange(len(read)).repeat([*map(len, read)])
-    bits = np.uint64(1) << (np.arange(len(rows)) - rows.searchsorted(rows)).astype(np.uint64)
-    table = np.zeros(len(read) * width, np.uint64)
-    cells = (rows * width).repeat(lengths) + columns.take(counts.indices.take(at))
-    np.add.at(table, cells, bits.repeat(lengths))
-    held: Keys = np.bitwise_and.reduce(table.take(phrases.owner * width + columns.take(words.T)))
-    return held
+@cython.final
+@cython.cclass
+class _Spans:
+    """A list that grows."""
 
+    values: IntBuffer
+    length: Int
 
-def _meaning(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords, held: Ints) -> Floats:
-    """The sum of its words' scores, each less as fewer members hold the phrase than the word."""
-    tuning, terms = analysed.tuning, analysed.classes.of_token.take(phrases.tokens())
-    words = keywords.number(phrases.owner[:, None], terms)
-    kept = np.minimum(held[:, None] / keywords.df.take(words), 1)
-    parts = keywords.scores.take(words) * kept**tuning.coverage_power
-    parts *= ~((words[:, :, None] == words[:, None, :]) & _EARLIER).any(axis=2)  # each counts once
-    has_query = analysed.in_query.take(terms).any(axis=1)
-    scores: Floats = parts.sum(axis=1) * (1 + tuning.query_gain * has_query)
-    scores *= (phrases.df / held) ** tuning.literal_power
-    return scores
+    def __init__(self) -> None:
+        self.values, self.length = np.empty(3 * 2048, np.intp), 0
 
+    @cython.cfunc
+    def add(self, first: Int, size: Int, group: Int) -> None:
+        if self.length == len(self.values):
+            self.values = np.tile(np.asarray(self.values), 2)
+        self.values[self.length] = first
+        self.values[self.length + 1] = size
+        self.values[self.length + 2] = group
+        self.length += 3
 
-def _may_be_chance(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Flags:
-    """A few hits must share a telling word, or a phrase with two of their keywords or the query."""
-    terms = analysed.classes.of_token.take(phrases.tokens())
-    words = keywords.number(phrases.owner[:, None], terms)
-    counts = (words > 0) | analysed.in_query.take(terms)
-    counts |= analysed.terms.is_number.take(phrases.tokens())
-    is_phrase = (phrases.size > 1) & counts[:, 0] & counts[:, -1]
-    return np.asarray(~is_phrase & ~keywords.is_telling.take(words).any(axis=1))
-
-
-def _has_rare_number(analysed: AnalysedHits, phrases: Phrases, keywords: Keywords) -> Flags:
-    """A code that most members lack would say that they are something else."""
-    members = np.take([*map(len, keywords.read)], phrases.owner)
-    has_number = analysed.terms.is_number.take(phrases.tokens()).any(axis=1)
-    return np.asarray(has_number & (2 * phrases.df <= members))
-
-
-def _grammar(analysed: AnalysedHits, phrases: Phrases, rules: LabelRules) -> Floats:
-    """A heading is a noun phrase, with no filler at either end."""
-    ends = analysed.classes.of_token.take(phrases.tokens()[:, [0, -1]])
-    tuning, roles = analysed.tuning, word_roles(analysed, ends.ravel(), rules)
-    weak, nouns, verbs = (role.reshape(-1, 2) for role in (roles.weak, roles.noun, roles.verb))
-    fillers = np.maximum(weak[:, 0] * verbs[:, 0], weak[:, 1] * (1 - nouns[:, 1]))
-    grammar: Floats = (1 - tuning.verb_loss * verbs[:, 0]) * (
-        1 - tuning.head_loss * (1 - nouns[:, 1])
-    )
-    grammar *= 1 - tuning.filler_loss * fillers * (phrases.size > 1)
-    return grammar
-
-
-def _form(analysed: AnalysedHits, phrases: Phrases) -> Floats:
-    """How much each phrase reads like a heading."""
-    tuning, terms, df = analysed.tuning, analysed.terms, phrases.df
-    tokens, heads = terms.tokens, phrases.bounds[:-1]
-    first, last = phrases.first, phrases.first + (phrases.size - 1).repeat(df)
-
-    def share(flags: Flags) -> Floats:
-        shares: Floats = np.add.reduceat(flags, heads, dtype=float) / df
-        return shares
-
-    def goes_on(beside: Ints, joint: Ints) -> Floats:
-        held = tokens.joined.take(joint, mode="wrap") & terms.may_end.take(beside, mode="wrap")
-        word = terms.term.take(beside, mode="wrap")
-        return share(held & (word == word.take(heads).repeat(df)))
-
-    going_on = np.maximum(goes_on(first - 1, first), goes_on(last + 1, last + 1))
-    cut_off = going_on > tuning.cut_off_share
-    script = tokens.script.take(first.take(heads))
-    cut_off &= script < HIRAGANA  # pairs are completed when spelt
-    in_title = tokens.start.take(first) < analysed.title_ends.take(tokens.hit.take(first))
-    capital = tokens.capital.take(last) & tokens.joined.take(last)
-    inside = phrases.tokens()[:, 1:-1]
-    stops = ~terms.content.take(inside) & (phrases.size > 2)[:, None]
-    long_stops = stops & (tokens.end.take(inside) - tokens.start.take(inside) > 3)
-    form: Floats = 1 + tuning.title_gain * share(in_title) + tuning.capital_gain * share(capital)
-    inner = tuning.short_stop_word ** stops.sum(axis=1)
-    form *= inner * tuning.long_stop_word ** long_stops.sum(axis=1)
-    cut_off |= script == HIRAGANA  # which mostly spells endings
-    form *= 1 - tuning.cut_off_loss * cut_off
-    letters = tokens.end.take(last.take(heads)) - tokens.start.take(first.take(heads))
-    form *= 1 + _TIE * letters
-    return form
+    @cython.cfunc
+    def rows(self) -> Ints:
+        return np.asarray(self.values)[: self.length].reshape(-1, 3).T.copy()

@@ -1,50 +1,71 @@
 """Spells a phrase so that it gives away nothing of a single document."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import islice
+import cython
+from cython.cimports.unbury.core.buffers import Int, IntView, KeyView
 
 from unbury.core.text.tokens import Tokens
 
 
+@cython.final
+@cython.cclass
 class SharedSpellings:
+    _text: str
+    _key: KeyView
+    _start: IntView
+    _end: IntView
+    _hit: IntView
+
     def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
+        self._text, self._key = tokens.text, tokens.key
+        self._start, self._end, self._hit = tokens.start, tokens.end, tokens.hit
 
     def of(self, spelling: str) -> str | None:
-        """The spelling, if two hits have it from a word's start to a word's end.
+        """One hit's spelling, if a second has it too from a word's start to a word's end.
 
         If they differ in case, it keeps only the capitals that they agree on.
         """
-        text = self._tokens.text
-        if len([*islice(self._places(text, spelling), 2)]) == 2:
-            return spelling
-        places = [*islice(self._places(self._lower, _lower(spelling)), 2)]
-        if len(places) < 2:
+        at: Int = 0
+        while spelling and (at := self._text.find(spelling, at)) >= 0:
+            first = _place(self._start, at)
+            if first >= 0 and _place(self._end, at + len(spelling)) >= first:
+                return self.at(first, spelling)
+            at += 1
+        return None
+
+    def at(self, first: Int, spelling: str) -> str | None:
+        """The same for a spelling that is known to start at this token."""
+        key, hit, length, lower = (
+            self._key[first],
+            self._hit[first],
+            len(spelling),
+            _lower(spelling),
+        )
+        in_other_case = ""
+        for token in range(len(self._key)):
+            if self._key[token] == key and self._hit[token] != hit:
+                start = self._start[token]
+                other = self._text[start : start + length]
+                if _lower(other) == lower and _place(self._end, start + length) >= 0:
+                    if other == spelling:
+                        return spelling
+                    in_other_case = in_other_case or other
+        if not in_other_case:
             return None
-        one, other = (text[at : at + len(spelling)] for at in places)
-        letters = zip(one, other, _lower(spelling), strict=True)
-        return "".join(first if first == second else small for first, second, small in letters)
-
-    @cached_property
-    def _lower(self) -> str:
-        return _lower(self._tokens.text)
-
-    def _places(self, text: str, spelling: str) -> Iterator[int]:
-        """The first in each hit."""
-        tokens, at = self._tokens, 0
-        starts, ends = tokens.start.data, tokens.end.data
-        while spelling and (at := text.find(spelling, at)) >= 0:
-            end = at + len(spelling)
-            first, last = bisect_left(starts, at), bisect_left(ends, end)
-            if first <= last < len(ends) and (starts[first], ends[last]) == (at, end):
-                yield at
-                at = tokens.offsets.item(tokens.hit.item(first) + 1)
-            else:
-                at += 1
+        letters = zip(spelling, in_other_case, lower, strict=True)
+        return "".join([own if own == theirs else small for own, theirs, small in letters])
 
 
+@cython.cfunc
+def _place(ascending: IntView, value: Int) -> Int:
+    """Its first position, or -1."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low if low < len(ascending) and ascending[low] == value else -1
+
+
+@cython.cfunc
 def _lower(text: str) -> str:
     """Of the same length."""
     return text.replace("İ", "I").lower()

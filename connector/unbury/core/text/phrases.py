@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntBuffer, IntView, Key
 
-from unbury.core.arrays import Ints, run_starts, scramble
+from unbury.core.arrays import Ints
 from unbury.core.text.terms import Terms
 
 MAX_WORDS = 4
 _STEPS = np.arange(MAX_WORDS)
-_MIX = scramble(np.arange(MAX_WORDS + 2)).view(np.int64) | 1
 
 
 @dataclass(frozen=True)
@@ -31,38 +32,98 @@ class Phrases:
 
     def tokens(self) -> Ints:
         """A row of MAX_WORDS tokens for each phrase; a short one repeats its last."""
-        return _spread(self.first.take(self.bounds[:-1]), self.size)
+        first = self.first.take(self.bounds[:-1])
+        tokens: Ints = first[:, None] + np.minimum(_STEPS, self.size[:, None] - 1)
+        return tokens
 
 
 def find_phrases(
-    terms: Terms, words: Ints, first: Ints, size: Ints, owner: Ints, least: int = 2
+    terms: Terms, words: Ints, first: Ints, size: Ints, owner: Ints, least: Int = 2
 ) -> Phrases:
     """Counts the hits that hold each of these spans of tokens, separately for each owner.
 
     `words` numbers each token: by its term, or by its synonym class if synonyms are to be one.
     A phrase crosses no punctuation, starts with a content word, and ends with one or a number.
+    The spans of one phrase must come in reading order. Phrases are in the order of their first.
     """
-    last, run = first + size - 1, terms.tokens.run
-    valid = (first >= 0) & (last < len(run)) & terms.content.take(first, mode="clip")
-    valid &= run.take(first, mode="clip") == run.take(last, mode="clip")
-    valid &= terms.may_end.take(last, mode="clip")
-    at = valid.nonzero()[0]
-    first, size, owner = first.take(at), size.take(at), owner.take(at)
+    spans = _Spans(terms, words, first, size, owner)
+    leader: IntBuffer = np.full(len(first), -1)  # the first span of its phrase, if it counts
+    df: IntBuffer = np.zeros(len(first), np.intp)
+    last_hit: IntBuffer = np.full(len(first), -1)
+    hit: IntView = terms.tokens.hit
+    for span in range(len(leader)):
+        if spans.is_phrase(span):
+            head = spans.first_like(span)
+            if last_hit[head] != hit[spans.first[span]]:
+                leader[span], last_hit[head] = head, hit[spans.first[span]]
+                df[head] += 1
+    heads = (np.asarray(df) >= least).nonzero()[0]
+    bounds = np.zeros(len(heads) + 1, np.intp)
+    np.asarray(df).take(heads).cumsum(out=bounds[1:])
+    places = np.full(len(first), -1)
+    places[heads] = bounds[:-1]
+    occurrences = np.empty(bounds[-1], np.intp)
+    place: IntBuffer = places
+    occurrence: IntBuffer = occurrences
+    for span in range(len(leader)):
+        if leader[span] >= 0 and place[leader[span]] >= 0:
+            occurrence[place[leader[span]]] = spans.first[span]
+            place[leader[span]] += 1
+    return Phrases(occurrences, bounds, size.take(heads), owner.take(heads))
 
-    key = words.take(_spread(first, size)) @ _MIX[:MAX_WORDS] + owner * _MIX[-2] + size * _MIX[-1]
-    hit = terms.tokens.hit.take(first)
-    order = np.lexsort((hit, key))  # the key is a hash of the phrase and its owner
-    starts = run_starts(key.take(order))
-    first_in_hit = starts | run_starts(hit.take(order))
-    order, starts = order[first_in_hit], starts[first_in_hit]
-    phrase = starts.cumsum()
-    frequent = np.bincount(phrase).take(phrase) >= least
-    order, starts = order[frequent], starts[frequent]
-    heads = order[starts]
-    bounds = np.append(starts.nonzero()[0], len(order))
-    return Phrases(first.take(order), bounds, size.take(heads), owner.take(heads))
 
+@cython.final
+@cython.cclass
+class _Spans:
+    """Spans of tokens, and a hash table of the distinct ones."""
 
-def _spread(first: Ints, size: Ints) -> Ints:
-    tokens: Ints = first[:, None] + np.minimum(_STEPS, size[:, None] - 1)
-    return tokens
+    words: IntView
+    first: IntView
+    size: IntView
+    owner: IntView
+    content: ByteView
+    may_end: ByteView
+    joined: ByteView
+    slots: IntBuffer
+
+    def __init__(self, terms: Terms, words: Ints, first: Ints, size: Ints, owner: Ints) -> None:
+        self.words, self.first, self.size, self.owner = words, first, size, owner
+        self.content, self.may_end, self.joined = terms.content, terms.may_end, terms.tokens.joined
+        self.slots = np.full(2 << first.size.bit_length(), -1)
+
+    @cython.cfunc
+    def is_phrase(self, span: Int) -> Flag:
+        first, end = self.first[span], self.first[span] + self.size[span]
+        if (
+            first < 0
+            or end > len(self.words)
+            or not (self.content[first] and self.may_end[end - 1])
+        ):
+            return False
+        token = first + 1
+        while token < end and self.joined[token]:
+            token += 1
+        return token == end
+
+    @cython.cfunc
+    def first_like(self, span: Int) -> Int:
+        """The first span that was asked about with the same words and owner."""
+        multiplier: Key = 0x9E3779B97F4A7C15
+        key: Key = self.owner[span] + 1
+        for token in range(self.first[span], self.first[span] + self.size[span]):
+            key = (key * multiplier + self.words[token]) * multiplier
+        slot: Int = (key >> 32) & (len(self.slots) - 1)
+        while self.slots[slot] >= 0 and not self.are_alike(span, self.slots[slot]):
+            slot = (slot + 1) & (len(self.slots) - 1)
+        if self.slots[slot] < 0:
+            self.slots[slot] = span
+        return self.slots[slot]
+
+    @cython.cfunc
+    def are_alike(self, one: Int, other: Int) -> Flag:
+        if self.size[one] != self.size[other] or self.owner[one] != self.owner[other]:
+            return False
+        for step in range(self.size[one]):
+            if self.words[self.first[one] + step] != self.words[self.first[other] + step]:
+                return False
+        return True

@@ -38,3 +38,5 @@ DoubleBuffer: TypeAlias = _Buffer[int, float]
 MatrixView: TypeAlias = _View[tuple[int, int], float]
 MatrixBuffer: TypeAlias = _Buffer[tuple[int, int], float]
 StepsView: TypeAlias = _View[tuple[int, int], int]
+
+def bit_count(bits: int) -> int: ...
