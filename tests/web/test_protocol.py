@@ -1,5 +1,6 @@
 """The Carrot2 plugin's protocol, against a real node."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -270,3 +271,12 @@ def test_a_cluster_has_a_filter_and_on_request_its_count(http, client, index):
             body = {"query": {"bool": {"filter": [query, found["filter"]]}}}
             assert found["count"] == client.count(index=index, body=body)["count"]
         assert sum(found["count"] for found in clusters) > 60
+
+
+@pytest.mark.parametrize("odd", [r'"\ud83d"', str(10**30), '"süß 🐆"'])
+def test_any_json_of_a_document_reaches_the_caller(http, client, unique, odd):
+    client.indices.create(index=unique, body={"mappings": {"dynamic": False}})
+    source = f'{{"title": "jaguar", "odd": {odd}}}'
+    client.index(index=unique, body=source, refresh=True)
+    reply = http.post(f"/{unique}/_search_with_clusters", json=request(search_request={}))
+    assert [hit["_source"] for hit in reply.json()["hits"]["hits"]] == [json.loads(source)]

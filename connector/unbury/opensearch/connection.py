@@ -14,7 +14,7 @@ from opensearchpy import OpenSearch
 
 from unbury.errors import InputError
 from unbury.opensearch.credentials import authentication, tls_context
-from unbury.opensearch.transport import REPLY_SECONDS, Connection
+from unbury.opensearch.transport import REPLY_SECONDS, Connection, Serializer
 
 DEFAULT_URL = "http://localhost:9200"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -35,6 +35,7 @@ def connect(url: str | None = None, *, credentials: bool = True) -> OpenSearch:
     return OpenSearch(
         hosts,
         connection_class=Connection,
+        serializer=Serializer(),
         timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_reply_seconds()),
         max_retries=len(hosts) + 1,
         pool_maxsize=_POOLED_CONNECTIONS,

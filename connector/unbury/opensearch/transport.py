@@ -1,5 +1,6 @@
 """The only module that reaches into opensearch-py's transport, which no release of it promises."""
 
+import json
 import logging
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
+import msgspec
 from opensearchpy import (
     JSONSerializer,
     OpenSearch,
@@ -39,6 +41,26 @@ class Connection(Urllib3HttpConnection):
         """Some servers warn with every reply, which cron would mail."""
         for header in warning_headers or ():
             log.debug("The server warns: %s", header)
+
+
+def read_json(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except ValueError:  # it refuses half a surrogate pair and 1e999, which a document may hold
+        return json.loads(text)
+
+
+class Serializer(JSONSerializer):
+    """Reads replies with this function."""
+
+    def __init__(self, read: Callable[[str], object] = read_json) -> None:
+        self._read = read
+
+    def loads(self, s: str) -> object:
+        try:
+            return self._read(s)
+        except ValueError as error:
+            raise SerializationError(s, error) from error
 
 
 class _Borrowed:
@@ -81,8 +103,8 @@ def borrowed(client: OpenSearch) -> OpenSearch:
         client,
         get_connection=lambda: _Borrowed(theirs.get_connection()),
         mark_dead=lambda _: None,
-        serializer=JSONSerializer(),
-        deserializer=Deserializer(DEFAULT_SERIALIZERS),
+        serializer=Serializer(),
+        deserializer=_deserializer(read_json),
         retry_on_timeout=False,
         retry_on_status=(502, 503, 504),
     )
@@ -105,24 +127,20 @@ def without_retries(client: OpenSearch) -> OpenSearch:
 
 def parsing_with(client: OpenSearch, loads: Callable[[str], object]) -> OpenSearch:
     """A client on the same connections, whose JSON replies this function reads."""
+    return _twin(client, deserializer=_deserializer(loads))
 
-    class Parser(JSONSerializer):
-        def loads(self, s: str) -> object:
-            try:
-                return loads(s)
-            except ValueError as error:
-                raise SerializationError(s, error) from error
 
-    serializers = client.transport.deserializer.serializers | {"application/json": Parser()}
-    return _twin(client, deserializer=Deserializer(serializers))
+def _deserializer(loads: Callable[[str], object]) -> Deserializer:
+    return Deserializer(DEFAULT_SERIALIZERS | {Serializer.mimetype: Serializer(loads)})
 
 
 def authorized_as(client: OpenSearch, authorization: str | None) -> OpenSearch:
     """A client on the same connections, which adds one caller's Authorization header."""
-    added = {"authorization": authorization} if authorization else {}
+    if not authorization:
+        return client
 
     def perform_request(*args: Any, **kwargs: Any) -> Any:
-        kwargs["headers"] = {**(kwargs.get("headers") or {}), **added}
+        kwargs["headers"] = {**(kwargs.get("headers") or {}), "authorization": authorization}
         return client.transport.perform_request(*args, **kwargs)
 
     return _twin(client, perform_request=perform_request)

@@ -74,13 +74,12 @@ class Caller:
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
         """The whole index's space that shares most with these fields, if the caller may read it."""
 
-        def listed() -> list[Manifest]:
+        def best() -> Manifest | None:
             with _or_without_a_space():
-                return list_manifests(self._store, index or "_all")
-            return []
+                return best_manifest(list_manifests(self._store, index or "_all"), fields, language)
+            return None
 
-        manifests = self._engine.recent((self._who, index), listed)
-        if manifest := best_manifest(manifests, fields, language):
+        if manifest := self._engine.recent((self._who, index, *fields, language, "space"), best):
             with _or_without_a_space():
                 return load_space(self._store, manifest)
         return None

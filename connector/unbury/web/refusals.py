@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import msgspec
 from opensearchpy import exceptions
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -22,9 +23,15 @@ class Refusal(Exception):
 
 
 def json_response(body: object, status: int = 200, *, pretty: bool = False) -> Response:
-    """Escaped to ASCII, since a stored document may hold half a surrogate pair."""
-    text = json.dumps(body, indent=2) + "\n" if pretty else json.dumps(body, separators=(",", ":"))
+    text = json.dumps(body, indent=2) + "\n" if pretty else _compact(body)
     return Response(text, status, _HEADERS.get(status), "application/json")
+
+
+def _compact(body: object) -> bytes | str:
+    try:
+        return msgspec.json.encode(body)
+    except UnicodeEncodeError:  # a stored document may hold half a surrogate pair
+        return json.dumps(body, separators=(",", ":"))
 
 
 def error_response(error: Exception) -> Response:

@@ -37,6 +37,7 @@ def serve(
         http=TimedConnection,
         ws="none",
         server_header=False,
+        proxy_headers=False,  # nothing reads the caller's address
         timeout_graceful_shutdown=5,
     )
     # uvicorn shuts down on either signal, and then raises it again.

@@ -59,7 +59,8 @@ def read_attributes(
             ignored.append(name)
     for name, entries in added.items():
         settings[name] = [*settings[name], *distinct_words(name, entries)]
-    Settings.of(**settings)
+    if attributes:
+        Settings.of(**settings)
     return settings, sorted(set(ignored))
 
 

@@ -64,11 +64,11 @@ def search_with_clusters(
     for name, ranks in _by_language(hits, specs["language"], language).items():
         stop_if_abandoned()
         space = caller.space(index, fields, name) if fields else None
-        documents = [_document(hits[rank - 1], specs) for rank in ranks]
+        own = [hits[rank - 1] for rank in ranks]
         chosen = settings | {"language": name, "fields": ("title", "text")}
         chosen["search_fields"] = caller.search_fields(index, fields)
-        chosen["vectors"] = read_embeddings([hits[rank - 1] for rank in ranks], vectors or None)
-        result = cluster_in_turn(documents, request.query_hint, space, chosen)
+        chosen["vectors"] = read_embeddings(own, vectors or None)
+        result = cluster_in_turn(_documents(own, specs), request.query_hint, space, chosen)
         if request.count:
             result = _counted(result, caller, index, request, params)
         parts.append(_Part(ranks, result, space))
@@ -100,11 +100,29 @@ def _counted(
     return with_counts(result, Search(index, body), lambda s: caller.search(index, kept, s.body))
 
 
-def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
-    found = (_values(hit, specs["title"]), _values(hit, specs["content"]))
-    title, text = (values[0] if len(values) == 1 else values for values in found)  # read faster
-    named = {"id": hit.get("_id"), "_index": hit.get("_index"), "score": hit.get("_score")}
-    return named | {"title": title, "text": text}
+def _documents(hits: Sequence[Json], specs: Mapping[str, Sequence[str]]) -> list[Json]:
+    titles, texts = _column(hits, specs["title"]), _column(hits, specs["content"])
+    return [
+        {
+            "id": hit.get("_id"),
+            "_index": hit.get("_index"),
+            "score": hit.get("_score"),
+            "title": title,
+            "text": text,
+        }
+        for hit, title, text in zip(hits, titles, texts, strict=True)
+    ]
+
+
+def _column(hits: Sequence[Json], specs: Sequence[str]) -> list[str | list[str]]:
+    """Each hit's values. A single one stands alone, which the core reads faster."""
+    kind, _, path = "".join(specs).partition(".")
+    if len(specs) == 1 and kind == "_source" and "." not in path:
+        column = [hit.get(kind, {}).get(path) for hit in hits]
+        if set(map(type, column)) == {str}:
+            return column  # the usual case, which needs no walk
+    found = (_values(hit, specs) for hit in hits)
+    return [values[0] if len(values) == 1 else values for values in found]
 
 
 def _values(hit: Json, specs: Sequence[str]) -> list[str]:
@@ -114,7 +132,7 @@ def _values(hit: Json, specs: Sequence[str]) -> list[str]:
         if kind != "_source":
             found += _strings(hit.get(kind, {}).get(path, [])[: 1 if kind == "fields" else None])
         elif "." not in path and type(value := hit.get(kind, {}).get(path)) is str:
-            found.append(value)  # the usual case, which needs no walk
+            found.append(value)
         else:
             found += _strings(list(find(hit.get(kind), path)))
     return found
@@ -145,19 +163,20 @@ def _by_language(
 
 def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> list[Json]:
     ids = count(1)
-    several_indices = len({hit.get("_index") for hit in hits}) > 1
+    # By rank, which counts from 1.
+    names, indices = ([None, *(hit.get(key) for hit in hits)] for key in ("_id", "_index"))
+    several_indices = len(set(indices[1:])) > 1
 
     def entry(label: str, score: float, ranks: list[int]) -> Json:
-        members = [hits[rank - 1] for rank in ranks]
         lists = {
-            "documents": [hit.get("_id") for hit in members],
+            "documents": [names[rank] for rank in ranks],
             "ranks": ranks,
-            "indices": several_indices and [hit.get("_index") for hit in members],
+            "indices": several_indices and [indices[rank] for rank in ranks],
         }
         return {"id": next(ids), "score": score, "label": label, "phrases": [label], **_held(lists)}
 
     def topic(found: Cluster, part: _Part) -> Json:
-        own = entry(found.label, float(found.score), [*map(part.overall, found.ranks)])
+        own = entry(found.label, float(found.score), [part.ranks[rank - 1] for rank in found.ranks])
         why = found.explanation
         extras = {
             "clusters": [topic(child, part) for child in found.children],

@@ -1,8 +1,8 @@
 """What the page shows of a hit's text: the passage that matters, and the words that two share."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -37,13 +37,14 @@ def passage(text: str, weights: Mapping[str, float]) -> str:
     if len(text) <= _PASSAGE:
         return text
     lower = text.replace("İ", "I").lower()  # of the same length
-    uses = sorted((at, word) for word in weights for at in islice(_uses(word, lower), _USES))
+    uses = sorted((at, word) for word in weights for at in _uses(word, lower))
+    places, words = [at for at, _ in uses], [word for _, word in uses]
 
     def weight(first: int) -> float:
-        end = uses[first][0] + _PASSAGE - _LEAD
-        return sum(weights[word] for word in {w for at, w in uses[first : first + 20] if at < end})
+        end = min(bisect_left(places, places[first] + _PASSAGE - _LEAD), first + 20)
+        return sum(map(weights.__getitem__, set(words[first:end])))
 
-    at = uses[max(range(len(uses)), key=weight)][0] if uses else 0
+    at = places[max(range(len(uses)), key=weight)] if uses else 0
     start = _start_before(text, min(at, len(text) - _PASSAGE + _LEAD))
     shown = text[start : start + _PASSAGE]
     if start + _PASSAGE < len(text):
@@ -56,22 +57,27 @@ def shared_words(
 ) -> list[list[str]]:
     """For each pair of texts, every spelling of the words that both have, stop words aside."""
     terms = analyse([text[:MAX_DOCUMENT_CHARS] for text in texts.values()], bare(language))
-    place = {key: number for number, key in enumerate(texts)}
+    content = terms.content.nonzero()[0]
+    starts = content.searchsorted(terms.tokens.bounds[1:-1])
+    tokens_of = dict(zip(texts, np.split(content, starts), strict=True))
     found = []
-    for pair in pairs:
-        own = [terms.content & (terms.tokens.hit == place[key]) for key in pair]
-        both = np.intersect1d(*(terms.term[tokens] for tokens in own))
-        at = ((own[0] | own[1]) & np.isin(terms.term, both)).nonzero()[0]
+    for one, other in pairs:
+        tokens = np.concatenate([tokens_of[one], tokens_of[other]])
+        term, first = terms.term[tokens].tolist(), len(tokens_of[one])
+        both = set(term[:first]).intersection(term[first:])
+        at = tokens[[each in both for each in term]]
         found.append(sorted(set(terms.tokens.slices(terms.tokens.text, at))))
     return found
 
 
-def _uses(word: str, text: str) -> Iterator[int]:
+def _uses(word: str, text: str) -> list[int]:
     """Where it starts a word. Its last letters may differ, as they do in an inflection."""
     stem, at = word[: max(5, len(word) - 2)], -1
-    while (at := text.find(stem, at + 1)) >= 0:
+    found: list[int] = []
+    while len(found) < _USES and (at := text.find(stem, at + 1)) >= 0:
         if not (stem.isascii() and text[at - 1 : at].isalpha()):
-            yield at
+            found.append(at)
+    return found
 
 
 def _start_before(text: str, at: int) -> int:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from unbury.core.hits.fields import Hit
 from unbury.core.text.stop_words import stop_words
 from unbury.results import BURIED_AFTER, Result
@@ -21,8 +23,7 @@ def view_data(
     result: Result, hits: Sequence[Hit], *, query: str, words: str, fields: Sequence[str] | None
 ) -> Json:
     """Only the buried hits and their likes come with their whole text."""
-    described = result.to_dict()
-    reasons = described.get("buried_reasons") or []
+    reasons = msgspec.to_builtins(result.buried_reasons or [])
     pairs = [(reason["rank"], reason["like_rank"]) for reason in reasons]
     whole = {r: heading_and_text(hits[r - 1], fields, _WHOLE_TEXT) for pair in pairs for r in pair}
     if pairs:
@@ -49,7 +50,7 @@ def view_data(
         "label_words": label_words,
         "hits": [shown(hit, fields, asked, own) for hit, own in zip(hits, notable, strict=True)],
         "texts": {rank: text for rank, (_, text) in whole.items()},
-        "clusters": described["clusters"],
+        "clusters": msgspec.to_builtins(result.clusters),
         "buried": reasons or [{"rank": rank} for rank in result.buried_ranks],
         "buried_after": BURIED_AFTER,
         "notes": [f"{result.method} method", result.language.title()],
