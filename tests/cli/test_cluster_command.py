@@ -8,11 +8,10 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from indexed import documents
-from typer.main import get_command
-from typer.testing import CliRunner
 
 from unbury.cli import app
 from unbury.cli.terminal import printable
@@ -40,7 +39,7 @@ def labels(report):
 
 def test_every_setting_is_an_option_of_every_command_that_clusters():
     for name in ("search", "run", "cluster"):
-        options = {option.name for option in get_command(app).commands[name].params}
+        options = {option.name for option in app.commands[name].params}
         assert options >= {setting.name for setting in fields(Settings)}
 
 

@@ -5,7 +5,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 from unbury.cli import app
@@ -23,7 +22,7 @@ CALLS = [
 @pytest.mark.parametrize("call", CALLS, ids=" ".join)
 def test_the_command_is_understood(call):
     name, *arguments = call
-    context = typer.main.get_command(app).commands[name].make_context(name, arguments)
+    context = app.commands[name].make_context(name, arguments)
     assert not context.args
 
 

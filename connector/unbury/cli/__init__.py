@@ -4,9 +4,9 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from unbury import __version__
 from unbury.cli.clustering import cluster, search
@@ -18,32 +18,41 @@ from unbury.cli.spaces import fit, spaces
 from unbury.cli.topics import hide, merge, pin, topics
 from unbury.limits import GC_THRESHOLD
 
-app = typer.Typer(
-    help="Group the hits of an OpenSearch query into named topics, and surface the buried ones.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (demo, search, run, fit, status, topics, pin, merge, hide, forget, cluster, serve):
-    app.command()(command)
-app.add_typer(spaces, name="spaces")
-app.add_typer(lexicon, name="lexicon")
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # as they were added
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"unbury {__version__}")
-        raise typer.Exit
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="unbury %(version)s")
+def app() -> None:
+    """Group the hits of an OpenSearch query into named topics, and surface the buried ones."""
 
 
-_VERSION = typer.Option("--version", help="Show the version and exit.", callback=_show_version)
-
-
-@app.callback()
-def _options(version: Annotated[bool, _VERSION] = False) -> None:
-    pass
+for command in (
+    demo,
+    search,
+    run,
+    fit,
+    status,
+    topics,
+    pin,
+    merge,
+    hide,
+    forget,
+    cluster,
+    serve,
+    spaces,
+    lexicon,
+):
+    app.add_command(command)
 
 
 def main() -> None:

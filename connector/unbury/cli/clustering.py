@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from unbury.cli.options import (
+    AS_JSON,
+    DETAILS,
+    HTML,
     INDEX_HELP,
+    PREFIX,
     QUERY_HELP,
     READING,
-    AsJson,
-    Details,
-    Html,
-    Prefix,
-    Url,
+    URL,
     connected,
     job_options,
 )
@@ -27,18 +27,25 @@ from unbury.workflows.jobs.queries import Query
 from unbury.workflows.report import Found, Subject
 
 
+@click.command()
+@click.argument("index", help=INDEX_HELP)
+@click.argument("query", help=QUERY_HELP)
+@URL
+@PREFIX
+@AS_JSON
+@DETAILS
+@click.option("--count", is_flag=True, help="Also count each topic among all the matches.")
+@HTML
 @job_options(*READING, *SETTINGS)
 def search(
-    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
-    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
-    url: Url = None,
-    prefix: Prefix = "unbury",
-    as_json: AsJson = False,
-    details: Details = False,
-    count: Annotated[
-        bool, typer.Option("--count", help="Also count each topic among all the matches.")
-    ] = False,
-    html: Html = None,
+    index: str,
+    query: str,
+    url: str | None,
+    prefix: str,
+    as_json: bool,
+    details: bool,
+    count: bool,
+    html: Path | None,
     **options: Any,
 ) -> None:
     """Print the clusters of a query's hits. Writes nothing to the server.
@@ -54,16 +61,21 @@ def search(
         _show(found, as_json, job.settings.explain, details)
 
 
+@click.command()
+@click.argument("file", help="The hits, in rank order. - is standard input.")
+@click.option("--query", default="", metavar="WORDS", help="What was searched for.")
+@click.option("--size", type=click.IntRange(1), metavar="N", help="Hits to cluster. [default: all]")
+@AS_JSON
+@DETAILS
+@HTML
 @job_options("fields", "vector_field", "space", *SETTINGS)
 def cluster(
-    file: Annotated[str, typer.Argument(help="The hits, in rank order. - is standard input.")],
-    query: Annotated[str, typer.Option(metavar="WORDS", help="What was searched for.")] = "",
-    size: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Hits to cluster. [default: all]")
-    ] = None,
-    as_json: AsJson = False,
-    details: Details = False,
-    html: Html = None,
+    file: str,
+    query: str,
+    size: int | None,
+    as_json: bool,
+    details: bool,
+    html: Path | None,
     **options: Any,
 ) -> None:
     """Cluster JSON, JSON Lines, CSV, a bulk file or a saved response. Needs no server.

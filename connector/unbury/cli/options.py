@@ -1,13 +1,13 @@
 """Options that commands share. Those of a job take their types and defaults from `Job`."""
 
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+from types import NoneType
+from typing import TYPE_CHECKING, Any, get_args
 
-import typer
+import click
 
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.settings import Settings
@@ -18,26 +18,24 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-Url = Annotated[
-    str | None,
-    typer.Option(
-        "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
-    ),
-]
-Prefix = Annotated[
-    str,
-    typer.Option(
-        "--prefix", metavar="NAME", envvar="UNBURY_PREFIX", help="Starts our indices' names."
-    ),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Html = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Also save the result as a web page.")
-]
-Details = Annotated[
-    bool, typer.Option("--details", help="Show IDs, sub-topics, and core and buried ranks.")
-]
-JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
+URL = click.option(
+    "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
+)
+PREFIX = click.option(
+    "--prefix",
+    metavar="NAME",
+    default="unbury",
+    envvar="UNBURY_PREFIX",
+    show_default=True,
+    show_envvar=True,
+    help="Starts our indices' names.",
+)
+AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+HTML = click.option("--html", type=Path, metavar="FILE", help="Also save the result as a web page.")
+DETAILS = click.option(
+    "--details", is_flag=True, help="Show IDs, sub-topics, and core and buried ranks."
+)
+JOB = click.argument("job", help="The job's name, as `unbury status` lists it.")
 INDEX_HELP = "An index, alias, data stream or pattern."
 QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."
 
@@ -90,8 +88,8 @@ _HELP = {
 }
 _FLAGS = {"name": "--job", "fields": "--field"}
 _FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
-_TYPES = get_type_hints(Job) | get_type_hints(Settings)
-_TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
+_TYPES = Job.__annotations__ | Settings.__annotations__
+_TYPES |= {"fields": str, "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
 
 
 def job_options(*names: str) -> Callable[[Command], Command]:
@@ -100,30 +98,34 @@ def job_options(*names: str) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
         @wraps(command)
         def with_options(**values: Any) -> None:
-            given = {name: value for name in names if (value := values.pop(name)) is not None}
+            given = {name: v for name in names if (v := values.pop(name)) not in (None, ())}
             # A job file looks for files beside itself, and a command in the current folder.
             files = {name: v.absolute() for name, v in given.items() if isinstance(v, Path)}
             command(**values, **given | files)
 
-        *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *map(_parameter, names)]
-        vars(with_options)["__signature__"] = inspect.Signature(parameters)
-        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        for name in reversed(names):
+            _option(name)(with_options)
         return with_options
 
     return add
 
 
-def _parameter(name: str) -> inspect.Parameter:
+def _option(name: str) -> Callable[[Command], Command]:
     placeholder, text = _HELP[name]
     default = getattr(Job, name, getattr(Settings, name, None))
     if default and not isinstance(default, bool):
         text += f" [default: {default}]"
     flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
-    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
-    annotation = Annotated[_TYPES[name] | None, option]  # type: ignore[valid-type]
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(name, kind, default=None, annotation=annotation)
+    kind = _TYPES[name]
+    if NoneType in get_args(kind):
+        kind, _ = get_args(kind)
+    if kind is bool:
+        return click.option(flag, name, is_flag=True, default=None, help=text)
+    if get_args(kind):  # a Literal
+        kind = click.Choice(get_args(kind))
+    return click.option(
+        flag, name, type=kind, metavar=placeholder, multiple=name == "fields", help=text
+    )
 
 
 @contextmanager

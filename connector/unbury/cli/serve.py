@@ -1,38 +1,55 @@
 """`unbury serve`."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Any
 
-import typer
+import click
 
-from unbury.cli.options import Prefix, Url, job_options
+from unbury.cli.options import PREFIX, URL, Command, job_options
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.errors import needs_extra
 from unbury.web.options import Options
 from unbury.workflows.jobs.job import SETTINGS, read_settings
 
 
-def _number(text: str, least: int, most: int | None = None) -> Any:
-    return typer.Option(metavar="N", min=least, max=most, help=text)
+def _number(
+    flag: str, default: int, text: str, least: int, most: int | None = None
+) -> Callable[[Command], Command]:
+    kind = click.IntRange(least, most)
+    return click.option(flag, type=kind, default=default, show_default=True, metavar="N", help=text)
 
 
+@click.command()
+@URL
+@PREFIX
+@click.option(
+    "--host",
+    default=Options.host,
+    show_default=True,
+    metavar="ADDRESS",
+    help="Listen on this address.",
+)
+@_number("--port", 8200, "Listen on this port; 0 picks a free one.", 0, 65535)
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="Also answer to this Host; repeatable."
+)
+@click.option(
+    "--allow-origin", multiple=True, metavar="URL", help="Let this site's scripts call; repeatable."
+)
+@_number("--workers", 1, "Processes; each can keep one core busy.", 1)
+@_number("--max-size", Options.max_size, "The most hits in one search.", 1)
+@_number("--queue", Options.queue, "Searches that may wait, per process.", 0)
 @job_options("fields", "vector_field", *(name for name in SETTINGS if name != "explain"))
 def serve(
-    url: Url = None,
-    prefix: Prefix = Options.prefix,
-    host: Annotated[
-        str, typer.Option("--host", metavar="ADDRESS", help="Listen on this address.")
-    ] = Options.host,
-    port: Annotated[int, _number("Listen on this port; 0 picks a free one.", 0, 65535)] = 8200,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Also answer to this Host; repeatable.")
-    ] = None,
-    allow_origin: Annotated[
-        list[str] | None,
-        typer.Option(metavar="URL", help="Let this site's scripts call; repeatable."),
-    ] = None,
-    workers: Annotated[int, _number("Processes; each can keep one core busy.", 1)] = 1,
-    max_size: Annotated[int, _number("The most hits in one search.", 1)] = Options.max_size,
-    queue: Annotated[int, _number("Searches that may wait, per process.", 0)] = Options.queue,
+    url: str | None,
+    prefix: str,
+    host: str,
+    port: int,
+    allow_host: tuple[str, ...],
+    allow_origin: tuple[str, ...],
+    workers: int,
+    max_size: int,
+    queue: int,
     **options: Any,
 ) -> None:
     """Serve the Carrot2 plugin's protocol and a web page. Never writes.
@@ -48,8 +65,8 @@ def serve(
 
         chosen = Options(
             host=host,
-            allowed_hosts=allow_host or (),
-            allowed_origins=allow_origin or (),
+            allowed_hosts=allow_host,
+            allowed_origins=allow_origin,
             prefix=prefix,
             fields=tuple(options.pop("fields", ())),
             vector_field=options.pop("vector_field", None),
@@ -61,4 +78,4 @@ def serve(
 
 
 def _announce(address: str) -> None:
-    typer.echo(f"Serving at {address}/ (Ctrl-C stops it)")
+    click.echo(f"Serving at {address}/ (Ctrl-C stops it)")

@@ -8,8 +8,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import typer
-
 from unbury.errors import InputError, UnburyError
 
 # Control characters, line separators, direction overrides and lone surrogates.
@@ -78,7 +76,7 @@ def exit_on_known_errors(verbose: bool = False) -> Iterator[None]:
         yield
     except UnburyError as error:
         warn(f"unbury: {error}")
-        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+        raise SystemExit(2 if isinstance(error, InputError) else 1) from None
     finally:
         _PROGRESS.clear()
         logger.removeHandler(_PROGRESS)
