@@ -1,7 +1,7 @@
 # What unbury uses of Cython. Its own decorators are untyped, and would hide functions from mypy.
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 _T = TypeVar("_T")
 
@@ -11,6 +11,7 @@ class _NoGil:
     def __exit__(self, *error: object) -> None: ...
 
 nogil: _NoGil
+void: TypeAlias = None
 
 def cclass(kind: _T) -> _T: ...
 def cfunc(function: _T) -> _T: ...

@@ -1,8 +1,13 @@
 """Finds the low-ranked hits that belong with the top ones."""
 
+import cython
 import numpy as np
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.unbury.core.buffers import DoubleBuffer, IntView, MatrixView
 
 from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Floats
+from unbury.core.similarity.postings import postings_of, products_with
 from unbury.core.similarity.views import Views
 from unbury.results import BURIED_AFTER
 
@@ -16,22 +21,39 @@ def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
     This asks for a closer likeness than a topic does: themes do not count, and the fine
     dimensions of the space count as much as the broad ones. A copy of a hit is no find.
     """
-    low, top = analysed.distinct[analysed.distinct >= BURIED_AFTER], analysed.distinct[:_TOP]
-    if not len(low) or not len(top := top[top < _TOP]):
+    hits, tuning = analysed.distinct, analysed.tuning
+    top, low = hits[: hits.searchsorted(_TOP)], hits[hits.searchsorted(BURIED_AFTER) :]
+    if not len(low) or not len(top):
         return []
-    bounds = views.words.indptr
-    words = np.zeros((views.words.shape[1], len(top)), np.float32)
-    for column, hit in enumerate(top.tolist()):
-        span = slice(bounds[hit], bounds[hit + 1])
-        words[views.words.indices[span], column] = views.words.data[span]
-    evening = np.where(views.dimension_weights > 0, views.dimension_weights, 1) ** -2
-    lengths = np.sqrt(np.square(views.latent) @ evening + 1e-12)[:, None]
-    latent = views.latent @ (views.latent[top] * evening / lengths[top]).T / lengths
-    tuning, embedded = analysed.tuning, views.embeddings @ views.embeddings[top].T
-    likeness = (views.words @ words + tuning.buried_lsi_weight * latent + embedded)[low]
+    likeness = products_with(views.words, postings_of(views.words, top))
+    likeness += tuning.buried_lsi_weight * views.even_cosines(top)
+    if views.embeddings is not None:
+        likeness += views.embeddings @ views.embeddings[top].T
+    scores = _scores(likeness, low, top, tuning.buried_likeness)
+    able = (scores > -np.inf).nonzero()[0]
+    best = low.take(able.take((-scores.take(able)).argsort(kind="stable")[:_MOST]))
+    most_like = top.take(likeness.take(best, axis=0).argmax(axis=1))
+    return list(zip(best.tolist(), most_like.tolist(), strict=True))
 
-    scores = likeness @ (1 / (top + 1))
-    is_near = likeness.max(axis=1) > tuning.buried_likeness
-    able = ((scores >= scores.mean()) & is_near).nonzero()[0]
-    best = able[(-scores[able]).argsort(kind="stable")[:_MOST]]
-    return list(zip(low[best].tolist(), top[likeness[best].argmax(axis=1)].tolist(), strict=True))
+
+@cython.cfunc
+def _scores(likeness: MatrixView, low: IntView, top: IntView, least: float) -> Floats:
+    """Each low hit's likeness to the top ones, weighted by their rank.
+
+    One that is below the mean, or near no top hit, has minus infinity.
+    """
+    result = np.empty(len(low))
+    scores: DoubleBuffer = result
+    total = 0.0
+    for at in range(len(low)):
+        score = 0.0
+        is_near = False
+        for column in range(len(top)):
+            score += likeness[low[at], column] / (top[column] + 1)
+            is_near |= likeness[low[at], column] > least
+        total += score
+        scores[at] = score if is_near else -INFINITY
+    for at in range(len(low)):
+        if scores[at] < total / len(low):
+            scores[at] = -INFINITY
+    return result

@@ -23,7 +23,7 @@ from unbury.core.logs.templates import find_log
 from unbury.core.methods.cliques import find_cliques
 from unbury.core.methods.lingo.algorithm import lingo
 from unbury.core.methods.topics.algorithm import find_topics
-from unbury.core.similarity.views import Views, views_of
+from unbury.core.similarity.views import Views, vectors_of, views_of
 from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
 from unbury.core.tuning import TUNING, Tuning
@@ -156,5 +156,4 @@ def _group(
         return find_cliques(analysed, hits, settings)
     if settings.method == "lingo":
         return lingo(analysed, rules, settings)
-    vectors = views.combined(analysed.distinct, analysed.tuning)
-    return find_topics(analysed, vectors, settings)
+    return find_topics(analysed, vectors_of(analysed, views), settings)

@@ -17,15 +17,15 @@ import numpy  # noqa: F401  # loads the library that the controller must find
 _STARTED_WITH_ONE = os.getenv("OPENBLAS_NUM_THREADS") == os.getenv("MKL_NUM_THREADS") == "1"
 _lock = Lock()
 _callers = 0  # a limit is the whole process's, so the last one out lifts it
-_limits: dict[Any, Any] = {}  # by controller
+_before: dict[Any, int] = {}  # each library's own number of threads
 
 
 @cache
-def _blas(_with_scipy: bool) -> Any:
+def _libraries(_with_scipy: bool) -> Any:
     """A controller knows the libraries loaded before it, and scipy brings a BLAS of its own."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
@@ -35,13 +35,16 @@ def one_thread() -> Iterator[None]:
         yield
         return
     with _lock:
-        if (blas := _blas("scipy.linalg" in sys.modules)) not in _limits:
-            _limits[blas] = blas.limit(limits=1)
+        for library in _libraries("scipy.linalg" in sys.modules):
+            if (threads := library.get_num_threads()) != 1:
+                _before.setdefault(library, threads)
+                library.set_num_threads(1)
         _callers += 1
     try:
         yield
     finally:
         with _lock:
             _callers -= 1
-            while _limits and not _callers:
-                _limits.popitem()[1].restore_original_limits()
+            while _before and not _callers:
+                library, threads = _before.popitem()
+                library.set_num_threads(threads)

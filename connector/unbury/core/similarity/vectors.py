@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats, Ints, row_numbers, spans
+from unbury.core.arrays import Floats, Ints, row_numbers
 from unbury.core.counting import best_in_each
+from unbury.core.similarity.postings import postings_of, products_with
+from unbury.core.space.weighing import squared_lengths
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,7 @@ class Vectors:
 
     def dot_words(self, others: "Vectors") -> Floats:
         """The others may be from a time when fewer words were known."""
-        words, known = self.words, others.words.shape[1]
-        words = words[:, :known] if words.shape[1] > known else words
-        products: Floats = (words @ others.words.T).toarray()
-        return products
+        return products_with(self.words, postings_of(others.words, np.arange(len(others))))
 
     def dot_dense(self, others: "Vectors") -> Floats:
         products = np.zeros((len(self), len(others)), np.float32)
@@ -57,35 +56,15 @@ class Vectors:
             products += part @ other.T
         return products
 
-    def block(self, hits: Ints) -> tuple["Vectors", Ints]:
-        """These hits alone, and the terms that two of them hold, which are its only columns."""
-        at, lengths = spans(self.words.indptr, hits)
-        terms, values = self.words.indices.take(at), self.words.data.take(at)
-        shared = np.bincount(terms, values > 0) >= 2
-        kept = shared.take(terms).nonzero()[0]
-        columns = (shared.cumsum(dtype=np.int32) - 1).take(terms.take(kept))
-        bounds = kept.searchsorted(np.append(0, lengths.cumsum())).astype(np.int32)
-        shape = len(hits), np.count_nonzero(shared)
-        words = csr_array((values.take(kept), columns, bounds), shape=shape)
-        return Vectors(words, [part.take(hits, axis=0) for part in self.dense]), shared.nonzero()[0]
-
-    def similarity(self) -> Floats:
-        """Of each hit to each other; 0 to itself. Quadratic, so it is for a block."""
-        words = np.zeros(self.words.shape[::-1], np.float32)
-        words[self.words.indices, row_numbers(self.words)] = self.words.data
-        similarity = self.times([words, *(part.T for part in self.dense)])
-        np.fill_diagonal(similarity, 0)
-        return similarity
-
-    def times(self, sums: list[Floats]) -> Floats:
-        """Each hit's similarity to each sum."""
-        products: Floats = self.words @ sums[0]
-        for part, columns in zip(self.dense, sums[1:], strict=True):
-            products += part @ columns
+    def dense_products_among(self, hits: Ints) -> Floats:
+        """Of each of these hits with each other; 0 with itself."""
+        rows = np.concatenate([part.take(hits, axis=0) for part in self.dense], axis=1)
+        products: Floats = rows @ rows.T
+        products.flat[:: len(hits) + 1] = 0
         return products
 
     @cached_property
     def squares(self) -> Floats:
         """Each hit's similarity to itself."""
-        squares = np.bincount(row_numbers(self.words), self.words.data**2, self.words.shape[0])
-        return sum((np.einsum("ij,ij->i", p, p) for p in self.dense), squares.astype(np.float32))
+        dense = (np.einsum("ij,ij->i", part, part) for part in self.dense)
+        return sum(dense, squared_lengths(self.words))

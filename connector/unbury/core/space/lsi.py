@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, row_numbers, unit_rows, with_values
+from unbury.core.arrays import Floats, Ints, unit_rows
+from unbury.core.space.weighing import weigh
 from unbury.core.threads import one_thread
 from unbury.core.tuning import Tuning
 
@@ -15,14 +16,6 @@ _ROUNDING = 1e-3  # a singular value below this share of the first is noise
 def idf(df: Ints | Floats, documents: int) -> Floats:
     weights: Floats = np.log((documents + 1) / np.maximum(df, 1), dtype=np.float32)
     return weights
-
-
-def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
-    """(1 + log tf) times each term's weight, in rows of length 1."""
-    values = (1 + np.log(counts.data)) * term_weights.take(counts.indices)
-    rows = row_numbers(counts)
-    lengths = np.sqrt(np.bincount(rows, values * values, counts.shape[0]), dtype=np.float32)
-    return with_values(counts, values / np.maximum(lengths, 1e-12).take(rows))
 
 
 def features(counts: csr_array, df: Ints, tuning: Tuning) -> csr_array:

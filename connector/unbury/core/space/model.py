@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.envelope import Envelope
+from unbury.core.space.weighing import project
 from unbury.core.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
@@ -31,18 +32,8 @@ class QuantisedMatrix:
         return cls(scales, np.rint(rows / scales[:, None]).astype(np.int8))
 
     def project(self, hits: csr_array, rows: Ints) -> Floats:
-        """Each hit's weighted sum of its terms' rows.
-
-        `rows` are the terms' rows, ascending. One past the matrix's end adds nothing.
-        """
-        known = rows[: rows.searchsorted(len(self.scales))]
-        columns = np.minimum(hits.indices, len(known))  # one spare column takes the other terms
-        steps = self.steps.take(np.append(known, 0), axis=0).astype(np.float32)
-        weights = hits.data * np.append(self.scales.take(known), np.float32(0)).take(columns)
-        sums: Floats = (
-            csr_array((weights, columns, hits.indptr), (hits.shape[0], len(steps))) @ steps
-        )
-        return sums
+        """Each hit's weighted sum of its terms' `rows`. One past the matrix's end adds nothing."""
+        return project(hits, rows, self.scales, self.steps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,15 +4,18 @@ Two hits that share few words may still fall under one theme. No single number o
 every collection, so there are several partitions, from coarse to fine, and each has a vote.
 """
 
+from bisect import bisect
 from itertools import accumulate
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, unit_rows
+from unbury.core.space.softmax import softmax
 from unbury.core.tuning import Tuning
 
 PARTITIONS = (8, 12, 16, 24, 32, 48, 64)  # themes in each
+_ENDS = tuple(accumulate(PARTITIONS))
 _DRAFTS = (10, 14, 20, 28, 40, 56, 80)
 
 
@@ -23,35 +26,38 @@ def learn_themes(documents: csr_array, projected: Floats, tuning: Tuning) -> Flo
     the documents that the drafts agree on.
     """
     most = documents.shape[0] // tuning.documents_per_theme
-    sizes = [size for size in PARTITIONS if size <= most]
+    sizes = tuple(size for size in PARTITIONS if size <= most)
     if not sizes or projected.shape[1] < 2:
         return np.zeros((documents.shape[1], 0), np.float32)
     random = np.random.default_rng(0)
     points = unit_rows(projected[:, : tuning.theme_dimensions])
-    drafts = [size for size in _DRAFTS if size <= max(2 * sizes[-1], _DRAFTS[0])]
+    drafts = tuple(size for size in _DRAFTS if size <= max(2 * sizes[-1], _DRAFTS[0]))
     centres = np.vstack([_k_means(points, size, random, tuning) for size in drafts])
-    agreement = np.sqrt(_softmax(tuning.draft_sharpness * points @ centres.T, drafts))
+    agreement = np.sqrt(softmax(tuning.draft_sharpness * points @ centres.T, drafts))
     points = unit_rows(agreement - agreement.mean(axis=0))
     centres = np.vstack([_k_means(points, size, random, tuning) for size in sizes])
 
     # Naive Bayes then lets every word speak, also those that LSI has smoothed away.
-    shares = _softmax(tuning.centre_sharpness * points @ centres.T, sizes)
+    shares = softmax(tuning.centre_sharpness * points @ centres.T, sizes)
     odds = _log_odds(documents, shares, sizes, tuning)
     for _ in range(tuning.reweighings):
-        shares = _softmax(2 * tuning.theme_sharpness * (documents @ odds), sizes)
+        shares = softmax(2 * tuning.theme_sharpness * (documents @ odds), sizes)
         odds = _log_odds(documents, shares, sizes, tuning)
     return odds
 
 
 def theme_shares(odds: Floats, weight: float, tuning: Tuning) -> Floats:
-    """From hits' summed log odds, rows whose product is the weighted chance of a shared theme."""
-    ends = accumulate(PARTITIONS)
-    sizes = [size for size, end in zip(PARTITIONS, ends, strict=True) if end <= odds.shape[1]]
+    """From hits' summed log odds, rows whose product is the weighted chance of a shared theme.
+
+    The odds are overwritten.
+    """
+    sizes = PARTITIONS[: bisect(_ENDS, odds.shape[1])]
     if not sizes:
         return odds
     # A hit of which the space knows nothing has no theme.
     total = (odds[:, :1] != 0) * np.float32((weight / len(sizes)) ** 0.5)
-    return _softmax(tuning.theme_sharpness * odds, sizes, total)
+    odds *= tuning.theme_sharpness
+    return softmax(odds, sizes, total)
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator, tuning: Tuning) -> Floats:
@@ -64,18 +70,12 @@ def _k_means(points: Floats, size: int, random: np.random.Generator, tuning: Tun
     return centres
 
 
-def _log_odds(documents: csr_array, shares: Floats, sizes: list[int], tuning: Tuning) -> Floats:
+def _log_odds(
+    documents: csr_array, shares: Floats, sizes: tuple[int, ...], tuning: Tuning
+) -> Floats:
     weights = documents.T @ shares
     totals = weights[:, : sizes[0]].sum(axis=1, keepdims=True)
     priors = weights.sum(axis=0) / max(totals.sum(), 1e-6) + 1e-6
     smoothing = tuning.theme_smoothing + tuning.theme_smoothing_share * totals
     odds: Floats = np.log((weights / priors + smoothing) / (totals + smoothing))
     return odds
-
-
-def _softmax(scores: Floats, sizes: list[int], total: Floats | float = 1) -> Floats:
-    """Within each partition's columns."""
-    shares: Floats = np.exp(scores.clip(-80, 80, out=scores), out=scores)
-    partition = np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
-    shares *= (total / (shares @ partition)) @ partition.T
-    return shares

@@ -11,7 +11,8 @@ from unbury.core.counting import count_pairs
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.methods.lingo.links import Link, wordnet_links
-from unbury.core.space.lsi import idf, weigh
+from unbury.core.space.lsi import idf
+from unbury.core.space.weighing import weigh
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import Tuning

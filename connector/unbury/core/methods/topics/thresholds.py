@@ -1,36 +1,53 @@
 """How alike hits must be. A threshold is set by a z-score among the list's own similarities."""
 
 import math
+from typing import NamedTuple
 
+import cython
 import numpy as np
+from cython.cimports.libc.math import sqrt
+from cython.cimports.unbury.core.buffers import Int, MatrixView
 
-from unbury.core.arrays import Floats
 from unbury.core.tuning import Tuning
 
 
-def topic_count_z(hits: int, similarity: Floats, tuning: Tuning) -> float:
+class Spread(NamedTuple):
+    """Of the similarities between hits."""
+
+    mean: float
+    deviation: float
+    skew: float
+
+    def threshold(self, z: float, tuning: Tuning) -> float:
+        return max(self.mean + z * self.deviation, tuning.noise)
+
+
+def spread_of(similarity: MatrixView, stranger_pairs: Int) -> Spread:
+    """With this many more pairs, of similarity 0. The skew is that of the matrix's cells."""
+    hits = similarity.shape[0]
+    total = squares = cubes = 0.0
+    with cython.nogil:
+        for hit in range(hits):
+            for other in range(hit):
+                value: float = similarity[hit, other]
+                total += value
+                squares += value * value
+                cubes += value * value * value
+    pairs = (hits * (hits - 1) + stranger_pairs) / 2
+    mean = total / pairs
+    deviation = sqrt(max(squares / pairs - mean * mean, 0))
+    moment = (cubes - 3 * mean * squares + 3 * mean * mean * total) / (hits * hits / 2) - mean**3
+    return Spread(mean, deviation, moment / (deviation + 1e-6) ** 3)
+
+
+def topic_count_z(hits: Int, skew: float, tuning: Tuning) -> float:
     """Raises the threshold where there are many topics, and lowers it where there are few.
 
     With many, few pairs are alike, so the similarities are skewed. A short list has few.
     """
-    mean, deviation = mean_and_deviation(similarity, tuning.stranger_pairs)
-    z = (similarity - mean) / (deviation + 1e-6)
-    skew = float(np.vdot(z * z, z)) / z.size
     by_length = np.interp(math.log(hits), np.log(tuning.list_lengths), tuning.merge_z_by_length)
     return float(min(by_length, np.interp(skew, tuning.skews, tuning.merge_z_by_skew)))
 
 
 def granularity_z(granularity: float, tuning: Tuning) -> float:
     return tuning.granularity_z * math.log2(granularity)
-
-
-def thresholds(similarity: Floats, z_scores: list[float], tuning: Tuning) -> list[float]:
-    mean, deviation = mean_and_deviation(similarity, tuning.stranger_pairs)
-    return [max(mean + z * deviation, tuning.noise) for z in z_scores]
-
-
-def mean_and_deviation(similarity: Floats, stranger_pairs: int) -> tuple[float, float]:
-    """With this many more pairs, of similarity 0."""
-    pairs = len(similarity) * (len(similarity) - 1) + stranger_pairs
-    mean, square = float(similarity.sum()) / pairs, float(np.vdot(similarity, similarity)) / pairs
-    return mean, math.sqrt(max(square - mean * mean, 0))

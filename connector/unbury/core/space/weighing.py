@@ -1,0 +1,92 @@
+"""Weighs the terms of each hit, and projects them."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrt
+from cython.cimports.unbury.core.buffers import (
+    FloatBuffer,
+    FloatView,
+    IndexView,
+    Int,
+    IntView,
+    MatrixBuffer,
+    Single,
+    StepsView,
+)
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Floats, Ints, with_values
+
+
+def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
+    """(1 + log tf) times each term's weight, in rows of length 1."""
+    starts: IndexView = np.asarray(counts.indptr, np.int32)
+    terms: IndexView = np.asarray(counts.indices, np.int32)
+    weights: FloatView = np.asarray(term_weights, np.float32)
+    logarithms = np.log(counts.data, dtype=np.float32)
+    values: FloatBuffer = logarithms
+    with cython.nogil:
+        for hit in range(len(starts) - 1):
+            square = 0.0
+            for at in range(starts[hit], starts[hit + 1]):
+                frequency: Single = 1 + values[at]
+                values[at] = frequency * weights[terms[at]]
+                square += values[at] * values[at]
+            rounded: Single = square
+            length: Single = max(sqrt(rounded), 1e-12)
+            for at in range(starts[hit], starts[hit + 1]):
+                values[at] /= length
+    return with_values(counts, logarithms)
+
+
+def squared_lengths(words: csr_array) -> Floats:
+    starts: IndexView = np.asarray(words.indptr, np.int32)
+    values: FloatView = np.asarray(words.data, np.float32)
+    result = np.empty(len(starts) - 1, np.float32)
+    squares: FloatBuffer = result
+    for hit in range(len(squares)):
+        square = 0.0
+        for at in range(starts[hit], starts[hit + 1]):
+            square += values[at] * values[at]
+        squares[hit] = square
+    return result
+
+
+def scale_rows(words: csr_array, factors: FloatView) -> None:
+    starts: IndexView = np.asarray(words.indptr, np.int32)
+    values: FloatBuffer = words.data
+    for hit in range(len(factors)):
+        for at in range(starts[hit], starts[hit + 1]):
+            values[at] *= factors[hit]
+
+
+def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.int8]) -> Floats:
+    """Each hit's weighted sum of its terms' rows, which are scaled. One past the end adds none."""
+    starts: IndexView = np.asarray(words.indptr, np.int32)
+    terms: IndexView = np.asarray(words.indices, np.int32)
+    values: FloatView = np.asarray(words.data, np.float32)
+    row_of: IntView = np.asarray(rows, np.intp)
+    steps: StepsView = np.ascontiguousarray(matrix)
+    result = np.zeros((len(starts) - 1, steps.shape[1]), np.float32)
+    sums: MatrixBuffer = result
+    with cython.nogil:
+        for hit in range(sums.shape[0]):
+            for at in range(starts[hit], starts[hit + 1]):
+                row = row_of[terms[at]]
+                if values[at] and 0 <= row < steps.shape[0]:
+                    _add_row(sums, hit, steps, row, values[at] * scales[row])
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.boundscheck(False)  # with checks the loop is not vectorised
+@cython.wraparound(False)
+def _add_row(
+    sums: MatrixBuffer, hit: Int, steps: StepsView, row: Int, weight: Single
+) -> cython.void:
+    for column in range(steps.shape[1]):
+        sums[hit, column] += weight * steps[row, column]
