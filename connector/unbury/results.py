@@ -3,7 +3,7 @@
 IDs can repeat across indices and ranks cannot, so find a member's hit by its rank.
 """
 
-from copy import deepcopy
+import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -80,7 +80,7 @@ class Cluster:
             "buried_ranks": self.buried_ranks,
             "synonyms": [*self.synonyms],
             "broader": self.broader,
-            "filter": deepcopy(self.filter),
+            "filter": json.loads(json.dumps(self.filter)),
             **({} if self.count is None else {"count": self.count}),
             "children": [child.to_dict() for child in self.children],
         } | ({"explanation": asdict(self.explanation)} if self.explanation else {})

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 from indexed import documents
@@ -263,6 +264,24 @@ def test_a_document_that_its_mapping_now_rejects_does_not_stop_the_others(site):
     with pytest.raises(UnburyError, match="1 documents no longer fit"):
         site.run()
     assert len(site.tags()) == 29
+
+
+def test_two_bulks_go_at_once_and_none_starts_after_a_failure(site, monkeypatch):
+    monkeypatch.setattr(bulk, "_ITEMS", 5)
+    both, sent = Barrier(2, timeout=30), []
+
+    def observe(url, body, send):
+        if site.is_tagging(url, body):
+            sent.append(body)
+            if both.wait():
+                raise UnburyError("A bulk failed.")
+        return send()
+
+    with site.create().watching(observe), pytest.raises(UnburyError, match="A bulk failed"):
+        site.run()
+    assert (len(sent), len(site.tags())) == (2, 5)
+    assert site.run()["tags"]["tagged"] == 25
+    assert site.tags() == site.members()
 
 
 def test_writes_can_be_throttled(site, monkeypatch):

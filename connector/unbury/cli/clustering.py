@@ -21,6 +21,7 @@ from unbury.cli.options import (
 from unbury.cli.tables import show_clusters
 from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
+from unbury.process import import_numpy_lightly
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
 from unbury.workflows.jobs.queries import Query
@@ -53,6 +54,7 @@ def search(
     Example: unbury search news "solar power" --explain
     """
     with connected(url, prefix) as store:
+        import_numpy_lightly()
         from unbury.workflows.search import search
 
         job = Job.of(index=index, query=query, **options)
@@ -83,6 +85,7 @@ def cluster(
     Example: unbury cluster hits.jsonl --query jaguar
     """
     with exit_on_known_errors():
+        import_numpy_lightly()
         from unbury.core.clustering import cluster
 
         fields, vectors, space = (options.pop(n, None) for n in ("fields", "vector_field", "space"))

@@ -29,6 +29,7 @@ from unbury.cli.tables import (
 )
 from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
+from unbury.process import import_numpy_lightly
 from unbury.workflows.jobs.job import KEYS, Job, duration
 from unbury.workflows.report import Failure, RunReport
 
@@ -84,6 +85,7 @@ def run(
             raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
+        import_numpy_lightly()
         from unbury.opensearch.store.locks import LockBusyError
         from unbury.workflows.run import run_job, run_jobs
         from unbury.workflows.workers import Tasks
@@ -213,9 +215,9 @@ def forget(job: str, url: str | None, prefix: str, as_json: bool, **options: Any
     Example: unbury forget solar
     """
     with connected(url, prefix) as store:
-        from unbury.api import forget
+        from unbury.workflows.upkeep import forget
 
-        removed = forget(store.client, job, prefix=prefix, **options)
+        removed = forget(store, job, options.get("writes_per_second"))
         for warning in removed.warnings:
             warn(f"unbury: job {job}: {warning}")
         if as_json:

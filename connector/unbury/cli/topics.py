@@ -9,6 +9,7 @@ from unbury.cli.options import AS_JSON, JOB, PREFIX, URL, connected
 from unbury.cli.terminal import say, say_json
 from unbury.errors import InputError
 from unbury.files import file_errors
+from unbury.process import import_numpy_lightly
 
 _FOLLOW = "Tags follow at the next run."
 
@@ -61,6 +62,7 @@ def pin(
     Example: unbury pin solar 3f2a91c0d4 "Rooftop panels"
     """
     with connected(url, prefix) as store:
+        import_numpy_lightly()
         from unbury.workflows.corrections import pin
 
         if remove == (label is not None):
@@ -80,6 +82,7 @@ def merge(job: str, ids: tuple[str, ...], url: str | None, prefix: str) -> None:
     Example: unbury merge tickets a3f2a91c0d b81c7e2245
     """
     with connected(url, prefix) as store:
+        import_numpy_lightly()
         from unbury.workflows.corrections import merge
 
         survivor, *others = ids
@@ -101,6 +104,7 @@ def hide(job: str, topic_id: str, remove: bool, url: str | None, prefix: str) ->
     Example: unbury hide tickets a3f2a91c0d
     """
     with connected(url, prefix) as store:
+        import_numpy_lightly()
         from unbury.workflows.corrections import hide
 
         hide(store, job, topic_id, hidden=not remove)

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from multiprocessing.pool import ThreadPool
 
 import msgspec
 from opensearchpy import OpenSearch
@@ -10,6 +12,7 @@ from opensearchpy import OpenSearch
 from unbury.errors import UnburyError
 from unbury.opensearch.failures import one_line
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.transport import request
 
 Action = tuple[Json, ...]  # the lines of one bulk item
@@ -25,12 +28,20 @@ class Bulk:
     guard: Callable[[], None]  # called before every request; raises if writing must stop
     rate: float | None = None  # the most items a second
     refresh: bool = False
+    at_once: int = 1  # requests; more only where the order of the actions does not matter
     _due: float = 0.0
 
     def send(self, actions: Sequence[Action]) -> list[Json]:
         """Each action's outcome, in order. None of them is a 429."""
         items = list(map(msgspec.json.Encoder().encode_lines, actions))
-        return [outcome for batch in self._batches(items) for outcome in self._insist(batch)]
+        requests = list(self._batches(items))
+        if self.rate or min(self.at_once, len(requests)) < 2:
+            return [outcome for batch in requests for outcome in self._insist(batch)]
+        outcomes: list[Json] = []
+        with ThreadPool(self.at_once) as pool:  # unlike an executor, it never holds up Ctrl-C
+            for together in batches(requests, self.at_once):  # so that none starts after a failure
+                outcomes += chain.from_iterable(pool.map(self._insist, together))
+        return outcomes
 
     def send_all(self, actions: Sequence[Action]) -> None:
         """Raises unless every action succeeds."""

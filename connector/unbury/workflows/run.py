@@ -16,7 +16,6 @@ from unbury.opensearch.tags.outcomes import OUTCOMES, Outcome
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import Failure, RunReport
-from unbury.workflows.run_all.run import preview_all, run_all
 from unbury.workflows.run_list import preview_list, run_list
 from unbury.workflows.search import warned
 from unbury.workflows.source import Source
@@ -79,9 +78,12 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
         source = Source.open(store, job, state := state_for(store, job))
-        report = (preview_all if job.all else preview_list)(
-            store, job, source, state, order.started
-        )
+        if job.all:  # here and below, only such a job waits for the import of topic sets
+            from unbury.workflows.run_all.run import preview_all
+
+            report = preview_all(store, job, source, state, order.started)
+        else:
+            report = preview_list(store, job, source, state, order.started)
         return replace(_with_tag_notes(report, source.tagging), dry_run=True)
     with Lock(store, Lease(f"job:{job.name}", job.lock_seconds, order.token)).held() as lock:
         journal = Journal(lock, state_for(store, job))
@@ -101,6 +103,8 @@ def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
     if source.tagging and runs and runs[0].outcome != "ok":
         source.tagging.tagger.refresh()  # the last run's final writes may not be searchable yet
     if job.all:
+        from unbury.workflows.run_all.run import run_all
+
         report = run_all(journal, job, source, order.started, tasks)
     else:
         report = run_list(journal, job, source, order.started)

@@ -1,4 +1,4 @@
-"""Where a job reads: turns its query into a search, and checks what it is to tag."""
+"""Where a job reads: opens its indices, and checks what it is to tag."""
 
 import logging
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from unbury.errors import UnburyError
 from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
-from unbury.opensearch.reading.searches import NO_PIPELINE, Search, hits_of
+from unbury.opensearch.reading.searches import Search, hits_of
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.queries import EVERYTHING, Query
+from unbury.workflows.search import job_search
 from unbury.workflows.tagging import Tagging
 
 log = logging.getLogger(__name__)
@@ -49,20 +49,6 @@ class Source:
         if self.tagging:
             check_hits(hits, job.tag_field)
         return hits
-
-
-def query_search(collection: Collection, query: Query, pipeline: str | None = None) -> Search:
-    if isinstance(query, dict):
-        body = query
-    else:
-        body = {"query": {"match_all": {}} if query == EVERYTHING else collection.match(query)}
-    pipeline = NO_PIPELINE if pipeline == "none" else pipeline
-    return collection.search(body | {"_source": collection.paths}, pipeline)
-
-
-def job_search(job: Job, collection: Collection) -> Search:
-    search = query_search(collection, job.query, job.search_pipeline)
-    return search.plus(_source=[*collection.paths, *filter(None, [job.vector_field])])
 
 
 def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:

@@ -24,8 +24,7 @@ from unbury.opensearch.store.spaces import Manifest
 from unbury.workflows.jobs.job import Job, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
 from unbury.workflows.report import Found
-from unbury.workflows.search import cluster_hits
-from unbury.workflows.source import query_search
+from unbury.workflows.search import cluster_hits, query_search
 
 log = logging.getLogger(__name__)
 

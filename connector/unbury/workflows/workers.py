@@ -19,6 +19,7 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import addresses
+from unbury.process import import_numpy_lightly
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -115,6 +116,7 @@ def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> 
 
 
 def _start_worker(site: Site, url: str | None) -> None:
+    import_numpy_lightly()
     _stores[site] = site.open(url)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -3,9 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Self
+
+import msgspec
 
 from unbury.opensearch.mappings import Json, mapped_fields
 
@@ -43,8 +46,10 @@ class Respelt(float):
 
 def marking_respelt(reply: str) -> object:
     """Reads JSON as `json.loads` does, with the numbers at risk as `Respelt`."""
-    parse_int = _parse_int if _MINUS_ZERO.search(reply) else None  # the default is much faster
-    return json.loads(reply, parse_float=_parse_float, parse_int=parse_int)
+    if not _MINUS_ZERO.search(reply):
+        with suppress(ValueError):  # msgspec is much faster, but refuses half a surrogate pair
+            return msgspec.json.Decoder(float_hook=_parse_float).decode(reply)
+    return json.loads(reply, parse_float=_parse_float, parse_int=_parse_int)
 
 
 @dataclass(frozen=True)

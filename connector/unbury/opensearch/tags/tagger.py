@@ -29,6 +29,7 @@ from unbury.opensearch.transport import parsing_with
 WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term": True}
 
 _CONFLICT_ROUNDS = 12
+_BULKS_AT_ONCE = 2  # a shard works through one bulk on one thread
 # Only a script can remove a key, or hand the server a number with its spelling.
 _SCRIPT = """
 if (params.tags == null) { ctx._source.remove(params.field); }
@@ -89,7 +90,7 @@ class Tagger:
             self._check_unreplaced()
             guard()
 
-        return Bulk(self.client, check, rate)
+        return Bulk(self.client, check, rate, at_once=_BULKS_AT_ONCE)
 
     def write(self, edits: list[Edit], bulk: Bulk) -> Counter[Outcome]:
         """A document that changed meanwhile is read, checked and planned again."""

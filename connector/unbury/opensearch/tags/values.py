@@ -17,9 +17,12 @@ def are_tags(value: object) -> bool:
     return value == EMPTY or (
         isinstance(value, dict)
         and value.keys() == TAG_ARRAYS
-        and all(isinstance(tags, list) and tags for tags in value.values())
-        and all(isinstance(t, str) and OWN_TAG.match(t) for tags in value.values() for t in tags)
+        and all(map(_are_own, value.values()))
     )
+
+
+def _are_own(tags: object) -> bool:
+    return isinstance(tags, list) and {*map(type, tags)} == {str} and all(map(OWN_TAG.match, tags))
 
 
 def carries(hit: Json, field: str, job: str) -> bool:

@@ -24,8 +24,7 @@ from unbury.web.queue import stop_if_abandoned
 from unbury.workflows.counts import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
-from unbury.workflows.search import cluster_hits
-from unbury.workflows.source import job_search
+from unbury.workflows.search import cluster_hits, job_search
 
 _PAGE = 50
 

@@ -18,7 +18,8 @@ from unbury.opensearch.reading.changes import (
 )
 from unbury.opensearch.reading.searches import Search
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.source import Source, job_search, query_search
+from unbury.workflows.search import job_search, query_search
+from unbury.workflows.source import Source
 
 # These change how a run goes about its work, and not where any document belongs.
 _PROCEDURE = ("size", "refit_after", "refit_below", "adopt_tags", "relearn", "new_only")

@@ -83,6 +83,8 @@ def _remembered(
 
 def _match(before: Sequence[TopicRecord], topics: Sequence[TopicRecord]) -> dict[int, TopicRecord]:
     """Pairs new clusters with old topics, the most alike first."""
+    if not before:
+        return {}
     holders: defaultdict[object, list[tuple[int, float]]] = defaultdict(list)
     for earlier, old in enumerate(before):
         for feature, weight in _features(old):
