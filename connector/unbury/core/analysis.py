@@ -81,7 +81,7 @@ class AnalysedHits:
         documents = self.space.documents if self.space else len(self.distinct)
         return idf(np.minimum(self.collection_df, documents), documents)
 
-    @property
+    @cached_property
     def known_words(self) -> float:
         """Of the uses of words that several hits hold, or else of all, the share in the space."""
         uses, vocabulary = self.list_df * (self.list_df >= 2), self.terms.vocabulary

@@ -29,23 +29,6 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], counts - first
 
 
-def factorise(keys: Keys) -> tuple[Ints, Ints]:
-    """Numbers the distinct keys in order. Gives each one's first position, and all's numbers.
-
-    A plain sort, with each position in its key's low bits, is thrice as fast as an argsort. At
-    worst, two keys that differ only there interleave, and so get several numbers.
-    """
-    low = np.uint64((1 << len(keys).bit_length()) - 1)
-    packed = keys & ~low
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    order = (packed & low).view(np.intp)
-    starts = run_starts(keys.take(order))
-    numbers = np.empty_like(order)
-    numbers[order] = starts.cumsum() - 1
-    return order[starts], numbers
-
-
 def among(keys: Keys, wanted: Keys) -> Ints:
     """Where the keys are among a few wanted ones. A table of their top bits rules most out."""
     table, shift = np.zeros(1 << 16, bool), np.uint64(48)

@@ -3,19 +3,23 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteBuffer, ByteView, Int, IntBuffer, IntView
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, run_starts
+from unbury.core.arrays import Flags, Ints
 from unbury.core.counting import count_pairs
 from unbury.core.lexicon.own import Entry, own_classes
-from unbury.core.lexicon.wordnet import Lexicon, lexicon_for
+from unbury.core.lexicon.wordnet import FLAG_BITS, PROPER, SURE, Lexicon, lexicon_for
+from unbury.core.text.keys import KeyTable
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import TUNING, Tuning
 from unbury.settings import Settings
 
 _MANY_TERMS = 3_000  # among more, a word in one hit changes nothing and is not looked up
-_MAIN_SENSE = np.dtype([("synset", np.intp), ("sure", bool), ("proper", bool)])
+_SURE = cython.declare(Int, SURE)
+_PROPER = cython.declare(Int, PROPER)
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,11 @@ def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> S
     if lexicon:
         is_asked = terms.df >= (1 if len(of_term) <= _MANY_TERMS else 2)
         # What users say of a word comes before what WordNet does.
-        is_asked[[e.terms[0] for entries in own for e in entries if len(e.terms) == 1]] = False
+        for term in [e.terms[0] for entries in own for e in entries if len(e.terms) == 1]:
+            is_asked[term] = False
         asked = is_asked.nonzero()[0]
-        senses = terms.apply(lexicon.main_sense, asked, _MAIN_SENSE)
-        able = (senses["synset"] >= 0) & (senses["proper"] | ~is_name.take(asked))
-        _join_senses(of_term, asked[able], senses[able], terms.df)
+        senses = terms.apply(lexicon.main_sense, asked, np.intp)
+        _join_senses(of_term, asked, senses, is_name, terms.df)
     for first, *others in own:
         of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]
     of_token = of_term.take(terms.term)
@@ -71,22 +75,45 @@ def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> S
     return SynonymClasses(terms, lexicon, of_term, of_token, is_name, own)
 
 
-def _join_senses(of_term: Ints, terms: Ints, senses: np.ndarray, df: Ints) -> None:
-    """Joins the words that share their commonest sense, if one of them hardly has another."""
-    order = np.lexsort((-df.take(terms), senses["synset"]))
-    terms, senses = terms.take(order), senses.take(order)
-    starts = run_starts(senses["synset"])
-    synset = starts.cumsum() - 1
-    sure = (np.bincount(synset, senses["sure"]) > 0).take(synset)
-    of_term[terms[sure]] = terms[starts].take(synset[sure])
+def _join_senses(
+    of_term: IntBuffer, term: IntView, senses: Ints, is_name: ByteView, df: IntView
+) -> None:
+    """Joins the words that share their commonest sense, if one of them hardly has another.
+
+    The commonest of them stands for all. A name can only have a name's sense.
+    """
+    sense: IntView = senses
+    group: IntView = KeyTable((senses >> FLAG_BITS).view(np.uint64)).first
+    head: IntBuffer = np.zeros(len(term), np.intp)
+    head_df: IntBuffer = np.zeros(len(term), np.intp)
+    is_able: ByteBuffer = np.zeros(len(term), bool)
+    is_sure: ByteBuffer = np.zeros(len(term), bool)
+    for at in range(len(term)):
+        if sense[at] and (sense[at] & _PROPER or not is_name[term[at]]):
+            is_able[at] = True
+            is_sure[group[at]] |= sense[at] & _SURE
+            if df[term[at]] > head_df[group[at]]:
+                head[group[at]], head_df[group[at]] = term[at], df[term[at]]
+    for at in range(len(term)):
+        if is_able[at] and is_sure[group[at]]:
+            of_term[term[at]] = head[group[at]]
 
 
 def _names(terms: Terms, tuning: Tuning) -> Flags:
     """The terms that the hits write as names: the Sharks and the Penguins are no animals."""
-    lower = ~terms.tokens.capital
-    size = len(terms.words)
-    content = np.count_nonzero(terms.content)
-    if np.count_nonzero(lower & terms.content) < tuning.running_text * content:
-        return np.zeros(size, bool)
-    as_name = np.bincount(terms.term[terms.tokens.capital & terms.tokens.joined], minlength=size)
-    return as_name > tuning.name_ratio * np.bincount(terms.term[lower], minlength=size)
+    term: IntView = terms.term
+    content: ByteView = terms.content
+    capital: ByteView = terms.tokens.capital
+    joined: ByteView = terms.tokens.joined
+    as_name, as_word = np.zeros(len(terms.words), np.intp), np.zeros(len(terms.words), np.intp)
+    name_uses: IntBuffer = as_name
+    word_uses: IntBuffer = as_word
+    lower: Int = 0
+    with cython.nogil:
+        for token in range(len(term)):
+            name_uses[term[token]] += capital[token] & joined[token]
+            word_uses[term[token]] += not capital[token]
+            lower += content[token] & (not capital[token])
+    if lower < tuning.running_text * np.count_nonzero(terms.content):
+        return np.zeros(len(as_name), bool)
+    return as_name > tuning.name_ratio * as_word

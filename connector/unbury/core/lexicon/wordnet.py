@@ -24,7 +24,7 @@ SHIPPED = Path(__file__).with_name("wordnet-3.0.npz")
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 
 # How the file stores a main sense: the synset's number, then these flags.
-_SURE, _PROPER, _FLAG_BITS = 1, 2, 2
+SURE, PROPER, FLAG_BITS = 1, 2, 2
 _USE_BITS = 12  # a stored sense is a synset's number, then its count of uses in these bits
 _MOST_USES = (1 << _USE_BITS) - 1
 _INFLECTED = 0.35  # "building" is the verb "build" less often than that verb's counts suggest
@@ -42,12 +42,12 @@ class Sense(NamedTuple):
 class MainSense(NamedTuple):
     """The commonest meaning of a word that has a synonym in it."""
 
-    synset: int  # -1 for any other word
+    synset: int
     sure: bool  # the word hardly has another meaning
     proper: bool  # it is a name
 
     def stored(self) -> int:
-        return self.synset << _FLAG_BITS | _SURE * self.sure | _PROPER * self.proper
+        return self.synset << FLAG_BITS | SURE * self.sure | PROPER * self.proper
 
 
 class Synset(NamedTuple):
@@ -58,9 +58,6 @@ class Synset(NamedTuple):
     field: int  # the number of the lexicographer file, such as 5 for animals
     hypernyms: Sequence[int]
     related: Sequence[int]  # derived forms, and the topic that the meaning belongs to
-
-
-_NO_MAIN_SENSE = MainSense(-1, False, False)
 
 
 def _key(word: str) -> int:
@@ -139,10 +136,9 @@ class Lexicon:
             tuple(self._related[number]),
         )
 
-    def main_sense(self, word: str) -> MainSense:
-        if not (stored := self._main_senses.get(word)):
-            return _NO_MAIN_SENSE
-        return MainSense(stored >> _FLAG_BITS, bool(stored & _SURE), bool(stored & _PROPER))
+    def main_sense(self, word: str) -> int:
+        """A `MainSense` as it is stored; 0 for a word without one."""
+        return self._main_senses.get(word, 0)
 
     def field(self, synset: int) -> int:
         return self._fields[synset]

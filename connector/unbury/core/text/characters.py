@@ -4,8 +4,13 @@ import re
 import sys
 import unicodedata
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteBuffer, CodeBuffer, CodeView
 from numpy.typing import NDArray
+
+Codes = NDArray[np.uint32]  # code points
+Kinds = NDArray[np.uint8]
 
 # Kinds from BLANK to POINT may stand inside a phrase, and those from LETTER up make words. Those
 # from HIRAGANA up are written without spaces.
@@ -31,10 +36,10 @@ _INVISIBLE = "\xad\u200c\u200d"
 _DROPPED = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640{_INVISIBLE}]")
 _UNDECOMPOSED = str.maketrans("ıøłđ", "iold")
 
-# Filled as characters are met: all of Unicode would take a second. Racing threads write the same.
-_FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
-_CAPITALS = np.zeros(sys.maxunicode + 1, bool)
-_KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
+# Filled as characters are met, since all of Unicode would take a second.
+CAPITALS = np.zeros(sys.maxunicode + 1, bool)
+_FOLDED = cython.declare(CodeBuffer, np.zeros(sys.maxunicode + 1, np.uint32))
+_KINDS = cython.declare(ByteBuffer, np.zeros(sys.maxunicode + 1, np.uint8))
 
 
 def fold(word: str) -> str:
@@ -46,26 +51,33 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", letters).translate(_UNDECOMPOSED)
 
 
-def code_points(text: str) -> NDArray[np.intp]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
+def code_points(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def are_capitals(codes: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """For characters that have been classified."""
-    return _CAPITALS.take(codes)
+def classify(codes: CodeView) -> tuple[Codes, Kinds]:
+    """Each character folded (a blank if it is no part of a word), and its kind.
+
+    It keeps the GIL, so that no thread reads a character that another has half entered.
+    """
+    letters, kinds = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint8)
+    letter: CodeBuffer = letters
+    kind: ByteBuffer = kinds
+    folded_of, kind_of = _FOLDED, _KINDS
+    for at in range(len(codes)):
+        code = codes[at]
+        if not kind_of[code]:
+            _enter(code)
+        letter[at], kind[at] = folded_of[code], kind_of[code]
+    return letters, kinds
 
 
-def classify(codes: NDArray[np.intp]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """Each character folded (a blank if it is no part of a word), and its kind."""
-    kinds = _KINDS.take(codes)
-    if not kinds.all():
-        for code in set(codes[kinds == 0].tolist()):
-            kind, folded = _kind(chr(code)), str(unicodedata.decimal(chr(code), fold(chr(code))))
-            _FOLDED[code] = 32 if kind < LETTER else ord(folded) if _is_letter(folded) else code
-            _CAPITALS[code] = chr(code).isupper()
-            _KINDS[code] = kind
-        kinds = _KINDS.take(codes)
-    return _FOLDED.take(codes), kinds
+def _enter(code: int) -> None:
+    character = chr(code)
+    kind, folded = _kind(character), str(unicodedata.decimal(character, fold(character)))
+    _FOLDED[code] = 32 if kind < LETTER else ord(folded) if _is_letter(folded) else code
+    CAPITALS[code] = character.isupper()
+    _KINDS[code] = kind
 
 
 def _is_letter(folded: str) -> bool:

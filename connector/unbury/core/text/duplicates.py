@@ -1,29 +1,27 @@
 """Finds copies and boilerplate, which would otherwise pass for topics."""
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, Int, IntBuffer, IntView
 
-from unbury.core.arrays import Flags, Floats, Ints, Keys, factorise, run_starts, scramble
-from unbury.core.counting import count_pairs
+from unbury.core.arrays import Flags, Floats, Ints, Keys, scramble
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
+from unbury.core.text.keys import KeyTable, bag_keys, maybe_frequent, window_keys
+from unbury.core.text.tallies import document_frequency
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens
 from unbury.core.tuning import Tuning
 
 _WINDOW = 6  # words in a row
 _TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens are pairs
-_MIX = scramble(np.arange(16)) | np.uint64(1)
 
 
 def originals(terms: Terms, embeddings: Floats | None) -> Ints:
     """For each hit, the first with the same content words and embedding; -1 if it has neither."""
-    counts = terms.counts
-    marks = np.zeros(counts.nnz + 1, np.uint64)
-    scramble(np.arange(counts.shape[1])).take(counts.indices).cumsum(out=marks[1:])
-    bags = marks.take(counts.indptr[1:]) - marks.take(counts.indptr[:-1])
+    bags = bag_keys(terms.tokens.bounds, terms.term, terms.content, len(terms.words))
     if embeddings is not None:
         bags += embeddings.view(np.uint32) @ scramble(np.arange(embeddings.shape[1]))
-    first, bag = factorise(bags)
-    return np.where(bags > 0, first.take(bag), -1)
+    return np.where(bags > 0, KeyTable(bags).first, -1)
 
 
 def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
@@ -37,8 +35,8 @@ def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
     hit, hits = terms.tokens.hit, len(original)
     own = terms.content & ~repeated
     counted = own & (original.take(hit) == hit)
-    held = count_pairs(hit[counted], terms.term[counted], terms.shape).indices
-    shared = own & (np.bincount(held, minlength=terms.shape[1]) >= 2).take(terms.term)
+    df = document_frequency(terms.tokens.bounds, terms.term, counted, len(terms.words))
+    shared = own & (df >= 2).take(terms.term)
     is_filler = np.bincount(hit, own, hits) <= (1 - tuning.filler_share) * np.bincount(
         hit, terms.content, hits
     )
@@ -55,17 +53,11 @@ def repeated_tokens(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | No
         return None
     width = window_width(terms.tokens)
     windows = window_keys(words, width)
-    ordered = np.sort(windows)
-    common = ordered[least - 1 :][ordered[least - 1 :] == ordered[: 1 - least]]
-    if not len(common):
+    if not len(at := maybe_frequent(windows, least)):
         return None
-
-    at = np.isin(windows, common[run_starts(common)]).nonzero()[0]
-    at = at[hit.take(at) == hit.take(at + width - 1)]
-    first, passage = factorise(windows.take(at))
-    counted = distinct.take(hit.take(at))
-    held = count_pairs(hit.take(at[counted]), passage[counted], (len(distinct), len(first)))
-    df = np.bincount(held.indices, minlength=len(first)).take(passage)
+    df = _holders(windows.take(at), at, hit, distinct, width)
+    if df.max() < least:
+        return None
 
     def covered(starts: Ints) -> Flags:
         tokens = np.zeros(len(words), bool)
@@ -83,13 +75,23 @@ def window_width(tokens: Tokens) -> int:
     return _WINDOW * _tokens_a_word(tokens)
 
 
-def window_keys(words: Keys, most: int) -> Keys:
-    """A hash of the `most` tokens from each one on, for a width from `window_width`."""
-    windows: Keys = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[0] + words[2:]
-    width = 3
-    while width < most:
-        windows, width = windows[:-width] * _MIX[width] + windows[width:], 2 * width
-    return windows
+def _holders(windows: Keys, start: IntView, hit: IntView, distinct: ByteView, width: Int) -> Ints:
+    """How many distinct hits hold each of these windows; 0 for one that spans two hits."""
+    passage: IntView = KeyTable(windows).first
+    df: IntBuffer = np.zeros(len(start), np.intp)
+    last_hit: IntBuffer = np.full(len(start), -1, np.intp)
+    holders = np.zeros(len(start), np.intp)
+    held: IntBuffer = holders
+    with cython.nogil:
+        for at in range(len(start)):
+            own = hit[start[at]]
+            if own == hit[start[at] + width - 1] and distinct[own] and last_hit[passage[at]] != own:
+                last_hit[passage[at]] = own
+                df[passage[at]] += 1
+        for at in range(len(start)):
+            if hit[start[at]] == hit[start[at] + width - 1]:
+                held[at] = df[passage[at]]
+    return holders
 
 
 def _tokens_a_word(tokens: Tokens) -> int:

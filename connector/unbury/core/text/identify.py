@@ -29,11 +29,14 @@ def main_language(texts: Sequence[str]) -> str:
 
 def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | None:
     """The language, other than `own`, that has the most of these lower-case words as stop words."""
-    foreign = {word for word in words if len(word) > 1} - stop_words(own)
+    distinct = {*words}
+    least = max(2, least_share * len(distinct))
+    foreign = {word for word in distinct & _all_stop_words() if len(word) > 1} - stop_words(own)
+    if len(foreign) < least:
+        return None
     held = {language: len(foreign & listed) for language, listed in _stop_lists().items()}
     best = max(held, key=held.__getitem__)
-    is_enough = held[best] >= max(2, least_share * len({*words}))
-    return best if is_enough and not own.startswith(best) else None
+    return best if held[best] >= least and not own.startswith(best) else None
 
 
 def _is_plainly_english(text: str) -> bool:
@@ -47,6 +50,11 @@ def _is_plainly_english(text: str) -> bool:
 def _stop_lists() -> dict[str, frozenset[str]]:
     lists = {language: frozenset(listed_stop_words(language)) for language in CODES}
     return {language: words for language, words in lists.items() if words}
+
+
+@cache
+def _all_stop_words() -> frozenset[str]:
+    return frozenset().union(*_stop_lists().values())
 
 
 @cache

@@ -1,9 +1,8 @@
-"""Tells text from what surrounds it: HTML, entities, links, addresses and terminal colours."""
+"""Tells text from what surrounds it: HTML and its entities."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 BREAK = "\x1e"  # stands between two values or blocks, so that no phrase spans them
 
@@ -32,23 +31,6 @@ _TAG_START = re.compile(r"<(?:(/?)([a-zA-Z][\w:-]*+))?")
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
 _EMPHASIS = re.compile(r"</?(?:b|em|i|mark|span|strong|sub|sup)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
-
-_SPACED = "\u00c0-\u0dff"  # scripts in which a blank ends a link
-_LINK_END = re.compile(
-    r"[:@.](?:(?<=:)//|(?<=[\w.+-]@)[\w-]++\.(?=[a-zA-Z])|(?<=[wW]{3}\.)(?=\w)"
-    r"|(?<=\w\.)(?:(?:com|org|edu|gov|co\.uk)\b|(?:net|info|dev|app|(?!js|py)[a-z]{2})/))"
-    rf"(?:(?<=/)\w++|[!#-;=?-~{_SPACED}])*+"
-)
-_LINK_START_REVERSED = re.compile(f"[A-Za-z0-9_.+:%{_SPACED}-]*")
-_LONGEST_LINK_START = 100
-_HARDWARE_ADDRESS = re.compile(
-    r"(?<=[\da-f]{2})(?:::?[\da-f]{1,4}\b){3,}", re.IGNORECASE
-)  # IPv6 too
-_UUID_END = re.compile(r"-(?<=[\da-fA-F]{8}-)(?:[\da-fA-F]{4}-){3}[\da-fA-F]{12}")  # a fast start
-_BY_FIRST_CHARACTER = {
-    "]": re.compile(r"\]\([^\s()]*+\)"),  # a Markdown link's target
-    "\x1b": re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]"),
-}
 
 
 def without_markup(value: str) -> str:
@@ -108,24 +90,3 @@ def _flattened(value: str) -> str:
         return "&lt;" + start[1:]
 
     return _TAG_START.sub(flat, value)
-
-
-def non_text(text: str, marks: list[int]) -> Iterator[tuple[int, int]]:
-    """Where links, addresses, UUIDs and colour codes stand.
-
-    `marks` are the positions of the points, colons and at signs that no blank follows.
-    """
-    end = 0
-    for middle in marks:
-        if middle < end:
-            continue
-        if not (found := _LINK_END.match(text, middle) or _HARDWARE_ADDRESS.match(text, middle)):
-            continue
-        end = found.end()
-        before = text[max(middle - _LONGEST_LINK_START, 0) : middle]
-        start = _LINK_START_REVERSED.match(before[::-1])
-        yield middle - (start.end() if start else 0), end
-    yield from ((found.start() - 8, found.end()) for found in _UUID_END.finditer(text))
-    for character, pattern in _BY_FIRST_CHARACTER.items():
-        if character in text:
-            yield from (found.span() for found in pattern.finditer(text))

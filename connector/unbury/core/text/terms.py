@@ -1,9 +1,9 @@
 """Numbers the words of many texts so that all forms of one word share a term."""
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from typing import Self
 from unicodedata import normalize
 
@@ -13,20 +13,17 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.counting import count_pairs
-from unbury.core.text import characters
 from unbury.core.text.affixes import without_prefixes
-from unbury.core.text.codes import find_codes
-from unbury.core.text.compounds import Cuts
-from unbury.core.text.identify import by_stop_words
-from unbury.core.text.stop_words import GRAMMAR
+from unbury.core.text.foreign import foreign_stops, written_in
+from unbury.core.text.keys import factorise
+from unbury.core.text.numbers import find_codes
+from unbury.core.text.parting import Cuts
+from unbury.core.text.rows import find_rows
+from unbury.core.text.tallies import document_frequency, uses_in_each
 from unbury.core.text.tokens import Tokens
-from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, bare, stems_of
+from unbury.core.text.vocabulary import Vocabulary, stems_of
 from unbury.core.text.words import as_in_hits, find_words, tokenize_in
 from unbury.core.tuning import TUNING, Tuning
-
-_LONGEST_WORD = 40
-_PROBED_WORDS = 30  # of a hit
-_PROBES = 3  # hits identified in vain before the search for other languages ends
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,11 @@ class Forms:
     words: np.ndarray  # folded
     term: Ints
     of_token: Ints
+
+    def term_of(self, key: int) -> int:
+        """-1 for a word that no hit holds."""
+        at = bisect_left(self.keys.data, key)
+        return self.term.item(at) if at < len(self.keys) and self.keys.item(at) == key else -1
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Terms:
     @cached_property
     def df(self) -> Ints:
         """How many hits hold each term, copies included."""
-        return np.bincount(self.counts.indices, minlength=len(self.words))
+        return document_frequency(self.tokens.bounds, self.term, self.content, len(self.words))
 
     def stems_from(self, first: int) -> list[str]:
         """The stem of each term from this one on. A stem names its term in any list."""
@@ -104,13 +106,15 @@ class Terms:
         if not any(phrases) or not self.words:
             return found
         tokens = tokenize_in([normalize("NFC", phrase) for phrase in phrases], self.language)
-        tokens = as_in_hits(tokens, self.cuts, self.forms.keys)
-        roots = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), self.language)
-        if self.language == "hebrew":
-            roots = without_prefixes(roots, {*self.stems_from(0)}, alone=True)
-        forms = _positions(self.forms.keys, tokens.key)
-        terms = np.where(forms < 0, self.with_stems(roots), self.forms.term[forms])
-        for phrase, term in zip(tokens.hit.tolist(), terms.tolist(), strict=True):
+        tokens = as_in_hits(tokens, self.cuts, lambda key: self.forms.term_of(key) >= 0)
+        terms = [*map(self.forms.term_of, tokens.key.tolist())]
+        if other_forms := [token for token, term in enumerate(terms) if term < 0]:
+            roots = stems_of(tokens.slices(tokens.text, other_forms), self.language)
+            if self.language == "hebrew":
+                roots = without_prefixes(roots, {*self.stems_from(0)}, alone=True)
+            for token, term in zip(other_forms, self.with_stems(roots).tolist(), strict=True):
+                terms[token] = term
+        for phrase, term in zip(tokens.hit.tolist(), terms, strict=True):
             found[phrase].append(term)
         return found
 
@@ -135,36 +139,15 @@ def analyse(
     No language is then looked for, but a text may be in one of `other_languages`.
     """
     found = find_words(texts, vocabulary, alone)
-    tokens, keys, form, words = found.tokens, found.keys, found.form, found.words
-    entries = found.entries
-    rows = vocabulary.rows.take(entries)
-    is_stop = rows >= vocabulary.first_stop
-    no_content = is_stop | found.is_number | found.is_variable
-    no_content |= tokens.end.take(found.first) - tokens.start.take(found.first) > _LONGEST_WORD
+    tokens, form, entries = found.tokens, found.form, found.entries
+    rows, is_content, new_stems = find_rows(found, vocabulary, alone)
+    example, term = factorise(rows.view(np.uint64))
+    content = is_content.take(form)
 
-    new = (rows < 0).nonzero()[0]
-    at, new_words = found.first.take(new), words.take(new).tolist()
-    for place in (tokens.script.take(at) >= characters.HIRAGANA).nonzero()[0].tolist():
-        no_content[new[place]] |= bool(GRAMMAR.fullmatch(new_words[place]))
-    if vocabulary.language != "english":
-        new_words = tokens.slices(tokens.text, at)
-    stems = stems_of(new_words, vocabulary.language)
-    if vocabulary.language == "hebrew":
-        stems = without_prefixes(stems, vocabulary.stems, alone)
-    if "" in stems:  # invisible characters alone
-        no_content[new] |= np.array(stems) == ""
-    for place in no_content.take(new).nonzero()[0].tolist():
-        stems[place] = NO_CONTENT + new_words[place].lower()
-    known, unknown = vocabulary.stems, [stem for stem in stems if stem not in vocabulary.stems]
-    new_stems = dict(zip(dict.fromkeys(unknown), count(len(known))))
-    rows[new] = [new_stems[stem] if stem in new_stems else known[stem] for stem in stems]
-
-    _, example, term = np.unique(rows, return_index=True, return_inverse=True)
-    content = ~no_content.take(form)
     others = set()
-    own = np.bincount(tokens.hit, is_stop.take(form), len(texts))
-    given = ((name, _written_in(name, tokens, keys, form, own)[1]) for name in other_languages)
-    foreign = _foreign_stops(tokens, keys, form, own, vocabulary.language, tuning)
+    own = uses_in_each(tokens.bounds, form, vocabulary.rows.take(entries) >= vocabulary.first_stop)
+    given = ((name, written_in(name, found, own)[1]) for name in other_languages)
+    foreign = foreign_stops(found, own, vocabulary.language, tuning)
     for language, stops in given if alone else foreign:
         others.add(language)
         content &= ~stops
@@ -178,12 +161,12 @@ def analyse(
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(others),
-        forms=Forms(keys, words, term, form),
+        forms=Forms(found.keys, found.words, term, form),
         term=term.take(form),
         content=content,
         may_end=may_end,
         is_number=is_number,
-        words=words.take(example).tolist(),
+        words=found.words.take(example).tolist(),
         entry=entries.take(example),
         row=rows.take(example),
         new_stems=new_stems,
@@ -194,38 +177,3 @@ def analyse(
 def _positions(ordered: Ints, values: Ints) -> Ints:
     at = ordered.searchsorted(values)
     return np.where(ordered.take(at, mode="clip") == values, at, -1)
-
-
-def _foreign_stops(
-    tokens: Tokens,
-    keys: Keys,
-    form: Ints,
-    own: Ints,
-    language: str,
-    tuning: Tuning,
-) -> Iterator[tuple[str, Flags]]:
-    """Each other language found, and its stop words' tokens in the hits that are written in it.
-
-    Only the hits that lack the most stop words are identified. Stop words then tell the rest.
-    """
-    lacking = tuning.usual_stop_share * (tokens.bounds[1:] - tokens.bounds[:-1]) - own
-    misses = 0
-    while misses < _PROBES and lacking.max(initial=0) > 0.5:
-        lacking[hit := int(lacking.argmax())] = 0
-        misses += 1
-        probed = np.arange(*tokens.bounds[hit : hit + 2])[:_PROBED_WORDS]
-        words = [word.lower() for word in tokens.slices(tokens.text, probed)]
-        if other := by_stop_words(words, language, tuning.foreign_stop_share):
-            written, stops = _written_in(other, tokens, keys, form, own)
-            misses -= bool(written[hit])
-            lacking[written] = 0
-            yield other, stops
-
-
-def _written_in(
-    language: str, tokens: Tokens, keys: Keys, form: Ints, own: Ints
-) -> tuple[Flags, Flags]:
-    """The hits with more of its stop words than their `own`, and those words' tokens in them."""
-    theirs = (bare(language).look_up(keys) > 0).take(form)
-    written = np.bincount(tokens.hit, theirs, len(own)) > own
-    return written, theirs & written.take(tokens.hit)

@@ -1,23 +1,43 @@
-"""Cuts many texts into words at once, with array operations over all their characters."""
+"""Cuts many texts into words at once, in compiled loops over their characters."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import cython
 import numpy as np
-from numpy.typing import NDArray
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    CodeBuffer,
+    CodeView,
+    Flag,
+    Int,
+    IntBuffer,
+    IntView,
+    Key,
+    KeyBuffer,
+)
 
-from unbury.core.arrays import Flags, Ints, Keys, run_starts
-from unbury.core.text import characters as kind
-from unbury.core.text.markup import BREAK, non_text
+from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.text import characters
+from unbury.core.text.characters import Codes, Kinds, classify, code_points
+from unbury.core.text.links import non_text
+from unbury.core.text.markup import BREAK
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
-_BASE = 0x9E3779B97F4A7C15
-_BLOCK = 1024
-_POWERS = np.full(_BLOCK, _BASE, np.uint64).cumprod()
-_INVERSES = np.full(_BLOCK, pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
+# A key is the sum of letter n times this to the n-th power, from 1. Topic sets store keys.
+_BASE = cython.declare(Key, 0x9E3779B97F4A7C15)
+
+_CAPITALS = cython.declare(ByteView, characters.CAPITALS)
+_BREAK = cython.declare(Int, characters.BREAK)
+_SIGN = cython.declare(Int, characters.SIGN)
+_BLANK = cython.declare(Int, characters.BLANK)
+_POINT = cython.declare(Int, characters.POINT)
+_LETTER = cython.declare(Int, characters.LETTER)
+_HIRAGANA = cython.declare(Int, characters.HIRAGANA)
 
 
 @dataclass(frozen=True)
@@ -33,7 +53,7 @@ class Tokens:
     hit: Ints  # the number of the token's text
     joined: Flags  # whether a phrase may run on from the token before
     capital: Flags
-    script: NDArray[np.uint8]  # a kind from `characters`
+    script: Kinds
     bounds: Ints  # each text's first token, and then the number of tokens
     humped: Ints  # the tokens that have a capital and a small letter after their first letter
     shouted: Ints  # those that start with two capitals
@@ -44,12 +64,21 @@ class Tokens:
     @cached_property
     def run(self) -> Ints:
         """Tokens with the same number here may form a phrase."""
-        return (~self.joined).cumsum()
+        joined: ByteView = self.joined
+        runs = np.empty(len(joined), np.intp)
+        run: IntBuffer = runs
+        number: Int = 0
+        for token in range(len(joined)):
+            number += not joined[token]
+            run[token] = number
+        return runs
 
-    def slices(self, text: str, at: Ints) -> list[str]:
+    def slices(self, text: str, at: Ints | Sequence[int]) -> list[str]:
         """These tokens as they stand in `self.text` or `self.folded`."""
-        spans = zip(self.start.take(at).tolist(), self.end.take(at).tolist(), strict=True)
-        return [text[start:end] for start, end in spans]
+        start: IntView = self.start
+        end: IntView = self.end
+        tokens: IntView = np.ascontiguousarray(at, np.intp)
+        return [text[start[token] : end[token]] for token in tokens]
 
 
 def tokenize(
@@ -62,116 +91,240 @@ def tokenize(
 
     `read_as` are the same texts, with blanks for what is no part of a word.
     """
-    text = BREAK + BREAK.join(texts) + BREAK * 3
-    offsets = np.ones(len(texts) + 1, np.intp)
-    offsets[1:] += np.fromiter(map(len, texts), np.intp, len(texts))
-    offsets = offsets.cumsum()
-    codes = kind.code_points(text if read_as is None else BREAK + BREAK.join(read_as) + BREAK * 3)
-    letters, kinds = kind.classify(codes)
+    text = _joined(texts)
+    codes = code_points(text if read_as is None else _joined(read_as))
+    letters, kinds = classify(codes)
     if accents:
-        lower = kind.code_points(text.replace("İ", "I").lower())
-        np.copyto(letters, lower, "unsafe", kinds == kind.LETTER)
-    marks = (kinds[:-1] >= kind.POINT) & (kinds[:-1] <= kind.COLON)
-    marks &= (kinds[1:] >= kind.LETTER) | (kinds[1:] == kind.JOINER)
-    for first, last in non_text(text, marks.nonzero()[0].tolist()):
-        letters[first:last], kinds[first:last] = 32, kind.BREAK
-    _attach_signs(text, letters, kinds)
-    spaced = bool(kinds.max() <= kind.LETTER)
-    if spaced:
-        in_word = kinds == kind.LETTER
-        start, end = ((in_word[1:] != in_word[:-1]).nonzero()[0] + 1).reshape(-1, 2).T.copy()
-    else:
-        start, end = _cut_scripts(text, kinds, segmenter)
-
-    gap, after = start[1:] - end[:-1], kinds.take(end[:-1])
-    joined = np.zeros(len(start), bool)
-    joined[1:] = (gap <= 0) | (gap == 1) & (after >= kind.BLANK) & (after <= kind.POINT)
-    joined[1:] |= (gap == 2) & (after == kind.BLANK) & (kinds.take(start[1:] - 1) == kind.BLANK)
-    bounds, capitals = start.searchsorted(offsets), kind.are_capitals(codes)
-    hashtags = (codes.take(start - 1) == ord("#")).nonzero()[0]
-    is_digit = (letters >= ord("0")) & (letters <= ord("9"))
-    digits = (is_digit[1:] & ~is_digit[:-1]).nonzero()[0] + 1  # the first of each run
-    del codes  # the keys then reuse its memory, and fresh memory is slow
+        lower = code_points(text.replace("İ", "I").lower())
+        np.copyto(letters, lower, where=kinds == characters.LETTER)
+    reader = _Reader(codes, letters, kinds)
+    reader.read_punctuation(text)
+    reader.find_words(segmenter(text) if segmenter else None)
+    key, capital, humped, shouted, with_digit = reader.spell()
+    joined, script, hashtags = reader.look_around()
+    offsets, bounds, hit = reader.share_out(texts)
     return Tokens(
         text=text,
         offsets=offsets,
         folded=str(letters.data, "utf-32-le"),
-        key=_keys(letters, start, end),
-        start=start,
-        end=end,
-        hit=np.arange(len(texts)).repeat(bounds[1:] - bounds[:-1]),
+        key=key,
+        start=reader.starts,
+        end=reader.ends,
+        hit=hit,
         joined=joined,
-        capital=capitals.take(start),
-        script=kinds.take(start),
+        capital=capital,
+        script=script,
         bounds=bounds,
-        humped=_tokens_at(start, _humps(capitals, kinds)),
-        shouted=(capitals.take(start) & capitals.take(start + 1)).nonzero()[0],
+        humped=humped,
+        shouted=shouted,
         hashtags=hashtags,
-        with_digit=_tokens_at(start, digits),
-        paired=not (spaced or segmenter),
+        with_digit=with_digit,
+        paired=reader.has_other_scripts and not segmenter,
     )
 
 
+@cython.ccall
+def word_key(word: str) -> Key:
+    """The key that this folded word has as a token."""
+    key: Key = 0
+    for letter in reversed(word):
+        key = (key + ord(letter)) * _BASE
+    return key
+
+
 def word_keys(words: Sequence[str]) -> Keys:
-    """The keys that these folded words have as tokens."""
-    lengths = np.fromiter(map(len, words), np.intp, len(words))
-    end = lengths.cumsum()
-    return _keys(kind.code_points("".join(words)), end - lengths, end)
-
-
-def _keys(letters: Ints, start: Ints, end: Ints) -> Keys:
-    """A polynomial hash of each span, from running sums over the text."""
-    blocks = len(letters) // _BLOCK + 1
-    sums = np.zeros((blocks, _BLOCK), np.uint64)
-    sums.ravel()[1 : len(letters) + 1] = letters
-    sums *= _POWERS  # letter i gets _BASE ** i, in two steps, which needs no second large array
-    sums *= np.full(blocks, _POWERS[-1]).cumprod()[:, None]
-    np.add.accumulate(sums.ravel(), out=sums.ravel())
-    keys: Keys = sums.take(end) - sums.take(start)
-    keys *= _INVERSES.take(start & _BLOCK - 1)
-    keys *= np.full(blocks, _INVERSES[-1]).cumprod().take(start // _BLOCK)
+    keys = np.empty(len(words), np.uint64)
+    key: KeyBuffer = keys
+    for at in range(len(key)):
+        key[at] = word_key(words[at])
     return keys
 
 
-def _tokens_at(start: Ints, characters: Ints) -> Ints:
-    """Those that hold these characters, each once."""
-    tokens: Ints = start.searchsorted(characters, "right") - 1
-    return tokens[run_starts(tokens)]
+def _joined(texts: Sequence[str]) -> str:
+    """With breaks at both ends, so that every word has neighbours to look at."""
+    return BREAK.join(["", *(texts or [""]), BREAK * 2])
 
 
-def _humps(capitals: Flags, kinds: NDArray[np.uint8]) -> Ints:
-    """The capitals inside words that stand beside a small letter."""
-    at = capitals.nonzero()[0]
-    at = at[(kinds.take(at - 1) == kind.LETTER) & (kinds.take(at) == kind.LETTER)]
-    is_before_small = ~capitals.take(at + 1) & (kinds.take(at + 1) == kind.LETTER)
-    humps: Ints = at[~capitals.take(at - 1) | is_before_small]
-    return humps
+@cython.final
+@cython.cclass
+class _Picked:
+    """Some of so many positions, in the order in which they are added."""
+
+    _positions: Ints
+    _position: IntBuffer
+    _size: Int
+
+    def __init__(self, most: Int) -> None:
+        self._position = self._positions = np.empty(most, np.intp)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add(self, position: Int) -> Int:
+        self._position[self._size] = position
+        self._size += 1
+        return self._size
+
+    @cython.cfunc
+    def array(self) -> Ints:
+        return self._positions[: self._size]
 
 
-def _attach_signs(text: str, letters: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> None:
-    """Makes the signs of C++ and C# part of the word, but not those of a+b or page#top."""
-    for at in ((kinds[1:] == kind.SIGN) & (kinds[:-1] == kind.LETTER)).nonzero()[0].tolist():
-        if found := _SIGNS.match(text, at + 1):
-            span = slice(*found.span())
-            letters[span], kinds[span] = ord(found[0][0]), kind.LETTER
+@cython.final
+@cython.cclass
+class _Reader:
+    """The characters of the joined texts, and then the words that they make."""
 
+    codes: CodeView
+    letters: CodeBuffer
+    kinds: ByteBuffer
+    has_other_scripts: Flag
+    starts: Ints
+    ends: Ints
+    start: IntView
+    end: IntView
 
-def _cut_scripts(
-    text: str, kinds: NDArray[np.uint8], segmenter: Segmenter | None
-) -> tuple[Ints, Ints]:
-    in_word = kinds >= kind.LETTER
-    begins = np.ones(len(kinds), bool)
-    begins[1:] = kinds[1:] != kinds[:-1]
-    unspaced = kinds >= kind.HIRAGANA
-    if segmenter:
-        begins[1:] &= (kinds[1:] <= kind.LETTER) | (kinds[:-1] <= kind.LETTER)
-        cuts = np.array(segmenter(text), np.intp)
-        begins[cuts[kinds[cuts] > kind.LETTER]] = True
-        unspaced[:] = False
-    bounds = begins.nonzero()[0]
-    # A pair starts at every character of a run but its last; a run of one stands as it is.
-    starts = in_word & begins
-    starts[:-1] |= unspaced[:-1] & ~begins[1:]
-    start = starts.nonzero()[0]
-    end = bounds[bounds.searchsorted(start, "right")]
-    return start, np.where(unspaced[start], np.minimum(end, start + 2), end)
+    def __init__(self, codes: Codes, letters: Codes, kinds: Kinds) -> None:
+        self.codes, self.letters, self.kinds = codes, letters, kinds
+
+    @cython.cfunc
+    def read_punctuation(self, text: str) -> None:
+        """Blanks links. Makes the signs of C++ and C# letters, but not those of a+b or page#top."""
+        kinds, marks = self.kinds, _Picked(len(self.kinds))
+        with cython.nogil:
+            for at in range(len(kinds) - 1):
+                if (kinds[at] < _LETTER) & (kinds[at] != _BLANK):
+                    marks.add(at)
+        mark: IntView = marks.array()
+        for start, end in non_text(text, self.codes, kinds, mark):
+            self.overwrite(start, end, ord(" "), _BREAK)
+        for at in mark:
+            is_suffix: Flag = kinds[at] == _SIGN and kinds[at - 1] == _LETTER
+            if is_suffix and (found := _SIGNS.match(text, at)):
+                self.overwrite(at, found.end(), self.codes[at], _LETTER)
+
+    @cython.cfunc
+    def overwrite(self, start: Int, end: Int, letter: Int, kind: Int) -> None:
+        for at in range(start, end):
+            self.letters[at], self.kinds[at] = letter, kind
+
+    @cython.cfunc
+    def find_words(self, cuts: list[int] | None) -> None:
+        """A word is a run of one script. Without spaces it is a pair, or runs from cut to cut."""
+        kinds = self.kinds
+        is_segmented: Flag = cuts is not None
+        is_cut: ByteBuffer = np.zeros(len(kinds), bool) if is_segmented else kinds
+        for cut in cuts or ():
+            is_cut[cut] = True
+        most: Int = self.most_words()
+        starts, ends = _Picked(most), _Picked(most)
+        end: Int = 0
+        with cython.nogil:
+            while end < len(kinds):
+                start, script = end, kinds[end]
+                end += 1
+                if script < _LETTER:
+                    continue
+                if script > _LETTER and is_segmented:
+                    while kinds[end] > _LETTER and not is_cut[end]:
+                        end += 1
+                else:
+                    while kinds[end] == script:
+                        end += 1
+                    while script >= _HIRAGANA and start + 2 < end:
+                        starts.add(start)
+                        ends.add(start + 2)
+                        start += 1
+                starts.add(start)
+                ends.add(end)
+                self.has_other_scripts |= script > _LETTER
+        self.start = self.starts = starts.array()
+        self.end = self.ends = ends.array()
+
+    @cython.cfunc
+    def most_words(self) -> Int:
+        kinds = self.kinds
+        most: Int = 0
+        for at in range(1, len(kinds)):
+            most += (kinds[at] > _LETTER) | (kinds[at] == _LETTER) & (kinds[at - 1] != _LETTER)
+        return most
+
+    @cython.cfunc
+    def spell(self) -> tuple[Keys, Flags, Ints, Ints, Ints]:
+        """What each word's own letters tell."""
+        codes, letters, is_capital, size = self.codes, self.letters, _CAPITALS, len(self.start)
+        keys, capitals = np.empty(size, np.uint64), np.empty(size, bool)
+        key_of: KeyBuffer = keys
+        capital: ByteBuffer = capitals
+        humped, shouted, with_digit = _Picked(size), _Picked(size), _Picked(size)
+        with cython.nogil:
+            for token in range(size):
+                start, end = self.start[token], self.end[token]
+                key: Key = 0
+                upper: Int = 0
+                digits: Int = 0
+                for at in range(end - 1, start - 1, -1):
+                    key = (key + letters[at]) * _BASE
+                    upper += is_capital[codes[at]]
+                    digits += (letters[at] >= ord("0")) & (letters[at] <= ord("9"))
+                key_of[token], capital[token] = key, is_capital[codes[start]]
+                if upper > capital[token] and self.has_hump(start, end):
+                    humped.add(token)
+                if capital[token] & is_capital[codes[start + 1]]:
+                    shouted.add(token)
+                if digits:
+                    with_digit.add(token)
+        return keys, capitals, humped.array(), shouted.array(), with_digit.array()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def has_hump(self, start: Int, end: Int) -> Flag:
+        """Whether a capital inside the word stands beside a small letter."""
+        for at in range(start + 1, end):
+            if _CAPITALS[self.codes[at]] and self.kinds[at] == _LETTER:
+                is_before_small: Flag = at + 1 < end and not _CAPITALS[self.codes[at + 1]]
+                if is_before_small or not _CAPITALS[self.codes[at - 1]]:
+                    return True
+        return False
+
+    @cython.cfunc
+    def look_around(self) -> tuple[Flags, Kinds, Ints]:
+        """Which words a phrase may run on to, their scripts, and the hashtags."""
+        kinds, start, end = self.kinds, self.start, self.end
+        joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
+        joined: ByteBuffer = joins
+        script: ByteBuffer = scripts
+        hashtags = _Picked(len(start))
+        for token in range(len(start)):
+            script[token] = kinds[start[token]]
+            if self.codes[start[token] - 1] == ord("#"):
+                hashtags.add(token)
+        for token in range(1, len(start)):
+            gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
+            if gap == 1:
+                joined[token] = _BLANK <= after <= _POINT
+            elif gap == 2:
+                joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
+            else:
+                joined[token] = gap <= 0
+        return joins, scripts, hashtags.array()
+
+    @cython.cfunc
+    def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """Each text's first character and first token, and each token's text."""
+        offsets, bounds = np.empty(len(texts) + 1, np.intp), np.empty(len(texts) + 1, np.intp)
+        start, hits = self.start, np.empty(len(self.start), np.intp)
+        offset: IntBuffer = offsets
+        bound: IntBuffer = bounds
+        hit: IntBuffer = hits
+        offset[0], bound[0] = 1, 0
+        token: Int = 0
+        for text in range(len(texts)):
+            offset[text + 1] = offset[text] + len(texts[text]) + 1
+            while token < len(start) and start[token] < offset[text + 1]:
+                hit[token] = text
+                token += 1
+            bound[text + 1] = token
+        return offsets, bounds, hits

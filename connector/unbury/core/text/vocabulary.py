@@ -8,9 +8,10 @@ from numpy.typing import DTypeLike
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import fold
+from unbury.core.text.keys import KeyTable
 from unbury.core.text.language import TONAL, stem
 from unbury.core.text.stop_words import stop_words
-from unbury.core.text.tokens import word_keys
+from unbury.core.text.tokens import word_key, word_keys
 
 NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
 
@@ -28,16 +29,22 @@ class Vocabulary:
         self.stem_list = [*terms, *(NO_CONTENT + word for word in stops)]
         self.stems = dict(zip(self.stem_list, range(len(self.stem_list)), strict=True))
         words = ["", *stops, *forms]
-        rows = np.array([-1, *range(len(terms), len(self.stem_list)), *forms.values()])
-        self._keys, first = np.unique(word_keys(words), return_index=True)
-        self.rows, self.words = rows.take(first), np.array(words, object).take(first)
+        self.rows = np.array([-1, *range(len(terms), len(self.stem_list)), *forms.values()])
+        self.words = np.array(words, object)
+        self._table = KeyTable(word_keys(words))
         self._columns: dict[Hashable, tuple[np.ndarray, Flags]] = {}
 
     def look_up(self, keys: Keys) -> Ints:
         """Each word's entry in `rows` and `words`. Entry 0, with row -1, is for unknown words."""
-        at = self._keys.searchsorted(keys)
-        at *= self._keys.take(at, mode="clip") == keys  # the empty word has key 0 and comes first
-        return at
+        return self._table.positions(keys, 0)
+
+    def entry_of(self, key: int) -> int:
+        return self._table.position(key, 0)
+
+    def row_of(self, word: str) -> int:
+        """Of a folded word."""
+        row: int = self.rows.item(self._table.position(word_key(word), 0))
+        return row
 
     def column(self, name: Hashable, kind: DTypeLike) -> tuple[np.ndarray, Flags]:
         """Room for a fact about each entry, and which entries have theirs yet."""

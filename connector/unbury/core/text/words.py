@@ -1,27 +1,21 @@
 """Decides what the words of some texts are, where the characters alone do not tell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Ints, Keys, factorise
+from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import japanese
 from unbury.core.text.affixes import blank_endings
 from unbury.core.text.codes import NUMBER, is_variable
-from unbury.core.text.compounds import (
-    Cuts,
-    cuts_alone,
-    everywhere,
-    find_cuts,
-    find_series,
-    parted,
-    series_letters,
-)
+from unbury.core.text.compounds import cuts_alone, find_cuts, find_series
+from unbury.core.text.keys import factorise
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.markup import BREAK
+from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
 from unbury.core.text.stop_words import listed
-from unbury.core.text.tokens import Tokens, tokenize, word_keys
+from unbury.core.text.tokens import Tokens, tokenize, word_key
 from unbury.core.text.vocabulary import Vocabulary
 
 _STRESSED = listed("stressed")
@@ -31,7 +25,7 @@ _AROUND = 16  # characters on each side, which tell whether a whole passage is i
 
 @dataclass(frozen=True)
 class Words:
-    """The arrays from `keys` on have an element for each distinct word."""
+    """The arrays from `keys` to `is_variable` have an element for each distinct word."""
 
     tokens: Tokens
     form: Ints  # for each token, its word
@@ -42,6 +36,7 @@ class Words:
     words: np.ndarray  # folded, but an acronym or a series is in capitals
     is_number: Flags
     is_variable: Flags  # such as a duration or a hash
+    new: Ints  # the words that the vocabulary lacks
 
 
 def tokenize_in(texts: Sequence[str], language: str, read_as: list[str] | None = None) -> Tokens:
@@ -69,41 +64,44 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     numbers[at] = [word.isdecimal() or bool(NUMBER.fullmatch(word)) for word in words[at]]
     at = at[~numbers.take(at)]
     variables[at] = list(map(is_variable, words[at]))
-    return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables)
+    return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables, new)
 
 
-def as_in_hits(phrases: Tokens, cuts: Cuts, keys: Keys) -> Tokens:
-    """A query's or a label's tokens, read as those of the hits whose words have these keys."""
+def as_in_hits(phrases: Tokens, cuts: Cuts, is_held: Callable[[int], bool]) -> Tokens:
+    """A query's or a label's tokens, read as those of the hits, which hold words of some keys."""
     phrases = parted(phrases, everywhere(phrases, cuts))
-    if not len(at := phrases.capital.nonzero()[0]):
+    if not (at := phrases.capital.nonzero()[0].tolist()):
         return phrases
-    return _in_capitals(phrases, at[np.isin(word_keys(phrases.slices(phrases.text, at)), keys)])
+    words = zip(at, phrases.slices(phrases.text, at), strict=True)
+    return _in_capitals(phrases, [token for token, word in words if is_held(word_key(word))])
 
 
-def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> Ints:
+def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
     """The stop words in capitals, such as IT, WHO and US, unless the text around is so too."""
     at = tokens.shouted
-    at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST_ACRONYM]
     at = at[vocabulary.rows.take(vocabulary.look_up(tokens.key.take(at))) >= vocabulary.first_stop]
-
-    def is_acronym(start: int, end: int) -> bool:
-        word, text = tokens.text[start:end], tokens.text
-        before = text[max(start - _AROUND, 0) : start].rpartition(BREAK)[2]
-        around = before + text[end : end + _AROUND].partition(BREAK)[0]
-        is_shouted = around.isupper() and sum(map(str.isalpha, around)) > 2 * _LONGEST_ACRONYM
-        return word.isupper() and word.lower() not in _STRESSED and not is_shouted
-
-    return at[list(map(is_acronym, tokens.start[at].tolist(), tokens.end[at].tolist()))]
+    start, end = tokens.start.data, tokens.end.data
+    return [token for token in at.tolist() if _is_acronym(tokens.text, start[token], end[token])]
 
 
-def _in_capitals(tokens: Tokens, at: Ints) -> Tokens:
+def _is_acronym(text: str, start: int, end: int) -> bool:
+    word = text[start:end]
+    if len(word) > _LONGEST_ACRONYM or not word.isupper() or word.lower() in _STRESSED:
+        return False
+    before = text[max(start - _AROUND, 0) : start].rpartition(BREAK)[2]
+    around = before + text[end : end + _AROUND].partition(BREAK)[0]
+    return not (around.isupper() and sum(map(str.isalpha, around)) > 2 * _LONGEST_ACRONYM)
+
+
+def _in_capitals(tokens: Tokens, at: list[int]) -> Tokens:
     """With these tokens as words of their own, apart from the same in small letters."""
-    if not len(at):
+    if not at:
         return tokens
     key, pieces, done = tokens.key.copy(), [], 0
-    words = [word.upper() for word in tokens.slices(tokens.folded, at)]
-    key[at] = word_keys(words)
-    for word, start, end in zip(words, tokens.start[at], tokens.end[at], strict=True):
+    for token in at:
+        start, end = tokens.start.item(token), tokens.end.item(token)
+        word = tokens.folded[start:end].upper()
+        key[token] = word_key(word)
         pieces += [tokens.folded[done:start], word[: end - start]]
         done = end
     return replace(tokens, key=key, folded="".join([*pieces, tokens.folded[done:]]))

@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from unbury.core.arrays import Flags, Ints, Keys, ranges
 from unbury.core.counting import count_pairs
 from unbury.core.text.characters import code_points
-from unbury.core.text.duplicates import originals, repeated_tokens, window_keys, window_width
+from unbury.core.text.duplicates import originals, repeated_tokens, window_width
+from unbury.core.text.keys import window_keys
 from unbury.core.text.markup import BREAK
 from unbury.core.text.terms import Terms
 from unbury.core.text.words import tokenize_in

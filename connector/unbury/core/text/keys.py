@@ -1,0 +1,158 @@
+"""Finds equal keys with a hash table, and makes the keys of passages and of bags of words."""
+
+import os
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteView,
+    IndexBuffer,
+    Int,
+    IntBuffer,
+    IntView,
+    Key,
+    KeyBuffer,
+    KeyView,
+)
+
+from unbury.core.arrays import Ints, Keys
+
+# It decides only where a table keeps a key, so that no text can be made to crowd one place.
+_SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
+_LEAST_SLOTS = 512  # so that a search among a few keys mostly ends at its first slot
+
+
+@cython.final
+@cython.cclass
+class KeyTable:
+    """Where each of some keys first stands. It never changes, so threads may share it."""
+
+    _keys: KeyView
+    _slots: IndexBuffer  # a position plus one; their number is a power of two
+    _first: Ints
+
+    def __init__(self, keys: Keys) -> None:
+        self._keys = keys
+        self._slots = np.zeros(max(1 << (2 * len(keys)).bit_length(), _LEAST_SLOTS), np.int32)
+        self._first = np.empty(len(keys), np.intp)
+        first: IntBuffer = self._first
+        with cython.nogil:
+            for at in range(len(first)):
+                slot = self._slot(self._keys[at])
+                if not self._slots[slot]:
+                    self._slots[slot] = at + 1
+                first[at] = self._slots[slot] - 1
+
+    @property
+    def first(self) -> Ints:
+        """For each of its own keys."""
+        return self._first
+
+    def position(self, key: Key, missing: Int = -1) -> int:
+        held = self._slots[self._slot(key)]
+        return held - 1 if held else missing
+
+    def positions(self, keys: KeyView, missing: Int = -1) -> Ints:
+        found = np.empty(len(keys), np.intp)
+        position: IntBuffer = found
+        with cython.nogil:
+            for at in range(len(keys)):
+                held = self._slots[self._slot(keys[at])]
+                position[at] = held - 1 if held else missing
+        return found
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _slot(self, key: Key) -> Int:
+        """The one that has this key, or else the empty one that would get it."""
+        last: Int = len(self._slots) - 1
+        slot: Int = _scrambled(key + _SALT) & last
+        while self._slots[slot] and self._keys[self._slots[slot] - 1] != key:
+            slot = (slot + 1) & last
+        return slot
+
+
+def factorise(keys: Keys) -> tuple[Ints, Ints]:
+    """Numbers the distinct keys in order. Gives each one's first position, and all's numbers."""
+    first: IntView = KeyTable(keys).first
+    numbers, distinct = np.empty(len(first), np.intp), np.empty(len(first), np.intp)
+    number: IntBuffer = numbers
+    head: IntBuffer = distinct
+    size: Int = 0
+    for at in range(len(first)):
+        head[size] = at
+        size += first[at] == at
+    distinct = distinct.take(keys.take(distinct[:size]).argsort())
+    head = distinct
+    for rank in range(size):
+        number[head[rank]] = rank
+    for at in range(len(first)):
+        number[at] = number[first[at]]
+    return distinct, numbers
+
+
+def window_keys(words: Keys, width: Int) -> Keys:
+    """A hash of the `width` tokens from each one on, where `width` is 3 times a power of two.
+
+    Topic sets store these, so the formula is part of their format.
+    """
+    word: KeyView = words
+    windows = np.empty(max(len(word) - 2, 0), np.uint64)
+    window: KeyBuffer = windows
+    done: Int = 3
+    with cython.nogil:
+        factor = _scrambled(0) | 1
+        for at in range(len(window)):
+            window[at] = (word[at] * factor + word[at + 1]) * factor + word[at + 2]
+        while done < width:
+            factor = _scrambled(done) | 1
+            for at in range(len(word) - 2 * done + 1):
+                window[at] = window[at] * factor + window[at + done]
+            done *= 2
+    return windows[: max(len(word) - width + 1, 0)]
+
+
+def maybe_frequent(keys: KeyView, least: Int) -> Ints:
+    """The positions of all keys that occur so often, and of a few that share a counter."""
+    counters: IndexBuffer = np.zeros(1 << int(8 * len(keys) // least).bit_length(), np.int32)
+    last: Int = len(counters) - 1
+    positions = np.empty(len(keys), np.intp)
+    position: IntBuffer = positions
+    size: Int = 0
+    with cython.nogil:
+        for key in keys:
+            counters[_scrambled(key) & last] += 1
+        for at in range(len(keys)):
+            if counters[_scrambled(keys[at]) & last] >= least:
+                position[size] = at
+                size += 1
+    return positions[:size]
+
+
+def bag_keys(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> Keys:
+    """A hash of the set of terms that each text's counted tokens have; 0 for none."""
+    bags = np.zeros(len(bounds) - 1, np.uint64)
+    bag: KeyBuffer = bags
+    last_text: IntBuffer = np.zeros(terms, np.intp)  # that held each term, from 1
+    with cython.nogil:
+        for text in range(len(bag)):
+            for token in range(bounds[text], bounds[text + 1]):
+                if counted[token] and last_text[term[token]] != text + 1:
+                    last_text[term[token]] = text + 1
+                    bag[text] += _scrambled(term[token])
+    return bags
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _scrambled(number: Key) -> Key:
+    """As `arrays.scramble`, for one number."""
+    first: Key = 0x9E3779B97F4A7C15
+    second: Key = 0xBF58476D1CE4E5B9
+    mixed: Key = (number + 1) * first
+    mixed = (mixed ^ mixed >> 31) * second
+    return mixed ^ mixed >> 29
