@@ -123,7 +123,7 @@ def cluster_tuned(
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
     of_logs = {topic.id for topic in clusters} - prose_ids
-    add_filters(clusters, analysed, hits, read.paths, search_fields, discreet, of_logs)
+    add_filters(clusters, analysed, hits, indices, read.paths, search_fields, discreet, of_logs)
     diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
     bounds = analysed.terms.tokens.bounds
     return Result(

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id
-from unbury.core.filters.spellings import Spellings
+from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id, with_ids
+from unbury.core.filters.spellings import Spellings, Spelt
 from unbury.core.filters.templates import fixed_parts
-from unbury.core.filters.words import Rule, choose_rules
+from unbury.core.filters.words import choose_rules
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
 
-Spelt = list[list[list[str]]]  # rules, with spellings for terms
 # A cluster, queries of which any selects its like, and which ranks they surely select.
 Selection = tuple[Cluster, list[Json], Callable[[], set[int]]]
 
@@ -23,6 +22,7 @@ def add_filters(
     clusters: list[Cluster],
     analysed: AnalysedHits,
     hits: Sequence[Hit],
+    indices: Sequence[str | None],
     paths: Sequence[str],
     search_fields: SearchFields | None,
     discreet: bool,
@@ -35,7 +35,7 @@ def add_filters(
     prose = [topic for topic in clusters if topic.id not in templates]
     lines = [topic for topic in clusters if topic.id in templates]
     # One index goes unnamed, so that a filter outlives a reindex behind an alias.
-    spans_indices = len({str(hit.get("_index")) for hit in hits}) > 1
+    spans_indices = len({*indices}) > 1
     # A hit with no ID goes by its rank, which as an ID would select some other document.
     nameless = {r for r, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None}
 
@@ -45,12 +45,18 @@ def add_filters(
     ):
         is_long = len('","'.join(cluster.ids)) > _ID_CHARS
         unlisted = nameless | found() if queries and is_long and fields.dependable else nameless
-        listed = [
-            (index if spans_indices else None, id_)
-            for rank, index, id_ in zip(cluster.ranks, cluster.indices, cluster.ids, strict=True)
-            if rank not in unlisted
-        ]
-        cluster.filter.update(any_of(queries + by_id(listed)))
+        cluster.filter.update(any_of(queries + _listing(cluster, unlisted, spans_indices)))
+
+
+def _listing(cluster: Cluster, unlisted: set[int], spans_indices: bool) -> list[Json]:
+    """Queries for the members but those of these ranks."""
+    indices, ids = cluster.indices, cluster.ids
+    if unlisted:
+        is_listed = [rank not in unlisted for rank in cluster.ranks]
+        indices, ids = [*compress(indices, is_listed)], [*compress(ids, is_listed)]
+    if spans_indices:
+        return by_id(zip(indices, ids, strict=True))
+    return [with_ids(ids)] if ids else []
 
 
 def _by_words(
@@ -64,10 +70,10 @@ def _by_words(
     """A sub-topic's words count only together with its parent's, so it selects a part of that."""
     every = topics + [child for topic in topics for child in topic.children]
     parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
-    rules = choose_rules(analysed, [cluster.ranks for cluster in every], parents)
-    wanted = {term for each in rules for rule in each for terms in rule for term in terms}
-    spellings = Spellings(analysed.terms, wanted, hits, paths)
-    spelt = [_spelt(c, own, spellings, discreet) for c, own in zip(every, rules, strict=True)]
+    ranks, least = [cluster.ranks for cluster in every], 2 if discreet else 1
+    rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
+    spellings = Spellings(analysed.terms, rules, hits, paths)
+    spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
     for cluster, own, parent in zip(every, spelt, parents, strict=True):
         levels, queries = [own], _queries(own, fields)
         if parent >= 0:
@@ -93,13 +99,6 @@ def _by_template(
         for child in topic.children:
             codes, found_too = fixed_parts(child, hits, paths, language)
             yield child, asked(parts and codes and parts + codes), (found & found_too).copy
-
-
-def _spelt(cluster: Cluster, rules: list[Rule], spellings: Spellings, discreet: bool) -> Spelt:
-    """A rule that cannot be spelt is left out."""
-    members, least = {*cluster.ranks}, 2 if discreet else 1
-    spelt = ([spellings.among(members, terms, least) for terms in rule] for rule in rules)
-    return [rule for rule in spelt if all(rule)]
 
 
 def _queries(rules: Spelt, fields: SearchFields) -> list[Json]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any, Self
 
 Json = dict[str, Any]
@@ -33,18 +34,22 @@ class SearchFields:
 
     def holding(self, choices: Sequence[str]) -> Json:
         """Documents with any of these. What an analyzer may cut up must stand as a phrase."""
-        phrases = [text for text in choices if _CUT_UP.search(text)]
-        words = " ".join([text for text in choices if text not in phrases])
-        matches = [{"query": words}] if words else []
-        matches += [{"query": phrase, "type": "phrase"} for phrase in phrases]
+        words = [*filterfalse(_CUT_UP.search, choices)]
+        phrases = [*filter(_CUT_UP.search, choices)] if len(words) < len(choices) else ()
         clauses = []
         for nest, fields in self.by_nest.items():
-            query = any_of(
-                [{"multi_match": m | {"fields": [*fields], "lenient": True}} for m in matches]
-            )
-            nested = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
-            clauses.append(nested if nest else query)
+            matches = [_match(" ".join(words), fields)] if words else []
+            for phrase in phrases:
+                matches.append(_match(phrase, fields, type="phrase"))
+            query = any_of(matches)
+            if nest:
+                query = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
+            clauses.append(query)
         return any_of(clauses)
+
+
+def _match(text: str, fields: Sequence[str], **options: str) -> Json:
+    return {"multi_match": {"query": text, **options, "fields": [*fields], "lenient": True}}
 
 
 def any_of(queries: Sequence[Json]) -> Json:
@@ -63,6 +68,10 @@ def by_id(documents: Iterable[tuple[str | None, str]]) -> list[Json]:
     for index, id_ in documents:
         by_index.setdefault(index, []).append(id_)
     return [
-        all_of([{"term": {"_index": index}}] * bool(index) + [{"ids": {"values": ids}}])
+        all_of([{"term": {"_index": index}}, with_ids(ids)]) if index else with_ids(ids)
         for index, ids in by_index.items()
     ]
+
+
+def with_ids(ids: Iterable[str]) -> Json:
+    return {"ids": {"values": [*ids]}}

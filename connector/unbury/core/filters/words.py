@@ -1,62 +1,127 @@
 """Chooses the words that tell each cluster's members from the hits around them."""
 
 from collections.abc import Sequence
-from itertools import chain
 
+import cython
 import numpy as np
+from cython.cimports.libc.math import pow
+from cython.cimports.unbury.core.buffers import IndexView, Int, IntBuffer, IntView
+from cython.cimports.unbury.core.leaders import Leaders
 
-from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import spans, tally
-from unbury.core.counting import best_in_each
+from unbury.core.text.terms import Terms
 from unbury.core.tuning import Tuning
 
 Rule = list[list[int]]  # a hit meets it if it has a term of each list
 
 
 def choose_rules(
-    analysed: AnalysedHits, ranks: Sequence[Sequence[int]], parents: Sequence[int]
+    terms: Terms, ranks: Sequence[list[int]], parents: Sequence[int], tuning: Tuning
 ) -> list[list[Rule]]:
     """For each group, the rules of which a hit must meet one.
 
     A sub-topic is compared with its parent, and a topic, whose parent is -1, with the whole list.
     """
-    tuning, counts, list_df = analysed.tuning, analysed.terms.counts, analysed.terms.df
-    sizes, width = np.array([*map(len, ranks)]), len(list_df)
-    members = np.fromiter(chain.from_iterable(ranks), np.intp, sizes.sum()) - 1
-    at, lengths = spans(counts.indptr, members)
-    rows = np.arange(len(ranks)).repeat(sizes).repeat(lengths)
-    cells, inside = tally(rows * width + counts.indices.take(at))
-    shared = (inside > 1).nonzero()[0]  # a single member is better named by its ID
-    cells, inside = cells.take(shared), inside.take(shared)
-    group, term = np.divmod(cells, width)
-    parent = np.take(parents, group)
-    in_parent = inside.take(cells.searchsorted(parent * width + term))
-    around = np.where(parent < 0, list_df.take(term), in_parent)
-
+    inside = _Counts(terms)
+    in_parent = _Counts(terms) if max(parents) >= 0 else inside
     # Long texts offer many words that fit by chance.
-    length = len(at) / len(members) / tuning.filter_short_text
-    doubt = max(length, 1) ** tuning.filter_length_power
-    precision = inside / (around + tuning.filter_doubt * doubt)
-    scores = inside * precision**tuning.filter_precision_power
-    usual = np.maximum(tuning.filter_usual * sizes, tuning.filter_usual_hits)
-    is_usual = inside >= usual.take(group)
-    able = ((precision >= tuning.filter_paired) | is_usual & (inside < around)).nonzero()[0]
-    best = able.take(best_in_each(group.take(able), scores.take(able), tuning.filter_words))
+    length = sum([inside.words_in(members) for members in ranks]) / sum(map(len, ranks))
+    chooser = _Chooser(tuning, max(length / tuning.filter_short_text, 1))
+    in_list: IntView = terms.df
+    rules, counted = [], -1
+    parent: Int
+    for members, parent in zip(ranks, parents, strict=True):
+        inside.count(members)
+        if parent >= 0 and parent != counted:
+            in_parent.count(ranks[parent])
+            counted = parent
+        if parent < 0:
+            rules.append(chooser.rules(inside, len(members), in_list))
+        else:
+            rules.append(chooser.rules(inside, len(members), in_parent.df))
+    return rules
 
-    words: list[list[tuple[int, float, bool]]] = [[] for _ in ranks]
-    facts = (column.take(best).tolist() for column in (term, precision, is_usual))
-    for number, word in zip(group.take(best).tolist(), zip(*facts, strict=True), strict=True):
-        words[number].append(word)
-    return [_rules(each, tuning) for each in words]
+
+@cython.final
+@cython.cclass
+class _Counts:
+    """How many of some hits hold each term."""
+
+    bounds: IndexView
+    terms: IndexView
+    df: IntBuffer
+    held: IntBuffer  # the first `size` are the terms that have a count
+    size: Int
+
+    def __init__(self, terms: Terms) -> None:
+        self.bounds, self.terms = terms.counts.indptr, terms.counts.indices
+        self.df, self.held = np.zeros(terms.shape[1], np.intp), np.empty(terms.shape[1], np.intp)
+
+    @cython.cfunc
+    def words_in(self, ranks: list[int]) -> Int:
+        words: Int = 0
+        rank: Int
+        for rank in ranks:
+            words += self.bounds[rank] - self.bounds[rank - 1]
+        return words
+
+    @cython.cfunc
+    def count(self, ranks: list[int]) -> None:
+        for at in range(self.size):
+            self.df[self.held[at]] = 0
+        self.size = 0
+        rank: Int
+        for rank in ranks:
+            for cell in range(self.bounds[rank - 1], self.bounds[rank]):
+                term = self.terms[cell]
+                if not self.df[term]:
+                    self.held[self.size] = term
+                    self.size += 1
+                self.df[term] += 1
 
 
-def _rules(words: list[tuple[int, float, bool]], tuning: Tuning) -> list[Rule]:
-    """A precise word counts alone, and the others in pairs: one from each half of them."""
-    alone = [term for term, precision, _ in words if precision >= tuning.filter_alone]
-    paired = [
-        t for t, precision, _ in words if tuning.filter_paired <= precision < tuning.filter_alone
-    ]
-    usual = [[term] for term, _, is_usual in words if is_usual]
-    if not alone and len(usual) > 1:  # none is its own, but together they are
-        return [usual]
-    return [rule for rule in ([alone], [paired[::2], paired[1::2]]) if all(rule)]
+@cython.final
+@cython.cclass
+class _Chooser:
+    best: Leaders
+    doubt: float
+    power: float
+    alone: float
+    paired: float
+    usual_share: float
+    usual_hits: float
+
+    def __init__(self, tuning: Tuning, length: float) -> None:
+        self.best, self.power = Leaders(tuning.filter_words), tuning.filter_precision_power
+        self.doubt = tuning.filter_doubt * length**tuning.filter_length_power
+        self.alone, self.paired = tuning.filter_alone, tuning.filter_paired
+        self.usual_share, self.usual_hits = tuning.filter_usual, tuning.filter_usual_hits
+
+    @cython.cfunc
+    def rules(self, inside: _Counts, members: Int, around: IntView) -> list[Rule]:
+        """A precise word counts alone, and the others in pairs: one from each half of them."""
+        least_usual = max(self.usual_share * members, self.usual_hits)
+        self._choose(inside, least_usual, around)
+        alone, paired, usual = [], [], []
+        for place in range(self.best.size):
+            term = self.best.numbers[place]
+            precision = inside.df[term] / (around[term] + self.doubt)
+            if precision >= self.alone:
+                alone.append(term)
+            elif precision >= self.paired:
+                paired.append(term)
+            if inside.df[term] >= least_usual:
+                usual.append([term])
+        if not alone and len(usual) > 1:  # none is its own, but together they are
+            return [usual]
+        rules = [[alone]] if alone else []
+        return [*rules, [paired[::2], paired[1::2]]] if len(paired) > 1 else rules
+
+    @cython.cfunc
+    def _choose(self, inside: _Counts, least_usual: float, around: IntView) -> None:
+        self.best.size = 0
+        for at in range(inside.size):
+            term = inside.held[at]
+            if (held := inside.df[term]) > 1:  # a single member is better named by its ID
+                precision = held / (around[term] + self.doubt)
+                if precision >= self.paired or least_usual <= held < around[term]:
+                    self.best.offer(term, held * pow(precision, self.power))

@@ -1,41 +1,41 @@
 """Finds what a topic is about, which often none of its hits says: sport, politics, music."""
 
-from collections.abc import Sequence
+from operator import attrgetter
 
-from unbury.core.labels.broader import Broader
-from unbury.core.labels.context import Context
-from unbury.core.lexicon.subjects import WIDER, Subjects
+from unbury.core.labels.broader import Broader, sure_senses
+from unbury.core.labels.context import Ballot, Context
+from unbury.core.lexicon.subjects import WIDER, subjects
+from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.tuning import Tuning
 
 
-def subjects_of(
-    known: Subjects, context: Context, cluster: int, are_names: Sequence[bool], tuning: Tuning
-) -> list[Broader]:
-    """By a vote of the cluster's distinctive words, each as much as it is distinctive.
+class Subject:
+    """Of the clusters of one list."""
 
-    The winner comes first, and then what is wider still.
-    """
-    if len(context.read[cluster]) < tuning.subject_members:
-        return []
-    span = context.span(cluster)
-    leads = context.lead[span].tolist()
-    voters: dict[str, list[tuple[float, int]]] = {}
-    for place, lead in enumerate(leads, span.start):
-        for subject, weight in known.votes(context.words[place], are_names[place]):
-            voters.setdefault(subject, []).append((weight * lead, place))
-    totals = {subject: sum(vote for vote, _ in votes) for subject, votes in voters.items()}
-    if not totals:
-        return []
-    winner = max(totals, key=totals.__getitem__)
-    total, votes = totals.pop(winner), sorted(voters[winner], reverse=True)
-    is_clear = total >= tuning.subject_margin * max(totals.values(), default=0)
-    # One word is no evidence of its own sense.
-    is_borne_out = total - votes[0][0] >= tuning.subject_support * sum(leads)
-    if not (is_clear and is_borne_out and total >= tuning.subject_share * sum(leads)):
-        return []
-    terms = context.term.take([place for _, place in votes])
-    if 2 * context.members_with(cluster, terms) <= len(context.read[cluster]):
-        return []
-    sure = (place for vote, place in votes if vote >= tuning.subject_link * context.lead[place])
-    words = [context.term.item(place) for place in sure]
-    return [Broader(name, words) for name in (winner, WIDER.get(winner)) if name]
+    def __init__(self, lexicon: Lexicon, tuning: Tuning) -> None:
+        known = subjects(lexicon, tuning)
+        self._names, self._tuning = known.names, tuning
+        self._ballot = Ballot(known.votes, len(known.names), True)
+
+    def of(self, context: Context) -> list[Broader]:
+        """By a vote of the cluster's distinctive words, each as much as it is distinctive.
+
+        The winner comes first, and then what is wider still.
+        """
+        tuning = self._tuning
+        if context.read < tuning.subject_members:
+            return []
+        needed = tuning.subject_share * context.lead
+        if not (tallies := self._ballot.count(context, needed / tuning.subject_margin)):
+            return []
+        winner, *rivals = sorted(tallies, key=attrgetter("total"), reverse=True)
+        if winner.total < needed or 2 * winner.members <= context.read:
+            return []
+        if rivals and winner.total < tuning.subject_margin * rivals[0].total:
+            return []
+        # One word is no evidence of its own sense.
+        loudest = max([weight * word.lead for word, weight, _ in winner.voters])
+        if winner.total - loudest < tuning.subject_support * context.lead:
+            return []
+        name, below = self._names[winner.option], sure_senses(winner, tuning)
+        return [Broader(each, below) for each in (name, WIDER.get(name)) if each]

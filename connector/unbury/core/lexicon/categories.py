@@ -4,7 +4,7 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.lexicon.wordnet import Lexicon, Sense, Vote
 from unbury.core.tuning import Tuning
 
 _KEPT = 6  # categories of one word
@@ -27,8 +27,9 @@ class Categories:
                 in_field = [synset for synset in senses if lexicon.field(synset) == int(field)]
                 self._names |= dict.fromkeys(in_field[int(nth or 1) - 1 :][:1], name)
         self.names = list(dict.fromkeys(self._names.values()))
+        self._numbers = {name: number for number, name in enumerate(self.names)}
         # Too wide for a query's word to say anything by falling under one.
-        self.roots = [self.names.index(name) for name in _ROOTS if name in self.names]
+        self.roots = {self._numbers[name] for name in _ROOTS if name in self._numbers}
         self.wider: dict[str, set[str]] = {name: set() for name in self.names}
         for synset, name in self._names.items():
             self.wider[name] |= {*self.over(synset)} - {name}
@@ -41,28 +42,28 @@ class Categories:
 
     def meant_by(self, words: list[str]) -> dict[int, str]:
         """The categories that are the main sense of one of these words, each with that word."""
-        mains = ((sense.synset, word) for word in words for sense in self._lexicon.senses(word)[:1])
-        return {self.names.index(self._names[n]): word for n, word in mains if n in self._names}
+        mains = [(sense.synset, word) for word in words for sense in self._lexicon.senses(word)[:1]]
+        return {self._numbers[self._names[n]]: word for n, word in mains if n in self._names}
 
-    def _evidence(self, word: str, is_name: bool) -> list[tuple[int, float]]:
+    def _evidence(self, word: str, is_name: bool) -> tuple[Vote, ...]:
         """The word's categories, each with how much the word speaks for it, up to 1."""
         lexicon, tuning = self._lexicon, self._tuning
         senses = lexicon.senses(word) if len(word) > 2 else ()
         shares: dict[str, float] = {}
+        voting: dict[str, Sense] = {}
         for sense in senses:
             if sense.part_of_speech == "n" and sense.share >= tuning.category_sense_share:
-                for name in self.over(sense.synset):
-                    worth = (
-                        tuning.name_evidence**2 if lexicon.is_proper(sense) else float(not is_name)
-                    )
+                worth = tuning.name_evidence**2 if lexicon.is_proper(sense) else float(not is_name)
+                for name in self.over(sense.synset) if worth else ():
                     shares[name] = shares.get(name, 0) + sense.share * worth
+                    voting.setdefault(name, sense)
         if not shares:
-            return []
+            return ()
         # The root lets a rarer sense count, as words that agree confirm each other's.
         counted = sum(lexicon.uses(senses[0].lemma).values()) >= tuning.well_counted_uses
         power = 1 if counted and not lexicon.is_proper(senses[0]) else 0.5
         best = sorted(shares, key=lambda name: -shares[name])[:_KEPT]
-        return [(self.names.index(name), shares[name] ** power) for name in best if shares[name]]
+        return tuple((self._numbers[name], shares[name] ** power, voting[name]) for name in best)
 
 
 categories = lru_cache(4)(Categories)

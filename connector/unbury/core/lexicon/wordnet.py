@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from io import BytesIO
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -22,6 +23,7 @@ from unbury.settings import Settings
 VERSION = 1
 SHIPPED = Path(__file__).with_name("wordnet-3.0.npz")
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
+PLACE_FIELD, PEOPLE_FIELD = 15, 18  # lexicographer files
 
 # How the file stores a main sense: the synset's number, then these flags.
 SURE, PROPER, FLAG_BITS = 1, 2, 2
@@ -37,6 +39,10 @@ class Sense(NamedTuple):
     lemma: str  # the word's base form, folded
     part_of_speech: str  # a key of PARTS_OF_SPEECH
     share: float  # of the word's uses, over all its parts of speech
+
+
+# A category or a subject by its number, how much a word speaks for it, and in which sense most.
+Vote = tuple[int, float, Sense]
 
 
 class MainSense(NamedTuple):
@@ -64,13 +70,15 @@ def _key(word: str) -> int:
     return crc32(word.encode(errors="replace"))
 
 
-class _Lists:
+class Lists:
     """A list of lists, from all their values and the length of each."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
-        starts = np.zeros(len(arrays[f"{name}_lengths"]) + 1, np.int32)
-        np.cumsum(arrays[f"{name}_lengths"], dtype=np.int32, out=starts[1:])
-        self._starts, self._values = starts.data, arrays[name].data
+        self.starts = np.zeros(len(arrays[f"{name}_lengths"]) + 1, np.int32)
+        self.starts[1:] = arrays[f"{name}_lengths"]
+        self.starts.cumsum(out=self.starts)
+        self.values = arrays[name]
+        self._starts, self._values = self.starts.data, self.values.data
 
     def __getitem__(self, number: int) -> memoryview:
         return self._values[self._starts[number] : self._starts[number + 1]]
@@ -83,16 +91,20 @@ class Lexicon:
         self.name: str = about["name"]
         self._main_senses: dict[str, int] = about["ideas"]
         self._endings: dict[str, list[list[str]]] = about["endings"]
+        self._all_endings = {
+            part: tuple(e for e, _ in each) for part, each in self._endings.items()
+        }
         self._irregular: dict[str, dict[str, str]] = about["irregular"]
         self._keys = arrays["keys"].data
         self._parts, self._fields = arrays["parts"].data, arrays["fields"].data
-        self._spellings, self._senses, self._members, self._hypernyms, self._related = (
-            _Lists(arrays, name)
+        self._spellings, self._senses, self._members, self.hypernyms, self.related = (
+            Lists(arrays, name)
             for name in ("spellings", "senses", "members", "hypernyms", "related")
         )
         self.size = len(self._keys), len(self._parts)  # words, synsets
         self.senses = lru_cache(20_000)(self._read_senses)
         self.synset = lru_cache(20_000)(self._read_synset)
+        self.spelling = lru_cache(20_000)(self._read_spelling)
 
     @classmethod
     def load(cls, path: Path | BytesIO) -> Self:
@@ -123,17 +135,17 @@ class Lexicon:
                     # Most senses were never counted, so their order has to speak for them.
                     weight = (uses + 1 / ranks[part]) * (1 if lemma == word else _INFLECTED)
                     found.setdefault(synset, (weight, lemma, part))
-        total = sum(weight for weight, _, _ in found.values())
-        senses = (Sense(n, lemma, part, w / total) for n, (w, lemma, part) in found.items())
-        return tuple(sorted(senses, key=lambda sense: -sense.share))
+        total = sum([weight for weight, _, _ in found.values()])
+        senses = [Sense(n, lemma, part, w / total) for n, (w, lemma, part) in found.items()]
+        return tuple(sorted(senses, key=attrgetter("share"), reverse=True))
 
     def _read_synset(self, number: int) -> Synset:
         return Synset(
-            tuple(map(self._spelling, self._members[number])),
-            chr(self._parts[number]),
+            self.words(number),
+            self.part_of_speech(number),
             self._fields[number],
-            tuple(self._hypernyms[number]),
-            tuple(self._related[number]),
+            tuple(self.hypernyms[number]),
+            tuple(self.related[number]),
         )
 
     def main_sense(self, word: str) -> int:
@@ -143,10 +155,19 @@ class Lexicon:
     def field(self, synset: int) -> int:
         return self._fields[synset]
 
-    def spelling(self, sense: Sense) -> str:
+    def part_of_speech(self, synset: int) -> str:
+        return chr(self._parts[synset])
+
+    def words(self, synset: int) -> list[str]:
+        return [*map(self._word, self._members[synset])]
+
+    def _read_spelling(self, sense: Sense) -> str:
         """The base form as the wordnet writes it in this meaning: "Turkey" or "turkey"."""
-        words = self.synset(sense.synset).words
-        return next((word for word in words if fold(word) == sense.lemma), sense.lemma)
+        key = _key(sense.lemma)
+        for number in self._members[sense.synset]:
+            if self._keys[number] == key and fold(word := self._word(number)) == sense.lemma:
+                return word
+        return sense.lemma
 
     def is_proper(self, sense: Sense) -> bool:
         return not self.spelling(sense).islower()
@@ -155,7 +176,7 @@ class Lexicon:
         """The synset and all above it, each with the fewest steps that lead there."""
         steps, level = {synset: 0}, [synset]
         for current in level:
-            for parent in self._hypernyms[current]:
+            for parent in self.hypernyms[current]:
                 if parent not in steps:
                     steps[parent] = steps[current] + 1
                     level.append(parent)
@@ -166,7 +187,7 @@ class Lexicon:
         key = _key(lemma)
         at = bisect_left(self._keys, key)
         while at < len(self._keys) and self._keys[at] == key:
-            if fold(self._spelling(at)) == lemma:
+            if fold(self._word(at)) == lemma:
                 return {sense >> _USE_BITS: sense & _MOST_USES for sense in self._senses[at]}
             at += 1
         return {}
@@ -182,12 +203,13 @@ class Lexicon:
         for part, endings in self._endings.items():
             if word in self._irregular[part]:
                 yield from ((part, lemma) for lemma in self._irregular[part][word].split(","))
-            elif len(word) > 3 and not word.endswith("ss"):  # "gas" and "boss" are no plurals
+            # "Gas" and "boss" are no plurals.
+            elif word.endswith(self._all_endings[part]) and len(word) > 3 and word[-2:] != "ss":
                 for ending, replacement in endings:
                     if word.endswith(ending):
                         yield part, word.removesuffix(ending) + replacement
 
-    def _spelling(self, number: int) -> str:
+    def _word(self, number: int) -> str:
         return str(self._spellings[number], "utf-8")
 
 

@@ -21,7 +21,7 @@ class TemplateLabels:
         self, log: Log, language: str, banned: Sequence[str], taken: Iterable[str] = ()
     ) -> None:
         self._log, self._language = log, language
-        self._banned = [stems for stems in phrase_stems(banned, language).values() if stems]
+        self._banned = [stems for ban in banned if (stems := phrase_stems(ban, language))]
         self._stops = stop_words(language) - listed("negations")
         self._taken = {label.casefold() for label in taken}
 
@@ -79,8 +79,8 @@ class TemplateLabels:
     def _allowed(self, words: list[str], joint: str = "") -> list[str]:
         if not self._banned:
             return [joint + word for word in words]
-        stems = phrase_stems(words, self._language)
-        flat = [(stem, number) for number, word in enumerate(words) for stem in stems[word]]
+        stems = (phrase_stems(word, self._language) for word in words)
+        flat = [(stem, number) for number, each in enumerate(stems) for stem in each]
         hidden = {
             number
             for phrase in self._banned

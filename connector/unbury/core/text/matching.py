@@ -1,53 +1,115 @@
 """Whether a text holds a phrase: by whole words, in any inflection, across no punctuation."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntBuffer, IntView
 
 from unbury.core.arrays import Ints
 from unbury.core.text.terms import Terms
 from unbury.core.text.vocabulary import stems_of
 from unbury.core.text.words import tokenize_in
 
+_LONGEST_KEPT = 40  # characters of a word whose stems are remembered
 
+
+@cython.final
+@cython.cclass
 class Concordance:
     """Where each term stands, so that finding a phrase does not read every token."""
 
+    term: IntView
+    joined: ByteView
+    hit: IntView
+    uses: IntBuffer  # for each term
+    first: IntBuffer  # for each term, its first token
+    following: IntBuffer  # for each token, the next of its term
+
     def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._tokens = terms.term.argsort(kind="stable")
-        self._uses = np.bincount(terms.term, minlength=len(terms.words))
-        self._ends = self._uses.cumsum()
+        self.term, self.joined, self.hit = terms.term, terms.tokens.joined, terms.tokens.hit
+        self.uses, self.first = np.zeros((2, terms.shape[1]), np.intp)
+        self.following = np.empty(len(self.term), np.intp)
+        with cython.nogil:
+            for token in range(len(self.term) - 1, -1, -1):
+                term = self.term[token]
+                self.following[token], self.first[term] = self.first[term], token
+                self.uses[term] += 1
 
     def occurrences(self, phrase: Sequence[int]) -> Ints:
         """The tokens at which these terms start, as `Terms.find` numbers them."""
-        if min(phrase, default=-1) < 0:
-            return self._tokens[:0]
-        terms, rarest = self._terms, min(phrase, key=self._uses.__getitem__)
-        end = self._ends[rarest]
-        starts: Ints = self._tokens[end - self._uses[rarest] : end] - phrase.index(rarest)
-        starts = starts[(starts >= 0) & (starts + len(phrase) <= len(terms.term))]
-        for offset, term in enumerate(phrase):
-            at = starts + offset
-            starts = starts[(terms.term[at] == term) & (terms.tokens.joined[at] | (offset == 0))]
-            if not len(starts):
+        if (rarest := self._rarest(phrase)) < 0:
+            return np.empty(0, np.intp)
+        term: Int = phrase[rarest]
+        starts, token = [], self.first[term]
+        for _ in range(self.uses[term]):
+            if self._stands_at(token - rarest, phrase):
+                starts.append(token - rarest)
+            token = self.following[token]
+        return np.array(starts, np.intp)
+
+    def among(self, hits: IntView, phrase: Sequence[int]) -> list[int]:
+        """The same, but only in these hits, which are ascending."""
+        starts: list[int] = []
+        if (rarest := self._rarest(phrase)) < 0:
+            return starts
+        term: Int = phrase[rarest]
+        token = self.first[term]
+        place: Int = 0
+        for _ in range(self.uses[term]):
+            while place < len(hits) and hits[place] < self.hit[token]:
+                place += 1
+            if place == len(hits):
                 break
+            if hits[place] == self.hit[token] and self._stands_at(token - rarest, phrase):
+                starts.append(token - rarest)
+            token = self.following[token]
         return starts
 
-    def hits(self, phrase: Sequence[int]) -> Ints:
-        """Those that hold these terms in a row, ascending."""
-        return np.unique(self._terms.tokens.hit.take(self.occurrences(phrase)))
+    @cython.cfunc
+    def _rarest(self, phrase: Sequence[int]) -> Int:
+        """That word's place; -1 if no hit can hold the phrase."""
+        rarest: Int = -1
+        fewest = len(self.term) + 1
+        term: Int
+        for place in range(len(phrase)):
+            if (term := phrase[place]) < 0:
+                return -1
+            if self.uses[term] < fewest:
+                rarest, fewest = place, self.uses[term]
+        return rarest
+
+    @cython.cfunc
+    def _stands_at(self, start: Int, phrase: Sequence[int]) -> Flag:
+        if start < 0 or start + len(phrase) > len(self.term):
+            return False
+        token = start
+        term: Int
+        for term in phrase:
+            if self.term[token] != term or (token > start and not self.joined[token]):
+                return False
+            token += 1
+        return True
 
 
-def phrase_stems(phrases: Sequence[str], language: str) -> dict[str, list[str]]:
-    """Each phrase's stems, for comparing phrases that no hit need hold."""
-    tokens = tokenize_in(phrases, language)
-    stems = stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), language)
-    spans = pairwise(tokens.bounds.tolist())
-    return {phrase: stems[start:end] for phrase, (start, end) in zip(phrases, spans, strict=True)}
+def phrase_stems(phrase: str, language: str) -> list[str]:
+    """For comparing phrases that no hit need hold."""
+    stems: list[str] = []
+    for word in phrase.split():
+        stems += (_kept_stems if len(word) <= _LONGEST_KEPT else _stems)(word, language)
+    return stems
 
 
-def contains(words: list[str] | list[int], part: list[str] | list[int]) -> bool:
+def _stems(word: str, language: str) -> list[str]:
+    tokens = tokenize_in([word], language)
+    return stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), language)
+
+
+_kept_stems = lru_cache(20_000)(_stems)
+
+
+def contains(words: Sequence[object], part: Sequence[object]) -> bool:
     """Of stems or of terms. Nothing contains the empty phrase."""
-    return bool(part) and any(words[at : at + len(part)] == part for at in range(len(words)))
+    size = len(part)
+    return size > 0 and any(words[at : at + size] == part for at in range(len(words) - size + 1))

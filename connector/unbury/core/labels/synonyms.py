@@ -1,0 +1,56 @@
+"""The synonyms that a list joined into classes: which a label has, and which its members use."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from unbury.core.arrays import Ints
+from unbury.core.labels.context import Context
+from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.text.matching import Concordance
+
+_MOST_OFFERED = 16  # entries of a user's class
+
+
+class Synonyms:
+    def __init__(self, classes: SynonymClasses) -> None:
+        self._classes = classes
+        own = {e.terms[0] for entries in classes.own for e in entries if len(e.terms) == 1}
+        moved = (classes.of_term != np.arange(len(classes.of_term))).nonzero()[0]
+        # For each term that WordNet joined with others, all the terms of its class.
+        self._joined: dict[int, list[int]] = {}
+        for term, head in zip(moved.tolist(), classes.of_term.take(moved).tolist(), strict=True):
+            if term not in own:
+                self._joined[term] = self._joined.setdefault(head, [head])
+                self._joined[term].append(term)
+
+    def of_label(self, label: list[int], context: Context) -> list[str]:
+        """The user's for each entry in the label, then the words joined to its last."""
+        found = []
+        for entries in self._classes.own:
+            for entry in entries:
+                if all(term in label for term in entry.content):
+                    found += entry.synonyms + [other.text for other in entries[:_MOST_OFFERED]]
+        for term in self._joined.get(label[-1], ()) if label else ():
+            # The Golden Globe is no "earth".
+            if term != label[-1] and (len(label) == 1 or context.word(term)):
+                found.append(self._classes.lemma(term))
+        return found
+
+    def links(self, members: Ints, context: Context) -> list[str]:
+        """Those that the members use side by side."""
+        used = map(dict.fromkeys, self._used(members, context))
+        return [*dict.fromkeys([" = ".join(words) for words in used if len(words) > 1])]
+
+    def _used(self, members: Ints, context: Context) -> Iterator[list[str]]:
+        classes = self._classes
+        for entries in classes.own:
+            if len(entries) > 1:
+                yield [e.text for e in entries if self._concordance.among(members, e.terms)]
+        for alike in filter(None, [self._joined.get(word.term) for word in context.words]):
+            yield [classes.lemma(t) for t in alike if self._concordance.among(members, [t])]
+
+    @cached_property
+    def _concordance(self) -> Concordance:
+        return Concordance(self._classes.terms)

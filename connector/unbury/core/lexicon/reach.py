@@ -1,0 +1,64 @@
+"""Walks a wordnet from any synset to the nouns that stand for subjects."""
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import ByteBuffer, IndexView, Int
+
+from unbury.core.lexicon.wordnet import Lexicon
+
+_UNKNOWN = cython.declare(Int, 0)  # among depths
+_NOWHERE = cython.declare(Int, 255)
+_NEAR = cython.declare(Int, 3)  # the depth down to which a synset counts as its subject's noun does
+
+
+@cython.final
+@cython.cclass
+class Reach:
+    """`anchors` gives the subject of each of those nouns."""
+
+    hypernym_starts: IndexView
+    hypernyms: IndexView
+    related_starts: IndexView
+    related: IndexView
+    step: float
+    # For each synset, the nearest subject above it, and how deep it is there: 1 for its very noun.
+    subject: ByteBuffer
+    depth: ByteBuffer
+
+    def __init__(self, lexicon: Lexicon, anchors: dict[int, int], step: float) -> None:
+        self.hypernym_starts, self.related_starts = lexicon.hypernyms.starts, lexicon.related.starts
+        self.hypernyms = lexicon.hypernyms.values.astype(np.int32)
+        self.related = lexicon.related.values.astype(np.int32)
+        self.step = step
+        self.subject, self.depth = np.zeros((2, lexicon.size[1]), np.uint8)
+        for synset, subject in anchors.items():
+            self.subject[synset], self.depth[synset] = subject, 1
+
+    def of(self, synset: Int, steps: Int) -> dict[int, float]:
+        """Subjects, each with its nearness."""
+        found: dict[int, float] = {}
+        self._reach(synset, steps, 1.0, found)
+        return found
+
+    @cython.cfunc
+    def _reach(self, synset: Int, steps: Int, nearness: float, found: dict[int, float]) -> None:
+        """Through the nearest hypernym that has a subject, or else by derivation and topic."""
+        if (depth := self._depth_of(synset)) != _NOWHERE:
+            nearness *= 1 if depth <= _NEAR else self.step
+            found[self.subject[synset]] = max(found.get(self.subject[synset], 0), nearness)
+        elif steps:
+            for at in range(self.related_starts[synset], self.related_starts[synset + 1]):
+                self._reach(self.related[at], steps - 1, nearness * self.step, found)
+            for at in range(self.hypernym_starts[synset], self.hypernym_starts[synset + 1]):
+                self._reach(self.hypernyms[at], steps - 1, nearness * self.step, found)
+
+    @cython.cfunc
+    def _depth_of(self, synset: Int) -> Int:
+        """Fills the tables as synsets are met. It calls no Python, so no thread sees half of it."""
+        if self.depth[synset] == _UNKNOWN:
+            self.depth[synset] = _NOWHERE  # which also ends a cycle
+            for at in range(self.hypernym_starts[synset], self.hypernym_starts[synset + 1]):
+                above = self.hypernyms[at]
+                if (depth := self._depth_of(above) + 1) < self.depth[synset]:
+                    self.subject[synset], self.depth[synset] = self.subject[above], depth
+        return self.depth[synset]

@@ -1,0 +1,1 @@
+from unbury.core.leaders import Leaders as Leaders
