@@ -15,8 +15,8 @@ from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit
-from unbury.core.labels.explain import buried_reasons
 from unbury.core.labels.naming import Naming
+from unbury.core.labels.reasons import buried_reasons
 from unbury.core.labels.rules import LabelRules
 from unbury.core.logs.clusters import LogClusters
 from unbury.core.logs.templates import find_log

@@ -1,7 +1,7 @@
 """Picks a few hits that stand for a list's main topics."""
 
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import filterfalse, islice
 
 from unbury.results import Cluster
 
@@ -15,9 +15,12 @@ def diverse_ranks(clusters: Sequence[Cluster], distinct: Sequence[int]) -> list[
     """
     chosen: list[int] = []
     for topic in sorted(clusters, key=lambda cluster: -len(cluster.ranks))[:_MOST]:
-        choices = chain(sorted(topic.core_ranks), topic.ranks)
-        chosen += islice((rank for rank in choices if rank not in chosen), 1)
+        for rank in sorted(topic.core_ranks) + topic.ranks[:_MOST]:
+            if rank not in chosen:
+                chosen.append(rank)
+                break
     if len(chosen) < _MOST:
-        placed = {rank for topic in clusters for rank in topic.ranks}
-        chosen += sorted((rank for rank in distinct if rank not in chosen), key=placed.__contains__)
+        placed = set().union(*[topic.ranks for topic in clusters])
+        chosen += islice(filterfalse(placed.__contains__, distinct), _MOST)
+        chosen += [rank for rank in distinct[:_MOST] if rank not in chosen]
     return chosen[:_MOST]

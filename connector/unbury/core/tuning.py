@@ -173,7 +173,7 @@ class Tuning:
     subject_share: float = 0.11  # high: of all the votes, that the winner needs
     subject_support: float = 0.06  # high: of them, without its best word
     subject_margin: float = 1.6  # high: times the runner-up's
-    least_link: float = 0.5  # low: the weight from which a word is listed as a link
+    subject_link: float = 0.5  # low: the weight from which a word is listed as a link
     near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
 
     # The `lingo` method

@@ -11,7 +11,7 @@ from cython.cimports.unbury.core.buffers import (
     IntView,
 )
 
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags
 from unbury.core.text.codes import code_start
 from unbury.core.text.stop_words import listed
 from unbury.core.text.terms import Terms
@@ -77,20 +77,10 @@ class Attachments:
         denied = [span for first, last in spans if (span := self._with_negation(first, last))]
         return (denied, True) if 2 * len(denied) > len(spans) else (spans, False)
 
-    @property
-    def near_negation(self) -> Ints:
-        """The tokens that may be denied."""
-        size = len(self._form)
-        denials = [
-            t for t in range(size) if self._kind(t) & (_NEGATION | _LATE_NEGATION | _CONTRACTED)
-        ]
-        near = np.array(denials, np.intp)[:, None] + np.arange(-1, _REACH + 2)
-        return near[(near >= 0) & (near < size)]
-
-    def are_denied(self, tokens: IntView) -> Flags:
+    def is_denied(self, token: Int) -> bool:
         """In "why isn't my card here", the card is not."""
-        spans = [self._with_negation(at, at) for at in tokens]
-        return np.array([s is not None and self._word(s[1] - 1) != "my" for s in spans], bool)
+        span = self._with_negation(token, token)
+        return span is not None and self._word(span[1] - 1) != "my"
 
     def bound_terms(self) -> Flags:
         """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""

@@ -39,7 +39,7 @@ class Kinds:
         for tally in self._ballot.count(context, self._least):
             if support := self._support(tally, context.read, label):
                 name = self._repeated.get(tally.option, known.names[tally.option])
-                found.append((support, Broader(name, sure_senses(tally, tuning))))
+                found.append((support, Broader(name, [sense for _, _, sense in tally.voters])))
         if not found:
             return []
         found.sort(key=lambda option: -option[0])
@@ -78,8 +78,3 @@ class Kinds:
             return sum([weight for weight, _ in found]) + of_query
         common = [weight for weight, sense in found if not lexicon.is_proper(sense)]
         return sum(common) + of_query if max(common, default=0) >= tuning.broader_anchor else 0
-
-
-def sure_senses(tally: Tally, tuning: Tuning) -> list[Sense]:
-    """Of the voters that are fit to be shown: a poster is seldom a horse."""
-    return [sense for _, weight, sense in tally.voters if weight >= tuning.least_link]

@@ -92,7 +92,7 @@ class Naming:
             [topic.name.label for topic in result.values()],
         )
         for (number, topic), group in zip(result.items(), groups, strict=True):
-            if not np.array_equal(group.members, topic.group.members):
+            if group is not topic.group and not np.array_equal(group.members, topic.group.members):
                 group = replace(group, name=topic.name)
                 result[number] = self._named([group], [topic.choice], [0])[0]
         return result

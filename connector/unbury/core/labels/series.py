@@ -4,14 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, Int, IntView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, is_year
 
-_MOST_WORDS = 4
+_MOST_WORDS = cython.declare(Int, 4)
 _TITLE = re.compile(r"((?:[^\W\d_]+[ -])+)([0-9]{3,5})")
 
 
@@ -25,27 +27,38 @@ def numbered_series(analysed: AnalysedHits, rules: LabelRules, least: int) -> li
         [(spelt, uses)] = Counter(title[1] for title in titles.values()).most_common(1)
         for series, hits in found:
             label = (spelt if uses >= 2 else spelt.lower()) + series
-            members, (first, end) = np.array(hits), tokens.bounds[hits[0] : hits[0] + 2]
+            members, first, end = np.array(hits), tokens.bounds[hits[0]], tokens.bounds[hits[0] + 1]
             if not rules.is_banned(first, end - first):
                 groups.append(Group(members, members[:2], 0.0, Name(label, [], {label: 1.0})))
     return sorted(groups, key=lambda group: -len(group.members))
 
 
 def _titles(analysed: AnalysedHits) -> dict[str, dict[int, re.Match[str]]]:
-    """By brand and hit. A number that is a term already is left to group its own hits."""
-    terms, tokens = analysed.terms, analysed.terms.tokens
-    sizes = np.diff(tokens.bounds)
-    hits = ((sizes >= 2) & (sizes <= _MOST_WORDS) & (analysed.original >= 0)).nonzero()[0]
-    last = tokens.bounds.take(hits + 1) - 1
-    hits = hits[terms.is_number.take(last) & ~terms.content.take(last) & terms.content[last - 1]]
-    titles: dict[str, dict[int, re.Match[str]]] = defaultdict(dict)
-    for hit in hits.tolist():
+    """By brand and hit."""
+    tokens = analysed.terms.tokens
+    titles: dict[str, dict[int, re.Match[str]]] = {}
+    for hit in _ending_in_numbers(analysed):
         start, end = tokens.start[tokens.bounds[hit]], tokens.end[tokens.bounds[hit + 1] - 1]
         if (title := _TITLE.fullmatch(tokens.text, start, end)) and not is_year(title[2]):
             words = title[1].casefold().replace("-", " ").split()
             if words[-1] not in BEFORE_CODE and words[-1] not in BEFORE_COUNT:
-                titles[" ".join(words)][hit] = title
+                titles.setdefault(" ".join(words), {})[hit] = title
     return titles
+
+
+def _ending_in_numbers(analysed: AnalysedHits) -> list[int]:
+    """The hits of a few words. A number that is a term already is left to group its own hits."""
+    bounds: IntView = analysed.terms.tokens.bounds
+    original: IntView = analysed.original
+    content: ByteView = analysed.terms.content
+    is_number: ByteView = analysed.terms.is_number
+    hits = []
+    for hit in range(len(original)):
+        last = bounds[hit + 1] - 1
+        is_short = 2 <= bounds[hit + 1] - bounds[hit] <= _MOST_WORDS and original[hit] >= 0
+        if is_short and is_number[last] and not content[last] and content[last - 1]:
+            hits.append(hit)
+    return hits
 
 
 def _series(numbers: dict[int, str], least: int) -> Iterator[tuple[str, list[int]]]:

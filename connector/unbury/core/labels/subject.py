@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from unbury.core.labels.broader import Broader, sure_senses
+from unbury.core.labels.broader import Broader
 from unbury.core.labels.context import Ballot, Context
 from unbury.core.lexicon.subjects import WIDER, subjects
 from unbury.core.lexicon.wordnet import Lexicon
@@ -37,5 +37,5 @@ class Subject:
         loudest = max([weight * word.lead for word, weight, _ in winner.voters])
         if winner.total - loudest < tuning.subject_support * context.lead:
             return []
-        name, below = self._names[winner.option], sure_senses(winner, tuning)
+        name, below = self._names[winner.option](winner, tuning)
         return [Broader(each, below) for each in (name, WIDER.get(name)) if each]

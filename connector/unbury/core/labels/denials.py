@@ -1,0 +1,89 @@
+"""Finds a word of a label that some members deny and others affirm."""
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import Int, IntView
+
+from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Ints
+from unbury.core.labels.attachments import Attachments
+from unbury.core.labels.coverage import denies
+
+_SIDE = 0.1  # of a topic's hits deny a word of its label, and as many affirm it
+
+
+@cython.final
+@cython.cclass
+class Denials:
+    _attachments: Attachments
+    _least: Int
+    _bounds: IntView
+    _term: IntView
+    _df: IntView
+    _hit: IntView
+    _original: IntView
+
+    def __init__(self, analysed: AnalysedHits, attachments: Attachments, least: Int) -> None:
+        terms = analysed.terms
+        self._attachments, self._least, self._original = attachments, least, analysed.original
+        self._bounds, self._hit = terms.tokens.bounds, terms.tokens.hit
+        self._term, self._df = terms.term, terms.df
+
+    def opposite(self, members: IntView, label: str, words: list[int]) -> tuple[Ints, int] | None:
+        """Where the members that say the opposite of the label do so, and in how many tokens."""
+        for place in range(len(words) if len(members) >= 2 * self._least else 0):
+            word: Int = words[place]
+            if not self._df[word] or (denials := self._denials(members, word)) < self._least:
+                continue
+            least = max(self._least, _SIDE * len({self._original[hit] for hit in members}))
+            if denials < least:
+                continue
+            denying, affirming = self._sides(members, word)
+            if min(self._originals(denying), self._originals(affirming)) >= least:
+                other = affirming if any(map(denies, label.split())) else denying
+                # "No free shipping", if the hits go on as the label does.
+                size = min([self._agreeing(token, words[place:]) for token in other])
+                return np.array(other, np.intp), size
+        return None
+
+    @cython.cfunc
+    def _denials(self, members: IntView, word: Int) -> Int:
+        denials: Int = 0
+        for hit in members:
+            for token in range(self._bounds[hit], self._bounds[hit + 1]):
+                if self._term[token] == word and self._attachments.is_denied(token):
+                    denials += 1
+        return denials
+
+    @cython.cfunc
+    def _sides(self, members: IntView, word: Int) -> tuple[list[int], list[int]]:
+        """The word's denied uses in the hits that mostly deny it, and its others in the rest."""
+        denying, affirming = [], []
+        for hit in members:
+            denied: list[int] = []
+            affirmed: list[int] = []
+            for token in range(self._bounds[hit], self._bounds[hit + 1]):
+                if self._term[token] == word:
+                    (denied if self._attachments.is_denied(token) else affirmed).append(token)
+            if len(denied) >= len(affirmed):
+                denying += denied
+            else:
+                affirming += affirmed
+        return denying, affirming
+
+    @cython.cfunc
+    def _originals(self, tokens: list[int]) -> Int:
+        originals = set()
+        token: Int
+        for token in tokens:
+            originals.add(self._original[self._hit[token]])
+        return len(originals)
+
+    @cython.cfunc
+    def _agreeing(self, token: Int, words: list[int]) -> Int:
+        """How many of the words stand there in a row."""
+        size: Int = 0
+        most = min(len(words), len(self._term) - token)
+        while size < most and self._term[token + size] == words[size]:
+            size += 1
+        return size
