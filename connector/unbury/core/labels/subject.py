@@ -37,5 +37,6 @@ class Subject:
         loudest = max([weight * word.lead for word, weight, _ in winner.voters])
         if winner.total - loudest < tuning.subject_support * context.lead:
             return []
-        name, below = self._names[winner.option](winner, tuning)
+        name = self._names[winner.option]
+        below = [sense for _, weight, sense in winner.voters if weight >= tuning.subject_link]
         return [Broader(each, below) for each in (name, WIDER.get(name)) if each]
