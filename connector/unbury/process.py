@@ -1,9 +1,12 @@
-"""Sets up a process that is unbury's alone: a command or a worker, but never a caller's own."""
+"""Sets up a process that runs unbury: a command or a worker, but never a library's caller."""
 
+import os
 import sys
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
 _UNUSED_PARTS = ("f2py", "testing", "polynomial")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
+_REUSED_BYTES = 32 << 20  # the limit that glibc reaches by itself
 
 
 def import_numpy_lightly() -> None:
@@ -18,3 +21,13 @@ def import_numpy_lightly() -> None:
             spec.loader = LazyLoader(spec.loader)
             sys.modules[name] = vars(numpy)[part] = module = module_from_spec(spec)
             spec.loader.exec_module(module)
+
+
+def reuse_freed_memory() -> None:
+    """Dask has glibc hand back each freed array at once, and page faults then double our time."""
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ:
+        from ctypes import CDLL
+
+        if mallopt := getattr(CDLL(None), "mallopt", None):
+            mallopt(_M_MMAP_THRESHOLD, _REUSED_BYTES)
+            mallopt(_M_TRIM_THRESHOLD, 2 * _REUSED_BYTES)

@@ -104,3 +104,15 @@ def test_cron_hears_only_of_failures_and_the_other_jobs_run(site, tmp_path):
 
 def test_alerting_fails_when_no_job_has_ever_run(site):
     assert "No job" in unbury("status", "--prefix", site.index, "--max-age", "1d", code=1).stderr
+
+
+@pytest.mark.parametrize("command", ["search", "run"])
+def test_a_result_list_imports_nothing_that_it_does_not_use(site, opensearch_url, command):
+    site.create().run()  # fits the space
+    where = ["--url", opensearch_url, "--prefix", site.store.prefix, "--job", site.index]
+    script = "import sys, unbury.cli\ntry: unbury.cli.main()\nfinally: print(*sys.modules)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, command, site.index, "jaguar", *where], text=True
+    )
+    slow = {"sklearn", "nltk", "pydantic", "scipy.linalg", "scipy.special", "unittest"}
+    assert "sedan" in printed and not slow & set(printed.split())

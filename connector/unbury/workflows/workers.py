@@ -19,7 +19,7 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import addresses
-from unbury.process import import_numpy_lightly
+from unbury.process import import_numpy_lightly, reuse_freed_memory
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -104,6 +104,7 @@ class Tasks(ExitStack):
 
 def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
     gc.set_threshold(GC_THRESHOLD)
+    reuse_freed_memory()
     with opensearch_errors():
         if site not in _stores:
             store = site.open()

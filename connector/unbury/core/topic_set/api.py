@@ -75,12 +75,11 @@ class TopicSet:
         A document's path depends on that document and the set alone.
         """
         model, paths = self._model, list[tuple[str, ...]]()
-        of_leaf = [model.shown_path(owner) for owner in model.owners]
         hits = checked_hits(documents)
         with one_thread():
             for start in range(0, len(hits), _BATCH):
                 sample = Sample(hits[start : start + _BATCH], model.reader)
-                paths += map(of_leaf.__getitem__, model.leaves_in(sample).tolist())
+                paths += map(model.shown_paths.__getitem__, model.leaves_in(sample).tolist())
         return paths
 
     def update(

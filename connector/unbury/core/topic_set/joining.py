@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.csgraph import connected_components
 
-from unbury.core.arrays import Floats, Ints, indicator, with_values
+from unbury.core.arrays import Flags, Floats, Ints, indicator, with_values
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.modularity import numbered
 from unbury.core.tuning import SET_TUNING
@@ -33,7 +32,7 @@ class Leaves:
         kin = indicator(topic_of, topic_of.max() + 1)
         products, same = kin @ (kin @ self._products).T, self._same(SET_TUNING.same_topic)
         lengths = np.sqrt(products.diagonal())
-        _, chains = connected_components(csr_array(products > same * np.outer(lengths, lengths)))
+        chains = _components(products > same * np.outer(lengths, lengths))
         return _merged(products, np.ones(len(chains)), chains, same, math.inf)[topic_of]
 
     def joined_leaves(self, topic_of: Ints, most: float) -> Ints:
@@ -59,7 +58,13 @@ class Leaves:
         templates = ((shares >= tuning.template_share) * is_telling).astype(np.float32)
         common, lengths = (templates @ templates.T).toarray(), shares.sum(axis=1)
         needed = np.maximum(tuning.template_part * np.maximum.outer(lengths, lengths), 2)
-        return np.asarray(connected_components(csr_array(common >= needed))[1])
+        return _components(common >= needed)
+
+
+def _components(linked: Flags) -> Ints:
+    from scipy.sparse.csgraph import connected_components  # slow, and of no use in assigning
+
+    return np.asarray(connected_components(csr_array(linked))[1])
 
 
 def _merged(products: Floats, sizes: Floats, families: Ints, same: float, most: float) -> Ints:

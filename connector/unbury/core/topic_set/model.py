@@ -126,6 +126,11 @@ class Model:
         learnt = [owner for layer in self.layers for owner in layer.owners]
         return [*learnt, *(owner for layer in self.templates for owner in layer.owners), None]
 
+    @cached_property
+    def shown_paths(self) -> list[tuple[str, ...]]:
+        """Parallel to `owners`."""
+        return [self.shown_path(owner) for owner in self.owners]
+
     def owners_in(self, sample: Sample) -> list[str | None]:
         return [self.owners[leaf] for leaf in self.leaves_in(sample).tolist()]
 

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import bdtrc
 
 from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import similarities
@@ -95,6 +94,8 @@ class _Recency:
 
     def around(self, documents: Ints) -> tuple[float, float]:
         """The share of their neighbours that are recent, and the chance of so many."""
+        from scipy.special import bdtrc  # slow to import, and of no use in assigning
+
         vertices = np.unique(self.graph.vertex_of[documents])
         neighbours = self.edges[vertices].sum(axis=0)
         share = float(neighbours @ self.is_recent / max(neighbours.sum(), 1e-9))

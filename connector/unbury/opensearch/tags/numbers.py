@@ -20,7 +20,7 @@ _BY_VALUE = {
     *("geo_point", "geo_shape", "xy_point", "xy_shape", "point", "shape"),
     *("histogram", "aggregate_metric_double", "object", "nested", "alias"),
 }
-_MINUS_ZERO = re.compile(r"-0(?![\d.eE])")
+_MINUS_ZERO = re.compile(r"-0(?<![^:,\[\s]-0)\s*[,}\]]")  # as a value, unlike the 3-0 of a text
 
 Steps = tuple[str | int, ...]  # the keys and positions that lead to a value
 

@@ -40,6 +40,7 @@ class Lesson:
     data: bytes | None = None  # of the set, if it is yet to be stored
     sampled: dict[str, int] = field(default_factory=dict)  # documents by their finest topic
     warnings: tuple[str, ...] = ()
+    has_lost_fields: bool = False  # the set reads some that the index no longer has
 
 
 def learn_or_update(
@@ -56,7 +57,7 @@ def learn_or_update(
     total, rules = count(store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.learnt.documents < min(_FEW, total / _OUTGROWN)
     is_usable = known and known.taxonomy.topics and known.learnt.rules == rules
-    is_stale = job.relearn or is_outgrown or (known and lost_fields(known.learnt, collection))
+    is_stale = job.relearn or is_outgrown or (known and known.has_lost_fields)
     kept = known if is_usable and not is_stale else None
     steady, arrivals = _read(store, scope, total, kept.learnt.mark if kept else None)
     documents = [*{identity(hit): hit for hit in (*arrivals, *steady)}.values()]
@@ -97,12 +98,6 @@ def learn_or_update(
     )
     is_stored = known and not known.data and known.learnt.blob == learnt.blob
     return Lesson(taxonomy, learnt, None if is_stored else data, Counter(finest.values()), warnings)
-
-
-def lost_fields(learnt: Learnt, collection: Collection) -> list[str]:
-    """Those that the set reads, and the index no longer has."""
-    paths = collection.paths
-    return [path for path in learnt.fields or () if path not in paths]
 
 
 def _reshuffled(

@@ -15,7 +15,7 @@ from unbury.workflows.jobs.job import Job
 from unbury.workflows.report import Found
 from unbury.workflows.run_all.counting import choose_period
 from unbury.workflows.run_all.inheriting import with_pins
-from unbury.workflows.run_all.learning import Lesson, learn_or_update, lost_fields
+from unbury.workflows.run_all.learning import Lesson, learn_or_update
 from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.sweep import count_slices
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
@@ -65,7 +65,7 @@ def make_plan(
         nothing_written = mark.checkpoint == scope.start
         needs_no_update = job.new_only or nothing_written or as_it_is.resumes(state.sweep)
         is_same_job = mark.fingerprint == scope.fingerprint
-        if needs_no_update and is_same_job and not lost_fields(known.learnt, source.collection):
+        if needs_no_update and is_same_job and not known.has_lost_fields:
             return as_it_is
     lesson = learn_or_update(store, job, source.collection, scope, state, known, space, started)
     return Plan(scope, warned(found, *lesson.warnings), known_words, lesson, new_only=False)
@@ -92,7 +92,8 @@ def _stored_lesson(store: Store, job: Job, source: Source, state: JobState) -> L
     if not (learnt := state.learnt):
         return None
     taxonomy = load_taxonomy(store, learnt.blob, learnt.by_query)
-    lost = lost_fields(learnt, source.collection)
+    paths = source.collection.paths
+    lost = [path for path in learnt.fields or () if path not in paths]
     if not taxonomy or lost == learnt.fields:
         if job.relearn:
             return None
@@ -104,9 +105,10 @@ def _stored_lesson(store: Store, job: Job, source: Source, state: JobState) -> L
         )
     is_whole = set(learnt.blob.keys) <= store.ids(store.spaces, name=learnt.blob.name)
     if is_whole and state.assigned:
-        return Lesson(taxonomy, learnt)
+        return Lesson(taxonomy, learnt, has_lost_fields=bool(lost))
     # Only the local copy is left, or labels may have been pinned on a result list since.
     topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
     data = topic_set.to_bytes()
     learnt = structs.replace(learnt, blob=Blob.of(learnt.blob.name, data))
-    return Lesson(Taxonomy(topic_set, learnt.by_query), learnt, data, warnings=warnings)
+    taxonomy = Taxonomy(topic_set, learnt.by_query)
+    return Lesson(taxonomy, learnt, data, warnings=warnings, has_lost_fields=bool(lost))
