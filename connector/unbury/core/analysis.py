@@ -84,11 +84,14 @@ class AnalysedHits:
     @cached_property
     def known_words(self) -> float:
         """Of the uses of words that several hits hold, or else of all, the share in the space."""
-        uses, vocabulary = self.list_df * (self.list_df >= 2), self.terms.vocabulary
-        uses = uses if uses.any() else self.list_df
-        if vocabulary is bare(vocabulary.language) or not uses.any():
+        if (vocabulary := self.terms.vocabulary) is bare(vocabulary.language):
             return 1.0
-        return float(uses[self.terms.row < vocabulary.first_stop].sum() / uses.sum())
+        uses = self.list_df * (self.list_df >= 2)
+        totals = (uses if np.count_nonzero(uses) else self.list_df).cumsum()
+        if not len(totals) or not totals[-1]:
+            return 1.0
+        known = self.terms.row.searchsorted(vocabulary.first_stop)
+        return float(totals[known - 1] / totals[-1]) if known else 0.0
 
 
 def analyse_hits(

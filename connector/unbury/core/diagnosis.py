@@ -29,7 +29,8 @@ def diagnose(
 
 
 def _no_text(analysed: AnalysedHits, hits: Sequence[Hit]) -> str | None:
-    empty = int(np.count_nonzero(np.diff(analysed.terms.tokens.bounds) == 0))
+    bounds = analysed.terms.tokens.bounds
+    empty = np.count_nonzero(bounds[1:] == bounds[:-1])
     if 2 * empty <= len(hits) or analysed.embeddings is not None:
         return None
     names = ", ".join(field_names([source_of(hit) for hit in hits[:100]])[:20]) or "none"

@@ -8,7 +8,7 @@ import numpy as np
 
 from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
-from unbury.core.text.mail import without_mail_parts
+from unbury.core.text.mail import may_hold_mail, without_mail_parts
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.typesetting import without_typesetting
 from unbury.errors import InputError
@@ -49,7 +49,7 @@ def checked_hits(hits: Iterable[Hit] | Hit) -> list[Hit]:
 
 def ids_of(hits: Sequence[Hit]) -> list[str]:
     """A hit without an ID goes by its rank."""
-    ids = (hit.get("id") if hit.get("_id") is None else hit["_id"] for hit in hits)
+    ids = [hit.get("id") if (name := hit.get("_id")) is None else name for hit in hits]
     return [str(rank if name is None else name) for rank, name in enumerate(ids, 1)]
 
 
@@ -72,9 +72,10 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
     columns = columns or [[""] * len(sources)]
     texts = list(map(BREAK.join, zip(*columns, strict=True)))
     limit = MAX_DOCUMENT_CHARS + len(columns) - 1
-    if sum(map(len, texts)) > MAX_LIST_CHARS:
+    sizes = list(map(len, texts))
+    if sum(sizes) > MAX_LIST_CHARS:
         limit = min(limit, MAX_LIST_CHARS // len(texts))
-    truncated = sum(len(text) > limit for text in texts)
+    truncated = sum(size > limit for size in sizes) if max(sizes, default=0) > limit else 0
     titles = list(map(len, columns[0])) if paths and is_title(paths[0]) else [0] * len(texts)
     return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated, paths)
 
@@ -84,21 +85,23 @@ def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
     found = [source.get(path, "") for source in sources] if flat else [None] * len(sources)
     column = [
         value
-        if type(value) is str
-        and len(value) <= MAX_DOCUMENT_CHARS
-        and "<" not in value
-        and ">" not in value
-        and "&" not in value
+        if type(value) is str and "<" not in value and ">" not in value and "&" not in value
         else _plain([value] if type(value) is str else values(source, path))
         for source, value in zip(sources, found, strict=True)
     ]
-    return [_cleaned(text) for text in column]
+    if max(map(len, column), default=0) <= MAX_DOCUMENT_CHARS:
+        return _cleaned(column)
+    # A long text stays too long, so that it counts as truncated.
+    starts = _cleaned([text[:MAX_DOCUMENT_CHARS] for text in column])
+    return [
+        start.ljust(MAX_DOCUMENT_CHARS + 1, BREAK) if len(text) > MAX_DOCUMENT_CHARS else start
+        for start, text in zip(starts, column, strict=True)
+    ]
 
 
-def _cleaned(text: str) -> str:
-    if len(text) > MAX_DOCUMENT_CHARS:  # it stays too long, so that it counts as truncated
-        return _cleaned(text[:MAX_DOCUMENT_CHARS]).ljust(MAX_DOCUMENT_CHARS + 1, BREAK)
-    return without_mail_parts(without_typesetting(text))
+def _cleaned(texts: list[str]) -> list[str]:
+    texts = [t if t.isascii() and "\n" not in t else without_typesetting(t) for t in texts]
+    return list(map(without_mail_parts, texts)) if may_hold_mail("".join(texts)) else texts
 
 
 def _plain(parts: list[str]) -> str:

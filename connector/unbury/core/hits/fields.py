@@ -16,6 +16,7 @@ _NAMED |= {"event", "course", "project", "track", "song", "album", "game", "app"
 _BYLINES = {"author", "creator", "user", "owner", "sender", "from", "to", "customer", "person"}
 _BYLINES |= {"brand", "manufacturer", "vendor", "seller", "publisher", "category", "site"}
 _BESIDE_SOURCE = ("fields", "highlight")  # whole values are better than fragments
+_TEXT = (str, list)
 _METADATA = {"metadata", "meta"}
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_PROSE = {"id", "uuid", "guid", "sku", "url", "uri", "href", "link", "permalink", "email"}
@@ -74,8 +75,11 @@ def find(node: object, path: str, depth: int = 0) -> Iterator[object]:
 
 def values(source: Hit, path: str) -> list[str]:
     """Every string at or below a path. Numbers, booleans and nulls are not text."""
-    found = (leaf for node in find(source, path) for _, leaf in _leaves(node))
-    return [leaf for leaf in found if isinstance(leaf, str)]
+    found = []
+    for node in find(source, path):
+        leaves = [node] if isinstance(node, str) else [leaf for _, leaf in _leaves(node)]
+        found += [leaf for leaf in leaves if isinstance(leaf, str)]
+    return found
 
 
 def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[str]:
@@ -100,7 +104,12 @@ def main_fields(paths: Collection[str]) -> list[str]:
 
 def title_first(paths: Iterable[str]) -> list[str]:
     """In their order, but for the likeliest title, which is first, and bylines, which are last."""
-    paths = sorted(paths, key=lambda path: not _BYLINES.isdisjoint(_name_words(path)))
+    return list(_title_first(tuple(paths)))
+
+
+@lru_cache(256)
+def _title_first(given: tuple[str, ...]) -> list[str]:
+    paths = sorted(given, key=lambda path: not _BYLINES.isdisjoint(_name_words(path)))
     titles = [path for path in paths if is_title(path)]
     best = min(titles, key=lambda p: (_TITLES.index(_name_words(p)[-1]), len(p)), default=None)
     return sorted(paths, key=lambda path: path != best)
@@ -117,12 +126,12 @@ def _checked(fields: Any) -> list[str]:
 
 def _have_title_and_text(sources: Sequence[Hit]) -> bool:
     """Most have `text`, or there is nothing else to read."""
-    with_text = sum(
-        isinstance(text := source.get("text"), str | list) and bool(text) for source in sources
-    )
+    texts = [source.get("text") for source in sources]
+    with_text = len([text for text in texts if isinstance(text, _TEXT) and text])
     return 2 * with_text > len(sources) or set().union(*sources) <= {"id", "score", "title", "text"}
 
 
+@lru_cache(1024)
 def is_title(path: str) -> bool:
     """`article.title` and `product_name` are titles, but not `author.name` or `file_name`."""
     *owners, last = _name_words(path) or [""]

@@ -37,10 +37,11 @@ _VARIABLE = re.compile(
 CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
+_BEFORE_VALUE = "='\"[<("
 _LONGEST = 2000  # characters that are read
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes thrice as long to make
 class Piece:
     word: str  # as in a shape
     start: int
@@ -51,26 +52,29 @@ class Piece:
 class Line:
     text: str
     pieces: list[Piece]
-
-    @property
-    def shape(self) -> Shape:
-        return collapsed([piece.word for piece in self.pieces])
+    shape: Shape
 
     def codes(self) -> dict[tuple[str, int], str]:
         """What may be a code, by the word before it and by how often that word came before."""
         found: dict[tuple[str, int], str] = {}
         word = ""
-        for piece, after in zip(self.pieces, [*self.pieces[1:], None], strict=True):
-            value = self.text[piece.start : piece.end]
+        for at, piece in enumerate(self.pieces):
             if piece.word != VARIABLE:
-                word = piece.word.removeprefix(VALUE)
+                word = piece.word
                 continue
-            unit = self.text[after.start : after.end].lower() if after else ""
-            is_measure = unit in UNITS or (self.text.startswith(":", piece.end) and unit.isdigit())
-            if CODE.fullmatch(value) and not is_measure and (word or not NUMBER.fullmatch(value)):
+            value, word = self.text[piece.start : piece.end], word.removeprefix(VALUE)
+            is_code = (word or not NUMBER.fullmatch(value)) and CODE.fullmatch(value)
+            if is_code and not self._is_measure(at):
                 found[word, sum(before == word for before, _ in found)] = value
             word = "HTTP" if value.startswith("HTTP/") else ""
         return found
+
+    def _is_measure(self, at: int) -> bool:
+        if at + 1 == len(self.pieces):
+            return False
+        piece, after = self.pieces[at : at + 2]
+        unit = self.text[after.start : after.end].lower()
+        return unit in UNITS or (self.text.startswith(":", piece.end) and unit.isdigit())
 
 
 def read_lines(texts: Iterable[str]) -> list[Line]:
@@ -84,27 +88,41 @@ def _read_line(text: str) -> Line:
         text = " ".join([part for part in parts if " " in part.strip()] or parts)
     text = _COLOUR.sub("", without_frames(text))
     pieces: list[Piece] = []
+    word = ""
     for found in _CHUNK.finditer(text):
-        word, (start, end) = _fixed(found[0]), found.span()
-        last = pieces[-1].word if pieces else ""
-        if text.startswith(" [", end) and text.endswith(" - ", 0, start) and last == VARIABLE:
-            word = VARIABLE  # the user in an access log
+        follows_variable, word, (start, end) = word == VARIABLE, _fixed(found[0]), found.span()
         if word == VARIABLE:
-            for back in range(len(pieces) - 1, max(len(pieces) - 3, -1), -1):
-                if pieces[back].word.lower() not in WORDS["calendar"]:
-                    break
-                pieces[back] = Piece(VARIABLE, pieces[back].start, pieces[back].end)
-        elif last == VARIABLE and _belongs_to_number(word.lower()) and text[end : end + 1] != "=":
+            if not follows_variable:
+                _join_date(pieces)
+        elif follows_variable and _belongs_to_variable(text, start, end):
             word = VARIABLE
-        elif _stands_as_value(text, start, end) and not _is_outcome(text, pieces, start):
+        elif (
+            text[start - 1] in _BEFORE_VALUE
+            and _stands_as_value(text, start, end)
+            and not _is_outcome(text, pieces, start)
+        ):
             word = VALUE + word
         pieces.append(Piece(word, start, end))
-    return Line(text, pieces)
+    return Line(text, pieces, collapsed([piece.word for piece in pieces]))
+
+
+def _join_date(pieces: list[Piece]) -> None:
+    """The names of a day and a month before a variable are variables too."""
+    for piece in pieces[:-3:-1]:
+        if piece.word.lower() not in WORDS["calendar"]:
+            break
+        piece.word = VARIABLE
+
+
+def rough_shape(line: str) -> Shape:
+    """By each word's own looks, whatever stands around it."""
+    return collapsed([*map(_fixed, _CHUNK.findall(line))])
 
 
 def without_frames(text: str) -> str:
     """The start of a text, without the indented lines of a stack trace."""
-    return (_FRAME.sub("", text) if "\n\t" in text or "\n  " in text else text)[:_LONGEST]
+    has_frames = "\n" in text and ("\n\t" in text or "\n  " in text)
+    return (_FRAME.sub("", text) if has_frames else text)[:_LONGEST]
 
 
 def collapsed(words: list[str]) -> Shape:
@@ -128,8 +146,12 @@ def _fixed(chunk: str) -> str:
     return VARIABLE if is_variable else chunk
 
 
-def _belongs_to_number(word: str) -> bool:
-    return (word in UNITS and len(word) <= 3) or word in WORDS["calendar"]
+def _belongs_to_variable(text: str, start: int, end: int) -> bool:
+    """As its unit or its month does, or the user in an access log."""
+    word = text[start:end].lower()
+    if (word in UNITS and len(word) <= 3) or word in WORDS["calendar"]:
+        return text[end : end + 1] != "="
+    return text.startswith(" [", end) and text.endswith(" - ", 0, start)
 
 
 def _is_outcome(text: str, before: list[Piece], start: int) -> bool:

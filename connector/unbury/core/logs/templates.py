@@ -1,13 +1,13 @@
 """Sorts log lines into templates, and each template's lines by their code."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import islice
 from typing import Self
 
+from unbury.core.logs.glance import have_twins, start_alike
 from unbury.core.logs.lines import (
     VARIABLE,
     WORDS,
@@ -15,21 +15,18 @@ from unbury.core.logs.lines import (
     Shape,
     is_trouble,
     read_lines,
-    without_frames,
 )
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
 from unbury.core.text.stop_words import stop_words
 
-_GLANCED, _GLANCED_CHARS = 48, 300  # texts, and of each
+_GLANCED = 48  # texts
 _PROBED = 400  # texts that decide whether all are a log
-_ALIKE_STARTS = 0.2  # of the texts glanced at
 _PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
 _STOP_SHARE = 0.3  # of a sentence's words
 _SHORT, _WORDS_A_VARIABLE = 20, 12  # more words in a copied error, or to a variable, suggest prose
 _NUMBERED_WORD = re.compile(r"[^\W\d_]+\d\d?")  # such as html5
-_WORD = re.compile(r"\b[^\W\d]{2,}+\b")
 _MOST_UNNAMED_CODES = 5  # in a place that no word marks as a code's
 
 
@@ -56,15 +53,17 @@ class Template:
 class Log:
     lines: list[Line]
     places: Collection[str]  # of words that are variables
+    starts: Collection[Shape] | None = None  # the words before them; a stored place has none
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
         lines = read_lines(texts)
-        return cls(lines, learn_places(line.shape for line in lines))
+        places = learn_places(line.shape for line in lines)
+        return cls(lines, places, {*places.values()})
 
     @cached_property
     def shapes(self) -> list[Shape]:
-        general = cache(lambda shape: generalised(shape, self.places))
+        general = cache(lambda shape: generalised(shape, self.places, self.starts))
         return [general(line.shape) for line in self.lines]
 
     @cached_property
@@ -127,25 +126,15 @@ def _codes_among(word: str, values: list[str]) -> set[str]:
 
 def find_log(texts: Sequence[str]) -> Log | None:
     """None unless a program seems to have printed much of them, from a few statements."""
-    if not _start_alike(texts[:: len(texts) // _GLANCED + 1]):
+    if not start_alike(texts[:: len(texts) // _GLANCED + 1]):
         return None
-    probe = Log.of(texts[:: len(texts) // _PROBED + 1])
+    if not have_twins(probed := texts[:: len(texts) // _PROBED + 1]):
+        return None
+    probe = Log.of(probed)
     printed = (lines for shape, lines in probe.members.items() if _is_printed(probe, shape, lines))
     if sum(map(len, printed)) <= _PRINTED * sum(map(len, probe.members.values())):
         return None
     return probe if len(probe.lines) == len(texts) else Log.of(texts)
-
-
-def _start_alike(texts: Sequence[str]) -> bool:
-    """A quick look, which is all that prose has to pay for."""
-    starts = Counter[tuple[object, ...]]()
-    for text, copies in Counter(texts).items():
-        line = without_frames(text)
-        words = [word[0] for word in islice(_WORD.finditer(line, 0, _GLANCED_CHARS), 3)]
-        starts[line.count(" "), *(words[1:] or words)] += (
-            copies if len(line) <= _GLANCED_CHARS else 1
-        )
-    return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
 
 
 def _is_prose(shape: Shape) -> bool:

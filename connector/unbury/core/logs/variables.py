@@ -17,48 +17,63 @@ def key_of(*words: object) -> str:
     return blake2b(ascii(words).encode(), digest_size=8).hexdigest()
 
 
-def learn_places(shapes: Iterable[Shape]) -> set[str]:
-    """The places that hold a variable, each known by all the words before it and some after."""
-    places: set[str] = set()
+def learn_places(shapes: Iterable[Shape]) -> dict[str, Shape]:
+    """The places that hold a variable, each known by all the words before it and some after.
+
+    Gives each one's key, with the words before it.
+    """
+    places: dict[str, Shape] = {}
+    starts: set[Shape] = set()
     families: list[tuple[Shape, set[Shape]]] = [((), set(shapes))]
     while families:
         start, rests = families.pop()
-        seen: dict[Shape, set[str]] = defaultdict(set)
-        least: dict[Shape, int] = {}
-        for rest in filter(None, rests):
-            for after, needed in _contexts(start, rest):
-                seen[after].add(rest[0])
-                least[after] = min(needed, least.get(after, needed))
-        for after, words in seen.items():
-            # Where a number or an ID has stood, one name is proof enough.
-            if len(words) + (VARIABLE in words and least[after] == _AS_NAME) >= least[after]:
-                places.add(key_of(start, after))
+        for after in _variable_contexts(start, rests):
+            places[key_of(start, after)] = start
+            starts.add(start)
         following: dict[Shape, set[Shape]] = defaultdict(set)
+        stayed = set()
         for rest in filter(None, rests):
-            following[_extended(start, rest, places)].add(rest[1:])
+            extended = _extended(start, rest, places if start in starts else ())
+            following[extended].add(rest[1:])
+            if extended != start:
+                stayed.add(rest)
         # A run of variables leaves the start as it was, so its lines rejoin the others there.
         if again := following.pop(start, None):
-            stayed = {rest for rest in rests if rest and _extended(start, rest, places) != start}
             families.append((start, stayed | again))
         else:
             families += [family for family in following.items() if len(family[1]) > 1]
     return places
 
 
-def generalised(shape: Shape, places: Collection[str]) -> Shape:
-    """With the variables that these places hold."""
+def _variable_contexts(start: Shape, rests: set[Shape]) -> Iterator[Shape]:
+    """What follows the next word in the lines with this start, where that word varies enough."""
+    if len({rest[0] for rest in rests if rest}) < _AS_NAME - 1:
+        return
+    seen: dict[Shape, set[str]] = defaultdict(set)
+    least: dict[Shape, int] = {}
+    for rest in filter(None, rests):
+        for after, needed in _contexts(start, rest):
+            seen[after].add(rest[0])
+            least[after] = min(needed, least.get(after, needed))
+    for after, words in seen.items():
+        # Where a number or an ID has stood, one name is proof enough.
+        if len(words) + (VARIABLE in words and least[after] == _AS_NAME) >= least[after]:
+            yield after
+
+
+def generalised(shape: Shape, places: Collection[str], starts: Collection[Shape] | None) -> Shape:
+    """With the variables that these places hold. Their `starts`, if known, spare making keys."""
     start: Shape = ()
     for at in range(len(shape) if places else 0):
-        start = _extended(start, shape[at:], places)
+        start = _extended(start, shape[at:], places if starts is None or start in starts else ())
     return start if places else shape
 
 
 def _extended(start: Shape, rest: Shape, places: Collection[str]) -> Shape:
     word = rest[0]
-    if word != VARIABLE and any(
-        key_of(start, after) in places for after, _ in _contexts(start, rest)
-    ):
-        word = VARIABLE
+    if places and word != VARIABLE:
+        keys = (key_of(start, after) for after, _ in _contexts(start, rest))
+        word = VARIABLE if any(key in places for key in keys) else word
     return start if word == VARIABLE and start[-1:] == (VARIABLE,) else (*start, word)
 
 

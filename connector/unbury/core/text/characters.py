@@ -34,7 +34,7 @@ _PUNCTUATION = {
 }
 _INVISIBLE = "\xad\u200c\u200d"
 _DROPPED = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640{_INVISIBLE}]")
-_UNDECOMPOSED = str.maketrans("ıøłđ", "iold")
+_UNDECOMPOSED = {"ı": "i", "ø": "o", "ł": "l", "đ": "d"}
 
 # Filled as characters are met, since all of Unicode would take a second.
 CAPITALS = np.zeros(sys.maxunicode + 1, bool)
@@ -42,13 +42,23 @@ _FOLDED = cython.declare(CodeBuffer, np.zeros(sys.maxunicode + 1, np.uint32))
 _KINDS = cython.declare(ByteBuffer, np.zeros(sys.maxunicode + 1, np.uint8))
 
 
+@cython.annotation_typing(False)  # or it would refuse subclasses of str
 def fold(word: str) -> str:
     """The one spelling of a word that ignores case, accents and width."""
     if word.isascii():
         return word.lower()
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold())
     letters = _DROPPED.sub("", parts.replace("и\u0306", "й"))  # й is a letter of its own
-    return unicodedata.normalize("NFC", letters).translate(_UNDECOMPOSED)
+    letters = unicodedata.normalize("NFC", letters)
+    for letter, plain in _UNDECOMPOSED.items():
+        letters = letters.replace(letter, plain)
+    return letters
+
+
+def fold_all(words: list[str]) -> list[str]:
+    """Of words without line breaks. Folding many at once is much faster."""
+    others = iter(fold("\n".join([word for word in words if not word.isascii()])).split("\n"))
+    return [word.lower() if word.isascii() else next(others) for word in words]
 
 
 def code_points(text: str) -> Codes:

@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """Finds equal keys with a hash table, and makes the keys of passages and of bags of words."""
 
 import os
@@ -33,7 +34,7 @@ class KeyTable:
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
-        self._slots = np.zeros(max(1 << (2 * len(keys)).bit_length(), _LEAST_SLOTS), np.int32)
+        self._slots = np.zeros(max(1 << (3 * len(keys) // 2).bit_length(), _LEAST_SLOTS), np.int32)
         self._first = np.empty(len(keys), np.intp)
         first: IntBuffer = self._first
         with cython.nogil:
@@ -47,10 +48,6 @@ class KeyTable:
     def first(self) -> Ints:
         """For each of its own keys."""
         return self._first
-
-    def position(self, key: Key, missing: Int = -1) -> int:
-        held = self._slots[self._slot(key)]
-        return held - 1 if held else missing
 
     def positions(self, keys: KeyView, missing: Int = -1) -> Ints:
         found = np.empty(len(keys), np.intp)

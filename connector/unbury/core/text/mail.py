@@ -21,6 +21,7 @@ _GREETING = re.compile(
     r"|liebe[rs]?|bonjour|hola)(?: [\w.]+){0,3} ?[,!:]?",
     re.IGNORECASE,
 )
+_GREETING_INITIALS = "bdghlsBDGHLS"
 _SIGN_OFF = re.compile(
     rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE
 )
@@ -32,37 +33,58 @@ _FOOTER = re.compile(
     r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely))",
     re.IGNORECASE,
 )
+_FOOTER_INITIALS = "cgstvCGSTV"
 _NAME = re.compile(r"(?:[^\W\d_][\w'.-]* ){1,3}[^\W\d_][\w'-]+(?: ?[|,].*)?")
 _CONTACT = re.compile(r"@|\||www\.|\+?\d[\d ()/-]{7,}\d|\b(?:Ltd|Inc|GmbH|LLC)\b")
 _RUN_IN = re.compile(  # a mail whose line breaks were lost
     r"(?<=[.!?] )(?:(?:Kind|Best|Warm) [rR]egards|Regards|(?:Yours s|S)incerely), (?=[A-Z]).{,400}$"
     r"|(?<= )On [^\n]{5,120} wrote: >.*"
 )
-# Text with neither of these is spared a closer look. Each starts with a character, for speed.
+# Text with none of these is spared a closer look. Each starts with a character, for speed.
 _QUOTE_CUE = re.compile(r":(?: *\n|(?<=From:)|(?<=Von:)|(?<=De :))")
-_END_CUE = re.compile(
-    rf"\n *(?:--|(?i:(?:{_THANKS}) *(?:[\n,.!]|$)|sent from|get outlook|von meinem|confidential"
-    r"|this (?:e-?mail|message))|(?<!\w\n)[^\W\d_a-z]\S* [^\W\d_a-z][^\n]{,80}[\n|])"
+_NAME_CUE = re.compile(r"\n *+(?<!\w\n)[^\W\d_a-z]\S*+ [^\W\d_a-z][^\n]{,80}[\n|]")
+_END_CUE = re.compile(  # in lower case, as ignoring case is slow
+    rf"\n *+(?:--|(?:{_THANKS}) *(?:[\n,.!]|$)|sent from|get outlook|von meinem|confidential"
+    r"|this (?:e-?mail|message))"
 )
 _END = 1500  # characters that a signature and a disclaimer may take
 _SIGNATURE_LINES, _SIGNATURE_WORDS = 12, 12  # the most that one has, and on one of its lines
 _LONGEST_CUE = 200  # characters of a line
 
 
+def may_hold_mail(text: str) -> bool:
+    """A quick look, which may be taken at many texts joined."""
+    return "\n" in text or BREAK in text or _may_run_in(text)
+
+
 def without_mail_parts(text: str) -> str:
     """Other text stays as it is, and so does a mail that would be left empty."""
     if "\n" not in text and BREAK not in text:
-        has_cue = "egards, " in text or "incerely, " in text or "wrote: >" in text
-        return _RUN_IN.sub("", text) if has_cue else text
+        return _RUN_IN.sub("", text) if _may_run_in(text) else text
     lined = text.replace(BREAK, "\n").replace("\r", "")
-    if not (_QUOTE_CUE.search(lined) or "\n>" in lined or _END_CUE.search(lined[-_END:])):
+    if not _has_cue(lined):
         return text
-    lines = [line.strip() for line in lined.split("\n")]
+    lines = [*map(str.strip, lined.split("\n"))]
     kept = _without_signature(_without_quotes(lines))
     if len(kept) == len(lines):
         return text
-    said = [line for line in kept if line and not _GREETING.fullmatch(line)]
+    said = [
+        line
+        for line in kept
+        if line and not (line[0] in _GREETING_INITIALS and _GREETING.fullmatch(line))
+    ]
     return (BREAK if BREAK in text else "\n").join(said) if said else text
+
+
+def _may_run_in(text: str) -> bool:
+    has_sign_off = "," in text and ("egards," in text or "incerely," in text)
+    return has_sign_off or (">" in text and "wrote: >" in text)
+
+
+def _has_cue(text: str) -> bool:
+    end = text[-_END:]
+    is_signed = _NAME_CUE.search(end) or _END_CUE.search(end.lower())
+    return bool(is_signed or _QUOTE_CUE.search(text) or "\n>" in text)
 
 
 def _without_quotes(lines: list[str]) -> list[str]:
@@ -82,7 +104,7 @@ def _without_quotes(lines: list[str]) -> list[str]:
         if is_earlier and any(each and not _HEADER.match(each) for each in lines[:number][-20:]):
             return lines[:number]
     # Markdown quotes in the same way, but does not greet or sign.
-    own = [line for line in lines if line[:1] != ">"]
+    own = [line for line in lines if not line or line[0] != ">"]
     if len(own) < len(lines) and (
         _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, filter(None, own)))
     ):
@@ -92,7 +114,7 @@ def _without_quotes(lines: list[str]) -> list[str]:
 
 def _without_signature(lines: list[str]) -> list[str]:
     filled = [*compress(count(), lines)]
-    last = filled[1:][-2 * _SIGNATURE_LINES :]
+    last = [n for n in filled[1:][-2 * _SIGNATURE_LINES :] if lines[n][0] in _FOOTER_INITIALS]
     if end := next(compress(last, map(_FOOTER.match, map(lines.__getitem__, last))), 0):
         lines, filled = lines[:end], filled[: filled.index(end)]
     is_greeted = bool(filled and _GREETING.fullmatch(lines[filled[0]]))

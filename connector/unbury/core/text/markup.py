@@ -35,7 +35,7 @@ _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 
 def without_markup(value: str) -> str:
     """The text of a value that may be HTML, escaped HTML or plain."""
-    text = _unescaped(_without_tags(value))
+    text = _unescaped(_without_tags(value) if ">" in value or "<" in value else value)
     return _without_tags(text) if "lt;" in value and "</code>" not in value else text
 
 
@@ -45,7 +45,7 @@ def without_emphasis(title: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    if "&" not in text:
+    if "&" not in text or ";" not in text:
         return text
     return _ENTITY.sub(lambda entity: html.unescape("&" + (entity[1] or "amp;")), text)
 

@@ -1,11 +1,10 @@
-"""The loops over all tokens that parting compounds takes."""
+"""Makes several tokens of each one that is a compound."""
 
-from collections import Counter
 from dataclasses import replace
 
-import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
     ByteView,
     Int,
     IntBuffer,
@@ -15,48 +14,10 @@ from cython.cimports.unbury.core.buffers import (
 
 from unbury.core.arrays import Ints
 from unbury.core.text.keys import KeyTable
-from unbury.core.text.tokens import Tokens, word_key, word_keys
+from unbury.core.text.tokens import Tokens, word_key
 
 Cuts = dict[int, list[int]]  # a word's key -> where in it its further parts start
 TokenCuts = dict[int, list[int]]  # the same by token
-
-_NEAR = cython.declare(Int, 2)  # tokens, as in "timeout of connection"
-
-
-def neighbours(tokens: Tokens, words: list[str]) -> Counter[tuple[str, str]]:
-    """How often one of these folded words closely follows another, in one phrase."""
-    word: IntView = KeyTable(word_keys(words)).positions(tokens.key)
-    joined: ByteView = tokens.joined
-    pairs = []
-    for token in range(len(word)):
-        before = token
-        while word[token] >= 0 and joined[before] and token - before < _NEAR:
-            before -= 1
-            if word[before] >= 0:
-                pairs.append((words[word[before]], words[word[token]]))
-    return Counter(pairs)
-
-
-def untagged_uses(tokens: Tokens, keys: list[int]) -> dict[int, int]:
-    """How often each of these words stands as no hashtag."""
-    word: IntView = KeyTable(np.array(keys, np.uint64)).positions(tokens.key)
-    hashtags: IntView = tokens.hashtags
-    uses = np.zeros(len(keys), np.intp)
-    count: IntBuffer = uses
-    for number in word:
-        if number >= 0:
-            count[number] += 1
-    for token in hashtags:
-        if word[token] >= 0:
-            count[word[token]] -= 1
-    return dict(zip(keys, uses.tolist(), strict=True))
-
-
-def in_short_texts(tokens: Tokens, at: IntView, most: Int) -> list[int]:
-    """Those of these tokens whose text has at most so many."""
-    bounds: IntView = tokens.bounds
-    hit: IntView = tokens.hit
-    return [token for token in at if bounds[hit[token] + 1] - bounds[hit[token]] <= most]
 
 
 def everywhere(tokens: Tokens, cuts: Cuts) -> TokenCuts:
@@ -77,6 +38,8 @@ def parted(tokens: Tokens, cuts: TokenCuts) -> Tokens:
     start: IntBuffer = result.start
     end: IntBuffer = result.end
     key: KeyBuffer = result.key
+    token: Int
+    cut: Int
     for token, places in cuts.items():
         part: Int = first[token]
         for cut in places:
@@ -105,8 +68,9 @@ def _first_parts(tokens: Int, cuts: TokenCuts) -> Ints:
     """The new number of each token's first part, and then the number of all parts."""
     firsts = np.zeros(tokens + 1, np.intp)
     first: IntBuffer = firsts
-    for cut, places in cuts.items():
-        first[cut + 1] = len(places)
+    token: Int
+    for token, places in cuts.items():
+        first[token + 1] = len(places)
     for token in range(tokens):
         first[token + 1] += first[token] + 1
     return firsts
@@ -118,21 +82,25 @@ def _spread(tokens: Tokens, firsts: Ints) -> Tokens:
     owners = np.empty(first[-1], np.intp)
     owner: IntBuffer = owners
     further = []
+    part: Int
     for token in range(len(first) - 1):
         owner[first[token]] = token
         for part in range(first[token] + 1, first[token + 1]):
             owner[part] = token
             further.append(part)
-    joined, capital = tokens.joined.take(owners), tokens.capital.take(owners)
-    joined[further], capital[further] = True, False
+    joins, capitals = tokens.joined.take(owners), tokens.capital.take(owners)
+    joined: ByteBuffer = joins
+    capital: ByteBuffer = capitals
+    for part in further:
+        joined[part], capital[part] = True, False
     return replace(
         tokens,
         key=tokens.key.take(owners),
         start=tokens.start.take(owners),
         end=tokens.end.take(owners),
         hit=tokens.hit.take(owners),
-        joined=joined,
-        capital=capital,
+        joined=joins,
+        capital=capitals,
         script=tokens.script.take(owners),
         bounds=firsts.take(tokens.bounds),
         humped=tokens.humped[:0],

@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """Counts over the tokens of each text. `bounds` are as in `Tokens`."""
 
 import cython

@@ -20,9 +20,9 @@ from unbury.core.text.numbers import find_codes
 from unbury.core.text.parting import Cuts
 from unbury.core.text.rows import find_rows
 from unbury.core.text.tallies import document_frequency, uses_in_each
-from unbury.core.text.tokens import Tokens
+from unbury.core.text.tokens import Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
-from unbury.core.text.words import as_in_hits, find_words, tokenize_in
+from unbury.core.text.words import find_words, phrase_words
 from unbury.core.tuning import TUNING, Tuning
 
 
@@ -35,10 +35,13 @@ class Forms:
     term: Ints
     of_token: Ints
 
-    def term_of(self, key: int) -> int:
-        """-1 for a word that no hit holds."""
-        at = bisect_left(self.keys.data, key)
-        return self.term.item(at) if at < len(self.keys) and self.keys.item(at) == key else -1
+    def term_of(self, word: str, folded: str) -> int:
+        """-1 for one that no hit holds. In capitals it is an acronym, if the hits have that."""
+        for spelling in (word, folded) if word[0].isupper() else (folded,):
+            at = bisect_left(self.keys.data, key := word_key(spelling))
+            if at < len(self.keys) and self.keys.item(at) == key:
+                return int(self.term.item(at))
+        return -1
 
 
 @dataclass(frozen=True)
@@ -93,30 +96,26 @@ class Terms:
         """A function of each of these terms' words. The vocabulary keeps it for those it knows."""
         table, filled = self.vocabulary.column(function, kind)
         entries = self.entry.take(terms)
-        lacking = (~filled.take(entries)).nonzero()[0]
-        values, entries = table.take(entries), entries.take(lacking)
-        words = map(self.words.__getitem__, terms.take(lacking).tolist())
-        table[entries] = values[lacking] = np.fromiter(map(function, words), kind, len(lacking))
-        filled[entries] = entries > 0
+        values, lacking = table.take(entries), (~filled.take(entries)).nonzero()[0]
+        if len(lacking):
+            words = map(self.words.__getitem__, terms.take(lacking).tolist())
+            values[lacking] = found = np.fromiter(map(function, words), kind, len(lacking))
+            if np.count_nonzero(entries := entries.take(lacking)):
+                table[entries], filled[entries] = found, entries > 0
         return values
 
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
         """The terms of each phrase's words, with -1 for a word that no hit holds."""
-        found: list[list[int]] = [[] for _ in phrases]
         if not any(phrases) or not self.words:
-            return found
-        tokens = tokenize_in([normalize("NFC", phrase) for phrase in phrases], self.language)
-        tokens = as_in_hits(tokens, self.cuts, lambda key: self.forms.term_of(key) >= 0)
-        terms = [*map(self.forms.term_of, tokens.key.tolist())]
-        if other_forms := [token for token, term in enumerate(terms) if term < 0]:
-            roots = stems_of(tokens.slices(tokens.text, other_forms), self.language)
+            return [[] for _ in phrases]
+        read = phrase_words([normalize("NFC", p) for p in phrases], self.language, self.cuts)
+        terms = {word: self.forms.term_of(*word) for words in read for word in words}
+        if other_forms := [word for word, term in terms.items() if term < 0]:
+            roots = stems_of([word for word, _ in other_forms], self.language)
             if self.language == "hebrew":
                 roots = without_prefixes(roots, {*self.stems_from(0)}, alone=True)
-            for token, term in zip(other_forms, self.with_stems(roots).tolist(), strict=True):
-                terms[token] = term
-        for phrase, term in zip(tokens.hit.tolist(), terms, strict=True):
-            found[phrase].append(term)
-        return found
+            terms.update(zip(other_forms, self.with_stems(roots).tolist(), strict=True))
+        return [[terms[word] for word in words] for words in read]
 
     def without(self, words: Sequence[str]) -> Self:
         """With these as further stop words."""

@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """Cuts many texts into words at once, in compiled loops over their characters."""
 
 import re
@@ -22,7 +23,7 @@ from cython.cimports.unbury.core.buffers import (
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import characters
-from unbury.core.text.characters import Codes, Kinds, classify, code_points
+from unbury.core.text.characters import Kinds, classify, code_points
 from unbury.core.text.links import non_text
 from unbury.core.text.markup import BREAK
 
@@ -38,6 +39,7 @@ _BLANK = cython.declare(Int, characters.BLANK)
 _POINT = cython.declare(Int, characters.POINT)
 _LETTER = cython.declare(Int, characters.LETTER)
 _HIRAGANA = cython.declare(Int, characters.HIRAGANA)
+_IS_MARK = cython.declare(ByteView, bytes(n < _LETTER and n != _BLANK for n in range(256)))
 
 
 @dataclass(frozen=True)
@@ -91,22 +93,14 @@ def tokenize(
 
     `read_as` are the same texts, with blanks for what is no part of a word.
     """
-    text = _joined(texts)
-    codes = code_points(text if read_as is None else _joined(read_as))
-    letters, kinds = classify(codes)
-    if accents:
-        lower = code_points(text.replace("İ", "I").lower())
-        np.copyto(letters, lower, where=kinds == characters.LETTER)
-    reader = _Reader(codes, letters, kinds)
-    reader.read_punctuation(text)
-    reader.find_words(segmenter(text) if segmenter else None)
+    reader = _Reader(texts, segmenter, accents, read_as)
     key, capital, humped, shouted, with_digit = reader.spell()
     joined, script, hashtags = reader.look_around()
     offsets, bounds, hit = reader.share_out(texts)
     return Tokens(
-        text=text,
+        text=reader.text,
         offsets=offsets,
-        folded=str(letters.data, "utf-32-le"),
+        folded=reader.folded,
         key=key,
         start=reader.starts,
         end=reader.ends,
@@ -121,6 +115,24 @@ def tokenize(
         with_digit=with_digit,
         paired=reader.has_other_scripts and not segmenter,
     )
+
+
+def split_words(
+    texts: Sequence[str], segmenter: Segmenter | None = None, accents: bool = False
+) -> list[list[tuple[str, str]]]:
+    """Each text's tokens as they are written and folded, for a few short texts."""
+    reader, words = _Reader(texts, segmenter, accents, None), []
+    token: Int = 0
+    offset: Int = 1
+    for text in texts:
+        offset += len(text) + 1
+        own = []
+        while token < len(reader.start) and reader.start[token] < offset:
+            start, end = reader.start[token], reader.end[token]
+            own.append((reader.text[start:end], reader.folded[start:end]))
+            token += 1
+        words.append(own)
+    return words
 
 
 @cython.ccall
@@ -176,6 +188,8 @@ class _Picked:
 class _Reader:
     """The characters of the joined texts, and then the words that they make."""
 
+    text: str
+    folded: str
     codes: CodeView
     letters: CodeBuffer
     kinds: ByteBuffer
@@ -185,23 +199,38 @@ class _Reader:
     start: IntView
     end: IntView
 
-    def __init__(self, codes: Codes, letters: Codes, kinds: Kinds) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        segmenter: Segmenter | None,
+        accents: bool,
+        read_as: Sequence[str] | None,
+    ) -> None:
+        self.text = _joined(texts)
+        codes = code_points(self.text if read_as is None else _joined(read_as))
+        letters, kinds = classify(codes)
+        if accents:
+            lower = code_points(self.text.replace("İ", "I").lower())
+            np.copyto(letters, lower, where=kinds == characters.LETTER)
         self.codes, self.letters, self.kinds = codes, letters, kinds
+        self.read_punctuation()
+        self.folded = str(letters.data, "utf-32-le")
+        self.find_words(segmenter(self.text) if segmenter else None)
 
     @cython.cfunc
-    def read_punctuation(self, text: str) -> None:
+    def read_punctuation(self) -> None:
         """Blanks links. Makes the signs of C++ and C# letters, but not those of a+b or page#top."""
-        kinds, marks = self.kinds, _Picked(len(self.kinds))
+        kinds, is_mark, marks = self.kinds, _IS_MARK, _Picked(len(self.kinds))
         with cython.nogil:
             for at in range(len(kinds) - 1):
-                if (kinds[at] < _LETTER) & (kinds[at] != _BLANK):
+                if is_mark[kinds[at]]:
                     marks.add(at)
         mark: IntView = marks.array()
-        for start, end in non_text(text, self.codes, kinds, mark):
+        for start, end in non_text(self.text, self.codes, kinds, mark):
             self.overwrite(start, end, ord(" "), _BREAK)
         for at in mark:
             is_suffix: Flag = kinds[at] == _SIGN and kinds[at - 1] == _LETTER
-            if is_suffix and (found := _SIGNS.match(text, at)):
+            if is_suffix and (found := _SIGNS.match(self.text, at)):
                 self.overwrite(at, found.end(), self.codes[at], _LETTER)
 
     @cython.cfunc
@@ -243,11 +272,13 @@ class _Reader:
         self.end = self.ends = ends.array()
 
     @cython.cfunc
+    @cython.boundscheck(False)  # which lets it read many characters at a time
     def most_words(self) -> Int:
         kinds = self.kinds
         most: Int = 0
+        letter = cython.declare(cython.uchar, _LETTER)
         for at in range(1, len(kinds)):
-            most += (kinds[at] > _LETTER) | (kinds[at] == _LETTER) & (kinds[at - 1] != _LETTER)
+            most += (kinds[at] > letter) | (kinds[at] == letter) & (kinds[at - 1] != letter)
         return most
 
     @cython.cfunc

@@ -1,7 +1,7 @@
 """Undoes what typesetting did to words, as text from PDF files shows it."""
 
 import re
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 _LIGATURE = re.compile("[\ufb00-\ufb06\u0132\u0133]")
 _SOFT_HYPHEN = re.compile("\xad(?:[ \r]*\n *)?")
@@ -13,7 +13,8 @@ _AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder")  # as in "pre- and post-
 def without_typesetting(text: str) -> str:
     """With ligatures spelt out, and the words joined that were broken at the ends of lines."""
     if not text.isascii():
-        text = _LIGATURE.sub(lambda found: normalize("NFKC", found[0]), normalize("NFC", text))
+        if not is_normalized("NFKC", text):
+            text = _LIGATURE.sub(lambda found: normalize("NFKC", found[0]), normalize("NFC", text))
         text = _SOFT_HYPHEN.sub("", text) if "\xad" in text else text
         text = text.replace("‐\n", "-\n")
     return _LINE_END.sub(_joint, text) if "\n" in text else text

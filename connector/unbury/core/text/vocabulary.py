@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from unbury.core.arrays import Flags, Ints, Keys
-from unbury.core.text.characters import fold
+from unbury.core.text.characters import fold_all
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.language import TONAL, stem
 from unbury.core.text.stop_words import stop_words
-from unbury.core.text.tokens import word_key, word_keys
+from unbury.core.text.tokens import word_keys
 
 NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
 
@@ -38,14 +38,6 @@ class Vocabulary:
         """Each word's entry in `rows` and `words`. Entry 0, with row -1, is for unknown words."""
         return self._table.positions(keys, 0)
 
-    def entry_of(self, key: int) -> int:
-        return self._table.position(key, 0)
-
-    def row_of(self, word: str) -> int:
-        """Of a folded word."""
-        row: int = self.rows.item(self._table.position(word_key(word), 0))
-        return row
-
     def column(self, name: Hashable, kind: DTypeLike) -> tuple[np.ndarray, Flags]:
         """Room for a fact about each entry, and which entries have theirs yet."""
         if name not in self._columns:
@@ -59,9 +51,12 @@ def bare(language: str) -> Vocabulary:
 
 
 def stems_of(words: list[str], language: str) -> list[str]:
+    """Of words as `Tokens` has them, which hold no line break."""
+    if not words:
+        return []
     if language == "english":
-        return stem([w.lower() if w.isascii() else fold(w) for w in words], language)
+        return stem(fold_all(words), language)
     # Other stemmers need the accents, so they are dropped afterwards.
     dotless = "ı" if language == "turkish" else "i"
-    lower = [word.replace("İ", "i").replace("I", dotless).casefold() for word in words]
-    return lower if language == TONAL else list(map(fold, stem(lower, language)))
+    lower = "\n".join(words).replace("İ", "i").replace("I", dotless).casefold().split("\n")
+    return lower if language == TONAL else fold_all(stem(lower, language))

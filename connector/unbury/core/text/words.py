@@ -1,7 +1,8 @@
 """Decides what the words of some texts are, where the characters alone do not tell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.markup import BREAK
 from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
 from unbury.core.text.stop_words import listed
-from unbury.core.text.tokens import Tokens, tokenize, word_key
+from unbury.core.text.tokens import Segmenter, Tokens, split_words, tokenize, word_key
 from unbury.core.text.vocabulary import Vocabulary
 
 _STRESSED = listed("stressed")
@@ -40,8 +41,11 @@ class Words:
 
 
 def tokenize_in(texts: Sequence[str], language: str, read_as: list[str] | None = None) -> Tokens:
-    segmenter = japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
-    return tokenize(texts, segmenter, language == TONAL, read_as)
+    return tokenize(texts, _segmenter(language), language == TONAL, read_as)
+
+
+def _segmenter(language: str) -> Segmenter | None:
+    return japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
 
 
 def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Words:
@@ -60,20 +64,26 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     words, new = vocabulary.words.take(entries), (entries == 0).nonzero()[0]
     words[new] = tokens.slices(tokens.folded, first.take(new))
     numbers, variables = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
-    at = np.bincount(form.take(tokens.with_digit)).nonzero()[0]
-    numbers[at] = [word.isdecimal() or bool(NUMBER.fullmatch(word)) for word in words[at]]
-    at = at[~numbers.take(at)]
-    variables[at] = list(map(is_variable, words[at]))
+    for number in {*form.take(tokens.with_digit).tolist()}:
+        if (word := words[number]).isdecimal() or NUMBER.fullmatch(word):
+            numbers[number] = True
+        elif is_variable(word):
+            variables[number] = True
     return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables, new)
 
 
-def as_in_hits(phrases: Tokens, cuts: Cuts, is_held: Callable[[int], bool]) -> Tokens:
-    """A query's or a label's tokens, read as those of the hits, which hold words of some keys."""
-    phrases = parted(phrases, everywhere(phrases, cuts))
-    if not (at := phrases.capital.nonzero()[0].tolist()):
-        return phrases
-    words = zip(at, phrases.slices(phrases.text, at), strict=True)
-    return _in_capitals(phrases, [token for token, word in words if is_held(word_key(word))])
+def phrase_words(phrases: Sequence[str], language: str, cuts: Cuts) -> list[list[tuple[str, str]]]:
+    """A query's or a label's words, as written and folded, and parted as those of the hits are."""
+    found = split_words(phrases, _segmenter(language), language == TONAL)
+    if not cuts:
+        return found
+    return [[part for word in words for part in _parts(*word, cuts)] for words in found]
+
+
+def _parts(word: str, folded: str, cuts: Cuts) -> list[tuple[str, str]]:
+    if not (at := cuts.get(word_key(folded))):
+        return [(word, folded)]
+    return [(word[start:end], folded[start:end]) for start, end in pairwise([0, *at, len(word)])]
 
 
 def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> list[int]:

@@ -34,7 +34,7 @@ def with_templates(
 
     # Places that are learnt now must not change how the earlier layers read a line.
     lines, known = [sample.lines[n] for n in left], layers[-1].places if layers else []
-    log = Log(lines, learn_places(line.shape for line in lines).union(known))
+    log = Log(lines, {*learn_places(line.shape for line in lines), *known})
     if log.templates(model.settings.min_size):
         if not layers or len(log.places) > len(known):
             grower.layers.append(TemplateLayer(sorted(log.places), [], []))

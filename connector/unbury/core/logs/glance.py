@@ -1,0 +1,73 @@
+"""Two quick looks at whether texts may be a log, which are all that prose has to pay for."""
+
+from collections.abc import Sequence
+
+import cython
+from cython.cimports.unbury.core.buffers import Flag, Int
+
+from unbury.core.logs.lines import VARIABLE, Shape, reports_trouble, rough_shape, without_frames
+
+_GLANCED_CHARS = cython.declare(Int, 300)  # of a text
+_ALIKE_STARTS = 0.2  # of the texts
+_TWINS = 0.05  # of the texts
+_WORDS_A_VARIABLE = 20  # at most; the closer look that follows asks for far fewer
+_COMPARED = 8  # of the earlier texts that start like one
+
+
+def start_alike(texts: Sequence[str]) -> bool:
+    """Whether many have as many blanks as another, and the same second and third word."""
+    starts: dict[object, int] = {}
+    seen = set()
+    for text in texts:
+        line = without_frames(text)
+        if len(line) <= _GLANCED_CHARS or text not in seen:  # a long text's copies are no sign
+            start = _start(line)
+            starts[start] = starts.get(start, 0) + 1
+        if len(line) > _GLANCED_CHARS:
+            seen.add(text)
+    return sum([count for count in starts.values() if count > 1]) >= _ALIKE_STARTS * len(texts) > 0
+
+
+def have_twins(texts: Sequence[str]) -> bool:
+    """Whether some look printed, and share half their fixed words with one that starts alike."""
+    alike: dict[object, list[str]] = {}
+    for text in texts:
+        line = without_frames(text)
+        alike.setdefault(_start(line), []).append(line)
+    twins = 0
+    for group in [group for group in alike.values() if len(group) > 1]:
+        earlier: list[set[str]] = []
+        for shape in filter(_may_be_printed, map(rough_shape, group)):
+            words = {*shape} - {VARIABLE}
+            twins += any(2 * len(words & other) >= len(words) for other in earlier[-_COMPARED:])
+            if twins >= _TWINS * len(texts):
+                return True
+            earlier.append(words)
+    return False
+
+
+def _may_be_printed(shape: Shape) -> bool:
+    variables = shape.count(VARIABLE)
+    return variables * _WORDS_A_VARIABLE >= len(shape) or reports_trouble(shape)
+
+
+@cython.cfunc
+def _start(line: str) -> object:
+    """A word here has two or more letters and no digit. The first may be a host or a user."""
+    words = []
+    size: Int = min(len(line), _GLANCED_CHARS)
+    start: Int = 0
+    has_digit: Flag = False
+    for at in range(size + 1):
+        code: Int = ord(line[at]) if at < size else 0
+        if ord("a") <= code <= ord("z") or ord("A") <= code <= ord("Z") or code == ord("_"):
+            continue
+        if ord("0") <= code <= ord("9") or (code > 127 and line[at : at + 1].isalnum()):
+            has_digit |= code < 127 or line[at : at + 1].isdecimal()
+            continue
+        if at - start > 1 and not has_digit:
+            words.append(line[start:at])
+            if len(words) == 3:
+                break
+        start, has_digit = at + 1, False
+    return (line.count(" "), *(words[1:] or words))
