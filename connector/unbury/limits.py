@@ -12,4 +12,4 @@ MAX_EDGES = 5_000_000  # in its graph
 MAX_CATEGORY_EXAMPLES = 200  # texts of one category
 
 # For the command and its workers: imports and hits make many objects, and hardly any garbage.
-GC_THRESHOLD = 50_000
+GC_THRESHOLD = 200_000

@@ -4,18 +4,18 @@ import os
 import sys
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
-_UNUSED_PARTS = ("f2py", "testing", "polynomial")
+_SELDOM_USED = ("f2py", "testing", "polynomial", "ma")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
 _REUSED_BYTES = 32 << 20  # the limit that glibc reaches by itself
 
 
 def import_numpy_lightly() -> None:
-    """scipy reads each of numpy's names, which would load these parts and add a tenth to a run."""
+    """scipy reads each of numpy's names, which would load these parts: a sixth of a search."""
     if "numpy" in sys.modules:
         return
     import numpy
 
-    for part in _UNUSED_PARTS:
+    for part in _SELDOM_USED:
         name = f"numpy.{part}"
         if name not in sys.modules and (spec := find_spec(name)) and spec.loader:
             spec.loader = LazyLoader(spec.loader)

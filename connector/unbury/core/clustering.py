@@ -18,10 +18,7 @@ from unbury.core.hits.fields import Hit
 from unbury.core.labels.naming import Naming
 from unbury.core.labels.reasons import buried_reasons
 from unbury.core.labels.rules import LabelRules
-from unbury.core.logs.clusters import LogClusters
 from unbury.core.logs.templates import find_log
-from unbury.core.methods.cliques import find_cliques
-from unbury.core.methods.lingo.algorithm import lingo
 from unbury.core.methods.topics.algorithm import find_topics
 from unbury.core.similarity.views import Views, vectors_of, views_of
 from unbury.core.space.model import Space
@@ -101,7 +98,11 @@ def cluster_tuned(
     analysed = analyse_hits(read, query, space, embeddings, settings, tuning, log is not None)
     rules = LabelRules(analysed, settings.banned_labels, discreet)
     by_template = settings.method == "topics" and embeddings is None
-    templates = LogClusters(log, ids, indices, settings) if log and by_template else None
+    templates = None
+    if log and by_template:  # here and in `_group`, a command imports only what it uses
+        from unbury.core.logs.clusters import LogClusters
+
+        templates = LogClusters(log, ids, indices, settings)
     prose = analysed.only(templates.log.prose(settings.min_size)) if templates else analysed
 
     grouping, buried, reasons = Grouping([]), [], []
@@ -153,7 +154,11 @@ def _group(
     analysed: AnalysedHits, views: Views, hits: Sequence[Hit], rules: LabelRules, settings: Settings
 ) -> Grouping:
     if settings.method == "cliques":
+        from unbury.core.methods.cliques import find_cliques
+
         return find_cliques(analysed, hits, settings)
     if settings.method == "lingo":
+        from unbury.core.methods.lingo.algorithm import lingo
+
         return lingo(analysed, rules, settings)
     return find_topics(analysed, vectors_of(analysed, views), settings)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from multiprocessing.pool import ThreadPool
 
 import msgspec
 from opensearchpy import OpenSearch
@@ -37,6 +36,8 @@ class Bulk:
         requests = list(self._batches(items))
         if self.rate or min(self.at_once, len(requests)) < 2:
             return [outcome for batch in requests for outcome in self._insist(batch)]
+        from multiprocessing.pool import ThreadPool
+
         outcomes: list[Json] = []
         with ThreadPool(self.at_once) as pool:  # unlike an executor, it never holds up Ctrl-C
             for together in batches(requests, self.at_once):  # so that none starts after a failure

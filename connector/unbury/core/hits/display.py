@@ -1,6 +1,7 @@
 """A hit as people are shown it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, title_first, values
 from unbury.core.text.markup import BREAK, without_emphasis, without_markup
@@ -17,13 +18,15 @@ def shown_values(
 ) -> list[str]:
     """The hit's values as plain text, its title first."""
     source = source_of(hit)
-    paths = title_first(fields or choose_fields([source], None))
-    found = (
-        (without_emphasis if is_title(path) else without_markup)(value[:limit])
-        for path in paths
-        for value in values(source, path)[:200]
-    )
+    readers = _readers(tuple(fields or choose_fields([source], None)))
+    found = (read(value[:limit]) for path, read in readers for value in values(source, path)[:200])
     return [text for value in found if (text := value.replace(BREAK, "\n").strip())]
+
+
+@lru_cache(256)
+def _readers(paths: tuple[str, ...]) -> list[tuple[str, Callable[[str], str]]]:
+    """Each path, the title first, and what makes plain text of its values."""
+    return [(p, without_emphasis if is_title(p) else without_markup) for p in title_first(paths)]
 
 
 def _shorten(text: str, length: int) -> str:
