@@ -137,10 +137,8 @@ def test_acronyms_are_no_stop_words():
         "it": ["IT budget cut", "Careers in IT", "School IT audit"],
     }
     assert labels_of(groups) == {name: name for name in groups}
-    assert [c.label for c in unbury.cluster(hits_of(groups), query="IT").clusters] == [
-        "US",
-        "lunch",
-    ]
+    clusters = unbury.cluster(hits_of(groups), query="IT").clusters
+    assert {cluster.label for cluster in clusters} == {"US", "lunch"}
 
 
 def test_stress_and_shouting_make_no_acronyms():

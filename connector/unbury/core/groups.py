@@ -1,7 +1,7 @@
 """What every method returns. Hits go by their number here, counted from 0."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,32 +11,32 @@ from unbury.results import SearchEffort
 _MOST_COPIES = 20  # groups of them
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     label: str
     terms: list[int]  # the label's content terms
     phrases: dict[str, float]  # the label's score is 1
+    clarity: float = 1  # less if the label is a patchwork, or a word that may mean anything
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     members: Ints  # ascending
     core: Ints
     score: float
     name: Name | None = None  # if the method names its groups itself
-    links: list[str] = field(default_factory=list)  # WordNet links that the method used
+    links: Sequence[str] = ()  # WordNet links that the method used
 
     def among(self, hits: Ints) -> "Group":
         """Without the members that are none of these hits."""
-        members = np.intersect1d(self.members, hits, assume_unique=True)
+        kept = {*hits.tolist()}
+        members = [hit for hit in self.members.tolist() if hit in kept]
         if len(members) == len(self.members):
             return self
-        core = np.intersect1d(self.core, members, assume_unique=True)
-        return replace(self, members=members, core=core if len(core) >= 2 else members[:2])
+        core = [hit for hit in self.core.tolist() if hit in kept]
+        core = core if len(core) >= 2 else members[:2]
+        return self._replace(members=np.array(members, np.intp), core=np.array(core, np.intp))
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(NamedTuple):
     groups: list[Group]  # best first
     search: SearchEffort | None = None
     split: Callable[[], list[tuple[int, Group]]] = list  # sub-groups, each with its group's number

@@ -111,35 +111,45 @@ class Tuning:
     not_noun_loss: float = 0.3  # some: for being no noun
     small_group: int = 5  # high: with fewer hits, a group may share a word by chance
     terse_text: int = 6  # some: terms a hit, up to which a verb may name such a group too
+    telling_senses: int = 7  # some: the most that a word may have to name such a group
     telling_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
     weak_reason: float = 0.2  # low: what is left of a weak word in a buried hit's reason
     least_reason: float = 0.1  # low: of the best word's weight, to be listed there
 
     # Labels: a phrase's score
     coverage_power: float = 1.2  # high: on the share of a word's hits that hold all the phrase's
-    literal_power: float = 0.25  # some: on the share of those that have them in a row
-    query_gain: float = 0.3  # some: for the query's words: "Jaguar cars" beats "cars"
+    literal_power: float = 0.55  # some: on the share of those that have them in a row
+    query_gain: float = 0.35  # some: for the query's words: "Jaguar cars" beats "cars"
     title_gain: float = 0.5  # some: for standing in titles
-    capital_gain: float = 0.2  # some: for a capital in mid-sentence: a name, or a German noun
-    cut_off_share: float = 0.7  # high: it is cut off if more of its hits go on with one word
-    cut_off_loss: float = 0.3  # some: for that
-    short_stop_word: float = 0.95  # high: what is left for each stop word inside, such as "of"
-    long_stop_word: float = 0.5  # low: and again for a long one, such as "which"
-    head_loss: float = 0.3  # low: for not ending in a noun
-    verb_loss: float = 0.2  # some: for starting with a verb
-    filler_loss: float = 0.4  # low: for starting or ending with a weak word
+    capital_gain: float = 0.15  # some: for a capital in mid-sentence: a name, or a German noun
+    going_on_loss: float = 0.4  # some: on each side, if all its hits go on with one word
+    cut_off_share: float = 0.7  # high: it is cut off if more of them do
+    cut_off_loss: float = 0.5  # some: for that
+    stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
+    odd_stop_word: float = 0.45  # low: and for one that is odd in a heading, such as "which"
+    one_word: float = 0.8  # some: what is left of a word that stands alone
+    senses_power: float = 0.25  # high: on its number of senses
+    short_word: float = 0.45  # some: what is left again if it has one or two letters
+    lone_loss: float = 0.55  # some: and what it loses for being no noun
+    head_loss: float = 0.35  # low: for not ending in a noun
+    verb_loss: float = 0.15  # some: for starting with a verb
+    inner_verb_loss: float = 0.4  # low: for a verb inside
+    filler_loss: float = 0.5  # low: for starting or ending with a word that says nothing
     runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
     completion_share: float = 0.7  # idle: of its hits must agree to extend a label of pairs
 
     # Labels: the choice. Shares are of the members
-    truth_power: float = 0.5  # high: on the share that hold a label's first part
+    truth_power: float = 0.7  # high: on the share that hold a label's first part
     enough_coverage: tuple[float, float] = (0.8, 0.7)  # high: for one part, and for two
     least_part_share: float = 0.2  # some: that hold a further part
     least_part_gain: float = 0.08  # some: that hold it and no earlier one
     least_part_score: float = 0.25  # some: of the first part's score
-    most_parts: int = 5  # some: where fewer, chosen by those rules, would not be true
+    part_noun: float = 0.5  # some: of its uses, in which a further part's last word is a noun
+    least_grammar: float = 0.35  # some: what a further part's words must leave of its score
+    least_needed_score: float = 0.1  # low: of the first part's, if the label is untrue without it
+    clear_share: float = 0.6  # some: that hold one part; with fewer, the topic ranks lower
+    clarity_power: float = 0.7  # some: on that, and on a small topic's grammar
     part_word: float = 0.8  # some: what is left of a further part's score for each word
-    part_grammar_power: float = 2.0  # some: a further part loses this much more for being no noun
     gain_power: float = 0.7  # some: on the share of its holders that it gains
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
     hopeless_coverage: float = 0.2  # some: with less, the group has no name
@@ -287,5 +297,7 @@ SWITCHED_OFF: dict[str, dict[str, Any]] = {
     "the topic-count adjustment": {"merge_z_by_length": (0,) * 4, "merge_z_by_skew": (0,) * 3},
     "broad topics": {"broad_z": math.inf, "own_broad_z": math.inf},
     "cores": {"link_z": math.inf},
-    "label grammar": {"not_noun_loss": 0, "head_loss": 0, "verb_loss": 0, "filler_loss": 0},
+    "label grammar": dict.fromkeys(
+        ("not_noun_loss", "lone_loss", "head_loss", "verb_loss", "filler_loss", "part_noun"), 0
+    ),
 }

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import cython
 import numpy as np
@@ -39,12 +38,12 @@ class Apart:
         for first, size, is_kept in found:
             hits = np.unique(self._hit.take(first))
             if own := name if is_kept else self._name(first, size):
-                parts.append(replace(group.among(hits), name=own))
+                parts.append(group.among(hits)._replace(name=own))
             elif any(at in self._codes.get(self._hit[at], ()) for at in first):
                 continue  # the topic's label is still true of them
             rest = np.setdiff1d(rest, hits)
         if not any(is_kept for _, _, is_kept in found):
-            parts.append(replace(group.among(rest), name=name))
+            parts.append(group.among(rest)._replace(name=name))
         parts = [part for part in parts if len(part.members) >= self._least]
         return sorted(parts, key=lambda part: -len(part.members))
 
@@ -67,7 +66,7 @@ class Apart:
         ]
         strays = np.setdiff1d(coded, np.concatenate([group.members for group in groups]))
         return [
-            replace(group, members=np.union1d(group.members, np.intersect1d(strays, hits)))
+            group._replace(members=np.union1d(group.members, np.intersect1d(strays, hits)))
             for group, hits in zip(groups, own, strict=True)
         ]
 

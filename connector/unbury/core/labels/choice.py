@@ -7,7 +7,9 @@ from itertools import islice
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import pow
 from cython.cimports.unbury.core.buffers import (
+    ByteView,
     DoubleView,
     Flag,
     Int,
@@ -26,7 +28,8 @@ from unbury.core.labels.speller import Part
 from unbury.core.tuning import Tuning
 
 _RUNNERS_UP = 3
-_FEWEST = 3  # members that hold a further part; two pairs are no topic
+_MANY = cython.declare(Int, 16)  # members; what this many share is clear in a topic of any size
+_FEWEST = cython.declare(Int, 3)  # members that hold a further part; two pairs are no topic
 
 
 @cython.final
@@ -61,14 +64,16 @@ class Choice:
 
     def name(self) -> Name | None:
         """None if the members share no phrase that may be a label. The label is then taken."""
-        phrase: Int
-        for phrase in self._openings():
-            if (first := self._part(phrase)) and self._rules.is_free(first):
-                parts = self._completed(phrase, first)
-                if len(parts) == 1 or self._rules.is_free(*parts):
-                    label = self._rules.take(*parts)
+        opening: Int
+        for opening in self._openings():
+            if (first := self._part(opening)) and self._rules.is_free(first):
+                parts = self._completed(opening, first)
+                if not (clarity := self._clarity([*parts])):
+                    return None
+                if len(parts) == 1 or self._rules.is_free(*parts.values()):
+                    label = self._rules.take(*parts.values())
                     terms = [] if first.is_denied else first.terms  # a denial has no synonyms
-                    return Name(label, terms, self._runners_up(label, self._scores[phrase]))
+                    return Name(label, terms, self._runners_up(label, opening), clarity)
         return None
 
     def in_any_spelling(self) -> Choice:
@@ -106,18 +111,18 @@ class Choice:
         return sorted(worth, key=worth.__getitem__, reverse=True)
 
     @cython.cfunc
-    def _completed(self, phrase: Int, first: Part) -> list[Part]:
-        """With the parts that are worth adding, and then with any that it takes to be true."""
-        tuning, covered, parts, said = self._tuning, self._holders[phrase], [first], first.meaning
+    def _completed(self, opening: Int, first: Part) -> dict[int, Part]:
+        """With the parts that are worth adding, or that it takes to be true."""
+        tuning, parts = self._tuning, {opening: first}
+        covered, said = self._holders[opening], first.meaning
         other: Int
-        while len(parts) < tuning.most_parts:
-            is_untrue = self._share(covered) < tuning.least_coverage
-            wanted = max(tuning.enough_coverage[len(parts) - 1 :], default=0)
-            if not is_untrue and self._share(covered) >= wanted:
+        for enough in tuning.enough_coverage:
+            if self._share(covered) >= enough:
                 break
-            for other in self._additions(phrase, covered, is_untrue):
+            is_untrue = self._share(covered) < tuning.least_coverage
+            for other in self._additions(opening, covered, is_untrue):
                 if (part := self._part(other)) and said.isdisjoint(part.meaning):
-                    parts.append(part)
+                    parts[other] = part
                     covered, said = covered | self._holders[other], said | part.meaning
                     break
             else:
@@ -125,27 +130,44 @@ class Choice:
         return parts
 
     @cython.cfunc
+    def _clarity(self, phrases: list[int]) -> float:
+        """0 if its members only share words in pairs."""
+        tuning, most = self._tuning, 0
+        phrase: Int
+        for phrase in phrases:
+            most = max(most, bit_count(self._holders[phrase]))
+        if most < _FEWEST and 2 * most < self._members:
+            return 0
+        clarity: float = min(most / min(self._members, _MANY) / tuning.clear_share, 1)
+        if self._members < tuning.small_group:
+            clarity *= self._found.grammar[phrases[0]]
+        return pow(clarity, tuning.clarity_power)
+
+    @cython.cfunc
     def _additions(self, first: Int, covered: Key, is_needed: Flag) -> list[int]:
         """The phrases of members that the label does not cover yet, best first."""
         tuning, size, worth = self._tuning, self._members, {}
         grammar: DoubleView = self._found.grammar
+        is_noun: ByteView = self._found.is_noun
         words: IntView = self._found.phrases.size
         least_held: float = max(_FEWEST, tuning.least_part_share * size * (0.5 if is_needed else 1))
         least_gain: float = 2 if is_needed else max(2, tuning.least_part_gain * size)
-        least_score: float = 0 if is_needed else tuning.least_part_score * self._scores[first]
+        least_score: float = tuning.least_needed_score if is_needed else tuning.least_part_score
+        least_grammar: float = tuning.least_grammar
         phrase: Int
         for phrase in self._ranked:
             holders = self._holders[phrase]
             held, gain = bit_count(holders), bit_count(holders & ~covered)
-            if held >= least_held and gain >= least_gain:
-                score = self._scores[phrase] * grammar[phrase] ** tuning.part_grammar_power
-                if score >= least_score:
-                    score *= (gain / held) ** tuning.gain_power
-                    worth[phrase] = score * tuning.part_word ** words[phrase]
+            reads_well = is_noun[phrase] > 0 and grammar[phrase] >= least_grammar
+            is_weighty = self._scores[phrase] >= least_score * self._scores[first]
+            if held >= least_held and gain >= least_gain and reads_well and is_weighty:
+                score = self._scores[phrase] * pow(gain / held, tuning.gain_power)
+                worth[phrase] = score * pow(tuning.part_word, words[phrase])
         return sorted(worth, key=worth.__getitem__, reverse=True)
 
     @cython.cfunc
-    def _runners_up(self, label: str, best: float) -> dict[str, float]:
+    def _runners_up(self, label: str, opening: Int) -> dict[str, float]:
+        best = self._scores[opening]
         least: float = self._tuning.runner_up_share * best
         phrases = {label: 1.0}
         phrase: Int

@@ -12,6 +12,7 @@ from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains
 from unbury.core.text.stop_words import listed, stop_words
+from unbury.core.text.terms import Terms
 
 JOINT = ", "  # between a label's parts
 _NEGATIONS = listed("negations")
@@ -19,7 +20,9 @@ _NEGATIONS = listed("negations")
 
 def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
     """For each label, a flag for each hit."""
-    coverage, hits = Coverage(classes, {}), np.arange(classes.terms.shape[0])
+    parts = [*{part for label in labels for part in label.split(JOINT)}]
+    known = dict(zip(parts, _terms_of(classes.terms, parts), strict=True))
+    coverage, hits = Coverage(classes, known), np.arange(classes.terms.shape[0])
     return [coverage.holders(label, hits) for label in labels]
 
 
@@ -58,7 +61,7 @@ class Coverage:
         """The terms that a hit must hold, and flags by hit for what else it must."""
         terms, conditions = self._classes.terms, []
         if (words := self._known.get(part)) is None:
-            [words] = terms.find([_without_small_words(part, terms.language)])
+            [words] = _terms_of(terms, [part])
         for entries in self._classes.own:
             if held := [entry for entry in entries if contains(words, entry.content)]:
                 words = [term for term in words if term not in held[0].content]
@@ -88,6 +91,10 @@ class Coverage:
     def _hits_of(self, tokens: Ints) -> Flags:
         terms = self._classes.terms
         return np.bincount(terms.tokens.hit.take(tokens), minlength=terms.shape[0]) > 0
+
+
+def _terms_of(terms: Terms, parts: list[str]) -> list[list[int]]:
+    return terms.find([_without_small_words(part, terms.language) for part in parts])
 
 
 def _without_small_words(part: str, language: str) -> str:

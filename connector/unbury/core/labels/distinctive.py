@@ -1,7 +1,7 @@
 """How much commoner each term is in a group than around it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -19,8 +19,7 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Floats, Ints, Keys
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     """The arrays from `group` on have an element for each term of each group, in that order."""
 
     read: list[Ints]  # the members of each group that were read

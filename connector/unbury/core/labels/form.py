@@ -1,55 +1,16 @@
-"""How much a phrase reads like a heading, by its words and by where the hits have it."""
+"""How much a phrase reads like a heading, by where the hits have it."""
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import (
-    ByteView,
-    DoubleBuffer,
-    DoubleView,
-    Flag,
-    Int,
-    IntBuffer,
-    IntView,
-)
+from cython.cimports.unbury.core.buffers import ByteView, DoubleBuffer, Flag, Int, IntView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats
-from unbury.core.labels.roles import word_roles
-from unbury.core.labels.rules import LabelRules
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.phrases import Phrases
 
 _TIE = cython.declare(float, 1e-4)  # of two phrases that are as good, the longer says more
-_SHORT = cython.declare(Int, 3)  # letters
-_UNSPACED = cython.declare(Int, HIRAGANA)
-
-
-def grammar_of(analysed: AnalysedHits, phrases: Phrases, rules: LabelRules) -> Floats:
-    """1 for a noun phrase with no filler at either end."""
-    first: IntView = phrases.first
-    bounds: IntView = phrases.bounds
-    size: IntView = phrases.size
-    classes: IntView = analysed.classes.of_token
-    ends = np.empty(2 * len(size), np.intp)
-    end: IntBuffer = ends
-    for phrase in range(len(size)):
-        end[2 * phrase] = classes[first[bounds[phrase]]]
-        end[2 * phrase + 1] = classes[first[bounds[phrase]] + size[phrase] - 1]
-    roles, result = word_roles(analysed, ends, rules), np.empty(len(size))
-    weak: ByteView = roles.weak
-    noun: DoubleView = roles.noun
-    verb: DoubleView = roles.verb
-    grammar: DoubleBuffer = result
-    verb_loss: float = analysed.tuning.verb_loss
-    head_loss: float = analysed.tuning.head_loss
-    filler_loss: float = analysed.tuning.filler_loss
-    for phrase in range(len(size)):
-        start, head = 2 * phrase, 2 * phrase + 1
-        grammar[phrase] = (1 - verb_loss * verb[start]) * (1 - head_loss * (1 - noun[head]))
-        if size[phrase] > 1:
-            filler = max(weak[start] * verb[start], weak[head] * (1 - noun[head]))
-            grammar[phrase] *= 1 - filler_loss * filler
-    return result
+_HIRAGANA = cython.declare(Int, HIRAGANA)
 
 
 def form_of(analysed: AnalysedHits, phrases: Phrases) -> Floats:
@@ -58,16 +19,19 @@ def form_of(analysed: AnalysedHits, phrases: Phrases) -> Floats:
     form: DoubleBuffer = result
     title_gain: float = tuning.title_gain
     capital_gain: float = tuning.capital_gain
+    going_on_loss: float = tuning.going_on_loss
     cut_off_share: float = tuning.cut_off_share
     cut_off_loss: float = tuning.cut_off_loss
-    short_stop: float = tuning.short_stop_word
-    long_stop: float = tuning.long_stop_word
     for phrase in range(len(form)):
         uses.turn_to(phrase)
-        form[phrase] = 1 + title_gain * uses.in_titles() + capital_gain * uses.as_name()
-        form[phrase] *= uses.stop_words_inside(short_stop, long_stop) * (1 + _TIE * uses.letters())
-        if uses.is_cut_off(cut_off_share):
-            form[phrase] *= 1 - cut_off_loss
+        worth = 1 + title_gain * uses.in_titles() + capital_gain * uses.as_name()
+        if uses.script_of_first() < _HIRAGANA:  # pairs of characters are completed when spelt
+            before, after = uses.going_on(-1), uses.going_on(uses.size)
+            worth *= (1 - going_on_loss * before**2) * (1 - going_on_loss * after**2)
+            worth *= 1 - cut_off_loss * (max(before, after) > cut_off_share)
+        elif uses.script_of_first() == _HIRAGANA:  # which mostly spells endings
+            worth *= 1 - cut_off_loss
+        form[phrase] = worth * (1 + _TIE * uses.letters())
     return result
 
 
@@ -80,7 +44,6 @@ class _Uses:
     bounds: IntView
     sizes: IntView
     term: IntView
-    content: ByteView
     may_end: ByteView
     joined: ByteView
     capital: ByteView
@@ -89,6 +52,7 @@ class _Uses:
     end: IntView
     hit: IntView
     title_ends: IntView
+    text: str
     low: Int  # the phrase's place in `first`
     high: Int
     size: Int
@@ -96,7 +60,7 @@ class _Uses:
     def __init__(self, analysed: AnalysedHits, phrases: Phrases) -> None:
         terms, tokens = analysed.terms, analysed.terms.tokens
         self.first, self.bounds, self.sizes = phrases.first, phrases.bounds, phrases.size
-        self.term, self.content, self.may_end = terms.term, terms.content, terms.may_end
+        self.term, self.may_end, self.text = terms.term, terms.may_end, tokens.text
         self.joined, self.capital, self.script = tokens.joined, tokens.capital, tokens.script
         self.start, self.end, self.hit = tokens.start, tokens.end, tokens.hit
         self.title_ends = analysed.title_ends
@@ -109,6 +73,10 @@ class _Uses:
     @cython.cfunc
     def letters(self) -> Int:
         return self.end[self.first[self.low] + self.size - 1] - self.start[self.first[self.low]]
+
+    @cython.cfunc
+    def script_of_first(self) -> Int:
+        return self.script[self.first[self.low]]
 
     @cython.cfunc
     def in_titles(self) -> float:
@@ -127,37 +95,28 @@ class _Uses:
         return count / (self.high - self.low)
 
     @cython.cfunc
-    def stop_words_inside(self, if_short: float, if_long: float) -> float:
-        left = 1.0
-        for token in range(self.first[self.low] + 1, self.first[self.low] + self.size - 1):
-            if not self.content[token]:
-                left *= if_short * (if_long if self.end[token] - self.start[token] > _SHORT else 1)
-        return left
-
-    @cython.cfunc
-    def is_cut_off(self, least: float) -> Flag:
-        """Pairs of characters are completed when spelt, and hiragana mostly spells endings."""
-        script = self.script[self.first[self.low]]
-        if script >= _UNSPACED:
-            return script == _UNSPACED
-        return self.going_on(-1) > least or self.going_on(self.size) > least
-
-    @cython.cfunc
     def going_on(self, offset: Int) -> float:
-        """The share that go on with one word at this offset, if most do. Boyer and Moore's vote."""
+        """The share that go on with one word at this offset, by Boyer and Moore's vote."""
         leader, lead, count = -1, 0, 0.0
         for use in range(self.low, self.high):
-            word = self.beside(self.first[use], offset)
-            leader = word if lead == 0 else leader
-            lead += 1 if word == leader else -1
-        for use in range(self.low, self.high):
-            count += leader >= 0 and self.beside(self.first[use], offset) == leader
-        return count / (self.high - self.low)
+            if (word := self.beside(self.first[use], offset)) >= 0:
+                leader = word if lead == 0 else leader
+                lead += 1 if word == leader else -1
+        for use in range(self.low, self.high if leader >= 0 else 0):
+            count += self.beside(self.first[use], offset) == leader
+        return count / (self.high - self.low) if count >= 2 else 0
 
     @cython.cfunc
     def beside(self, first: Int, offset: Int) -> Int:
         """The term that continues the phrase there, or -1."""
         token = first + offset
-        if token < 0 or token >= len(self.term) or not self.joined[max(token, first)]:
+        joint = max(token, first)
+        if token < 0 or token >= len(self.term) or not self.joined[joint]:
             return -1
-        return self.term[token] if self.may_end[token] else -1
+        return self.term[token] if self.may_end[token] or self.is_glued(token, joint) else -1
+
+    @cython.cfunc
+    def is_glued(self, token: Int, joint: Int) -> Flag:
+        """A single letter is a piece of the same name, as in "Rubik's Cube" and "F/A-18"."""
+        is_letter = self.end[token] - self.start[token] == 1 and self.script[token] < _HIRAGANA
+        return is_letter and self.text[self.end[joint - 1]] != " "

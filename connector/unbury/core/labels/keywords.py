@@ -1,7 +1,7 @@
 """Scores the words that are typical of each group and rare outside it. Synonyms count as one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -28,8 +28,7 @@ _LAST_RESORT = 1e-3  # a score below any real one
 _MOST_REPEATS = 3
 
 
-@dataclass(frozen=True)
-class Keywords:
+class Keywords(NamedTuple):
     """The arrays have an element for each of the words in `shared`."""
 
     shared: Contrast  # what two members of a group hold
@@ -118,6 +117,8 @@ def _judge(
     roles = word_roles(analysed, shared.term.take(best), rules)
     weak: ByteView = roles.weak
     noun: DoubleView = roles.noun
+    senses: DoubleView = roles.senses
+    most_senses: float = tuning.telling_senses
     places: IntView = best
     terms: IntView = shared.term
     df: IntView = shared.df
@@ -134,5 +135,5 @@ def _judge(
         at: Int = places[n]
         kind = if_weak * noun[n] ** 2 if weak[n] else 1 - not_noun_loss * (1 - noun[n])
         scores[at] = leads[at] * kind + _LAST_RESORT * share[at]
-        is_own = not weak[n] and 2 * df[at] >= list_df[terms[at]]
+        is_own = not weak[n] and senses[n] <= most_senses and 2 * df[at] >= list_df[terms[at]]
         is_telling[at] = is_own and noun[n] >= least_noun and repeats[terms[at]] >= least_repeats

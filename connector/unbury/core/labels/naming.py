@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +25,12 @@ from unbury.settings import Settings
 _ID_LENGTH = 10
 
 
-@dataclass(frozen=True)
-class _Named:
+class _Named(NamedTuple):
     group: Group
     name: Name
     coverage: float
     choice: Choice | None  # None if the method named it, and nothing is to be explained
+    score: float
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Naming:
             topics |= self._named(groups, choices, range(start, len(groups)))
         if self.settings.method == "topics" and self.analysed.embeddings is None:
             topics = self._with_series(self._told_apart(topics, len(groups)))
+        if self.settings.method == "topics":
+            topics = dict(sorted(topics.items(), key=lambda topic: -topic[1].score))
         topics = dict([*topics.items()][: self.settings.top])
 
         inside = [number for number, parent in enumerate(parents) if parent in topics]
@@ -93,7 +96,7 @@ class Naming:
         )
         for (number, topic), group in zip(result.items(), groups, strict=True):
             if group is not topic.group and not np.array_equal(group.members, topic.group.members):
-                group = replace(group, name=topic.name)
+                group = group._replace(name=topic.name)
                 result[number] = self._named([group], [topic.choice], [0])[0]
         return result
 
@@ -109,7 +112,9 @@ class Naming:
         }
         choices = self._choices(series, [-1] * len(series))
         return topics | {
-            -2 - number: _Named(group, group.name, 1.0, choices[number])  # -1 is no parent
+            -2 - number: _Named(
+                group, group.name, 1.0, choices[number], group.score
+            )  # -1 is no parent
             for number, group in enumerate(series)
             if group.name
         }
@@ -129,39 +134,40 @@ class Naming:
         self, groups: list[Group], choices: list[Choice | None], numbers: Iterable[int]
     ) -> dict[int, _Named]:
         """These groups by number, less those that are too small or have no true name."""
-        least, coverage = (
-            self.settings.min_size,
-            Coverage(self.analysed.classes, self.rules.terms_of),
-        )
+        least, named = self.settings.min_size, {}
         wanted = [number for number in numbers if len(groups[number].members) >= least]
         names = {n: groups[n].name or _name(choices[n]) for n in wanted}
         if not self.rules.discreet:
             names |= {n: _name(choices[n], any_spelling=True) for n in wanted if not names[n]}
-        named = {}
+        coverage = Coverage(self.analysed.classes, self.rules.terms_of)
         for number, name in names.items():
             group, choice = groups[number], choices[number]
-            if name:
-                held = coverage.holders(name.label, group.members)
-            if name and choice and not group.name:
-                kept, held = true_members(self.analysed, group.members, held, choice)
-                if len(kept) < len(group.members):
-                    if len(kept) < least or self.settings.method == "cliques":
-                        name = None  # a pseudo-clique is whole or nothing
-                    else:
-                        group = group.among(kept)
-            if name:
-                named[number] = _Named(group, name, np.count_nonzero(held) / len(held), choice)
+            if name and (true := self._made_true(group, name, choice, coverage)):
+                named[number] = true
             elif self.settings.method == "cliques" or self.analysed.embeddings is not None:
                 name = Name(self.rules.take_placeholder(number + 1), [], {})
-                named[number] = _Named(group, name, 0, choice)
+                named[number] = _Named(group, name, 0, choice, group.score)
         return named
+
+    def _made_true(
+        self, group: Group, name: Name, choice: Choice | None, coverage: Coverage
+    ) -> _Named | None:
+        held = coverage.holders(name.label, group.members)
+        if choice and not group.name:
+            kept, held = true_members(self.analysed, group.members, held, choice)
+            if len(kept) < len(group.members):
+                if len(kept) < self.settings.min_size or self.settings.method == "cliques":
+                    return None  # a pseudo-clique is whole or nothing
+                group = group.among(kept)
+        score = group.score * name.clarity if self.settings.method == "topics" else group.score
+        return _Named(group, name, np.count_nonzero(held) / len(held), choice, score)
 
     def _clusters(self, named: list[_Named]) -> list[Cluster]:
         analysed, settings = self.analysed, self.settings
         members = [each.group.members for each in named]
         extras = enrich(analysed, members, [each.name for each in named], settings)
         extras = [
-            replace(extra, links=[*dict.fromkeys(each.group.links + extra.links)])
+            replace(extra, links=[*dict.fromkeys([*each.group.links, *extra.links])])
             if each.group.links
             else extra
             for each, extra in zip(named, extras, strict=True)
@@ -180,7 +186,7 @@ class Naming:
             id=self.new_id(name.label),
             label=name.label,
             coverage=round(float(named.coverage), 3),
-            score=float(f"{group.score:.5g}"),
+            score=float(f"{named.score:.5g}"),
             ids=[self.ids[hit] for hit in hits],
             ranks=(group.members + 1).tolist(),
             core=[self.ids[hit] for hit in group.core.tolist()],

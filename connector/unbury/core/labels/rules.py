@@ -1,22 +1,18 @@
 """Decides which phrase may be a label."""
 
-import tomllib
 from collections.abc import Sequence
 from copy import copy
-from functools import cache, lru_cache
-from pathlib import Path
+
+import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.labels.attachments import Attachments
+from unbury.core.labels.bland import EMPTY, VAGUE, WEAK, blandness
 from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.speller import Part, Speller
 from unbury.core.labels.spellings import SharedSpellings
-from unbury.core.text.language import stem
 from unbury.core.text.matching import contains
-from unbury.core.text.stop_words import ARTICLES, listed, stop_words, weak_words
-
-_PARTICLES = listed("particles")
 
 
 class LabelRules:
@@ -34,20 +30,21 @@ class LabelRules:
         self._terms = terms = analysed.terms
         self.attachments = Attachments(terms)
         self._speller = Speller(analysed, self.spellings, self.attachments)
-        self._is_bound = self.attachments.bound_terms()
+        self.is_bound = self.attachments.bound_terms()
         self._in_query = analysed.in_query.take(analysed.classes.of_term)
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
         # A ban on a label of several parts is one on that whole label.
         self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
-        self._language, self._empty = terms.language, _empty(terms.language, terms.other_languages)
+        self._blandness = blandness(terms.language)
+        self._foreign = [*map(blandness, terms.other_languages)]
 
-    def weak(self, numbers: Ints) -> Flags:
-        """Which of these terms are too common in the language to say much."""
-        weak = self._terms.apply(weak_words(self._terms.language).__contains__, numbers, bool)
-        for language in self._terms.other_languages:
-            weak |= self._terms.apply(weak_words(language).__contains__, numbers, bool)
-        weak &= ~self._is_bound.take(numbers)
-        return weak
+    def weak_and_empty(self, numbers: Ints) -> tuple[Flags, Flags]:
+        """Which of these terms are too common to say much, and which say nothing."""
+        kinds = self._terms.apply(self._blandness, numbers, np.uint8)
+        for of_other in self._foreign:
+            kinds |= self._terms.apply(of_other, numbers, np.uint8) & (WEAK | EMPTY)
+        kinds[self.is_bound.take(numbers)] &= EMPTY
+        return kinds & WEAK > 0, kinds > WEAK
 
     def offer(self, occurrences: Ints, size: int, any_spelling: bool = False) -> Part | None:
         """None if the phrase holds something banned or says nothing."""
@@ -94,7 +91,10 @@ class LabelRules:
     def is_empty(self, term: int) -> bool:
         """Whether the term alone says nothing of a subject."""
         word = self._terms.words[term]
-        return word in self._empty or (_is_vague(word, self._language) and not self._is_bound[term])
+        kind = self._blandness(word)
+        for of_other in self._foreign:
+            kind |= of_other(word) & EMPTY
+        return bool(kind & EMPTY or (kind & VAGUE and not self.is_bound[term]))
 
     def is_banned(self, first: int, size: int) -> bool:
         words = self._terms.term[first : first + size].tolist()
@@ -107,21 +107,3 @@ def _marks(parts: Sequence[Part]) -> tuple[frozenset[int], str]:
     for part in parts[1:]:
         meaning, text = meaning | part.meaning, text + JOINT + part.text
     return meaning, text.casefold()
-
-
-@lru_cache(32)
-def _empty(language: str, others: frozenset[str]) -> frozenset[str]:
-    """Only the long English list holds many nouns, such as "computer"."""
-    lists = (stop_words(n) if n == "english" else weak_words(n) for n in (language, *others))
-    return ARTICLES.union(_PARTICLES, [particle + "s" for particle in _PARTICLES], *lists)
-
-
-@lru_cache(20_000)
-def _is_vague(word: str, language: str) -> bool:
-    return stem([word], language)[0] in _vague_stems(language)
-
-
-@cache
-def _vague_stems(language: str) -> frozenset[str]:
-    words = tomllib.loads(Path(__file__).with_name("vague.toml").read_text("utf-8"))
-    return frozenset(stem(words.get(language, "").split(), language))

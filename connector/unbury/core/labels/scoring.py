@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -23,25 +23,26 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, Keys
+from unbury.core.arrays import Flags, Floats, Ints, Keys
 from unbury.core.counting import best_in_each
-from unbury.core.labels.form import form_of, grammar_of
+from unbury.core.labels.form import form_of
+from unbury.core.labels.grammar import grammar_of
 from unbury.core.labels.keywords import Keywords, find_keywords
 from unbury.core.labels.rules import LabelRules
 from unbury.core.text.phrases import Phrases, find_phrases
 
 _CANDIDATES = 30
-_MOST_WORDS = cython.declare(Int, 4)
+_MOST_WORDS = cython.declare(Int, 6)
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     """The arrays have an element for each of the phrases."""
 
     phrases: Phrases
     scores: Floats
     holders: Keys  # a bit for each member read that has all the phrase's words
-    grammar: Floats  # 1 for a noun phrase
+    grammar: Floats  # up to 1, for a noun phrase of telling words
+    is_noun: Flags
     ranked: list[list[int]]  # each group's phrases, best first
     keywords: Keywords
 
@@ -58,14 +59,14 @@ def find_candidates(
     first, size, owner = words.spans()
     phrases = find_phrases(analysed.terms, analysed.classes.of_token, first, size, owner)
     scores, holders = words.judge(phrases, are_small)
-    grammar = grammar_of(analysed, phrases, rules)
+    grammar, is_noun = grammar_of(analysed, phrases, rules)
     scores *= form_of(analysed, phrases) * grammar
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     best = best[scores.take(best) > 0]
     bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
     numbers = best.tolist()
     ranked = [numbers[start:end] for start, end in pairwise(bounds)]
-    return Candidates(phrases, scores, holders, grammar, ranked, keywords)
+    return Candidates(phrases, scores, holders, grammar, is_noun, ranked, keywords)
 
 
 @cython.cfunc

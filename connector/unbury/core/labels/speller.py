@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import cython
-from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView
+from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView, KeyView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.labels.attachments import Attachments
@@ -46,6 +46,8 @@ class Speller:
     _is_number: ByteView
     _in_query: ByteView
     _class: IntView
+    _key: KeyView
+    _capital: ByteView
     _script: ByteView
     _start: IntView
     _end: IntView
@@ -60,6 +62,7 @@ class Speller:
         self._has_cuts, self._is_hebrew = bool(terms.cuts), terms.language == "hebrew"
         self._term, self._content, self._script = terms.term, terms.content, tokens.script
         self._start, self._end, self._is_number = tokens.start, tokens.end, terms.is_number
+        self._key, self._capital = tokens.key, tokens.capital
         self._in_query, self._class = analysed.in_query, analysed.classes.of_term
 
     def spell(self, occurrences: IntView, size: Int, any_spelling: Flag) -> Part | None:
@@ -74,6 +77,7 @@ class Speller:
         for spelling in self._commonest_first(spellings, size):
             first, last = spans[spellings.index(spelling)]
             if shown := spelling if any_spelling else self._if_shared(first, spelling, spellings):
+                shown = shown if shown.islower() else self._unshouted(shown, first, last)
                 shown = _HALF_SYLLABLE.sub("", shown) if self._is_paired else shown
                 return self._part(" ".join(shown.split()), first, last + 1, is_denied)
         return None
@@ -112,6 +116,41 @@ class Speller:
         as_hashtag = spelling.replace(" ", "").lower()
         is_one = any(other != spelling and other.lower() == as_hashtag for other in spellings)
         return spelling.lower() if is_one else None
+
+    @cython.cfunc
+    def _unshouted(self, shown: str, first: Int, last: Int) -> str:
+        """A word of a passage in capitals gets the case that it usually has."""
+        for token in range(first, last + 1):
+            if self._is_shouted(token):
+                start, end = (
+                    self._start[token] - self._start[first],
+                    self._end[token] - self._start[first],
+                )
+                shown = shown[:start] + self._in_usual_case(token) + shown[end:]
+        return shown
+
+    @cython.cfunc
+    def _is_shouted(self, token: Int) -> Flag:
+        return self._is_upper(token) and (self._is_upper(token - 1) or self._is_upper(token + 1))
+
+    @cython.cfunc
+    def _is_upper(self, token: Int) -> Flag:
+        if not (0 <= token < len(self._key) and self._capital[token]):
+            return False
+        return self._end[token] - self._start[token] > 1 and self._spelling(token, token).isupper()
+
+    @cython.cfunc
+    def _in_usual_case(self, shouted: Int) -> str:
+        """By a vote of its uses outside such passages. An acronym so stays as it is."""
+        word, votes = self._spelling(shouted, shouted), []
+        for token in range(len(self._key)):
+            if self._key[token] == self._key[shouted] and not self._is_shouted(token):
+                if (other := self._spelling(token, token)).upper() == word:
+                    votes.append(other)
+                if len(votes) == _VOTERS:
+                    break
+        usual: str = max(votes, key=votes.count, default=word)
+        return usual if votes.count(usual) > 1 or usual.islower() else word
 
     @cython.cfunc
     def _is_unspaced(self, first: Int, size: Int) -> Flag:

@@ -1,6 +1,6 @@
 """Finds the phrases that several hits hold."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -13,8 +13,7 @@ MAX_WORDS = 4
 _STEPS = np.arange(MAX_WORDS)
 
 
-@dataclass(frozen=True)
-class Phrases:
+class Phrases(NamedTuple):
     """Distinct phrases. Phrase p occurs at first[bounds[p] : bounds[p + 1]], once for each hit."""
 
     first: Ints  # tokens

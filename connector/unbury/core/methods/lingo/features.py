@@ -54,7 +54,7 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
     counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
     df = np.bincount(counts.indices, minlength=terms.shape[1])
     common = commonest(df, 1, _EXPANDED)
-    weak = common[rules.weak(common)]
+    weak = common[rules.weak_and_empty(common)[0]]
 
     links: list[Link] = []
     if classes.lexicon:
