@@ -2,15 +2,13 @@ import unicodedata
 
 import pytest
 import Stemmer
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from samples import assert_topics_found, shown_words, topic_hits
 
 import unbury
 from unbury.core.text.language import named
-from unbury.core.text.markup import BREAK, without_markup
+from unbury.core.text.markup import without_markup
 from unbury.core.text.terms import analyse
-from unbury.core.text.tokens import tokenize, word_keys
+from unbury.core.text.tokens import tokenize
 from unbury.core.text.vocabulary import bare
 
 
@@ -217,18 +215,9 @@ def test_japanese_can_be_analysed_morphologically():
     assert_topics_found(unbury.cluster(hits, space=space), topics)
 
 
-any_text = st.text(st.characters() | st.sampled_from([*"ab +#.@<>&;/'-漢字のカ", "\ud800", BREAK]))
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(any_text, max_size=4))
-def test_tokens_stay_in_their_text_and_ignore_its_neighbours(texts):
-    tokens = tokenize(texts)
-    assert (tokens.offsets[tokens.hit] <= tokens.start).all()
-    assert (tokens.start < tokens.end).all()
-    assert (tokens.end < tokens.offsets[tokens.hit + 1]).all()
-    assert not tokens.joined[tokens.bounds[tokens.bounds < len(tokens.hit)]].any()
-    folded = tokens.slices(tokens.folded, range(len(tokens.start)))
-    assert tokens.key.tolist() == word_keys(folded).tolist()
-    assert len(set(tokens.key.tolist())) == len(set(folded))
-    assert tokens.key.tolist() == [key for text in texts for key in tokenize([text]).key.tolist()]
+@pytest.mark.parametrize(
+    ("text", "is_joined"),
+    [("Bausch & Lomb", True), ("Bausch + Lomb", True), ("Bausch - Lomb", False), ("a &, b", False)],
+)
+def test_a_name_runs_on_across_a_sign_for_and(text, is_joined):
+    assert tokenize([text]).joined.tolist() == [False, is_joined]

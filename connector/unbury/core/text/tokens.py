@@ -336,7 +336,7 @@ class _Reader:
             gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
             if gap == 1:
                 joined[token] = _BLANK <= after <= _POINT
-            elif gap == 2:
+            elif gap == 2 or (gap == 3 and self.codes[start[token] - 2] in (ord("&"), ord("+"))):
                 joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
             else:
                 joined[token] = gap <= 0

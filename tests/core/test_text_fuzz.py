@@ -1,0 +1,148 @@
+"""Any text through the compiled loops that read it. These tests also run under the sanitizers."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unbury.core.analysis import analyse_hits
+from unbury.core.hits.documents import read_texts
+from unbury.core.logs.glance import have_twins, start_alike
+from unbury.core.logs.templates import Log
+from unbury.core.text.characters import fold, fold_all
+from unbury.core.text.keys import KeyTable, factorise, maybe_frequent, window_keys
+from unbury.core.text.terms import analyse
+from unbury.core.text.tokens import split_words, tokenize, word_keys
+from unbury.core.text.vocabulary import Vocabulary, bare
+from unbury.core.tuning import TUNING
+from unbury.settings import Settings
+
+AWKWARD = [
+    *"\0\x1e\n .:@-_/#+&]()'",
+    *"\ud800\udfff\U0010ffff😀𝐀𠮷\u0301\u200d\xadİẞﬁ٣漢字のカ한ฟש",
+    *[
+        "IT",
+        "the",
+        "und",
+        "RailStrike",
+        "rail",
+        "strike",
+        "#railstrike",
+        "DHP482",
+        "error",
+        "500",
+        "ORA-00942",
+        "C++",
+        "www.",
+    ],
+    *[
+        "http://",
+        "a@b.de",
+        "](x)",
+        "\x1b[31m",
+        "aa:bb:cc:dd",
+        "123e4567-e89b-12d3-a456-426614174000",
+    ],
+]
+text = st.lists(st.sampled_from([*AWKWARD, *" " * 12]) | st.characters(), max_size=25).map("".join)
+texts = st.lists(text, max_size=6)
+keys = st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1), max_size=60)
+KNOWN = Vocabulary("english", ["rail", "strike", "500"], {"rail": 0, "strike": 1, "500": 2})
+seeded = settings(derandomize=True, max_examples=120, deadline=None, database=None)
+
+
+def assert_well_formed(tokens):
+    assert len(tokens.folded) == len(tokens.text)
+    assert (tokens.offsets[tokens.hit] <= tokens.start).all()
+    assert (tokens.start < tokens.end).all()
+    assert (np.diff(tokens.start) > 0).all()
+    assert (tokens.end < tokens.offsets[tokens.hit + 1]).all()
+    assert tokens.bounds.tolist() == tokens.start.searchsorted(tokens.offsets).tolist()
+    assert not tokens.joined[tokens.bounds[tokens.bounds < len(tokens.hit)]].any()
+    folded = tokens.slices(tokens.folded, range(len(tokens.start)))
+    assert not any(" " in word for word in folded)
+    assert tokens.key.tolist() == word_keys(folded).tolist()
+    assert len(set(tokens.key.tolist())) == len(set(folded))
+
+
+@seeded
+@given(texts)
+def test_tokens_stay_in_their_text_and_ignore_its_neighbours(texts):
+    tokens = tokenize(texts)
+    assert_well_formed(tokens)
+    every = range(len(tokens.start))
+    spelt, folded = tokens.slices(tokens.text, every), tokens.slices(tokens.folded, every)
+    alone = [word for each in texts for word in split_words([each])[0]]
+    assert alone == list(zip(spelt, folded, strict=True))
+    assert alone == [word for words in split_words(texts) for word in words]
+    assert tokens.capital.tolist() == [word[0].isupper() for word in spelt]
+    assert tokens.with_digit.tolist() == [n for n in every if re.search("[0-9]", folded[n])]
+    assert tokens.hashtags.tolist() == [n for n in every if tokens.text[tokens.start[n] - 1] == "#"]
+    assert fold_all(spelt) == list(map(fold, spelt))
+
+
+@seeded
+@given(texts, st.sampled_from(["", "german", "hebrew", "korean", "vietnamese"]), st.booleans())
+def test_terms_are_numbered_by_their_rows_and_counted(texts, language, alone):
+    terms = analyse(texts, bare(language) if language else KNOWN, alone=alone)
+    assert_well_formed(terms.tokens)
+    assert terms.forms.keys[terms.forms.of_token].tolist() == terms.tokens.key.tolist()
+    assert (np.diff(terms.row) > 0).all()
+    assert set(terms.term.tolist()) == set(range(len(terms.words)))
+    assert terms.may_end[terms.content].all()
+    cells = zip(terms.tokens.hit[terms.content], terms.term[terms.content], strict=True)
+    assert dict(terms.counts.todok().items()) == Counter(cells)
+    assert terms.counts.has_sorted_indices
+    assert terms.df.tolist() == (terms.counts.toarray() > 0).sum(axis=0).tolist()
+    assert all(-1 <= term < len(terms.words) for found in terms.find(texts) for term in found)
+
+
+@seeded
+@given(texts, st.integers(1, 8))
+def test_a_copy_goes_by_its_original(texts, times):
+    read = read_texts([{"text": each} for each in texts * times], ["text"])
+    analysed = analyse_hits(read, "rail", None, None, Settings.of(language="en"), TUNING)
+    bags = [frozenset(row.nonzero()[0]) for row in analysed.terms.counts.toarray()]
+    assert analysed.original.tolist() == [bags.index(bag) if bag else -1 for bag in bags]
+
+
+@seeded
+@given(text, st.integers(2, 5))
+def test_copies_of_a_log_line_start_alike_and_have_one_shape(line, copies):
+    lines = [f"connection failed {line}"[:300]] * copies
+    assert start_alike(lines)
+    assert have_twins(lines)
+    assert len(set(Log.of(lines).shapes)) == 1
+
+
+@seeded
+@given(keys, keys, st.integers(1, 4))
+def test_tables_of_keys_agree_with_lists(held, asked, least):
+    array = np.array(held, np.uint64)
+    table = KeyTable(array)
+    assert table.first.tolist() == [held.index(key) for key in held]
+    found = table.positions(np.array(asked, np.uint64)).tolist()
+    assert found == [held.index(key) if key in held else -1 for key in asked]
+    _, first, numbers = np.unique(array, return_index=True, return_inverse=True)
+    assert [each.tolist() for each in factorise(array)] == [first.tolist(), numbers.tolist()]
+    frequent = {at for at, key in enumerate(held) if held.count(key) >= least}
+    assert frequent <= set(maybe_frequent(array, least).tolist())
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", "aB", "漢", "a ", ".a", "#a ", "1 ", "\u0301", "\ud800", "]("]
+)
+def test_a_huge_text_is_read(piece):
+    assert_well_formed(analyse([piece * 50_000, ""], KNOWN).tokens)
+
+
+def test_the_keys_that_topic_sets_store_never_change():
+    words = tokenize(["Sent from my phone, so please excuse the brevity of this été 2007"]).key
+    assert words[0] == 0xFB4EB53A1DC9C2F6
+    assert [window_keys(words, width)[0] for width in (6, 12)] == [
+        0xFA772175C34BEB7E,
+        0x59ED3215DCDAD1CC,
+    ]
