@@ -63,11 +63,14 @@ def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, 
         _times(setup.bare, CLIENTS, 500)  # lets the JVM compile its search path
         found = []
         for clients in (1, CLIENTS):
-            ours, bare = [], []
+            ours, bare, seconds = [], [], 0.0
             for _ in range(ROUNDS):  # in turns, so that other load falls on both
+                start = time.perf_counter()
                 ours += _times(setup.clustered, clients, 24)
+                seconds += time.perf_counter() - start
                 bare += _times(setup.bare, clients, 48)
-            found.append((f"serve, {HITS} hits, {clients} at once", median(ours), median(bare)))
+            name = f"serve, {HITS} hits, {clients} at once ({len(ours) / seconds:.0f} a second)"
+            found.append((name, median(ours), median(bare)))
         return found
 
 

@@ -1,7 +1,7 @@
 """Clusters for many threads. Those with short lists take turns, which is faster for all."""
 
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from threading import Lock
 from typing import Any
 
@@ -16,9 +16,15 @@ _SHORT = 1000  # hits; a longer list would keep the others waiting
 _turn = Lock()
 
 
+@contextmanager
+def in_turn(hits: int) -> Iterator[None]:
+    with _turn if hits <= _SHORT else nullcontext():
+        stop_if_abandoned()
+        yield
+
+
 def cluster_in_turn(
     documents: list[Json], query: str, space: Space | None, settings: Mapping[str, Any]
 ) -> Result:
-    with _turn if len(documents) <= _SHORT else nullcontext():
-        stop_if_abandoned()
+    with in_turn(len(documents)):
         return cluster(documents, query=query, space=space, **settings)

@@ -17,6 +17,7 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.scrolls import WINDOW
 from unbury.opensearch.reading.searches import hits_of, send
+from unbury.web.clusterer import in_turn
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
 from unbury.web.page.view import content_words, shown, view_data
@@ -44,10 +45,10 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
     hits = top_hits(caller.client, search, job.size)
     stop_if_abandoned()
     space = caller.space(job.index, collection.fields, job.settings.language) if hits else None
-    stop_if_abandoned()
-    started = perf_counter()
-    found = cluster_hits(job, collection, hits, space)
-    took = f"grouped in {1000 * (perf_counter() - started):,.0f} ms"
+    with in_turn(len(hits)):
+        started = perf_counter()
+        found = cluster_hits(job, collection, hits, space)
+        took = f"grouped in {1000 * (perf_counter() - started):,.0f} ms"
     stop_if_abandoned()
     result = found.result
     with suppress(InputError, RequestError):  # without counts, a topic lists only its members
