@@ -1,7 +1,5 @@
 """Array types, and the few array idioms that the core shares."""
 
-from copy import copy
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -53,8 +51,8 @@ def row_numbers(matrix: csr_array) -> Ints:
 
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     """The same pattern with other values. A shallow copy spares the constructor's checks."""
-    twin = copy(matrix)
-    twin.data = values
+    twin = csr_array.__new__(csr_array)
+    vars(twin).update(vars(matrix), data=values)
     return twin
 
 

@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.unbury.core.buffers import DoubleBuffer, IntView, MatrixView
+from cython.cimports.unbury.core.buffers import DoubleBuffer, Flag, IntView, MatrixView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats
@@ -44,13 +44,14 @@ def _scores(likeness: MatrixView, low: IntView, top: IntView, least: float) -> F
     """
     result = np.empty(len(low))
     scores: DoubleBuffer = result
-    total = 0.0
+    total: float = 0
     for at in range(len(low)):
-        score = 0.0
-        is_near = False
+        score: float = 0
+        is_near: Flag = False
         for column in range(len(top)):
-            score += likeness[low[at], column] / (top[column] + 1)
-            is_near |= likeness[low[at], column] > least
+            value: float = likeness[low[at], column]
+            score += value / (top[column] + 1)
+            is_near = is_near or value > least
         total += score
         scores[at] = score if is_near else -INFINITY
     for at in range(len(low)):

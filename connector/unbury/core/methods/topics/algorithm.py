@@ -7,7 +7,7 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
 from unbury.core.groups import Group, Grouping
-from unbury.core.methods.topics.assign import Assigned, extend, without_strangers
+from unbury.core.methods.topics.assign import Assigned, Extension
 from unbury.core.methods.topics.assignments import means_to_groups, regrouped, totals_to_groups
 from unbury.core.methods.topics.binding import with_binding_words
 from unbury.core.methods.topics.broad import broad_topics
@@ -45,25 +45,21 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
     topic_of = broad_topics(similarity, by_words, postings, narrow, to_broaden, tuning)
     if len({*topic_of.tolist()}) < len(topic_of):
         grown = settle(similarity, regrouped(narrow, topic_of), to_join, tuning)
-    cliques, rows = sample.take(cores.members), distinct.searchsorted(sample)
+    cliques, extension = sample.take(cores.members), None
+    if len(sample) < len(distinct):
+        to_join_late = plain_spread.threshold(tuning.late_join_z + finer, tuning)
+        extension = Extension(analysed, vectors, to_join_late)
 
     def assign_all(found: Ints, parents: Ints | None = None) -> Assigned:
-        if len(sample) == len(distinct):
-            return Assigned(found, means_to_groups(totals_to_groups(similarity, found), found))
-        threshold = plain_spread.threshold(tuning.late_join_z + finer, tuning)
-        everyone = np.full(len(distinct), -1)
-        everyone[rows] = found
-        first = extend(analysed, vectors, everyone, threshold, parents).assignments
-        # Groups of all the hits are better guides than those of the sample.
-        return extend(
-            analysed, vectors, without_strangers(analysed, vectors, first), threshold, parents
-        )
+        if extension:
+            return extension.assign(sample, found, parents)
+        return Assigned(found, means_to_groups(totals_to_groups(similarity, found), found))
 
     assigned = assign_all(grown)
     topics = gather(analysed, assigned, cliques, cores.offsets, to_merge)
 
     def split() -> list[tuple[int, Group]]:
-        parents = assigned.assignments
+        parents, rows = assigned.assignments, distinct.searchsorted(sample)
         parts = assign_all(
             subtopics(similarity, parents.take(rows), narrow, cores.groups, tuning), parents
         )

@@ -1,28 +1,34 @@
 """From groups found among a sample to groups of all the hits."""
 
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    DoubleView,
     FloatView,
     Int,
     IntBuffer,
     IntView,
     MatrixBuffer,
+    MatrixView,
 )
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, indicator
+from unbury.core.arrays import Floats, Ints
 from unbury.core.methods.topics.assignments import (
     group_count,
     group_sizes,
     means_to_groups,
     renumbered,
+    sums_by_group,
+    word_totals_to_groups,
 )
 from unbury.core.methods.topics.linkage import group_thresholds
-from unbury.core.similarity.postings import postings_of
-from unbury.core.similarity.prototypes import Prototypes, similarities
+from unbury.core.similarity.postings import Postings, postings_of
+from unbury.core.similarity.prototypes import judged
 from unbury.core.similarity.vectors import Vectors
 
 
@@ -33,35 +39,66 @@ class Assigned(NamedTuple):
     means: Floats  # the mean similarity to each group's other hits
 
 
-def extend(
-    analysed: AnalysedHits,
-    vectors: Vectors,
-    assignments: Ints,
-    threshold: float,
-    parents: Ints | None,
-) -> Assigned:
-    """Assigns every distinct hit, given the assignments of some, in linear time and memory.
+class Extension:
+    """Assigns every distinct hit, given the assignments of some, in linear time and memory."""
 
-    With `parents`, the groups lie within topics, and a hit stays within its own.
+    def __init__(self, analysed: AnalysedHits, vectors: Vectors, threshold: float) -> None:
+        self._analysed, self._vectors, self._threshold = analysed, vectors, threshold
+        self._postings = postings_of(vectors.words, np.arange(len(vectors)))
+        given = analysed.embeddings
+        self._embedded = None if given is None else np.count_nonzero(given, axis=1) > 0
+
+    def assign(self, hits: Ints, assignments: Ints, parents: Ints | None) -> Assigned:
+        """With `parents`, the groups lie within topics, and a hit stays within its own."""
+        first = self._nearest(self._of_all(hits, assignments), parents)
+        # Groups of all the hits are better guides than those of the sample.
+        everyone = self._of_all(self._analysed.distinct, first.assignments)
+        if self._embedded is None:
+            everyone = _connected_parts(self._postings, everyone)
+        return self._nearest(renumbered(everyone), parents)
+
+    def _of_all(self, hits: Ints, assignments: Ints) -> Ints:
+        everyone = np.full(len(self._vectors), -1)
+        everyone[hits] = assignments
+        return everyone
+
+    def _nearest(self, everyone: Ints, parents: Ints | None) -> Assigned:
+        vectors, hits = self._vectors, self._analysed.distinct
+        assignments, sizes = everyone.take(hits), group_sizes(everyone)
+        if not len(sizes):
+            return Assigned(assignments, np.zeros((len(hits), 0), np.float32))
+        sums = [sums_by_group(part, everyone) for part in vectors.dense]
+        by_words, squares = word_totals_to_groups(self._postings, everyone)
+        squares += sum(np.vecdot(part, part) for part in sums)
+        by_dense = reduce(
+            iadd, (part @ each.T for part, each in zip(vectors.dense, sums, strict=True))
+        )
+        totals = judged(vectors, self._embedded, by_words, by_dense, sums, squares).take(hits, 0)
+        _leave_out_own(totals, assignments, vectors.squares.take(hits))
+        if parents is not None:
+            _keep_within(totals, assignments, parents)
+        means = means_to_groups(totals, assignments)
+        asked = group_thresholds(means, assignments, sizes, self._threshold, self._analysed.tuning)
+        return Assigned(_accepted(means, sizes / np.sqrt(squares + 1e-12), asked), means)
+
+
+@cython.cfunc
+def _accepted(means: MatrixView, scales: DoubleView, asked: DoubleView) -> Ints:
+    """Each hit's nearest group, if it has the mean that is asked there.
+
+    The scales turn a mean into the similarity to the group's direction.
     """
-    hits, sizes = analysed.distinct, group_sizes(assignments)
-    if not len(sizes):
-        return Assigned(assignments, np.zeros((len(hits), 0), np.float32))
-    given = analysed.embeddings
-    embedded = None if given is None else np.count_nonzero(given, axis=1) > 0
-    everyone = np.full(len(vectors), -1)
-    everyone[hits] = assignments
-    sums = vectors.mixed(indicator(everyone, len(sizes)))
-    totals = similarities(vectors, embedded, sums).take(hits, axis=0)
-    _leave_out_own(totals, assignments, vectors.squares.take(hits))
-    if parents is not None:
-        _keep_within(totals, assignments, parents)
-    means = means_to_groups(totals, assignments)
-    asked = group_thresholds(means, assignments, sizes, threshold, analysed.tuning)
-    # From a mean to the similarity to a prototype.
-    scale = sizes.astype(np.float32) / np.sqrt(sums.squares + 1e-12)
-    prototypes = Prototypes(sums, asked * scale, np.arange(len(sizes), dtype=np.int32), 0.0)
-    return Assigned(prototypes.accepted(*prototypes.best(means * scale)), means)
+    result = np.empty(means.shape[0], np.intp)
+    assignments: IntBuffer = result
+    with cython.nogil:
+        for hit in range(len(assignments)):
+            nearest: Int = 0
+            highest: float = 0
+            for group in range(len(scales)):
+                if means[hit, group] * scales[group] > highest:
+                    nearest, highest = group, means[hit, group] * scales[group]
+            assignments[hit] = nearest if means[hit, nearest] > asked[nearest] else -1
+    return result
 
 
 @cython.cfunc
@@ -83,11 +120,9 @@ def _keep_within(totals: MatrixBuffer, assignments: IntView, parents: IntView) -
                 totals[hit, group] = 0
 
 
-def without_strangers(analysed: AnalysedHits, vectors: Vectors, assignments: IntView) -> Ints:
+@cython.cfunc
+def _connected_parts(postings: Postings, assignments: IntView) -> Ints:
     """Splits each group into the parts that words connect. A projection can lump strangers."""
-    if analysed.embeddings is not None:
-        return renumbered(assignments)
-    postings = postings_of(vectors.words, analysed.distinct)
     starts: IntView = postings.starts
     holders: IntView = postings.holders
     last_seen: IntBuffer = np.full(group_count(assignments), -1)  # a posting, in each group
@@ -99,7 +134,7 @@ def without_strangers(analysed: AnalysedHits, vectors: Vectors, assignments: Int
                 if last_seen[group] >= starts[term]:
                     parts.connect(holders[last_seen[group]], holders[at])
                 last_seen[group] = at
-    return renumbered(parts.of_each())
+    return parts.of_each()
 
 
 @cython.final
@@ -113,6 +148,7 @@ class _Parts:
         self.earlier = np.arange(hits)
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def first(self, hit: Int) -> Int:
         while self.earlier[hit] != hit:
             self.earlier[hit] = self.earlier[self.earlier[hit]]

@@ -2,9 +2,20 @@
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import Int, IntBuffer, IntView, MatrixBuffer, MatrixView
+from cython.cimports.unbury.core.buffers import (
+    DoubleBuffer,
+    Flag,
+    FloatView,
+    Int,
+    IntBuffer,
+    IntView,
+    MatrixBuffer,
+    MatrixView,
+    Single,
+)
 
 from unbury.core.arrays import Floats, Ints
+from unbury.core.similarity.postings import Postings
 
 
 @cython.ccall
@@ -30,7 +41,7 @@ def renumbered(assignments: IntView) -> Ints:
     numbers: IntBuffer = group_sizes(assignments)
     kept: Int = 0
     for group in range(len(numbers)):
-        is_kept = numbers[group] >= 2
+        is_kept: Flag = numbers[group] >= 2
         numbers[group] = kept if is_kept else -1
         kept += is_kept
     return regrouped(assignments, numbers)
@@ -54,7 +65,33 @@ def sums_by_group(matrix: MatrixView, assignments: IntView) -> Floats:
     with cython.nogil:
         for hit in range(matrix.shape[0]):
             if assignments[hit] >= 0:
-                _add_row(sums, assignments[hit], matrix, hit)
+                _add_row(sums, assignments[hit], matrix, hit, 1)
+    return result
+
+
+def word_totals_to_groups(postings: Postings, assignments: IntView) -> tuple[Floats, Floats]:
+    """Each hit's product with each group's summed words, and those sums' squared lengths."""
+    starts: IntView = postings.starts
+    holders: IntView = postings.holders
+    weights: FloatView = postings.weights
+    groups = group_count(assignments)
+    result = np.zeros((postings.hits, groups), np.float32), np.zeros(groups)
+    totals: MatrixBuffer = result[0]
+    squares: DoubleBuffer = result[1]
+    sums: MatrixBuffer = np.zeros((1, groups), np.float32)  # of one term's weights
+    summed: MatrixView = sums
+    with cython.nogil:
+        for term in range(len(starts) - 1):
+            for at in range(starts[term], starts[term + 1]):
+                if assignments[holders[at]] >= 0:
+                    sums[0, assignments[holders[at]]] += weights[at]
+            for at in range(starts[term], starts[term + 1]):
+                _add_row(totals, holders[at], summed, 0, weights[at])
+            for at in range(starts[term], starts[term + 1]):
+                group = assignments[holders[at]]
+                if group >= 0:
+                    squares[group] += sums[0, group] * sums[0, group]
+                    sums[0, group] = 0
     return result
 
 
@@ -64,9 +101,11 @@ def sums_by_group(matrix: MatrixView, assignments: IntView) -> Floats:
 @cython.exceptval(check=False)
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def _add_row(sums: MatrixBuffer, group: Int, matrix: MatrixView, hit: Int) -> cython.void:
+def _add_row(
+    sums: MatrixBuffer, to: Int, matrix: MatrixView, row: Int, weight: Single
+) -> cython.void:
     for column in range(matrix.shape[1]):
-        sums[group, column] += matrix[hit, column]
+        sums[to, column] += weight * matrix[row, column]
 
 
 @cython.ccall

@@ -83,9 +83,10 @@ class _Groups:
     def have_own_words(self, one: Int, other: Int, least_lead: float, doubt: float) -> Flag:
         """Whether each group has a word that most of its hits hold and the other's lack."""
         size, other_size = self.sizes[one] + doubt, self.sizes[other] + doubt
-        ahead = behind = 0.0
+        ahead: float = 0
+        behind: float = 0
         for word in range(self.held.shape[1]):
-            lead = self.held[one, word] * other_size - self.held[other, word] * size
+            lead: float = self.held[one, word] * other_size - self.held[other, word] * size
             ahead, behind = max(ahead, lead), max(behind, -lead)
         return min(ahead, behind) / (size * other_size) > least_lead
 

@@ -1,10 +1,11 @@
 """How alike hits must be. A threshold is set by a z-score among the list's own similarities."""
 
 import math
+from bisect import bisect
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cython
-import numpy as np
 from cython.cimports.libc.math import sqrt
 from cython.cimports.unbury.core.buffers import Int, MatrixView
 
@@ -45,8 +46,19 @@ def topic_count_z(hits: Int, skew: float, tuning: Tuning) -> float:
 
     With many, few pairs are alike, so the similarities are skewed. A short list has few.
     """
-    by_length = np.interp(math.log(hits), np.log(tuning.list_lengths), tuning.merge_z_by_length)
-    return float(min(by_length, np.interp(skew, tuning.skews, tuning.merge_z_by_skew)))
+    lengths = [math.log(length) for length in tuning.list_lengths]
+    by_length = _interpolated(math.log(hits), lengths, tuning.merge_z_by_length)
+    return min(by_length, _interpolated(skew, tuning.skews, tuning.merge_z_by_skew))
+
+
+@cython.cfunc
+def _interpolated(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
+    """As np.interp, which is slow for one number."""
+    after = bisect(xs, x)
+    if after in (0, len(xs)):
+        return ys[max(after - 1, 0)]
+    share = (x - xs[after - 1]) / (xs[after] - xs[after - 1])
+    return ys[after - 1] + share * (ys[after] - ys[after - 1])
 
 
 def granularity_z(granularity: float, tuning: Tuning) -> float:
