@@ -2,17 +2,23 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY
-from cython.cimports.unbury.core.buffers import DoubleBuffer, Flag, IntView, MatrixView
+from cython.cimports.unbury.core.buffers import (
+    DoubleBuffer,
+    FloatView,
+    Int,
+    IntView,
+    MatrixBuffer,
+    MatrixView,
+)
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats
 from unbury.core.similarity.postings import postings_of, products_with
 from unbury.core.similarity.views import Views
 from unbury.results import BURIED_AFTER
 
 _TOP = 10  # hits that people read
 _MOST = 20
+_ROUNDING = 1e-9  # so that equal scores all reach their mean
 
 
 def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
@@ -26,35 +32,54 @@ def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
     if not len(low) or not len(top):
         return []
     likeness = products_with(views.words, postings_of(views.words, top))
-    likeness += tuning.buried_lsi_weight * views.even_cosines(top)
+    _add_even_cosines(likeness, views, top, tuning.buried_lsi_weight)
     if views.embeddings is not None:
         likeness += views.embeddings @ views.embeddings[top].T
-    scores = _scores(likeness, low, top, tuning.buried_likeness)
-    able = (scores > -np.inf).nonzero()[0]
-    best = low.take(able.take((-scores.take(able)).argsort(kind="stable")[:_MOST]))
-    most_like = top.take(likeness.take(best, axis=0).argmax(axis=1))
-    return list(zip(best.tolist(), most_like.tolist(), strict=True))
+    return _best(likeness, low, top, tuning.buried_likeness)
 
 
 @cython.cfunc
-def _scores(likeness: MatrixView, low: IntView, top: IntView, least: float) -> Floats:
-    """Each low hit's likeness to the top ones, weighted by their rank.
-
-    One that is below the mean, or near no top hit, has minus infinity.
-    """
-    result = np.empty(len(low))
-    scores: DoubleBuffer = result
-    total: float = 0
-    for at in range(len(low)):
-        score: float = 0
-        is_near: Flag = False
+def _add_even_cosines(likeness: MatrixBuffer, views: Views, top: IntView, weight: float) -> None:
+    """Between each hit's projection and the top hits', with all dimensions counting the same."""
+    latent: MatrixView = views.latent
+    weights: FloatView = views.dimension_weights
+    lengths: FloatView = views.even_lengths
+    columns = np.zeros((len(weights), len(top)), np.float32)
+    evened: MatrixBuffer = columns
+    for dimension in range(len(weights)):
+        if weights[dimension] > 0:
+            evening: float = weight / weights[dimension] / weights[dimension]
+            for column in range(len(top)):
+                evened[dimension, column] = latent[top[column], dimension] * evening
+    products: MatrixView = views.latent @ columns
+    for hit in range(len(lengths)):
         for column in range(len(top)):
-            value: float = likeness[low[at], column]
-            score += value / (top[column] + 1)
-            is_near = is_near or value > least
-        total += score
-        scores[at] = score if is_near else -INFINITY
+            likeness[hit, column] += products[hit, column] / (lengths[hit] * lengths[top[column]])
+
+
+@cython.cfunc
+def _best(likeness: MatrixView, low: IntView, top: IntView, least: float) -> list[tuple[int, int]]:
+    """Of the low hits that score above their mean, and are this like one top hit.
+
+    A hit scores its likeness to each top hit, over that one's rank.
+    """
+    result = np.zeros(len(low))
+    scores: DoubleBuffer = result
+    mean: float = 0
     for at in range(len(low)):
-        if scores[at] < total / len(low):
-            scores[at] = -INFINITY
-    return result
+        for column in range(len(top)):
+            scores[at] += likeness[low[at], column] / (top[column] + 1.0)
+        mean += scores[at]
+    mean /= len(low)
+    order: IntView = (-result).argsort(kind="stable")
+    found: list[tuple[int, int]] = []
+    for at in order:
+        if scores[at] < mean - _ROUNDING or len(found) == _MOST:
+            break
+        nearest: Int = 0
+        for column in range(len(top)):
+            if likeness[low[at], column] > likeness[low[at], nearest]:
+                nearest = column
+        if likeness[low[at], nearest] > least:
+            found.append((low[at], top[nearest]))
+    return found

@@ -63,7 +63,9 @@ def _edges(points: Floats, original: Ints, delta: float) -> Ints:
         cosines = points[start : start + _BLOCK] @ points[start:].T
         rows = unplaced[start : start + _BLOCK].nonzero()[0]
         cosines[rows] = original[start + rows, None] == original[start:]
-        edges.append(np.argwhere(np.triu(cosines >= max(delta - _ROUNDING, _ROUNDING), 1)) + start)
+        alike = (cosines >= max(delta - _ROUNDING, _ROUNDING)).ravel().nonzero()[0]
+        one, other = np.divmod(alike, cosines.shape[1])
+        edges.append(np.column_stack([one, other])[one < other] + start)
         if (total := total + len(edges[-1])) > MAX_EDGES:
             raise InputError(
                 f"More than {MAX_EDGES:,} pairs of hits are alike at delta = {delta}, the limit. "

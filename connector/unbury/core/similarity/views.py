@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, unit_rows
+from unbury.core.similarity.scaling import dimension_weights, scale_together
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.lsi import truncated_svd
 from unbury.core.space.model import Space
 from unbury.core.space.themes import theme_shares
-from unbury.core.space.weighing import scale_rows, squared_lengths, weigh
+from unbury.core.space.weighing import weigh
 from unbury.core.tuning import Tuning
 
 _OWN_DOCUMENTS = 2000  # that a space of the hits' own is fitted on
@@ -32,15 +33,6 @@ class Views:
     dimension_weights: Floats  # what each dimension of `latent` was multiplied by
     even_lengths: Floats  # of the rows of `latent`, without those weights
     embeddings: Floats | None
-
-    def even_cosines(self, hits: Ints) -> Floats:
-        """Of each hit's projection to these hits', with all dimensions counting the same."""
-        lengths = np.maximum(self.even_lengths, 1e-6)[:, None]
-        evened = self.latent.take(hits, axis=0) / np.maximum(self.dimension_weights**2, 1e-24)
-        evened /= lengths.take(hits, axis=0)
-        cosines: Floats = self.latent @ evened.T
-        cosines /= lengths
-        return cosines
 
 
 def views_of(analysed: AnalysedHits) -> Views:
@@ -112,8 +104,7 @@ def _in_stored_space(analysed: AnalysedHits, space: Space) -> Views:
     latent = space.basis.project(weigh(counts, idf), analysed.terms.row)
     latent[:, -1] = 0  # how ordinary a hit is
     power = by_size(tuning.shrunk_dimension_power, tuning.dimension_power)
-    weights = np.zeros(latent.shape[1], np.float32)
-    weights[:-1] = tuning.lsi_weight * _relative(space.singular_values) ** power
+    weights = dimension_weights(space.singular_values, tuning.lsi_weight, power, latent.shape[1])
     return _scaled(analysed, words, latent, weights)
 
 
@@ -127,7 +118,8 @@ def _among_themselves(analysed: AnalysedHits) -> Views:
     fewest, most = tuning.own_dimensions
     dimensions = int(math.sqrt(len(distinct) / tuning.own_hits_ratio) + 1)
     basis, values = truncated_svd(sample, min(max(dimensions, fewest), most))
-    weights = tuning.own_lsi_weight * _relative(values) ** tuning.own_dimension_power
+    weight, power = tuning.own_lsi_weight, tuning.own_dimension_power
+    weights = dimension_weights(values, weight, power, len(values))
     return _scaled(analysed, words, words @ basis, weights)
 
 
@@ -144,18 +136,6 @@ def _without_query(analysed: AnalysedHits, weights: Floats) -> Floats:
 
 
 def _scaled(analysed: AnalysedHits, words: csr_array, latent: Floats, weights: Floats) -> Views:
-    """Weighs the dimensions, and brings words and projection together to length 1, in place."""
-    even_lengths = np.sqrt(np.vecdot(latent, latent))
-    latent *= weights
-    scale = (squared_lengths(words) + np.vecdot(latent, latent) + 1e-12) ** -0.5
-    latent *= scale[:, None]
-    scale_rows(words, scale)
+    even_lengths = scale_together(words, latent, weights)
     embeddings = None if analysed.embeddings is None else unit_rows(analysed.embeddings)
-    return Views(words, latent, weights, even_lengths * scale, embeddings)
-
-
-def _relative(singular_values: Floats) -> Floats:
-    """To the second, since the first often stands far above the rest."""
-    second = min(singular_values[:2].tolist(), default=1)
-    relative: Floats = np.minimum(singular_values / second, 1)
-    return relative
+    return Views(words, latent, weights, even_lengths, embeddings)

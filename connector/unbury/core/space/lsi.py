@@ -55,14 +55,14 @@ def truncated_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
     Randomised subspace iteration, with every factorisation done on a small Gram matrix. Exact on
     few rows.
     """
-    width = dimensions + _SPARE
+    width, transposed = dimensions + _SPARE, matrix.T
     if matrix.shape[0] <= 2 * width:
-        values, left = _axes((matrix @ matrix.T).toarray(), dimensions)
-        return matrix.T @ (left / values), values
+        values, left = _axes((matrix @ transposed).toarray(), dimensions)
+        return transposed @ (left / values), values
     random = np.random.default_rng(0)
     basis = random.random((matrix.shape[1], width), np.float32) - np.float32(0.5)
     for _ in range(_PASSES):
-        basis = matrix.T @ (matrix @ basis)
+        basis = transposed @ (matrix @ basis)
         values, turn = _axes(basis.T @ basis, width)
         basis = basis @ (turn / values)
     projected = matrix @ basis

@@ -9,10 +9,12 @@ from cython.cimports.unbury.core.buffers import Int, IntView, MatrixBuffer, Matr
 from unbury.core.arrays import Floats, Ints
 
 
-def softmax(scores: Floats, sizes: tuple[int, ...], total: Floats | int = 1) -> Floats:
+def softmax(
+    scores: Floats, sizes: tuple[int, ...], sharpness: float = 1, total: Floats | int = 1
+) -> Floats:
     """In place, within each run of columns of these sizes. Each run adds up to `total`."""
     bounds, runs = _runs(sizes)
-    _clip(scores, 80)  # or exp could overflow
+    _sharpen(scores, sharpness)
     np.exp(scores, out=scores)
     _scale(scores, bounds, total / (scores @ runs))
     return scores
@@ -27,10 +29,11 @@ def _runs(sizes: tuple[int, ...]) -> tuple[Ints, Floats]:
 @cython.cfunc
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def _clip(scores: MatrixBuffer, most: Single) -> None:
+def _sharpen(scores: MatrixBuffer, sharpness: Single) -> None:
+    most: Single = 80  # or exp could overflow
     for row in range(scores.shape[0]):
         for column in range(scores.shape[1]):
-            scores[row, column] = min(max(scores[row, column], -most), most)
+            scores[row, column] = min(max(scores[row, column] * sharpness, -most), most)
 
 
 @cython.cfunc

@@ -41,7 +41,7 @@ def learn_themes(documents: csr_array, projected: Floats, tuning: Tuning) -> Flo
     shares = softmax(tuning.centre_sharpness * points @ centres.T, sizes)
     odds = _log_odds(documents, shares, sizes, tuning)
     for _ in range(tuning.reweighings):
-        shares = softmax(2 * tuning.theme_sharpness * (documents @ odds), sizes)
+        shares = softmax(documents @ odds, sizes, 2 * tuning.theme_sharpness)
         odds = _log_odds(documents, shares, sizes, tuning)
     return odds
 
@@ -56,8 +56,7 @@ def theme_shares(odds: Floats, weight: float, tuning: Tuning) -> Floats:
         return odds
     # A hit of which the space knows nothing has no theme.
     total = (odds[:, :1] != 0) * np.float32((weight / len(sizes)) ** 0.5)
-    odds *= tuning.theme_sharpness
-    return softmax(odds, sizes, total)
+    return softmax(odds, sizes, tuning.theme_sharpness, total)
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator, tuning: Tuning) -> Floats:

@@ -53,14 +53,6 @@ def squared_lengths(words: csr_array) -> Floats:
     return result
 
 
-def scale_rows(words: csr_array, factors: FloatView) -> None:
-    starts: IndexView = np.asarray(words.indptr, np.int32)
-    values: FloatBuffer = words.data
-    for hit in range(len(factors)):
-        for at in range(starts[hit], starts[hit + 1]):
-            values[at] *= factors[hit]
-
-
 def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.int8]) -> Floats:
     """Each hit's weighted sum of its terms' rows, which are scaled. One past the end adds none."""
     starts: IndexView = np.asarray(words.indptr, np.int32)

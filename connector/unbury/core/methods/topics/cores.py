@@ -5,7 +5,7 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import DoubleBuffer, DoubleView, Int, IntBuffer, MatrixView
 
 from unbury.core.arrays import Floats
-from unbury.core.graph import PseudoCliques, pseudo_cliques
+from unbury.core.graph import PseudoCliques, search
 from unbury.core.tuning import Tuning
 
 _BUDGET = 200_000  # nodes of the search
@@ -15,7 +15,7 @@ def find_cores(similarity: MatrixView, least: float, tau: float, tuning: Tuning)
     """Links hits that are each other's near neighbours, and at least this alike."""
     hits = similarity.shape[0]
     near: DoubleView = _nth_highest(similarity, tuning.neighbours, least)
-    edges, loads = np.empty(hits * hits, np.intp), np.zeros(hits)
+    edges, loads = np.empty(hits * hits, np.int64), np.zeros(hits)
     ends: IntBuffer = edges
     weights: DoubleBuffer = loads
     used: Int = 0
@@ -27,7 +27,7 @@ def find_cores(similarity: MatrixView, least: float, tau: float, tuning: Tuning)
                     used += 2
                     weights[hit] += similarity[hit, other]
                     weights[other] += similarity[hit, other]
-    return pseudo_cliques(edges[:used].reshape(-1, 2), loads, tau, hits, _BUDGET)
+    return search(edges[:used].reshape(-1, 2), loads, tau, hits, _BUDGET)
 
 
 @cython.cfunc
