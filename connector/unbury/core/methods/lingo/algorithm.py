@@ -1,16 +1,16 @@
 """Contextual Lingo: labels come first, and the hits are then assigned to them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, row_numbers, with_values
+from unbury.core.arrays import Flags, Floats, Ints, row_numbers
 from unbury.core.groups import Group, Grouping, Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.methods.lingo.content import Content, find_content
 from unbury.core.methods.lingo.features import Candidates, Features, find_candidates, find_features
+from unbury.core.similarity.postings import postings_of, products_with
 from unbury.core.space.lsi import truncated_svd
 from unbury.core.tuning import Tuning
 from unbury.settings import Settings
@@ -18,15 +18,6 @@ from unbury.settings import Settings
 _SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from
 _MOST_CONCEPTS = 200
 _LINKS = 8
-
-
-@dataclass(frozen=True)
-class _Content:
-    """The hits of each label: a row for each label, a column for each hit."""
-
-    members: csr_array  # 1 for each
-    literal: csr_array  # the members that need no synonym
-    qt_factor: Floats
 
 
 def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grouping:
@@ -42,41 +33,39 @@ def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grou
     matches = abs(candidates.vectors @ concepts).T
     if not matches.size:
         return Grouping([])
-    tried = (-matches.round(5)).argsort(kind="stable")[:, : tuning.lingo_labels_tried]
+    tried = _best_of_each(matches.round(5), tuning.lingo_labels_tried)
     shortlist, tried_rows = np.unique(tried, return_inverse=True)
     candidates = candidates.take(shortlist)
 
-    content = _assign(candidates.vectors, features, tuning)
+    content = find_content(candidates.vectors, features, tuning)
     scores = np.take_along_axis(matches, tried, 1) * content.qt_factor[tried_rows]
     groups = []
     chosen = _choose(candidates, content, tried_rows, scores, rules, settings.min_size, tuning)
     for row, score, name in chosen:
-        members, core = (_row(matrix, row) for matrix in (content.members, content.literal))
+        members, core = content.hits_of(row)
         links = _links_used(classes, features, name, members) if settings.explain else []
-        size = len(np.unique(analysed.original.take(members)))  # copies weigh as one
+        size = len({*analysed.original.take(members).tolist()})  # copies weigh as one
         groups.append(Group(members, core, score * size, name=name, links=links))
     return Grouping(sorted(groups, key=lambda group: -group.score))
 
 
-def _assign(labels: csr_array, features: Features, tuning: Tuning) -> _Content:
-    """The vector space model, with each label as a query; and what synonyms added to each."""
-    squares = with_values(labels, labels.data**2)
-    cosines = (labels @ features.vectors.T).tocsr()
-    best = cosines.max(axis=1).toarray().ravel()
-    least = tuning.lingo_passing * best.take(row_numbers(cosines))
-    near = with_values(cosines, cosines.data >= least)
-    members = (near * (squares @ features.strength.sign().T >= tuning.lingo_held)).astype(
-        np.float32
-    )
-    literal = members * (squares @ features.literal.T >= tuning.lingo_held)
-    # Quantity times mean quality is the sum of the qualities.
-    reached = ((members - literal) * (squares @ features.strength.T)).sum(axis=1)
-    return _Content(members.tocsr(), literal.tocsr(), 1 + np.log1p(reached))
+def _best_of_each(matches: Floats, most: int) -> Ints:
+    """The columns of each row's highest values, best first. Those are overwritten."""
+    rows, best = np.arange(len(matches)), []
+    for _ in range(min(most, matches.shape[1])):
+        best.append(matches.argmax(axis=1))
+        matches[rows, best[-1]] = -1
+    return np.column_stack(best)
+
+
+def _products(matrix: csr_array) -> Floats:
+    """Of each row with each."""
+    return products_with(matrix, postings_of(matrix, np.arange(matrix.shape[0])))
 
 
 def _choose(
     candidates: Candidates,
-    content: _Content,
+    content: Content,
     tried_rows: Ints,
     scores: Floats,
     rules: LabelRules,
@@ -84,19 +73,19 @@ def _choose(
     tuning: Tuning,
 ) -> list[tuple[int, float, Name]]:
     """Gives each concept its best label, best first, and prunes those like one already given."""
-    sizes = content.members.sum(axis=1)
-    overlap = (content.members @ content.members.T).toarray()
+    overlap = _products(content.members)
+    sizes = overlap.diagonal().copy()
     overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
-    cosines = (candidates.vectors @ candidates.vectors.T).toarray()
-    alike = np.maximum(overlap, cosines) > tuning.lingo_same_label
-    free: Flags = (sizes.astype(np.intp) >= min_size) & (content.literal.sum(axis=1) > 0)
+    alike = np.maximum(overlap, _products(candidates.vectors)) > tuning.lingo_same_label
+    literal = np.bincount(row_numbers(content.members), content.is_literal, len(sizes))
+    free: Flags = (sizes.astype(np.intp) >= min_size) & (literal > 0)
     # Of labels with much the same hits, the best is one that most of them have word for word.
     literal_share = np.array([*map(len, candidates.occurrences)]) / sizes.clip(1)
     typical = literal_share**tuning.lingo_literal_power
     chosen: dict[int, tuple[int, float, Name]] = {}
     for at in (-scores * typical[tried_rows]).round(5).argsort(None, "stable").tolist():
-        concept, nth = divmod(at, scores.shape[1])
-        row, score = int(tried_rows[concept, nth]), float(scores[concept, nth])
+        concept = at // scores.shape[1]
+        row, score = tried_rows.item(at), scores.item(at)
         if concept in chosen or not free[row] or score < 0.01:
             continue
         occurrences, size = candidates.occurrences[row], candidates.sizes[row]
@@ -115,10 +104,6 @@ def _choose(
             chosen[concept] = row, score, Name(label, part.terms, phrases)
             free &= ~alike[row]
     return list(chosen.values())
-
-
-def _row(matrix: csr_array, row: int) -> Ints:
-    return np.sort(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]).astype(np.intp)
 
 
 def _links_used(

@@ -11,6 +11,8 @@ from unbury.core.counting import count_pairs
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.methods.lingo.links import Link, wordnet_links
+from unbury.core.methods.lingo.matrices import with_linked_terms
+from unbury.core.similarity.postings import Postings
 from unbury.core.space.lsi import idf
 from unbury.core.space.weighing import weigh
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
@@ -28,8 +30,8 @@ class Features:
     column: Ints  # of each term, or -1
     weights: Floats
     vectors: csr_array  # the term-document matrix, in unit rows
-    literal: csr_array  # 1 where the hit holds the term itself
-    strength: csr_array  # that, or else the quality of the links that lead there
+    literal: csr_array  # how often the hit holds the term itself
+    strength: csr_array  # 1 if it does, or else the quality of the links that lead there
     links: list[Link]
 
 
@@ -54,35 +56,37 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
     counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
     df = np.bincount(counts.indices, minlength=terms.shape[1])
     common = commonest(df, 1, _EXPANDED)
-    weak = common[rules.weak_and_empty(common)[0]]
+    is_weak, _ = rules.weak_and_empty(common)
+    weak = common[is_weak]
 
     links: list[Link] = []
     if classes.lexicon:
         read, weights = counts[sample], _weights(df, weak, hits, tuning)
-        sources = np.setdiff1d(common, weak)
+        sources = np.sort(common[~is_weak])
         links = wordnet_links(classes, classes.lexicon, sources, read, weigh(read, weights), tuning)
-    strength = counts.sign()
-    if links:
-        size = max(terms.shape[1], *(link.target + 1 for link in links))
-        ends = [link.source for link in links], [link.target for link in links]
-        quality = np.array([link.quality for link in links], np.float32)
-        reached = (strength @ csr_array((quality, ends), (terms.shape[1], size))).minimum(1)
-        counts, strength = (
-            csr_array((m.data, m.indices, m.indptr), (hits, size)) for m in (counts, strength)
-        )
-        counts, strength = counts.maximum(reached.sign()), strength.maximum(reached)
-        df = np.bincount(counts.indices, minlength=size)
+    size = max([terms.shape[1], *(link.target + 1 for link in links)])
+    cells = with_linked_terms(counts, _by_source(links, size))
 
-    weights = _weights(df, weak, hits, tuning)
+    weights = _weights(np.bincount(cells.terms, minlength=size), weak, hits, tuning)
     chosen = weights.nonzero()[0]
-    column = np.full(len(weights), -1)
+    column = np.full(size, -1, np.int32)
     column[chosen] = np.arange(len(chosen))
-    counts, strength, weights = counts[:, chosen], strength[:, chosen], weights[chosen]
+    at, weights = weights.take(cells.terms).nonzero()[0], weights.take(chosen)
+    pattern = column.take(cells.terms.take(at)), at.searchsorted(cells.starts).astype(np.int32)
+    strength = csr_array((cells.strengths.take(at), *pattern), (hits, len(chosen)))
     own = kept & (classes.of_token == terms.term) & (column.take(terms.term) >= 0)
-    literal = count_pairs(terms.tokens.hit[own], column.take(terms.term[own]), counts.shape).sign()
+    literal = count_pairs(terms.tokens.hit[own], column.take(terms.term[own]), strength.shape)
     # weigh() takes 1 + log of a count, so this makes a linked term weigh its link's quality.
-    counts = with_values(counts, counts.data * np.exp(strength.data - 1))
+    counts = with_values(strength, cells.counts.take(at) * np.exp(strength.data - 1))
     return Features(column, weights, weigh(counts, weights), literal, strength, links)
+
+
+def _by_source(links: list[Link], size: int) -> Postings:
+    ordered = sorted(links, key=lambda link: link.source)
+    sources = np.array([link.source for link in ordered], np.intp)
+    targets = np.array([link.target for link in ordered], np.intp)
+    qualities = np.array([link.quality for link in ordered], np.float32)
+    return Postings(sources.searchsorted(np.arange(size + 1)), targets, qualities, size)
 
 
 def _weights(df: Ints, weak: Ints, hits: int, tuning: Tuning) -> Floats:
@@ -119,7 +123,8 @@ def find_candidates(classes: SynonymClasses, features: Features, sample: Ints) -
     first = np.array([tokens[0] for tokens in occurrences], np.intp)
     rows, columns = np.arange(len(sizes)).repeat(sizes), column[ranges(first, sizes)]
     shape = len(sizes), len(features.weights)
-    held = count_pairs(rows[columns >= 0], columns[columns >= 0], shape).sign()
+    held = count_pairs(rows[columns >= 0], columns[columns >= 0], shape)
+    held.data[:] = 1
     return Candidates(occurrences, sizes.tolist(), weigh(held, features.weights))
 
 

@@ -7,9 +7,11 @@ from itertools import permutations
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, with_values
+from unbury.core.arrays import Floats, Ints
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.methods.lingo.matrices import contexts_of
+from unbury.core.similarity.postings import postings_of
 from unbury.core.tuning import Tuning
 
 # The word before tells a part of speech: "the book", "to book".
@@ -52,10 +54,11 @@ def wordnet_links(
     is_name = classes.is_name & (classes.terms.df >= tuning.link_name_hits)
     sources = sources[~is_name[sources]]
     meant_by: dict[int, dict[int, _Reading]] = {}
+    words = classes.terms.words
     for term, part in zip(
         sources.tolist(), _parts_of_speech(classes)[sources].tolist(), strict=True
     ):
-        for reading in _readings(lexicon, classes.terms.words[term], _PARTS[part], tuning):
+        for reading in _readings(lexicon, words[term], _PARTS[part], tuning):
             meant_by.setdefault(reading.synset, {})[term] = reading
 
     likely: dict[tuple[int, int], Link] = {}
@@ -66,8 +69,10 @@ def wordnet_links(
             likely[source, target] = Link(source, target, quality, text)
 
     for readings in meant_by.values():
-        for (term, one), (other, two) in permutations(readings.items(), 2):
-            propose(term, other, one.share * two.share, " = ".join(sorted([one.lemma, two.lemma])))
+        if len(readings) > 1:
+            for (term, one), (other, two) in permutations(readings.items(), 2):
+                text = " = ".join(sorted([one.lemma, two.lemma]))
+                propose(term, other, one.share * two.share, text)
         for term, one in readings.items():
             for hypernym in one.hypernyms:
                 for other, two in meant_by.get(hypernym, {}).items():
@@ -81,7 +86,7 @@ def wordnet_links(
         for (pair, link), fit in zip(likely.items(), fits, strict=True)
         if link.quality * fit >= tuning.link_quality
     }
-    return [*links.values(), *_unseen_synonyms(meant_by, links, len(classes.terms.words))]
+    return [*links.values(), *_unseen_synonyms(meant_by, links, len(words))]
 
 
 def _unseen_synonyms(
@@ -90,6 +95,8 @@ def _unseen_synonyms(
     """One new feature for the words of a synset that no hit holds, if two terms lead there."""
     unseen: list[Link] = []
     for number, readings in enumerate(meant_by.values(), first):
+        if len(readings) < 2:
+            continue
         pairs = (links.get(pair) for pair in permutations(readings, 2))
         unseen += {
             link.source: Link(link.source, number, link.quality, link.text)
@@ -135,13 +142,9 @@ def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array, noise: f
     share nothing either way are no evidence, and fit.
     """
     words, place = np.unique(pairs, return_inverse=True)
-    holds = counts[:, words].sign().T.tocsr()
-    size = holds.sum(axis=1).clip(1)
-    used = np.unique(vectors.indices[vectors.data > 0])
-    sums = (holds @ vectors[:, used]).toarray()
-    sums[words[:, None] == used] = 0  # a word is no part of its own context
-    squares = with_values(vectors, vectors.data**2)
-    alone = holds @ squares.sum(axis=1) - squares.sum(axis=0)[words]
+    postings = postings_of(counts, np.arange(counts.shape[0]))
+    size = np.maximum(postings.starts.take(words + 1) - postings.starts.take(words), 1)
+    sums, alone = contexts_of(words, postings, vectors)
     within = (np.einsum("ij,ij->i", sums, sums) - alone) / (size * (size - 1)).clip(1)
     one, two = place.reshape(-1, 2).T
     across = np.einsum("ij,ij->i", sums[one], sums[two]) / (size[one] * size[two])
