@@ -20,32 +20,12 @@ from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import TUNING
 from unbury.settings import Settings
 
+WORDS = """IT the und RailStrike rail strike #railstrike DHP482 error 500 ORA-00942 C++ www.
+http:// a@b.de ](x) \x1b[31m aa:bb:cc:dd 123e4567-e89b-12d3-a456-426614174000"""
 AWKWARD = [
+    *WORDS.split(),
     *"\0\x1e\n .:@-_/#+&]()'",
     *"\ud800\udfff\U0010ffff😀𝐀𠮷\u0301\u200d\xadİẞﬁ٣漢字のカ한ฟש",
-    *[
-        "IT",
-        "the",
-        "und",
-        "RailStrike",
-        "rail",
-        "strike",
-        "#railstrike",
-        "DHP482",
-        "error",
-        "500",
-        "ORA-00942",
-        "C++",
-        "www.",
-    ],
-    *[
-        "http://",
-        "a@b.de",
-        "](x)",
-        "\x1b[31m",
-        "aa:bb:cc:dd",
-        "123e4567-e89b-12d3-a456-426614174000",
-    ],
 ]
 text = st.lists(st.sampled_from([*AWKWARD, *" " * 12]) | st.characters(), max_size=25).map("".join)
 texts = st.lists(text, max_size=6)
@@ -112,7 +92,7 @@ def test_a_copy_goes_by_its_original(texts, times):
 @seeded
 @given(text, st.integers(2, 5))
 def test_copies_of_a_log_line_start_alike_and_have_one_shape(line, copies):
-    lines = [f"connection failed {line}"[:300]] * copies
+    lines = [f"connection failed {line[:30]}"] * copies
     assert start_alike(lines)
     assert have_twins(lines)
     assert len(set(Log.of(lines).shapes)) == 1

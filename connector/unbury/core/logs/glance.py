@@ -5,12 +5,19 @@ from collections.abc import Sequence
 import cython
 from cython.cimports.unbury.core.buffers import Flag, Int
 
-from unbury.core.logs.lines import VARIABLE, Shape, reports_trouble, rough_shape, without_frames
+from unbury.core.logs.lines import (
+    VARIABLE,
+    Shape,
+    is_personal,
+    reports_trouble,
+    rough_shape,
+    without_frames,
+)
 
 _GLANCED_CHARS = cython.declare(Int, 300)  # of a text
 _ALIKE_STARTS = 0.2  # of the texts
 _TWINS = 0.05  # of the texts
-_WORDS_A_VARIABLE = 20  # at most; the closer look that follows asks for far fewer
+_WORDS_A_VARIABLE, _LONGEST_ERROR = 15, 25  # a quarter more than the closer look allows
 _COMPARED = 8  # of the earlier texts that start like one
 
 
@@ -47,8 +54,9 @@ def have_twins(texts: Sequence[str]) -> bool:
 
 
 def _may_be_printed(shape: Shape) -> bool:
-    variables = shape.count(VARIABLE)
-    return variables * _WORDS_A_VARIABLE >= len(shape) or reports_trouble(shape)
+    varies = shape.count(VARIABLE) * _WORDS_A_VARIABLE >= len(shape)
+    is_error = len(shape) <= _LONGEST_ERROR and reports_trouble(shape)
+    return (varies or is_error) and not is_personal(shape)
 
 
 @cython.cfunc

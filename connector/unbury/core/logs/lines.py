@@ -1,12 +1,14 @@
 """Reads one log line into its fixed words and its variables."""
 
 import re
-import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
+import cython
+from cython.cimports.unbury.core.buffers import Flag, Int
+
+from unbury.core.logs.words import WORDS
 from unbury.core.text.codes import NUMBER, UNITS
 from unbury.core.text.markup import BREAK
 
@@ -14,12 +16,6 @@ Shape = tuple[str, ...]  # a line's words, with VARIABLE for each run of variabl
 
 VARIABLE = "*"
 VALUE = "="  # starts a word of a shape that stands as a value does: after =, in quotes or brackets
-WORDS = {
-    name: frozenset(words.split())
-    for name, words in tomllib.loads(
-        Path(__file__).with_name("words.toml").read_text("utf-8")
-    ).items()
-}
 MOST_WORDS = 60  # of a shape
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -37,15 +33,15 @@ _VARIABLE = re.compile(
 CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
-_BEFORE_VALUE = "='\"[<("
 _LONGEST = 2000  # characters that are read
 
 
-@dataclass(slots=True)  # a frozen one takes thrice as long to make
+@cython.final
+@cython.cclass
 class Piece:
-    word: str  # as in a shape
-    start: int
-    end: int
+    word = cython.declare(str, visibility="readonly")  # as in a shape
+    start = cython.declare(Int, visibility="readonly")
+    end = cython.declare(Int, visibility="readonly")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +54,7 @@ class Line:
         """What may be a code, by the word before it and by how often that word came before."""
         found: dict[tuple[str, int], str] = {}
         word = ""
+        piece: Piece
         for at, piece in enumerate(self.pieces):
             if piece.word != VARIABLE:
                 word = piece.word
@@ -72,13 +69,15 @@ class Line:
     def _is_measure(self, at: int) -> bool:
         if at + 1 == len(self.pieces):
             return False
-        piece, after = self.pieces[at : at + 2]
+        piece, after = self.pieces[at], self.pieces[at + 1]
         unit = self.text[after.start : after.end].lower()
         return unit in UNITS or (self.text.startswith(":", piece.end) and unit.isdigit())
 
 
-def read_lines(texts: Iterable[str]) -> list[Line]:
-    return list(map(cache(_read_line), texts))
+def read_lines(texts: Iterable[str], read: Mapping[str, Line] | None = None) -> list[Line]:
+    """`read` are some that have been read already, by their texts."""
+    lines = dict(read or {})
+    return [lines.get(text) or lines.setdefault(text, _read_line(text)) for text in texts]
 
 
 def _read_line(text: str) -> Line:
@@ -86,28 +85,32 @@ def _read_line(text: str) -> Line:
     if BREAK in text:
         parts = text.split(BREAK)
         text = " ".join([part for part in parts if " " in part.strip()] or parts)
-    text = _COLOUR.sub("", without_frames(text))
+    text = without_frames(text)
+    text = _COLOUR.sub("", text) if "\x1b" in text else text
     pieces: list[Piece] = []
-    word = ""
+    follows_variable: Flag = False
     for found in _CHUNK.finditer(text):
-        follows_variable, word, (start, end) = word == VARIABLE, _fixed(found[0]), found.span()
-        if word == VARIABLE:
+        piece = Piece()
+        piece.start, piece.end = found.span()
+        piece.word = _fixed(text[piece.start : piece.end])
+        if piece.word == VARIABLE:
             if not follows_variable:
                 _join_date(pieces)
-        elif follows_variable and _belongs_to_variable(text, start, end):
-            word = VARIABLE
-        elif (
-            text[start - 1] in _BEFORE_VALUE
-            and _stands_as_value(text, start, end)
-            and not _is_outcome(text, pieces, start)
+        elif follows_variable and _belongs_to_variable(text, piece.start, piece.end):
+            piece.word = VARIABLE
+        elif _stands_as_value(text, piece.start, piece.end) and not _is_outcome(
+            text, pieces, piece.start
         ):
-            word = VALUE + word
-        pieces.append(Piece(word, start, end))
+            piece.word = VALUE + piece.word
+        pieces.append(piece)
+        follows_variable = piece.word == VARIABLE
     return Line(text, pieces, collapsed([piece.word for piece in pieces]))
 
 
+@cython.cfunc
 def _join_date(pieces: list[Piece]) -> None:
     """The names of a day and a month before a variable are variables too."""
+    piece: Piece
     for piece in pieces[:-3:-1]:
         if piece.word.lower() not in WORDS["calendar"]:
             break
@@ -126,8 +129,16 @@ def without_frames(text: str) -> str:
 
 
 def collapsed(words: list[str]) -> Shape:
-    kept = [w for w, last in zip(words, ["", *words], strict=False) if not w == last == VARIABLE]
+    kept = [words[n] for n in range(len(words)) if not (n and words[n] == VARIABLE == words[n - 1])]
     return tuple(kept[:MOST_WORDS])
+
+
+def is_personal(shape: Shape) -> bool:
+    """After a time, I is a level and US a region."""
+    words = (
+        word.lower() for word, last in zip(shape, ("", *shape), strict=False) if last != VARIABLE
+    )
+    return not WORDS["personal"].isdisjoint(words)
 
 
 def reports_trouble(shape: Shape) -> bool:
@@ -146,7 +157,8 @@ def _fixed(chunk: str) -> str:
     return VARIABLE if is_variable else chunk
 
 
-def _belongs_to_variable(text: str, start: int, end: int) -> bool:
+@cython.cfunc
+def _belongs_to_variable(text: str, start: Int, end: Int) -> Flag:
     """As its unit or its month does, or the user in an access log."""
     word = text[start:end].lower()
     if (word in UNITS and len(word) <= 3) or word in WORDS["calendar"]:
@@ -160,6 +172,9 @@ def _is_outcome(text: str, before: list[Piece], start: int) -> bool:
     return not {"=", ":", "("}.isdisjoint(text[before[-1].end : start])
 
 
-def _stands_as_value(text: str, start: int, end: int) -> bool:
-    before, after = text[max(start - 1, 0) : start], text[end : end + 2]
+@cython.cfunc
+def _stands_as_value(text: str, start: Int, end: Int) -> Flag:
+    if not start or text[start - 1] == " ":
+        return False
+    before, after = text[start - 1 : start], text[end : end + 2]
     return before == "=" or (before + after[:1] in ("''", '""', "[]", "<>", "()") and after != '":')

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Self
@@ -10,13 +10,14 @@ from typing import Self
 from unbury.core.logs.glance import have_twins, start_alike
 from unbury.core.logs.lines import (
     VARIABLE,
-    WORDS,
     Line,
     Shape,
+    is_personal,
     is_trouble,
     read_lines,
 )
 from unbury.core.logs.variables import generalised, key_of, learn_places
+from unbury.core.logs.words import WORDS
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
 from unbury.core.text.stop_words import stop_words
 
@@ -56,8 +57,8 @@ class Log:
     starts: Collection[Shape] | None = None  # the words before them; a stored place has none
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> Self:
-        lines = read_lines(texts)
+    def of(cls, texts: Sequence[str], read: Mapping[str, Line] | None = None) -> Self:
+        lines = read_lines(texts, read)
         places = learn_places(line.shape for line in lines)
         return cls(lines, places, {*places.values()})
 
@@ -134,21 +135,14 @@ def find_log(texts: Sequence[str]) -> Log | None:
     printed = (lines for shape, lines in probe.members.items() if _is_printed(probe, shape, lines))
     if sum(map(len, printed)) <= _PRINTED * sum(map(len, probe.members.values())):
         return None
-    return probe if len(probe.lines) == len(texts) else Log.of(texts)
+    read = dict(zip(probed, probe.lines, strict=True))
+    return probe if len(probed) == len(texts) else Log.of(texts, read)
 
 
 def _is_prose(shape: Shape) -> bool:
     stops = sum(word.lower() in stop_words("english") for word in shape)
-    is_sentence = len(shape) > _SHORT or stops >= _STOP_SHARE * len(shape) or _is_personal(shape)
+    is_sentence = len(shape) > _SHORT or stops >= _STOP_SHARE * len(shape) or is_personal(shape)
     return is_sentence or not (VARIABLE in shape or _is_error(shape))
-
-
-def _is_personal(shape: Shape) -> bool:
-    """After a time, I is a level and US a region."""
-    words = (
-        word.lower() for word, last in zip(shape, ("", *shape), strict=False) if last != VARIABLE
-    )
-    return not WORDS["personal"].isdisjoint(words)
 
 
 def _is_error(shape: Shape) -> bool:
@@ -161,7 +155,7 @@ def _is_printed(log: Log, shape: Shape, members: list[int]) -> bool:
     values = (lines[0].text[p.start : p.end] for p in lines[0].pieces if p.word == VARIABLE)
     variables = sum(not _NUMBERED_WORD.fullmatch(value) for value in values)
     varies = variables * _WORDS_A_VARIABLE >= len(shape) and len({line.text for line in lines}) > 1
-    if _is_personal(shape):
+    if is_personal(shape):
         return False
     if _is_error(shape) and len(shape) <= _SHORT:
         return varies or len(members) > 2

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
 
-from unbury.core.logs.lines import VALUE, VARIABLE, WORDS, Shape, is_trouble, reports_trouble
+from unbury.core.logs.lines import VALUE, VARIABLE, Shape, is_trouble, reports_trouble
+from unbury.core.logs.words import WORDS
 from unbury.core.text.stop_words import stop_words
 
 # How many different words a place must have had, by what suggests a name there.

@@ -20,10 +20,14 @@ def main_language(texts: Sequence[str]) -> str:
     joined = [" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3)]
     voters = [text for text in joined if any(map(str.isalpha, text))]
     # The model takes half a second to load, which most English text can be spared.
-    if not voters or 2 * sum(map(_is_plainly_english, voters)) > len(voters):
+    if not voters or _are_mostly_english(voters):
         return "english"
-    codes = (code for code, _ in map(_model().classify, voters))
-    votes = Counter(named(BY_CODE[code]) for code in codes if code in BY_CODE)
+    votes = Counter[str]()
+    for text in voters:
+        if (code := _model().classify(text)[0]) in BY_CODE:
+            votes[language := named(BY_CODE[code])] += 1
+            if 2 * votes[language] > len(voters):
+                break
     return votes.most_common(1)[0][0] if votes else "english"
 
 
@@ -39,10 +43,19 @@ def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | N
     return best if held[best] >= least and not own.startswith(best) else None
 
 
+def _are_mostly_english(texts: list[str]) -> bool:
+    counts = [0, 0]  # against and for
+    for text in texts:
+        counts[_is_plainly_english(text)] += 1
+        if 2 * max(counts) > len(texts):
+            break
+    return counts[True] > counts[False]
+
+
 def _is_plainly_english(text: str) -> bool:
     """Short words alone are in too many languages."""
     words = text.lower().split()
-    english = [word for word in words if word in stop_words("english")]
+    english = [*filter(stop_words("english").__contains__, words)]
     return len(english) >= _PLAINLY_ENGLISH * len(words) and any(len(w) > 2 for w in english)
 
 

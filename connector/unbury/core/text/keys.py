@@ -20,7 +20,8 @@ from unbury.core.arrays import Ints, Keys
 
 # It decides only where a table keeps a key, so that no text can be made to crowd one place.
 _SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
-_LEAST_SLOTS = 512  # so that a search among a few keys mostly ends at its first slot
+_GOLDEN = cython.declare(Key, 0x9E3779B97F4A7C15)
+_LEAST_BITS = 10  # so that a search among a few keys mostly ends at its first slot
 
 
 @cython.final
@@ -30,11 +31,13 @@ class KeyTable:
 
     _keys: KeyView
     _slots: IndexBuffer  # a position plus one; their number is a power of two
+    _shift: Int  # leaves of a key as many bits as number the slots
     _first: Ints
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
-        self._slots = np.zeros(max(1 << (3 * len(keys) // 2).bit_length(), _LEAST_SLOTS), np.int32)
+        bits = max((3 * len(keys) // 2).bit_length(), _LEAST_BITS)
+        self._slots, self._shift = np.zeros(1 << bits, np.int32), 64 - bits
         self._first = np.empty(len(keys), np.intp)
         first: IntBuffer = self._first
         with cython.nogil:
@@ -64,10 +67,9 @@ class KeyTable:
     @cython.exceptval(-1)
     def _slot(self, key: Key) -> Int:
         """The one that has this key, or else the empty one that would get it."""
-        last: Int = len(self._slots) - 1
-        slot: Int = _scrambled(key + _SALT) & last
+        slot: Int = (key ^ _SALT) * _GOLDEN >> self._shift
         while self._slots[slot] and self._keys[self._slots[slot] - 1] != key:
-            slot = (slot + 1) & last
+            slot = (slot + 1) & (len(self._slots) - 1)
         return slot
 
 
@@ -148,8 +150,7 @@ def bag_keys(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> K
 @cython.exceptval(check=False)
 def _scrambled(number: Key) -> Key:
     """As `arrays.scramble`, for one number."""
-    first: Key = 0x9E3779B97F4A7C15
-    second: Key = 0xBF58476D1CE4E5B9
-    mixed: Key = (number + 1) * first
-    mixed = (mixed ^ mixed >> 31) * second
+    factor: Key = 0xBF58476D1CE4E5B9
+    mixed: Key = (number + 1) * _GOLDEN
+    mixed = (mixed ^ mixed >> 31) * factor
     return mixed ^ mixed >> 29

@@ -1,7 +1,9 @@
 """Leaves of a mail what its sender says: no greeting, signature or quoted reply."""
 
 import re
-from itertools import compress, count
+
+import cython
+from cython.cimports.unbury.core.buffers import Flag, Int
 
 from unbury.core.text.markup import BREAK
 
@@ -21,7 +23,6 @@ _GREETING = re.compile(
     r"|liebe[rs]?|bonjour|hola)(?: [\w.]+){0,3} ?[,!:]?",
     re.IGNORECASE,
 )
-_GREETING_INITIALS = "bdghlsBDGHLS"
 _SIGN_OFF = re.compile(
     rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE
 )
@@ -33,7 +34,6 @@ _FOOTER = re.compile(
     r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely))",
     re.IGNORECASE,
 )
-_FOOTER_INITIALS = "cgstvCGSTV"
 _NAME = re.compile(r"(?:[^\W\d_][\w'.-]* ){1,3}[^\W\d_][\w'-]+(?: ?[|,].*)?")
 _CONTACT = re.compile(r"@|\||www\.|\+?\d[\d ()/-]{7,}\d|\b(?:Ltd|Inc|GmbH|LLC)\b")
 _RUN_IN = re.compile(  # a mail whose line breaks were lost
@@ -48,7 +48,9 @@ _END_CUE = re.compile(  # in lower case, as ignoring case is slow
     r"|this (?:e-?mail|message))"
 )
 _END = 1500  # characters that a signature and a disclaimer may take
-_SIGNATURE_LINES, _SIGNATURE_WORDS = 12, 12  # the most that one has, and on one of its lines
+_SIGNATURE_LINES = cython.declare(Int, 12)  # at most
+_SIGNATURE_WORDS = cython.declare(Int, 12)  # at most, on one of its lines
+_THANKS_WORDS = 4  # the most, with a closing mark, unless a comma and a name follow
 _LONGEST_CUE = 200  # characters of a line
 
 
@@ -68,11 +70,7 @@ def without_mail_parts(text: str) -> str:
     kept = _without_signature(_without_quotes(lines))
     if len(kept) == len(lines):
         return text
-    said = [
-        line
-        for line in kept
-        if line and not (line[0] in _GREETING_INITIALS and _GREETING.fullmatch(line))
-    ]
+    said = [line for line in kept if line and not _greets(line)]
     return (BREAK if BREAK in text else "\n").join(said) if said else text
 
 
@@ -87,47 +85,72 @@ def _has_cue(text: str) -> bool:
     return bool(is_signed or _QUOTE_CUE.search(text) or "\n>" in text)
 
 
+@cython.cfunc
+def _greets(line: str) -> Flag:
+    return len(line) > 0 and line[0] in "bdghlsBDGHLS" and bool(_GREETING.fullmatch(line))
+
+
+@cython.cfunc
+def _starts_footer(line: str) -> Flag:
+    return line[0] in "cgstvCGSTV" and bool(_FOOTER.match(line))
+
+
 def _without_quotes(lines: list[str]) -> list[str]:
     """Answers between quoted lines stay. An earlier mail that is not marked so runs to the end."""
-    cues = [n for n, line in enumerate(lines) if ":" in line or "--" in line]
-    for number in cues:
-        if (line := lines[number]).endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
-            is_wrapped = number > 0 and lines[number - 1].startswith("On ") and line[:3] != "On "
-            before, after = lines[: number - is_wrapped], lines[number + 1 :]
-            is_marked = next(filter(None, after), "").startswith(">")
-            return before + [each for each in after if is_marked and not each.startswith(">")]
+    has_quotes: Flag = False
+    for number in range(len(lines)):
+        if not (line := lines[number]):
+            continue
+        has_quotes |= line[0] == ">"
+        if ":" not in line and "--" not in line:
+            continue
+        if line.endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
+            return _without_answered(lines, number)
         # A forwarded mail is what the sender has to say.
         if "forwarded message" in line.lower() and len(line.split()) < 6:
             return lines[:number] + [e for e in lines[number + 1 :] if not _HEADER.match(e)]
-        starts_header = _HEADER.match(line) and all(map(_HEADER.match, lines[number : number + 3]))
-        is_earlier = (starts_header and number + 3 <= len(lines)) or _EARLIER_MAIL.match(line)
-        if is_earlier and any(each and not _HEADER.match(each) for each in lines[:number][-20:]):
+        if _starts_earlier_mail(lines, number):
             return lines[:number]
     # Markdown quotes in the same way, but does not greet or sign.
-    own = [line for line in lines if not line or line[0] != ">"]
-    if len(own) < len(lines) and (
-        _GREETING.fullmatch(lines[0]) or any(map(_SIGN_OFF.fullmatch, filter(None, own)))
-    ):
-        return own
+    if has_quotes:
+        own = [line for line in lines if not line.startswith(">")]
+        if _greets(lines[0]) or any(map(_SIGN_OFF.fullmatch, filter(None, own))):
+            return own
     return lines
 
 
+def _without_answered(lines: list[str], number: Int) -> list[str]:
+    """`number` is the line that says who wrote the mail that is answered."""
+    is_wrapped = number > 0 and lines[number - 1].startswith("On ") and lines[number][:3] != "On "
+    before, after = lines[: number - is_wrapped], lines[number + 1 :]
+    is_marked = next(filter(None, after), "").startswith(">")
+    return before + [line for line in after if is_marked and not line.startswith(">")]
+
+
+def _starts_earlier_mail(lines: list[str], number: Int) -> bool:
+    has_header = number + 3 <= len(lines) and all(map(_HEADER.match, lines[number : number + 3]))
+    if not (has_header or _EARLIER_MAIL.match(lines[number])):
+        return False
+    return any(line and not _HEADER.match(line) for line in lines[max(number - 20, 0) : number])
+
+
 def _without_signature(lines: list[str]) -> list[str]:
-    filled = [*compress(count(), lines)]
-    last = [n for n in filled[1:][-2 * _SIGNATURE_LINES :] if lines[n][0] in _FOOTER_INITIALS]
-    if end := next(compress(last, map(_FOOTER.match, map(lines.__getitem__, last))), 0):
-        lines, filled = lines[:end], filled[: filled.index(end)]
-    is_greeted = bool(filled and _GREETING.fullmatch(lines[filled[0]]))
-    for number in filled[1 + is_greeted :][-_SIGNATURE_LINES:]:
-        line = lines[number]
-        if line.count(" ") >= _SIGNATURE_WORDS or len(line) > _LONGEST_CUE:
+    filled = [number for number in range(len(lines)) if lines[number]]
+    for place in range(max(len(filled) - 2 * _SIGNATURE_LINES, 1), len(filled)):
+        if _starts_footer(lines[filled[place]]):
+            lines, filled = lines[: filled[place]], filled[:place]
+            break
+    is_greeted: Flag = len(filled) > 0 and _greets(lines[filled[0]])
+    for at in filled[max(len(filled) - _SIGNATURE_LINES, 1 + is_greeted) :]:
+        line = lines[at]
+        if len(line) > _LONGEST_CUE or (blanks := line.count(" ")) >= _SIGNATURE_WORDS:
             continue
-        if _SIGN_OFF.fullmatch(line):
-            below = next(filter(None, lines[number + 1 :]), "")
+        if (blanks < _THANKS_WORDS or "," in line) and _SIGN_OFF.fullmatch(line):
+            below = next(filter(None, lines[at + 1 :]), "")
             if line == "--" or not _is_sentence(below):
-                return lines[:number]
-        elif not lines[number - 1][-1:].isalnum() and _starts_card(lines, number, is_greeted):
-            return lines[:number]
+                return lines[:at]
+        elif not lines[at - 1][-1:].isalnum() and _starts_card(lines, at, is_greeted):
+            return lines[:at]
     return lines
 
 
@@ -139,7 +162,7 @@ def _starts_card(lines: list[str], number: int, is_greeted: bool) -> bool:
     card = [line for line in lines[number:] if line]
     if any(map(_is_sentence, card)) or (len(card) < 2 and "|" not in card[0]):
         return False
-    is_titled = not lines[number - 1] and all(line[0].isupper() for line in card)
+    is_titled: Flag = not lines[number - 1] and all(line[0].isupper() for line in card)
     is_titled &= len(card) > 2 and any("," in line for line in card)
     return is_greeted or is_titled or any(map(_CONTACT.search, card))
 

@@ -31,7 +31,6 @@ from unbury.core.text.tokens import Tokens
 _RESULT_CODE = re.compile(r"0x[8c][0-9a-f]{7}")  # of Windows; other such numbers are addresses
 _PREFIX = re.compile(r"(?<![^\W_])[A-Z]{2,8}[-_](\d{4}-)?$")
 _GOES_ON = re.compile(r"[.,:/]\d|-\d\d-\d|\s?%")  # a decimal, a time, a date or an address
-_LEAD = re.compile(r"""["']? ?[-:=#(]? ?["'#]?""")  # between a word and its number
 _NEXT_WORD = re.compile(r" ?([^\W\d]+)")
 
 _LONG_CODE = cython.declare(Int, LONG_CODE)
@@ -65,7 +64,7 @@ def find_codes(
         # A pair of characters is no word.
         follows_word: Flag = token > 0 and content[before] > 0 and script[before] == _LETTER
         follows_word &= hit[before] == hit[token]
-        if follows_word and _LEAD.fullmatch(text, end[before], start[token]):
+        if follows_word and _leads(text, end[before], start[token]):
             word = folded[start[before] : end[before]]
         if not word and not is_long:
             continue
@@ -83,15 +82,21 @@ def find_codes(
     return codes + uses.codes(), named
 
 
+@cython.final
+@cython.cclass
 class _Uses:
     """The numbers that may be codes because several hits have them."""
 
-    def __init__(self) -> None:
-        self._after_word: dict[str, dict[tuple[int, str], list[int]]] = defaultdict(dict)
-        self._long: dict[str, list[int]] = defaultdict(list)
-        self._marked: dict[str, dict[int, int]] = defaultdict(dict)  # by number, each token's hit
+    _after_word: defaultdict[str, dict[tuple[int, str], list[int]]]
+    _long: defaultdict[str, list[int]]
+    _marked: defaultdict[str, dict[int, int]]  # by number, each token's hit
 
-    def add(self, token: int, hit: int, word: str, number: str, is_marked: bool) -> None:
+    def __init__(self) -> None:
+        self._after_word, self._marked = defaultdict(dict), defaultdict(dict)
+        self._long = defaultdict(list)
+
+    @cython.cfunc
+    def add(self, token: int, hit: int, word: str, number: str, is_marked: Flag) -> None:
         if word:
             self._after_word[word].setdefault((hit, number), []).append(token)
         if len(number) >= _LONG_CODE:
@@ -130,6 +135,17 @@ def _may_be_repeated(tokens: Tokens, numbers: IntView) -> Flags:
 
 
 @cython.cfunc
+def _leads(text: str, start: Int, end: Int) -> Flag:
+    """Whether this may stand between a word and its number, as in "code": 500."""
+    start += start < end and text[start] in "\"'"
+    start += start < end and text[start] == " "
+    start += start < end and text[start] in "-:=#("
+    start += start < end and text[start] == " "
+    start += start < end and text[start] in "\"'#"
+    return start == end
+
+
+@cython.cfunc
 def _is_marked(number: str, text: str, start: Int) -> Flag:
     """Whether its looks alone make it a code, as in ORA-00942, CVE-2024-1234 and 0x80070005."""
     if len(number) < _LONG_CODE or text[start - 1] not in "-_":
@@ -140,7 +156,9 @@ def _is_marked(number: str, text: str, start: Int) -> Flag:
 
 @cython.cfunc
 def _is_quantity(text: str, start: Int, end: Int) -> Flag:
-    if text[start - 1] in "$€£¥/" or _GOES_ON.match(text, end):
+    if text[start - 1] in "$€£¥/":
+        return True
+    if (text[end] != " " or text[end + 1] == "%") and _GOES_ON.match(text, end):
         return True
     if text[start - 1] in ".,:" and text[start - 2].isdigit():
         return True
