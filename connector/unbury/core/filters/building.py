@@ -1,8 +1,7 @@
 """Gives each cluster its filter: its words, and the IDs of members that they may miss."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
-from itertools import chain, compress
+from collections.abc import Collection, Sequence
+from itertools import compress
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id, with_ids
@@ -11,9 +10,6 @@ from unbury.core.filters.templates import fixed_parts
 from unbury.core.filters.words import choose_rules
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
-
-# A cluster, queries of which any selects its like, and which ranks they surely select.
-Selection = tuple[Cluster, list[Json], Callable[[], set[int]]]
 
 _ID_CHARS = 400  # members whose IDs take no more are all listed, which holds under any mapping
 
@@ -32,88 +28,76 @@ def add_filters(
     if not clusters:
         return
     fields = (search_fields or SearchFields.guessed(paths)).shortened()
-    prose = [topic for topic in clusters if topic.id not in templates]
-    lines = [topic for topic in clusters if topic.id in templates]
-    # One index goes unnamed, so that a filter outlives a reindex behind an alias.
-    spans_indices = len({*indices}) > 1
-    # A hit with no ID goes by its rank, which as an ID would select some other document.
-    nameless = {r for r, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None}
-
-    for cluster, queries, found in chain(
-        _by_words(prose, analysed, hits, paths, fields, discreet) if prose else (),
-        _by_template(lines, analysed.terms.language, hits, paths, fields),
-    ):
-        is_long = len('","'.join(cluster.ids)) > _ID_CHARS
-        unlisted = nameless | found() if queries and is_long and fields.dependable else nameless
-        cluster.filter.update(any_of(queries + _listing(cluster, unlisted, spans_indices)))
+    filters = _Filters(hits, indices, paths, fields)
+    if prose := [topic for topic in clusters if topic.id not in templates]:
+        filters.by_words(prose, analysed, discreet)
+    for topic in clusters:
+        if topic.id in templates:
+            filters.by_template(topic, analysed.terms.language)
 
 
-def _listing(cluster: Cluster, unlisted: set[int], spans_indices: bool) -> list[Json]:
-    """Queries for the members but those of these ranks."""
-    indices, ids = cluster.indices, cluster.ids
-    if unlisted:
-        is_listed = [rank not in unlisted for rank in cluster.ranks]
-        indices, ids = [*compress(indices, is_listed)], [*compress(ids, is_listed)]
-    if spans_indices:
-        return by_id(zip(indices, ids, strict=True))
-    return [with_ids(ids)] if ids else []
+class _Filters:
+    def __init__(
+        self,
+        hits: Sequence[Hit],
+        indices: Sequence[str | None],
+        paths: Sequence[str],
+        fields: SearchFields,
+    ) -> None:
+        self._hits, self._paths, self._fields = hits, paths, fields
+        # One index goes unnamed, so that a filter outlives a reindex behind an alias.
+        self._spans_indices = len({*indices}) > 1
+        # A hit with no ID goes by its rank, which as an ID would select some other document.
+        self._nameless = {
+            rank for rank, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None
+        }
 
+    def by_words(self, topics: list[Cluster], analysed: AnalysedHits, discreet: bool) -> None:
+        """A sub-topic's words count only with its parent's, so it selects a part of that."""
+        every = topics + [child for topic in topics for child in topic.children]
+        parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
+        ranks, least = [cluster.ranks for cluster in every], 2 if discreet else 1
+        rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
+        spellings = Spellings(analysed.terms, rules, self._hits, self._paths)
+        spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
+        for cluster, own, parent in zip(every, spelt, parents, strict=True):
+            queries, found = self._queries(own), []
+            if parent >= 0:
+                both = [any_of(self._queries(spelt[parent])), any_of(queries)]
+                queries = [all_of(both)] if own and spelt[parent] else []
+            if queries and self._spares_ids(cluster):
+                found = spellings.surely_found(cluster.ranks, own)
+                if parent >= 0:
+                    found = spellings.surely_found(found, spelt[parent])
+            self._finish(cluster, queries, found)
 
-def _by_words(
-    topics: list[Cluster],
-    analysed: AnalysedHits,
-    hits: Sequence[Hit],
-    paths: Sequence[str],
-    fields: SearchFields,
-    discreet: bool,
-) -> Iterator[Selection]:
-    """A sub-topic's words count only together with its parent's, so it selects a part of that."""
-    every = topics + [child for topic in topics for child in topic.children]
-    parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
-    ranks, least = [cluster.ranks for cluster in every], 2 if discreet else 1
-    rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
-    spellings = Spellings(analysed.terms, rules, hits, paths)
-    spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
-    for cluster, own, parent in zip(every, spelt, parents, strict=True):
-        levels, queries = [own], _queries(own, fields)
-        if parent >= 0:
-            levels.append(spelt[parent])
-            both = [any_of(_queries(spelt[parent], fields)), any_of(queries)]
-            queries = [all_of(both)] if all(levels) else []
-        yield cluster, queries, partial(_surely_found, cluster.ranks, levels, spellings)
-
-
-def _by_template(
-    topics: list[Cluster],
-    language: str,
-    hits: Sequence[Hit],
-    paths: Sequence[str],
-    fields: SearchFields,
-) -> Iterator[Selection]:
-    def asked(parts: list[str]) -> list[Json]:
-        return [all_of([fields.holding([part]) for part in parts])] if parts else []
-
-    for topic in topics:
-        parts, found = fixed_parts(topic, hits, paths, language)
-        yield topic, asked(parts), found.copy
+    def by_template(self, topic: Cluster, language: str) -> None:
+        parts, found = fixed_parts(topic, self._hits, self._paths, language)
+        self._by_parts(topic, parts, found)
         for child in topic.children:
-            codes, found_too = fixed_parts(child, hits, paths, language)
-            yield child, asked(parts and codes and parts + codes), (found & found_too).copy
+            codes, found_too = fixed_parts(child, self._hits, self._paths, language)
+            self._by_parts(child, parts and codes and parts + codes, found & found_too)
 
+    def _by_parts(self, cluster: Cluster, parts: list[str], found: set[int]) -> None:
+        queries = self._queries([[[part] for part in parts]] if parts else [])
+        self._finish(cluster, queries, found if queries and self._spares_ids(cluster) else ())
 
-def _queries(rules: Spelt, fields: SearchFields) -> list[Json]:
-    return [all_of([*map(fields.holding, rule)]) for rule in rules]
+    def _queries(self, rules: Spelt) -> list[Json]:
+        return [all_of([*map(self._fields.holding, rule)]) for rule in rules]
 
+    def _spares_ids(self, cluster: Cluster) -> bool:
+        """Whether the members that its queries surely find are left unlisted."""
+        return self._fields.dependable and len('","'.join(cluster.ids)) > _ID_CHARS
 
-def _surely_found(ranks: list[int], levels: list[Spelt], spellings: Spellings) -> set[int]:
-    """Those that meet a rule of each level."""
-    members = {*ranks}
-    for rules in levels:
-        found: set[int] = set()
-        for rule in rules:
-            meeting = members - found
-            for choices in rule:
-                meeting = spellings.surely_found(meeting, choices)
-            found |= meeting
-        members = found
-    return members
+    def _finish(self, cluster: Cluster, queries: list[Json], found: Collection[int]) -> None:
+        """Any of the queries selects the cluster's like, and they surely select these ranks."""
+        indices, ids = cluster.indices, cluster.ids
+        if found or self._nameless:
+            unlisted = {*found}
+            is_listed = [r not in unlisted and r not in self._nameless for r in cluster.ranks]
+            indices, ids = [*compress(indices, is_listed)], [*compress(ids, is_listed)]
+        if self._spans_indices:
+            queries += by_id(zip(indices, ids, strict=True))
+        elif ids:
+            queries.append(with_ids(ids))
+        cluster.filter.update(any_of(queries))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
 from typing import Any, Self
 
 Json = dict[str, Any]
@@ -34,13 +33,16 @@ class SearchFields:
 
     def holding(self, choices: Sequence[str]) -> Json:
         """Documents with any of these. What an analyzer may cut up must stand as a phrase."""
-        words = [*filterfalse(_CUT_UP.search, choices)]
-        phrases = [*filter(_CUT_UP.search, choices)] if len(words) < len(choices) else ()
+        words, phrases = choices, []
+        if _CUT_UP.search("".join(choices)):
+            phrases = [text for text in choices if _CUT_UP.search(text)]
+            words = [text for text in choices if text not in phrases]
         clauses = []
         for nest, fields in self.by_nest.items():
             matches = [_match(" ".join(words), fields)] if words else []
             for phrase in phrases:
-                matches.append(_match(phrase, fields, type="phrase"))
+                matches.append(_match(phrase, fields))
+                matches[-1]["multi_match"]["type"] = "phrase"
             query = any_of(matches)
             if nest:
                 query = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
@@ -48,8 +50,8 @@ class SearchFields:
         return any_of(clauses)
 
 
-def _match(text: str, fields: Sequence[str], **options: str) -> Json:
-    return {"multi_match": {"query": text, **options, "fields": [*fields], "lenient": True}}
+def _match(text: str, fields: Sequence[str]) -> Json:
+    return {"multi_match": {"query": text, "fields": [*fields], "lenient": True}}
 
 
 def any_of(queries: Sequence[Json]) -> Json:

@@ -19,7 +19,6 @@ from cython.cimports.unbury.core.buffers import (
     Key,
     KeyView,
 )
-from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.filters.words import Rule
 from unbury.core.hits.fields import Hit, source_of, values
@@ -30,10 +29,9 @@ from unbury.core.text.terms import Terms
 
 Spelt = list[list[list[str]]]  # rules, with spellings for terms
 
-_MOST = 3  # spellings of a word in one filter
+_MOST = cython.declare(Int, 3)  # spellings of a word in one filter
 _MOST_KNOWN = cython.declare(Int, 32)  # and in one list
-_PARTS_WORDS = frozenset(f' \t\r\n{BREAK}()[]{{}}"!?/-')
-_ENDS_CLAUSE = frozenset(".,:;")
+_PARTS_WORDS = cython.declare(str, f' \t\r\n{BREAK}()[]{{}}"!?/-')
 
 
 @cache
@@ -47,11 +45,12 @@ def droppable(language: str) -> frozenset[str]:
 @cython.cclass
 class _Spelling:
     key: Key
-    text: str
     uses: Int
     holders: Int  # hits
     first: Int  # token
     last: Int
+    earlier: "_Spelling | None"  # of the same term
+    number: Int  # among those, from 1
 
 
 @cython.final
@@ -69,11 +68,10 @@ class Spellings:
     key: KeyView
     hit: IntView
     script: ByteView
-    of_term: dict[int, list[_Spelling]]
-    by_text: dict[str, _Spelling]
+    latest: list[_Spelling | None]  # for each term, the last to appear
+    by_text: dict[str, _Spelling]  # those that were handed out
     following: IntBuffer  # for each of their tokens, the next with its spelling
     is_member: ByteBuffer  # by rank, while a cluster is being spelt
-    commonest: Leaders
 
     def __init__(
         self, terms: Terms, rules: list[list[Rule]], hits: Sequence[Hit], paths: Sequence[str]
@@ -84,57 +82,74 @@ class Spellings:
         self.text, self.start, self.end = tokens.text, tokens.start, tokens.end
         self.key, self.hit, self.script = tokens.key, tokens.hit, tokens.script
         self.following = np.empty(len(self.hit), np.intp)
-        self.is_member, self.commonest = np.zeros(len(hits) + 1, np.uint8), Leaders(_MOST)
-        self.of_term, self.by_text = {}, {}
+        self.is_member = np.zeros(len(hits) + 1, np.uint8)
+        self.latest, self.by_text = [None] * terms.shape[1], {}
         is_wanted: ByteBuffer = np.zeros(terms.shape[1], np.uint8)
         wanted: Int
         for wanted in [t for own in rules for rule in own for choices in rule for t in choices]:
-            is_wanted[wanted], self.of_term[wanted] = True, []
+            is_wanted[wanted] = True
         term: IntView = terms.term
         for token in range(len(term)):
             if is_wanted[term[token]]:
-                self._add(token, self.of_term[term[token]])
+                self._add(token, term[token])
 
     def spelt(self, ranks: list[int], rules: list[Rule], least: Int) -> Spelt:
         """In spellings that these ranks use, and `least` hits of the list, or else left out."""
+        spelt = []
         self._mark(ranks, True)
-        spelt = [[self._commonest(terms, least) for terms in rule] for rule in rules]
+        for rule in rules:
+            texts = [self._commonest(terms, least) for terms in rule]
+            if [] not in texts:
+                spelt.append(texts)
         self._mark(ranks, False)
-        return [rule for rule in spelt if all(rule)]
+        return spelt
 
-    def surely_found(self, ranks: set[int], texts: list[str]) -> set[int]:
-        """Those of these ranks that a match on any of these spellings selects."""
-        found: set[int] = set()
+    def surely_found(self, ranks: list[int], rules: Spelt) -> list[int]:
+        """Those of these ranks that meet a rule, whatever the index."""
+        found: list[int] = []
+        for rule in rules:
+            meeting = [*{*ranks}.difference(found)] if found else ranks
+            for texts in rule:
+                meeting = self._matched(meeting, texts)
+            found += meeting
+        return found
+
+    @cython.cfunc
+    def _matched(self, ranks: list[int], texts: list[str]) -> list[int]:
+        """Those that a match on any of these spellings selects."""
+        matched = []
+        self._mark(ranks, True)
         for text in texts:
             spelling: _Spelling = self.by_text[text]
             token = spelling.first
             for _ in range(0 if fold(text) in droppable(self.language) else spelling.uses):
-                rank: int = self.hit[token] + 1
-                is_open = rank in ranks and rank not in found
-                if is_open and self._stands_alone(token) and self._is_indexed(token, text):
-                    found.add(rank)
+                rank = self.hit[token] + 1
+                if self.is_member[rank] and self._stands_alone(token) and self._is_indexed(token):
+                    self.is_member[rank] = False
+                    matched.append(rank)
                 token = self.following[token]
-        return found
+        self._mark(ranks, False)
+        return matched
 
     @cython.cfunc
-    def _add(self, token: Int, spellings: list[_Spelling]) -> None:
+    def _add(self, token: Int, term: Int) -> None:
         key = self._key_of(token)
-        spelling: _Spelling
-        for spelling in spellings:
-            if spelling.key == key:
-                spelling.uses += 1
-                spelling.holders += self.hit[token] != self.hit[spelling.last]
-                self.following[spelling.last] = token
-                spelling.last = token
+        latest: _Spelling | None = self.latest[term]
+        spelling: _Spelling | None = latest
+        while spelling is not None and spelling.key != key:
+            spelling = spelling.earlier
+        if spelling is None:
+            number = 1 if latest is None else latest.number + 1
+            # An index would take C++ for any C.
+            if number > _MOST_KNOWN or self.text[self.end[token] - 1] in "+#":
                 return
-        text = self.text[self.start[token] : self.end[token]]
-        if len(spellings) < _MOST_KNOWN and text[-1] not in "+#":  # an index takes C++ for any C
-            spelling = _Spelling.__new__(_Spelling)
-            spelling.key, spelling.first, spelling.last = key, token, token
-            spelling.text = text.lower() if self.ignores_case and text.isascii() else text
-            spelling.uses = spelling.holders = 1
-            spellings.append(spelling)
-            self.by_text[spelling.text] = spelling
+            spelling = self.latest[term] = _Spelling.__new__(_Spelling)
+            spelling.key, spelling.earlier, spelling.number = key, latest, number
+            spelling.first, spelling.last, spelling.holders = token, token, 1
+        spelling.uses += 1
+        spelling.holders += self.hit[token] != self.hit[spelling.last]
+        self.following[spelling.last] = token
+        spelling.last = token
 
     @cython.cfunc
     def _key_of(self, token: Int) -> Key:
@@ -156,18 +171,27 @@ class Spellings:
     @cython.cfunc
     def _commonest(self, terms: list[int], least: Int) -> list[str]:
         texts = []
-        spelling: _Spelling
+        term: Int
         for term in terms:
-            spellings = self.of_term[term]
-            self.commonest.size = 0
-            for number in range(len(spellings)):
-                spelling = spellings[number]
+            used = []
+            spelling: _Spelling | None = self.latest[term]
+            while spelling is not None:
                 if spelling.holders >= least and self._is_used(spelling):
-                    self.commonest.offer(number, spelling.uses)
-            for place in range(self.commonest.size):
-                spelling = spellings[self.commonest.numbers[place]]
-                texts.append(spelling.text)
+                    used.append(spelling)
+                spelling = spelling.earlier
+            if len(used) > 1:
+                used.sort(key=_by_uses)
+            for at in range(min(len(used), _MOST)):
+                texts.append(self._text_of(used[at]))
         return texts
+
+    @cython.cfunc
+    def _text_of(self, spelling: _Spelling) -> str:
+        text = self.text[self.start[spelling.first] : self.end[spelling.first]]
+        if self.ignores_case and text.isascii():
+            text = text.lower()
+        self.by_text[text] = spelling
+        return text
 
     @cython.cfunc
     def _is_used(self, spelling: _Spelling) -> Flag:
@@ -181,18 +205,24 @@ class Spellings:
     @cython.cfunc
     def _stands_alone(self, token: Int) -> Flag:
         text, end = self.text, self.end[token]
-        after = end + 1 if text[end] in _ENDS_CLAUSE else end
+        after = end + 1 if text[end] in ".,:;" else end
         if text[self.start[token] - 1] in _PARTS_WORDS and text[after] in _PARTS_WORDS:
             return True
         return self.script[token] == HAN
 
     @cython.cfunc
-    def _is_indexed(self, token: Int, spelling: str) -> Flag:
+    def _is_indexed(self, token: Int) -> Flag:
         """Reading makes words that the index lacks, as from HTML's entities."""
+        spelling = self.text[self.start[token] : self.end[token]]
         source = source_of(self.hits[self.hit[token]])
         for path in self.paths:
             value = source.get(path)
             text = value if type(value) is str else " ".join(values(source, path))
-            if spelling in text or spelling in text.lower():
+            if spelling in text:
                 return True
         return False
+
+
+def _by_uses(spelling: _Spelling) -> Int:
+    """The commonest first, and then the earliest."""
+    return spelling.number - spelling.uses * _MOST_KNOWN

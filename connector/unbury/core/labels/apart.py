@@ -10,7 +10,6 @@ from cython.cimports.unbury.core.buffers import ByteView, Int, IntView
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
 from unbury.core.groups import Group, Name
-from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.denials import Denials
 from unbury.core.labels.rules import LabelRules
 from unbury.core.text.codes import LONG_CODE, code_start
@@ -27,7 +26,7 @@ class Apart:
         least = min(least, len(analysed.original))  # which then fits a C integer
         self._hit, self._rules, self._least = analysed.terms.tokens.hit, rules, least
         self._codes = _repeated_codes(analysed, least)
-        self._denials = Denials(analysed, rules.attachments, least)
+        self._denials = Denials(analysed, rules, least)
 
     def parts(self, group: Group, name: Name) -> list[Group]:
         """Named groups to take its place, or none."""
@@ -98,9 +97,7 @@ class Apart:
         return [(np.array(at), code[1], code == kept) for code, at in own.items()]
 
     def _by_denial(self, members: Ints, name: Name) -> list[Found]:
-        terms_of = self._rules.terms_of
-        words = [term for part in name.label.split(JOINT) for term in terms_of.get(part, ())]
-        opposite = self._denials.opposite(members, name.label, words)
+        opposite = self._denials.opposite(members, name.label)
         return [(*opposite, False)] if opposite else []
 
 

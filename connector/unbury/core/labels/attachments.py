@@ -38,6 +38,7 @@ _KINDS = {
     word: sum([kind for kind in _LISTS if word in _LISTS[kind]])
     for word in frozenset[str]().union(*_LISTS.values())
 }
+NEGATING = _LISTS[_NEGATION] | _LISTS[_LATE_NEGATION] | _LISTS[_CONTRACTED]
 _PHRASAL = tuple(listed("phrasal_verbs"))
 _PARTICLE_STEMS, _DENIAL_STEMS = sorted(listed("particles")), [" not", " t", "never"]
 _REACH = cython.declare(Int, 3)  # words between a negation and what it denies

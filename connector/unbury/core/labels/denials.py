@@ -2,14 +2,17 @@
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import Int, IntView
+from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView, KeyView
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
-from unbury.core.labels.attachments import Attachments
-from unbury.core.labels.coverage import denies
+from unbury.core.labels.attachments import NEGATING, Attachments
+from unbury.core.labels.coverage import JOINT, denies
+from unbury.core.labels.rules import LabelRules
+from unbury.core.text.tokens import word_keys
 
 _SIDE = 0.1  # of a topic's hits deny a word of its label, and as many affirm it
+_NEGATING = word_keys(sorted(NEGATING))
 
 
 @cython.final
@@ -22,16 +25,36 @@ class Denials:
     _df: IntView
     _hit: IntView
     _original: IntView
+    _terms_of: dict[str, list[int]]
+    _negates: ByteBuffer  # for each hit, whether it has a negation at all
 
-    def __init__(self, analysed: AnalysedHits, attachments: Attachments, least: Int) -> None:
+    def __init__(self, analysed: AnalysedHits, rules: LabelRules, least: Int) -> None:
         terms = analysed.terms
-        self._attachments, self._least, self._original = attachments, least, analysed.original
+        self._attachments, self._terms_of = rules.attachments, rules.terms_of
+        self._least, self._original = least, analysed.original
         self._bounds, self._hit = terms.tokens.bounds, terms.tokens.hit
         self._term, self._df = terms.term, terms.df
+        self._negates = np.zeros(len(self._original), np.uint8)
+        is_negation: ByteBuffer = np.zeros(len(terms.forms.keys) + 1, np.uint8)
+        keys: KeyView = terms.forms.keys
+        places: IntView = terms.forms.keys.searchsorted(_NEGATING)
+        negating: KeyView = _NEGATING
+        for at in range(len(places)):
+            is_negation[places[at]] |= places[at] < len(keys) and keys[places[at]] == negating[at]
+        form: IntView = terms.forms.of_token
+        for token in range(len(form)):
+            if is_negation[form[token]]:
+                self._negates[self._hit[token]] = True
 
-    def opposite(self, members: IntView, label: str, words: list[int]) -> tuple[Ints, int] | None:
+    def opposite(self, members: IntView, label: str) -> tuple[Ints, int] | None:
         """Where the members that say the opposite of the label do so, and in how many tokens."""
-        for place in range(len(words) if len(members) >= 2 * self._least else 0):
+        negating: Int = 0
+        for hit in members:
+            negating += self._negates[hit]
+        if negating < self._least:
+            return None
+        words = [term for part in label.split(JOINT) for term in self._terms_of.get(part, ())]
+        for place in range(len(words)):
             word: Int = words[place]
             if not self._df[word] or (denials := self._denials(members, word)) < self._least:
                 continue
@@ -50,9 +73,10 @@ class Denials:
     def _denials(self, members: IntView, word: Int) -> Int:
         denials: Int = 0
         for hit in members:
-            for token in range(self._bounds[hit], self._bounds[hit + 1]):
-                if self._term[token] == word and self._attachments.is_denied(token):
-                    denials += 1
+            if self._negates[hit]:
+                for token in range(self._bounds[hit], self._bounds[hit + 1]):
+                    if self._term[token] == word and self._attachments.is_denied(token):
+                        denials += 1
         return denials
 
     @cython.cfunc

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.labels.broader import Broader, Kinds
-from unbury.core.labels.context import Context, Contexts
+from unbury.core.labels.context import Context
 from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.subject import Subject
 from unbury.core.labels.synonyms import Synonyms
@@ -25,7 +24,7 @@ _QUERY_WORDS = 8
 _MOST = 8  # synonyms, and links, of one cluster
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Enrichment:
     synonyms: list[str]
     broader: str | None
@@ -39,43 +38,44 @@ def enrich(
     classes = analysed.classes
     if not groups or not (classes.lexicon or classes.own):
         return [Enrichment([], None, []) for _ in groups]
-    contexts, joined = Contexts(classes, analysed.tuning), Synonyms(classes)
-    wordnet = _WordNet(analysed, classes.lexicon) if classes.lexicon else None
+    context = Context(classes, analysed.tuning)
+    joined = Synonyms(classes, context)
+    wordnet = _WordNet(analysed, classes.lexicon, context) if classes.lexicon else None
     news = _News(analysed.query, settings.banned_labels, analysed.terms.language)
     enrichments = []
     for members, name in zip(groups, names, strict=True):
-        context = contexts.of(members)
-        synonyms, kind, links = joined.of_label(name.terms, context), None, []
-        if wordnet:
-            others, kinds, subjects = wordnet.offers(name, context)
-            synonyms += others
-            kind = news.first(kinds, name.label) or news.first(subjects, name.label)
-        if settings.explain:
-            links = joined.links(members, context)[:_MOST]
-            links += wordnet.links(kind) if wordnet and kind else []
-        synonyms = news.among(synonyms, name.label)[:_MOST] if synonyms else []
-        enrichments.append(Enrichment(synonyms, kind.name if kind else None, links))
+        context.turn_to(members)
+        synonyms = joined.of_label(name.terms)
+        links = joined.links(members)[:_MOST] if settings.explain else []
+        others, kinds, subjects = wordnet.offers(name) if wordnet else ((), [], [])
+        broader = None
+        if synonyms or others or kinds or subjects:
+            said = news.said_with(name.label)
+            if synonyms or others:
+                synonyms = news.among([*synonyms, *others], said)[:_MOST]
+            if kind := news.first(kinds, said) or news.first(subjects, said):
+                broader = kind[0]
+                links += wordnet.links(kind) if wordnet and settings.explain else []
+        enrichments.append(Enrichment(synonyms, broader, links))
     return enrichments
 
 
 class _WordNet:
-    """What it offers for the clusters of one list."""
+    """What it offers for the cluster that the context holds."""
 
-    def __init__(self, analysed: AnalysedHits, lexicon: Lexicon) -> None:
-        self._lexicon, self._tuning = lexicon, analysed.tuning
+    def __init__(self, analysed: AnalysedHits, lexicon: Lexicon, context: Context) -> None:
+        self._lexicon, self._context, self._tuning = lexicon, context, analysed.tuning
         self._is_name = analysed.classes.is_name.data
         asked = _WORD.findall(fold(analysed.query))[:_QUERY_WORDS]
-        self._kinds = Kinds(lexicon, asked, analysed.tuning)
-        self._subject = Subject(lexicon, analysed.tuning)
+        self._kinds = Kinds(lexicon, context, asked, analysed.tuning)
+        self._subject = Subject(lexicon, context, analysed.tuning)
 
-    def offers(
-        self, name: Name, context: Context
-    ) -> tuple[Sequence[str], list[Broader], list[Broader]]:
+    def offers(self, name: Name) -> tuple[Sequence[str], list[Broader], list[Broader]]:
         """Synonyms, kinds and subjects, each best first."""
-        kinds, subjects = self._kinds.of(context, name.terms), self._subject.of(context)
-        reading = self._read_label(name, context) if name.terms else None
-        if reading and reading.kinds:
-            of_label = [Broader(kind, [reading.sense]) for kind in reading.kinds]
+        kinds, subjects = self._kinds.find(name.terms), self._subject.find()
+        reading = self._read_label(name) if name.terms else None
+        if reading and reading.kinds and self._is_held(name.terms[-1]):
+            of_label: list[Broader] = [(kind, [reading.sense]) for kind in reading.kinds]
             # A kidney stone is no body part, whatever its two words are.
             kinds = of_label if " " in reading.sense.lemma else kinds + of_label
         if kinds:
@@ -84,52 +84,52 @@ class _WordNet:
             same = {known.names[n] for n in known.meant_by(_WORD.findall(fold(name.label)))}
             if subjects:  # where it happened says less than what it is about
                 same |= PLACES
-            kinds = [kind for kind in kinds if kind.name not in same]
+            kinds = [kind for kind in kinds if kind[0] not in same]
         return reading.synonyms if reading else (), kinds, subjects
 
     def links(self, kind: Broader) -> list[str]:
-        below = dict.fromkeys(map(self._lexicon.spelling, kind.below))
-        return [f"{word} → {kind.name}" for word in below if word != kind.name][:_MOST]
+        name, below = kind
+        words = dict.fromkeys(map(self._lexicon.spelling, below))
+        return [f"{word} → {name}" for word in words if word != name][:_MOST]
 
-    def _read_label(self, name: Name, context: Context) -> Reading | None:
-        """The label's sense, or else its last word's. It has kinds only if most members hold it."""
-        lexicon, tuning = self._lexicon, self._tuning
-        head, is_name = context.word(name.terms[-1]), bool(self._is_name[name.terms[-1]])
-        least = max(tuning.label_cover, tuning.broader_members / context.read)
-        first = name.label.partition(JOINT)[0]
-        reading = read_in_context(lexicon, first, is_name, context.cover, tuning)
-        if not head or head.share < least:
-            return reading._replace(kinds=()) if reading and reading.kinds else reading
-        if reading or is_name:
+    def _read_label(self, name: Name) -> Reading | None:
+        """The label's sense, or else its last word's, which gives no synonyms."""
+        lexicon, cover, head = self._lexicon, self._context.cover, name.terms[-1]
+        first, is_name = name.label.partition(JOINT)[0], bool(self._is_name[head])
+        reading = read_in_context(lexicon, first, is_name, cover, self._tuning)
+        if reading or is_name or not self._is_held(head):
             return reading
-        last = read_in_context(lexicon, head.text, is_name, context.cover, tuning)
-        return last._replace(synonyms=()) if last and last.has_clue else None
+        last = read_in_context(lexicon, self._context.text(head), is_name, cover, self._tuning)
+        return Reading(last.sense, (), last.kinds, True) if last and last.has_clue else None
+
+    def _is_held(self, term: int) -> bool:
+        """By enough members for its kinds to be theirs."""
+        share, tuning = self._context.share(term), self._tuning
+        return share >= tuning.label_cover and share >= tuning.broader_members / self._context.read
 
 
 class _News:
     """Tells what says more than the query and a label do, and is not banned."""
 
     def __init__(self, query: str, banned: Sequence[str], language: str) -> None:
-        self._query, self._language = query, language
+        self._language, self._asked = language, {*phrase_stems(query, language)}
         self._banned = [phrase_stems(phrase, language) for phrase in banned]
 
-    def among(self, synonyms: list[str], label: str) -> list[str]:
-        said = self._asked.union(phrase_stems(label, self._language))
-        distinct = {word.casefold(): word for word in synonyms}.values()
-        return [word for word in distinct if self._adds(word, said)]
+    def said_with(self, label: str) -> set[str]:
+        return self._asked.union(phrase_stems(label, self._language))
 
-    def first(self, kinds: list[Broader], label: str) -> Broader | None:
+    def among(self, synonyms: list[str], said: set[str]) -> list[str]:
+        distinct = dict(zip(map(str.casefold, synonyms), synonyms, strict=True))
+        return [word for word in distinct.values() if self._adds(word, said)]
+
+    def first(self, kinds: list[Broader], said: set[str]) -> Broader | None:
         for kind in kinds:
-            # Whoever asked for "fish" learns nothing from "animal", but "Cars" are a "vehicle".
-            if not self._adds(kind.name, self._asked):
-                break
-            if self._adds(kind.name, self._asked.union(phrase_stems(label, self._language))):
+            if self._adds(kind[0], said):
                 return kind
+            # Whoever asked for "fish" learns nothing from "animal", but "Cars" are a "vehicle".
+            if not self._adds(kind[0], self._asked):
+                break
         return None
-
-    @cached_property
-    def _asked(self) -> set[str]:
-        return {*phrase_stems(self._query, self._language)}
 
     def _adds(self, phrase: str, said: set[str]) -> bool:
         stems = phrase_stems(phrase, self._language)

@@ -124,11 +124,14 @@ class _Pairs:
 
     @cython.cfunc
     def _weight(self, hit: Int, token: Int) -> float:
-        low, high = self.row_starts[hit], self.row_starts[hit + 1] - 1
+        low: Int = self.row_starts[hit]
+        high: Int = self.row_starts[hit + 1] - 1
         while low < high:
             middle = (low + high) // 2
-            is_after = self.columns[middle] < self.synonym_class[token]
-            low, high = (middle + 1, high) if is_after else (low, middle)
+            if self.columns[middle] < self.synonym_class[token]:
+                low = middle + 1
+            else:
+                high = middle
         return self.weights[low]
 
     @cython.cfunc

@@ -1,42 +1,45 @@
 """Finds what a topic is about, which often none of its hits says: sport, politics, music."""
 
-from operator import attrgetter
+from operator import itemgetter
 
+from unbury.core.labels.ballot import Ballot
 from unbury.core.labels.broader import Broader
-from unbury.core.labels.context import Ballot, Context
+from unbury.core.labels.context import Context
 from unbury.core.lexicon.subjects import WIDER, subjects
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.tuning import Tuning
 
 
 class Subject:
-    """Of the clusters of one list."""
+    """Of the cluster that the context holds."""
 
-    def __init__(self, lexicon: Lexicon, tuning: Tuning) -> None:
+    def __init__(self, lexicon: Lexicon, context: Context, tuning: Tuning) -> None:
         known = subjects(lexicon, tuning)
-        self._names, self._tuning = known.names, tuning
-        self._ballot = Ballot(known.votes, len(known.names), True)
+        self._names, self._context, self._tuning = known.names, context, tuning
+        self._ballot = Ballot(context, known.votes, len(known.names), True)
 
-    def of(self, context: Context) -> list[Broader]:
+    def find(self) -> list[Broader]:
         """By a vote of the cluster's distinctive words, each as much as it is distinctive.
 
         The winner comes first, and then what is wider still.
         """
-        tuning = self._tuning
+        context, tuning = self._context, self._tuning
         if context.read < tuning.subject_members:
             return []
         needed = tuning.subject_share * context.lead
-        if not (tallies := self._ballot.count(context, needed / tuning.subject_margin)):
+        if not (tallies := self._ballot.count(needed / tuning.subject_margin, 0)):
             return []
-        winner, *rivals = sorted(tallies, key=attrgetter("total"), reverse=True)
-        if winner.total < needed or 2 * winner.members <= context.read:
+        tallies.sort(key=itemgetter(1), reverse=True)
+        winner, total, members = tallies[0]
+        if total < needed or 2 * members <= context.read:
             return []
-        if rivals and winner.total < tuning.subject_margin * rivals[0].total:
+        if len(tallies) > 1 and total < tuning.subject_margin * tallies[1][1]:
             return []
+        voters = self._ballot.voters(winner)
         # One word is no evidence of its own sense.
-        loudest = max([weight * word.lead for word, weight, _ in winner.voters])
-        if winner.total - loudest < tuning.subject_support * context.lead:
+        loudest = max([voter.weight * voter.lead for voter in voters])
+        if total - loudest < tuning.subject_support * context.lead:
             return []
-        name = self._names[winner.option]
-        below = [sense for _, weight, sense in winner.voters if weight >= tuning.subject_link]
-        return [Broader(each, below) for each in (name, WIDER.get(name)) if each]
+        name = self._names[winner]
+        below = [voter.sense for voter in voters if voter.weight >= tuning.subject_link]
+        return [(name, below), (WIDER[name], below)] if name in WIDER else [(name, below)]

@@ -14,8 +14,10 @@ _MOST_OFFERED = 16  # entries of a user's class
 
 
 class Synonyms:
-    def __init__(self, classes: SynonymClasses) -> None:
-        self._classes = classes
+    """Of the cluster that the context holds."""
+
+    def __init__(self, classes: SynonymClasses, context: Context) -> None:
+        self._classes, self._context = classes, context
         own = {e.terms[0] for entries in classes.own for e in entries if len(e.terms) == 1}
         moved = (classes.of_term != np.arange(len(classes.of_term))).nonzero()[0]
         # For each term that WordNet joined with others, all the terms of its class.
@@ -25,7 +27,7 @@ class Synonyms:
                 self._joined[term] = self._joined.setdefault(head, [head])
                 self._joined[term].append(term)
 
-    def of_label(self, label: list[int], context: Context) -> list[str]:
+    def of_label(self, label: list[int]) -> list[str]:
         """The user's for each entry in the label, then the words joined to its last."""
         found = []
         for entries in self._classes.own:
@@ -34,21 +36,21 @@ class Synonyms:
                     found += entry.synonyms + [other.text for other in entries[:_MOST_OFFERED]]
         for term in self._joined.get(label[-1], ()) if label else ():
             # The Golden Globe is no "earth".
-            if term != label[-1] and (len(label) == 1 or context.word(term)):
+            if term != label[-1] and (len(label) == 1 or self._context.share(term)):
                 found.append(self._classes.lemma(term))
         return found
 
-    def links(self, members: Ints, context: Context) -> list[str]:
+    def links(self, members: Ints) -> list[str]:
         """Those that the members use side by side."""
-        used = map(dict.fromkeys, self._used(members, context))
+        used = map(dict.fromkeys, self._used(members))
         return [*dict.fromkeys([" = ".join(words) for words in used if len(words) > 1])]
 
-    def _used(self, members: Ints, context: Context) -> Iterator[list[str]]:
+    def _used(self, members: Ints) -> Iterator[list[str]]:
         classes = self._classes
         for entries in classes.own:
             if len(entries) > 1:
                 yield [e.text for e in entries if self._concordance.among(members, e.terms)]
-        for alike in filter(None, [self._joined.get(word.term) for word in context.words]):
+        for alike in map(self._joined.__getitem__, self._context.among(self._joined)):
             yield [classes.lemma(t) for t in alike if self._concordance.among(members, [t])]
 
     @cached_property

@@ -31,6 +31,7 @@ class Reach:
         self.related = lexicon.related.values.astype(np.int32)
         self.step = step
         self.subject, self.depth = np.zeros((2, lexicon.size[1]), np.uint8)
+        synset: Int
         for synset, subject in anchors.items():
             self.subject[synset], self.depth[synset] = subject, 1
 

@@ -1,0 +1,1 @@
+from unbury.core.labels.context import Context as Context
