@@ -1,8 +1,12 @@
-"""Sets up a process that runs unbury: a command or a worker, but never a library's caller."""
+"""Spares unbury's commands and workers what a fresh process spends on imports and memory."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import LazyLoader, find_spec, module_from_spec
+from threading import Thread
 
 _SELDOM_USED = ("f2py", "testing", "polynomial", "ma")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
@@ -21,6 +25,19 @@ def import_numpy_lightly() -> None:
             spec.loader = LazyLoader(spec.loader)
             sys.modules[name] = vars(numpy)[part] = module = module_from_spec(spec)
             spec.loader.exec_module(module)
+
+
+@contextmanager
+def importing(module: str) -> Iterator[None]:
+    """Imports it on another thread, while the block waits for a server."""
+    if module in sys.modules:
+        yield
+        return
+    (thread := Thread(target=import_module, args=(module,))).start()
+    try:
+        yield
+    finally:
+        thread.join()
 
 
 def reuse_freed_memory() -> None:

@@ -1,7 +1,7 @@
 """What searches and runs report, and the JSON of it that commands print and the index holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +96,11 @@ class Failure:
     job: str
     error: str
     busy: bool = False  # another run of the job was at work
+
+
+def warned(found: Found, *warnings: str) -> Found:
+    result = replace(found.result, warnings=[*found.result.warnings, *warnings])
+    return replace(found, result=result)
 
 
 def cluster_documents(

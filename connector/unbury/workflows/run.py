@@ -13,11 +13,10 @@ from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock, LockBusyError, new_token
 from unbury.opensearch.tags.outcomes import OUTCOMES, Outcome
+from unbury.process import importing
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal, state_for
-from unbury.workflows.report import Failure, RunReport
-from unbury.workflows.run_list import preview_list, run_list
-from unbury.workflows.search import warned
+from unbury.workflows.report import Failure, RunReport, warned
 from unbury.workflows.source import Source
 from unbury.workflows.tagging import Tagging, remove_tags
 from unbury.workflows.workers import Tasks
@@ -77,14 +76,7 @@ def _attempt(store: Store, order: _Order, tasks: Tasks | None = None) -> RunRepo
 def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
-        source = Source.open(store, job, state := state_for(store, job))
-        if job.all:  # here and below, only such a job waits for the import of topic sets
-            from unbury.workflows.run_all.run import preview_all
-
-            report = preview_all(store, job, source, state, order.started)
-        else:
-            report = preview_list(store, job, source, state, order.started)
-        return replace(_with_tag_notes(report, source.tagging), dry_run=True)
+        return _preview(store, order)
     with Lock(store, Lease(f"job:{job.name}", job.lock_seconds, order.token)).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
@@ -97,6 +89,20 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
             raise
 
 
+def _preview(store: Store, order: _Order) -> RunReport:
+    job = order.job
+    source = Source.open(store, job, state := state_for(store, job))
+    if job.all:
+        from unbury.workflows.run_all.run import preview_all
+
+        report = preview_all(store, job, source, state, order.started)
+    else:
+        from unbury.workflows.run_list import preview_list
+
+        report = preview_list(store, job, source, source.top_hits(job, state), state, order.started)
+    return replace(_with_tag_notes(report, source.tagging), dry_run=True)
+
+
 def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
     job, runs = order.job, journal.state.runs
     source = Source.open(journal.lock.store, job, journal.state)
@@ -107,7 +113,11 @@ def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
 
         report = run_all(journal, job, source, order.started, tasks)
     else:
-        report = run_list(journal, job, source, order.started)
+        with importing("unbury.workflows.run_list"):  # which takes as long as a large search
+            hits = source.top_hits(job, journal.state)
+        from unbury.workflows.run_list import run_list
+
+        report = run_list(journal, job, source, hits, order.started)
     report, tagged = _clear_former_places(journal, source.tagging, report)
     report = _with_tag_notes(report, source.tagging)
     rejected = (report.tags or {}).get("rejected")

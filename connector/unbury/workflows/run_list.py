@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Identity, identity
 from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store
@@ -39,19 +40,21 @@ class _Plan:
 
 
 def preview_list(
-    store: Store, job: Job, source: Source, state: JobState, started: datetime
+    store: Store, job: Job, source: Source, hits: list[Json], state: JobState, started: datetime
 ) -> RunReport:
-    plan = _plan(store, job, source, state, started, lease=None)
+    plan = _plan(store, job, source, hits, state, started, lease=None)
     tags = plan.skipped + Counter(edit.outcome for edit in plan.edits)
     tags["untagged"] += len(plan.strays)
     return replace(plan.report, tags=tags if source.tagging else None)
 
 
-def run_list(journal: Journal, job: Job, source: Source, started: datetime) -> RunReport:
+def run_list(
+    journal: Journal, job: Job, source: Source, hits: list[Json], started: datetime
+) -> RunReport:
     """Writes the state, then the aggregation index, then the tags, which are a copy of it."""
     lock, tagging = journal.lock, source.tagging
-    plan = _plan(lock.store, job, source, journal.state, started, lock.lease)
-    top_ids = [hit["_id"] for hit in plan.report.found.hits]
+    plan = _plan(lock.store, job, source, hits, journal.state, started, lock.lease)
+    top_ids = [hit["_id"] for hit in hits]
     journal.begin_list(tagging, plan.topics, _label_rules(job), top_ids, plan.known_words)
     if tagging:
         tagging.begin()
@@ -70,10 +73,15 @@ def run_list(journal: Journal, job: Job, source: Source, started: datetime) -> R
 
 
 def _plan(
-    store: Store, job: Job, source: Source, state: JobState, started: datetime, lease: Lease | None
+    store: Store,
+    job: Job,
+    source: Source,
+    hits: list[Json],
+    state: JobState,
+    started: datetime,
+    lease: Lease | None,
 ) -> _Plan:
     """With a lease, a space that has to be fitted is stored. Nothing else is written."""
-    hits = source.top_hits(job, state)
     found, _, known_words = cluster_in_job_space(
         store, job, source.collection, hits, state.known_words, started, lease
     )

@@ -13,13 +13,14 @@ from unbury.files import load_space
 from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
-from unbury.opensearch.reading.searches import NO_PIPELINE, Search, send
+from unbury.opensearch.reading.searches import send
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.spaces import Manifest, best_manifest, find_space, list_manifests
 from unbury.workflows.counts import with_counts
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.queries import EVERYTHING, Query, as_text, words_of
-from unbury.workflows.report import Found, Subject
+from unbury.workflows.jobs.queries import as_text, words_of
+from unbury.workflows.jobs.searches import job_search
+from unbury.workflows.report import Found, Subject, warned
 
 log = logging.getLogger(__name__)
 
@@ -37,20 +38,6 @@ def search(store: Store, job: Job, space: Space | None = None, count: bool = Fal
     if not count:
         return found
     return replace(found, result=with_counts(found.result, query, partial(send, store.client)))
-
-
-def query_search(collection: Collection, query: Query, pipeline: str | None = None) -> Search:
-    if isinstance(query, dict):
-        body = query
-    else:
-        body = {"query": {"match_all": {}} if query == EVERYTHING else collection.match(query)}
-    pipeline = NO_PIPELINE if pipeline == "none" else pipeline
-    return collection.search(body | {"_source": collection.paths}, pipeline)
-
-
-def job_search(job: Job, collection: Collection) -> Search:
-    search = query_search(collection, job.query, job.search_pipeline)
-    return search.plus(_source=[*collection.paths, *filter(None, [job.vector_field])])
 
 
 def _in_own_space(store: Store, job: Job, collection: Collection, hits: Sequence[Json]) -> Found:
@@ -93,8 +80,3 @@ def cluster_hits(
     )
     subject = Subject(job.name, job.index, as_text(job.query))
     return warned(Found(subject, result, hits, paths, name), *collection.warnings)
-
-
-def warned(found: Found, *warnings: str) -> Found:
-    result = replace(found.result, warnings=[*found.result.warnings, *warnings])
-    return replace(found, result=result)

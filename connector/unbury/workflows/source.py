@@ -16,7 +16,7 @@ from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.search import job_search
+from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.tagging import Tagging
 
 log = logging.getLogger(__name__)

@@ -23,8 +23,9 @@ from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
 from unbury.workflows.jobs.job import Job, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
+from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.report import Found
-from unbury.workflows.search import cluster_hits, query_search
+from unbury.workflows.search import cluster_hits
 
 log = logging.getLogger(__name__)
 

@@ -25,7 +25,8 @@ from unbury.web.queue import stop_if_abandoned
 from unbury.workflows.counts import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
-from unbury.workflows.search import cluster_hits, job_search
+from unbury.workflows.jobs.searches import job_search
+from unbury.workflows.search import cluster_hits
 
 _PAGE = 50
 

@@ -12,14 +12,13 @@ from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease
 from unbury.opensearch.store.records import JobState, Sweep
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.report import Found
+from unbury.workflows.report import Found, warned
 from unbury.workflows.run_all.counting import choose_period
 from unbury.workflows.run_all.inheriting import with_pins
 from unbury.workflows.run_all.learning import Lesson, learn_or_update
 from unbury.workflows.run_all.scope import Scope, digest
 from unbury.workflows.run_all.sweep import count_slices
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
-from unbury.workflows.search import warned
 from unbury.workflows.source import Source
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import Tagging

@@ -18,7 +18,7 @@ from unbury.opensearch.reading.changes import (
 )
 from unbury.opensearch.reading.searches import Search
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.search import job_search, query_search
+from unbury.workflows.jobs.searches import job_search, query_search
 from unbury.workflows.source import Source
 
 # These change how a run goes about its work, and not where any document belongs.
