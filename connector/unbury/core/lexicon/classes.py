@@ -9,10 +9,10 @@ from cython.cimports.unbury.core.buffers import ByteBuffer, ByteView, Int, IntBu
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints
-from unbury.core.counting import count_pairs
 from unbury.core.lexicon.own import Entry, own_classes
 from unbury.core.lexicon.wordnet import FLAG_BITS, PROPER, SURE, Lexicon, lexicon_for
 from unbury.core.text.keys import KeyTable
+from unbury.core.text.tallies import term_counts
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import TUNING, Tuning
 from unbury.settings import Settings
@@ -37,10 +37,9 @@ class SynonymClasses:
     def counts(self) -> csr_array:
         """How often each hit holds each class of content terms."""
         terms = self.terms
-        if np.array_equal(self.of_token, terms.term):
+        if not np.count_nonzero(self.of_token != terms.term):
             return terms.counts
-        at = terms.content.nonzero()[0]
-        return count_pairs(terms.tokens.hit.take(at), self.of_token.take(at), terms.shape)
+        return term_counts(terms.tokens.bounds, self.of_token, terms.content, len(terms.words))
 
     def lemma(self, term: int) -> str:
         """The term as WordNet spells its base form."""

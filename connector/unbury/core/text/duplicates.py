@@ -7,7 +7,6 @@ from cython.cimports.unbury.core.buffers import ByteView, Int, IntBuffer, IntVie
 from unbury.core.arrays import Flags, Floats, Ints, Keys, scramble
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.keys import KeyTable, bag_keys, maybe_frequent, window_keys
-from unbury.core.text.tallies import document_frequency
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens
 from unbury.core.tuning import Tuning
@@ -18,7 +17,7 @@ _TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens ar
 
 def originals(terms: Terms, embeddings: Floats | None) -> Ints:
     """For each hit, the first with the same content words and embedding; -1 if it has neither."""
-    bags = bag_keys(terms.tokens.bounds, terms.term, terms.content, len(terms.words))
+    bags = bag_keys(terms.counts.indptr, terms.counts.indices)
     if embeddings is not None:
         bags += embeddings.view(np.uint32) @ scramble(np.arange(embeddings.shape[1]))
     return np.where(bags > 0, KeyTable(bags).first, -1)
@@ -35,7 +34,7 @@ def without_boilerplate(terms: Terms, original: Ints, tuning: Tuning) -> Terms:
     hit, hits = terms.tokens.hit, len(original)
     own = terms.content & ~repeated
     counted = own & (original.take(hit) == hit)
-    df = document_frequency(terms.tokens.bounds, terms.term, counted, len(terms.words))
+    df = terms.keeping(counted).df
     shared = own & (df >= 2).take(terms.term)
     is_filler = np.bincount(hit, own, hits) <= (1 - tuning.filler_share) * np.bincount(
         hit, terms.content, hits

@@ -6,8 +6,8 @@ import os
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
-    ByteView,
     IndexBuffer,
+    IndexView,
     Int,
     IntBuffer,
     IntView,
@@ -130,17 +130,16 @@ def maybe_frequent(keys: KeyView, least: Int) -> Ints:
     return positions[:size]
 
 
-def bag_keys(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> Keys:
-    """A hash of the set of terms that each text's counted tokens have; 0 for none."""
-    bags = np.zeros(len(bounds) - 1, np.uint64)
+def bag_keys(bounds: IndexView, terms: IndexView) -> Keys:
+    """A hash of the set of terms in each row of a sparse matrix; 0 for none."""
+    bags = np.empty(len(bounds) - 1, np.uint64)
     bag: KeyBuffer = bags
-    last_text: IntBuffer = np.zeros(terms, np.intp)  # that held each term, from 1
     with cython.nogil:
-        for text in range(len(bag)):
-            for token in range(bounds[text], bounds[text + 1]):
-                if counted[token] and last_text[term[token]] != text + 1:
-                    last_text[term[token]] = text + 1
-                    bag[text] += _scrambled(term[token])
+        for row in range(len(bag)):
+            total: Key = 0
+            for at in range(bounds[row], bounds[row + 1]):
+                total += _scrambled(terms[at])
+            bag[row] = total
     return bags
 
 

@@ -12,14 +12,13 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys
-from unbury.core.counting import count_pairs
 from unbury.core.text.affixes import without_prefixes
 from unbury.core.text.foreign import foreign_stops, written_in
 from unbury.core.text.keys import factorise
 from unbury.core.text.numbers import find_codes
 from unbury.core.text.parting import Cuts
 from unbury.core.text.rows import find_rows
-from unbury.core.text.tallies import document_frequency, uses_in_each
+from unbury.core.text.tallies import term_counts, uses_in_each
 from unbury.core.text.tokens import Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
 from unbury.core.text.words import find_words, phrase_words
@@ -71,13 +70,12 @@ class Terms:
     @cached_property
     def counts(self) -> csr_array:
         """How often each hit holds each content term."""
-        at = self.content.nonzero()[0]
-        return count_pairs(self.tokens.hit.take(at), self.term.take(at), self.shape)
+        return term_counts(self.tokens.bounds, self.term, self.content, len(self.words))
 
     @cached_property
     def df(self) -> Ints:
         """How many hits hold each term, copies included."""
-        return document_frequency(self.tokens.bounds, self.term, self.content, len(self.words))
+        return np.bincount(self.counts.indices, minlength=len(self.words))
 
     def stems_from(self, first: int) -> list[str]:
         """The stem of each term from this one on. A stem names its term in any list."""

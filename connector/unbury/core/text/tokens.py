@@ -39,6 +39,7 @@ _BLANK = cython.declare(Int, characters.BLANK)
 _POINT = cython.declare(Int, characters.POINT)
 _LETTER = cython.declare(Int, characters.LETTER)
 _HIRAGANA = cython.declare(Int, characters.HIRAGANA)
+_BETWEEN_TEXTS = cython.declare(Int, ord(BREAK))
 _IS_MARK = cython.declare(ByteView, bytes(n < _LETTER and n != _BLANK for n in range(256)))
 
 
@@ -164,7 +165,7 @@ class _Picked:
 
     _positions: Ints
     _position: IntBuffer
-    _size: Int
+    size: Int
 
     def __init__(self, most: Int) -> None:
         self._position = self._positions = np.empty(most, np.intp)
@@ -174,13 +175,13 @@ class _Picked:
     @cython.nogil
     @cython.exceptval(-1)
     def add(self, position: Int) -> Int:
-        self._position[self._size] = position
-        self._size += 1
-        return self._size
+        self._position[self.size] = position
+        self.size += 1
+        return self.size
 
     @cython.cfunc
     def array(self) -> Ints:
-        return self._positions[: self._size]
+        return self._positions[: self.size]
 
 
 @cython.final
@@ -223,8 +224,10 @@ class _Reader:
         kinds, is_mark, marks = self.kinds, _IS_MARK, _Picked(len(self.kinds))
         with cython.nogil:
             for at in range(len(kinds) - 1):
-                if is_mark[kinds[at]]:
+                if is_mark[kinds[at]] and self.codes[at] != _BETWEEN_TEXTS:
                     marks.add(at)
+        if not marks.size:
+            return
         mark: IntView = marks.array()
         for start, end in non_text(self.text, self.codes, kinds, mark):
             self.overwrite(start, end, ord(" "), _BREAK)
@@ -244,10 +247,14 @@ class _Reader:
         kinds = self.kinds
         is_segmented: Flag = cuts is not None
         is_cut: ByteBuffer = np.zeros(len(kinds), bool) if is_segmented else kinds
+        cut: Int
         for cut in cuts or ():
             is_cut[cut] = True
         most: Int = self.most_words()
-        starts, ends = _Picked(most), _Picked(most)
+        starts, ends = np.empty(most, np.intp), np.empty(most, np.intp)
+        start_of: IntBuffer = starts
+        end_of: IntBuffer = ends
+        size: Int = 0
         end: Int = 0
         with cython.nogil:
             while end < len(kinds):
@@ -262,14 +269,13 @@ class _Reader:
                     while kinds[end] == script:
                         end += 1
                     while script >= _HIRAGANA and start + 2 < end:
-                        starts.add(start)
-                        ends.add(start + 2)
-                        start += 1
-                starts.add(start)
-                ends.add(end)
+                        start_of[size], end_of[size] = start, start + 2
+                        size, start = size + 1, start + 1
+                start_of[size], end_of[size] = start, end
+                size += 1
                 self.has_other_scripts |= script > _LETTER
-        self.start = self.starts = starts.array()
-        self.end = self.ends = ends.array()
+        self.start = self.starts = starts[:size]
+        self.end = self.ends = ends[:size]
 
     @cython.cfunc
     @cython.boundscheck(False)  # which lets it read many characters at a time
@@ -285,13 +291,14 @@ class _Reader:
     def spell(self) -> tuple[Keys, Flags, Ints, Ints, Ints]:
         """What each word's own letters tell."""
         codes, letters, is_capital, size = self.codes, self.letters, _CAPITALS, len(self.start)
+        start_of, end_of = self.start, self.end
         keys, capitals = np.empty(size, np.uint64), np.empty(size, bool)
         key_of: KeyBuffer = keys
         capital: ByteBuffer = capitals
         humped, shouted, with_digit = _Picked(size), _Picked(size), _Picked(size)
         with cython.nogil:
             for token in range(size):
-                start, end = self.start[token], self.end[token]
+                start, end = start_of[token], end_of[token]
                 key: Key = 0
                 upper: Int = 0
                 digits: Int = 0
