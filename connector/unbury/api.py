@@ -19,6 +19,7 @@ from unbury.opensearch.transport import borrowed
 from unbury.results import Result
 from unbury.workflows import search as searching
 from unbury.workflows import spaces, upkeep
+from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import SETTINGS, Job
 from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
 from unbury.workflows.jobs.queries import EVERYTHING, own_query
@@ -124,7 +125,7 @@ def stored_space(
     job = _job(index, EVERYTHING, SearchOptions, given)
     with _store(client, prefix) as store:
         collection = open_collection(store.client, job.index, job.fields)
-        if stored := searching.stored_for(store, job, collection):
+        if stored := stored_for(store, job, collection):
             return stored[1]
         raise UnburyError(f"{store.spaces} holds no such space of {index}. fit_index stores one.")
 

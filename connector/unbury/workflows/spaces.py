@@ -21,11 +21,11 @@ from unbury.opensearch.store import spaces
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
+from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.jobs.job import Job, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
 from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.report import Found
-from unbury.workflows.search import cluster_hits
 
 log = logging.getLogger(__name__)
 

@@ -22,11 +22,11 @@ from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
 from unbury.web.page.view import content_words, shown, view_data
 from unbury.web.queue import stop_if_abandoned
+from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.counts import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
 from unbury.workflows.jobs.searches import job_search
-from unbury.workflows.search import cluster_hits
 
 _PAGE = 50
 
