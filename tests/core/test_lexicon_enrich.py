@@ -7,6 +7,7 @@ import unbury
 from unbury.core.analysis import analyse_hits
 from unbury.core.groups import Name
 from unbury.core.hits.documents import read_texts
+from unbury.core.labels.context import Context
 from unbury.core.labels.enrich import enrich
 from unbury.core.lexicon.classes import find_classes
 from unbury.core.text.terms import analyse
@@ -110,3 +111,43 @@ def test_every_method_is_enriched_and_threads_agree():
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(broader, ["topics", "cliques", "lingo"] * 4)) == [["fish"]] * 12
+
+
+def test_a_name_is_not_read_as_the_common_noun_without_a_clue():
+    band = [f"a new record by the Mountain Goats, out in {month}" for month in ("May", "June")]
+    found = enriched([*band, "a goat, and a second goat, led sheep"], "Mountain Goats")
+    assert (found.broader, found.synonyms) == (None, [])
+    herd = ["mountain goats climb", "mountain goats graze", "we saw mountain goats"]
+    assert enriched(herd, "mountain goats").broader == "mammal"
+
+
+def test_a_place_has_no_plural():
+    members = ["sales in the Americas", "across the Americas", "the Americas and Asia"]
+    found = enriched(members, "Americas")
+    assert (found.broader, found.synonyms) == (None, [])
+
+
+def test_a_word_is_read_in_the_form_that_the_members_use():
+    fitted = unbury.fit([{"text": f"{word} news"} for word in ["trouting", "trout", "x", "y"] * 3])
+    read = read_texts([{"text": text} for text in ["trouting", *FISH, *OTHERS]], None)
+    settings = Settings(explain=True)
+    for space in (None, fitted):
+        analysed = analyse_hits(read, "", space, None, settings, TUNING)
+        context = Context(analysed.classes, TUNING)
+        [[trout]] = analysed.terms.find(["trout"])
+        for members, form in (([0, 4, 5], "trouting"), ([1, 2, 3], "trout")):
+            context.turn_to(np.array(members))
+            assert context.text(trout) == form
+
+
+def test_members_that_hold_only_a_namesake_do_not_count_for_a_kind():
+    scale = [f"from Celsius to degrees, table {letter}" for letter in "abcde"]
+    members = [*scale, "a physicist made the scale"]
+    assert enriched(members, "degrees", query="Fahrenheit").broader is None
+
+
+def test_a_synonym_of_the_label_is_no_broader_term():
+    words = ["actor", "comedy", "screenplay", "cinema", "actress", "documentary"]
+    found = enriched([f"movies, and {word}" for word in words], "movies")
+    assert "film" in found.synonyms
+    assert found.broader == "entertainment"

@@ -41,6 +41,12 @@ def droppable(language: str) -> frozenset[str]:
     return frozenset(map(fold, [*stop_words("english"), *stop_words(language), *longer]))
 
 
+@cython.ccall
+def indexed_text(source: Hit, path: str) -> str:
+    value = source.get(path)
+    return value if type(value) is str else "\n".join(values(source, path))
+
+
 @cython.final
 @cython.cclass
 class _Spelling:
@@ -215,10 +221,8 @@ class Spellings:
         """Reading makes words that the index lacks, as from HTML's entities."""
         spelling = self.text[self.start[token] : self.end[token]]
         source = source_of(self.hits[self.hit[token]])
-        for path in self.paths:
-            value = source.get(path)
-            text = value if type(value) is str else " ".join(values(source, path))
-            if spelling in text:
+        for path in self.paths:  # noqa: SIM110 (a generator would not be compiled in)
+            if spelling in indexed_text(source, path):
                 return True
         return False
 

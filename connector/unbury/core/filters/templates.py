@@ -6,12 +6,13 @@ Single words would not do, since "logged in" and "logged out" differ in a stop w
 import re
 from collections.abc import Sequence
 
-from unbury.core.filters.spellings import droppable
-from unbury.core.hits.fields import Hit, source_of, values
+from unbury.core.filters.spellings import droppable, indexed_text
+from unbury.core.hits.fields import Hit, source_of
 from unbury.core.text.characters import fold
 from unbury.results import Cluster
 
-_ALONE = r"""(?<![^\s(\[{{"/=-]){}(?![.,:;]\w|[\w'’])"""
+_OPENS = re.compile(r"""(?<![^\s(\[{"/=-])""")
+_GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
 _USUAL = 0.9  # the share of members that must have a part
 
 
@@ -21,7 +22,7 @@ def fixed_parts(
     """Those that its lines have as they stand, and the ranks of the members that have them all."""
     sources = {rank: source_of(hits[rank - 1]) for rank in cluster.ranks}
     lines = {
-        rank: "\n".join([value for path in paths for value in values(source, path)]).lower()
+        rank: "\n".join([indexed_text(source, path) for path in paths]).lower()
         for rank, source in sources.items()
     }
     parts, found = [], set(lines)
@@ -29,11 +30,17 @@ def fixed_parts(
     for part in waiting:
         if droppable(language).issuperset(re.findall(r"\w+", fold(part))):
             continue
-        is_in = re.compile(_ALONE.format(re.escape(part))).search
-        holders = {rank for rank, line in lines.items() if is_in(line)}
+        holders = {rank for rank, line in lines.items() if _stands_alone(part, line)}
         if len(holders) >= _USUAL * len(lines):
             parts.append(part)
             found &= holders
         elif " " in part:
             waiting += part.split()
     return parts, found
+
+
+def _stands_alone(part: str, line: str) -> bool:
+    at = line.find(part)
+    while at >= 0 and (not _OPENS.match(line, at) or _GOES_ON.match(line, at + len(part))):
+        at = line.find(part, at + 1)
+    return at >= 0

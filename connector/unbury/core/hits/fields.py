@@ -38,7 +38,7 @@ def source_of(hit: Hit) -> Hit:
     source = hit.get("_source")
     if type(source) is dict and hit.keys().isdisjoint(_BESIDE_SOURCE):
         return source  # the usual case, which needs none of the slow checks below
-    if not isinstance(source, Mapping):
+    if source is None or not isinstance(source, Mapping):
         if "_id" not in hit:
             return hit
         source = hit

@@ -29,6 +29,7 @@ class Voter(NamedTuple):
     term: int
     weight: float
     lead: float
+    holders: int  # a bit for each member read
     sense: Sense  # in which it votes
 
 
@@ -113,6 +114,7 @@ class Ballot:
             for vote in range(table.sizes[row]):
                 if table.options[row * _WIDTH + vote] == option:
                     _, weight, sense = table.votes[row][vote]
-                    voters.append(Voter(term, weight, context.best.scores[place], sense))
+                    lead, holders = context.best.scores[place], context.holders[term]
+                    voters.append(Voter(term, weight, lead, holders, sense))
                     break
         return voters

@@ -1,7 +1,8 @@
 """Finds a cluster's broader terms: kinds of thing that several of its words name."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from unbury.core.labels.ballot import Ballot, Voter
 from unbury.core.labels.context import Context
@@ -36,15 +37,16 @@ class Kinds:
             return []
         found: list[tuple[float, Broader]] = []
         fewest = max(tuning.broader_members, read * tuning.subject_cover)
-        for category, total, members in self._ballot.count(self._least, fewest):
+        for category, total, _ in self._ballot.count(self._least, fewest):
             of_query = self._of_query.get(category, 0)
             if total + of_query < tuning.broader_evidence:
                 continue
-            voters = self._ballot.voters(category)
+            voters = self._credible(self._ballot.voters(category))
             is_subject = of_query > 0 or any(voter.term in label[-1:] for voter in voters)
-            if not is_subject and members < read * tuning.broader_cover:
+            members = reduce(or_, [voter.holders for voter in voters], 0).bit_count()
+            if members < (fewest if is_subject else max(fewest, read * tuning.broader_cover)):
                 continue
-            if (evidence := self._evidence(voters, of_query)) >= tuning.broader_evidence:
+            if (evidence := self._evidence(voters) + of_query) >= tuning.broader_evidence:
                 name = self._repeated.get(category, known.names[category])
                 found.append((evidence * members, (name, [voter.sense for voter in voters])))
         return self._nearest_first(found) if found else []
@@ -60,15 +62,24 @@ class Kinds:
         """To the query "film", "movie" is only that word again."""
         return self._known.meant_by(self._query)
 
-    def _evidence(self, voters: list[Voter], of_query: float) -> float:
-        """What is left of their votes when only independent ones count."""
-        lexicon, tuning, text = self._lexicon, self._tuning, self._context.text
-        found = sorted([(voter.weight, lexicon.senses(text(voter.term))[0]) for voter in voters])
-        # Synonyms do not confirm each other, nor do variants such as "mac" and "macintosh".
-        by_meaning = {sense.synset: (weight, sense) for weight, sense in found}
-        found = [*{s.lemma[:3]: (weight, s) for weight, s in by_meaning.values()}.values()]
-        # People and products take the names of gods, stars and saints, so only places go by names.
-        if sum([lexicon.field(s.synset) == PLACE_FIELD for _, s in found]) >= tuning.broader_names:
-            return sum([weight for weight, _ in found]) + of_query
-        common = [weight for weight, sense in found if not lexicon.is_proper(sense)]
-        return sum(common) + of_query if max(common, default=0) >= tuning.broader_anchor else 0
+    def _credible(self, voters: list[Voter]) -> list[Voter]:
+        """People and products take the names of gods, stars and saints, so only places go by names.
+
+        Of other words, one must be nearly sure.
+        """
+        lexicon, tuning = self._lexicon, self._tuning
+        mains = [self._main_sense(voter) for voter in voters]
+        places = {main.synset for main in mains if lexicon.field(main.synset) == PLACE_FIELD}
+        if len(places) >= tuning.broader_names:
+            return voters
+        common = [v for v, main in zip(voters, mains, strict=True) if not lexicon.is_proper(main)]
+        return common if any(voter.weight >= tuning.broader_anchor for voter in common) else []
+
+    def _evidence(self, voters: list[Voter]) -> float:
+        """Synonyms do not confirm each other, nor do variants such as "mac" and "macintosh"."""
+        found = sorted([(voter.weight, self._main_sense(voter)) for voter in voters])
+        by_meaning = {main.synset: (weight, main.lemma[:3]) for weight, main in found}
+        return sum({start: weight for weight, start in by_meaning.values()}.values())
+
+    def _main_sense(self, voter: Voter) -> Sense:
+        return self._lexicon.senses(self._context.text(voter.term))[0]

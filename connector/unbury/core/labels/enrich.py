@@ -74,10 +74,10 @@ class _WordNet:
         """Synonyms, kinds and subjects, each best first."""
         kinds, subjects = self._kinds.find(name.terms), self._subject.find()
         reading = self._read_label(name) if name.terms else None
+        if reading and " " in reading.sense.lemma:
+            kinds = []  # a kidney stone is no body part, whatever its two words are
         if reading and reading.kinds and self._is_held(name.terms[-1]):
-            of_label: list[Broader] = [(kind, [reading.sense]) for kind in reading.kinds]
-            # A kidney stone is no body part, whatever its two words are.
-            kinds = of_label if " " in reading.sense.lemma else kinds + of_label
+            kinds += [(kind, [reading.sense]) for kind in reading.kinds]
         if kinds:
             # Under the label "film", "movie" is only that word again.
             known = categories(self._lexicon, self._tuning)
@@ -85,7 +85,10 @@ class _WordNet:
             if subjects:  # where it happened says less than what it is about
                 same |= PLACES
             kinds = [kind for kind in kinds if kind[0] not in same]
-        return reading.synonyms if reading else (), kinds, subjects
+        synonyms = reading.synonyms if reading else ()
+        if subjects and subjects[0][0] in synonyms:  # nor is "film" broader than "movies"
+            subjects = subjects[1:]
+        return synonyms, kinds, subjects
 
     def links(self, kind: Broader) -> list[str]:
         name, below = kind

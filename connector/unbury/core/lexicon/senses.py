@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from unbury.core.lexicon.categories import PLACES, categories
-from unbury.core.lexicon.wordnet import PEOPLE_FIELD, Lexicon, Sense
+from unbury.core.lexicon.wordnet import PEOPLE_FIELD, PLACE_FIELD, Lexicon, Sense
 from unbury.core.text.characters import fold
 from unbury.core.text.language import stem
 from unbury.core.text.stop_words import weak_words
@@ -37,7 +37,8 @@ def read_in_context(
     for sense, is_proper, clues in _meanings(lexicon, phrase, tuning):
         if is_proper or not is_name or " " in phrase:
             cover = cover_of(clues)
-            is_main = sense.share >= tuning.main_sense_share and not (is_proper or is_name)
+            is_named = is_proper or is_name or _is_in_capitals(phrase)
+            is_main = sense.share >= tuning.main_sense_share and not is_named
             has_clue = cover > 0 if is_main else cover >= tuning.doubtful_cover
             if (support := sense.share + (1 + cover) * has_clue) > best:
                 best, chosen = support, (sense, has_clue)
@@ -53,9 +54,20 @@ def _meanings(
     return [(sense, lexicon.is_proper(sense), _clues(lexicon, sense, tuning)) for sense in likely]
 
 
+def _is_in_capitals(phrase: str) -> bool:
+    """Of several words, and so likely a name: the Mountain Goats are a band."""
+    return " " in phrase and not phrase.rpartition(" ")[2].islower()
+
+
 def _nouns(lexicon: Lexicon, phrase: str) -> list[Sense]:
     senses = lexicon.senses(fold(phrase)) if len(phrase) > 2 else ()
-    return [sense for sense in senses if sense.part_of_speech == "n"]
+    nouns = [sense for sense in senses if sense.part_of_speech == "n"]
+    # A place has no plural: the Americas are not the United States.
+    return [s for s in nouns if s.lemma == fold(phrase) or not _is_named_place(lexicon, s)]
+
+
+def _is_named_place(lexicon: Lexicon, sense: Sense) -> bool:
+    return lexicon.field(sense.synset) == PLACE_FIELD and lexicon.is_proper(sense)
 
 
 @lru_cache(10_000)
@@ -67,6 +79,8 @@ def _reading(
     if has_clue:
         return Reading(sense, _synonyms(lexicon, sense, tuning), kinds, True)
     proper, compound = lexicon.is_proper(sense), " " in sense.lemma
+    if not proper and _is_in_capitals(phrase):
+        return Reading(sense, [], [], False)
     is_person = lexicon.field(sense.synset) == PEOPLE_FIELD
     attested = compound or lexicon.uses(sense.lemma)[sense.synset] >= tuning.sure_sense_uses
     is_main = sense.share >= tuning.sure_sense_share and not (proper and is_person and not compound)
