@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import unbury
+from unbury.core.logs.templates import find_log
 
 USERS = ["alice", "bob", "carol", "dave", "erin", "root"]
 LINES = {  # a statement, and its label
@@ -149,3 +150,8 @@ def test_every_line_is_in_one_template_or_rare(texts):
     assert sorted(placed) == sorted(hit["id"] for hit in hits if hit["text"].strip(": "))
     both = [each for cluster in result.clusters for each in (cluster, *cluster.children)]
     assert len({c.label for c in both}) == len({c.id for c in both}) == len(both)
+
+
+@pytest.mark.parametrize("line", ["region=us took {}ms to reply", "us\x1ereply took {}ms in all"])
+def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
+    assert find_log([line.format(number) for number in range(20)])

@@ -27,15 +27,6 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], counts - first
 
 
-def among(keys: Keys, wanted: Keys) -> Ints:
-    """Where the keys are among a few wanted ones. A table of their top bits rules most out."""
-    table, shift = np.zeros(1 << 16, bool), np.uint64(48)
-    table[(wanted >> shift).view(np.int64)] = True
-    at = table.take((keys >> shift).view(np.int64)).nonzero()[0]
-    ordered, found = np.sort(wanted), keys.take(at)
-    return at[ordered.take(ordered.searchsorted(found), mode="clip") == found] if len(at) else at
-
-
 def indicator(groups: Ints, size: int, weights: Floats | None = None) -> csr_array:
     """A row for each group, with a 1 or the weight in its members' columns. -1 is no group."""
     members = (groups >= 0).nonzero()[0]

@@ -7,10 +7,10 @@ from cython.cimports.unbury.core.buffers import Flag, Int
 
 from unbury.core.logs.lines import (
     VARIABLE,
-    Shape,
+    Line,
     is_personal,
+    read_line,
     reports_trouble,
-    rough_shape,
     without_frames,
 )
 
@@ -32,20 +32,19 @@ def start_alike(texts: Sequence[str]) -> bool:
             starts[start] = starts.get(start, 0) + 1
         if len(line) > _GLANCED_CHARS:
             seen.add(text)
-    return sum([count for count in starts.values() if count > 1]) >= _ALIKE_STARTS * len(texts) > 0
+    return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
 
 
 def have_twins(texts: Sequence[str]) -> bool:
     """Whether some look printed, and share half their fixed words with one that starts alike."""
     alike: dict[object, list[str]] = {}
     for text in texts:
-        line = without_frames(text)
-        alike.setdefault(_start(line), []).append(line)
+        alike.setdefault(_start(without_frames(text)), []).append(text)
     twins = 0
     for group in [group for group in alike.values() if len(group) > 1]:
         earlier: list[set[str]] = []
-        for shape in filter(_may_be_printed, map(rough_shape, group)):
-            words = {*shape} - {VARIABLE}
+        for line in filter(_may_be_printed, map(read_line, group)):
+            words = {*line.shape} - {VARIABLE}
             twins += any(2 * len(words & other) >= len(words) for other in earlier[-_COMPARED:])
             if twins >= _TWINS * len(texts):
                 return True
@@ -53,8 +52,9 @@ def have_twins(texts: Sequence[str]) -> bool:
     return False
 
 
-def _may_be_printed(shape: Shape) -> bool:
-    varies = shape.count(VARIABLE) * _WORDS_A_VARIABLE >= len(shape)
+def _may_be_printed(line: Line) -> bool:
+    shape, variables = line.shape, sum(piece.word == VARIABLE for piece in line.pieces)
+    varies = variables * _WORDS_A_VARIABLE >= len(shape)
     is_error = len(shape) <= _LONGEST_ERROR and reports_trouble(shape)
     return (varies or is_error) and not is_personal(shape)
 

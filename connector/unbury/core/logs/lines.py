@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import cython
 from cython.cimports.unbury.core.buffers import Flag, Int
@@ -19,7 +19,7 @@ VALUE = "="  # starts a word of a shape that stands as a value does: after =, in
 MOST_WORDS = 60  # of a shape
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_CHUNK = re.compile(
+_CHUNK = (  # compiled when first used, as that takes 5 ms
     r"^[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d [\w.-]+(?= [\w/.()-]+[\[:])"  # syslog's time and host
     r"|/[^\s\"'?]{0,200}+\?[^\s\"']+"  # a path with a query
     rf"|[{_UNSPACED}]+|\w+://[^\s\"'<>]+|(?:[\da-fA-F]{{2}}:){{5}}[\da-fA-F]{{2}}"
@@ -34,6 +34,7 @@ CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
 _LONGEST = 2000  # characters that are read
+_compiled = cache(re.compile)
 
 
 @cython.final
@@ -77,10 +78,10 @@ class Line:
 def read_lines(texts: Iterable[str], read: Mapping[str, Line] | None = None) -> list[Line]:
     """`read` are some that have been read already, by their texts."""
     lines = dict(read or {})
-    return [lines.get(text) or lines.setdefault(text, _read_line(text)) for text in texts]
+    return [lines.get(text) or lines.setdefault(text, read_line(text)) for text in texts]
 
 
-def _read_line(text: str) -> Line:
+def read_line(text: str) -> Line:
     """Fields of one word, such as a host or a level, are left out beside a message."""
     if BREAK in text:
         parts = text.split(BREAK)
@@ -89,7 +90,7 @@ def _read_line(text: str) -> Line:
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     pieces: list[Piece] = []
     follows_variable: Flag = False
-    for found in _CHUNK.finditer(text):
+    for found in _compiled(_CHUNK).finditer(text):
         piece = Piece()
         piece.start, piece.end = found.span()
         piece.word = _fixed(text[piece.start : piece.end])
@@ -115,11 +116,6 @@ def _join_date(pieces: list[Piece]) -> None:
         if piece.word.lower() not in WORDS["calendar"]:
             break
         piece.word = VARIABLE
-
-
-def rough_shape(line: str) -> Shape:
-    """By each word's own looks, whatever stands around it."""
-    return collapsed([*map(_fixed, _CHUNK.findall(line))])
 
 
 def without_frames(text: str) -> str:

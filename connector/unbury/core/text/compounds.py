@@ -101,8 +101,9 @@ class _Compounds:
         self.is_known = [row[at] >= 0 for at in range(len(keys))]
         start: Int = len(keys)
         for parts in spellings:
-            for at in range(start, start + len(parts) * (1 not in map(len, parts))):
-                if row[at] < first_stop:
+            has_initial: Flag = 1 in map(len, parts)
+            for at in range(start, start + len(parts)):
+                if row[at] < first_stop and not has_initial:
                     kept.append(at)
                     self.is_known.append(row[at] >= 0 and len(words[at - len(keys)]) >= LEAST_PART)
             start += len(parts)
@@ -119,14 +120,14 @@ class _Compounds:
         table = KeyTable(np.asarray(self.key))
         word: IntView = table.first
         of_token: IntView = table.positions(tokens.key)
-        pairs = [_pair(word[at - 1], word[at]) for at in range(len(word))]
+        pairs = [_pair(word[at], word[at + 1]) for at in range(len(word) - 1)]
         near: IntView = _times_near(np.array(pairs, np.uint64), of_token, tokens.joined)
         uses: IntView = _untagged_uses(of_token, tokens.hashtags, len(word))
         is_apart = []
         for number in range(len(self.bounds) - 1):
             often: Int = 0
             at: Int
-            for at in range(self.bounds[number] + 1, self.bounds[number + 1]):
+            for at in range(self.bounds[number], self.bounds[number + 1] - 1):
                 often = max(often, near[at])
             is_apart.append(often > 0 and often * _WHOLE_RATIO >= uses[number])
         return is_apart
@@ -142,7 +143,7 @@ def _times_near(pairs: Keys, word: IntView, joined: ByteView) -> Ints:
             before -= 1
             if word[before] >= 0:
                 met.append(_pair(word[before], word[token]))
-                if word[before] == word[token]:
+                if word[before] == word[token]:  # each follows the other
                     met.append(met[-1])
     table = KeyTable(pairs)
     found = table.positions(np.array(met, np.uint64), len(pairs))
