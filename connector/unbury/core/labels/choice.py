@@ -9,7 +9,6 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import pow
 from cython.cimports.unbury.core.buffers import (
-    ByteView,
     DoubleView,
     Flag,
     Int,
@@ -18,6 +17,7 @@ from cython.cimports.unbury.core.buffers import (
     KeyView,
     bit_count,
 )
+from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Floats, Ints
@@ -25,11 +25,68 @@ from unbury.core.groups import Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates
 from unbury.core.labels.speller import Part
-from unbury.core.tuning import Tuning
 
-_RUNNERS_UP = 3
+_RUNNERS_UP = cython.declare(Int, 3)
 _MANY = cython.declare(Int, 16)  # members; what this many share is clear in a topic of any size
 _FEWEST = cython.declare(Int, 3)  # members that hold a further part; two pairs are no topic
+
+
+def choices_among(analysed: AnalysedHits, found: Candidates, rules: LabelRules) -> list[Choice]:
+    """One for each group."""
+    menu = _Menu(analysed, found, rules)
+    return [Choice(menu, group) for group in range(len(found.keywords.read))]
+
+
+@cython.final
+@cython.cclass
+class _Menu:
+    """All the groups' phrases, and the tuned values that choose among them."""
+
+    analysed: AnalysedHits
+    found: Candidates
+    rules: LabelRules
+    has_own_synonyms: Flag
+    ranked: IntView
+    starts: IntView
+    first: Ints
+    bounds: IntView
+    size: IntView
+    scores: DoubleView
+    holders: KeyView
+    grammar: DoubleView
+    openings: Leaders
+    additions: Leaders
+    enough_coverage: tuple[float, float]
+    truth_power: float
+    least_coverage: float
+    least_part_share: float
+    least_part_gain: float
+    least_part_score: float
+    least_needed_score: float
+    least_grammar: float
+    gain_power: float
+    part_word: float
+    clear_share: float
+    clarity_power: float
+    small_group: Int
+    runner_up_share: float
+
+    def __init__(self, analysed: AnalysedHits, found: Candidates, rules: LabelRules) -> None:
+        tuning = analysed.tuning
+        self.analysed, self.found, self.rules = analysed, found, rules
+        self.has_own_synonyms = bool(analysed.classes.own)
+        self.first, self.bounds, self.size, _ = found.phrases
+        self.ranked, self.starts, self.grammar = found.ranked, found.starts, found.grammar
+        self.scores, self.holders = found.scores, found.holders
+        self.openings, self.additions = Leaders(len(self.ranked)), Leaders(len(self.ranked))
+        self.enough_coverage, self.least_coverage = tuning.enough_coverage, tuning.least_coverage
+        self.least_part_share = tuning.least_part_share
+        self.least_part_gain = tuning.least_part_gain
+        self.least_part_score, self.least_grammar = tuning.least_part_score, tuning.least_grammar
+        self.least_needed_score, self.truth_power = tuning.least_needed_score, tuning.truth_power
+        self.gain_power, self.part_word = tuning.gain_power, tuning.part_word
+        self.clear_share, self.clarity_power = tuning.clear_share, tuning.clarity_power
+        self.small_group, self.runner_up_share = tuning.small_group, tuning.runner_up_share
 
 
 @cython.final
@@ -37,62 +94,54 @@ _FEWEST = cython.declare(Int, 3)  # members that hold a further part; two pairs 
 class Choice:
     """The phrases of one group."""
 
-    _found: Candidates
+    _menu: _Menu
     _group: Int
-    _analysed: AnalysedHits
-    _tuning: Tuning
-    _rules: LabelRules
-    _any_spelling: Flag
-    _ranked: list[int]
+    _low: Int  # its phrases' place in `ranked`
+    _high: Int
     _members: Int  # that were read
-    _scores: DoubleView
-    _holders: KeyView
+    _any_spelling: Flag
     _parts: dict[int, Part | None]
 
-    def __init__(
-        self,
-        analysed: AnalysedHits,
-        found: Candidates,
-        group: Int,
-        rules: LabelRules,
-        any_spelling: Flag = False,
-    ) -> None:
-        self._found, self._group, self._rules, self._parts = found, group, rules, {}
-        self._analysed, self._tuning, self._any_spelling = analysed, analysed.tuning, any_spelling
-        self._ranked, self._members = found.ranked[group], len(found.keywords.shared.read[group])
-        self._scores, self._holders = found.scores, found.holders
+    def __init__(self, menu: _Menu, group: Int, any_spelling: Flag = False) -> None:
+        self._menu, self._group, self._any_spelling, self._parts = menu, group, any_spelling, {}
+        self._low, self._high = menu.starts[group], menu.starts[group + 1]
+        self._members = len(menu.found.keywords.read[group])
 
-    def name(self) -> Name | None:
+    def name(self, rules: LabelRules) -> Name | None:
         """None if the members share no phrase that may be a label. The label is then taken."""
-        opening: Int
-        for opening in self._openings():
-            if (first := self._part(opening)) and self._rules.is_free(first):
+        openings = self._openings()
+        for place in range(openings.size):
+            opening = openings.numbers[place]
+            if (first := self._part(opening)) is not None and rules.is_free(first):
                 parts = self._completed(opening, first)
-                if not (clarity := self._clarity([*parts])):
+                if not (clarity := self._clarity(opening, parts)):
                     return None
-                if len(parts) == 1 or self._rules.is_free(*parts.values()):
-                    label = self._rules.take(*parts.values())
+                if len(parts) == 1 or rules.is_free(*parts.values()):
+                    label = rules.take(*parts.values())
                     terms = [] if first.is_denied else first.terms  # a denial has no synonyms
                     return Name(label, terms, self._runners_up(label, opening), clarity)
         return None
 
     def in_any_spelling(self) -> Choice:
-        return Choice(self._analysed, self._found, self._group, self._rules, True)
+        return Choice(self._menu, self._group, True)
 
     def keyword_scores(self) -> Floats:
         """For each synonym class."""
-        return self._found.keywords.scores_in(self._group, len(self._analysed.terms.words))
+        keywords, scores = self._menu.found.keywords, np.zeros(len(self._menu.analysed.idf))
+        start, end = keywords.starts.item(self._group), keywords.starts.item(self._group + 1)
+        scores[keywords.term[start:end]] = keywords.scores[start:end]
+        return scores
 
     def offers(self) -> Iterator[tuple[int, Part]]:
         """The phrases that may be shown, best first."""
-        for phrase in self._ranked:
-            if part := self._part(phrase):
-                yield phrase, part
+        for at in range(self._low, self._high):
+            if (part := self._part(self._menu.ranked[at])) is not None:
+                yield self._menu.ranked[at], part
 
     def keywords(self, most: Int) -> list[str]:
         """The best phrases, single words first."""
-        size = self._found.phrases.size
-        ranked = sorted(self._ranked, key=lambda phrase: size[phrase] > 1)
+        ranked = self._menu.found.ranked[self._low : self._high]
+        ranked = ranked[(self._menu.found.phrases.size[ranked] > 1).argsort(kind="stable")]
         parts = filter(None, (self._part(phrase) for phrase in ranked))
         return [*dict.fromkeys([part.text for part in islice(parts, most)])]
 
@@ -101,90 +150,91 @@ class Choice:
         return bit_count(holders) / self._members
 
     @cython.cfunc
-    def _openings(self) -> list[int]:
-        """The phrases as a label's first part, best first."""
-        power: float = self._tuning.truth_power
-        worth = {}
-        phrase: Int
-        for phrase in self._ranked:
-            worth[phrase] = self._scores[phrase] * self._share(self._holders[phrase]) ** power
-        return sorted(worth, key=worth.__getitem__, reverse=True)
+    def _openings(self) -> Leaders:
+        """The phrases as a label's first part."""
+        menu, self._menu.openings.size = self._menu, 0
+        for at in range(self._low, self._high):
+            phrase = menu.ranked[at]
+            truth = pow(self._share(menu.holders[phrase]), menu.truth_power)
+            menu.openings.offer(phrase, menu.scores[phrase] * truth)
+        return menu.openings
 
     @cython.cfunc
     def _completed(self, opening: Int, first: Part) -> dict[int, Part]:
         """With the parts that are worth adding, or that it takes to be true."""
-        tuning, parts = self._tuning, {opening: first}
-        covered, said = self._holders[opening], first.meaning
-        other: Int
-        for enough in tuning.enough_coverage:
+        menu, parts, said = self._menu, {opening: first}, first.meaning
+        covered = menu.holders[opening]
+        enough: float
+        for enough in menu.enough_coverage:
             if self._share(covered) >= enough:
                 break
-            is_untrue = self._share(covered) < tuning.least_coverage
-            for other in self._additions(opening, covered, is_untrue):
-                if (part := self._part(other)) and said.isdisjoint(part.meaning):
+            additions = self._additions(opening, covered)
+            for place in range(additions.size):
+                other = additions.numbers[place]
+                part = self._part(other)
+                if part is not None and part.names_a_thing and said.isdisjoint(part.meaning):
                     parts[other] = part
-                    covered, said = covered | self._holders[other], said | part.meaning
+                    covered, said = covered | menu.holders[other], said | part.meaning
                     break
             else:
                 break
         return parts
 
     @cython.cfunc
-    def _clarity(self, phrases: list[int]) -> float:
-        """0 if its members only share words in pairs."""
-        tuning, most = self._tuning, 0
-        phrase: Int
-        for phrase in phrases:
-            most = max(most, bit_count(self._holders[phrase]))
-        if most < _FEWEST and 2 * most < self._members:
-            return 0
-        clarity: float = min(most / min(self._members, _MANY) / tuning.clear_share, 1)
-        if self._members < tuning.small_group:
-            clarity *= self._found.grammar[phrases[0]]
-        return pow(clarity, tuning.clarity_power)
+    def _additions(self, opening: Int, covered: Key) -> Leaders:
+        """The phrases of members that the label does not cover yet."""
+        menu, self._menu.additions.size = self._menu, 0
+        least_held = menu.least_part_share * self._members
+        least_gain, least_score = menu.least_part_gain * self._members, menu.least_part_score
+        if self._share(covered) < menu.least_coverage:  # the label is untrue as it is
+            least_held, least_gain, least_score = least_held / 2, 0, menu.least_needed_score
+        for at in range(self._low, self._high):
+            phrase = menu.ranked[at]
+            held, gain = bit_count(menu.holders[phrase]), bit_count(menu.holders[phrase] & ~covered)
+            if (
+                held >= max(least_held, _FEWEST)
+                and gain >= max(least_gain, 2)
+                and menu.scores[phrase] >= least_score * menu.scores[opening]
+                and menu.grammar[phrase] >= menu.least_grammar
+            ):
+                worth = menu.scores[phrase] * pow(gain / held, menu.gain_power)
+                menu.additions.offer(phrase, worth * pow(menu.part_word, menu.size[phrase]))
+        return menu.additions
 
     @cython.cfunc
-    def _additions(self, first: Int, covered: Key, is_needed: Flag) -> list[int]:
-        """The phrases of members that the label does not cover yet, best first."""
-        tuning, size, worth = self._tuning, self._members, {}
-        grammar: DoubleView = self._found.grammar
-        is_noun: ByteView = self._found.is_noun
-        words: IntView = self._found.phrases.size
-        least_held: float = max(_FEWEST, tuning.least_part_share * size * (0.5 if is_needed else 1))
-        least_gain: float = 2 if is_needed else max(2, tuning.least_part_gain * size)
-        least_score: float = tuning.least_needed_score if is_needed else tuning.least_part_score
-        least_grammar: float = tuning.least_grammar
+    def _clarity(self, opening: Int, parts: dict[int, Part]) -> float:
+        """0 if its members only share words in pairs."""
+        menu, most = self._menu, 0
         phrase: Int
-        for phrase in self._ranked:
-            holders = self._holders[phrase]
-            held, gain = bit_count(holders), bit_count(holders & ~covered)
-            reads_well = is_noun[phrase] > 0 and grammar[phrase] >= least_grammar
-            is_weighty = self._scores[phrase] >= least_score * self._scores[first]
-            if held >= least_held and gain >= least_gain and reads_well and is_weighty:
-                score = self._scores[phrase] * pow(gain / held, tuning.gain_power)
-                worth[phrase] = score * pow(tuning.part_word, words[phrase])
-        return sorted(worth, key=worth.__getitem__, reverse=True)
+        for phrase in parts:
+            most = max(most, bit_count(menu.holders[phrase]))
+        if most < _FEWEST and 2 * most < self._members:
+            return 0
+        clarity: float = min(most / min(self._members, _MANY) / menu.clear_share, 1)
+        if self._members < menu.small_group:
+            clarity *= menu.grammar[opening]
+        return pow(clarity, menu.clarity_power)
 
     @cython.cfunc
     def _runners_up(self, label: str, opening: Int) -> dict[str, float]:
-        best = self._scores[opening]
-        least: float = self._tuning.runner_up_share * best
-        phrases = {label: 1.0}
-        phrase: Int
-        for phrase in self._ranked[:_RUNNERS_UP]:
-            if self._scores[phrase] >= least and (part := self._part(phrase)):
-                phrases.setdefault(part.text, round(min(self._scores[phrase] / best, 1), 3))
+        menu, phrases = self._menu, {label: 1.0}
+        for at in range(self._low, min(self._low + _RUNNERS_UP, self._high)):
+            share: float = min(menu.scores[menu.ranked[at]] / menu.scores[opening], 1)
+            if share >= menu.runner_up_share and (part := self._part(menu.ranked[at])) is not None:
+                phrases.setdefault(part.text, round(1000 * share) / 1000)
         return phrases
 
     @cython.cfunc
-    def _part(self, phrase: int) -> Part | None:
+    def _part(self, phrase: Int) -> Part | None:
         """None if the phrase may not be shown."""
         if phrase not in self._parts:
-            phrases = self._found.phrases
-            occurrences, size = phrases.occurrences(phrase), phrases.size.item(phrase)
-            if self._analysed.classes.own:
-                occurrences = _uncut(self._analysed, occurrences, size)
-            self._parts[phrase] = self._rules.offer(occurrences, size, self._any_spelling)
+            menu = self._menu
+            occurrences = menu.first[menu.bounds[phrase] : menu.bounds[phrase + 1]]
+            if menu.has_own_synonyms:
+                occurrences = _uncut(menu.analysed, occurrences, menu.size[phrase])
+            self._parts[phrase] = menu.rules.offer(
+                occurrences, menu.size[phrase], self._any_spelling
+            )
         return self._parts[phrase]
 
 

@@ -24,11 +24,12 @@ def form_of(analysed: AnalysedHits, phrases: Phrases) -> Floats:
     cut_off_loss: float = tuning.cut_off_loss
     for phrase in range(len(form)):
         uses.turn_to(phrase)
-        worth = 1 + title_gain * uses.in_titles() + capital_gain * uses.as_name()
+        worth: float = 1 + title_gain * uses.in_titles() + capital_gain * uses.as_name()
         if uses.script_of_first() < _HIRAGANA:  # pairs of characters are completed when spelt
             before, after = uses.going_on(-1), uses.going_on(uses.size)
-            worth *= (1 - going_on_loss * before**2) * (1 - going_on_loss * after**2)
-            worth *= 1 - cut_off_loss * (max(before, after) > cut_off_share)
+            worth *= (1 - going_on_loss * before * before) * (1 - going_on_loss * after * after)
+            if max(before, after) > cut_off_share:
+                worth *= 1 - cut_off_loss
         elif uses.script_of_first() == _HIRAGANA:  # which mostly spells endings
             worth *= 1 - cut_off_loss
         form[phrase] = worth * (1 + _TIE * uses.letters())
@@ -80,7 +81,7 @@ class _Uses:
 
     @cython.cfunc
     def in_titles(self) -> float:
-        count = 0.0
+        count: Int = 0
         for use in range(self.low, self.high):
             count += self.start[self.first[use]] < self.title_ends[self.hit[self.first[use]]]
         return count / (self.high - self.low)
@@ -88,16 +89,16 @@ class _Uses:
     @cython.cfunc
     def as_name(self) -> float:
         """The share with a capital in mid-sentence on the last word."""
-        count = 0.0
+        count: Int = 0
         for use in range(self.low, self.high):
             last = self.first[use] + self.size - 1
-            count += self.capital[last] and self.joined[last]
+            count += self.capital[last] & self.joined[last]
         return count / (self.high - self.low)
 
     @cython.cfunc
     def going_on(self, offset: Int) -> float:
         """The share that go on with one word at this offset, by Boyer and Moore's vote."""
-        leader, lead, count = -1, 0, 0.0
+        leader, lead, count = -1, 0, 0
         for use in range(self.low, self.high):
             if (word := self.beside(self.first[use], offset)) >= 0:
                 leader = word if lead == 0 else leader

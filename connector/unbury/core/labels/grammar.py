@@ -3,58 +3,38 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import pow
-from cython.cimports.unbury.core.buffers import (
-    ByteBuffer,
-    ByteView,
-    DoubleBuffer,
-    DoubleView,
-    Flag,
-    Int,
-    IntView,
-)
+from cython.cimports.unbury.core.buffers import ByteView, DoubleBuffer, Flag, Int, IntView
+from cython.cimports.unbury.core.labels.roles import Roles
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, ranges
-from unbury.core.labels.roles import word_roles
-from unbury.core.labels.rules import LabelRules
+from unbury.core.arrays import Floats
 from unbury.core.text.characters import LETTER
 from unbury.core.text.phrases import Phrases
 from unbury.core.text.stop_words import listed
 
 _CONNECTORS, _DETERMINERS = listed("connectors"), listed("determiners")
-_SHORT = cython.declare(Int, 3)  # letters of a stop word, that connect in other languages
+_SHORT = cython.declare(Int, 3)  # letters of a stop word that connects, in other languages
 _LETTER = cython.declare(Int, LETTER)
 
 
-def grammar_of(analysed: AnalysedHits, phrases: Phrases, rules: LabelRules) -> tuple[Floats, Flags]:
-    """What each phrase's words leave of its score, and whether it names a thing."""
+def grammar_of(analysed: AnalysedHits, phrases: Phrases, roles: Roles) -> Floats:
+    """What each phrase's words leave of its score: all, for a noun phrase of telling words."""
+    firsts: IntView = phrases.first
+    bounds: IntView = phrases.bounds
     sizes: IntView = phrases.size
-    words, result = _Grammar(analysed, phrases, rules), np.empty(len(sizes))
+    words, result = _Grammar(analysed, roles), np.empty(len(sizes))
     grammar: DoubleBuffer = result
-    are_nouns = np.empty(len(sizes), bool)
-    is_noun: ByteBuffer = are_nouns
-    least_noun: float = analysed.tuning.part_noun
-    first: Int = 0
     for phrase in range(len(sizes)):
-        last = first + sizes[phrase] - 1
-        grammar[phrase] = words.alone(first) if first == last else words.together(first, last)
-        is_noun[phrase] = words.noun[last] >= least_noun and words.verb[first] <= 1 - least_noun / 2
-        first = last + 1
-    return result, are_nouns
+        first, size = firsts[bounds[phrase]], sizes[phrase]
+        grammar[phrase] = words.alone(first) if size == 1 else words.in_a_row(first, size)
+    return result
 
 
 @cython.final
 @cython.cclass
 class _Grammar:
-    """The words of all the phrases, end to end."""
-
-    tokens: IntView
-    noun: DoubleView
-    verb: DoubleView
-    senses: DoubleView
-    weak: ByteView
-    empty: ByteView
-    content: ByteView  # this and the next are by token
+    roles: Roles
+    content: ByteView
     is_number: ByteView
     script: ByteView
     start: IntView
@@ -73,63 +53,53 @@ class _Grammar:
     stop_word: float
     odd_stop_word: float
 
-    def __init__(self, analysed: AnalysedHits, phrases: Phrases, rules: LabelRules) -> None:
-        terms, tuning = analysed.terms, analysed.tuning
-        tokens = ranges(phrases.first.take(phrases.bounds[:-1]), phrases.size)
-        roles = word_roles(analysed, analysed.classes.of_token.take(tokens), rules)
-        self.tokens, self.noun, self.verb = tokens, roles.noun, roles.verb
-        self.senses, self.weak, self.empty = roles.senses, roles.weak, roles.empty
+    def __init__(self, analysed: AnalysedHits, roles: Roles) -> None:
+        terms, tokens, tuning = analysed.terms, analysed.terms.tokens, analysed.tuning
         self.content, self.is_number, self.term = terms.content, terms.is_number, terms.term
-        self.script, self.start, self.end = (
-            terms.tokens.script,
-            terms.tokens.start,
-            terms.tokens.end,
-        )
-        self.words, self.is_english = terms.words, terms.language == "english"
+        self.script, self.start, self.end = tokens.script, tokens.start, tokens.end
+        self.roles, self.words, self.is_english = roles, terms.words, terms.language == "english"
         self.head_loss, self.verb_loss = tuning.head_loss, tuning.verb_loss
         self.inner_verb_loss, self.filler_loss = tuning.inner_verb_loss, tuning.filler_loss
         self.senses_power, self.one_word = tuning.senses_power, tuning.one_word
-        self.short_word, self.stop_word = tuning.short_word, tuning.stop_word
-        self.odd_stop_word, self.lone_loss = tuning.odd_stop_word, tuning.lone_loss
+        self.short_word, self.lone_loss = tuning.short_word, tuning.lone_loss
+        self.stop_word, self.odd_stop_word = tuning.stop_word, tuning.odd_stop_word
 
     @cython.cfunc
-    def alone(self, word: Int) -> float:
+    def alone(self, token: Int) -> float:
         """Alone, "field" says less than "hockey", and "US" may be anything."""
-        token = self.tokens[word]
-        worth = self.one_word / pow(self.senses[word], self.senses_power)
-        worth *= 1 - self.lone_loss * (1 - self.noun[word])
+        self.roles.of_token(token)
+        worth = self.one_word / pow(self.roles.senses, self.senses_power)
+        worth *= 1 - self.lone_loss * (1 - self.roles.noun)
         is_short = self.end[token] - self.start[token] <= 2 and self.script[token] == _LETTER
         return worth * self.short_word if is_short or self.is_number[token] else worth
 
     @cython.cfunc
-    def together(self, first: Int, last: Int) -> float:
-        worth = (1 - self.verb_loss * self.verb[first]) * (
-            1 - self.head_loss * (1 - self.noun[last])
-        )
-        verb = 0.0
-        for word in range(first + 1, last):
-            if self.content[self.tokens[word]]:
-                verb = max(verb, self.verb[word])
+    def in_a_row(self, first: Int, size: Int) -> float:
+        roles, inner_verb = self.roles, 0.0
+        roles.of_token(first)
+        worth = 1 - self.verb_loss * roles.verb
+        has_filler = roles.is_empty or (roles.is_weak and roles.verb > 0.5)
+        for token in range(first + 1, first + size - 1):
+            if self.content[token]:
+                roles.of_token(token)
+                inner_verb = max(inner_verb, roles.verb)
             else:
-                worth *= self.as_link(word)
-        if self.is_filler(first, self.verb[first]) or self.is_filler(last, 1 - self.noun[last]):
+                worth *= self.as_link(token, roles.verb)
+        roles.of_token(first + size - 1)
+        if has_filler or roles.is_empty or (roles.is_weak and roles.noun < 0.5):
             worth *= 1 - self.filler_loss
-        return worth * (1 - self.inner_verb_loss * verb)
+        worth *= 1 - self.head_loss * (1 - roles.noun)
+        return worth * (1 - self.inner_verb_loss * inner_verb)
 
     @cython.cfunc
-    def is_filler(self, word: Int, unfit: float) -> Flag:
-        return self.empty[word] > 0 or (self.weak[word] > 0 and unfit > 0.5)
-
-    @cython.cfunc
-    def as_link(self, word: Int) -> float:
+    def as_link(self, token: Int, verb_before: float) -> float:
         """What a stop word inside leaves: more in "Cain and Abel" than in "country the day"."""
-        token = self.tokens[word]
         letters = self.end[token] - self.start[token]
         if letters == 1 or self.is_number[token]:  # as in "Rubik's Cube"
             return 1
-        connects = letters <= _SHORT
+        connects: Flag = letters <= _SHORT
         if self.is_english and self.words[self.term[token]] in _DETERMINERS:
-            connects = self.verb[word - 1] > 0.3 or not self.content[token - 1]
+            connects = verb_before > 0.3 or not self.content[token - 1]
         elif self.is_english:
             connects = self.words[self.term[token]] in _CONNECTORS
         return self.stop_word if connects else self.odd_stop_word

@@ -10,7 +10,7 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
 from unbury.core.labels.apart import Apart
-from unbury.core.labels.choice import Choice
+from unbury.core.labels.choice import Choice, choices_among
 from unbury.core.labels.coverage import Coverage
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import Enrichment, enrich
@@ -51,7 +51,7 @@ class Naming:
         topics = self._named(groups, choices, range(len(grouping.groups)))
         if copies := self._stranded_copies(grouping.groups, topics.values()):
             start, groups = len(groups), groups + copies
-            choices += self._choices(copies, [-1] * len(copies))
+            choices = [*choices, *self._choices(copies, [-1] * len(copies))]
             topics |= self._named(groups, choices, range(start, len(groups)))
         if self.settings.method == "topics" and self.analysed.embeddings is None:
             topics = self._with_series(self._told_apart(topics, len(groups)))
@@ -73,12 +73,12 @@ class Naming:
             for topic, family in zip(made, families.values(), strict=False)
         ]
 
-    def _choices(self, groups: list[Group], parents: list[int]) -> list[Choice | None]:
+    def _choices(self, groups: list[Group], parents: list[int]) -> Sequence[Choice | None]:
         if not groups or (all(group.name for group in groups) and not self.settings.explain):
             return [None] * len(groups)
         members = [group.members for group in groups]
         found = find_candidates(self.analysed, members, parents, self.rules)
-        return [Choice(self.analysed, found, number, self.rules) for number in range(len(groups))]
+        return choices_among(self.analysed, found, self.rules)
 
     def _told_apart(self, topics: dict[int, _Named], free: int) -> dict[int, _Named]:
         """The parts of a topic take its place, with numbers from `free` on."""
@@ -131,14 +131,14 @@ class Naming:
         return groups_of_copies(self.analysed.original, stranded)
 
     def _named(
-        self, groups: list[Group], choices: list[Choice | None], numbers: Iterable[int]
+        self, groups: list[Group], choices: Sequence[Choice | None], numbers: Iterable[int]
     ) -> dict[int, _Named]:
         """These groups by number, less those that are too small or have no true name."""
         least, named = self.settings.min_size, {}
         wanted = [number for number in numbers if len(groups[number].members) >= least]
-        names = {n: groups[n].name or _name(choices[n]) for n in wanted}
+        names = {n: groups[n].name or _name(choices[n], self.rules) for n in wanted}
         if not self.rules.discreet:
-            names |= {n: _name(choices[n], any_spelling=True) for n in wanted if not names[n]}
+            names |= {n: _name(choices[n], self.rules, True) for n in wanted if not names[n]}
         coverage = Coverage(self.analysed.classes, self.rules.terms_of)
         for number, name in names.items():
             group, choice = groups[number], choices[number]
@@ -153,14 +153,15 @@ class Naming:
         self, group: Group, name: Name, choice: Choice | None, coverage: Coverage
     ) -> _Named | None:
         held = coverage.holders(name.label, group.members)
-        if choice and not group.name:
-            kept, held = true_members(self.analysed, group.members, held, choice)
+        holding = np.count_nonzero(held)
+        if choice and not group.name and holding < len(held):
+            kept = true_members(self.analysed, group.members, held, choice)
             if len(kept) < len(group.members):
                 if len(kept) < self.settings.min_size or self.settings.method == "cliques":
                     return None  # a pseudo-clique is whole or nothing
                 group = group.among(kept)
         score = group.score * name.clarity if self.settings.method == "topics" else group.score
-        return _Named(group, name, np.count_nonzero(held) / len(held), choice, score)
+        return _Named(group, name, holding / len(group.members), choice, score)
 
     def _clusters(self, named: list[_Named]) -> list[Cluster]:
         analysed, settings = self.analysed, self.settings
@@ -207,7 +208,7 @@ class Naming:
         return id_
 
 
-def _name(choice: Choice | None, any_spelling: bool = False) -> Name | None:
+def _name(choice: Choice | None, rules: LabelRules, any_spelling: bool = False) -> Name | None:
     if choice and any_spelling:
         choice = choice.in_any_spelling()
-    return choice.name() if choice else None
+    return choice.name(rules) if choice else None

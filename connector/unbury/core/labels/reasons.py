@@ -4,16 +4,16 @@ import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
     ByteView,
-    DoubleView,
+    Flag,
     FloatView,
     IndexView,
     Int,
     IntBuffer,
     IntView,
 )
+from cython.cimports.unbury.core.labels.roles import Roles
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.labels.roles import word_roles
 from unbury.core.labels.rules import LabelRules
 from unbury.core.similarity.views import Views
 from unbury.results import BuriedReason
@@ -48,6 +48,7 @@ class _Shared:
     token: Int  # its first in the buried hit
     twin: Int  # and in the top hit
     synonym_class: Int
+    is_empty: Flag
     weight: float  # what it adds to their likeness
 
 
@@ -98,21 +99,19 @@ class _Pairs:
     def weigh(self, words: list[_Shared], analysed: AnalysedHits) -> None:
         """Less for a weak word, and for one that is no noun."""
         word: _Shared
-        classes = np.array([word.synonym_class for word in words], np.intp)
-        roles = word_roles(analysed, classes, self.rules)
-        weak: ByteView = roles.weak
-        noun: DoubleView = roles.noun
+        roles: Roles = self.rules.roles
         if_weak: float = analysed.tuning.weak_reason
         loss: float = analysed.tuning.not_noun_loss
-        for at in range(len(words)):
-            word = words[at]
-            word.weight *= if_weak if weak[at] else 1 - loss * (1 - noun[at])
+        for word in words:
+            roles.of_token(word.token)
+            word.weight *= if_weak if roles.is_weak else 1 - loss * (1 - roles.noun)
+            word.is_empty = roles.is_empty
 
     @cython.cfunc
     def telling(self, words: list[_Shared]) -> list[str]:
         """Those that add most. A word that says nothing is shown only if all are such."""
         word: _Shared
-        words = [word for word in words if not self.rules.is_empty(word.synonym_class)] or words
+        words = [word for word in words if not word.is_empty] or words
         words.sort(key=_weight_of, reverse=True)
         shown: dict[int, str] = {}
         for word in words:

@@ -1,70 +1,63 @@
-"""What part a word can play in a heading."""
+"""What part a word can play in a heading. roles.pxd declares it to other compiled loops."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
-
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteView, DoubleBuffer, IntView, MatrixView
+from cython.cimports.unbury.core.buffers import Int
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints
-from unbury.core.labels.rules import LabelRules
-from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.arrays import Flags
+from unbury.core.labels.usage import Usage, usage_in
 
-_RARE = 3  # uses in WordNet's tagged texts
-_USES = np.dtype([("senses", np.float32), ("noun", np.float32), ("verb", np.float32)])
+_ROW = np.dtype((np.float32, len(Usage._fields)))
 
 
-class Roles(NamedTuple):
-    weak: Flags  # too common in the language to say much
-    empty: Flags  # it says nothing of a subject
-    noun: Floats  # the share of its uses
-    verb: Floats  # as a verb or an adverb
-    senses: Floats  # how many it has; with many, it says little alone
+class Roles:
+    """The public attributes are those of the word that was last asked about, as in `Usage`."""
 
+    def __init__(self, analysed: AnalysedHits, is_bound: Flags) -> None:
+        terms, forms = analysed.terms, analysed.terms.forms
+        self._usage = usage_in(terms.language, analysed.classes.lexicon)
+        self._foreign = [usage_in(language, None) for language in terms.other_languages]
+        self._usages, self._has_usage = terms.vocabulary.column(self._usage, _ROW)
+        self._words, self._entry, self._term = forms.words, forms.entry, forms.term
+        self._form, self._example = forms.of_token, np.zeros(len(terms.words), np.intp)
+        for form in range(len(self._term)):
+            self._example[self._term[form]] = form
+        self._is_name, self._is_bound = analysed.classes.is_name, is_bound
+        self.is_weak, self.is_empty, self.senses, self.noun, self.verb = False, False, 1.0, 1.0, 0.0
+        self._capitals = np.zeros(0)
+        if terms.language == "german":  # which writes its nouns with a capital
+            uses = np.bincount(terms.term).clip(1)
+            self._capitals = np.bincount(terms.term, terms.tokens.capital) / uses
 
-def word_roles(analysed: AnalysedHits, terms: Ints, rules: LabelRules) -> Roles:
-    """A word that WordNet lacks is taken for a noun, unless it is weak."""
-    weak, empty = rules.weak_and_empty(terms)
-    verb, senses = weak.astype(np.float64), np.ones(len(terms))
-    if analysed.terms.language == "german":  # which writes its nouns with a capital
-        every, capital = analysed.terms.term, analysed.terms.tokens.capital
-        verb[~weak] = 1 - (np.bincount(every, capital) / np.bincount(every).clip(1))[terms[~weak]]
-        return Roles(weak, empty, 1 - verb, verb, senses)
-    roles = Roles(weak, empty, 1 - verb, verb, senses)
-    if lexicon := analysed.classes.lexicon:
-        uses = analysed.terms.apply(_uses(lexicon), terms, _USES).view(np.float32).reshape(-1, 3)
-        _from_lexicon(roles, terms, uses, analysed.classes.is_name)
-        senses[rules.is_bound.take(terms)] = 1  # "not working" has one meaning
-    return roles
+    def of_token(self, token: Int) -> None:
+        self._of_form(self._form[token])
 
+    def of_term(self, term: Int) -> None:
+        self._of_form(self._example[term])
 
-@cython.cfunc
-def _from_lexicon(roles: Roles, terms: IntView, uses: MatrixView, is_name: ByteView) -> None:
-    weak: ByteView = roles.weak
-    noun: DoubleBuffer = roles.noun
-    verb: DoubleBuffer = roles.verb
-    senses: DoubleBuffer = roles.senses
-    for at in range(len(terms)):
-        if uses[at, 0]:
-            senses[at], noun[at], verb[at] = uses[at, 0], uses[at, 1], uses[at, 2]
-            if is_name[terms[at]] and not weak[at]:  # no verb, but "British" is still no noun
-                noun[at], verb[at] = noun[at] + verb[at], 0
+    def _of_form(self, form: Int) -> None:
+        self._look_up(form)
+        term = self._term[form]
+        if len(self._capitals) and not self.is_weak:
+            self.noun, self.verb = self._capitals[term], 1 - self._capitals[term]
+        elif self._is_name[term] and not self.is_weak:  # no verb, but "British" is still no noun
+            self.noun, self.verb = self.noun + self.verb, 0
 
-
-@lru_cache(4)
-def _uses(lexicon: Lexicon) -> Callable[[str], tuple[int, float, float]]:
-    """One function for each lexicon, under which a vocabulary keeps the answers."""
-
-    @lru_cache(50_000)
-    def uses(word: str) -> tuple[int, float, float]:
-        senses = lexicon.senses(word)
-        noun = sum([sense.share for sense in senses if sense.part_of_speech == "n"])
-        verb = sum([sense.share for sense in senses if sense.part_of_speech in "vr"])
-        if verb and sum(lexicon.uses(word).values() or [_RARE]) < _RARE:
-            return len(senses), noun + verb, 0  # whoever often writes "hibernate" means the name
-        return len(senses), noun, verb
-
-    return uses
+    def _look_up(self, form: Int) -> None:
+        entry = self._entry[form]
+        if entry and self._has_usage[entry]:
+            is_weak, is_vague = self._usages[entry, 0] > 0, self._usages[entry, 1] > 0
+            self.is_empty, self.senses = self._usages[entry, 2] > 0, self._usages[entry, 3]
+            self.noun, self.verb = self._usages[entry, 4], self._usages[entry, 5]
+        else:
+            usage = self._usage(self._words[form])
+            is_weak, is_vague, self.is_empty, self.senses, self.noun, self.verb = usage
+            for column in range(len(usage)):
+                self._usages[entry, column] = usage[column]
+            self._has_usage[entry] = True
+        for usage_of in self._foreign:
+            usage = usage_of(self._words[form])
+            is_weak, self.is_empty = is_weak or usage.is_weak, self.is_empty or usage.is_empty
+        if self._is_bound[self._term[form]]:  # "not working" says something, and one thing
+            is_weak, is_vague, self.senses = False, False, 1
+        self.is_weak, self.is_empty = is_weak, self.is_empty or is_vague

@@ -8,8 +8,8 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
 from unbury.core.labels.attachments import Attachments
-from unbury.core.labels.bland import EMPTY, VAGUE, WEAK, blandness
 from unbury.core.labels.coverage import JOINT
+from unbury.core.labels.roles import Roles
 from unbury.core.labels.speller import Part, Speller
 from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.text.matching import contains
@@ -27,36 +27,27 @@ class LabelRules:
         self.discreet = discreet
         self.spellings = SharedSpellings(analysed.terms.tokens)
         self.terms_of: dict[str, list[int]] = {}  # each part that was handed out
+        self._analysed = analysed
         self._terms = terms = analysed.terms
         self.attachments = Attachments(terms)
-        self._speller = Speller(analysed, self.spellings, self.attachments)
-        self.is_bound = self.attachments.bound_terms()
-        self._in_query = analysed.in_query.take(analysed.classes.of_term)
+        self.roles = Roles(analysed, self.attachments.bound_terms())
+        self._speller = Speller(analysed, self.spellings, self.attachments, self.roles)
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
         # A ban on a label of several parts is one on that whole label.
         self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
-        self._blandness = blandness(terms.language)
-        self._foreign = [*map(blandness, terms.other_languages)]
 
-    def weak_and_empty(self, numbers: Ints) -> tuple[Flags, Flags]:
-        """Which of these terms are too common to say much, and which say nothing."""
-        kinds = self._terms.apply(self._blandness, numbers, np.uint8)
-        for of_other in self._foreign:
-            kinds |= self._terms.apply(of_other, numbers, np.uint8) & (WEAK | EMPTY)
-        kinds[self.is_bound.take(numbers)] &= EMPTY
-        return kinds & WEAK > 0, kinds > WEAK
+    def weak(self, terms: Ints) -> Flags:
+        """Which of these terms are too common in the language to say much."""
+        flags = []
+        for term in terms.tolist():
+            self.roles.of_term(term)
+            flags.append(self.roles.is_weak)
+        return np.array(flags, bool)
 
     def offer(self, occurrences: Ints, size: int, any_spelling: bool = False) -> Part | None:
         """None if the phrase holds something banned or says nothing."""
-        if not (
-            len(occurrences) and (part := self._speller.spell(occurrences, size, any_spelling))
-        ):
-            return None
-        is_acronym = 2 <= len(part.text) <= 3 and part.text.isupper()  # "EU" is a pronoun too
-        words = [term for term in part.meaning if term >= 0]
-        if not words or (not is_acronym and all(map(self.is_empty, words))):
-            return None
-        return None if self._banned and self.is_banned(part.first, part.size) else part
+        part = self._speller.spell(occurrences, size, any_spelling)
+        return None if part and self._banned and self.is_banned(part.first, part.size) else part
 
     def is_free(self, *parts: Part) -> bool:
         return self._taken.isdisjoint(_marks(parts))
@@ -70,7 +61,7 @@ class LabelRules:
 
     def reserve(self, labels: Sequence[str]) -> None:
         """Takes labels that were given out before, in any inflection."""
-        means = (self._terms.df > 0) & ~self._in_query
+        means = (self._terms.df > 0) & ~self._analysed.in_query.take(self._analysed.classes.of_term)
         for label, terms in zip(labels, self._terms.find(labels), strict=True):
             meaning = frozenset(term for term in terms if term < 0 or means[term])
             self._taken |= {meaning, label.casefold()}
@@ -87,14 +78,6 @@ class LabelRules:
             number += 1
         self._taken.add(f"group {number}")
         return f"Group {number}"
-
-    def is_empty(self, term: int) -> bool:
-        """Whether the term alone says nothing of a subject."""
-        word = self._terms.words[term]
-        kind = self._blandness(word)
-        for of_other in self._foreign:
-            kind |= of_other(word) & EMPTY
-        return bool(kind & EMPTY or (kind & VAGUE and not self.is_bound[term]))
 
     def is_banned(self, first: int, size: int) -> bool:
         words = self._terms.term[first : first + size].tolist()

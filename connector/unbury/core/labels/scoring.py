@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import cython
@@ -23,7 +22,7 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, Keys
+from unbury.core.arrays import Floats, Ints, Keys
 from unbury.core.counting import best_in_each
 from unbury.core.labels.form import form_of
 from unbury.core.labels.grammar import grammar_of
@@ -36,14 +35,14 @@ _MOST_WORDS = cython.declare(Int, 6)
 
 
 class Candidates(NamedTuple):
-    """The arrays have an element for each of the phrases."""
+    """The first three arrays have an element for each of the phrases."""
 
     phrases: Phrases
     scores: Floats
     holders: Keys  # a bit for each member read that has all the phrase's words
     grammar: Floats  # up to 1, for a noun phrase of telling words
-    is_noun: Flags
-    ranked: list[list[int]]  # each group's phrases, best first
+    ranked: Ints  # each group's phrases, best first
+    starts: Ints  # of each group in `ranked`, and the end of the last
     keywords: Keywords
 
 
@@ -53,20 +52,19 @@ def find_candidates(
     """Sets each group against its parent, or against all hits where that is -1."""
     are_small = [len(members) < analysed.tuning.small_group for members in groups]
     if len(analysed.distinct) < len(analysed.original):
-        groups = [_without_copies(analysed.original, members) for members in groups]
-    keywords = find_keywords(analysed, groups, parents, rules)
+        original: IntView = analysed.original
+        groups = [_without_copies(original, members) for members in groups]
+    keywords = find_keywords(analysed, groups, parents, rules.roles)
     words = _Words(analysed, keywords)
     first, size, owner = words.spans()
     phrases = find_phrases(analysed.terms, analysed.classes.of_token, first, size, owner)
     scores, holders = words.judge(phrases, are_small)
-    grammar, is_noun = grammar_of(analysed, phrases, rules)
+    grammar = grammar_of(analysed, phrases, rules.roles)
     scores *= form_of(analysed, phrases) * grammar
     best = best_in_each(phrases.owner, scores, _CANDIDATES)
     best = best[scores.take(best) > 0]
-    bounds = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1)).tolist()
-    numbers = best.tolist()
-    ranked = [numbers[start:end] for start, end in pairwise(bounds)]
-    return Candidates(phrases, scores, holders, grammar, is_noun, ranked, keywords)
+    starts = phrases.owner.take(best).searchsorted(np.arange(len(groups) + 1))
+    return Candidates(phrases, scores, holders, grammar, best, starts, keywords)
 
 
 @cython.cfunc
@@ -86,12 +84,14 @@ class _Words:
     read: list[Ints]
     starts: IntView
     terms: IntView
-    df: IntView
     holders: KeyView
     scores: DoubleView
     is_anchor: ByteView
     is_telling: ByteView
     group: Int
+    low: Int  # its words' place in the arrays above
+    high: Int
+    members: Int  # that were read
     place: IntBuffer  # of each class in the arrays above; out of the group's range if it has none
     classes: IntView  # of each token
     content: ByteView
@@ -104,9 +104,9 @@ class _Words:
     query_gain: float
 
     def __init__(self, analysed: AnalysedHits, keywords: Keywords) -> None:
-        shared, terms, tuning = keywords.shared, analysed.terms, analysed.tuning
-        self.read, self.starts, self.terms = shared.read, shared.starts, shared.term
-        self.df, self.holders, self.scores = shared.df, shared.holders, keywords.scores
+        terms, tuning = analysed.terms, analysed.tuning
+        self.read, self.starts, self.terms = keywords.read, keywords.starts, keywords.term
+        self.holders, self.scores = keywords.holders, keywords.scores
         self.is_anchor, self.is_telling = keywords.is_anchor, keywords.is_telling
         self.group, self.place = -1, np.full(len(terms.words), -1)
         self.classes, self.in_query = analysed.classes.of_token, analysed.in_query
@@ -118,16 +118,18 @@ class _Words:
     @cython.cfunc
     def turn_to(self, group: Int) -> None:
         if group != self.group:
-            self.group = group
-            for at in range(self.starts[group], self.starts[group + 1]):
+            self.group, self.members = group, len(self.read[group])
+            self.low, self.high = self.starts[group], self.starts[group + 1]
+            for at in range(self.low, self.high):
                 self.place[self.terms[at]] = at
 
     @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-2)
     def shared(self, token: Int) -> Int:
         """Its word's place, or -1 if it is no content word that the members share."""
         at = self.place[self.classes[token]]
-        is_own = self.starts[self.group] <= at < self.starts[self.group + 1]
-        return at if is_own and self.content[token] else -1
+        return at if self.low <= at < self.high and self.content[token] else -1
 
     @cython.cfunc
     def spans(self) -> Ints:
@@ -171,7 +173,7 @@ class _Words:
             end = first + sizes[phrase]
             holders[phrase] = self.holding(first, end)
             # A code that most members lack would say that they are something else.
-            if self.has_number(first, end) and 2 * df <= len(self.read[self.group]):
+            if self.has_number(first, end) and 2 * df <= self.members:
                 continue
             if not (are_small[self.group] and self.may_be_chance(first, end)):
                 held = max(bit_count(holders[phrase]), df)
@@ -195,7 +197,8 @@ class _Words:
             if self.in_query[self.classes[token]]:
                 gain = self.query_gain
             elif at >= 0 and not self.is_repeated(first, token):
-                total += self.scores[at] * min(held / self.df[at], 1) ** self.coverage_power
+                kept = held / bit_count(self.holders[at])
+                total += self.scores[at] * (kept**self.coverage_power if kept < 1 else 1)
         return total * (1 + gain)
 
     @cython.cfunc

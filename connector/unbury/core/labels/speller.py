@@ -5,6 +5,7 @@ from collections import Counter
 
 import cython
 from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView, KeyView
+from cython.cimports.unbury.core.labels.roles import Roles
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.labels.attachments import Attachments
@@ -29,6 +30,7 @@ class Part:
     numbers = cython.declare(list[int], visibility="readonly")  # as the year in "Office 2007"
     meaning = cython.declare(frozenset[int], visibility="readonly")  # terms but the query's
     is_denied = cython.declare(Flag, visibility="readonly")  # _DENIED is then in the meaning
+    names_a_thing = cython.declare(Flag, visibility="readonly")
 
 
 @cython.final
@@ -36,6 +38,8 @@ class Part:
 class Speller:
     _shared: SharedSpellings
     _attachments: Attachments
+    _roles: Roles
+    _part_noun: float
     _completion_share: float
     _text: str
     _is_paired: Flag
@@ -53,10 +57,15 @@ class Speller:
     _end: IntView
 
     def __init__(
-        self, analysed: AnalysedHits, shared: SharedSpellings, attachments: Attachments
+        self,
+        analysed: AnalysedHits,
+        shared: SharedSpellings,
+        attachments: Attachments,
+        roles: Roles,
     ) -> None:
         terms, tokens = analysed.terms, analysed.terms.tokens
-        self._shared, self._attachments = shared, attachments
+        self._shared, self._attachments, self._roles = shared, attachments, roles
+        self._part_noun = analysed.tuning.part_noun
         self._completion_share = analysed.tuning.completion_share
         self._text, self._is_paired = tokens.text, tokens.paired
         self._has_cuts, self._is_hebrew = bool(terms.cuts), terms.language == "hebrew"
@@ -66,7 +75,9 @@ class Speller:
         self._in_query, self._class = analysed.in_query, analysed.classes.of_term
 
     def spell(self, occurrences: IntView, size: Int, any_spelling: Flag) -> Part | None:
-        """None if no two hits spell it alike, unless any spelling will do."""
+        """None if it says nothing, or if a spelling of two hits is wanted and there is none."""
+        if not len(occurrences):
+            return None
         voters = min(len(occurrences), _VOTERS)
         spans = [(occurrences[at], occurrences[at] + size - 1) for at in range(voters)]
         if self._is_paired and self._is_unspaced(occurrences[0], size):
@@ -77,20 +88,39 @@ class Speller:
         for spelling in self._commonest_first(spellings, size):
             first, last = spans[spellings.index(spelling)]
             if shown := spelling if any_spelling else self._if_shared(first, spelling, spellings):
-                shown = shown if shown.islower() else self._unshouted(shown, first, last)
+                shown = self._unshouted(shown, first, last)
                 shown = _HALF_SYLLABLE.sub("", shown) if self._is_paired else shown
-                return self._part(" ".join(shown.split()), first, last + 1, is_denied)
+                shown = " ".join(shown.split()) if last > first else shown
+                return self._part(shown, first, last + 1, is_denied)
         return None
 
     @cython.cfunc
-    def _part(self, text: str, first: Int, end: Int, is_denied: Flag) -> Part:
-        part: Part = Part()
+    def _part(self, text: str, first: Int, end: Int, is_denied: Flag) -> Part | None:
+        part, own, says_something = Part(), [], False
         part.text, part.first, part.size, part.is_denied = text, first, end - first, is_denied
-        part.terms = [self._term[at] for at in range(first, end) if self._content[at]]
-        part.numbers = [self._term[at] for at in range(first, end) if self._is_number[at]]
-        own = [term for term in part.terms if not self._in_query[self._class[term]]]
+        part.terms, part.numbers = [], []
+        for token in range(first, end):
+            term = self._term[token]
+            if self._is_number[token]:
+                part.numbers.append(term)
+            if self._content[token]:
+                part.terms.append(term)
+            if self._content[token] and not self._in_query[self._class[term]]:
+                own.append(term)
+                self._roles.of_token(token)
+                says_something = says_something or not self._roles.is_empty
+        if not (says_something or (own and _is_acronym(text))):
+            return None
         part.meaning = frozenset([*own, _DENIED] if is_denied else own)
+        part.names_a_thing = self._is_noun_phrase(first, end - 1)
         return part
+
+    @cython.cfunc
+    def _is_noun_phrase(self, first: Int, last: Int) -> Flag:
+        self._roles.of_token(first)
+        starts_with_verb = self._roles.verb > 1 - self._part_noun / 2
+        self._roles.of_token(last)
+        return self._roles.noun >= self._part_noun and not starts_with_verb
 
     @cython.cfunc
     def _spelling(self, first: Int, last: Int) -> str:
@@ -122,10 +152,8 @@ class Speller:
         """A word of a passage in capitals gets the case that it usually has."""
         for token in range(first, last + 1):
             if self._is_shouted(token):
-                start, end = (
-                    self._start[token] - self._start[first],
-                    self._end[token] - self._start[first],
-                )
+                start = self._start[token] - self._start[first]
+                end = start + self._end[token] - self._start[token]
                 shown = shown[:start] + self._in_usual_case(token) + shown[end:]
         return shown
 
@@ -137,7 +165,10 @@ class Speller:
     def _is_upper(self, token: Int) -> Flag:
         if not (0 <= token < len(self._key) and self._capital[token]):
             return False
-        return self._end[token] - self._start[token] > 1 and self._spelling(token, token).isupper()
+        start = self._start[token]
+        if self._end[token] - start == 1 or "a" <= self._text[start + 1] <= "z":
+            return False
+        return self._spelling(token, token).isupper()
 
     @cython.cfunc
     def _in_usual_case(self, shouted: Int) -> str:
@@ -179,3 +210,9 @@ class Speller:
 
 def _is_one_word(spelling: str) -> bool:
     return " " not in spelling
+
+
+@cython.cfunc
+def _is_acronym(text: str) -> Flag:
+    """It says something, though "EU" is a Portuguese pronoun too."""
+    return 2 <= len(text) <= 3 and text.isupper()

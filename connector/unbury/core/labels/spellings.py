@@ -1,5 +1,7 @@
 """Spells a phrase so that it gives away nothing of a single document."""
 
+from bisect import bisect_left
+
 import cython
 from cython.cimports.unbury.core.buffers import Int, IntView, KeyView
 
@@ -26,43 +28,38 @@ class SharedSpellings:
         """
         at: Int = 0
         while spelling and (at := self._text.find(spelling, at)) >= 0:
-            first = _place(self._start, at)
-            if first >= 0 and _place(self._end, at + len(spelling)) >= first:
+            first = bisect_left(self._start, at)
+            starts_word = first < len(self._start) and self._start[first] == at
+            if starts_word and self._last(first, len(spelling)) >= 0:
                 return self.at(first, spelling)
             at += 1
         return None
 
     def at(self, first: Int, spelling: str) -> str | None:
         """The same for a spelling that is known to start at this token."""
-        key, hit, length, lower = (
-            self._key[first],
-            self._hit[first],
-            len(spelling),
-            _lower(spelling),
-        )
-        in_other_case = ""
-        for token in range(len(self._key)):
-            if self._key[token] == key and self._hit[token] != hit:
-                start = self._start[token]
-                other = self._text[start : start + length]
-                if _lower(other) == lower and _place(self._end, start + length) >= 0:
+        keys, length, in_other_case = self._key, len(spelling), ""
+        key, last_key = keys[first], keys[self._last(first, length)]
+        for token in range(len(keys)):
+            if keys[token] == key and self._hit[token] != self._hit[first]:
+                last = self._last(token, length)
+                if last >= 0 and keys[last] == last_key:
+                    other = self._text[self._start[token] : self._end[last]]
                     if other == spelling:
                         return spelling
-                    in_other_case = in_other_case or other
+                    if not in_other_case and _lower(other) == _lower(spelling):
+                        in_other_case = other
         if not in_other_case:
             return None
-        letters = zip(spelling, in_other_case, lower, strict=True)
+        letters = zip(spelling, in_other_case, _lower(spelling), strict=True)
         return "".join([own if own == theirs else small for own, theirs, small in letters])
 
-
-@cython.cfunc
-def _place(ascending: IntView, value: Int) -> Int:
-    """Its first position, or -1."""
-    low, high = 0, len(ascending)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
-    return low if low < len(ascending) and ascending[low] == value else -1
+    @cython.cfunc
+    def _last(self, first: Int, length: Int) -> Int:
+        """The token that ends so many characters after this one's start, or -1."""
+        last, end = first, self._start[first] + length
+        while last + 1 < len(self._end) and self._end[last] < end:
+            last += 1
+        return last if self._end[last] == end else -1
 
 
 @cython.cfunc

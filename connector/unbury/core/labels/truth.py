@@ -1,42 +1,61 @@
 """Keeps only the members under which a group's label is true."""
 
+from collections import Counter
+
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, DoubleView, IndexView, Int, IntView
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Ints, spans
+from unbury.core.arrays import Flags, Ints
 from unbury.core.labels.choice import Choice
 
 
-def true_members(
-    analysed: AnalysedHits, members: Ints, held: Flags, choice: Choice
-) -> tuple[Ints, Flags]:
+def true_members(analysed: AnalysedHits, members: Ints, held: Flags, choice: Choice) -> Ints:
     """All, if most hold the label. Else those leave that have least of the group's keywords.
 
-    `held` has a flag for each member. Gives the members that stay, and their flags.
+    `held` has a flag for each member.
     """
     tuning = analysed.tuning
-    if len(analysed.distinct) < len(analysed.original):
-        stays = held | ~_are_many_copies(analysed, members)
-        members, held = members[stays], held[stays]
-    holding = np.count_nonzero(held)
-    if (room := int(holding / tuning.least_coverage)) >= len(members):
-        return members, held
-    if holding < tuning.hopeless_coverage * len(members):
-        return members[:0], held[:0]
-    stays = held
-    if len(members) > tuning.small_group:
-        counts, original = analysed.classes.counts, analysed.original.take(members)
-        cells, lengths = spans(counts.indptr, members)
-        scores = choice.keyword_scores().take(counts.indices.take(cells))
-        fit = np.bincount(np.arange(len(members)).repeat(lengths), scores, len(members))
-        leaving = np.lexsort((original, -np.where(held, np.inf, fit)))[room:]
-        is_leaving = np.bincount(original.take(leaving), minlength=len(analysed.original)) > 0
-        stays = held | ~is_leaving.take(original)  # copies go together
-    return members[stays], held[stays]
+    hits: IntView = members
+    holds: ByteView = held
+    lacking = [hits[at] for at in range(len(hits)) if not holds[at]]
+    holding, leaving = len(hits) - len(lacking), set()
+    if lacking and len(analysed.distinct) < len(analysed.original):
+        leaving = _stray_copies(analysed, members, lacking)
+        lacking = [hit for hit in lacking if hit not in leaving]
+    size = holding + len(lacking)
+    if holding < tuning.hopeless_coverage * size:
+        return members[:0]
+    if (room := int(holding / tuning.least_coverage) - holding) < len(lacking):
+        is_small = size <= tuning.small_group
+        leaving.update(lacking if is_small else _least_fitting(analysed, lacking, room, choice))
+    return np.array([hit for hit in hits if hit not in leaving], np.intp) if leaving else members
 
 
-def _are_many_copies(analysed: AnalysedHits, members: Ints) -> Flags:
+@cython.cfunc
+def _stray_copies(analysed: AnalysedHits, members: Ints, lacking: list[int]) -> set[int]:
     """One hit may be in a topic by chance, but then forty copies of it are a topic of their own."""
-    original = analysed.original.take(members)
-    copies = np.bincount(original).take(original)
-    return copies >= max(analysed.tuning.stray_copies * len(members), 3)
+    many = max(analysed.tuning.stray_copies * len(members), 3)
+    if len(lacking) < many:
+        return set()
+    copies = Counter(analysed.original.take(members).tolist())
+    return {hit for hit in lacking if copies[analysed.original.item(hit)] >= many}
+
+
+@cython.cfunc
+def _least_fitting(analysed: AnalysedHits, hits: list[int], room: Int, choice: Choice) -> list[int]:
+    """All but so many. Copies go together."""
+    bounds: IndexView = analysed.classes.counts.indptr
+    terms: IndexView = analysed.classes.counts.indices
+    scores: DoubleView = choice.keyword_scores()
+    original: IntView = analysed.original
+    misfits = []
+    hit: Int
+    for hit in hits:
+        fit = 0.0
+        for cell in range(bounds[hit], bounds[hit + 1]):
+            fit += scores[terms[cell]]
+        misfits.append((-fit, original[hit]))
+    leaving = {first for _, first in sorted(misfits)[room:]}
+    return [hit for hit, (_, first) in zip(hits, misfits, strict=True) if first in leaving]

@@ -31,6 +31,7 @@ class Forms:
 
     keys: Keys
     words: np.ndarray  # folded
+    entry: Ints  # in the vocabulary
     term: Ints
     of_token: Ints
 
@@ -158,7 +159,7 @@ def analyse(
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(others),
-        forms=Forms(found.keys, found.words, term, form),
+        forms=Forms(found.keys, found.words, entries, term, form),
         term=term.take(form),
         content=content,
         may_end=may_end,

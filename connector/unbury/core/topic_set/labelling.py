@@ -9,7 +9,7 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.hits.documents import Texts
-from unbury.core.labels.choice import Choice
+from unbury.core.labels.choice import choices_among
 from unbury.core.labels.coverage import holders
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import enrich
@@ -62,7 +62,7 @@ def describe(
     members = [documents.searchsorted(each) for each in read]
     rules = LabelRules(analysed, model.settings.banned_labels, discreet=True)
     rules.reserve([*taken, *names.values()])
-    found = find_candidates(analysed, members, parents, rules)
+    choices = choices_among(analysed, find_candidates(analysed, members, parents, rules), rules)
 
     named: dict[int, Name] = {}
     families = {-1: rules}
@@ -72,7 +72,7 @@ def describe(
         if number in names:
             named[number] = Name(names[number], [], {})
         elif parent < 0 or parent in named:
-            if name := Choice(analysed, found, number, families[parent]).name():
+            if name := choices[number].name(families[parent]):
                 named[number] = name
             elif parent < 0 and len(model.encoder.mean_embedding):
                 named[number] = Name(rules.take_placeholder(number + 1), [], {})
@@ -82,7 +82,7 @@ def describe(
     return {
         number: Description(
             name.label,
-            Choice(analysed, found, number, rules).keywords(_KEYWORDS),
+            choices[number].keywords(_KEYWORDS),
             extra.synonyms,
             extra.broader,
             round(float(holds.take(members[number]).mean()), 3),

@@ -56,7 +56,7 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
     counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
     df = np.bincount(counts.indices, minlength=terms.shape[1])
     common = commonest(df, 1, _EXPANDED)
-    is_weak, _ = rules.weak_and_empty(common)
+    is_weak = rules.weak(common)
     weak = common[is_weak]
 
     links: list[Link] = []

@@ -1,0 +1,1 @@
+from unbury.core.labels.roles import Roles as Roles
