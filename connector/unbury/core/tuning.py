@@ -85,6 +85,8 @@ class Tuning:
     merge_z_by_length: tuple[float, ...] = (-0.4, 0, 0, 0.5)  # low: the most added to merge_z
     skews: tuple[float, ...] = (0.5, 1.2, 3)  # some: of the similarities
     merge_z_by_skew: tuple[float, ...] = (-0.4, 0, 0.5)  # low: the most that merge_z gains there
+    broad_skew: float = 4.0  # high: beyond this skew, a list's topics are many and narrow
+    broad_z_by_skew: float = 1.0  # low: what broad_z gains for each unit beyond it
     noise: float = 0.015  # idle: a similarity that no threshold is below
     stranger_pairs: int = 4  # idle: added to a list, so that two hits can be a group
     merge_tightness: float = 0.22  # some: merging asks this share of a group's similarity more

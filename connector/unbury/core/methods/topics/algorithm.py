@@ -15,7 +15,7 @@ from unbury.core.methods.topics.cores import find_cores
 from unbury.core.methods.topics.gathering import gather, lone_copies
 from unbury.core.methods.topics.linkage import grow, settle
 from unbury.core.methods.topics.subtopics import subtopics
-from unbury.core.methods.topics.thresholds import granularity_z, spread_of, topic_count_z
+from unbury.core.methods.topics.thresholds import broad_z, granularity_z, spread_of, topic_count_z
 from unbury.core.similarity.postings import postings_of, products_among
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.tuning import Tuning
@@ -36,8 +36,8 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
     spread = spread_of(similarity, tuning.stranger_pairs)
     finer = granularity_z(settings.granularity, tuning)
     many = topic_count_z(len(distinct), spread.skew, tuning)
-    broad_z = (tuning.broad_z if analysed.space else tuning.own_broad_z) + finer + max(many, 0)
-    z_scores = [tuning.link_z, tuning.merge_z + finer + many, broad_z, tuning.join_z + finer]
+    broad = broad_z(analysed.space is not None, many, spread.skew, tuning) + finer
+    z_scores = [tuning.link_z, tuning.merge_z + finer + many, broad, tuning.join_z + finer]
     to_link, to_merge, to_broaden, to_join = [spread.threshold(z, tuning) for z in z_scores]
 
     cores = find_cores(similarity, to_link, settings.tau, tuning)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import cython
 from cython.cimports.libc.math import sqrt
-from cython.cimports.unbury.core.buffers import Int, MatrixView
+from cython.cimports.unbury.core.buffers import Flag, Int, MatrixView
 
 from unbury.core.tuning import Tuning
 
@@ -59,6 +59,15 @@ def _interpolated(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
         return ys[max(after - 1, 0)]
     share = (x - xs[after - 1]) / (xs[after] - xs[after - 1])
     return ys[after - 1] + share * (ys[after] - ys[after - 1])
+
+
+def broad_z(has_space: Flag, many: float, skew: float, tuning: Tuning) -> float:
+    """For groups to be parts of one topic. `many` is from `topic_count_z`.
+
+    Where very few pairs are alike, the narrow groups are the topics, and joining them blurs them.
+    """
+    usual = tuning.broad_z if has_space else tuning.own_broad_z
+    return usual + max(many, 0) + tuning.broad_z_by_skew * max(skew - tuning.broad_skew, 0)
 
 
 def granularity_z(granularity: float, tuning: Tuning) -> float:
