@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -36,10 +37,8 @@ class Bulk:
         requests = list(self._batches(items))
         if self.rate or min(self.at_once, len(requests)) < 2:
             return [outcome for batch in requests for outcome in self._insist(batch)]
-        from multiprocessing.pool import ThreadPool
-
         outcomes: list[Json] = []
-        with ThreadPool(self.at_once) as pool:  # unlike an executor, it never holds up Ctrl-C
+        with ThreadPoolExecutor(self.at_once) as pool:
             for together in batches(requests, self.at_once):  # so that none starts after a failure
                 outcomes += chain.from_iterable(pool.map(self._insist, together))
         return outcomes
