@@ -142,13 +142,12 @@ class Tuning:
 
     # Labels: the choice. Shares are of the members
     truth_power: float = 0.7  # high: on the share that hold a label's first part
-    enough_coverage: tuple[float, float] = (0.8, 0.7)  # high: for one part, and for two
+    enough_coverage: tuple[float, ...] = (0.8, 0.7, 0.51, 0.51)  # high: for one part, two…
     least_part_share: float = 0.2  # some: that hold a further part
     least_part_gain: float = 0.08  # some: that hold it and no earlier one
     least_part_score: float = 0.25  # some: of the first part's score
     part_noun: float = 0.5  # some: of its uses, in which a further part's last word is a noun
     least_grammar: float = 0.35  # some: what a further part's words must leave of its score
-    least_needed_score: float = 0.1  # low: of the first part's, if the label is untrue without it
     clear_share: float = 0.6  # some: that hold one part; with fewer, the topic ranks lower
     clarity_power: float = 0.7  # some: on that, and on a small topic's grammar
     part_word: float = 0.8  # some: what is left of a further part's score for each word

@@ -56,13 +56,12 @@ class _Menu:
     grammar: DoubleView
     openings: Leaders
     additions: Leaders
-    enough_coverage: tuple[float, float]
+    enough_coverage: tuple[float, ...]
     truth_power: float
     least_coverage: float
     least_part_share: float
     least_part_gain: float
     least_part_score: float
-    least_needed_score: float
     least_grammar: float
     gain_power: float
     part_word: float
@@ -83,7 +82,7 @@ class _Menu:
         self.least_part_share = tuning.least_part_share
         self.least_part_gain = tuning.least_part_gain
         self.least_part_score, self.least_grammar = tuning.least_part_score, tuning.least_grammar
-        self.least_needed_score, self.truth_power = tuning.least_needed_score, tuning.truth_power
+        self.truth_power = tuning.truth_power
         self.gain_power, self.part_word = tuning.gain_power, tuning.part_word
         self.clear_share, self.clarity_power = tuning.clear_share, tuning.clarity_power
         self.small_group, self.runner_up_share = tuning.small_group, tuning.runner_up_share
@@ -184,10 +183,11 @@ class Choice:
     def _additions(self, opening: Int, covered: Key) -> Leaders:
         """The phrases of members that the label does not cover yet."""
         menu, self._menu.additions.size = self._menu, 0
-        least_held = menu.least_part_share * self._members
+        least_held, least_grammar = menu.least_part_share * self._members, menu.least_grammar
         least_gain, least_score = menu.least_part_gain * self._members, menu.least_part_score
         if self._share(covered) < menu.least_coverage:  # the label is untrue as it is
-            least_held, least_gain, least_score = least_held / 2, 0, menu.least_needed_score
+            least_held, least_grammar = least_held / 2, least_grammar / 2
+            least_gain, least_score = 0, 0
         for at in range(self._low, self._high):
             phrase = menu.ranked[at]
             held, gain = bit_count(menu.holders[phrase]), bit_count(menu.holders[phrase] & ~covered)
@@ -195,7 +195,7 @@ class Choice:
                 held >= max(least_held, _FEWEST)
                 and gain >= max(least_gain, 2)
                 and menu.scores[phrase] >= least_score * menu.scores[opening]
-                and menu.grammar[phrase] >= menu.least_grammar
+                and menu.grammar[phrase] >= least_grammar
             ):
                 worth = menu.scores[phrase] * pow(gain / held, menu.gain_power)
                 menu.additions.offer(phrase, worth * pow(menu.part_word, menu.size[phrase]))

@@ -46,6 +46,7 @@ def _parts_of_speech(lexicon: Lexicon, word: str) -> tuple[int, float, float]:
     senses = lexicon.senses(word)
     noun = sum(sense.share for sense in senses if sense.part_of_speech == "n")
     verb = sum(sense.share for sense in senses if sense.part_of_speech in "vr")
-    if verb and (uses := lexicon.uses(word)) and sum(uses.values()) < _RARE:
+    is_base_form = all(sense.lemma == word for sense in senses)
+    if verb and is_base_form and sum(lexicon.uses(word).values()) < _RARE:
         return len(senses), noun + verb, 0  # whoever often writes "hibernate" means the name
     return len(senses), noun, verb
