@@ -4,8 +4,10 @@ import re
 
 import pytest
 from grouped_hits import hits_of
+from samples import topic_hits
 
 import unbury
+from unbury.core.text.vocabulary import Vocabulary
 
 GOOD = hits_of(
     {
@@ -55,3 +57,9 @@ def test_a_language_code_may_have_a_region_and_an_unknown_one_is_explained():
     assert unbury.cluster(GERMAN, language="de-CH").language == "german"
     with pytest.raises(unbury.InputError, match="ISO 639-1 code, such as german or de"):
         unbury.cluster(GERMAN, language="xx")
+
+
+def test_no_space_is_blamed_when_threads_each_made_the_bare_vocabulary(monkeypatch):
+    monkeypatch.setattr("unbury.core.analysis.bare", Vocabulary)
+    result = unbury.cluster(topic_hits())
+    assert (result.known_words, result.warnings) == (1.0, [])

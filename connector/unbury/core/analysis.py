@@ -84,7 +84,7 @@ class AnalysedHits:
     @cached_property
     def known_words(self) -> float:
         """Of the uses of words that several hits hold, or else of all, the share in the space."""
-        if (vocabulary := self.terms.vocabulary) is bare(vocabulary.language):
+        if (vocabulary := self.terms.vocabulary).is_bare:
             return 1.0
         uses = self.list_df * (self.list_df >= 2)
         totals = (uses if np.count_nonzero(uses) else self.list_df).cumsum()

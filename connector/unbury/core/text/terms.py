@@ -95,7 +95,8 @@ class Terms:
         """A function of each of these terms' words. The vocabulary keeps it for those it knows."""
         table, filled = self.vocabulary.column(function, kind)
         entries = self.entry.take(terms)
-        values, lacking = table.take(entries), (~filled.take(entries)).nonzero()[0]
+        lacking = (~filled.take(entries)).nonzero()[0]  # first: another thread may be filling
+        values = table.take(entries)
         if len(lacking):
             words = map(self.words.__getitem__, terms.take(lacking).tolist())
             values[lacking] = found = np.fromiter(map(function, words), kind, len(lacking))

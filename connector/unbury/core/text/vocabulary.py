@@ -23,6 +23,7 @@ class Vocabulary:
         self, language: str, terms: Sequence[str] = (), forms: Mapping[str, int] | None = None
     ) -> None:
         """`forms` maps folded words to their term's row, which spares the stemmer."""
+        self.is_bare = forms is None  # of no space
         stops, forms = sorted(stop_words(language)), forms or {}
         self.language = language
         self.first_stop = len(terms)
