@@ -64,10 +64,19 @@ def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.
     sums: MatrixBuffer = result
     with cython.nogil:
         for hit in range(sums.shape[0]):
+            waiting: Int = -1  # rows are added in twos, so that the processor fetches both at once
+            waiting_weight: Single = 0
             for at in range(starts[hit], starts[hit + 1]):
                 row = row_of[terms[at]]
                 if values[at] and 0 <= row < steps.shape[0]:
-                    _add_row(sums, hit, steps, row, values[at] * scales[row])
+                    weight: Single = values[at] * scales[row]
+                    if waiting < 0:
+                        waiting, waiting_weight = row, weight
+                    else:
+                        _add_rows(sums, hit, steps, waiting, waiting_weight, row, weight)
+                        waiting = -1
+            if waiting >= 0:
+                _add_rows(sums, hit, steps, waiting, waiting_weight, waiting, 0)
     return result
 
 
@@ -77,8 +86,15 @@ def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.
 @cython.exceptval(check=False)
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def _add_row(
-    sums: MatrixBuffer, hit: Int, steps: StepsView, row: Int, weight: Single
+def _add_rows(
+    sums: MatrixBuffer,
+    hit: Int,
+    steps: StepsView,
+    one: Int,
+    weight: Single,
+    other: Int,
+    other_weight: Single,
 ) -> cython.void:
     for column in range(steps.shape[1]):
-        sums[hit, column] += weight * steps[row, column]
+        first = sums[hit, column] + weight * steps[one, column]
+        sums[hit, column] = first + other_weight * steps[other, column]
