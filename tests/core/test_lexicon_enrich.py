@@ -151,3 +151,8 @@ def test_a_synonym_of_the_label_is_no_broader_term():
     found = enriched([f"movies, and {word}" for word in words], "movies")
     assert "film" in found.synonyms
     assert found.broader == "entertainment"
+
+
+def test_a_topic_of_both_film_and_music_is_entertainment():
+    words = ["actor", "singer", "screenplay", "album", "actress", "concert", "comedy", "song"]
+    assert enriched([f"{word} prizes" for word in words], "prizes").broader == "entertainment"

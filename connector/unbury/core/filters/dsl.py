@@ -7,8 +7,8 @@ from typing import Any, Self
 
 Json = dict[str, Any]
 
-# Several words, or a script that is written without spaces.
-_CUT_UP = re.compile("\\W|[\u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]")
+# Compiled only when met, as that takes milliseconds.
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]"
 _MOST_FIELDS = 8  # each word is a clause in each field, and a server takes 1,024
 
 
@@ -34,8 +34,8 @@ class SearchFields:
     def holding(self, choices: Sequence[str]) -> Json:
         """Documents with any of these. What an analyzer may cut up must stand as a phrase."""
         words, phrases = choices, []
-        if _CUT_UP.search("".join(choices)):
-            phrases = [text for text in choices if _CUT_UP.search(text)]
+        if _is_cut_up("".join(choices)):
+            phrases = [text for text in choices if _is_cut_up(text)]
             words = [text for text in choices if text not in phrases]
         clauses = []
         for nest, fields in self.by_nest.items():
@@ -48,6 +48,12 @@ class SearchFields:
                 query = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
             clauses.append(query)
         return any_of(clauses)
+
+
+def _is_cut_up(text: str) -> bool:
+    """Several words, or a script that is written without spaces."""
+    is_word = text.replace("_", "a").isalnum()
+    return not is_word or not (text.isascii() or re.search(_UNSPACED, text) is None)
 
 
 def _match(text: str, fields: Sequence[str]) -> Json:

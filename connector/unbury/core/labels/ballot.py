@@ -33,6 +33,13 @@ class Voter(NamedTuple):
     sense: Sense  # in which it votes
 
 
+def members_holding(voters: list[Voter]) -> int:
+    holders: Key = 0
+    for voter in voters:
+        holders |= voter.holders
+    return bit_count(holders)
+
+
 @cython.final
 @cython.cclass
 class _Table:
@@ -86,8 +93,8 @@ class Ballot:
         self.context, self.table, self.by_lead = context, _table(votes_of), by_lead
         self.totals, self.holders = np.zeros(options), np.zeros(options, np.uint64)
 
-    def count(self, least: float, least_members: float) -> list[tuple[int, float, int]]:
-        """The options with this total, each with its own, and the members that hold a voter."""
+    def count(self, least: float, least_members: float) -> list[tuple[int, float]]:
+        """Each option with its total, if that and the members that hold a voter are enough."""
         context, table = self.context, self.table
         for place in range(context.best.size):
             term = context.best.numbers[place]
@@ -101,7 +108,7 @@ class Ballot:
             if self.holders[option]:
                 members = bit_count(self.holders[option])
                 if self.totals[option] >= least and members >= least_members:
-                    found.append((option, self.totals[option], members))
+                    found.append((option, self.totals[option]))
                 self.totals[option] = self.holders[option] = 0
         return found
 

@@ -1,10 +1,9 @@
 """Finds a cluster's broader terms: kinds of thing that several of its words name."""
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 
-from unbury.core.labels.ballot import Ballot, Voter
+from unbury.core.labels.ballot import Ballot, Voter, members_holding
 from unbury.core.labels.context import Context
 from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.wordnet import PLACE_FIELD, Lexicon, Sense
@@ -37,13 +36,13 @@ class Kinds:
             return []
         found: list[tuple[float, Broader]] = []
         fewest = max(tuning.broader_members, read * tuning.subject_cover)
-        for category, total, _ in self._ballot.count(self._least, fewest):
+        for category, total in self._ballot.count(self._least, fewest):
             of_query = self._of_query.get(category, 0)
             if total + of_query < tuning.broader_evidence:
                 continue
             voters = self._credible(self._ballot.voters(category))
             is_subject = of_query > 0 or any(voter.term in label[-1:] for voter in voters)
-            members = reduce(or_, [voter.holders for voter in voters], 0).bit_count()
+            members = members_holding(voters)
             if members < (fewest if is_subject else max(fewest, read * tuning.broader_cover)):
                 continue
             if (evidence := self._evidence(voters) + of_query) >= tuning.broader_evidence:

@@ -53,6 +53,8 @@ def enrich(
             said = news.said_with(name.label)
             if synonyms or others:
                 synonyms = news.among([*synonyms, *others], said)[:_MOST]
+                # "Film" is no broader than "movies".
+                subjects = [subject for subject in subjects if subject[0] not in synonyms]
             if kind := news.first(kinds, said) or news.first(subjects, said):
                 broader = kind[0]
                 links += wordnet.links(kind) if wordnet and settings.explain else []
@@ -74,10 +76,13 @@ class _WordNet:
         """Synonyms, kinds and subjects, each best first."""
         kinds, subjects = self._kinds.find(name.terms), self._subject.find()
         reading = self._read_label(name) if name.terms else None
-        if reading and " " in reading.sense.lemma:
-            kinds = []  # a kidney stone is no body part, whatever its two words are
-        if reading and reading.kinds and self._is_held(name.terms[-1]):
-            kinds += [(kind, [reading.sense]) for kind in reading.kinds]
+        if reading:
+            is_held = reading.kinds and self._is_held(name.terms[-1])
+            of_label: list[Broader] = [(kind, [reading.sense]) for kind in reading.kinds if is_held]
+            if " " in reading.sense.lemma:  # a kidney stone is no organ, whatever its two words are
+                kinds = of_label + [kind for kind in kinds if kind[0] in reading.kinds]
+            else:
+                kinds += of_label
         if kinds:
             # Under the label "film", "movie" is only that word again.
             known = categories(self._lexicon, self._tuning)
@@ -85,10 +90,7 @@ class _WordNet:
             if subjects:  # where it happened says less than what it is about
                 same |= PLACES
             kinds = [kind for kind in kinds if kind[0] not in same]
-        synonyms = reading.synonyms if reading else ()
-        if subjects and subjects[0][0] in synonyms:  # nor is "film" broader than "movies"
-            subjects = subjects[1:]
-        return synonyms, kinds, subjects
+        return reading.synonyms if reading else (), kinds, subjects
 
     def links(self, kind: Broader) -> list[str]:
         name, below = kind

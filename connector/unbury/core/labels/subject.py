@@ -2,7 +2,7 @@
 
 from operator import itemgetter
 
-from unbury.core.labels.ballot import Ballot
+from unbury.core.labels.ballot import Ballot, members_holding
 from unbury.core.labels.broader import Broader
 from unbury.core.labels.context import Context
 from unbury.core.lexicon.subjects import WIDER, subjects
@@ -29,17 +29,22 @@ class Subject:
         needed = tuning.subject_share * context.lead
         if not (tallies := self._ballot.count(needed / tuning.subject_margin, 0)):
             return []
-        tallies.sort(key=itemgetter(1), reverse=True)
-        winner, total, members = tallies[0]
-        if total < needed or 2 * members <= context.read:
+        winner, total = max(tallies, key=itemgetter(1))
+        close = [subject for subject, its in tallies if total < tuning.subject_margin * its]
+        name, wider = self._names[winner], self._wider(winner)
+        # Between film and music there is no need to decide.
+        if total < needed or any(self._wider(subject) != wider for subject in close):
             return []
-        if len(tallies) > 1 and total < tuning.subject_margin * tallies[1][1]:
-            return []
-        voters = self._ballot.voters(winner)
+        voters = [voter for subject in close for voter in self._ballot.voters(subject)]
         # One word is no evidence of its own sense.
-        loudest = max([voter.weight * voter.lead for voter in voters])
-        if total - loudest < tuning.subject_support * context.lead:
+        votes = [voter.weight * voter.lead for voter in voters]
+        if sum(votes) - max(votes, default=0) < tuning.subject_support * context.lead:
             return []
-        name = self._names[winner]
+        if 2 * members_holding(voters) <= context.read:
+            return []
         below = [voter.sense for voter in voters if voter.weight >= tuning.subject_link]
-        return [(name, below), (WIDER[name], below)] if name in WIDER else [(name, below)]
+        is_clear = len(close) == 1 and wider != name
+        return [(name, below), (wider, below)] if is_clear else [(wider, below)]
+
+    def _wider(self, subject: int) -> str:
+        return WIDER.get(self._names[subject], self._names[subject])

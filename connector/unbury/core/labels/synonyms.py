@@ -1,6 +1,5 @@
 """The synonyms that a list joined into classes: which a label has, and which its members use."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -42,16 +41,16 @@ class Synonyms:
 
     def links(self, members: Ints) -> list[str]:
         """Those that the members use side by side."""
-        used = map(dict.fromkeys, self._used(members))
-        return [*dict.fromkeys([" = ".join(words) for words in used if len(words) > 1])]
-
-    def _used(self, members: Ints) -> Iterator[list[str]]:
-        classes = self._classes
+        classes, links = self._classes, []
         for entries in classes.own:
             if len(entries) > 1:
-                yield [e.text for e in entries if self._concordance.among(members, e.terms)]
-        for alike in map(self._joined.__getitem__, self._context.among(self._joined)):
-            yield [classes.lemma(t) for t in alike if self._concordance.among(members, [t])]
+                links.append([e.text for e in entries if self._concordance.among(members, e.terms)])
+        for term in self._context.among(self._joined):
+            held = [each for each in self._joined[term] if self._concordance.among(members, [each])]
+            if len(held) > 1:
+                links.append([*map(classes.lemma, held)])
+        distinct = [words for words in map(dict.fromkeys, links) if len(words) > 1] if links else ()
+        return [*dict.fromkeys(map(" = ".join, distinct))]
 
     @cached_property
     def _concordance(self) -> Concordance:

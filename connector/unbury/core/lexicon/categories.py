@@ -52,9 +52,11 @@ class Categories:
         shares: dict[str, float] = {}
         voting: dict[str, Sense] = {}
         for sense in senses:
-            if sense.part_of_speech == "n" and sense.share >= tuning.category_sense_share:
+            if sense.share < tuning.category_sense_share:
+                break
+            if sense.part_of_speech == "n" and (names := self.over(sense.synset)):
                 worth = tuning.name_evidence**2 if lexicon.is_proper(sense) else float(not is_name)
-                for name in self.over(sense.synset) if worth else ():
+                for name in names if worth else ():
                     shares[name] = shares.get(name, 0) + sense.share * worth
                     voting.setdefault(name, sense)
         if not shares:

@@ -26,9 +26,8 @@ class Reach:
     depth: ByteBuffer
 
     def __init__(self, lexicon: Lexicon, anchors: dict[int, int], step: float) -> None:
-        self.hypernym_starts, self.related_starts = lexicon.hypernyms.starts, lexicon.related.starts
-        self.hypernyms = lexicon.hypernyms.values.astype(np.int32)
-        self.related = lexicon.related.values.astype(np.int32)
+        self.hypernym_starts, self.hypernyms = lexicon.hypernyms.flat()
+        self.related_starts, self.related = lexicon.related.flat()
         self.step = step
         self.subject, self.depth = np.zeros((2, lexicon.size[1]), np.uint8)
         synset: Int

@@ -8,7 +8,7 @@ from unbury.core.lexicon.reach import Reach
 from unbury.core.lexicon.wordnet import Lexicon, Sense, Vote
 from unbury.core.tuning import Tuning
 
-# For a topic whose label already says its subject.
+# For a topic whose label already says its subject, or that is about several of these.
 WIDER = dict.fromkeys(("film", "music", "television"), "entertainment")
 
 

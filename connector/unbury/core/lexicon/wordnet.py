@@ -16,6 +16,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from unbury.core.lexicon.lists import Lists
 from unbury.core.text.characters import fold
 from unbury.errors import InputError
 from unbury.settings import Settings
@@ -68,20 +69,6 @@ class Synset(NamedTuple):
 
 def _key(word: str) -> int:
     return crc32(word.encode(errors="replace"))
-
-
-class Lists:
-    """A list of lists, from all their values and the length of each."""
-
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
-        self.starts = np.zeros(len(arrays[f"{name}_lengths"]) + 1, np.int32)
-        self.starts[1:] = arrays[f"{name}_lengths"]
-        self.starts.cumsum(out=self.starts)
-        self.values = arrays[name]
-        self._starts, self._values = self.starts.data, self.values.data
-
-    def __getitem__(self, number: int) -> memoryview:
-        return self._values[self._starts[number] : self._starts[number + 1]]
 
 
 class Lexicon:
@@ -174,13 +161,7 @@ class Lexicon:
 
     def ancestors(self, synset: int) -> dict[int, int]:
         """The synset and all above it, each with the fewest steps that lead there."""
-        steps, level = {synset: 0}, [synset]
-        for current in level:
-            for parent in self.hypernyms[current]:
-                if parent not in steps:
-                    steps[parent] = steps[current] + 1
-                    level.append(parent)
-        return steps
+        return self.hypernyms.closure(synset)
 
     def uses(self, lemma: str) -> dict[int, int]:
         """A folded base form's synsets, each with its count in the wordnet's tagged texts."""
