@@ -70,7 +70,9 @@ class _Grammar:
         self.roles.of_token(token)
         worth = self.one_word / pow(self.roles.senses, self.senses_power)
         worth *= 1 - self.lone_loss * (1 - self.roles.noun)
-        is_short = self.end[token] - self.start[token] <= (2 if self.script[token] == _LETTER else 1)
+        is_short = self.end[token] - self.start[token] <= (
+            2 if self.script[token] == _LETTER else 1
+        )
         return worth * self.short_word if is_short or self.is_number[token] else worth
 
     @cython.cfunc

@@ -12,7 +12,7 @@ from unbury.core.text.terms import Terms
 from unbury.core.text.vocabulary import stems_of
 from unbury.core.text.words import tokenize_in
 
-_LONGEST_KEPT = 40  # characters of a word whose stems are remembered
+_SHORT = 100  # characters of a phrase that is read word by word
 
 
 @cython.final
@@ -95,18 +95,20 @@ class Concordance:
 
 def phrase_stems(phrase: str, language: str) -> list[str]:
     """For comparing phrases that no hit need hold."""
+    if len(phrase) > _SHORT:
+        return _stems(phrase, language)
     stems: list[str] = []
     for word in phrase.split():
-        stems += (_kept_stems if len(word) <= _LONGEST_KEPT else _stems)(word, language)
+        stems += _stems_of_word(word, language)
     return stems
 
 
-def _stems(word: str, language: str) -> list[str]:
-    tokens = tokenize_in([word], language)
+def _stems(text: str, language: str) -> list[str]:
+    tokens = tokenize_in([text], language)
     return stems_of(tokens.slices(tokens.text, np.arange(len(tokens.hit))), language)
 
 
-_kept_stems = lru_cache(20_000)(_stems)
+_stems_of_word = lru_cache(20_000)(_stems)
 
 
 def contains(words: Sequence[object], part: Sequence[object]) -> bool:
