@@ -23,23 +23,33 @@ _COMPARED = 8  # of the earlier texts that start like one
 
 def start_alike(texts: Sequence[str]) -> bool:
     """Whether many have as many blanks as another, and the same second and third word."""
-    starts: dict[object, int] = {}
+    by_words: dict[object, list[str]] = {}
+    for text in texts:
+        by_words.setdefault(_opening(text), []).append(text)
+    groups, least = (
+        [group for group in by_words.values() if len(group) > 1],
+        _ALIKE_STARTS * len(texts),
+    )
+    return sum(map(len, groups)) >= least > 0 and sum(map(_alike_in_blanks, groups)) >= least
+
+
+def _alike_in_blanks(texts: list[str]) -> int:
+    counts: dict[int, int] = {}
     seen = set()
     for text in texts:
         line = without_frames(text)
         if len(line) <= _GLANCED_CHARS or text not in seen:  # a long text's copies are no sign
-            start = _start(line)
-            starts[start] = starts.get(start, 0) + 1
-        if len(line) > _GLANCED_CHARS:
-            seen.add(text)
-    return sum(count for count in starts.values() if count > 1) >= _ALIKE_STARTS * len(texts) > 0
+            blanks = line.count(" ")
+            counts[blanks] = counts.get(blanks, 0) + 1
+        seen.add(text)
+    return sum([count for count in counts.values() if count > 1])
 
 
 def have_twins(texts: Sequence[str]) -> bool:
     """Whether some look printed, and share half their fixed words with one that starts alike."""
     alike: dict[object, list[str]] = {}
     for text in texts:
-        alike.setdefault(_start(without_frames(text)), []).append(text)
+        alike.setdefault((_opening(text), without_frames(text).count(" ")), []).append(text)
     twins = 0
     for group in [group for group in alike.values() if len(group) > 1]:
         earlier: list[set[str]] = []
@@ -60,10 +70,21 @@ def _may_be_printed(line: Line) -> bool:
 
 
 @cython.cfunc
-def _start(line: str) -> object:
-    """A word here has two or more letters and no digit. The first may be a host or a user."""
+def _opening(text: str) -> object:
+    """The second and third word. The first may be a host or a user."""
+    line_end: Int = text.find("\n", 0, _GLANCED_CHARS)
+    words = _first_words(text, len(text) if line_end < 0 else line_end)
+    if len(words) < 3 and line_end >= 0:
+        line = without_frames(text)
+        words = _first_words(line, len(line))
+    return tuple(words[1:] or words)
+
+
+@cython.cfunc
+def _first_words(line: str, end: Int) -> list[str]:
+    """Up to three. A word here has two or more letters and no digit."""
     words = []
-    size: Int = min(len(line), _GLANCED_CHARS)
+    size: Int = min(end, _GLANCED_CHARS)
     start: Int = 0
     has_digit: Flag = False
     for at in range(size + 1):
@@ -78,4 +99,4 @@ def _start(line: str) -> object:
             if len(words) == 3:
                 break
         start, has_digit = at + 1, False
-    return (line.count(" "), *(words[1:] or words))
+    return words

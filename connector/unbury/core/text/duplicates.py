@@ -51,10 +51,9 @@ def repeated_tokens(terms: Terms, distinct: Flags, tuning: Tuning) -> Flags | No
     if len(words) < least * _WINDOW * scale:
         return None
     width = window_width(terms.tokens)
-    windows = window_keys(words, width)
-    if not len(at := maybe_frequent(windows, least)):
+    if not len(at := maybe_frequent(words, width, least)):
         return None
-    df = _holders(windows.take(at), at, hit, distinct, width)
+    df = _holders(window_keys(words, width).take(at), at, hit, distinct, width)
     if df.max() < least:
         return None
 

@@ -113,19 +113,31 @@ def window_keys(words: Keys, width: Int) -> Keys:
     return windows[: max(len(word) - width + 1, 0)]
 
 
-def maybe_frequent(keys: KeyView, least: Int) -> Ints:
-    """The positions of all keys that occur so often, and of a few that share a counter."""
-    counters: IndexBuffer = np.zeros(1 << int(8 * len(keys) // least).bit_length(), np.int32)
-    last: Int = len(counters) - 1
-    positions = np.empty(len(keys), np.intp)
+def maybe_frequent(words: KeyView, width: Int, least: Int) -> Ints:
+    """Where each run of `width` words starts that occurs so often, and a few that share a counter.
+
+    A run's hash rolls: each word moves those before it up, until they have left its 64 bits.
+    """
+    bits: Int = max(int(8 * len(words) // least).bit_length(), _LEAST_BITS)
+    counts = np.zeros(1 << bits, np.int32)
+    counters: IndexBuffer = counts
+    step: Int = (63 + width) // width
+    rolled: Key = 0
+    with cython.nogil:
+        for at in range(len(words)):
+            rolled = (rolled << step) + words[at]
+            counters[rolled * _GOLDEN >> 64 - bits] += 1
+    if counts[counts.argmax()] < least:
+        return np.empty(0, np.intp)
+    positions = np.empty(len(words), np.intp)
     position: IntBuffer = positions
     size: Int = 0
+    rolled = 0
     with cython.nogil:
-        for key in keys:
-            counters[_scrambled(key) & last] += 1
-        for at in range(len(keys)):
-            if counters[_scrambled(keys[at]) & last] >= least:
-                position[size] = at
+        for at in range(len(words)):
+            rolled = (rolled << step) + words[at]
+            if counters[rolled * _GOLDEN >> 64 - bits] >= least and at + 1 >= width:
+                position[size] = at + 1 - width
                 size += 1
     return positions[:size]
 
