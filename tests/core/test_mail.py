@@ -1,9 +1,14 @@
 """Of a mail, only what its sender says is read."""
 
+import re
+
 import pytest
 from grouped_hits import labels_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from unbury.core.hits.documents import read_texts
+from unbury.core.text import mail_phrases
 
 SAID = "The badge reader at the gate is dead."
 CARD = "Ada Fenn\nSite Manager, Orrow Mills\n+44 20 7946 0000"
@@ -50,6 +55,15 @@ def test_only_what_is_said_is_read(mail, line_end):
 )
 def test_other_text_stays_whole(text):
     assert read(text) == " ".join(text.split())
+
+
+@pytest.mark.parametrize("name", ["GREETING", "SIGN_OFF", "FOOTER", "HEADER"])
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(data=st.data())
+def test_the_listed_starts_cover_their_pattern(name, data):
+    as_written = re.compile(getattr(mail_phrases, name).pattern)
+    line = data.draw(st.from_regex(as_written, fullmatch=True))
+    assert line.lower().startswith(tuple(getattr(mail_phrases, f"{name}_STARTS").split()))
 
 
 def test_a_forwarded_mail_is_what_its_sender_says():

@@ -14,8 +14,12 @@ from unbury.core.logs.glance import have_twins, start_alike
 from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
 from unbury.core.text.keys import KeyTable, factorise, maybe_frequent, window_keys
+from unbury.core.text.mail import without_mail_parts
+from unbury.core.text.markup import BREAK, without_markup
+from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
 from unbury.core.text.tokens import split_words, tokenize, word_keys
+from unbury.core.text.typesetting import without_typesetting
 from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import TUNING
 from unbury.settings import Settings
@@ -30,6 +34,13 @@ AWKWARD = [
 text = st.lists(st.sampled_from([*AWKWARD, *" " * 12]) | st.characters(), max_size=25).map("".join)
 texts = st.lists(text, max_size=6)
 keys = st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1), max_size=60)
+MAIL = [
+    *("Hi,", "Thanks,", "--", "Ada Fenn", "a@b.c", "> it", "On 3 May, Bo wrote:", "From: Bo", ""),
+    *("-- Forwarded message", "Sent from my phone", "?", "\xa0", "\r", "&lt;", "<p>", "ab-", "cd"),
+    *("Dead. Regards, Ada", "Dead. Sincerely, Ada", " On 3 May wrote: > it"),
+]
+line = st.sampled_from(MAIL) | text
+mail = st.builds(str.join, st.sampled_from(["\n", BREAK, " "]), st.lists(line, max_size=16))
 KNOWN = Vocabulary("english", ["rail", "strike", "500"], {"rail": 0, "strike": 1, "500": 2})
 seeded = settings(derandomize=True, max_examples=120, deadline=None, database=None)
 
@@ -90,6 +101,31 @@ def test_a_copy_goes_by_its_original(texts, times):
 
 
 @seeded
+@given(st.lists(mail, max_size=4))
+def test_a_mail_only_loses_words_and_ignores_its_neighbours(mails):
+    read = without_mail_parts(mails)
+    assert read == [without_mail_parts([each])[0] for each in mails]
+    for before, after in zip(mails, read, strict=True):
+        assert bool(after.split()) == bool(before.split())
+        words = iter(before.replace("\r", "").split())
+        assert all(word in words for word in after.replace("\r", "").split())
+
+
+@seeded
+@given(st.lists(line | mail, max_size=8))
+def test_a_text_that_is_spared_cleaning_needs_none(texts):
+    cleaned = without_mail_parts([without_typesetting(without_markup(each)) for each in texts])
+    changed = {at for at, each in enumerate(texts) if cleaned[at] != each or len(each) > 40}
+    assert changed <= set(to_be_cleaned(texts, 40))
+
+
+@pytest.mark.parametrize("piece", ["\n", "?\n", "--\n", "To: a\n", ">\n", "Ada Fenn\n", "\xa0"])
+def test_a_huge_mail_loses_its_signature(piece):
+    [read] = without_mail_parts([piece * 50_000 + "\nIt is dead." * 12 + "\n--\nAda"])
+    assert read.endswith("It is dead.")
+
+
+@seeded
 @given(text, st.integers(2, 5))
 def test_copies_of_a_log_line_start_alike_and_have_one_shape(line, copies):
     lines = [f"connection failed {line[:30]}"] * copies
@@ -99,8 +135,8 @@ def test_copies_of_a_log_line_start_alike_and_have_one_shape(line, copies):
 
 
 @seeded
-@given(keys, keys, st.integers(1, 4))
-def test_tables_of_keys_agree_with_lists(held, asked, least):
+@given(keys, keys)
+def test_tables_of_keys_agree_with_lists(held, asked):
     array = np.array(held, np.uint64)
     table = KeyTable(array)
     assert table.first.tolist() == [held.index(key) for key in held]
@@ -108,8 +144,16 @@ def test_tables_of_keys_agree_with_lists(held, asked, least):
     assert found == [held.index(key) if key in held else -1 for key in asked]
     _, first, numbers = np.unique(array, return_index=True, return_inverse=True)
     assert [each.tolist() for each in factorise(array)] == [first.tolist(), numbers.tolist()]
-    frequent = {at for at, key in enumerate(held) if held.count(key) >= least}
-    assert frequent <= set(maybe_frequent(array, least).tolist())
+
+
+@seeded
+@given(keys, st.sampled_from([6, 12, 24]), st.integers(1, 4), keys)
+def test_no_frequent_run_of_words_is_missed(passage, width, least, gap):
+    words = [word for copy in range(3) for word in (*gap[copy::3], *passage)]
+    runs = [words[at : at + width] for at in range(len(words) - width + 1)]
+    found = set(maybe_frequent(np.array(words, np.uint64), width, least).tolist())
+    assert {at for at, run in enumerate(runs) if runs.count(run) >= least} <= found
+    assert found <= set(range(len(runs)))
 
 
 @pytest.mark.parametrize(

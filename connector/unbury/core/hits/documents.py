@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import Int
 
 from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
-from unbury.core.text.mail import may_hold_mail, without_mail_parts
+from unbury.core.text.mail import without_mail_parts
 from unbury.core.text.markup import BREAK, without_markup
+from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.typesetting import without_typesetting
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS
@@ -49,12 +53,24 @@ def checked_hits(hits: Iterable[Hit] | Hit) -> list[Hit]:
 
 def ids_of(hits: Sequence[Hit]) -> list[str]:
     """A hit without an ID goes by its rank."""
-    ids = [hit.get("id") if (name := hit.get("_id")) is None else name for hit in hits]
-    return [str(rank if name is None else name) for rank, name in enumerate(ids, 1)]
+    ids: list[Any] = values_of(hits, "_id")
+    plain_ids: list[Any] = values_of(hits, "id")
+    for at in range(len(ids)):
+        name = plain_ids[at] if ids[at] is None else ids[at]
+        ids[at] = name if type(name) is str else str(at + 1 if name is None else name)
+    return ids
 
 
 def indices_of(hits: Sequence[Hit]) -> list[str | None]:
-    return [index if isinstance(index := hit.get("_index"), str) else None for hit in hits]
+    return [index if isinstance(index, str) else None for index in values_of(hits, "_index")]
+
+
+def values_of(hits: Sequence[Hit], key: str, missing: object = None) -> list[Any]:
+    """A dict is asked directly, which is twice as fast."""
+    return [
+        cython.cast(dict, hit).get(key, missing) if type(hit) is dict else hit.get(key, missing)
+        for hit in hits
+    ]
 
 
 def sources_of(hits: Sequence[Hit]) -> list[Hit]:
@@ -71,37 +87,29 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
     columns = [_column(sources, path, "." not in path and path not in dotted) for path in paths]
     columns = columns or [[""] * len(sources)]
     texts = list(map(BREAK.join, zip(*columns, strict=True)))
-    limit = MAX_DOCUMENT_CHARS + len(columns) - 1
-    sizes = list(map(len, texts))
-    if sum(sizes) > MAX_LIST_CHARS:
+    limit: Int = MAX_DOCUMENT_CHARS + len(columns) - 1
+    if sum(map(len, texts)) > MAX_LIST_CHARS:
         limit = min(limit, MAX_LIST_CHARS // len(texts))
-    truncated = sum(size > limit for size in sizes) if max(sizes, default=0) > limit else 0
+    truncated = len([text for text in texts if len(text) > limit])
     titles = list(map(len, columns[0])) if paths and is_title(paths[0]) else [0] * len(texts)
     return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated, paths)
 
 
 def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
     """`flat` says that the path is just a key, so that a plain string needs no search."""
-    found = [source.get(path, "") for source in sources] if flat else [None] * len(sources)
-    column = [
-        value
-        if type(value) is str and "<" not in value and ">" not in value and "&" not in value
-        else _plain([value] if type(value) is str else values(source, path))
-        for source, value in zip(sources, found, strict=True)
+    column: list[Any] = values_of(sources, path, "") if flat else [None] * len(sources)
+    if not (places := to_be_cleaned(column, MAX_DOCUMENT_CHARS)):
+        return column
+    texts = [
+        _plain([column[at]] if type(column[at]) is str else values(sources[at], path))
+        for at in places
     ]
-    if max(map(len, column), default=0) <= MAX_DOCUMENT_CHARS:
-        return _cleaned(column)
-    # A long text stays too long, so that it counts as truncated.
-    starts = _cleaned([text[:MAX_DOCUMENT_CHARS] for text in column])
-    return [
-        start.ljust(MAX_DOCUMENT_CHARS + 1, BREAK) if len(text) > MAX_DOCUMENT_CHARS else start
-        for start, text in zip(starts, column, strict=True)
-    ]
-
-
-def _cleaned(texts: list[str]) -> list[str]:
-    texts = [t if t.isascii() and "\n" not in t else without_typesetting(t) for t in texts]
-    return list(map(without_mail_parts, texts)) if may_hold_mail("".join(texts)) else texts
+    starts = without_mail_parts([without_typesetting(text[:MAX_DOCUMENT_CHARS]) for text in texts])
+    for at, start, text in zip(places, starts, texts, strict=True):
+        # A long text stays too long, so that it counts as truncated.
+        is_long = len(text) > MAX_DOCUMENT_CHARS
+        column[at] = start.ljust(MAX_DOCUMENT_CHARS + 1, BREAK) if is_long else start
+    return column
 
 
 def _plain(parts: list[str]) -> str:

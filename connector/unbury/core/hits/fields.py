@@ -126,9 +126,10 @@ def _checked(fields: Any) -> list[str]:
 
 def _have_title_and_text(sources: Sequence[Hit]) -> bool:
     """Most have `text`, or there is nothing else to read."""
+    if set().union(*sources) <= {"id", "score", "title", "text"}:
+        return True
     texts = [source.get("text") for source in sources]
-    with_text = len([text for text in texts if isinstance(text, _TEXT) and text])
-    return 2 * with_text > len(sources) or set().union(*sources) <= {"id", "score", "title", "text"}
+    return 2 * len([text for text in texts if isinstance(text, _TEXT) and text]) > len(sources)
 
 
 @lru_cache(1024)

@@ -1,173 +1,318 @@
 """Leaves of a mail what its sender says: no greeting, signature or quoted reply."""
 
-import re
+from collections.abc import Callable
 
 import cython
-from cython.cimports.unbury.core.buffers import Flag, Int
+import numpy as np
+from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntBuffer
 
+from unbury.core.text import mail_phrases as phrases
 from unbury.core.text.markup import BREAK
 
-_WROTE = (
-    r"wrote|writes|schrieb[^\n:]{0,100}|a écrit ?|escribió|ha scritto|escreveu|schreef[^\n:]{0,100}"
-)
-_THANKS = (
-    r"(?:(?:with )?(?:kind(?:est)?|best|warm(?:est)?|many) )?(?:regards|wishes|thanks)|thank you"
-    r"|thanks (?:again|in advance|(?:and|&) regards)|cheers|best|all the best|br"
-    r"|(?:yours )?(?:sincerely|faithfully|truly)|yours|respectfully"
-    r"|(?:mit )?(?:freundlichen?|besten?|vielen?|lieben?) gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)|mfg"
-    r"|(?:bien )?cordialement|(?:un )?saludos?(?: cordiales)?|atentamente|cordiali saluti"
-    r"|atenciosamente|met vriendelijke groet(?:en)?"
-)
-_GREETING = re.compile(
-    r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo|guten tag|sehr geehrter?"
-    r"|liebe[rs]?|bonjour|hola)(?: [\w.]+){0,3} ?[,!:]?",
-    re.IGNORECASE,
-)
-_SIGN_OFF = re.compile(
-    rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE
-)
-_ATTRIBUTION = re.compile(rf"(?:^(?:On|Am|Le|El|Il|Em|Op|In article) .*|@.*|^)\b(?:{_WROTE}):$")
-_EARLIER_MAIL = re.compile(r"-{2,} ?(?:original|ursprüngliche|message d).*", re.IGNORECASE)
-_HEADER = re.compile(r"\*?(?:From|Von|De|Sent|Gesendet|Envoyé|Date|To|An|Cc|Subject|Betreff) ?:")
-_FOOTER = re.compile(
-    r"sent from (?:my|outlook|mail)|get outlook for|von meinem \w+ gesendet|confidentiality notice"
-    r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely))",
-    re.IGNORECASE,
-)
-_NAME = re.compile(r"(?:[^\W\d_][\w'.-]* ){1,3}[^\W\d_][\w'-]+(?: ?[|,].*)?")
-_CONTACT = re.compile(r"@|\||www\.|\+?\d[\d ()/-]{7,}\d|\b(?:Ltd|Inc|GmbH|LLC)\b")
-_RUN_IN = re.compile(  # a mail whose line breaks were lost
-    r"(?<=[.!?] )(?:(?:Kind|Best|Warm) [rR]egards|Regards|(?:Yours s|S)incerely), (?=[A-Z]).{,400}$"
-    r"|(?<= )On [^\n]{5,120} wrote: >.*"
-)
-# Text with none of these is spared a closer look. Each starts with a character, for speed.
-_QUOTE_CUE = re.compile(r":(?: *\n|(?<=From:)|(?<=Von:)|(?<=De :))")
-_NAME_CUE = re.compile(r"\n *+(?<!\w\n)[^\W\d_a-z]\S*+ [^\W\d_a-z][^\n]{,80}[\n|]")
-_END_CUE = re.compile(  # in lower case, as ignoring case is slow
-    rf"\n *+(?:--|(?:{_THANKS}) *(?:[\n,.!]|$)|sent from|get outlook|von meinem|confidential"
-    r"|this (?:e-?mail|message))"
-)
-_END = 1500  # characters that a signature and a disclaimer may take
+_END = cython.declare(Int, 1500)  # characters that a signature and a disclaimer may take
 _SIGNATURE_LINES = cython.declare(Int, 12)  # at most
 _SIGNATURE_WORDS = cython.declare(Int, 12)  # at most, on one of its lines
-_THANKS_WORDS = 4  # the most, with a closing mark, unless a comma and a name follow
-_LONGEST_CUE = 200  # characters of a line
+_THANKS_WORDS = cython.declare(
+    Int, 4
+)  # the most, with a closing mark, unless a comma and a name follow
+_LONGEST_CUE = cython.declare(Int, 200)  # characters of a line
+_UNKNOWN = cython.declare(Int, ord("?"))  # stands for any character that is not ASCII
+_IS_SPACE = cython.declare(ByteView, bytes(chr(code).isspace() for code in range(128)))
+_IS_SIGN = cython.declare(ByteView, bytes(chr(code) in "\n:-" for code in range(128)))
 
 
-def may_hold_mail(text: str) -> bool:
-    """A quick look, which may be taken at many texts joined."""
-    return "\n" in text or BREAK in text or _may_run_in(text)
+@cython.final
+@cython.cclass
+class _Phrase:
+    """A pattern, and a table of how a line that matches it may start."""
+
+    matches: Callable[[str], object]
+    may_start: ByteView  # by the last five bits of three characters, which leave out their case
+
+    def __init__(self, matches: Callable[[str], object], starts: str) -> None:
+        table = np.zeros((32, 32, 32), bool)
+        for start in starts.split():
+            table[tuple([code & 31 for code in start.encode("ascii", "replace")])] = True
+        table[_UNKNOWN & 31] = table[:, _UNKNOWN & 31] = table[:, :, _UNKNOWN & 31] = True
+        self.matches, self.may_start = matches, table.ravel()
 
 
-def without_mail_parts(text: str) -> str:
+_GREETING = cython.declare(_Phrase, _Phrase(phrases.GREETING.fullmatch, phrases.GREETING_STARTS))
+_SIGN_OFF = cython.declare(_Phrase, _Phrase(phrases.SIGN_OFF.fullmatch, phrases.SIGN_OFF_STARTS))
+_FOOTER = cython.declare(_Phrase, _Phrase(phrases.FOOTER.match, phrases.FOOTER_STARTS))
+_HEADER = cython.declare(_Phrase, _Phrase(phrases.HEADER.match, phrases.HEADER_STARTS))
+_EARLIER_MAIL = cython.declare(_Phrase, _Phrase(phrases.EARLIER_MAIL.match, "--"))
+
+
+@cython.final
+@cython.cclass
+class _Lines:
+    """The stripped lines of one text at a time, as spans: few ever have to become strings."""
+
+    text: str
+    codes: ByteView
+    size: Int
+    start: IntBuffer
+    end: IntBuffer
+    has_sign: IntBuffer  # a colon or two dashes, as any line has that introduces another mail
+
+    def __init__(self, most: Int) -> None:
+        self.start, self.end = np.empty(most, np.intp), np.empty(most, np.intp)
+        self.has_sign = np.empty(most, np.intp)
+
+    @cython.cfunc
+    def read(self, text: str) -> None:
+        self.text, self.size = text, 0
+        self.codes = text.encode("ascii", "replace")  # type: ignore[assignment]
+        codes, is_sign = self.codes, _IS_SIGN
+        start: Int = 0
+        has_sign: Flag = False
+        for at in range(len(codes)):
+            if not is_sign[codes[at]]:
+                continue
+            if codes[at] == ord("\n"):
+                self.add(start, at, has_sign)
+                start, has_sign = at + 1, False
+            else:
+                has_sign |= codes[at] == ord(":") or (at > 0 and codes[at - 1] == ord("-"))
+        self.add(start, len(codes), has_sign)
+
+    @cython.cfunc
+    def add(self, start: Int, end: Int, has_sign: Flag) -> None:
+        while start < end and self.is_space(start):
+            start += 1
+        while start < end and self.is_space(end - 1):
+            end -= 1
+        self.start[self.size], self.end[self.size], self.has_sign[self.size] = start, end, has_sign
+        self.size += 1
+
+    @cython.cfunc
+    @cython.inline
+    def is_space(self, at: Int) -> Flag:
+        if self.codes[at] == _UNKNOWN:
+            return self.text[at : at + 1].isspace()
+        return _IS_SPACE[self.codes[at]] != 0
+
+    @cython.cfunc
+    def line(self, number: Int) -> str:
+        return self.text[self.start[number] : self.end[number]]
+
+    @cython.cfunc
+    @cython.inline
+    def length(self, number: Int) -> Int:
+        return self.end[number] - self.start[number]
+
+    @cython.cfunc
+    @cython.inline
+    def code(self, number: Int, place: Int) -> Int:
+        """Of a character of a line; 0 if it has no such place."""
+        return self.codes[self.start[number] + place] if 0 <= place < self.length(number) else 0
+
+    @cython.cfunc
+    def says(self, number: Int, phrase: _Phrase) -> Flag:
+        start: Int = 0
+        for place in range(3):
+            start = start * 32 + (self.code(number, place) & 31)
+        return phrase.may_start[start] != 0 and bool(phrase.matches(self.line(number)))
+
+    @cython.cfunc
+    def is_quoted(self, number: Int) -> Flag:
+        return self.code(number, 0) == ord(">")
+
+    @cython.cfunc
+    def filled_from(self, number: Int) -> Int:
+        """The next line that is not empty, or else `size`."""
+        while number < self.size and not self.length(number):
+            number += 1
+        return number
+
+    @cython.cfunc
+    def start_of_last(self, count: Int) -> Int:
+        """Where the last so many lines start, if the empty ones are not counted."""
+        number = self.size
+        while number > 0 and count > 0:
+            number -= 1
+            count -= self.length(number) > 0
+        return number
+
+    @cython.cfunc
+    def cut(self, number: Int) -> Int:
+        """Drops this line and all below it, until `keep` takes one back. Gives the former size."""
+        size, self.size = self.size, number
+        return size
+
+    @cython.cfunc
+    def keep(self, number: Int) -> None:
+        self.add(self.start[number], self.end[number], self.has_sign[number] != 0)
+
+
+def without_mail_parts(texts: list[str]) -> list[str]:
     """Other text stays as it is, and so does a mail that would be left empty."""
-    if "\n" not in text and BREAK not in text:
-        return _RUN_IN.sub("", text) if _may_run_in(text) else text
-    lined = text.replace(BREAK, "\n").replace("\r", "")
-    if not _has_cue(lined):
-        return text
-    lines = [*map(str.strip, lined.split("\n"))]
-    kept = _without_signature(_without_quotes(lines))
-    if len(kept) == len(lines):
-        return text
-    said = [line for line in kept if line and not _greets(line)]
-    return (BREAK if BREAK in text else "\n").join(said) if said else text
+    lines = _Lines(max(map(len, texts), default=0) + 1)
+    return [_said(text, lines) for text in texts]
 
 
-def _may_run_in(text: str) -> bool:
-    has_sign_off = "," in text and ("egards," in text or "incerely," in text)
+@cython.cfunc
+def _said(text: str, lines: _Lines) -> str:
+    has_blocks: Flag = BREAK in text
+    if not has_blocks and "\n" not in text:
+        return phrases.RUN_IN.sub("", text) if _may_run_in(text) else text
+    lined = text.replace(BREAK, "\n") if has_blocks else text
+    lined = lined.replace("\r", "") if "\r" in lined else lined
+    lines.read(lined)
+    size = lines.size
+    _drop_quotes(lines)
+    _drop_signature(lines)
+    if lines.size == size or not _has_cue(lined):
+        return text
+    said = [
+        lines.line(number)
+        for number in range(lines.size)
+        if lines.length(number) and not lines.says(number, _GREETING)
+    ]
+    return (BREAK if has_blocks else "\n").join(said) if said else text
+
+
+@cython.cfunc
+def _may_run_in(text: str) -> Flag:
+    has_sign_off: Flag = "," in text and ("egards," in text or "incerely," in text)
     return has_sign_off or (">" in text and "wrote: >" in text)
 
 
-def _has_cue(text: str) -> bool:
-    end = text[-_END:]
-    is_signed = _NAME_CUE.search(end) or _END_CUE.search(end.lower())
-    return bool(is_signed or _QUOTE_CUE.search(text) or "\n>" in text)
+@cython.cfunc
+def _has_cue(text: str) -> Flag:
+    start: Int = max(len(text) - _END, 0)
+    if text.rfind("\n--", start) >= 0:  # by far the commonest
+        return True
+    end = text[start:]
+    is_signed = phrases.NAME_CUE.search(end) or phrases.END_CUE.search(end.lower())
+    return bool(is_signed or phrases.QUOTE_CUE.search(text) or "\n>" in text)
 
 
 @cython.cfunc
-def _greets(line: str) -> Flag:
-    return len(line) > 0 and line[0] in "bdghlsBDGHLS" and bool(_GREETING.fullmatch(line))
-
-
-@cython.cfunc
-def _starts_footer(line: str) -> Flag:
-    return line[0] in "cgstvCGSTV" and bool(_FOOTER.match(line))
-
-
-def _without_quotes(lines: list[str]) -> list[str]:
+def _drop_quotes(lines: _Lines) -> None:
     """Answers between quoted lines stay. An earlier mail that is not marked so runs to the end."""
     has_quotes: Flag = False
-    for number in range(len(lines)):
-        if not (line := lines[number]):
+    for number in range(lines.size):
+        has_quotes |= lines.is_quoted(number)
+        if not lines.has_sign[number]:
             continue
-        has_quotes |= line[0] == ">"
-        if ":" not in line and "--" not in line:
-            continue
-        if line.endswith(":") and _ATTRIBUTION.search(line[-_LONGEST_CUE:]):
-            return _without_answered(lines, number)
+        line = lines.line(number)
+        if line.endswith(":") and phrases.ATTRIBUTION.search(line[-_LONGEST_CUE:]):
+            _drop_answered(lines, number)
+            return
         # A forwarded mail is what the sender has to say.
         if "forwarded message" in line.lower() and len(line.split()) < 6:
-            return lines[:number] + [e for e in lines[number + 1 :] if not _HEADER.match(e)]
+            for below in range(number + 1, lines.cut(number)):
+                if not lines.says(below, _HEADER):
+                    lines.keep(below)
+            return
         if _starts_earlier_mail(lines, number):
-            return lines[:number]
+            lines.cut(number)
+            return
     # Markdown quotes in the same way, but does not greet or sign.
-    if has_quotes:
-        own = [line for line in lines if not line.startswith(">")]
-        if _greets(lines[0]) or any(map(_SIGN_OFF.fullmatch, filter(None, own))):
-            return own
-    return lines
+    if has_quotes and _greets_or_signs(lines):
+        _keep_unquoted(lines, 0, lines.cut(0))
 
 
-def _without_answered(lines: list[str], number: Int) -> list[str]:
+@cython.cfunc
+def _greets_or_signs(lines: _Lines) -> Flag:
+    for number in range(lines.size):
+        if lines.says(number, _SIGN_OFF):
+            return True
+    return lines.says(0, _GREETING)
+
+
+@cython.cfunc
+def _keep_unquoted(lines: _Lines, first: Int, end: Int) -> None:
+    for number in range(first, end):
+        if not lines.is_quoted(number):
+            lines.keep(number)
+
+
+@cython.cfunc
+def _drop_answered(lines: _Lines, number: Int) -> None:
     """`number` is the line that says who wrote the mail that is answered."""
-    is_wrapped = number > 0 and lines[number - 1].startswith("On ") and lines[number][:3] != "On "
-    before, after = lines[: number - is_wrapped], lines[number + 1 :]
-    is_marked = next(filter(None, after), "").startswith(">")
-    return before + [line for line in after if is_marked and not line.startswith(">")]
+    is_wrapped: Flag = number > 0 and lines.line(number - 1).startswith("On ")
+    is_wrapped &= not lines.line(number).startswith("On ")
+    below = lines.filled_from(number + 1)
+    is_marked: Flag = below < lines.size and lines.is_quoted(below)
+    end = lines.cut(number - is_wrapped)
+    if is_marked:
+        _keep_unquoted(lines, number + 1, end)
 
 
-def _starts_earlier_mail(lines: list[str], number: Int) -> bool:
-    has_header = number + 3 <= len(lines) and all(map(_HEADER.match, lines[number : number + 3]))
-    if not (has_header or _EARLIER_MAIL.match(lines[number])):
-        return False
-    return any(line and not _HEADER.match(line) for line in lines[max(number - 20, 0) : number])
+@cython.cfunc
+def _starts_earlier_mail(lines: _Lines, number: Int) -> Flag:
+    has_header: Flag = number + 3 <= lines.size
+    for below in range(number, number + 3):
+        has_header = has_header and lines.says(below, _HEADER)
+    if has_header or lines.says(number, _EARLIER_MAIL):
+        for above in range(max(number - 20, 0), number):
+            if lines.length(above) and not lines.says(above, _HEADER):
+                return True
+    return False
 
 
-def _without_signature(lines: list[str]) -> list[str]:
-    filled = [number for number in range(len(lines)) if lines[number]]
-    for place in range(max(len(filled) - 2 * _SIGNATURE_LINES, 1), len(filled)):
-        if _starts_footer(lines[filled[place]]):
-            lines, filled = lines[: filled[place]], filled[:place]
+@cython.cfunc
+def _drop_signature(lines: _Lines) -> None:
+    first = lines.filled_from(0)
+    for number in range(max(lines.start_of_last(2 * _SIGNATURE_LINES), first + 1), lines.size):
+        if lines.says(number, _FOOTER):
+            lines.cut(number)
             break
-    is_greeted: Flag = len(filled) > 0 and _greets(lines[filled[0]])
-    for at in filled[max(len(filled) - _SIGNATURE_LINES, 1 + is_greeted) :]:
-        line = lines[at]
-        if len(line) > _LONGEST_CUE or (blanks := line.count(" ")) >= _SIGNATURE_WORDS:
-            continue
-        if (blanks < _THANKS_WORDS or "," in line) and _SIGN_OFF.fullmatch(line):
-            below = next(filter(None, lines[at + 1 :]), "")
-            if line == "--" or not _is_sentence(below):
-                return lines[:at]
-        elif not lines[at - 1][-1:].isalnum() and _starts_card(lines, at, is_greeted):
-            return lines[:at]
-    return lines
+    is_greeted: Flag = first < lines.size and lines.says(first, _GREETING)
+    opening = lines.filled_from(first + 1) if is_greeted else first
+    for number in range(max(lines.start_of_last(_SIGNATURE_LINES), opening + 1), lines.size):
+        if _starts_signature(lines, number, is_greeted):
+            lines.cut(number)
+            break
 
 
-def _starts_card(lines: list[str], number: int, is_greeted: bool) -> bool:
+@cython.cfunc
+def _starts_signature(lines: _Lines, number: Int, is_greeted: Flag) -> Flag:
+    if not 0 < lines.length(number) <= _LONGEST_CUE:
+        return False
+    if lines.says(number, _SIGN_OFF):
+        line, below = lines.line(number), lines.filled_from(number + 1)
+        if line.count(" ") < _THANKS_WORDS or "," in line:
+            return line == "--" or below == lines.size or not _is_sentence(lines.line(below))
+    return _may_be_name(lines, number) and _starts_card(lines, number, is_greeted)
+
+
+@cython.cfunc
+def _may_be_name(lines: _Lines, number: Int) -> Flag:
+    """Whether the line starts with two words that may have capitals."""
+    if not _may_be_capital(lines.code(number, 0)):
+        return False
+    for place in range(lines.length(number)):
+        if lines.code(number, place) == ord(" "):
+            return _may_be_capital(lines.code(number, place + 1))
+    return False
+
+
+@cython.cfunc
+def _may_be_capital(code: Int) -> Flag:
+    return ord("A") <= code <= ord("Z") or code == _UNKNOWN
+
+
+@cython.cfunc
+def _starts_card(lines: _Lines, number: Int, is_greeted: Flag) -> Flag:
     """A name with a role or an address below it, and no sign-off above."""
-    name = lines[number].partition("|")[0].partition(",")[0]
-    if not (name.istitle() and _NAME.fullmatch(lines[number])):
+    line, above = lines.line(number), lines.line(number - 1)
+    if above[-1:].isalnum() or line.count(" ") >= _SIGNATURE_WORDS:
         return False
-    card = [line for line in lines[number:] if line]
-    if any(map(_is_sentence, card)) or (len(card) < 2 and "|" not in card[0]):
+    if not (line.partition("|")[0].partition(",")[0].istitle() and phrases.NAME.fullmatch(line)):
         return False
-    is_titled: Flag = not lines[number - 1] and all(line[0].isupper() for line in card)
-    is_titled &= len(card) > 2 and any("," in line for line in card)
-    return is_greeted or is_titled or any(map(_CONTACT.search, card))
+    card = [lines.line(below) for below in range(number, lines.size) if lines.length(below)]
+    if (len(card) < 2 and "|" not in line) or any(map(_is_sentence, card)):
+        return False
+    is_titled: Flag = not above and all(row[0].isupper() for row in card)
+    is_titled &= len(card) > 2 and any("," in row for row in card)
+    return is_greeted or is_titled or any(map(phrases.CONTACT.search, card))
 
 
 def _is_sentence(line: str) -> bool:
     words = line.split()
-    is_closed = line.endswith((".", "?", "!")) and sum(word.islower() for word in words) > 2
+    is_closed = line.endswith((".", "?", "!")) and sum(map(str.islower, words)) > 2
     return is_closed or len(words) > _SIGNATURE_WORDS

@@ -20,7 +20,7 @@ _UNREAD = ("template", "nav", "footer")
 # An HTML parser would take the <String> of List<String> for a tag, and all that follows <script>
 # for code. So a tag that is never closed is markup only if it matches this.
 _TAG = re.compile(
-    r"<(?:!--|!doctype|\?xml|/[a-z][\w:-]*+\s*+>|(?:br|hr|p|li|td|tr)\s*+/?>"
+    r"<(?=[!?/a-z])(?:!--|!doctype|\?xml|/[a-z][\w:-]*+\s*+>|(?:br|hr|p|li|td|tr)\s*+/?>"
     rf"|(?<!\w<)(?:{_BLOCKS}|{_INLINE})\s*+/?>"
     rf"|(?:{_BLOCKS}|{_INLINE})\s++[\w-]++=[^<>]*+>"
     r"""|[a-z][\w:-]*+(?:\s++[\w-]++(?!\s*+=))*+\s++[\w:.@-]++\s*+=\s*+["'][^<>]*+(?:>|$))""",
@@ -36,7 +36,8 @@ _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
 def without_markup(value: str) -> str:
     """The text of a value that may be HTML, escaped HTML or plain."""
     text = _unescaped(_without_tags(value) if ">" in value or "<" in value else value)
-    return _without_tags(text) if "lt;" in value and "</code>" not in value else text
+    was_escaped = text is not value and "lt;" in value and "</code>" not in value
+    return _without_tags(text) if was_escaped else text
 
 
 def without_emphasis(title: str) -> str:
