@@ -9,6 +9,8 @@ Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]  # hashes
 
+_EMPTY = csr_array((0, 0))
+
 
 def run_starts(ordered: NDArray[np.generic]) -> Flags:
     """True where an element differs from the one before it."""
@@ -45,6 +47,13 @@ def with_values(matrix: csr_array, values: Floats) -> csr_array:
     twin = csr_array.__new__(csr_array)
     vars(twin).update(vars(matrix), data=values)
     return twin
+
+
+def unchecked_matrix(data: Floats, indices: Ints, indptr: Ints, columns: int) -> csr_array:
+    """Of arrays that are known to fit. The constructor's checks take longer than a short list."""
+    matrix = with_values(_EMPTY, data)
+    vars(matrix).update(indices=indices, indptr=indptr, _shape=(len(indptr) - 1, columns))
+    return matrix
 
 
 def unit_rows(matrix: Floats) -> Floats:

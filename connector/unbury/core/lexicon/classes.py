@@ -12,7 +12,7 @@ from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.own import Entry, own_classes
 from unbury.core.lexicon.wordnet import FLAG_BITS, PROPER, SURE, Lexicon, lexicon_for
 from unbury.core.text.keys import KeyTable
-from unbury.core.text.tallies import term_counts
+from unbury.core.text.tallies import as_matrix, tally_terms
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import TUNING, Tuning
 from unbury.settings import Settings
@@ -39,7 +39,8 @@ class SynonymClasses:
         terms = self.terms
         if not np.count_nonzero(self.of_token != terms.term):
             return terms.counts
-        return term_counts(terms.tokens.bounds, self.of_token, terms.content, len(terms.words))
+        bounds = terms.tokens.bounds
+        return as_matrix(tally_terms(bounds, self.of_token, terms.content, len(terms.words)))
 
     def lemma(self, term: int) -> str:
         """The term as WordNet spells its base form."""

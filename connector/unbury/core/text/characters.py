@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from itertools import filterfalse
 
 import cython
 import numpy as np
@@ -57,8 +58,11 @@ def fold(word: str) -> str:
 
 def fold_all(words: list[str]) -> list[str]:
     """Of words without line breaks. Folding many at once is much faster."""
-    others = iter(fold("\n".join([word for word in words if not word.isascii()])).split("\n"))
-    return [word.lower() if word.isascii() else next(others) for word in words]
+    folded = [*map(str.lower, words)]
+    if others := [*filterfalse(str.isascii, words)]:
+        spelling = dict(zip(others, fold("\n".join(others)).split("\n"), strict=True))
+        return [*map(spelling.get, words, folded)]
+    return folded
 
 
 def code_points(text: str) -> Codes:

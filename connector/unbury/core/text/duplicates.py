@@ -17,7 +17,7 @@ _TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens ar
 
 def originals(terms: Terms, embeddings: Floats | None) -> Ints:
     """For each hit, the first with the same content words and embedding; -1 if it has neither."""
-    bags = bag_keys(terms.counts.indptr, terms.counts.indices)
+    bags = bag_keys(terms.tallies.bounds, terms.tallies.term)
     if embeddings is not None:
         bags += embeddings.view(np.uint32) @ scramble(np.arange(embeddings.shape[1]))
     return np.where(bags > 0, KeyTable(bags).first, -1)

@@ -22,6 +22,7 @@ from unbury.core.arrays import Ints, Keys
 _SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
 _GOLDEN = cython.declare(Key, 0x9E3779B97F4A7C15)
 _LEAST_BITS = 10  # so that a search among a few keys mostly ends at its first slot
+_ROOM, _MOST_SPARE = 16, 30_000  # slots for each key, to the same end, and in all
 
 
 @cython.final
@@ -36,16 +37,18 @@ class KeyTable:
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
-        bits = max((3 * len(keys) // 2).bit_length(), _LEAST_BITS)
+        room = max(3 * len(keys) // 2, min(_ROOM * len(keys), _MOST_SPARE))
+        bits = max(room.bit_length(), _LEAST_BITS)
         self._slots, self._shift = np.zeros(1 << bits, np.int32), 64 - bits
         self._first = np.empty(len(keys), np.intp)
         first: IntBuffer = self._first
+        own, slots, shift = self._keys, self._slots, self._shift
         with cython.nogil:
             for at in range(len(first)):
-                slot = self._slot(self._keys[at])
-                if not self._slots[slot]:
-                    self._slots[slot] = at + 1
-                first[at] = self._slots[slot] - 1
+                slot = _slot(own[at], own, slots, shift)
+                held = slots[slot]
+                slots[slot] = held = held if held else at + 1
+                first[at] = held - 1
 
     @property
     def first(self) -> Ints:
@@ -55,22 +58,39 @@ class KeyTable:
     def positions(self, keys: KeyView, missing: Int = -1) -> Ints:
         found = np.empty(len(keys), np.intp)
         position: IntBuffer = found
+        own, slots, shift = self._keys, self._slots, self._shift
         with cython.nogil:
             for at in range(len(keys)):
-                held = self._slots[self._slot(keys[at])]
+                held = slots[_slot(keys[at], own, slots, shift)]
                 position[at] = held - 1 if held else missing
         return found
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def _slot(self, key: Key) -> Int:
-        """The one that has this key, or else the empty one that would get it."""
-        slot: Int = (key ^ _SALT) * _GOLDEN >> self._shift
-        while self._slots[slot] and self._keys[self._slots[slot] - 1] != key:
-            slot = (slot + 1) & (len(self._slots) - 1)
-        return slot
+    def matches(self, keys: KeyView) -> tuple[Ints, Ints]:
+        """Which of these keys it has, and their positions in it."""
+        matched, found = np.empty(len(keys), np.intp), np.empty(len(keys), np.intp)
+        match: IntBuffer = matched
+        position: IntBuffer = found
+        own, slots, shift = self._keys, self._slots, self._shift
+        size: Int = 0
+        with cython.nogil:
+            for at in range(len(keys)):
+                held = slots[_slot(keys[at], own, slots, shift)]
+                if held:
+                    match[size], position[size] = at, held - 1
+                    size += 1
+        return matched[:size], found[:size]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _slot(key: Key, keys: KeyView, slots: IndexBuffer, shift: Int) -> Int:
+    """The one that has this key, or else the empty one that would get it."""
+    slot: Int = (key ^ _SALT) * _GOLDEN >> shift
+    while slots[slot] and keys[slots[slot] - 1] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
 
 
 def factorise(keys: Keys) -> tuple[Ints, Ints]:

@@ -23,9 +23,9 @@ TokenCuts = dict[int, list[int]]  # the same by token
 def everywhere(tokens: Tokens, cuts: Cuts) -> TokenCuts:
     if not cuts:
         return {}
-    word: IntView = KeyTable(np.array([*cuts], np.uint64)).positions(tokens.key)
+    at, words = KeyTable(np.array([*cuts], np.uint64)).matches(tokens.key)
     places = [*cuts.values()]
-    return {token: places[word[token]] for token in range(len(word)) if word[token] >= 0}
+    return dict(zip(at.tolist(), map(places.__getitem__, words.tolist()), strict=True))
 
 
 def parted(tokens: Tokens, cuts: TokenCuts) -> Tokens:

@@ -1,19 +1,34 @@
 # cython: wraparound=False
 """Counts over the tokens of each text. `bounds` are as in `Tokens`."""
 
+from dataclasses import dataclass
+
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
     ByteView,
     FloatBuffer,
+    FloatView,
     IndexBuffer,
+    IndexView,
     Int,
     IntBuffer,
     IntView,
 )
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Ints
+from unbury.core.arrays import Floats, Ints, unchecked_matrix
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """A cell for each term of each text, in reading order."""
+
+    bounds: Ints  # each text's first cell, and then the number of cells
+    text: Ints
+    term: Ints
+    uses: Floats
+    df: Ints  # for each term, how many texts hold it
 
 
 def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:
@@ -29,41 +44,64 @@ def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:
     return uses
 
 
-def term_counts(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> csr_array:
-    """How often each text has each term among its counted tokens. The indices are ascending."""
-    start: IndexBuffer = np.zeros(terms + 1, np.int32)  # of each term's room for its texts
-    end: IndexBuffer = np.empty(terms, np.int32)
-    holder: IndexBuffer = np.empty(len(term), np.int32)
-    uses: FloatBuffer = np.zeros(len(term), np.float32)
-    indptr = np.zeros(len(bounds), np.int32)
-    row_end: IndexBuffer = indptr
+def tally_terms(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> Tallies:
+    """How often each text has each term among its counted tokens."""
+    texts, held = np.empty(len(term), np.int32), np.empty(len(term), np.int32)
+    uses, df = np.empty(len(term), np.float32), np.zeros(terms, np.intp)
+    cell_bounds = np.zeros(len(bounds), np.int32)
+    cell_bound: IndexBuffer = cell_bounds
+    cell_text: IndexBuffer = texts
+    cell_term: IndexBuffer = held
+    cell_uses: FloatBuffer = uses
+    holders: IntBuffer = df
+    so_far: IndexBuffer = np.zeros(terms, np.int32)  # in this text
+    size: Int = 0
     with cython.nogil:
-        for token in range(len(term)):
-            start[term[token] + 1] += counted[token]
-        for each in range(terms):
-            end[each] = start[each]
-            start[each + 1] += start[each]
         for text in range(len(bounds) - 1):
-            cells: Int = row_end[text]
             for token in range(bounds[text], bounds[text + 1]):
-                if counted[token]:
-                    each = term[token]
-                    if end[each] == start[each] or holder[end[each] - 1] != text:
-                        holder[end[each]] = text
-                        end[each] += 1
-                        cells += 1
-                    uses[end[each] - 1] += 1
-            row_end[text + 1] = cells
+                each, is_counted = term[token], counted[token]
+                cell_term[size] = each
+                size += is_counted & (so_far[each] == 0)
+                so_far[each] += is_counted
+            for cell in range(cell_bound[text], size):
+                each = cell_term[cell]
+                cell_text[cell], cell_uses[cell] = text, so_far[each]
+                so_far[each] = 0
+                holders[each] += 1
+            cell_bound[text + 1] = size
+    return Tallies(cell_bounds, texts[:size], held[:size], uses[:size], df)
 
-    size = row_end[len(bounds) - 1]
-    data, indices = np.empty(size, np.float32), np.empty(size, np.int32)
+
+def as_matrix(tallies: Tallies) -> csr_array:
+    """A row for each text. The indices are ascending."""
+    text: IndexView = tallies.text
+    term: IndexView = tallies.term
+    uses: FloatView = tallies.uses
+    by_term: IndexView = _by_term(term, tallies.df)
+    data, indices = np.empty(len(term), np.float32), np.empty(len(term), np.int32)
     count: FloatBuffer = data
     index: IndexBuffer = indices
-    free: IndexBuffer = indptr.copy()  # in each text's row
+    free: IndexBuffer = tallies.bounds.copy()  # in each text's row
     with cython.nogil:
-        for each in range(terms):
-            for at in range(start[each], end[each]):
-                cell = free[holder[at]]
-                index[cell], count[cell] = each, uses[at]
-                free[holder[at]] += 1
-    return csr_array((data, indices, indptr), shape=(len(bounds) - 1, terms))
+        for cell in by_term:
+            place = free[text[cell]]
+            free[text[cell]] += 1
+            index[place], count[place] = term[cell], uses[cell]
+    return unchecked_matrix(data, indices, tallies.bounds, len(tallies.df))
+
+
+@cython.cfunc
+def _by_term(term: IndexView, df: IntView) -> IndexView:
+    """The cells in the order of their terms."""
+    order: IndexBuffer = np.empty(len(term), np.int32)
+    free: IndexBuffer = np.empty(len(df), np.int32)
+    size: Int = 0
+    with cython.nogil:
+        for each in range(len(df)):
+            free[each] = size
+            size += df[each]
+        for cell in range(len(term)):
+            place = free[term[cell]]
+            free[term[cell]] += 1
+            order[place] = cell
+    return order

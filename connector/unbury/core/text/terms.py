@@ -18,7 +18,7 @@ from unbury.core.text.keys import factorise
 from unbury.core.text.numbers import find_codes
 from unbury.core.text.parting import Cuts
 from unbury.core.text.rows import find_rows
-from unbury.core.text.tallies import term_counts, uses_in_each
+from unbury.core.text.tallies import Tallies, as_matrix, tally_terms, uses_in_each
 from unbury.core.text.tokens import Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
 from unbury.core.text.words import find_words, phrase_words
@@ -69,14 +69,19 @@ class Terms:
         return len(self.tokens.offsets) - 1, len(self.words)
 
     @cached_property
-    def counts(self) -> csr_array:
-        """How often each hit holds each content term."""
-        return term_counts(self.tokens.bounds, self.term, self.content, len(self.words))
+    def tallies(self) -> Tallies:
+        """Of the content terms."""
+        return tally_terms(self.tokens.bounds, self.term, self.content, len(self.words))
 
     @cached_property
+    def counts(self) -> csr_array:
+        """How often each hit holds each content term."""
+        return as_matrix(self.tallies)
+
+    @property
     def df(self) -> Ints:
         """How many hits hold each term, copies included."""
-        return np.bincount(self.counts.indices, minlength=len(self.words))
+        return self.tallies.df
 
     def stems_from(self, first: int) -> list[str]:
         """The stem of each term from this one on. A stem names its term in any list."""

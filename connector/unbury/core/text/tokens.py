@@ -30,7 +30,8 @@ from unbury.core.text.markup import BREAK
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
 # A key is the sum of letter n times this to the n-th power, from 1. Topic sets store keys.
-_BASE = cython.declare(Key, 0x9E3779B97F4A7C15)
+KEY_BASE = 0x9E3779B97F4A7C15
+_BASE = cython.declare(Key, KEY_BASE)
 
 _CAPITALS = cython.declare(ByteView, characters.CAPITALS)
 _BREAK = cython.declare(Int, characters.BREAK)
