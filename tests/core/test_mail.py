@@ -51,6 +51,7 @@ def test_only_what_is_said_is_read(mail, line_end):
         "Shopping\nGreen Tea\nbrown sugar\nmilk",
         "From: Ada\nTo: Desk\nSubject: Gate\n\nThe reader is dead.",
         "On 3 May, Desk wrote:\n> Only a quotation",
+        " On 3 May, Desk wrote: > Only a quotation",
     ],
 )
 def test_other_text_stays_whole(text):

@@ -156,7 +156,8 @@ def without_mail_parts(texts: list[str]) -> list[str]:
 def _said(text: str, lines: _Lines) -> str:
     has_blocks: Flag = BREAK in text
     if not has_blocks and "\n" not in text:
-        return phrases.RUN_IN.sub("", text) if _may_run_in(text) else text
+        own = phrases.RUN_IN.sub("", text) if _may_run_in(text) else text
+        return text if own.isspace() else own
     lined = text.replace(BREAK, "\n") if has_blocks else text
     lined = lined.replace("\r", "") if "\r" in lined else lined
     lines.read(lined)
