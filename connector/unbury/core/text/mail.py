@@ -88,6 +88,7 @@ class _Lines:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def is_space(self, at: Int) -> Flag:
         if self.codes[at] == _UNKNOWN:
             return self.text[at : at + 1].isspace()
@@ -99,23 +100,29 @@ class _Lines:
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def length(self, number: Int) -> Int:
         return self.end[number] - self.start[number]
 
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def code(self, number: Int, place: Int) -> Int:
         """Of a character of a line; 0 if it has no such place."""
-        return self.codes[self.start[number] + place] if 0 <= place < self.length(number) else 0
+        return self.codes[self.start[number] + place] if place < self.length(number) else 0
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def says(self, number: Int, phrase: _Phrase) -> Flag:
+        if not self.length(number):
+            return False
         start: Int = 0
         for place in range(3):
             start = start * 32 + (self.code(number, place) & 31)
         return phrase.may_start[start] != 0 and bool(phrase.matches(self.line(number)))
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def is_quoted(self, number: Int) -> Flag:
         return self.code(number, 0) == ord(">")
 
@@ -271,6 +278,7 @@ def _drop_signature(lines: _Lines) -> None:
 
 
 @cython.cfunc
+@cython.exceptval(-1)
 def _starts_signature(lines: _Lines, number: Int, is_greeted: Flag) -> Flag:
     if not 0 < lines.length(number) <= _LONGEST_CUE:
         return False
@@ -282,6 +290,7 @@ def _starts_signature(lines: _Lines, number: Int, is_greeted: Flag) -> Flag:
 
 
 @cython.cfunc
+@cython.exceptval(-1)
 def _may_be_name(lines: _Lines, number: Int) -> Flag:
     """Whether the line starts with two words that may have capitals."""
     if not _may_be_capital(lines.code(number, 0)):
@@ -293,6 +302,7 @@ def _may_be_name(lines: _Lines, number: Int) -> Flag:
 
 
 @cython.cfunc
+@cython.exceptval(-1)
 def _may_be_capital(code: Int) -> Flag:
     return ord("A") <= code <= ord("Z") or code == _UNKNOWN
 

@@ -20,7 +20,7 @@ GREETING = re.compile(
 )
 SIGN_OFF = re.compile(rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE)
 ATTRIBUTION = re.compile(rf"(?:^(?:On|Am|Le|El|Il|Em|Op|In article) .*|@.*|^)\b(?:{_WROTE}):$")
-EARLIER_MAIL = re.compile(r"-{2,} ?(?:original|ursprüngliche|message d).*", re.IGNORECASE)
+EARLIER_MAIL = re.compile(r"-{2,}+ ?(?:original|ursprüngliche|message d).*", re.IGNORECASE)
 HEADER = re.compile(r"\*?(?:From|Von|De|Sent|Gesendet|Envoyé|Date|To|An|Cc|Subject|Betreff) ?:")
 FOOTER = re.compile(
     r"sent from (?:my|outlook|mail)|get outlook for|von meinem \w+ gesendet|confidentiality notice"
