@@ -117,7 +117,7 @@ def analyse_hits(
         classes=classes,
         space=space if space and space.dimensions > 1 else None,  # too small to teach anything
         embeddings=embeddings,
-        title_ends=terms.tokens.offsets[:-1] + np.array(read.title_lengths, np.intp),
+        title_ends=terms.tokens.offsets[:-1] + np.fromiter(read.title_lengths, np.intp),
         original=original,
         distinct=(original == np.arange(len(original))).nonzero()[0],
         query=query,

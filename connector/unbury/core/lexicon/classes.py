@@ -1,7 +1,7 @@
 """Finds which words of a result list count as one, by WordNet and by users' synonyms."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cython
 import numpy as np
@@ -14,6 +14,7 @@ from unbury.core.lexicon.wordnet import FLAG_BITS, PROPER, SURE, Lexicon, lexico
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.tallies import as_matrix, tally_terms
 from unbury.core.text.terms import Terms
+from unbury.core.text.tokens import word_keys
 from unbury.core.tuning import TUNING, Tuning
 from unbury.settings import Settings
 
@@ -63,8 +64,9 @@ def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> S
         for term in [e.terms[0] for entries in own for e in entries if len(e.terms) == 1]:
             is_asked[term] = False
         asked = is_asked.nonzero()[0]
-        senses = terms.apply(lexicon.main_sense, asked, np.intp)
-        _join_senses(of_term, asked, senses, is_name, terms.df)
+        table, senses = _main_senses(lexicon)
+        found, entries = table.matches(terms.key.take(asked))
+        _join_senses(of_term, asked.take(found), senses.take(entries), is_name, terms.df)
     for first, *others in own:
         of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]
     of_token = of_term.take(terms.term)
@@ -73,6 +75,13 @@ def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> S
         offsets = np.isin(entry.terms, entry.content).nonzero()[0]
         of_token[entry.starts[:, None] + offsets] = np.resize(of_term[first.content], len(offsets))
     return SynonymClasses(terms, lexicon, of_term, of_token, is_name, own)
+
+
+@lru_cache(4)
+def _main_senses(lexicon: Lexicon) -> tuple[KeyTable, Ints]:
+    """The keys of the words that have one, and their senses."""
+    senses = lexicon.main_senses
+    return KeyTable(word_keys([*senses])), np.fromiter(senses.values(), np.intp, len(senses))
 
 
 def _join_senses(

@@ -76,7 +76,7 @@ class Lexicon:
 
     def __init__(self, about: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
         self.name: str = about["name"]
-        self._main_senses: dict[str, int] = about["ideas"]
+        self.main_senses: dict[str, int] = about["ideas"]  # each a `MainSense` as it is stored
         self._endings: dict[str, list[list[str]]] = about["endings"]
         self._all_endings = {
             part: tuple(e for e, _ in each) for part, each in self._endings.items()
@@ -134,10 +134,6 @@ class Lexicon:
             tuple(self.hypernyms[number]),
             tuple(self.related[number]),
         )
-
-    def main_sense(self, word: str) -> int:
-        """A `MainSense` as it is stored; 0 for a word without one."""
-        return self._main_senses.get(word, 0)
 
     def field(self, synset: int) -> int:
         return self._fields[synset]

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, CodeBuffer, CodeView
+from cython.cimports.unbury.core.buffers import ByteBuffer, CodeBuffer, CodeView, Int
 from numpy.typing import NDArray
 
 Codes = NDArray[np.uint32]  # code points
@@ -77,13 +77,26 @@ def classify(codes: CodeView) -> tuple[Codes, Kinds]:
     letters, kinds = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint8)
     letter: CodeBuffer = letters
     kind: ByteBuffer = kinds
-    folded_of, kind_of = _FOLDED, _KINDS
-    for at in range(len(codes)):
-        code = codes[at]
-        if not kind_of[code]:
-            _enter(code)
-        letter[at], kind[at] = folded_of[code], kind_of[code]
+    at = _look_up(codes, 0, letter, kind)
+    while at < len(codes):
+        _enter(codes[at])
+        at = _look_up(codes, at, letter, kind)
     return letters, kinds
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+@cython.wraparound(False)
+def _look_up(codes: CodeView, start: Int, letter: CodeBuffer, kind: ByteBuffer) -> Int:
+    """Stops at the first character that has not been entered, and tells where that is."""
+    folded_of, kind_of = _FOLDED, _KINDS
+    for at in range(start, len(codes)):
+        code = codes[at]
+        its_kind, folded = kind_of[code], folded_of[code]
+        if not its_kind:
+            return at
+        letter[at], kind[at] = folded, its_kind
+    return len(codes)
 
 
 def _enter(code: int) -> None:

@@ -38,14 +38,19 @@ def repeated_codes(word: str, values: Sequence[str]) -> set[str]:
     if word in BEFORE_COUNT:
         return set()
     counts = Counter(values)
-    if word in BEFORE_CODE:
-        return {value for value, hits in counts.items() if hits >= 2}
-    repeated = {value for value, hits in counts.items() if hits >= 3 and not is_year(value)}
+    repeated = {value for value, hits in counts.items() if is_repeated(word, value, hits)}
+    if word in BEFORE_CODE or not repeated:
+        return repeated
     share = sum(counts[value] for value in repeated) / len(values)
     numbers = sorted(int(value) for value in repeated if value.isdecimal() and len(value) < 9)
     is_counter = len(numbers) >= 5 and numbers[-1] - numbers[0] < 2 * len(numbers)
     is_few = len(repeated) <= math.sqrt(len(values)) + 2
     return repeated if share >= _REPEATED and is_few and not is_counter else set()
+
+
+def is_repeated(word: str, value: str, hits: int) -> bool:
+    """Whether so many hits with this value after this word suggest a code."""
+    return hits >= 2 if word in BEFORE_CODE else hits >= 3 and not is_year(value)
 
 
 def is_year(number: str) -> bool:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+import cython
 import numpy as np
+from cython.cimports.unbury.core.buffers import DoubleBuffer, Int, IntView
 
-from unbury.core.arrays import Flags, Ints
+from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.text.identify import by_stop_words
 from unbury.core.text.tallies import uses_in_each
+from unbury.core.text.tokens import Tokens
 from unbury.core.text.vocabulary import bare
 from unbury.core.text.words import Words
 from unbury.core.tuning import Tuning
 
-_PROBED_WORDS = 30  # of a hit
+_PROBED_WORDS = cython.declare(Int, 30)  # of a hit
 _PROBES = 3  # hits identified in vain before the search for other languages ends
 
 
@@ -22,19 +25,42 @@ def foreign_stops(
 
     Only the hits that lack the most of their `own` are identified. Stop words then tell the rest.
     """
-    tokens, bounds = words.tokens, words.tokens.bounds
-    lacking = tuning.usual_stop_share * (bounds[1:] - bounds[:-1]) - own
+    bounds: IntView = words.tokens.bounds
+    lacks = _lacking(bounds, own, tuning.usual_stop_share)
+    lacking: DoubleBuffer = lacks
+    hit: Int
     misses = 0
-    while misses < _PROBES and len(lacking) and lacking[hit := lacking.argmax()] > 0.5:
+    while misses < _PROBES and len(lacking):
+        hit = int(lacks.argmax())
+        if lacking[hit] <= 0.5:
+            break
         lacking[hit] = 0
         misses += 1
-        first, end = bounds[hit : hit + 2].tolist()
-        probed = tokens.slices(tokens.text, np.arange(first, min(end, first + _PROBED_WORDS)))
-        if other := by_stop_words([*map(str.lower, probed)], language, tuning.foreign_stop_share):
+        probed = _lower_words(words.tokens, bounds[hit], bounds[hit + 1])
+        if other := by_stop_words(probed, language, tuning.foreign_stop_share):
             written, stops = written_in(other, words, own)
             misses -= bool(written[hit])
-            lacking[written] = 0
+            lacks[written] = 0
             yield other, stops
+
+
+@cython.cfunc
+def _lacking(bounds: IntView, own: IntView, usual_share: float) -> Floats:
+    lacks = np.empty(len(own))
+    lacking: DoubleBuffer = lacks
+    for hit in range(len(own)):
+        lacking[hit] = usual_share * (bounds[hit + 1] - bounds[hit]) - own[hit]
+    return lacks
+
+
+@cython.cfunc
+def _lower_words(tokens: Tokens, first: Int, stop: Int) -> list[str]:
+    """The first few of these tokens."""
+    text: str = tokens.text
+    start: IntView = tokens.start
+    end: IntView = tokens.end
+    words = [text[start[at] : end[at]] for at in range(first, min(stop, first + _PROBED_WORDS))]
+    return [*map(str.lower, words)]
 
 
 def written_in(language: str, words: Words, own: Ints) -> tuple[Flags, Flags]:

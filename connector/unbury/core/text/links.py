@@ -24,7 +24,7 @@ _LETTER = cython.declare(Int, characters.LETTER)
 
 
 def non_text(text: str, codes: CodeView, kinds: ByteView, marks: IntView) -> list[tuple[int, int]]:
-    """Each one's span. `marks` are the positions of the text's punctuation, but for its last."""
+    """Each one's span. `marks` are the positions of the punctuation that no blank follows."""
     spans = []
     link_end: Int = 0
     uuid_end: Int = 0

@@ -6,22 +6,24 @@ from collections import defaultdict
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
     ByteView,
     Flag,
     Int,
+    IntBuffer,
     IntView,
     Key,
     KeyBuffer,
     KeyView,
 )
 
-from unbury.core.arrays import Flags
 from unbury.core.text import characters
 from unbury.core.text.codes import (
     BEFORE_CODE,
     BEFORE_COUNT,
     LONG_CODE,
     UNITS,
+    is_repeated,
     is_year,
     repeated_codes,
 )
@@ -46,92 +48,172 @@ def find_codes(
 
     `is_known` says which of them the space has as terms. With `alone`, nothing else counts.
     """
-    text, folded, codes, named = tokens.text, tokens.folded, [], []
-    start: IntView = tokens.start
-    end: IntView = tokens.end
-    hit: IntView = tokens.hit
-    script: ByteView = tokens.script
-    capital: ByteView = tokens.capital
-    repeats: ByteView = np.zeros(len(numbers), bool) if alone else _may_be_repeated(tokens, numbers)
-    uses = _Uses()
-    for place in range(len(numbers)):
-        token = numbers[place]
-        is_long: Flag = end[token] - start[token] >= _LONG_CODE
-        is_term: Flag = is_long and is_known[place] > 0
-        if not (repeats[place] or is_term or end[token] - start[token] == _RESULT_CODE_SIZE):
-            continue
-        word, before = "", token - 1
-        # A pair of characters is no word.
-        follows_word: Flag = token > 0 and content[before] > 0 and script[before] == _LETTER
-        follows_word &= hit[before] == hit[token]
-        if follows_word and _leads(text, end[before], start[token]):
-            word = folded[start[before] : end[before]]
-        if not word and not is_long:
-            continue
-        number = folded[start[token] : end[token]]
-        if word in BEFORE_COUNT and not _RESULT_CODE.fullmatch(number):
-            continue
-        if _is_quantity(text, start[token], end[token]):
-            continue
-        if word and capital[before]:
-            named.append(token)
-        if is_term and (word in BEFORE_CODE or (alone and not is_year(number))):
-            codes.append(token)
-        if not alone:
-            uses.add(token, hit[token], word, number, _is_marked(number, text, start[token]))
-    return codes + uses.codes(), named
+    if not len(numbers):
+        return [], []
+    found = _Numbers(tokens, numbers)
+    if not alone:
+        found.count_pairs()
+    found.pick(content, is_known)
+    codes = found.known(is_known, alone)
+    return codes if alone else codes + found.marked() + found.repeated(), found.named()
 
 
 @cython.final
 @cython.cclass
-class _Uses:
-    """The numbers that may be codes because several hits have them."""
+class _Numbers:
+    """The number tokens. Tests that need their text come last, as those are slow."""
 
-    _after_word: defaultdict[str, dict[tuple[int, str], list[int]]]
-    _long: defaultdict[str, list[int]]
-    _marked: defaultdict[str, dict[int, int]]  # by number, each token's hit
+    tokens: Tokens
+    text: str
+    folded: str
+    key: KeyView
+    start: IntView
+    end: IntView
+    hit: IntView
+    token: IntView  # this and the next four are by a number's place among the numbers
+    pair_hits: IntBuffer  # how many hits have it after the same word; only at their first
+    repeats: ByteBuffer  # whether it shares its word or its value with a pair that two hits have
+    is_picked: ByteBuffer  # whether it may be a code
+    is_led: ByteBuffer  # whether it belongs to the word before it
 
-    def __init__(self) -> None:
-        self._after_word, self._marked = defaultdict(dict), defaultdict(dict)
-        self._long = defaultdict(list)
+    def __init__(self, tokens: Tokens, numbers: IntView) -> None:
+        self.tokens, self.token = tokens, numbers
+        self.text, self.folded = tokens.text, tokens.folded
+        self.key, self.start, self.end, self.hit = tokens.key, tokens.start, tokens.end, tokens.hit
+        self.pair_hits = np.zeros(len(numbers), np.intp)
+        self.repeats = np.zeros(len(numbers), bool)
+        self.is_picked, self.is_led = np.zeros(len(numbers), bool), np.zeros(len(numbers), bool)
 
     @cython.cfunc
-    def add(self, token: int, hit: int, word: str, number: str, is_marked: Flag) -> None:
-        if word:
-            self._after_word[word].setdefault((hit, number), []).append(token)
-        if len(number) >= _LONG_CODE:
-            self._long[number].append(token)
-        if is_marked:
-            self._marked[number][token] = hit
+    def count_pairs(self) -> None:
+        size = len(self.token)
+        keys = np.empty(3 * size, np.uint64)  # of the pairs, their words and their values
+        key: KeyBuffer = keys
+        for place in range(size):
+            word, value = self.key[self.token[place] - 1], self.key[self.token[place]]
+            key[place] = word * _PAIRING + value
+            key[size + place], key[2 * size + place] = word, value
+        first: IntView = KeyTable(keys).first
+        last: IntBuffer = np.empty(size, np.intp)  # hit of each pair
+        hits = self.pair_hits
+        is_shared: ByteBuffer = np.zeros(3 * size, bool)
+        for place in range(size):
+            pair, hit = first[place], self.hit[self.token[place]]
+            hits[pair] += pair == place or last[pair] != hit
+            last[pair] = hit
+            if hits[pair] >= 2:
+                is_shared[first[size + place]] = is_shared[first[2 * size + place]] = True
+        for place in range(size):
+            of_word, of_value = first[size + place], first[2 * size + place]
+            self.repeats[place] = is_shared[of_word] | is_shared[of_value]
 
-    def codes(self) -> list[int]:
-        codes = [token for at in self._marked.values() if len({*at.values()}) >= 2 for token in at]
-        for word, uses in self._after_word.items():
-            if len(uses) >= 2 and (found := repeated_codes(word, [number for _, number in uses])):
-                codes += [t for (_, number), at in uses.items() if number in found for t in at]
-                codes += [t for n in found if not is_year(n) for t in self._long.pop(n, ())]
-        return codes
+    @cython.cfunc
+    def pick(self, content: ByteView, is_known: ByteView) -> None:
+        script: ByteView = self.tokens.script
+        for place in range(len(self.token)):
+            token, before = self.token[place], self.token[place] - 1
+            size = self.end[token] - self.start[token]
+            is_term: Flag = size >= _LONG_CODE and is_known[place] > 0
+            if self.repeats[place] or is_term or size == _RESULT_CODE_SIZE:
+                # A pair of characters is no word.
+                is_led: Flag = token > 0 and content[before] > 0 and script[before] == _LETTER
+                is_led &= self.hit[before] == self.hit[token]
+                is_led = is_led and _leads(self.text, self.end[before], self.start[token])
+                self.is_led[place], self.is_picked[place] = is_led, is_led or size >= _LONG_CODE
 
+    @cython.cfunc
+    def named(self) -> list[int]:
+        capital: ByteView = self.tokens.capital
+        found = []
+        for place in range(len(self.token)):
+            if self.is_led[place] and capital[self.token[place] - 1] and self.names(place):
+                found.append(self.token[place])
+        return found
 
-def _may_be_repeated(tokens: Tokens, numbers: IntView) -> Flags:
-    """Those that share their word or their value with a pair that two hits have."""
-    key: KeyView = tokens.key
-    hit: IntView = tokens.hit
-    pairs, shared = np.empty(len(numbers), np.uint64), np.empty(2 * len(numbers), np.uint64)
-    pair: KeyBuffer = pairs
-    for place in range(len(numbers)):
-        pair[place] = key[numbers[place] - 1] * _PAIRING + key[numbers[place]]
-    first: IntView = KeyTable(pairs).first
-    side: KeyBuffer = shared
-    size: Int = 0
-    for place in range(len(numbers)):
-        if hit[numbers[place]] != hit[numbers[first[place]]]:
-            side[size], side[size + 1] = key[numbers[place] - 1], key[numbers[place]]
-            size += 2
-    table, at = KeyTable(shared[:size]), np.asarray(numbers)
-    words, values = (table.positions(tokens.key.take(each)) for each in (at - 1, at))
-    is_shared: Flags = np.maximum(words, values) >= 0
-    return is_shared
+    @cython.cfunc
+    def known(self, is_known: ByteView, alone: Flag) -> list[int]:
+        """The space's terms that follow a word such as "error", or `alone` any but a year."""
+        found = []
+        for place in range(len(self.token)):
+            if is_known[place] and self.is_long(place):
+                is_code = self.word(place) in BEFORE_CODE
+                if (is_code or (alone and not is_year(self.value(place)))) and self.names(place):
+                    found.append(self.token[place])
+        return found
+
+    @cython.cfunc
+    def marked(self) -> list[int]:
+        """Those that look like codes, in two hits or more."""
+        uses: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        for place in range(len(self.token)):
+            if self.is_long(place) and self.is_marked(place) and self.names(place):
+                uses[self.value(place)][self.token[place]] = self.hit[self.token[place]]
+        return [token for hits in uses.values() if len({*hits.values()}) >= 2 for token in hits]
+
+    @cython.cfunc
+    def repeated(self) -> list[int]:
+        """The few values that follow a word again and again, and long ones wherever they stand."""
+        found, values = [], set()
+        for word, uses in self.uses_by_word().items():
+            codes = repeated_codes(word, [value for _, value in uses])
+            found += [token for (_, value), at in uses.items() if value in codes for token in at]
+            values |= {code for code in codes if not is_year(code)}
+        for place in range(len(self.token) if values else 0):
+            if self.is_long(place) and self.value(place) in values and self.names(place):
+                found.append(self.token[place])
+        return found
+
+    @cython.cfunc
+    def uses_by_word(self) -> dict[str, dict[tuple[int, str], list[int]]]:
+        """For each word that has a value often enough, the numbers after it by hit and value."""
+        uses: dict[str, dict[tuple[int, str], list[int]]] = {}
+        for place in range(len(self.token)):
+            if self.pair_hits[place] >= 2:
+                word = self.spelling(self.token[place] - 1)
+                if is_repeated(word, self.value(place), self.pair_hits[place]):
+                    uses[word] = {}
+        for place in range(len(self.token) if uses else 0):
+            if self.is_led[place] and (word := self.word(place)) in uses and self.names(place):
+                token = self.token[place]
+                uses[word].setdefault((self.hit[token], self.value(place)), []).append(token)
+        return uses
+
+    @cython.cfunc
+    def word(self, place: Int) -> str:
+        """The one that leads it, if any does."""
+        return self.spelling(self.token[place] - 1) if self.is_led[place] else ""
+
+    @cython.cfunc
+    def value(self, place: Int) -> str:
+        return self.spelling(self.token[place])
+
+    @cython.cfunc
+    def spelling(self, token: Int) -> str:
+        return self.folded[self.start[token] : self.end[token]]
+
+    @cython.cfunc
+    def is_long(self, place: Int) -> Flag:
+        """And picked."""
+        token = self.token[place]
+        return self.is_picked[place] > 0 and self.end[token] - self.start[token] >= _LONG_CODE
+
+    @cython.cfunc
+    def names(self, place: Int) -> Flag:
+        """Whether it may name something, and does not count or measure."""
+        if self.word(place) in BEFORE_COUNT and not _RESULT_CODE.fullmatch(self.value(place)):
+            return False
+        token = self.token[place]
+        return not _is_quantity(self.text, self.start[token], self.end[token])
+
+    @cython.cfunc
+    def is_marked(self, place: Int) -> Flag:
+        """Whether its looks make it a code, as in ORA-00942, CVE-2024-1234 and 0x80070005."""
+        start, end = self.start[self.token[place]], self.end[self.token[place]]
+        if self.text[start - 1] not in "-_":
+            is_as_long: Flag = end - start == _RESULT_CODE_SIZE
+            return is_as_long and bool(_RESULT_CODE.fullmatch(self.value(place)))
+        prefix = _PREFIX.search(self.text, max(start - 14, 0), start)
+        return bool(prefix and (prefix[1] or not is_year(self.value(place))))
 
 
 @cython.cfunc
@@ -143,15 +225,6 @@ def _leads(text: str, start: Int, end: Int) -> Flag:
     start += start < end and text[start] == " "
     start += start < end and text[start] in "\"'#"
     return start == end
-
-
-@cython.cfunc
-def _is_marked(number: str, text: str, start: Int) -> Flag:
-    """Whether its looks alone make it a code, as in ORA-00942, CVE-2024-1234 and 0x80070005."""
-    if len(number) < _LONG_CODE or text[start - 1] not in "-_":
-        return len(number) == _RESULT_CODE_SIZE and bool(_RESULT_CODE.fullmatch(number))
-    prefix = _PREFIX.search(text, max(start - 14, 0), start)
-    return bool(prefix and (prefix[1] or not is_year(number)))
 
 
 @cython.cfunc

@@ -1,7 +1,15 @@
 """Gives each distinct word its row: the vocabulary's, or else one for its stem."""
 
 import cython
-from cython.cimports.unbury.core.buffers import ByteBuffer, ByteView, Int, IntBuffer, IntView
+import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    IndexBuffer,
+    Int,
+    IntBuffer,
+    IntView,
+)
 
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text import characters
@@ -38,6 +46,26 @@ def find_rows(
             number = new_stems.setdefault(stem, len(known) + len(new_stems))
         row[word] = number
     return rows, content, new_stems
+
+
+def number_rows(row: IntView, size: Int) -> tuple[Ints, Ints, Ints]:
+    """The distinct rows in order, each one's first word, and each word's place among them."""
+    used, numbers = np.zeros(size, bool), np.empty(len(row), np.intp)
+    is_used: ByteBuffer = used
+    for each in row:
+        is_used[each] = True
+    rows = used.nonzero()[0]
+    distinct: IntView = rows
+    place: IndexBuffer = np.empty(size, np.int32)
+    for at in range(len(distinct)):
+        place[distinct[at]] = at
+    firsts = np.empty(len(distinct), np.intp)
+    first: IntBuffer = firsts
+    number: IntBuffer = numbers
+    for word in range(len(row) - 1, -1, -1):
+        number[word] = place[row[word]]
+        first[place[row[word]]] = word
+    return rows, firsts, numbers
 
 
 def _may_be_content(found: Words, row: IntView, first_stop: Int) -> Flags:

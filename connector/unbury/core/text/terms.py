@@ -1,23 +1,21 @@
 """Numbers the words of many texts so that all forms of one word share a term."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.affixes import without_prefixes
 from unbury.core.text.foreign import foreign_stops, written_in
-from unbury.core.text.keys import factorise
 from unbury.core.text.numbers import find_codes
 from unbury.core.text.parting import Cuts
-from unbury.core.text.rows import find_rows
+from unbury.core.text.rows import find_rows, number_rows
 from unbury.core.text.tallies import Tallies, as_matrix, tally_terms, uses_in_each
 from unbury.core.text.tokens import Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
@@ -55,7 +53,7 @@ class Terms:
     may_end: Flags  # for each token: it may end a phrase, as the year in "Office 2007" does
     is_number: Flags  # for each token
     words: list[str]  # for each term: one of its forms, folded
-    entry: Ints  # for each term: that form's entry in the vocabulary
+    key: Keys  # for each term: that form's
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
     cuts: Cuts  # of the words that are read as several
@@ -96,19 +94,6 @@ class Terms:
             _positions(self.row, np.array(rows, np.intp)) if self.words else np.full(len(rows), -1)
         )
 
-    def apply(self, function: Callable[[str], object], terms: Ints, kind: DTypeLike) -> np.ndarray:
-        """A function of each of these terms' words. The vocabulary keeps it for those it knows."""
-        table, filled = self.vocabulary.column(function, kind)
-        entries = self.entry.take(terms)
-        lacking = (~filled.take(entries)).nonzero()[0]  # first: another thread may be filling
-        values = table.take(entries)
-        if len(lacking):
-            words = map(self.words.__getitem__, terms.take(lacking).tolist())
-            values[lacking] = found = np.fromiter(map(function, words), kind, len(lacking))
-            if np.count_nonzero(entries := entries.take(lacking)):
-                table[entries], filled[entries] = found, entries > 0
-        return values
-
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
         """The terms of each phrase's words, with -1 for a word that no hit holds."""
         if not any(phrases) or not self.words:
@@ -145,7 +130,7 @@ def analyse(
     found = find_words(texts, vocabulary, alone)
     tokens, form, entries = found.tokens, found.form, found.entries
     rows, is_content, new_stems = find_rows(found, vocabulary, alone)
-    example, term = factorise(rows.view(np.uint64))
+    row, example, term = number_rows(rows, len(vocabulary.stem_list) + len(new_stems))
     content = is_content.take(form)
 
     others = set()
@@ -171,8 +156,8 @@ def analyse(
         may_end=may_end,
         is_number=is_number,
         words=found.words.take(example).tolist(),
-        entry=entries.take(example),
-        row=rows.take(example),
+        key=found.keys.take(example),
+        row=row,
         new_stems=new_stems,
         cuts=found.cuts,
     )

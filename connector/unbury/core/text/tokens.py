@@ -40,8 +40,6 @@ _BLANK = cython.declare(Int, characters.BLANK)
 _POINT = cython.declare(Int, characters.POINT)
 _LETTER = cython.declare(Int, characters.LETTER)
 _HIRAGANA = cython.declare(Int, characters.HIRAGANA)
-_BETWEEN_TEXTS = cython.declare(Int, ord(BREAK))
-_IS_MARK = cython.declare(ByteView, bytes(n < _LETTER and n != _BLANK for n in range(256)))
 
 
 @dataclass(frozen=True)
@@ -147,16 +145,66 @@ def word_key(word: str) -> Key:
 
 
 def word_keys(words: Sequence[str]) -> Keys:
+    letters: CodeView = code_points("".join(words))
     keys = np.empty(len(words), np.uint64)
-    key: KeyBuffer = keys
-    for at in range(len(key)):
-        key[at] = word_key(words[at])
+    key_of: KeyBuffer = keys
+    start: Int = 0
+    for word in range(len(key_of)):
+        end: Int = start + len(words[word])
+        key: Key = 0
+        for at in range(end - 1, start - 1, -1):
+            key = (key + letters[at]) * _BASE
+        key_of[word], start = key, end
     return keys
 
 
 def _joined(texts: Sequence[str]) -> str:
     """With breaks at both ends, so that every word has neighbours to look at."""
     return BREAK.join(["", *(texts or [""]), BREAK * 2])
+
+
+@cython.cfunc
+@cython.boundscheck(False)  # which lets it read many characters at a time
+def _marks(kinds: ByteView) -> Ints:
+    """Where the signs are, and other punctuation that no blank follows."""
+    marks = np.zeros(len(kinds), bool)
+    is_mark: ByteBuffer = marks
+    letter = cython.declare(cython.uchar, _LETTER)
+    blank = cython.declare(cython.uchar, _BLANK)
+    sign = cython.declare(cython.uchar, _SIGN)
+    for at in range(len(kinds) - 1):
+        kind, after = kinds[at], kinds[at + 1]
+        is_mark[at] = (kind == sign) | (kind < letter) & (kind != blank) & (after != blank)
+    return marks.nonzero()[0]
+
+
+@cython.cfunc
+@cython.boundscheck(False)  # which lets it read many characters at a time
+def _count_runs(kinds: ByteView) -> tuple[int, bool]:
+    """How many runs of letters there are, and whether any letter is of a script of its own."""
+    letter = cython.declare(cython.uchar, _LETTER)
+    highest = cython.declare(cython.uchar, 0)
+    runs: Int = 0
+    for at in range(1, len(kinds)):
+        runs += (kinds[at] >= letter) & (kinds[at - 1] < letter)
+        highest = max(highest, kinds[at])
+    return runs, highest > letter
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _find_edges(kinds: ByteView, edge: IntBuffer) -> Int:
+    """Where runs of letters start and end, by turns. It has no branch to mispredict."""
+    letter = _LETTER
+    size: Int = 0
+    was_letter: Flag = False
+    for at in range(len(kinds)):
+        is_letter: Flag = kinds[at] >= letter
+        edge[size] = at
+        size += is_letter != was_letter
+        was_letter = is_letter
+    return size
 
 
 @cython.final
@@ -217,19 +265,15 @@ class _Reader:
         self.codes, self.letters, self.kinds = codes, letters, kinds
         self.read_punctuation()
         self.folded = str(letters.data, "utf-32-le")
-        self.find_words(segmenter(self.text) if segmenter else None)
+        self.find_runs()
+        if self.has_other_scripts:
+            self.cut_runs(segmenter(self.text) if segmenter else None)
 
     @cython.cfunc
     def read_punctuation(self) -> None:
         """Blanks links. Makes the signs of C++ and C# letters, but not those of a+b or page#top."""
-        kinds, is_mark, marks = self.kinds, _IS_MARK, _Picked(len(self.kinds))
-        with cython.nogil:
-            for at in range(len(kinds) - 1):
-                if is_mark[kinds[at]] and self.codes[at] != _BETWEEN_TEXTS:
-                    marks.add(at)
-        if not marks.size:
-            return
-        mark: IntView = marks.array()
+        kinds = self.kinds
+        mark: IntView = _marks(kinds)
         for start, end in non_text(self.text, self.codes, kinds, mark):
             self.overwrite(start, end, ord(" "), _BREAK)
         for at in mark:
@@ -243,50 +287,50 @@ class _Reader:
             self.letters[at], self.kinds[at] = letter, kind
 
     @cython.cfunc
-    def find_words(self, cuts: list[int] | None) -> None:
-        """A word is a run of one script. Without spaces it is a pair, or runs from cut to cut."""
+    def find_runs(self) -> None:
+        """Of letters. In the scripts that have spaces, those are the words."""
         kinds = self.kinds
+        runs, self.has_other_scripts = _count_runs(kinds)
+        edges = np.empty(2 * runs + 1, np.intp)
+        edge: IntBuffer = edges
+        with cython.nogil:
+            _find_edges(kinds, edge)
+        self.start = self.starts = edges[: 2 * runs : 2].copy()
+        self.end = self.ends = edges[1::2].copy()
+
+    @cython.cfunc
+    def cut_runs(self, cuts: list[int] | None) -> None:
+        """A word is of one script. Without spaces it is a pair, or runs from cut to cut."""
+        kinds, run_start, run_end = self.kinds, self.start, self.end
         is_segmented: Flag = cuts is not None
         is_cut: ByteBuffer = np.zeros(len(kinds), bool) if is_segmented else kinds
         cut: Int
         for cut in cuts or ():
             is_cut[cut] = True
-        most: Int = self.most_words()
-        starts, ends = np.empty(most, np.intp), np.empty(most, np.intp)
-        start_of: IntBuffer = starts
-        end_of: IntBuffer = ends
-        size: Int = 0
-        end: Int = 0
+        # Each letter of another script may start a word, and so may the letter after it.
+        others = int(np.count_nonzero(np.asarray(kinds) > characters.LETTER))
+        most = len(run_start) + 2 * others
+        starts, ends = _Picked(most), _Picked(most)
         with cython.nogil:
-            while end < len(kinds):
-                start, script = end, kinds[end]
-                end += 1
-                if script < _LETTER:
-                    continue
-                if script > _LETTER and is_segmented:
-                    while kinds[end] > _LETTER and not is_cut[end]:
-                        end += 1
-                else:
-                    while kinds[end] == script:
-                        end += 1
-                    while script >= _HIRAGANA and start + 2 < end:
-                        start_of[size], end_of[size] = start, start + 2
-                        size, start = size + 1, start + 1
-                start_of[size], end_of[size] = start, end
-                size += 1
-                self.has_other_scripts |= script > _LETTER
-        self.start = self.starts = starts[:size]
-        self.end = self.ends = ends[:size]
-
-    @cython.cfunc
-    @cython.boundscheck(False)  # which lets it read many characters at a time
-    def most_words(self) -> Int:
-        kinds = self.kinds
-        most: Int = 0
-        letter = cython.declare(cython.uchar, _LETTER)
-        for at in range(1, len(kinds)):
-            most += (kinds[at] > letter) | (kinds[at] == letter) & (kinds[at - 1] != letter)
-        return most
+            for run in range(len(run_start)):
+                end = run_start[run]
+                while end < run_end[run]:
+                    start, script = end, kinds[end]
+                    end += 1
+                    if script > _LETTER and is_segmented:
+                        while kinds[end] > _LETTER and not is_cut[end]:
+                            end += 1
+                    else:
+                        while kinds[end] == script:
+                            end += 1
+                        while script >= _HIRAGANA and start + 2 < end:
+                            starts.add(start)
+                            ends.add(start + 2)
+                            start += 1
+                    starts.add(start)
+                    ends.add(end)
+        self.start = self.starts = starts.array()
+        self.end = self.ends = ends.array()
 
     @cython.cfunc
     def spell(self) -> tuple[Keys, Flags, Ints, Ints, Ints]:
@@ -307,10 +351,12 @@ class _Reader:
                     key = (key + letters[at]) * _BASE
                     upper += is_capital[codes[at]]
                     digits += (letters[at] >= ord("0")) & (letters[at] <= ord("9"))
-                key_of[token], capital[token] = key, is_capital[codes[start]]
-                if upper > capital[token] and self.has_hump(start, end):
+                is_capitalised = is_capital[codes[start]]
+                is_shouted: Flag = is_capitalised + is_capital[codes[start + 1]] == 2
+                key_of[token], capital[token] = key, is_capitalised
+                if upper > is_capitalised and self.has_hump(start, end):
                     humped.add(token)
-                if capital[token] & is_capital[codes[start + 1]]:
+                if is_shouted:
                     shouted.add(token)
                 if digits:
                     with_digit.add(token)

@@ -1,27 +1,22 @@
 """Decides what the words of some texts are, where the characters alone do not tell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import japanese
+from unbury.core.text.acronyms import find_acronyms, in_capitals
 from unbury.core.text.affixes import blank_endings
 from unbury.core.text.codes import NUMBER, is_variable
 from unbury.core.text.compounds import cuts_alone, find_cuts, find_series
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
-from unbury.core.text.markup import BREAK
 from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
-from unbury.core.text.stop_words import listed
 from unbury.core.text.tokens import Segmenter, Tokens, split_words, tokenize, word_key
 from unbury.core.text.vocabulary import Vocabulary
-
-_STRESSED = listed("stressed")
-_LONGEST_ACRONYM = 3  # letters
-_AROUND = 16  # characters on each side, which tell whether a whole passage is in capitals
 
 
 @dataclass(frozen=True)
@@ -52,11 +47,11 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     is_korean = vocabulary.language == "korean"
     read_as = blank_endings(texts, vocabulary.stems, alone) if is_korean else None
     tokens = tokenize_in(texts, vocabulary.language, read_as)
-    tokens = _in_capitals(tokens, _acronyms(tokens, vocabulary))
+    tokens = in_capitals(tokens, find_acronyms(tokens, vocabulary))
     cuts = {} if alone else find_cuts(tokens, vocabulary) | find_series(tokens)
     if parts := cuts_alone(tokens, vocabulary) if alone else everywhere(tokens, cuts):
         tokens = parted(tokens, parts)
-        tokens = _in_capitals(tokens, series_letters(tokens))
+        tokens = in_capitals(tokens, series_letters(tokens))
 
     first, form = factorise(tokens.key)
     keys = tokens.key.take(first)
@@ -84,34 +79,3 @@ def _parts(word: str, folded: str, cuts: Cuts) -> list[tuple[str, str]]:
     if not (at := cuts.get(word_key(folded))):
         return [(word, folded)]
     return [(word[start:end], folded[start:end]) for start, end in pairwise([0, *at, len(word)])]
-
-
-def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
-    """The stop words in capitals, such as IT, WHO and US, unless the text around is so too."""
-    at = tokens.shouted
-    at = at[vocabulary.rows.take(vocabulary.look_up(tokens.key.take(at))) >= vocabulary.first_stop]
-    start, end = tokens.start.data, tokens.end.data
-    return [token for token in at.tolist() if _is_acronym(tokens.text, start[token], end[token])]
-
-
-def _is_acronym(text: str, start: int, end: int) -> bool:
-    word = text[start:end]
-    if len(word) > _LONGEST_ACRONYM or not word.isupper() or word.lower() in _STRESSED:
-        return False
-    before = text[max(start - _AROUND, 0) : start].rpartition(BREAK)[2]
-    around = before + text[end : end + _AROUND].partition(BREAK)[0]
-    return not (around.isupper() and sum(map(str.isalpha, around)) > 2 * _LONGEST_ACRONYM)
-
-
-def _in_capitals(tokens: Tokens, at: list[int]) -> Tokens:
-    """With these tokens as words of their own, apart from the same in small letters."""
-    if not at:
-        return tokens
-    key, pieces, done = tokens.key.copy(), [], 0
-    for token in at:
-        start, end = tokens.start.item(token), tokens.end.item(token)
-        word = tokens.folded[start:end].upper()
-        key[token] = word_key(word)
-        pieces += [tokens.folded[done:start], word[: end - start]]
-        done = end
-    return replace(tokens, key=key, folded="".join([*pieces, tokens.folded[done:]]))
