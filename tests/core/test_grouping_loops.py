@@ -13,7 +13,8 @@ from unbury.core.methods.topics.assignments import (
     means_to_groups,
     renumbered,
     totals_to_groups,
-    word_totals_to_groups,
+    word_sums_by_group,
+    word_totals,
 )
 from unbury.core.methods.topics.binding import with_binding_words
 from unbury.core.methods.topics.cores import find_cores
@@ -106,9 +107,9 @@ def test_sums_by_group(random, counts, similarity):
     assert (members.sum(axis=0) >= 2).all()
     means = means_to_groups(totals_to_groups(similarity, assignments), assignments)
     assert means == close(similarity @ members / (members.sum(axis=0) - members))
-    totals, squares = word_totals_to_groups(all_postings(counts), assignments)
-    assert totals == close(counts @ counts.T @ members)
-    assert squares == close(np.square(members.T @ counts).sum(axis=1))
+    sums, hits = word_sums_by_group(csr_array(counts), assignments), np.arange(0, len(counts), 2)
+    assert sums == close(counts.T @ members)
+    assert word_totals(csr_array(counts), hits, sums) == close(counts[hits] @ counts.T @ members)
 
 
 def test_the_spread_counts_the_strangers(similarity):

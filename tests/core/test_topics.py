@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from samples import assert_topics_found, nested_hits, topic_hits, topics_of
 
 import unbury
+from unbury.core.clustering import cluster_tuned
+from unbury.core.tuning import TUNING
+from unbury.settings import Settings
 
 SPACE = unbury.fit(topic_hits(60, seed=1))
 
@@ -108,3 +113,17 @@ def test_the_cliques_method_follows_the_paper():
 def test_weighting_by_score_needs_scores():
     with pytest.raises(unbury.InputError, match="hit 1 has None"):
         unbury.cluster(topic_hits(), method="cliques", weighting="score")
+
+
+@pytest.mark.parametrize("guides", [1, 100, 2000])
+def test_the_hits_that_guide_none_are_assigned_to_topics_and_sub_topics_too(guides):
+    hits = nested_hits()
+    tuning = replace(TUNING, sample=90, sample_head=10, guides=guides)
+    result = cluster_tuned(hits, Settings(), tuning)
+    for topic in result.clusters:
+        parts = [topics_of(child) for child in topic.children if "." in child.ids[0]]
+        assert all(len(part) == 1 for part in parts)
+        assert all({*child.ids} <= {*topic.ids} for child in topic.children)
+    smallest = [each for topic in result.clusters for each in topic.children or [topic]]
+    assert {"sea.a", "sea.b"} <= {*map("".join, map(topics_of, smallest))}
+    assert len({id_ for topic in result.clusters for id_ in topic.ids}) == len(hits)

@@ -28,3 +28,4 @@ ctypedef const int8_t[:, ::1] StepsView  # of a quantised matrix
 
 cdef extern from *:
     int bit_count "__builtin_popcountll"(uint64_t bits) noexcept nogil
+    void prefetch "__builtin_prefetch"(const void *address) noexcept nogil

@@ -10,6 +10,7 @@ from cython.cimports.unbury.core.buffers import (
     MatrixBuffer,
     MatrixView,
 )
+from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.similarity.postings import postings_of, products_with
@@ -17,8 +18,8 @@ from unbury.core.similarity.views import Views
 from unbury.results import BURIED_AFTER
 
 _TOP = 10  # hits that people read
-_MOST = 20
-_ROUNDING = 1e-9  # so that equal scores all reach their mean
+_MOST = cython.declare(Int, 20)
+_ROUNDING = cython.declare(float, 1e-9)  # so that equal scores all reach their mean
 
 
 def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
@@ -63,23 +64,30 @@ def _best(likeness: MatrixView, low: IntView, top: IntView, least: float) -> lis
 
     A hit scores its likeness to each top hit, over that one's rank.
     """
-    result = np.zeros(len(low))
-    scores: DoubleBuffer = result
+    scores: DoubleBuffer = np.zeros(len(low))
     mean: float = 0
     for at in range(len(low)):
         for column in range(len(top)):
             scores[at] += likeness[low[at], column] / (top[column] + 1.0)
         mean += scores[at]
     mean /= len(low)
-    order: IntView = (-result).argsort(kind="stable")
-    found: list[tuple[int, int]] = []
-    for at in order:
-        if scores[at] < mean - _ROUNDING or len(found) == _MOST:
-            break
-        nearest: Int = 0
-        for column in range(len(top)):
-            if likeness[low[at], column] > likeness[low[at], nearest]:
-                nearest = column
-        if likeness[low[at], nearest] > least:
-            found.append((low[at], top[nearest]))
-    return found
+    best, lowest = Leaders(_MOST), mean - _ROUNDING
+    for at in range(len(low)):
+        if scores[at] >= lowest and likeness[low[at], _nearest(likeness, low[at])] > least:
+            best.offer(low[at], scores[at])
+            if best.size == _MOST:
+                lowest = best.scores[best.size - 1]
+    found: IntView = best.numbers
+    return [(found[at], top[_nearest(likeness, found[at])]) for at in range(best.size)]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1)
+def _nearest(likeness: MatrixView, hit: Int) -> Int:
+    """The column of the top hit that this one is most like."""
+    nearest: Int = 0
+    for column in range(likeness.shape[1]):
+        if likeness[hit, column] > likeness[hit, nearest]:
+            nearest = column
+    return nearest

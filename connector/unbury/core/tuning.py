@@ -69,6 +69,7 @@ class Tuning:
     # The `topics` method
     sample: int = 300  # low: hits among which topics are found; the rest are assigned to them
     sample_head: int = 50  # low: top hits that are always in the sample
+    guides: int = 2000  # idle: hits that are assigned first, so that their groups guide all others
     binding_weight: float = 0.4  # some: of binding words, beside all else
     binding_z: float = 1.0  # some: two hits this alike make the words that they share binding
     binding_prior_pairs: float = 8.0  # low: pairs of hits that each word starts with

@@ -72,11 +72,12 @@ def similarities(points: Vectors, embedded: Flags | None, prototypes: Vectors) -
     must share a word with the prototype, since a projection alone can make strangers alike.
     """
     by_words, by_dense = points.dot_words(prototypes), points.dot_dense(prototypes)
-    return judged(points, embedded, by_words, by_dense, prototypes.dense, prototypes.squares)
+    has_text = np.diff(points.words.indptr) > 0
+    return judged(has_text, embedded, by_words, by_dense, prototypes.dense, prototypes.squares)
 
 
 def judged(
-    points: Vectors,
+    has_text: Flags,
     embedded: Flags | None,
     by_words: Floats,
     by_dense: Floats,
@@ -89,7 +90,7 @@ def judged(
         scores *= by_words > 0
         return scores
     # A point that lacks either its text or its embedding is judged by the other alone.
-    embedding, has_text = dense[-1], np.diff(points.words.indptr) > 0
+    embedding = dense[-1]
     share = np.einsum("ij,ij->i", embedding, embedding) / (squares + 1e-12)
     scores[~embedded] *= (by_words[~embedded] > 0) / (1 - share).clip(min=0.1)
     scores[~has_text] /= np.sqrt(share.clip(min=0.1))

@@ -28,51 +28,37 @@ def dimension_weights(singular_values: FloatView, weight: float, power: float, s
     return result
 
 
-def scale_together(words: csr_array, latent: MatrixBuffer, weights: FloatView) -> Floats:
+def scale_together(words: csr_array, latent: Floats, weights: Floats) -> Floats:
     """Weighs the dimensions, and scales both in place.
 
     Returns the length that each projection would have if its dimensions were not weighed.
     """
-    if len(weights) != latent.shape[1]:
-        raise ValueError("Each dimension needs a weight.")
+    even: Floats = np.vecdot(latent, latent)
+    latent *= weights
     starts: IndexView = np.asarray(words.indptr, np.int32)
     values: FloatBuffer = words.data
-    result = np.empty(latent.shape[0], np.float32)
-    even_lengths: FloatBuffer = result
+    rows: MatrixBuffer = latent
+    squares: FloatView = np.vecdot(latent, latent)
+    even_lengths: FloatBuffer = even
     with cython.nogil:
-        for hit in range(len(even_lengths)):
-            even, square = _squares(latent, hit, weights)
+        for hit in range(rows.shape[0]):
+            square = squares[hit]
             for at in range(starts[hit], starts[hit + 1]):
                 square += values[at] * values[at]
             scale: Single = 1 / sqrt(square + 1e-12)
             for at in range(starts[hit], starts[hit + 1]):
                 values[at] *= scale
-            _scale_row(latent, hit, weights, scale)
-            even_lengths[hit] = max(sqrt(even) * scale, 1e-6)
-    return result
+            _scale_row(rows, hit, scale)
+            even_lengths[hit] = max(sqrt(even_lengths[hit]) * scale, 1e-6)
+    return even
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-@cython.boundscheck(False)  # the caller has checked the shapes
+@cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def _squares(latent: MatrixBuffer, hit: Int, weights: FloatView) -> tuple[Single, Single]:
-    """The row's squared length without weights, and with them."""
-    even: Single = 0
-    weighed: Single = 0
-    for column in range(len(weights)):
-        square = latent[hit, column] * latent[hit, column]
-        even += square
-        weighed += square * weights[column] * weights[column]
-    return even, weighed
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.boundscheck(False)
-@cython.wraparound(False)
-def _scale_row(latent: MatrixBuffer, hit: Int, weights: FloatView, scale: Single) -> cython.void:
-    for column in range(len(weights)):
-        latent[hit, column] *= weights[column] * scale
+def _scale_row(rows: MatrixBuffer, hit: Int, scale: Single) -> cython.void:
+    for column in range(rows.shape[1]):
+        rows[hit, column] *= scale

@@ -11,6 +11,8 @@ from unbury.core.counting import best_in_each
 from unbury.core.similarity.postings import postings_of, products_with
 from unbury.core.space.weighing import squared_lengths
 
+_BLOCK = 256  # rows, whose copy stays in the processor's cache
+
 
 @dataclass(frozen=True)
 class Vectors:
@@ -54,6 +56,15 @@ class Vectors:
         products = np.zeros((len(self), len(others)), np.float32)
         for part, other in zip(self.dense, others.dense, strict=True):
             products += part @ other.T
+        return products
+
+    def dot_rows(self, hits: Ints, others: list[Floats]) -> Floats:
+        """As `dot_dense`, of some hits with the others' dense parts."""
+        products = np.zeros((len(hits), len(others[0])), np.float32)
+        for start in range(0, len(hits), _BLOCK):
+            span = slice(start, start + _BLOCK)
+            for part, other in zip(self.dense, others, strict=True):
+                products[span] += part.take(hits[span], axis=0) @ other.T
         return products
 
     def dense_products_among(self, hits: Ints) -> Floats:

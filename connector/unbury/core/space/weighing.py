@@ -12,11 +12,15 @@ from cython.cimports.unbury.core.buffers import (
     MatrixBuffer,
     Single,
     StepsView,
+    prefetch,
 )
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, with_values
+
+_AHEAD = cython.declare(Int, 6)  # terms, by which a row is fetched before it is added
+_CACHE_LINE = cython.declare(Int, 64)  # bytes
 
 
 def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
@@ -64,20 +68,27 @@ def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.
     sums: MatrixBuffer = result
     with cython.nogil:
         for hit in range(sums.shape[0]):
-            waiting: Int = -1  # rows are added in twos, so that the processor fetches both at once
-            waiting_weight: Single = 0
             for at in range(starts[hit], starts[hit + 1]):
+                if at + _AHEAD < len(terms):
+                    _fetch_row(steps, row_of[terms[at + _AHEAD]])
                 row = row_of[terms[at]]
                 if values[at] and 0 <= row < steps.shape[0]:
-                    weight: Single = values[at] * scales[row]
-                    if waiting < 0:
-                        waiting, waiting_weight = row, weight
-                    else:
-                        _add_rows(sums, hit, steps, waiting, waiting_weight, row, weight)
-                        waiting = -1
-            if waiting >= 0:
-                _add_rows(sums, hit, steps, waiting, waiting_weight, waiting, 0)
+                    _add_row(sums, hit, steps, row, values[at] * scales[row])
     return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.boundscheck(False)
+@cython.wraparound(False)
+def _fetch_row(steps: StepsView, row: Int) -> cython.void:
+    """A rare term's row is seldom in the processor's cache."""
+    column: Int = 0
+    while column < steps.shape[1] and 0 <= row < steps.shape[0]:
+        prefetch(cython.address(steps[row, column]))
+        column += _CACHE_LINE
 
 
 @cython.cfunc
@@ -86,15 +97,8 @@ def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.
 @cython.exceptval(check=False)
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def _add_rows(
-    sums: MatrixBuffer,
-    hit: Int,
-    steps: StepsView,
-    one: Int,
-    weight: Single,
-    other: Int,
-    other_weight: Single,
+def _add_row(
+    sums: MatrixBuffer, hit: Int, steps: StepsView, row: Int, weight: Single
 ) -> cython.void:
     for column in range(steps.shape[1]):
-        first = sums[hit, column] + weight * steps[one, column]
-        sums[hit, column] = first + other_weight * steps[other, column]
+        sums[hit, column] += weight * steps[row, column]

@@ -64,10 +64,9 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
             subtopics(similarity, parents.take(rows), narrow, cores.groups, tuning), parents
         )
         positions = {number: position for position, number in enumerate(topics)}
-        parent_of = dict(zip(parts.assignments.tolist(), parents.tolist(), strict=True))
         return [
-            (positions[parent_of[number]], part)
-            for number, part in gather(analysed, parts, cliques, cores.offsets, math.inf).items()
+            (positions[parents.item(distinct.searchsorted(part.core[0]))], part)
+            for part in gather(analysed, parts, cliques, cores.offsets, math.inf).values()
             if len(part.members) >= tuning.least_subtopic
         ]
 

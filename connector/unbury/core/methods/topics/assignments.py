@@ -3,9 +3,9 @@
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
-    DoubleBuffer,
     Flag,
     FloatView,
+    IndexView,
     Int,
     IntBuffer,
     IntView,
@@ -13,9 +13,9 @@ from cython.cimports.unbury.core.buffers import (
     MatrixView,
     Single,
 )
+from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.similarity.postings import Postings
 
 
 @cython.ccall
@@ -69,29 +69,35 @@ def sums_by_group(matrix: MatrixView, assignments: IntView) -> Floats:
     return result
 
 
-def word_totals_to_groups(postings: Postings, assignments: IntView) -> tuple[Floats, Floats]:
-    """Each hit's product with each group's summed words, and those sums' squared lengths."""
-    starts: IntView = postings.starts
-    holders: IntView = postings.holders
-    weights: FloatView = postings.weights
-    groups = group_count(assignments)
-    result = np.zeros((postings.hits, groups), np.float32), np.zeros(groups)
-    totals: MatrixBuffer = result[0]
-    squares: DoubleBuffer = result[1]
-    sums: MatrixBuffer = np.zeros((1, groups), np.float32)  # of one term's weights
-    summed: MatrixView = sums
+def word_sums_by_group(words: csr_array, assignments: IntView) -> Floats:
+    """A row for each term, with its summed weight in each group."""
+    starts: IndexView = np.asarray(words.indptr, np.int32)
+    terms: IndexView = np.asarray(words.indices, np.int32)
+    values: FloatView = words.data
+    result = np.zeros((words.shape[1], group_count(assignments)), np.float32)
+    sums: MatrixBuffer = result
     with cython.nogil:
-        for term in range(len(starts) - 1):
-            for at in range(starts[term], starts[term + 1]):
-                if assignments[holders[at]] >= 0:
-                    sums[0, assignments[holders[at]]] += weights[at]
-            for at in range(starts[term], starts[term + 1]):
-                _add_row(totals, holders[at], summed, 0, weights[at])
-            for at in range(starts[term], starts[term + 1]):
-                group = assignments[holders[at]]
-                if group >= 0:
-                    squares[group] += sums[0, group] * sums[0, group]
-                    sums[0, group] = 0
+        for hit in range(len(assignments)):
+            if (group := assignments[hit]) >= 0:
+                for at in range(starts[hit], starts[hit + 1]):
+                    sums[terms[at], group] += values[at]
+    return result
+
+
+def word_totals(words: csr_array, hits: IntView, sums: MatrixView) -> Floats:
+    """These hits' products with the groups' `word_sums_by_group`."""
+    if sums.shape[0] != words.shape[1]:
+        raise ValueError("Each term needs a row.")
+    starts: IndexView = np.asarray(words.indptr, np.int32)
+    terms: IndexView = np.asarray(words.indices, np.int32)
+    values: FloatView = words.data
+    result = np.zeros((len(hits), sums.shape[1]), np.float32)
+    totals: MatrixBuffer = result
+    with cython.nogil:
+        for row in range(len(hits)):
+            for at in range(starts[hits[row]], starts[hits[row] + 1]):
+                if values[at]:
+                    _add_row(totals, row, sums, terms[at], values[at])
     return result
 
 
@@ -121,9 +127,26 @@ def totals_between_groups(similarity: MatrixView, assignments: IntView) -> Float
 def means_to_groups(totals: Floats, assignments: IntView) -> Floats:
     """Turns each hit's totals, in place, into its mean similarity to each group's other hits."""
     means: MatrixBuffer = totals
-    sizes: IntView = group_sizes(assignments)
+    sizes: FloatView = np.maximum(group_sizes(assignments), 1, dtype=np.float32)
+    if totals.shape != (len(assignments), len(sizes)):
+        raise ValueError("Each hit needs a total for each group.")
     with cython.nogil:
         for hit in range(len(assignments)):
-            for group in range(len(sizes)):
-                means[hit, group] /= max(sizes[group] - (assignments[hit] == group), 1)
+            group = assignments[hit]
+            own = means[hit, group] if group >= 0 else 0
+            _divide_row(means, hit, sizes)
+            if group >= 0:
+                means[hit, group] = own / max(sizes[group] - 1, 1)
     return totals
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.boundscheck(False)  # with checks the loop is not vectorised
+@cython.wraparound(False)
+@cython.cdivision(True)
+def _divide_row(matrix: MatrixBuffer, row: Int, divisors: FloatView) -> cython.void:
+    for column in range(matrix.shape[1]):
+        matrix[row, column] /= divisors[column]

@@ -28,12 +28,12 @@ def gather(
     """
     found = _Gathering(analysed, assigned, secondary_threshold)
     cores = _heaviest_inside(found.of_hit, cliques, offsets)
-    groups = []
+    members, groups = found.members(), []
     for number in range(len(found.sizes)):
         if found.sizes[number]:
             clique = cores.get(number)
             core = found.most_central(number) if clique is None else cliques[clique]
-            groups.append((number, Group(found.members(number), core, found.score(number))))
+            groups.append((number, Group(members[number], core, found.score(number))))
     return dict(sorted(groups, key=lambda each: -each[1].score))
 
 
@@ -56,7 +56,6 @@ class _Gathering:
     sizes: IntBuffer  # in rows
     fits: DoubleBuffer  # each group's sum of its rows' means
     needed: DoubleBuffer  # the mean that makes each row a secondary member
-    scratch: IntBuffer
 
     def __init__(
         self, analysed: AnalysedHits, assigned: Assigned, secondary_threshold: float
@@ -65,7 +64,6 @@ class _Gathering:
         self.of_hit = _with_copies(analysed, assigned.assignments)
         self.sizes = np.zeros(self.means.shape[1], np.intp)
         self.fits, self.needed = np.zeros(len(self.sizes)), np.empty(len(self.hits))
-        self.scratch = np.empty(len(self.of_hit), np.intp)
         closeness: float = analysed.tuning.secondary_closeness
         for row in range(len(self.hits)):
             group, fit = self.of_row[row], 0.0
@@ -80,25 +78,23 @@ class _Gathering:
         return sqrt(self.sizes[group] * max(self.fits[group], 0))
 
     @cython.cfunc
-    def members(self, group: Int) -> Ints:
-        room: Int = self.sizes[group] // _OWN_FOR_SECONDARY
+    def members(self) -> list[Ints]:
+        """Of each group. Its room for secondary ones goes to the earliest."""
+        room: IntBuffer = np.asarray(self.sizes) // _OWN_FOR_SECONDARY
+        lists = _Lists(room, self.of_hit)
         row: Int = 0
-        size: Int = 0
         for hit in range(len(self.of_hit)):
-            is_member = self.of_hit[hit] == group
+            own = self.of_hit[hit]
+            if own >= 0:
+                lists.add(own, hit)
             if row < len(self.hits) and self.hits[row] == hit:
-                if room and not is_member and self.means[row, group] > self.needed[row]:
-                    is_member = True
-                    room -= 1
+                needed = self.needed[row]
+                for group in range(len(room)):
+                    if self.means[row, group] > needed and group != own and room[group]:
+                        lists.add(group, hit)
+                        room[group] -= 1
                 row += 1
-            if is_member:
-                self.scratch[size] = hit
-                size += 1
-        result = np.empty(size, np.intp)
-        members: IntBuffer = result
-        for at in range(size):
-            members[at] = self.scratch[at]
-        return result
+        return lists.arrays()
 
     @cython.cfunc
     def most_central(self, group: Int) -> Ints:
@@ -114,6 +110,39 @@ class _Gathering:
                 second = row
         pair = [self.hits[best]] if second < 0 else [self.hits[best], self.hits[second]]
         return np.array(sorted(pair), np.intp)
+
+
+@cython.final
+@cython.cclass
+class _Lists:
+    """A list of hits for each group, side by side in one array."""
+
+    hits: IntBuffer
+    starts: IntBuffer
+    ends: IntBuffer
+
+    def __init__(self, spare: IntView, assignments: IntView) -> None:
+        """Each has space for the hits that are assigned to it, and so many more."""
+        self.starts, self.ends = np.empty(len(spare), np.intp), np.zeros(len(spare), np.intp)
+        for group in assignments:
+            if group >= 0:
+                self.ends[group] += 1
+        size: Int = 0
+        for group in range(len(spare)):
+            self.starts[group] = size
+            size += self.ends[group] + spare[group]
+            self.ends[group] = self.starts[group]
+        self.hits = np.empty(size, np.intp)
+
+    @cython.cfunc
+    def add(self, group: Int, hit: Int) -> None:
+        self.hits[self.ends[group]] = hit
+        self.ends[group] += 1
+
+    @cython.cfunc
+    def arrays(self) -> list[Ints]:
+        hits = np.asarray(self.hits)
+        return [hits[self.starts[group] : self.ends[group]] for group in range(len(self.ends))]
 
 
 @cython.cfunc
