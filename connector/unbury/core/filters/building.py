@@ -47,10 +47,6 @@ class _Filters:
         self._hits, self._paths, self._fields = hits, paths, fields
         # One index goes unnamed, so that a filter outlives a reindex behind an alias.
         self._spans_indices = len({*indices}) > 1
-        # A hit with no ID goes by its rank, which as an ID would select some other document.
-        self._nameless = {
-            rank for rank, hit in enumerate(hits, 1) if hit.get("_id") is hit.get("id") is None
-        }
 
     def by_words(self, topics: list[Cluster], analysed: AnalysedHits, discreet: bool) -> None:
         """A sub-topic's words count only with its parent's, so it selects a part of that."""
@@ -61,15 +57,15 @@ class _Filters:
         spellings = Spellings(analysed.terms, rules, self._hits, self._paths)
         spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
         for cluster, own, parent in zip(every, spelt, parents, strict=True):
-            queries, found = self._queries(own), []
+            queries, missed = self._queries(own), None
             if parent >= 0:
                 both = [any_of(self._queries(spelt[parent])), any_of(queries)]
                 queries = [all_of(both)] if own and spelt[parent] else []
             if queries and self._spares_ids(cluster):
-                found = spellings.surely_found(cluster.ranks, own)
+                missed = {*spellings.maybe_missed(cluster.ranks, own)}
                 if parent >= 0:
-                    found = spellings.surely_found(found, spelt[parent])
-            self._finish(cluster, queries, found)
+                    missed.update(spellings.maybe_missed(cluster.ranks, spelt[parent]))
+            self._finish(cluster, queries, missed)
 
     def by_template(self, topic: Cluster, language: str) -> None:
         parts, found = fixed_parts(topic, self._hits, self._paths, language)
@@ -80,22 +76,26 @@ class _Filters:
 
     def _by_parts(self, cluster: Cluster, parts: list[str], found: set[int]) -> None:
         queries = self._queries([[[part] for part in parts]] if parts else [])
-        self._finish(cluster, queries, found if queries and self._spares_ids(cluster) else ())
+        missed = {*cluster.ranks} - found if queries and self._spares_ids(cluster) else None
+        self._finish(cluster, queries, missed)
 
     def _queries(self, rules: Spelt) -> list[Json]:
         return [all_of([*map(self._fields.holding, rule)]) for rule in rules]
 
     def _spares_ids(self, cluster: Cluster) -> bool:
         """Whether the members that its queries surely find are left unlisted."""
-        return self._fields.dependable and len('","'.join(cluster.ids)) > _ID_CHARS
+        return self._fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
 
-    def _finish(self, cluster: Cluster, queries: list[Json], found: Collection[int]) -> None:
-        """Any of the queries selects the cluster's like, and they surely select these ranks."""
-        indices, ids = cluster.indices, cluster.ids
-        if found or self._nameless:
-            unlisted = {*found}
-            is_listed = [r not in unlisted and r not in self._nameless for r in cluster.ranks]
-            indices, ids = [*compress(indices, is_listed)], [*compress(ids, is_listed)]
+    def _finish(self, cluster: Cluster, queries: list[Json], missed: set[int] | None) -> None:
+        """Any of the queries selects the cluster's like. They may miss these ranks, or any."""
+        hits = self._hits
+        # A hit with no ID goes by its rank, which as an ID would select some other document.
+        is_listed = [
+            (missed is None or rank in missed)
+            and (hits[rank - 1].get("_id") is not None or hits[rank - 1].get("id") is not None)
+            for rank in cluster.ranks
+        ]
+        indices, ids = compress(cluster.indices, is_listed), [*compress(cluster.ids, is_listed)]
         if self._spans_indices:
             queries += by_id(zip(indices, ids, strict=True))
         elif ids:

@@ -21,7 +21,8 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.filters.words import Rule
-from unbury.core.hits.fields import Hit, source_of, values
+from unbury.core.hits.documents import sources_of
+from unbury.core.hits.fields import Hit, values
 from unbury.core.text.characters import HAN, fold
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import stop_words, weak_words
@@ -65,7 +66,8 @@ class Spellings:
     """Of the terms in some rules."""
 
     hits: Sequence[Hit]
-    paths: Sequence[str]
+    sources: list[Hit]  # of the hits, once one is needed
+    paths: tuple[str, ...]
     language: str
     ignores_case: Flag
     text: str
@@ -83,7 +85,7 @@ class Spellings:
         self, terms: Terms, rules: list[list[Rule]], hits: Sequence[Hit], paths: Sequence[str]
     ) -> None:
         tokens = terms.tokens
-        self.hits, self.paths, self.language = hits, paths, terms.language
+        self.hits, self.sources, self.paths, self.language = hits, [], tuple(paths), terms.language
         self.ignores_case = terms.language != "turkish"  # whose analyzer lowers I otherwise
         self.text, self.start, self.end = tokens.text, tokens.start, tokens.end
         self.key, self.hit, self.script = tokens.key, tokens.hit, tokens.script
@@ -110,15 +112,26 @@ class Spellings:
         self._mark(ranks, False)
         return spelt
 
-    def surely_found(self, ranks: list[int], rules: Spelt) -> list[int]:
-        """Those of these ranks that meet a rule, whatever the index."""
-        found: list[int] = []
+    def maybe_missed(self, ranks: list[int], rules: Spelt) -> list[int]:
+        """Those of these ranks that do not surely meet a rule, whatever the index."""
+        self.sources = self.sources or sources_of(self.hits)
         for rule in rules:
-            meeting = [*{*ranks}.difference(found)] if found else ranks
+            meeting = ranks
             for texts in rule:
                 meeting = self._matched(meeting, texts)
-            found += meeting
-        return found
+            ranks = self._without(ranks, meeting)
+        return ranks
+
+    @cython.cfunc
+    def _without(self, ranks: list[int], others: list[int]) -> list[int]:
+        self._mark(others, True)
+        left = []
+        rank: Int
+        for rank in ranks:
+            if not self.is_member[rank]:
+                left.append(rank)
+        self._mark(others, False)
+        return left
 
     @cython.cfunc
     def _matched(self, ranks: list[int], texts: list[str]) -> list[int]:
@@ -220,7 +233,7 @@ class Spellings:
     def _is_indexed(self, token: Int) -> Flag:
         """Reading makes words that the index lacks, as from HTML's entities."""
         spelling = self.text[self.start[token] : self.end[token]]
-        source = source_of(self.hits[self.hit[token]])
+        source = self.sources[self.hit[token]]
         for path in self.paths:  # noqa: SIM110 (a generator would not be compiled in)
             if spelling in indexed_text(source, path):
                 return True
