@@ -114,15 +114,18 @@ def _names(terms: Terms, tuning: Tuning) -> Flags:
     content: ByteView = terms.content
     capital: ByteView = terms.tokens.capital
     joined: ByteView = terms.tokens.joined
-    as_name, as_word = np.zeros(len(terms.words), np.intp), np.zeros(len(terms.words), np.intp)
-    name_uses: IntBuffer = as_name
-    word_uses: IntBuffer = as_word
+    name_uses: IntBuffer = np.zeros(len(terms.words), np.intp)
+    word_uses: IntBuffer = np.zeros(len(terms.words), np.intp)
+    names = np.zeros(len(terms.words), bool)
+    is_name: ByteBuffer = names
+    ratio: float = tuning.name_ratio
     lower: Int = 0
     with cython.nogil:
         for token in range(len(term)):
             name_uses[term[token]] += capital[token] & joined[token]
             word_uses[term[token]] += not capital[token]
             lower += content[token] & (not capital[token])
-    if lower < tuning.running_text * np.count_nonzero(terms.content):
-        return np.zeros(len(as_name), bool)
-    return as_name > tuning.name_ratio * as_word
+    if lower >= tuning.running_text * int(np.count_nonzero(terms.content)):
+        for each in range(len(is_name)):
+            is_name[each] = name_uses[each] > ratio * word_uses[each]
+    return names

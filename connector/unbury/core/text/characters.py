@@ -3,7 +3,6 @@
 import re
 import sys
 import unicodedata
-from itertools import filterfalse
 
 import cython
 import numpy as np
@@ -59,9 +58,10 @@ def fold(word: str) -> str:
 def fold_all(words: list[str]) -> list[str]:
     """Of words without line breaks. Folding many at once is much faster."""
     folded = [*map(str.lower, words)]
-    if others := [*filterfalse(str.isascii, words)]:
-        spelling = dict(zip(others, fold("\n".join(others)).split("\n"), strict=True))
-        return [*map(spelling.get, words, folded)]
+    if others := [at for at, is_plain in enumerate(map(str.isascii, words)) if not is_plain]:
+        spellings = fold("\n".join([words[at] for at in others])).split("\n")
+        for at, spelling in zip(others, spellings, strict=True):
+            folded[at] = spelling
     return folded
 
 

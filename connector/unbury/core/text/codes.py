@@ -35,8 +35,6 @@ def is_variable(word: str) -> bool:
 
 def repeated_codes(word: str, values: Sequence[str]) -> set[str]:
     """The codes among the values that follow this word, given once for each hit."""
-    if word in BEFORE_COUNT:
-        return set()
     counts = Counter(values)
     repeated = {value for value, hits in counts.items() if is_repeated(word, value, hits)}
     if word in BEFORE_CODE or not repeated:
@@ -50,6 +48,8 @@ def repeated_codes(word: str, values: Sequence[str]) -> set[str]:
 
 def is_repeated(word: str, value: str, hits: int) -> bool:
     """Whether so many hits with this value after this word suggest a code."""
+    if word in BEFORE_COUNT:
+        return False
     return hits >= 2 if word in BEFORE_CODE else hits >= 3 and not is_year(value)
 
 

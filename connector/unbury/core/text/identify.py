@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from unbury.core.text.language import BY_CODE, CODES, named
@@ -35,7 +36,7 @@ def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | N
     """The language, other than `own`, that has the most of these lower-case words as stop words."""
     distinct = {*words}
     least = max(2, least_share * len(distinct))
-    foreign = distinct & _foreign_stop_words(own)
+    foreign = {word for word in distinct & _all_stop_words() if len(word) > 1} - stop_words(own)
     if len(foreign) < least:
         return None
     held = {language: len(foreign & listed) for language, listed in _stop_lists().items()}
@@ -66,9 +67,9 @@ def _stop_lists() -> dict[str, frozenset[str]]:
 
 
 @cache
-def _foreign_stop_words(own: str) -> frozenset[str]:
-    every = frozenset[str]().union(*_stop_lists().values())
-    return frozenset([word for word in every if len(word) > 1]) - stop_words(own)
+def _all_stop_words() -> frozenset[str]:
+    """Not made of `_stop_lists`, which most calls never need."""
+    return frozenset(chain.from_iterable(map(listed_stop_words, CODES)))
 
 
 @cache

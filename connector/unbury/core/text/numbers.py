@@ -32,8 +32,8 @@ from unbury.core.text.tokens import Tokens
 
 _RESULT_CODE = re.compile(r"0x[8c][0-9a-f]{7}")  # of Windows; other such numbers are addresses
 _PREFIX = re.compile(r"(?<![^\W_])[A-Z]{2,8}[-_](\d{4}-)?$")
-_GOES_ON = re.compile(r"[.,:/]\d|-\d\d-\d|\s?%")  # a decimal, a time, a date or an address
-_NEXT_WORD = re.compile(r" ?([^\W\d]+)")
+_REST_OF_DATE = re.compile(r"-\d\d-\d")
+_match_unit = re.compile(r"\s?%| ?([^\W\d]+)").match
 
 _LONG_CODE = cython.declare(Int, LONG_CODE)
 _RESULT_CODE_SIZE = cython.declare(Int, len("0x80070005"))
@@ -229,11 +229,11 @@ def _leads(text: str, start: Int, end: Int) -> Flag:
 
 @cython.cfunc
 def _is_quantity(text: str, start: Int, end: Int) -> Flag:
-    if text[start - 1] in "$€£¥/":
+    if text[start - 1] in "$€£¥/" or (text[start - 1] in ".,:" and text[start - 2].isdigit()):
         return True
-    if (text[end] != " " or text[end + 1] == "%") and _GOES_ON.match(text, end):
-        return True
-    if text[start - 1] in ".,:" and text[start - 2].isdigit():
-        return True
-    unit = _NEXT_WORD.match(text, end)
-    return bool(unit and unit[1].lower() in UNITS)
+    if text[end] in ".,:/":
+        return text[end + 1].isdecimal()  # a decimal, a time, a date or an address
+    if text[end] == "-":
+        return bool(_REST_OF_DATE.match(text, end))
+    unit = _match_unit(text, end)
+    return unit is not None and (unit[1] is None or unit[1].lower() in UNITS)

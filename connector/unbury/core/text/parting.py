@@ -38,6 +38,7 @@ def parted(tokens: Tokens, cuts: TokenCuts) -> Tokens:
     start: IntBuffer = result.start
     end: IntBuffer = result.end
     key: KeyBuffer = result.key
+    folded: str = tokens.folded
     token: Int
     cut: Int
     for token, places in cuts.items():
@@ -46,7 +47,7 @@ def parted(tokens: Tokens, cuts: TokenCuts) -> Tokens:
             end[part] = start[part + 1] = start[first[token]] + cut
             part += 1
         for part in range(first[token], first[token + 1]):
-            key[part] = word_key(tokens.folded[start[part] : end[part]])
+            key[part] = word_key(folded[start[part] : end[part]])
     return result
 
 

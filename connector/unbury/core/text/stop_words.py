@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from string import ascii_lowercase
 
 import stopwords
 
-from unbury.core.text.characters import fold
+from unbury.core.text.characters import fold, fold_all
 from unbury.core.text.language import TONAL, code_of
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -39,7 +40,7 @@ def listed_stop_words(language: str) -> list[str]:
     if language in _published():
         words += stopwords.get_stopwords(language)
     if language == "english":
-        return [word for word in words if word not in _LISTS["particles"].split()]
+        return [*filterfalse(listed("particles").__contains__, words)]
     more = _long_list(language)
     return words + [word for word in more if len(word) <= _SHORT] if words else more
 
@@ -60,4 +61,5 @@ def _folded(entries: Iterable[str]) -> frozenset[str]:
     """An apostrophe parts two tokens, so "don't" yields "don" and "t"."""
     parts = [part for entry in entries for part in entry.split("'") if part]
     # A token keeps its length when folded, so its ß stays.
-    return frozenset([*map(fold, parts), *("ß".join(map(fold, p.split("ß"))) for p in parts)])
+    sharp = ["ß".join(map(fold, part.split("ß"))) for part in parts if "ß" in part]
+    return frozenset(fold_all(parts) + sharp)

@@ -139,8 +139,8 @@ def split_words(
 def word_key(word: str) -> Key:
     """The key that this folded word has as a token."""
     key: Key = 0
-    for letter in reversed(word):
-        key = (key + ord(letter)) * _BASE
+    for at in range(len(word) - 1, -1, -1):
+        key = (key + ord(word[at])) * _BASE
     return key
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -30,8 +31,9 @@ class Vocabulary:
         self.stem_list = [*terms, *(NO_CONTENT + word for word in stops)]
         self.stems = dict(zip(self.stem_list, range(len(self.stem_list)), strict=True))
         words = ["", *stops, *forms]
-        self.rows = np.array([-1, *range(len(terms), len(self.stem_list)), *forms.values()])
-        self.words = np.array(words, object)
+        rows = chain([-1], range(len(terms), len(self.stem_list)), forms.values())
+        self.rows = np.fromiter(rows, np.intp, len(words))
+        self.words = np.fromiter(words, object, len(words))
         self._table = KeyTable(word_keys(words))
         self._columns: dict[Hashable, tuple[np.ndarray, Flags]] = {}
 
