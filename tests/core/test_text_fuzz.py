@@ -13,12 +13,13 @@ from unbury.core.hits.documents import read_texts
 from unbury.core.logs.glance import have_twins, start_alike
 from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
+from unbury.core.text.hashtags import hashtag_words
 from unbury.core.text.keys import KeyTable, factorise, maybe_frequent, window_keys
 from unbury.core.text.mail import without_mail_parts
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
-from unbury.core.text.tokens import split_words, tokenize, word_keys
+from unbury.core.text.tokens import split_words, tokenize, word_key, word_keys
 from unbury.core.text.typesetting import without_typesetting
 from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import TUNING
@@ -86,9 +87,32 @@ def test_terms_are_numbered_by_their_rows_and_counted(texts, language, alone):
     assert terms.may_end[terms.content].all()
     cells = zip(terms.tokens.hit[terms.content], terms.term[terms.content], strict=True)
     assert dict(terms.counts.todok().items()) == Counter(cells)
+    terms.counts.check_format()
+    assert terms.counts.shape == terms.shape
     assert terms.counts.has_sorted_indices
     assert terms.df.tolist() == (terms.counts.toarray() > 0).sum(axis=0).tolist()
     assert all(-1 <= term < len(terms.words) for found in terms.find(texts) for term in found)
+
+
+def ways_to_spell(tag, words):
+    if not tag:
+        return [[]]
+    heads = [word for word in words if tag.startswith(word)]
+    return [[head, *rest] for head in heads for rest in ways_to_spell(tag[len(head) :], words)]
+
+
+@seeded
+@given(st.lists(st.text("ab", min_size=3, max_size=5), min_size=1, max_size=8), st.data())
+def test_a_hashtag_is_the_fewest_words_that_spell_it(words, data):
+    tags = data.draw(st.lists(st.lists(st.sampled_from(words), max_size=3).map("".join)))
+    tags = [tag + data.draw(st.sampled_from(["", "a"])) for tag in tags]
+    found = hashtag_words(tokenize([" #".join(["", *tags]), " ".join(words)]))
+    held = {word for word in words + tags if len(word) >= 3}
+    for tag in tags:
+        ways = [way for way in ways_to_spell(tag, held) if len(way) > 1]
+        parts = found.get(word_key(tag), [])
+        assert len(parts) == min(map(len, ways), default=0)
+        assert not parts or parts in ways
 
 
 @seeded
@@ -142,6 +166,8 @@ def test_tables_of_keys_agree_with_lists(held, asked):
     assert table.first.tolist() == [held.index(key) for key in held]
     found = table.positions(np.array(asked, np.uint64)).tolist()
     assert found == [held.index(key) if key in held else -1 for key in asked]
+    at, positions = KeyTable(array, sparse=True).matches(np.array(asked, np.uint64))
+    assert [*zip(at, positions, strict=True)] == [pair for pair in enumerate(found) if pair[1] >= 0]
     _, first, numbers = np.unique(array, return_index=True, return_inverse=True)
     assert [each.tolist() for each in factorise(array)] == [first.tolist(), numbers.tolist()]
 

@@ -1,5 +1,6 @@
 """Folds case and accents, and sorts characters into kinds, by tables over the code points."""
 
+import codecs
 import re
 import sys
 import unicodedata
@@ -35,6 +36,7 @@ _PUNCTUATION = {
 _INVISIBLE = "\xad\u200c\u200d"
 _DROPPED = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640{_INVISIBLE}]")
 _UNDECOMPOSED = {"ı": "i", "ø": "o", "ł": "l", "đ": "d"}
+_encode = codecs.getencoder("utf-32-le")
 
 # Filled as characters are met, since all of Unicode would take a second.
 CAPITALS = np.zeros(sys.maxunicode + 1, bool)
@@ -66,7 +68,7 @@ def fold_all(words: list[str]) -> list[str]:
 
 
 def code_points(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def classify(codes: CodeView) -> tuple[Codes, Kinds]:

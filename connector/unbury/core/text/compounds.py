@@ -129,7 +129,7 @@ class _Compounds:
     @cython.cfunc
     def stand_apart(self, tokens: Tokens) -> ByteView:
         """For each, whether the hits have two of its parts side by side, and often enough."""
-        table = KeyTable(self.keys)
+        table = KeyTable(self.keys, sparse=True)
         word: IntView = table.first
         at, words = table.matches(tokens.key)
         near: IntView = _times_near(word, at, words, tokens.joined)

@@ -81,7 +81,7 @@ def _piece_count(letters: Int) -> Int:
 
 
 def _are_held(keys: Keys, tokens: Tokens) -> Flags:
-    table, is_held = KeyTable(keys), np.zeros(len(keys), bool)
+    table, is_held = KeyTable(keys, sparse=True), np.zeros(len(keys), bool)
     is_held[table.matches(tokens.key)[1]] = True
     return is_held.take(table.first)
 

@@ -6,6 +6,7 @@ import os
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    Flag,
     IndexBuffer,
     IndexView,
     Int,
@@ -22,7 +23,7 @@ from unbury.core.arrays import Ints, Keys
 _SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
 _GOLDEN = cython.declare(Key, 0x9E3779B97F4A7C15)
 _LEAST_BITS = 10  # so that a search among a few keys mostly ends at its first slot
-_ROOM, _MOST_SPARE = 16, 30_000  # slots for each key, to the same end, and in all
+_SPARSE, _MOST_SPARE = 16, 100_000  # slots of a sparse table: for each key, and in all
 
 
 @cython.final
@@ -35,9 +36,10 @@ class KeyTable:
     _shift: Int  # leaves of a key as many bits as number the slots
     _first: Ints
 
-    def __init__(self, keys: Keys) -> None:
+    def __init__(self, keys: Keys, sparse: Flag = False) -> None:
+        """A sparse table is for many searches that mostly fail."""
         self._keys = keys
-        room = max(3 * len(keys) // 2, min(_ROOM * len(keys), _MOST_SPARE))
+        room = max(3 * len(keys) // 2, min(_SPARSE * len(keys), _MOST_SPARE) if sparse else 0)
         bits = max(room.bit_length(), _LEAST_BITS)
         self._slots, self._shift = np.zeros(1 << bits, np.int32), 64 - bits
         self._first = np.empty(len(keys), np.intp)

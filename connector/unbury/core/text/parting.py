@@ -23,7 +23,7 @@ TokenCuts = dict[int, list[int]]  # the same by token
 def everywhere(tokens: Tokens, cuts: Cuts) -> TokenCuts:
     if not cuts:
         return {}
-    at, words = KeyTable(np.array([*cuts], np.uint64)).matches(tokens.key)
+    at, words = KeyTable(np.array([*cuts], np.uint64), sparse=True).matches(tokens.key)
     places = [*cuts.values()]
     return dict(zip(at.tolist(), map(places.__getitem__, words.tolist()), strict=True))
 
