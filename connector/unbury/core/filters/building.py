@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import compress
 
+import numpy as np
+
 from unbury.core.analysis import AnalysedHits
 from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id, with_ids
 from unbury.core.filters.spellings import Spellings, Spelt
@@ -52,19 +54,20 @@ class _Filters:
         """A sub-topic's words count only with its parent's, so it selects a part of that."""
         every = topics + [child for topic in topics for child in topic.children]
         parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
-        ranks, least = [cluster.ranks for cluster in every], 2 if discreet else 1
+        ranks = [np.fromiter(cluster.ranks, np.intp, len(cluster.ranks)) for cluster in every]
+        least = 2 if discreet else 1
         rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
         spellings = Spellings(analysed.terms, rules, self._hits, self._paths)
         spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
-        for cluster, own, parent in zip(every, spelt, parents, strict=True):
+        for cluster, members, own, parent in zip(every, ranks, spelt, parents, strict=True):
             queries, missed = self._queries(own), None
             if parent >= 0:
                 both = [any_of(self._queries(spelt[parent])), any_of(queries)]
                 queries = [all_of(both)] if own and spelt[parent] else []
             if queries and self._spares_ids(cluster):
-                missed = {*spellings.maybe_missed(cluster.ranks, own)}
+                missed = {*spellings.maybe_missed(members, own)}
                 if parent >= 0:
-                    missed.update(spellings.maybe_missed(cluster.ranks, spelt[parent]))
+                    missed.update(spellings.maybe_missed(members, spelt[parent]))
             self._finish(cluster, queries, missed)
 
     def by_template(self, topic: Cluster, language: str) -> None:
@@ -87,7 +90,7 @@ class _Filters:
         return self._fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
 
     def _finish(self, cluster: Cluster, queries: list[Json], missed: set[int] | None) -> None:
-        """Any of the queries selects the cluster's like. They may miss these ranks, or any."""
+        """Any of the queries selects the cluster's like. They may miss these ranks; None is all."""
         hits = self._hits
         # A hit with no ID goes by its rank, which as an ID would select some other document.
         is_listed = [

@@ -79,7 +79,8 @@ class Spellings:
     latest: list[_Spelling | None]  # for each term, the last to appear
     by_text: dict[str, _Spelling]  # those that were handed out
     following: IntBuffer  # for each of their tokens, the next with its spelling
-    is_member: ByteBuffer  # by rank, while a cluster is being spelt
+    # By rank: 1 for the members at hand, and 1 more for each part of a rule that they have met.
+    progress: IntBuffer
 
     def __init__(
         self, terms: Terms, rules: list[list[Rule]], hits: Sequence[Hit], paths: Sequence[str]
@@ -90,7 +91,7 @@ class Spellings:
         self.text, self.start, self.end = tokens.text, tokens.start, tokens.end
         self.key, self.hit, self.script = tokens.key, tokens.hit, tokens.script
         self.following = np.empty(len(self.hit), np.intp)
-        self.is_member = np.zeros(len(hits) + 1, np.uint8)
+        self.progress = np.zeros(len(hits) + 1, np.intp)
         self.latest, self.by_text = [None] * terms.shape[1], {}
         is_wanted: ByteBuffer = np.zeros(terms.shape[1], np.uint8)
         wanted: Int
@@ -101,7 +102,7 @@ class Spellings:
             if is_wanted[term[token]]:
                 self._add(token, term[token])
 
-    def spelt(self, ranks: list[int], rules: list[Rule], least: Int) -> Spelt:
+    def spelt(self, ranks: IntView, rules: list[Rule], least: Int) -> Spelt:
         """In spellings that these ranks use, and `least` hits of the list, or else left out."""
         spelt = []
         self._mark(ranks, True)
@@ -112,43 +113,31 @@ class Spellings:
         self._mark(ranks, False)
         return spelt
 
-    def maybe_missed(self, ranks: list[int], rules: Spelt) -> list[int]:
+    def maybe_missed(self, ranks: IntView, rules: Spelt) -> list[int]:
         """Those of these ranks that do not surely meet a rule, whatever the index."""
         self.sources = self.sources or sources_of(self.hits)
-        for rule in rules:
-            meeting = ranks
-            for texts in rule:
-                meeting = self._matched(meeting, texts)
-            ranks = self._without(ranks, meeting)
-        return ranks
-
-    @cython.cfunc
-    def _without(self, ranks: list[int], others: list[int]) -> list[int]:
-        self._mark(others, True)
-        left = []
-        rank: Int
-        for rank in ranks:
-            if not self.is_member[rank]:
-                left.append(rank)
-        self._mark(others, False)
-        return left
-
-    @cython.cfunc
-    def _matched(self, ranks: list[int], texts: list[str]) -> list[int]:
-        """Those that a match on any of these spellings selects."""
-        matched = []
         self._mark(ranks, True)
-        for text in texts:
-            spelling: _Spelling = self.by_text[text]
-            token = spelling.first
-            for _ in range(0 if fold(text) in droppable(self.language) else spelling.uses):
-                rank = self.hit[token] + 1
-                if self.is_member[rank] and self._stands_alone(token) and self._is_indexed(token):
-                    self.is_member[rank] = False
-                    matched.append(rank)
-                token = self.following[token]
+        for rule in rules:
+            parts: Int = len(rule)
+            for part in range(parts):
+                for text in rule[part]:
+                    self._advance(text, part + 1)
+            for rank in ranks:  # those that met it are done with, and the others start again
+                self.progress[rank] = 0 < self.progress[rank] <= parts
+        missed = [ranks[at] for at in range(len(ranks)) if self.progress[ranks[at]]]
         self._mark(ranks, False)
-        return matched
+        return missed
+
+    @cython.cfunc
+    def _advance(self, text: str, progress: Int) -> None:
+        """Moves on the members that have come this far, and that a match on the text selects."""
+        spelling: _Spelling = self.by_text[text]
+        token = spelling.first
+        for _ in range(0 if fold(text) in droppable(self.language) else spelling.uses):
+            rank = self.hit[token] + 1
+            if self.progress[rank] == progress and self._stands_alone(token):
+                self.progress[rank] += self._is_indexed(token)
+            token = self.following[token]
 
     @cython.cfunc
     def _add(self, token: Int, term: Int) -> None:
@@ -182,10 +171,9 @@ class Spellings:
         return self.key[token] if is_plain else exact
 
     @cython.cfunc
-    def _mark(self, ranks: list[int], is_member: Flag) -> None:
-        rank: Int
+    def _mark(self, ranks: IntView, is_member: Flag) -> None:
         for rank in ranks:
-            self.is_member[rank] = is_member
+            self.progress[rank] = is_member
 
     @cython.cfunc
     def _commonest(self, terms: list[int], least: Int) -> list[str]:
@@ -216,7 +204,7 @@ class Spellings:
     def _is_used(self, spelling: _Spelling) -> Flag:
         token = spelling.first
         for _ in range(spelling.uses):
-            if self.is_member[self.hit[token] + 1]:
+            if self.progress[self.hit[token] + 1]:
                 return True
             token = self.following[token]
         return False

@@ -8,6 +8,7 @@ from cython.cimports.libc.math import pow
 from cython.cimports.unbury.core.buffers import IndexView, Int, IntBuffer, IntView
 from cython.cimports.unbury.core.leaders import Leaders
 
+from unbury.core.arrays import Ints
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import Tuning
 
@@ -15,7 +16,7 @@ Rule = list[list[int]]  # a hit meets it if it has a term of each list
 
 
 def choose_rules(
-    terms: Terms, ranks: Sequence[list[int]], parents: Sequence[int], tuning: Tuning
+    terms: Terms, ranks: Sequence[Ints], parents: Sequence[int], tuning: Tuning
 ) -> list[list[Rule]]:
     """For each group, the rules of which a hit must meet one.
 
@@ -53,30 +54,29 @@ class _Counts:
     size: Int
 
     def __init__(self, terms: Terms) -> None:
-        self.bounds, self.terms = terms.counts.indptr, terms.counts.indices
-        self.df, self.held = np.zeros(terms.shape[1], np.intp), np.empty(terms.shape[1], np.intp)
+        self.bounds, self.terms = terms.tallies.bounds, terms.tallies.term
+        self.df = np.zeros(terms.shape[1], np.intp)
+        self.held = np.empty(terms.shape[1] + 1, np.intp)
 
     @cython.cfunc
-    def words_in(self, ranks: list[int]) -> Int:
+    def words_in(self, ranks: IntView) -> Int:
         words: Int = 0
-        rank: Int
         for rank in ranks:
             words += self.bounds[rank] - self.bounds[rank - 1]
         return words
 
     @cython.cfunc
-    def count(self, ranks: list[int]) -> None:
+    def count(self, ranks: IntView) -> None:
         for at in range(self.size):
             self.df[self.held[at]] = 0
-        self.size = 0
-        rank: Int
+        size: Int = 0
         for rank in ranks:
             for cell in range(self.bounds[rank - 1], self.bounds[rank]):
                 term = self.terms[cell]
-                if not self.df[term]:
-                    self.held[self.size] = term
-                    self.size += 1
+                self.held[size] = term  # stays only if it is new; a branch would be slower
+                size += self.df[term] == 0
                 self.df[term] += 1
+        self.size = size
 
 
 @cython.final

@@ -77,5 +77,5 @@ class Vectors:
     @cached_property
     def squares(self) -> Floats:
         """Each hit's similarity to itself."""
-        dense = (np.einsum("ij,ij->i", part, part) for part in self.dense)
+        dense = (np.vecdot(part, part) for part in self.dense)
         return sum(dense, squared_lengths(self.words))
