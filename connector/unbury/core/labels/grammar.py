@@ -10,7 +10,7 @@ from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats
 from unbury.core.text.characters import LETTER
 from unbury.core.text.phrases import Phrases
-from unbury.core.text.stop_words import listed
+from unbury.core.text.stop_words import ARTICLES, listed
 
 _CONNECTORS, _DETERMINERS = listed("connectors"), listed("determiners")
 _SHORT = cython.declare(Int, 3)  # letters of a stop word that connects, in other languages
@@ -88,6 +88,8 @@ class _Grammar:
             else:
                 worth *= self.as_link(token, roles.verb)
         roles.of_token(first + size - 1)
+        if roles.is_empty and self.words[self.term[first + size - 1]] in ARTICLES:
+            return 0
         if has_filler or roles.is_empty or (roles.is_weak and roles.noun < 0.5):
             worth *= 1 - self.filler_loss
         worth *= 1 - self.head_loss * (1 - roles.noun)
