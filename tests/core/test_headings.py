@@ -51,6 +51,7 @@ def test_shouted_words_get_their_usual_case_and_acronyms_stay():
         for word in FILLERS[:5]
     ]
     assert label_of(*texts) == "SCSI disks"
+    assert label_of(*(f"WASHINGTON DC: {word}" for word in FILLERS[:5])) == "Washington DC"
 
 
 def test_a_few_hits_are_not_named_by_a_word_that_may_mean_anything():

@@ -114,7 +114,7 @@ class Tuning:
     not_noun_loss: float = 0.3  # some: for being no noun
     small_group: int = 5  # high: with fewer hits, a group may share a word by chance
     terse_text: int = 6  # some: terms a hit, up to which a verb may name such a group too
-    telling_senses: int = 7  # some: the most that a word may have to name such a group
+    telling_senses: int = 10  # some: the most that a word may have to name such a group
     telling_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
     weak_reason: float = 0.2  # low: what is left of a weak word in a buried hit's reason
     least_reason: float = 0.1  # low: of the best word's weight, to be listed there
@@ -131,7 +131,7 @@ class Tuning:
     stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
     odd_stop_word: float = 0.45  # low: and for one that is odd in a heading, such as "which"
     one_word: float = 0.8  # some: what is left of a word that stands alone
-    senses_power: float = 0.25  # high: on its number of senses
+    senses_power: float = 0.2  # high: on its number of senses
     short_word: float = 0.45  # some: what is left again if it has one or two letters
     lone_loss: float = 0.55  # some: and what it loses for being no noun
     head_loss: float = 0.35  # low: for not ending in a noun
@@ -142,7 +142,7 @@ class Tuning:
     completion_share: float = 0.7  # idle: of its hits must agree to extend a label of pairs
 
     # Labels: the choice. Shares are of the members
-    truth_power: float = 0.7  # high: on the share that hold a label's first part
+    truth_power: float = 0.85  # high: on the share that hold a label's first part
     enough_coverage: tuple[float, ...] = (0.8, 0.7, 0.51, 0.51)  # high: for one part, two…
     least_part_share: float = 0.2  # some: that hold a further part
     least_part_gain: float = 0.08  # some: that hold it and no earlier one

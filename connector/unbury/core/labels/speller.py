@@ -14,6 +14,7 @@ from unbury.core.text.characters import HIRAGANA
 
 _DENIED = -2  # stands for a negation among a label's terms
 _VOTERS = cython.declare(Int, 12)  # occurrences that vote on a spelling
+_LONGEST_ACRONYM = 4  # letters, where the hits do not tell
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
 
@@ -180,7 +181,9 @@ class Speller:
                     votes.append(other)
                 if len(votes) == _VOTERS:
                     break
-        usual: str = max(votes, key=votes.count, default=word)
+        if not votes:
+            return word.capitalize() if len(word) > _LONGEST_ACRONYM and word.isalpha() else word
+        usual: str = max(votes, key=votes.count)
         return usual if votes.count(usual) > 1 or usual.islower() else word
 
     @cython.cfunc
