@@ -50,6 +50,10 @@ class Settings:
         for name, (wanted, holds) in _RULES.items():
             if not holds(value := getattr(self, name)):
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
+        for name in ("synonyms", "stop_words", "banned_labels"):
+            lines = getattr(self, name)
+            if any(type(line) is not str for line in lines):  # compiled code takes no subclass
+                object.__setattr__(self, name, [*map(str.__str__, lines)])
 
 
 class TopicOptions(TypedDict, total=False):

@@ -76,3 +76,10 @@ def test_the_error_names_the_argument(function):
     for name in ("fields", "language", *["lexicon"] * (function is unbury.cluster)):
         with pytest.raises(unbury.InputError, match=f"{name} must be .*, not 3"):
             function(HITS, **{name: 3})
+
+
+@pytest.mark.parametrize("setting", ["synonyms", "stop_words", "banned_labels"])
+def test_numpys_strings_are_text_too(setting):
+    lines = ["sedan, coupe", "engine"]
+    expected = unbury.cluster(topic_hits(), **{setting: lines})
+    assert unbury.cluster(topic_hits(), **{setting: list(np.array(lines))}) == expected

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import islice
 
 import cython
@@ -49,6 +48,8 @@ class _Menu:
     ranked: IntView
     starts: IntView
     first: Ints
+    tokens: IntView  # the same
+    term: IntView
     bounds: IntView
     size: IntView
     scores: DoubleView
@@ -75,6 +76,7 @@ class _Menu:
         self.analysed, self.found, self.rules = analysed, found, rules
         self.has_own_synonyms = bool(analysed.classes.own)
         self.first, self.bounds, self.size, _ = found.phrases
+        self.tokens, self.term = self.first, analysed.terms.term
         self.ranked, self.starts, self.grammar = found.ranked, found.starts, found.grammar
         self.scores, self.holders = found.scores, found.holders
         self.openings, self.additions = Leaders(len(self.ranked)), Leaders(len(self.ranked))
@@ -131,11 +133,15 @@ class Choice:
         scores[keywords.term[start:end]] = keywords.scores[start:end]
         return scores
 
-    def offers(self) -> Iterator[tuple[int, Part]]:
-        """The phrases that may be shown, best first."""
+    def unrelated(self, most: Int) -> list[Part]:
+        """The best phrases that may be shown and have no word in common."""
+        said: set[int] = set()
+        parts: list[Part] = []
         for at in range(self._low, self._high):
-            if (part := self._part(self._menu.ranked[at])) is not None:
-                yield self._menu.ranked[at], part
+            if len(parts) < most and (part := self._if_new(self._menu.ranked[at], said)):
+                said |= part.meaning
+                parts.append(part)
+        return parts
 
     def keywords(self, most: Int) -> list[str]:
         """The best phrases, single words first."""
@@ -161,7 +167,7 @@ class Choice:
     @cython.cfunc
     def _completed(self, opening: Int, first: Part) -> dict[int, Part]:
         """With the parts that are worth adding, or that it takes to be true."""
-        menu, parts, said = self._menu, {opening: first}, first.meaning
+        menu, parts, said = self._menu, {opening: first}, {*first.meaning}
         covered = menu.holders[opening]
         enough: float
         for enough in menu.enough_coverage:
@@ -170,10 +176,10 @@ class Choice:
             additions = self._additions(opening, covered)
             for place in range(additions.size):
                 other = additions.numbers[place]
-                part = self._part(other)
-                if part is not None and part.names_a_thing and said.isdisjoint(part.meaning):
+                if (part := self._if_new(other, said)) and part.names_a_thing:
                     parts[other] = part
-                    covered, said = covered | menu.holders[other], said | part.meaning
+                    covered |= menu.holders[other]
+                    said |= part.meaning
                     break
             else:
                 break
@@ -223,6 +229,17 @@ class Choice:
             if share >= menu.runner_up_share and (part := self._part(menu.ranked[at])) is not None:
                 phrases.setdefault(part.text, round(1000 * share) / 1000)
         return phrases
+
+    @cython.cfunc
+    def _if_new(self, phrase: Int, said: set[int]) -> Part | None:
+        """Most phrases repeat a better one's word, which shows before they are spelt."""
+        menu = self._menu
+        first = menu.tokens[menu.bounds[phrase]]
+        for token in range(first, first + menu.size[phrase]):
+            if menu.term[token] in said:
+                return None
+        part = self._part(phrase)
+        return part if part and said.isdisjoint(part.meaning) else None
 
     @cython.cfunc
     def _part(self, phrase: Int) -> Part | None:

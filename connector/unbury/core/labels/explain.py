@@ -23,24 +23,11 @@ def shared_phrases(
     for choice, members in zip(choices, groups, strict=True):
         hits: IntView = members
         counts = {}
-        for part in _unrelated(choice):
+        for part in choice.unrelated(_MOST):
             if holders := wording.holders(hits, part):
                 counts[part.text] = holders
         shared.append(counts)
     return shared
-
-
-@cython.cfunc
-def _unrelated(choice: Choice) -> list[Part]:
-    said: set[int] = set()
-    parts = []
-    for _, part in choice.offers():
-        if said.isdisjoint(part.meaning):
-            said |= part.meaning
-            parts.append(part)
-            if len(parts) == _MOST:
-                break
-    return parts
 
 
 @cython.final
