@@ -97,20 +97,23 @@ class Attachments:
             stems: IntView = terms.with_stems(_PARTICLE_STEMS + _DENIAL_STEMS)
             for at in range(len(stems)):
                 kind[stems[at]] = _PARTICLE if at < len(_PARTICLE_STEMS) else _NEGATION
+        token: Int
         for token in shouted:
             bound_uses[term[token]] += self._end[token] - self._start[token] <= 3
+        joined, particles = self._joined, []
         for token in range(len(term)):
             uses[term[token]] += 1
-            if token and self._joined[token]:
-                bound_uses[term[token]] += kind[term[token - 1]] == _NEGATION
-                bound_uses[term[token - 1]] += kind[term[token]] == _PARTICLE and content[token - 1]
+            if kind[term[token]] == _PARTICLE and joined[token] and content[token - 1]:
+                bound_uses[term[token - 1]] += 1
+                particles.append(token)
+            elif kind[term[token]] == _NEGATION and token + 1 < len(term) and joined[token + 1]:
+                bound_uses[term[token + 1]] += 1
         result = np.zeros(len(uses) - 1, bool)
         is_bound: ByteBuffer = result
         for at in range(len(is_bound)):
             is_bound[at] = 2 * bound_uses[at] > max(uses[at], 3)
-        for token in range(1, len(term)):
-            if kind[term[token]] == _PARTICLE and self._joined[token] and is_bound[term[token - 1]]:
-                is_bound[term[token]] = True
+        for token in particles:
+            is_bound[term[token]] |= is_bound[term[token - 1]]
         return result
 
     @cython.cfunc

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Flag, Int, IntView
+from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
 
 from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.classes import SynonymClasses
@@ -47,13 +47,21 @@ class Coverage:
 
     def holders(self, label: str, hits: IntView) -> Flags:
         """A flag for each of these hits."""
-        result = np.zeros(len(hits), bool)
+        result, fitting = np.zeros(len(hits), bool), np.empty(len(hits), bool)
         holds: ByteBuffer = result
+        fits: ByteBuffer = fitting
         for part in label.split(JOINT):
             words, conditions = self._needs(part)
+            if not (words or conditions):
+                continue
             for at in range(len(hits)):
-                if not holds[at] and (words or conditions):
-                    holds[at] = self._meets(hits[at], words, conditions)
+                fits[at] = not holds[at]
+            for term in words:
+                self._require(term, hits, fits)
+            for flags in conditions:
+                fitting &= flags.take(np.asarray(hits))
+            for at in range(len(hits)):
+                holds[at] |= fits[at]
         return result
 
     @cython.cfunc
@@ -66,26 +74,22 @@ class Coverage:
             if held := [entry for entry in entries if contains(words, entry.content)]:
                 words = [term for term in words if term not in held[0].content]
                 conditions.append(self._hits_of(np.concatenate([e.starts for e in entries])))
-        if words and any(denies(word) for word in part.split()):
+        if words and any(map(denies, part.split())):
             negations = np.array([word in _NEGATIONS or word == "t" for word in terms.words])
             conditions.append(self._hits_of(negations.take(terms.term).nonzero()[0]))
         return words, conditions
 
     @cython.cfunc
-    def _meets(self, hit: Int, words: list[int], conditions: list[Flags]) -> Flag:
-        for term in words:
-            if not self._has(hit, term):
-                return False
-        return not conditions or all(flags[hit] for flags in conditions)
-
-    @cython.cfunc
-    def _has(self, hit: Int, term: Int) -> Flag:
-        """Or a synonym. No hit holds the term -1."""
-        wanted = self._class[term] if term >= 0 else -1
-        token, end = self._bounds[hit], self._bounds[hit + 1]
-        while token < end and self._class[self._term[token]] != wanted:
-            token += 1
-        return token < end
+    def _require(self, term: Int, hits: IntView, fits: ByteBuffer) -> None:
+        """Clears the flag of each hit that lacks it and its synonyms. No hit holds the term -1."""
+        classes, terms, bounds = self._class, self._term, self._bounds
+        wanted = classes[term] if term >= 0 else -1
+        for at in range(len(hits)):
+            if fits[at]:
+                token, end = bounds[hits[at]], bounds[hits[at] + 1]
+                while token < end and classes[terms[token]] != wanted:
+                    token += 1
+                fits[at] = token < end
 
     @cython.cfunc
     def _hits_of(self, tokens: Ints) -> Flags:

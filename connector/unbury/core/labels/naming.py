@@ -182,20 +182,21 @@ class Naming:
         return [*map(self._cluster, named, extras, explanations)]
 
     def _cluster(self, named: _Named, extra: Enrichment, why: Explanation | None) -> Cluster:
-        group, name, hits = named.group, named.name, named.group.members.tolist()
+        name, hits, core = named.name, named.group.members.tolist(), named.group.core.tolist()
+        ids, indices = self.ids, self.indices
         return Cluster(
             id=self.new_id(name.label),
             label=name.label,
             coverage=round(float(named.coverage), 3),
             score=float(f"{named.score:.5g}"),
-            ids=[self.ids[hit] for hit in hits],
-            ranks=(group.members + 1).tolist(),
-            core=[self.ids[hit] for hit in group.core.tolist()],
-            core_ranks=(group.core + 1).tolist(),
+            ids=[ids[hit] for hit in hits],
+            ranks=[hit + 1 for hit in hits],
+            core=[ids[hit] for hit in core],
+            core_ranks=[hit + 1 for hit in core],
             phrases=name.phrases,
             synonyms=extra.synonyms,
             broader=extra.broader,
-            indices=[self.indices[hit] for hit in hits],
+            indices=[indices[hit] for hit in hits],
             explanation=why,
         )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
     ByteView,
     DoubleBuffer,
     DoubleView,
@@ -70,10 +71,13 @@ def find_candidates(
 @cython.cfunc
 def _without_copies(original: IntView, members: Ints) -> Ints:
     hits: IntView = members
-    distinct = [hit for hit in hits if original[hit] == hit]
-    if len(distinct) == len(hits):
-        return members
-    return np.array(distinct) if len(distinct) >= 2 else members[:2]
+    distinct = np.empty(len(hits), np.intp)
+    kept: IntBuffer = distinct
+    size: Int = 0
+    for hit in hits:
+        kept[size] = hit
+        size += original[hit] == hit
+    return distinct[:size] if size >= 2 else members[:2]
 
 
 @cython.final
@@ -93,6 +97,7 @@ class _Words:
     high: Int
     members: Int  # that were read
     place: IntBuffer  # of each class in the arrays above; out of the group's range if it has none
+    is_keyword: ByteBuffer  # for each class
     classes: IntView  # of each token
     content: ByteView
     is_number: ByteView
@@ -109,6 +114,7 @@ class _Words:
         self.holders, self.scores = keywords.holders, keywords.scores
         self.is_anchor, self.is_telling = keywords.is_anchor, keywords.is_telling
         self.group, self.place = -1, np.full(len(terms.words), -1)
+        self.is_keyword = np.zeros(len(terms.words), bool)
         self.classes, self.in_query = analysed.classes.of_token, analysed.in_query
         self.content, self.is_number = terms.content, terms.is_number
         self.joined, self.bounds = terms.tokens.joined, terms.tokens.bounds
@@ -118,10 +124,13 @@ class _Words:
     @cython.cfunc
     def turn_to(self, group: Int) -> None:
         if group != self.group:
+            for at in range(self.low, self.high):
+                self.is_keyword[self.terms[at]] = False
             self.group, self.members = group, len(self.read[group])
             self.low, self.high = self.starts[group], self.starts[group + 1]
             for at in range(self.low, self.high):
                 self.place[self.terms[at]] = at
+                self.is_keyword[self.terms[at]] = self.scores[at] > 0
 
     @cython.cfunc
     @cython.inline
@@ -139,23 +148,26 @@ class _Words:
             self.turn_to(group)
             members: IntView = self.read[group]
             for hit in members:
-                for first in range(self.bounds[hit], self.bounds[hit + 1]):
-                    if self.shared(first) >= 0:
-                        self.add_spans(first, found)
+                for token in range(self.bounds[hit], self.bounds[hit + 1]):
+                    if self.is_keyword[self.classes[token]] and (at := self.shared(token)) >= 0:
+                        found.add(token, 1, group)
+                        if self.is_anchor[at]:
+                            self.add_phrases(token, found)
         return found.rows()
 
     @cython.cfunc
-    def add_spans(self, first: Int, found: _Spans) -> None:
-        """Its word if that is a keyword, and the phrases that start or end with an anchor."""
-        start = self.shared(first)
-        if self.scores[start]:
-            found.add(first, 1, self.group)
-        for last in range(first + 1, min(first + _MOST_WORDS, len(self.classes))):
-            end = self.shared(last)
-            if not self.joined[last] or (end < 0 and self.content[last]):
-                return
-            if self.is_anchor[start] or (end >= 0 and self.is_anchor[end]):
-                found.add(first, last - first + 1, self.group)
+    def add_phrases(self, anchor: Int, found: _Spans) -> None:
+        """Those that start or end with it, as far as the members share their words."""
+        for last in range(anchor + 1, min(anchor + _MOST_WORDS, len(self.classes))):
+            if not self.joined[last] or (self.content[last] and self.shared(last) < 0):
+                break
+            found.add(anchor, last - anchor + 1, self.group)
+        for first in range(anchor - 1, max(anchor - _MOST_WORDS, -1), -1):
+            at = self.shared(first)
+            if not self.joined[first + 1] or (self.content[first] and at < 0):
+                break
+            if at >= 0 and not self.is_anchor[at]:
+                found.add(first, anchor - first + 1, self.group)
 
     @cython.cfunc
     def judge(self, phrases: Phrases, are_small: list[bool]) -> tuple[Floats, Keys]:
@@ -223,8 +235,8 @@ class _Words:
 
     @cython.cfunc
     def counts(self, token: Int) -> Flag:
-        is_keyword = self.shared(token) >= 0 and self.scores[self.shared(token)] > 0
-        return is_keyword or self.in_query[self.classes[token]] > 0 or self.is_number[token] > 0
+        word = self.classes[token]
+        return self.is_keyword[word] | self.in_query[word] | self.is_number[token] > 0
 
 
 @cython.final

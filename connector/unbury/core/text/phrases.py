@@ -43,7 +43,7 @@ def find_phrases(
 
     `words` numbers each token: by its term, or by its synonym class if synonyms are to be one.
     A phrase crosses no punctuation, starts with a content word, and ends with one or a number.
-    The spans of one phrase must come in reading order. Phrases are in the order of their first.
+    The spans of one phrase must come hit by hit. Phrases are in the order of their first.
     """
     spans = _Spans(terms, words, first, size, owner)
     leader: IntBuffer = np.full(len(first), -1)  # the first span of its phrase, if it counts
