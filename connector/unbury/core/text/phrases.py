@@ -10,7 +10,6 @@ from unbury.core.arrays import Ints
 from unbury.core.text.terms import Terms
 
 MAX_WORDS = 4
-_STEPS = np.arange(MAX_WORDS)
 
 
 class Phrases(NamedTuple):
@@ -28,12 +27,6 @@ class Phrases(NamedTuple):
 
     def occurrences(self, phrase: int) -> Ints:
         return self.first[self.bounds[phrase] : self.bounds[phrase + 1]]
-
-    def tokens(self) -> Ints:
-        """A row of MAX_WORDS tokens for each phrase; a short one repeats its last."""
-        first = self.first.take(self.bounds[:-1])
-        tokens: Ints = first[:, None] + np.minimum(_STEPS, self.size[:, None] - 1)
-        return tokens
 
 
 def find_phrases(
