@@ -13,7 +13,9 @@ from pathlib import Path
 
 SHARED = Path("unbury/_cython")  # Cython's own support code, once for all the modules
 # Bounds checks stay on. They also catch a view that was never set, as its length is 0.
-DIRECTIVES = "binding=False,infer_types=True,cpow=True,initializedcheck=False,show_performance_hints=False"
+DIRECTIVES = (
+    "binding=False,infer_types=True,cpow=True,initializedcheck=False,show_performance_hints=False"
+)
 OPTIONS = ["-3", "--shared=unbury._cython", "-X", DIRECTIVES]
 
 

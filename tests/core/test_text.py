@@ -8,7 +8,7 @@ import unbury
 from unbury.core.text.language import named
 from unbury.core.text.markup import without_markup
 from unbury.core.text.terms import analyse
-from unbury.core.text.tokens import tokenize
+from unbury.core.text.tokeniser import tokenize
 from unbury.core.text.vocabulary import bare
 
 

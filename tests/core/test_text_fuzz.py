@@ -20,7 +20,8 @@ from unbury.core.text.mail import without_mail_parts
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
-from unbury.core.text.tokens import split_words, tokenize, word_key, word_keys
+from unbury.core.text.tokeniser import split_words, tokenize
+from unbury.core.text.tokens import word_key, word_keys
 from unbury.core.text.typesetting import without_typesetting
 from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import TUNING

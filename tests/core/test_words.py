@@ -56,8 +56,10 @@ KOREAN = {
 def content(*texts, vocabulary=None, alone=False):
     read = read_texts([{"text": text} for text in texts], None).texts
     terms = analyse(read, vocabulary or bare("english"), alone=alone)
-    words = terms.forms.words[terms.forms.of_token]
-    return [words[terms.content & (terms.tokens.hit == n)].tolist() for n in range(len(texts))]
+    held = (
+        terms.forms.of_token[terms.content & (terms.tokens.hit == n)] for n in range(len(texts))
+    )
+    return [[terms.forms.words[form] for form in forms] for forms in held]
 
 
 def test_a_repeated_number_is_a_term():

@@ -124,9 +124,8 @@ def cluster_tuned(
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
     of_logs = {topic.id for topic in clusters} - prose_ids
-    add_filters(clusters, analysed, hits, indices, read.paths, search_fields, discreet, of_logs)
+    add_filters(clusters, analysed, hits, indices, read, search_fields, discreet, of_logs)
     diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
-    bounds = analysed.terms.tokens.bounds
     return Result(
         clusters=clusters,
         buried=[ids[hit] for hit, _ in buried],
@@ -140,7 +139,7 @@ def cluster_tuned(
         method=settings.method,
         language=analysed.terms.language,
         hits=len(hits),
-        without_text=int((bounds[1:] == bounds[:-1]).sum()),
+        without_text=analysed.terms.tokens.empty_texts,
         truncated=read.truncated,
         known_words=round(analysed.known_words, 3),
         search=grouping.search,

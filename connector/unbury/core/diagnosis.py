@@ -29,8 +29,7 @@ def diagnose(
 
 
 def _no_text(analysed: AnalysedHits, hits: Sequence[Hit]) -> str | None:
-    bounds = analysed.terms.tokens.bounds
-    empty = np.count_nonzero(bounds[1:] == bounds[:-1])
+    empty = analysed.terms.tokens.empty_texts
     if 2 * empty <= len(hits) or analysed.embeddings is not None:
         return None
     names = ", ".join(field_names([source_of(hit) for hit in hits[:100]])[:20]) or "none"

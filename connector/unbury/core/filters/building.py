@@ -10,6 +10,7 @@ from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id, w
 from unbury.core.filters.spellings import Spellings, Spelt
 from unbury.core.filters.templates import fixed_parts
 from unbury.core.filters.words import choose_rules
+from unbury.core.hits.documents import Texts
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
 
@@ -21,7 +22,7 @@ def add_filters(
     analysed: AnalysedHits,
     hits: Sequence[Hit],
     indices: Sequence[str | None],
-    paths: Sequence[str],
+    read: Texts,
     search_fields: SearchFields | None,
     discreet: bool,
     templates: Collection[str] = (),
@@ -29,8 +30,8 @@ def add_filters(
     """`templates` are the IDs of the topics that are log lines."""
     if not clusters:
         return
-    fields = (search_fields or SearchFields.guessed(paths)).shortened()
-    filters = _Filters(hits, indices, paths, fields)
+    fields = (search_fields or SearchFields.guessed(read.paths)).shortened()
+    filters = _Filters(hits, indices, read, fields)
     if prose := [topic for topic in clusters if topic.id not in templates]:
         filters.by_words(prose, analysed, discreet)
     for topic in clusters:
@@ -43,10 +44,10 @@ class _Filters:
         self,
         hits: Sequence[Hit],
         indices: Sequence[str | None],
-        paths: Sequence[str],
+        read: Texts,
         fields: SearchFields,
     ) -> None:
-        self._hits, self._paths, self._fields = hits, paths, fields
+        self._hits, self._read, self._fields = hits, read, fields
         # One index goes unnamed, so that a filter outlives a reindex behind an alias.
         self._spans_indices = len({*indices}) > 1
 
@@ -57,7 +58,7 @@ class _Filters:
         ranks = [np.fromiter(cluster.ranks, np.intp, len(cluster.ranks)) for cluster in every]
         least = 2 if discreet else 1
         rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
-        spellings = Spellings(analysed.terms, rules, self._hits, self._paths)
+        spellings = Spellings(analysed.terms, rules, self._hits, self._read)
         spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
         for cluster, members, own, parent in zip(every, ranks, spelt, parents, strict=True):
             queries, missed = self._queries(own), None
@@ -71,10 +72,10 @@ class _Filters:
             self._finish(cluster, queries, missed)
 
     def by_template(self, topic: Cluster, language: str) -> None:
-        parts, found = fixed_parts(topic, self._hits, self._paths, language)
+        parts, found = fixed_parts(topic, self._hits, self._read.paths, language)
         self._by_parts(topic, parts, found)
         for child in topic.children:
-            codes, found_too = fixed_parts(child, self._hits, self._paths, language)
+            codes, found_too = fixed_parts(child, self._hits, self._read.paths, language)
             self._by_parts(child, parts and codes and parts + codes, found & found_too)
 
     def _by_parts(self, cluster: Cluster, parts: list[str], found: set[int]) -> None:

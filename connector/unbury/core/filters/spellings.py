@@ -12,6 +12,7 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import (
     ByteBuffer,
     ByteView,
+    CodeView,
     Flag,
     Int,
     IntBuffer,
@@ -21,8 +22,8 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.filters.words import Rule
-from unbury.core.hits.documents import sources_of
-from unbury.core.hits.fields import Hit, values
+from unbury.core.hits.documents import Texts
+from unbury.core.hits.fields import Hit, source_of, values
 from unbury.core.text.characters import HAN, fold
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import stop_words, weak_words
@@ -32,7 +33,8 @@ Spelt = list[list[list[str]]]  # rules, with spellings for terms
 
 _MOST = cython.declare(Int, 3)  # spellings of a word in one filter
 _MOST_KNOWN = cython.declare(Int, 32)  # and in one list
-_PARTS_WORDS = cython.declare(str, f' \t\r\n{BREAK}()[]{{}}"!?/-')
+_PARTING = f' \t\r\n{BREAK}()[]{{}}"!?/-'
+_IS_PARTING = cython.declare(ByteView, bytes(chr(code) in _PARTING for code in range(128)))
 
 
 @cache
@@ -66,11 +68,12 @@ class Spellings:
     """Of the terms in some rules."""
 
     hits: Sequence[Hit]
-    sources: list[Hit]  # of the hits, once one is needed
+    is_cleaned: ByteBuffer  # for each hit
     paths: tuple[str, ...]
     language: str
     ignores_case: Flag
     text: str
+    codes: CodeView
     start: IntView
     end: IntView
     key: KeyView
@@ -83,13 +86,17 @@ class Spellings:
     progress: IntBuffer
 
     def __init__(
-        self, terms: Terms, rules: list[list[Rule]], hits: Sequence[Hit], paths: Sequence[str]
+        self, terms: Terms, rules: list[list[Rule]], hits: Sequence[Hit], read: Texts
     ) -> None:
         tokens = terms.tokens
-        self.hits, self.sources, self.paths, self.language = hits, [], tuple(paths), terms.language
+        self.hits, self.paths, self.language = hits, tuple(read.paths), terms.language
+        self.is_cleaned = np.zeros(len(hits), bool)
+        for hit in read.cleaned:
+            self.is_cleaned[hit] = True
         self.ignores_case = terms.language != "turkish"  # whose analyzer lowers I otherwise
         self.text, self.start, self.end = tokens.text, tokens.start, tokens.end
         self.key, self.hit, self.script = tokens.key, tokens.hit, tokens.script
+        self.codes = tokens.codes
         self.following = np.empty(len(self.hit), np.intp)
         self.progress = np.zeros(len(hits) + 1, np.intp)
         self.latest, self.by_text = [None] * terms.shape[1], {}
@@ -115,7 +122,6 @@ class Spellings:
 
     def maybe_missed(self, ranks: IntView, rules: Spelt) -> list[int]:
         """Those of these ranks that do not surely meet a rule, whatever the index."""
-        self.sources = self.sources or sources_of(self.hits)
         self._mark(ranks, True)
         for rule in rules:
             parts: Int = len(rule)
@@ -165,7 +171,7 @@ class Spellings:
         exact: Key = 0
         is_plain = self.ignores_case
         for at in range(self.start[token], self.end[token]):
-            code: Key = ord(self.text[at])
+            code: Key = self.codes[at]
             exact = exact * 0x110005 + code
             is_plain = is_plain and code < 128
         return self.key[token] if is_plain else exact
@@ -211,21 +217,28 @@ class Spellings:
 
     @cython.cfunc
     def _stands_alone(self, token: Int) -> Flag:
-        text, end = self.text, self.end[token]
-        after = end + 1 if text[end] in ".,:;" else end
-        if text[self.start[token] - 1] in _PARTS_WORDS and text[after] in _PARTS_WORDS:
+        end = self.end[token]
+        after = end + (self.codes[end] in (ord("."), ord(","), ord(":"), ord(";")))
+        if _parts_words(self.codes[self.start[token] - 1]) and _parts_words(self.codes[after]):
             return True
         return self.script[token] == HAN
 
     @cython.cfunc
     def _is_indexed(self, token: Int) -> Flag:
         """Reading makes words that the index lacks, as from HTML's entities."""
+        if not self.is_cleaned[self.hit[token]]:
+            return True
         spelling = self.text[self.start[token] : self.end[token]]
-        source = self.sources[self.hit[token]]
+        source = source_of(self.hits[self.hit[token]])
         for path in self.paths:  # noqa: SIM110 (a generator would not be compiled in)
             if spelling in indexed_text(source, path):
                 return True
         return False
+
+
+@cython.cfunc
+def _parts_words(code: Int) -> Flag:
+    return code < len(_IS_PARTING) and _IS_PARTING[code] > 0
 
 
 def _by_uses(spelling: _Spelling) -> Int:

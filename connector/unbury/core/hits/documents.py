@@ -1,6 +1,6 @@
 """Reads each hit's ID and plain text, within the limits."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -27,6 +27,7 @@ class Texts:
     title_lengths: list[int]
     truncated: int
     paths: Sequence[str] = ()  # that were read
+    cleaned: Set[int] = frozenset()  # the hits of which a field does not stand in the text as it is
 
 
 def stream_of(hits: Iterable[Hit] | Hit, name: str) -> Iterator[Hit]:
@@ -84,7 +85,8 @@ def read_texts(hits: Sequence[Hit], fields: Sequence[str] | None) -> Texts:
 
 def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
     dotted = {str(key).partition(".")[0] for key in set().union(*sources) if "." in str(key)}
-    columns = [_column(sources, path, "." not in path and path not in dotted) for path in paths]
+    cleaned: set[int] = set()
+    columns = [_column(sources, p, "." not in p and p not in dotted, cleaned) for p in paths]
     columns = columns or [[""] * len(sources)]
     texts = list(map(BREAK.join, zip(*columns, strict=True)))
     limit: Int = MAX_DOCUMENT_CHARS + len(columns) - 1
@@ -92,11 +94,12 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
         limit = min(limit, MAX_LIST_CHARS // len(texts))
     truncated = len([text for text in texts if len(text) > limit])
     titles = list(map(len, columns[0])) if paths and is_title(paths[0]) else [0] * len(texts)
-    return Texts([text[:limit] for text in texts] if truncated else texts, titles, truncated, paths)
+    texts = [text[:limit] for text in texts] if truncated else texts
+    return Texts(texts, titles, truncated, paths, cleaned)
 
 
-def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
-    """`flat` says that the path is just a key, so that a plain string needs no search."""
+def _column(sources: Sequence[Hit], path: str, flat: bool, cleaned: set[int]) -> list[str]:
+    """Adds to `cleaned`. `flat` says that the path is just a key, so a string needs no search."""
     column: list[Any] = values_of(sources, path, "") if flat else [None] * len(sources)
     if not (places := to_be_cleaned(column, MAX_DOCUMENT_CHARS)):
         return column
@@ -106,6 +109,8 @@ def _column(sources: Sequence[Hit], path: str, flat: bool) -> list[str]:
     ]
     starts = without_mail_parts([without_typesetting(text[:MAX_DOCUMENT_CHARS]) for text in texts])
     for at, start, text in zip(places, starts, texts, strict=True):
+        if type(column[at]) is not str or start != column[at]:
+            cleaned.add(at)
         # A long text stays too long, so that it counts as truncated.
         is_long = len(text) > MAX_DOCUMENT_CHARS
         column[at] = start.ljust(MAX_DOCUMENT_CHARS + 1, BREAK) if is_long else start

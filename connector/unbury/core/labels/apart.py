@@ -70,7 +70,7 @@ class Apart:
         ]
 
     def _name(self, first: Ints, size: int) -> Name | None:
-        part = self._rules.offer(first, size, not self._rules.discreet)
+        part = self._rules.speller.spell(first, size, not self._rules.discreet)
         if not (part and self._rules.is_free(part)):
             return None
         return Name(self._rules.take(part), [], {part.text: 1.0})

@@ -1,4 +1,7 @@
-"""Keeps in a label the small words that change what it means: "not waterproof", "log in"."""
+"""Keeps in a label the small words that change what it means: "not waterproof", "log in".
+
+attachments.pxd declares it to other compiled loops.
+"""
 
 import cython
 import numpy as np
@@ -10,13 +13,13 @@ from cython.cimports.unbury.core.buffers import (
     IntBuffer,
     IntView,
 )
+from cython.cimports.unbury.core.labels.spans import Spans
 
 from unbury.core.arrays import Flags
 from unbury.core.text.codes import code_start
+from unbury.core.text.keys import WordTable
 from unbury.core.text.stop_words import listed
 from unbury.core.text.terms import Terms
-
-Span = tuple[int, int]  # its first token and its last
 
 # What a word can be, as bits.
 _NEGATION = cython.declare(Int, 1)
@@ -25,7 +28,6 @@ _CONTRACTED = cython.declare(Int, 4)  # the end of "don't"
 _FILLER = cython.declare(Int, 8)
 _PARTICLE = cython.declare(Int, 16)
 _PREPOSITION = cython.declare(Int, 32)  # that some verbs take as a particle
-_SEEN = cython.declare(Int, 64)
 _LISTS = {
     _NEGATION: listed("negations"),
     _LATE_NEGATION: listed("late_negations"),
@@ -34,54 +36,50 @@ _LISTS = {
     _PARTICLE: listed("particles"),
     _PREPOSITION: frozenset(["in", "on"]),
 }
-_KINDS = {
-    word: sum([kind for kind in _LISTS if word in _LISTS[kind]])
-    for word in frozenset[str]().union(*_LISTS.values())
-}
-NEGATING = _LISTS[_NEGATION] | _LISTS[_LATE_NEGATION] | _LISTS[_CONTRACTED]
+_KINDS = WordTable(
+    {
+        word: sum([kind for kind in _LISTS if word in _LISTS[kind]])
+        for word in frozenset[str]().union(*_LISTS.values())
+    }
+)
 _PHRASAL = tuple(listed("phrasal_verbs"))
 _PARTICLE_STEMS, _DENIAL_STEMS = sorted(listed("particles")), [" not", " t", "never"]
 _REACH = cython.declare(Int, 3)  # words between a negation and what it denies
 
 
-@cython.final
-@cython.cclass
 class Attachments:
-    _terms: Terms
-    _text: str
-    _words: np.ndarray
-    _is_english: Flag
-    _form: IntView
-    _kinds: ByteBuffer  # of each form that was asked about
-    _joined: ByteView
-    _is_number: ByteView
-    _start: IntView
-    _end: IntView
-
     def __init__(self, terms: Terms) -> None:
         tokens = terms.tokens
         self._terms, self._text, self._is_english = terms, tokens.text, terms.language == "english"
         self._words, self._form = terms.forms.words, terms.forms.of_token
-        self._kinds = np.zeros(len(self._words), np.uint8)
+        self._kinds = _KINDS.of(terms.forms.keys)
         self._joined, self._is_number = tokens.joined, terms.is_number
         self._start, self._end = tokens.start, tokens.end
 
-    def extend(self, spans: list[Span]) -> tuple[list[Span], bool]:
-        """A phrase's occurrences, with what most of them have attached, and if that denies it."""
-        opening: Int = spans[0][0]
-        if self._is_number[opening]:
-            starts = [(code_start(self._terms.tokens, first), last) for first, last in spans]
-            spans = _if_most([(at, last) for at, last in starts if at is not None], spans)
-        spans = _if_most(
-            [(first, last + 1) for first, last in spans if self._has_particle(last)], spans
-        )
-        denied = [span for first, last in spans if (span := self._with_negation(first, last))]
-        return (denied, True) if 2 * len(denied) > len(spans) else (spans, False)
+    def extend(self, spans: Spans) -> Flag:
+        """Gives a phrase's occurrences what most of them have attached. True if that denies it."""
+        if self._is_number[spans.first[0]]:
+            for at in range(spans.size):
+                if (start := code_start(self._terms.tokens, spans.first[at])) is not None:
+                    spans.propose(start, spans.last[at])
+            spans.vote()
+        for at in range(spans.size):
+            if self._has_particle(spans.last[at]):
+                spans.propose(spans.first[at], spans.last[at] + 1)
+        spans.vote()
+        for at in range(spans.size):
+            first, last = self._with_negation(spans.first[at], spans.last[at])
+            if first >= 0:
+                spans.propose(first, last)
+        return spans.vote()
 
-    def is_denied(self, token: Int) -> bool:
+    def negates(self, token: Int) -> Flag:
+        return self._kind(token) & (_NEGATION | _LATE_NEGATION | _CONTRACTED) > 0
+
+    def is_denied(self, token: Int) -> Flag:
         """In "why isn't my card here", the card is not."""
-        span = self._with_negation(token, token)
-        return span is not None and self._word(span[1] - 1) != "my"
+        first, last = self._with_negation(token, token)
+        return first >= 0 and self._word(last - 1) != "my"
 
     def bound_terms(self) -> Flags:
         """Those that say more than usual, being mostly used as in "top up", "not working", "AI"."""
@@ -116,23 +114,18 @@ class Attachments:
             is_bound[term[token]] |= is_bound[term[token - 1]]
         return result
 
-    @cython.cfunc
     def _word(self, token: Int) -> str:
         word: str = self._words[self._form[token]]
         return word
 
-    @cython.cfunc
     def _kind(self, token: Int) -> Int:
-        if not self._kinds[self._form[token]]:
-            self._kinds[self._form[token]] = _SEEN | _KINDS.get(self._word(token), 0)
-        return self._kinds[self._form[token]]
+        kind: Int = self._kinds[self._form[token]]
+        return kind
 
-    @cython.cfunc
     def _next_kind(self, token: Int) -> Int:
         goes_on = token + 1 < len(self._joined) and self._joined[token + 1] > 0
         return self._kind(token + 1) if goes_on else 0
 
-    @cython.cfunc
     def _has_particle(self, token: Int) -> Flag:
         kind = self._next_kind(token) if self._is_english else 0
         if not kind & _PREPOSITION:
@@ -144,8 +137,8 @@ class Attachments:
             verb.startswith(each) and len(verb) <= len(each) + 4 for each in _PHRASAL
         )
 
-    @cython.cfunc
-    def _with_negation(self, first: Int, last: Int) -> Span | None:
+    def _with_negation(self, first: Int, last: Int) -> tuple[Int, Int]:
+        """The first and last token of these and what denies them; (-1, -1) if nothing does."""
         if self._next_kind(last) & _LATE_NEGATION:
             return first, last + 1
         for token in range(first - 1, max(first - _REACH - 2, -1), -1):
@@ -158,9 +151,4 @@ class Attachments:
                 return token - 1, last
             if not kind & _FILLER:
                 break
-        return None
-
-
-@cython.cfunc
-def _if_most(longer: list[Span], spans: list[Span]) -> list[Span]:
-    return longer if 2 * len(longer) > len(spans) else spans
+        return -1, -1

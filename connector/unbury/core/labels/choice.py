@@ -6,7 +6,7 @@ from itertools import islice
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import pow
+from cython.cimports.libc.math import pow, rint
 from cython.cimports.unbury.core.buffers import (
     DoubleView,
     Flag,
@@ -16,6 +16,7 @@ from cython.cimports.unbury.core.buffers import (
     KeyView,
     bit_count,
 )
+from cython.cimports.unbury.core.labels.speller import Part, Speller
 from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
@@ -23,7 +24,6 @@ from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.groups import Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates
-from unbury.core.labels.speller import Part
 
 _RUNNERS_UP = cython.declare(Int, 3)
 _MANY = cython.declare(Int, 16)  # members; what this many share is clear in a topic of any size
@@ -43,12 +43,11 @@ class _Menu:
 
     analysed: AnalysedHits
     found: Candidates
-    rules: LabelRules
+    speller: Speller
     has_own_synonyms: Flag
     ranked: IntView
     starts: IntView
-    first: Ints
-    tokens: IntView  # the same
+    first: IntView
     term: IntView
     bounds: IntView
     size: IntView
@@ -73,10 +72,10 @@ class _Menu:
 
     def __init__(self, analysed: AnalysedHits, found: Candidates, rules: LabelRules) -> None:
         tuning = analysed.tuning
-        self.analysed, self.found, self.rules = analysed, found, rules
+        self.analysed, self.found, self.speller = analysed, found, rules.speller
         self.has_own_synonyms = bool(analysed.classes.own)
         self.first, self.bounds, self.size, _ = found.phrases
-        self.tokens, self.term = self.first, analysed.terms.term
+        self.term = analysed.terms.term
         self.ranked, self.starts, self.grammar = found.ranked, found.starts, found.grammar
         self.scores, self.holders = found.scores, found.holders
         self.openings, self.additions = Leaders(len(self.ranked)), Leaders(len(self.ranked))
@@ -227,14 +226,14 @@ class Choice:
         for at in range(self._low, min(self._low + _RUNNERS_UP, self._high)):
             share: float = min(menu.scores[menu.ranked[at]] / menu.scores[opening], 1)
             if share >= menu.runner_up_share and (part := self._part(menu.ranked[at])) is not None:
-                phrases.setdefault(part.text, round(1000 * share) / 1000)
+                phrases.setdefault(part.text, rint(1000 * share) / 1000)
         return phrases
 
     @cython.cfunc
     def _if_new(self, phrase: Int, said: set[int]) -> Part | None:
         """Most phrases repeat a better one's word, which shows before they are spelt."""
         menu = self._menu
-        first = menu.tokens[menu.bounds[phrase]]
+        first = menu.first[menu.bounds[phrase]]
         for token in range(first, first + menu.size[phrase]):
             if menu.term[token] in said:
                 return None
@@ -246,12 +245,11 @@ class Choice:
         """None if the phrase may not be shown."""
         if phrase not in self._parts:
             menu = self._menu
-            occurrences = menu.first[menu.bounds[phrase] : menu.bounds[phrase + 1]]
+            start, end, size = menu.bounds[phrase], menu.bounds[phrase + 1], menu.size[phrase]
+            occurrences: IntView = menu.first[start:end]  # type: ignore[index, assignment]
             if menu.has_own_synonyms:
-                occurrences = _uncut(menu.analysed, occurrences, menu.size[phrase])
-            self._parts[phrase] = menu.rules.offer(
-                occurrences, menu.size[phrase], self._any_spelling
-            )
+                occurrences = _uncut(menu.analysed, np.asarray(occurrences), size)
+            self._parts[phrase] = menu.speller.spell(occurrences, size, self._any_spelling)
         return self._parts[phrase]
 
 

@@ -10,12 +10,14 @@ from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
 from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.characters import fold
+from unbury.core.text.keys import WordTable
 from unbury.core.text.matching import contains
 from unbury.core.text.stop_words import listed, stop_words
 from unbury.core.text.terms import Terms
 
 JOINT = ", "  # between a label's parts
 _NEGATIONS = listed("negations")
+_NEGATING = WordTable(dict.fromkeys([*_NEGATIONS, "t"], 1))
 
 
 def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
@@ -75,8 +77,7 @@ class Coverage:
                 words = [term for term in words if term not in held[0].content]
                 conditions.append(self._hits_of(np.concatenate([e.starts for e in entries])))
         if words and any(map(denies, part.split())):
-            negations = np.array([word in _NEGATIONS or word == "t" for word in terms.words])
-            conditions.append(self._hits_of(negations.take(terms.term).nonzero()[0]))
+            conditions.append(self._hits_of(_NEGATING.of(terms.key).take(terms.term).nonzero()[0]))
         return words, conditions
 
     @cython.cfunc

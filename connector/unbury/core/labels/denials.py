@@ -2,17 +2,15 @@
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView, KeyView
+from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
+from cython.cimports.unbury.core.labels.attachments import Attachments
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
-from unbury.core.labels.attachments import NEGATING, Attachments
 from unbury.core.labels.coverage import JOINT, denies
 from unbury.core.labels.rules import LabelRules
-from unbury.core.text.tokens import word_keys
 
 _SIDE = 0.1  # of a topic's hits deny a word of its label, and as many affirm it
-_NEGATING = word_keys(sorted(NEGATING))
 
 
 @cython.final
@@ -35,15 +33,8 @@ class Denials:
         self._bounds, self._hit = terms.tokens.bounds, terms.tokens.hit
         self._term, self._df = terms.term, terms.df
         self._negates = np.zeros(len(self._original), np.uint8)
-        is_negation: ByteBuffer = np.zeros(len(terms.forms.keys) + 1, np.uint8)
-        keys: KeyView = terms.forms.keys
-        places: IntView = terms.forms.keys.searchsorted(_NEGATING)
-        negating: KeyView = _NEGATING
-        for at in range(len(places)):
-            is_negation[places[at]] |= places[at] < len(keys) and keys[places[at]] == negating[at]
-        form: IntView = terms.forms.of_token
-        for token in range(len(form)):
-            if is_negation[form[token]]:
+        for token in range(len(self._hit)):
+            if self._attachments.negates(token):
                 self._negates[self._hit[token]] = True
 
     def opposite(self, members: IntView, label: str) -> tuple[Ints, int] | None:

@@ -1,16 +1,16 @@
 """Says why hits belong together, in words that two or more of them have."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import cython
 from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView
+from cython.cimports.unbury.core.labels.speller import Part
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
 from unbury.core.labels.choice import Choice
-from unbury.core.labels.speller import Part
 from unbury.core.text.terms import Terms
+from unbury.core.text.tokens import FoldedWords
 
 _MOST = 5
 
@@ -39,7 +39,7 @@ class _Wording:
     joined: ByteView
     term: IntView
     form: IntView
-    words: Any
+    words: FoldedWords
 
     def __init__(self, terms: Terms) -> None:
         self.bounds, self.joined, self.term = terms.tokens.bounds, terms.tokens.joined, terms.term

@@ -11,6 +11,7 @@ from unbury.core.arrays import Floats
 from unbury.core.text.characters import LETTER
 from unbury.core.text.phrases import Phrases
 from unbury.core.text.stop_words import ARTICLES, listed
+from unbury.core.text.tokens import FoldedWords
 
 _CONNECTORS, _DETERMINERS = listed("connectors"), listed("determiners")
 _SHORT = cython.declare(Int, 3)  # letters of a stop word that connects, in other languages
@@ -40,7 +41,7 @@ class _Grammar:
     start: IntView
     end: IntView
     term: IntView
-    words: list[str]
+    words: FoldedWords
     is_english: Flag
     head_loss: float
     verb_loss: float

@@ -12,7 +12,6 @@ from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.roles import Roles
 from unbury.core.labels.speller import Part, Speller
 from unbury.core.labels.spellings import SharedSpellings
-from unbury.core.text.matching import contains
 
 
 class LabelRules:
@@ -31,8 +30,7 @@ class LabelRules:
         self._terms = terms = analysed.terms
         self.attachments = Attachments(terms)
         self.roles = Roles(analysed, self.attachments.bound_terms())
-        self._speller = Speller(analysed, self.spellings, self.attachments, self.roles)
-        self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
+        self.speller = Speller(analysed, self.spellings, self.attachments, self.roles, banned)
         # A ban on a label of several parts is one on that whole label.
         self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
 
@@ -43,11 +41,6 @@ class LabelRules:
             self.roles.of_term(term)
             flags.append(self.roles.is_weak)
         return np.array(flags, bool)
-
-    def offer(self, occurrences: Ints, size: int, any_spelling: bool = False) -> Part | None:
-        """None if the phrase holds something banned or says nothing."""
-        part = self._speller.spell(occurrences, size, any_spelling)
-        return None if part and self._banned and self.is_banned(part.first, part.size) else part
 
     def is_free(self, *parts: Part) -> bool:
         return self._taken.isdisjoint(_marks(parts))
@@ -78,10 +71,6 @@ class LabelRules:
             number += 1
         self._taken.add(f"group {number}")
         return f"Group {number}"
-
-    def is_banned(self, first: int, size: int) -> bool:
-        words = self._terms.term[first : first + size].tolist()
-        return any(contains(words, phrase) for phrase in self._banned)
 
 
 def _marks(parts: Sequence[Part]) -> tuple[frozenset[int], str]:

@@ -28,7 +28,7 @@ def numbered_series(analysed: AnalysedHits, rules: LabelRules, least: int) -> li
         for series, hits in found:
             label = (spelt if uses >= 2 else spelt.lower()) + series
             members, first, end = np.array(hits), tokens.bounds[hits[0]], tokens.bounds[hits[0] + 1]
-            if not rules.is_banned(first, end - first):
+            if not rules.speller.is_banned(first, end - first):
                 groups.append(Group(members, members[:2], 0.0, Name(label, [], {label: 1.0})))
     return sorted(groups, key=lambda group: -len(group.members))
 

@@ -1,68 +1,52 @@
-"""Spells a phrase as most of its hits do."""
+"""Spells a phrase as most of its hits do. speller.pxd declares it to other compiled loops."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import cython
-from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView, KeyView
+from cython.cimports.unbury.core.buffers import Flag, Int, IntBuffer, IntView
+from cython.cimports.unbury.core.labels.attachments import Attachments
+from cython.cimports.unbury.core.labels.casing import Casing
 from cython.cimports.unbury.core.labels.roles import Roles
+from cython.cimports.unbury.core.labels.spans import Spans
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.labels.attachments import Attachments
 from unbury.core.labels.spellings import SharedSpellings
-from unbury.core.text.characters import HIRAGANA
+from unbury.core.text import characters
+from unbury.core.text.matching import contains
 
 _DENIED = -2  # stands for a negation among a label's terms
-_VOTERS = cython.declare(Int, 12)  # occurrences that vote on a spelling
-_LONGEST_ACRONYM = 4  # letters, where the hits do not tell
+_VOTERS = 12  # occurrences that vote on a spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
+_HIRAGANA = cython.declare(Int, characters.HIRAGANA)
 
 
-@cython.final
-@cython.cclass
 class Part:
     """A phrase that may be a label, or one of a label's parts."""
 
-    text = cython.declare(str, visibility="readonly")
-    first = cython.declare(Int, visibility="readonly")  # token, in a hit that spells it so
-    size = cython.declare(Int, visibility="readonly")  # in tokens
-    terms = cython.declare(list[int], visibility="readonly")  # its content terms
-    numbers = cython.declare(list[int], visibility="readonly")  # as the year in "Office 2007"
-    meaning = cython.declare(frozenset[int], visibility="readonly")  # terms but the query's
-    is_denied = cython.declare(Flag, visibility="readonly")  # _DENIED is then in the meaning
-    names_a_thing = cython.declare(Flag, visibility="readonly")
+    def __init__(self, text: str, first: Int, size: Int, is_denied: Flag) -> None:
+        self.text, self.first, self.size, self.is_denied = text, first, size, is_denied
+        self.terms: list[int] = []
+        self.numbers: list[int] = []
+        self.meaning: frozenset[int]
+        self.names_a_thing = False
 
 
-@cython.final
-@cython.cclass
+class _Spelling:
+    def __init__(self, text: str, first: Int, last: Int) -> None:
+        self.text, self.first, self.last, self.votes = text, first, last, 1
+
+
 class Speller:
-    _shared: SharedSpellings
-    _attachments: Attachments
-    _roles: Roles
-    _part_noun: float
-    _completion_share: float
-    _text: str
-    _is_paired: Flag
-    _has_cuts: Flag
-    _is_hebrew: Flag
-    _term: IntView
-    _content: ByteView
-    _is_number: ByteView
-    _in_query: ByteView
-    _class: IntView
-    _key: KeyView
-    _capital: ByteView
-    _script: ByteView
-    _start: IntView
-    _end: IntView
-
     def __init__(
         self,
         analysed: AnalysedHits,
         shared: SharedSpellings,
         attachments: Attachments,
         roles: Roles,
+        banned: Sequence[str],
     ) -> None:
         terms, tokens = analysed.terms, analysed.terms.tokens
         self._shared, self._attachments, self._roles = shared, attachments, roles
@@ -72,34 +56,37 @@ class Speller:
         self._has_cuts, self._is_hebrew = bool(terms.cuts), terms.language == "hebrew"
         self._term, self._content, self._script = terms.term, terms.content, tokens.script
         self._start, self._end, self._is_number = tokens.start, tokens.end, terms.is_number
-        self._key, self._capital = tokens.key, tokens.capital
+        self._codes, self._spans, self._casing = tokens.codes, Spans(_VOTERS), Casing(tokens)
+        self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
         self._in_query, self._class = analysed.in_query, analysed.classes.of_term
 
     def spell(self, occurrences: IntView, size: Int, any_spelling: Flag) -> Part | None:
-        """None if it says nothing, or if a spelling of two hits is wanted and there is none."""
+        """None if it says nothing, is banned, or lacks a spelling of two hits that is wanted."""
         if not len(occurrences):
             return None
-        voters = min(len(occurrences), _VOTERS)
-        spans = [(occurrences[at], occurrences[at] + size - 1) for at in range(voters)]
-        if self._is_paired and self._is_unspaced(occurrences[0], size):
-            firsts = self._completed([first for first, _ in spans], -1)
-            spans = [*zip(firsts, self._completed([last for _, last in spans], 1), strict=True)]
-        spans, is_denied = self._attachments.extend(spans)
-        spellings = [self._spelling(first, last) for first, last in spans]
-        for spelling in self._commonest_first(spellings, size):
-            first, last = spans[spellings.index(spelling)]
-            if shown := spelling if any_spelling else self._if_shared(first, spelling, spellings):
-                shown = self._unshouted(shown, first, last)
-                shown = _HALF_SYLLABLE.sub("", shown) if self._is_paired else shown
-                shown = " ".join(shown.split()) if last > first else shown
-                return self._part(shown, first, last + 1, is_denied)
+        spans = self._spans
+        spans.start(occurrences, size)
+        script = max(self._script[spans.first[0]], self._script[spans.last[0]])
+        if self._is_paired and script >= _HIRAGANA:
+            self._complete(spans.first[: spans.size], -1)
+            self._complete(spans.last[: spans.size], 1)
+        is_denied = self._attachments.extend(spans)
+        spellings = self._commonest_first(size)
+        spelling: _Spelling
+        for spelling in spellings:
+            if shown := spelling.text if any_spelling else self._if_shared(spelling, spellings):
+                first, last = spelling.first, spelling.last
+                return self._part(self._tidied(shown, first, last), first, last + 1, is_denied)
         return None
 
-    @cython.cfunc
+    def is_banned(self, first: Int, size: Int) -> Flag:
+        if not self._banned:
+            return False
+        words = [self._term[token] for token in range(first, first + size)]
+        return True in [contains(words, phrase) for phrase in self._banned]
+
     def _part(self, text: str, first: Int, end: Int, is_denied: Flag) -> Part | None:
-        part, own, says_something = Part(), [], False
-        part.text, part.first, part.size, part.is_denied = text, first, end - first, is_denied
-        part.terms, part.numbers = [], []
+        part, own, says_something = Part(text, first, end - first, is_denied), [], False
         for token in range(first, end):
             term = self._term[token]
             if self._is_number[token]:
@@ -110,99 +97,78 @@ class Speller:
                 own.append(term)
                 self._roles.of_token(token)
                 says_something = says_something or not self._roles.is_empty
-        if not (says_something or (own and _is_acronym(text))):
+        if not (says_something or (own and _is_acronym(text))) or self.is_banned(first, part.size):
             return None
         part.meaning = frozenset([*own, _DENIED] if is_denied else own)
         part.names_a_thing = self._is_noun_phrase(first, end - 1)
         return part
 
-    @cython.cfunc
     def _is_noun_phrase(self, first: Int, last: Int) -> Flag:
         self._roles.of_token(first)
         starts_with_verb = self._roles.verb > 1 - self._part_noun / 2
         self._roles.of_token(last)
         return self._roles.noun >= self._part_noun and not starts_with_verb
 
-    @cython.cfunc
-    def _spelling(self, first: Int, last: Int) -> str:
-        return self._text[self._start[first] : self._end[last]]
-
-    @cython.cfunc
-    def _commonest_first(self, spellings: list[str], size: Int) -> list[str]:
-        commonest = [*dict.fromkeys(spellings)]
-        if len(commonest) > 1:
-            commonest.sort(key=spellings.count, reverse=True)
-            if size > 1 and self._has_cuts:
-                commonest.sort(key=_is_one_word)  # "rail strike" before "RailStrike"
-            if self._is_hebrew and 2 * spellings.count(commonest[0]) <= len(spellings):
-                commonest.sort(key=len)  # without a prefix that most hits lack
-        return commonest
-
-    @cython.cfunc
-    def _if_shared(self, first: Int, spelling: str, spellings: list[str]) -> str | None:
-        if spellings.count(spelling) >= 2:
-            return spelling
-        if shared := self._shared.at(first, spelling):
-            return shared
-        as_hashtag = spelling.replace(" ", "").lower()
-        is_one = any(other != spelling and other.lower() == as_hashtag for other in spellings)
-        return spelling.lower() if is_one else None
-
-    @cython.cfunc
-    def _unshouted(self, shown: str, first: Int, last: Int) -> str:
-        """A word of a passage in capitals gets the case that it usually has."""
-        for token in range(first, last + 1):
-            if self._is_shouted(token):
-                start = self._start[token] - self._start[first]
-                end = start + self._end[token] - self._start[token]
-                shown = shown[:start] + self._in_usual_case(token) + shown[end:]
-        return shown
-
-    @cython.cfunc
-    def _is_shouted(self, token: Int) -> Flag:
-        return self._is_upper(token) and (self._is_upper(token - 1) or self._is_upper(token + 1))
-
-    @cython.cfunc
-    def _is_upper(self, token: Int) -> Flag:
-        if not (0 <= token < len(self._key) and self._capital[token]):
-            return False
-        start = self._start[token]
-        if self._end[token] - start == 1 or "a" <= self._text[start + 1] <= "z":
-            return False
-        return self._spelling(token, token).isupper()
-
-    @cython.cfunc
-    def _in_usual_case(self, shouted: Int) -> str:
-        """By a vote of its uses outside such passages. An acronym so stays as it is."""
-        word, votes = self._spelling(shouted, shouted), []
-        for token in range(len(self._key)):
-            if self._key[token] == self._key[shouted] and not self._is_shouted(token):
-                if (other := self._spelling(token, token)).upper() == word:
-                    votes.append(other)
-                if len(votes) == _VOTERS:
+    def _commonest_first(self, size: Int) -> list[_Spelling]:
+        spans = self._spans
+        spellings: list[_Spelling] = []
+        spelling: _Spelling
+        for at in range(spans.size):
+            first, last = spans.first[at], spans.last[at]
+            for spelling in spellings:
+                if self._is_spelt_so(first, last, spelling):
+                    spelling.votes += 1
                     break
-        if not votes:
-            return word.capitalize() if len(word) > _LONGEST_ACRONYM and word.isalpha() else word
-        usual: str = max(votes, key=votes.count)
-        return usual if votes.count(usual) > 1 or usual.islower() else word
+            else:
+                text = self._text[self._start[first] : self._end[last]]
+                spellings.append(_Spelling(text, first, last))
+        if len(spellings) > 1:
+            spellings.sort(key=_fewer_votes)
+            if size > 1 and self._has_cuts:
+                spellings.sort(key=_is_one_word)  # "rail strike" before "RailStrike"
+            spelling = spellings[0]
+            if self._is_hebrew and 2 * spelling.votes <= spans.size:
+                spellings.sort(key=_letters)  # without a prefix that most hits lack
+        return spellings
 
-    @cython.cfunc
-    def _is_unspaced(self, first: Int, size: Int) -> Flag:
-        return max(self._script[first], self._script[first + size - 1]) >= HIRAGANA
+    def _is_spelt_so(self, first: Int, last: Int, spelling: _Spelling) -> Flag:
+        at: Int = self._start[first]
+        end: Int = self._end[last]
+        model = self._start[spelling.first]
+        if end - at != self._end[spelling.last] - model:
+            return False
+        while at < end and self._codes[at] == self._codes[model]:
+            at, model = at + 1, model + 1
+        return at == end
 
-    @cython.cfunc
-    def _completed(self, ends: list[int], step: Int) -> list[int]:
+    def _if_shared(self, spelling: _Spelling, spellings: list[_Spelling]) -> str | None:
+        if spelling.votes >= 2:
+            return spelling.text
+        shared: str | None = self._shared.at(spelling.first, spelling.text)
+        if shared:
+            return shared
+        as_hashtag = spelling.text.replace(" ", "").lower()
+        other: _Spelling
+        for other in spellings:
+            if other is not spelling and other.text.lower() == as_hashtag:
+                return spelling.text.lower()
+        return None
+
+    def _tidied(self, shown: str, first: Int, last: Int) -> str:
+        shown = self._casing.unshouted(shown, first, last)
+        shown = _HALF_SYLLABLE.sub("", shown) if self._is_paired else shown
+        return " ".join(shown.split()) if last > first else shown
+
+    def _complete(self, ends: IntBuffer, step: Int) -> None:
         """Character pairs know no word ends, so go on for as long as most occurrences agree."""
         for _ in range(_LONGEST_COMPLETION):
             next_terms = [self._overlapping(end, step) for end in ends]
             votes = Counter([term for term in next_terms if term >= 0]).most_common(1)
             if not votes or votes[0][1] < max(2, self._completion_share * len(ends)):
                 break
-            pairs = zip(ends, next_terms, strict=True)
-            ends = [end + step if term == votes[0][0] else end for end, term in pairs]
-        return ends
+            for at in range(len(ends)):
+                ends[at] += step if next_terms[at] == votes[0][0] else 0
 
-    @cython.cfunc
     def _overlapping(self, token: Int, step: Int) -> Int:
         """The term of the pair beside this one, or -1 if they share no character."""
         left, beside = min(token, token + step), token + step
@@ -211,8 +177,16 @@ class Speller:
         return self._term[beside] if self._start[left + 1] < self._end[left] else -1
 
 
-def _is_one_word(spelling: str) -> bool:
-    return " " not in spelling
+def _fewer_votes(spelling: _Spelling) -> Int:
+    return -spelling.votes
+
+
+def _is_one_word(spelling: _Spelling) -> bool:
+    return " " not in spelling.text
+
+
+def _letters(spelling: _Spelling) -> Int:
+    return len(spelling.text)
 
 
 @cython.cfunc

@@ -113,9 +113,8 @@ def _count(
         rows, size = rows.take(terms.forms.term), stop - start
         parts.append(count_pairs(hit, rows.take(form), (size, len(stems))))
         held, times = tally(count_pairs(hit, form, (size, len(rows))).indices)
-        for word, row, more in zip(
-            terms.forms.words[held], rows[held].tolist(), times.tolist(), strict=True
-        ):
+        words = map(terms.forms.words.__getitem__, held.tolist())
+        for word, row, more in zip(words, rows[held].tolist(), times.tolist(), strict=True):
             forms[word] = row
             df[word] += more
     for part in parts:

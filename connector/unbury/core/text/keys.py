@@ -2,6 +2,7 @@
 """Finds equal keys with a hash table, and makes the keys of passages and of bags of words."""
 
 import os
+from collections.abc import Mapping
 
 import cython
 import numpy as np
@@ -18,6 +19,7 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.arrays import Ints, Keys
+from unbury.core.text.tokens import word_keys
 
 # It decides only where a table keeps a key, so that no text can be made to crowd one place.
 _SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
@@ -93,6 +95,18 @@ def _slot(key: Key, keys: KeyView, slots: IndexBuffer, shift: Int) -> Int:
     while slots[slot] and keys[slots[slot] - 1] != key:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
+
+
+class WordTable:
+    """A small number for each of a few folded words, which is looked up by key."""
+
+    def __init__(self, numbers: Mapping[str, int]) -> None:
+        self._table = KeyTable(word_keys([*numbers]), sparse=True)
+        self._numbers = np.array([*numbers.values(), 0], np.intp)
+
+    def of(self, keys: Keys) -> Ints:
+        """0 for any other word."""
+        return self._numbers.take(self._table.positions(keys))
 
 
 def factorise(keys: Keys) -> tuple[Ints, Ints]:

@@ -37,7 +37,8 @@ def non_text(text: str, codes: CodeView, kinds: ByteView, marks: IntView) -> lis
                 link_end = found.end()
                 spans.append((_link_start(codes, at), link_end))
         elif code == ord("-") and at + 5 < len(codes) and codes[at + 5] == ord("-"):
-            if at >= uuid_end and (found := _UUID_END.match(text, at)):
+            is_inside: Flag = kinds[at - 1] == kinds[at + 1] == _LETTER
+            if is_inside and at >= uuid_end and (found := _UUID_END.match(text, at)):
                 uuid_end = found.end()
                 spans.append((at - 8, uuid_end))
         elif code == ord("]") and codes[at + 1] == ord("("):

@@ -17,18 +17,21 @@ from cython.cimports.unbury.core.buffers import (
     KeyView,
 )
 
+from unbury.core.arrays import Flags
 from unbury.core.text import characters
 from unbury.core.text.codes import (
     BEFORE_CODE,
     BEFORE_COUNT,
     LONG_CODE,
+    NUMBER,
     UNITS,
     is_repeated,
+    is_variable,
     is_year,
     repeated_codes,
 )
 from unbury.core.text.keys import KeyTable
-from unbury.core.text.tokens import Tokens
+from unbury.core.text.tokens import FoldedWords, Tokens
 
 _RESULT_CODE = re.compile(r"0x[8c][0-9a-f]{7}")  # of Windows; other such numbers are addresses
 _PREFIX = re.compile(r"(?<![^\W_])[A-Z]{2,8}[-_](\d{4}-)?$")
@@ -39,6 +42,23 @@ _LONG_CODE = cython.declare(Int, LONG_CODE)
 _RESULT_CODE_SIZE = cython.declare(Int, len("0x80070005"))
 _LETTER = cython.declare(Int, characters.LETTER)
 _PAIRING = cython.declare(Key, 0xBF58476D1CE4E5B9)  # makes one key of two
+
+
+def numbers_and_variables(
+    words: FoldedWords, form: IntView, with_digit: IntView
+) -> tuple[Flags, Flags]:
+    """A flag of each kind for each word. `form` has each token's word."""
+    numbers, variables = np.zeros(len(words), bool), np.zeros(len(words), bool)
+    number: ByteBuffer = numbers
+    variable: ByteBuffer = variables
+    is_seen: ByteBuffer = np.zeros(len(words), bool)
+    for token in with_digit:
+        at = form[token]
+        if not is_seen[at]:
+            word, is_seen[at] = words[at], True
+            number[at] = word.isdecimal() or NUMBER.fullmatch(word) is not None
+            variable[at] = not number[at] and is_variable(word)
+    return numbers, variables
 
 
 def find_codes(

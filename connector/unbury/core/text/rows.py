@@ -84,10 +84,9 @@ def _spellings_and_stems(
     found: Words, vocabulary: Vocabulary, alone: bool
 ) -> tuple[list[str], list[str]]:
     """Of the new words. Stemmers other than the English one need the accents."""
-    if vocabulary.language == "english":
-        spellings = found.words.take(found.new).tolist()
-    else:
-        spellings = found.tokens.slices(found.tokens.text, found.first.take(found.new))
+    tokens = found.tokens
+    text = tokens.folded if vocabulary.language == "english" else tokens.text
+    spellings = tokens.slices(text, found.first.take(found.new))
     stems = stems_of(spellings, vocabulary.language)
     if vocabulary.language == "hebrew":
         stems = without_prefixes(stems, vocabulary.stems, alone)

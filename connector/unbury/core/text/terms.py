@@ -17,7 +17,7 @@ from unbury.core.text.numbers import find_codes
 from unbury.core.text.parting import Cuts
 from unbury.core.text.rows import find_rows, number_rows
 from unbury.core.text.tallies import Tallies, as_matrix, tally_terms, uses_in_each
-from unbury.core.text.tokens import Tokens, word_key
+from unbury.core.text.tokens import FoldedWords, Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
 from unbury.core.text.words import find_words, phrase_words
 from unbury.core.tuning import TUNING, Tuning
@@ -28,7 +28,7 @@ class Forms:
     """The distinct words, in the order of their keys."""
 
     keys: Keys
-    words: np.ndarray  # folded
+    words: FoldedWords
     entry: Ints  # in the vocabulary
     term: Ints
     of_token: Ints
@@ -52,7 +52,7 @@ class Terms:
     content: Flags  # for each token: it is no stop word, and no number other than a code
     may_end: Flags  # for each token: it may end a phrase, as the year in "Office 2007" does
     is_number: Flags  # for each token
-    words: list[str]  # for each term: one of its forms, folded
+    words: FoldedWords  # for each term: one of its forms
     key: Keys  # for each term: that form's
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
@@ -155,7 +155,7 @@ def analyse(
         content=content,
         may_end=may_end,
         is_number=is_number,
-        words=found.words.take(example).tolist(),
+        words=FoldedWords(tokens, found.first.take(example)),
         key=found.keys.take(example),
         row=row,
         new_stems=new_stems,

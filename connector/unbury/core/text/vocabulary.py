@@ -33,12 +33,11 @@ class Vocabulary:
         words = ["", *stops, *forms]
         rows = chain([-1], range(len(terms), len(self.stem_list)), forms.values())
         self.rows = np.fromiter(rows, np.intp, len(words))
-        self.words = np.fromiter(words, object, len(words))
         self._table = KeyTable(word_keys(words))
         self._columns: dict[Hashable, tuple[np.ndarray, Flags]] = {}
 
     def look_up(self, keys: Keys) -> Ints:
-        """Each word's entry in `rows` and `words`. Entry 0, with row -1, is for unknown words."""
+        """Each word's entry in `rows`. Entry 0, with row -1, is for unknown words."""
         return self._table.positions(keys, 0)
 
     def column(self, name: Hashable, kind: DTypeLike) -> tuple[np.ndarray, Flags]:

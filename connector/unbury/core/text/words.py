@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import japanese
 from unbury.core.text.acronyms import find_acronyms, in_capitals
 from unbury.core.text.affixes import blank_endings
-from unbury.core.text.codes import NUMBER, is_variable
 from unbury.core.text.compounds import cuts_alone, find_cuts, find_series
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
+from unbury.core.text.numbers import numbers_and_variables
 from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
-from unbury.core.text.tokens import Segmenter, Tokens, split_words, tokenize, word_key
+from unbury.core.text.tokeniser import Segmenter, split_words, tokenize
+from unbury.core.text.tokens import FoldedWords, Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary
 
 
@@ -29,7 +28,7 @@ class Words:
     keys: Keys  # ascending
     first: Ints  # token
     entries: Ints  # in the vocabulary
-    words: np.ndarray  # folded, but an acronym or a series is in capitals
+    words: FoldedWords  # but an acronym or a series is in capitals
     is_number: Flags
     is_variable: Flags  # such as a duration or a hash
     new: Ints  # the words that the vocabulary lacks
@@ -56,14 +55,8 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
     first, form = factorise(tokens.key)
     keys = tokens.key.take(first)
     entries = vocabulary.look_up(keys)
-    words, new = vocabulary.words.take(entries), (entries == 0).nonzero()[0]
-    words[new] = tokens.slices(tokens.folded, first.take(new))
-    numbers, variables = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
-    for number in {*form.take(tokens.with_digit).tolist()}:
-        if (word := words[number]).isdecimal() or NUMBER.fullmatch(word):
-            numbers[number] = True
-        elif is_variable(word):
-            variables[number] = True
+    words, new = FoldedWords(tokens, first), (entries == 0).nonzero()[0]
+    numbers, variables = numbers_and_variables(words, form, tokens.with_digit)
     return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables, new)
 
 

@@ -89,8 +89,8 @@ def _choose(
         if concept in chosen or not free[row] or score < 0.01:
             continue
         occurrences, size = candidates.occurrences[row], candidates.sizes[row]
-        part = rules.offer(occurrences, size)
-        part = part or rules.offer(occurrences, size, any_spelling=not rules.discreet)
+        part = rules.speller.spell(occurrences, size, False)
+        part = part or rules.speller.spell(occurrences, size, not rules.discreet)
         if part and rules.is_free(part):
             label = rules.take(part)
             rivals = zip(
@@ -99,7 +99,7 @@ def _choose(
             phrases = {label: 1.0}
             for rival, share in rivals:
                 first, length = candidates.occurrences[rival], candidates.sizes[rival]
-                if alike[row, rival] and (other := rules.offer(first, length)):
+                if alike[row, rival] and (other := rules.speller.spell(first, length, False)):
                     phrases.setdefault(other.text, round(min(share, 1), 3))
             chosen[concept] = row, score, Name(label, part.terms, phrases)
             free &= ~alike[row]

@@ -12,12 +12,13 @@ from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.methods.lingo.matrices import contexts_of
 from unbury.core.similarity.postings import postings_of
+from unbury.core.text.keys import WordTable
 from unbury.core.tuning import Tuning
 
 # The word before tells a part of speech: "the book", "to book".
 _BEFORE_NOUN = "a an the my your his her its our their of in for with from"
 _BEFORE_VERB = "to i we you they he she will would can could should must not"
-_CUES = dict.fromkeys(_BEFORE_NOUN.split(), 1) | dict.fromkeys(_BEFORE_VERB.split(), -1)
+_CUES = WordTable(dict.fromkeys(_BEFORE_NOUN.split(), 1) | dict.fromkeys(_BEFORE_VERB.split(), -1))
 _PARTS = {1: "na", 0: "nvar", -1: "v"}
 
 
@@ -109,7 +110,7 @@ def _unseen_synonyms(
 def _parts_of_speech(classes: SynonymClasses) -> Ints:
     """For each term, a key of _PARTS: what most of the words before it speak for."""
     terms = classes.terms
-    cues = np.array([_CUES.get(word, 0) for word in terms.words], np.int8)
+    cues = _CUES.of(terms.key)
     votes = cues.take(terms.term[:-1]) * terms.tokens.joined[1:]
     parts: Ints = np.sign(np.bincount(terms.term[1:], votes, len(cues))).astype(np.intp)
     return parts

@@ -1,0 +1,351 @@
+# cython: wraparound=False
+"""Cuts many texts into words at once, in compiled loops over their characters."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    CodeBuffer,
+    CodeView,
+    Flag,
+    Int,
+    IntBuffer,
+    IntView,
+    Key,
+    KeyBuffer,
+)
+
+from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.text import characters
+from unbury.core.text.characters import Codes, Kinds, classify, code_points
+from unbury.core.text.links import non_text
+from unbury.core.text.markup import BREAK
+from unbury.core.text.tokens import KEY_BASE, Tokens
+
+Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
+_SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
+_BASE = cython.declare(Key, KEY_BASE)
+
+_CAPITALS = cython.declare(ByteView, characters.CAPITALS)
+_BREAK = cython.declare(Int, characters.BREAK)
+_SIGN = cython.declare(Int, characters.SIGN)
+_BLANK = cython.declare(Int, characters.BLANK)
+_POINT = cython.declare(Int, characters.POINT)
+_LETTER = cython.declare(Int, characters.LETTER)
+_HIRAGANA = cython.declare(Int, characters.HIRAGANA)
+
+
+def tokenize(
+    texts: Sequence[str],
+    segmenter: Segmenter | None = None,
+    accents: bool = False,
+    read_as: Sequence[str] | None = None,
+) -> Tokens:
+    """Text written without spaces is cut by the segmenter, or else into overlapping pairs.
+
+    `read_as` are the same texts, with blanks for what is no part of a word.
+    """
+    reader = _Reader(texts, segmenter, accents, read_as)
+    key, capital, humped, shouted, with_digit = reader.spell()
+    joined, script, hashtags = reader.look_around()
+    offsets, bounds, hit = reader.share_out(texts)
+    return Tokens(
+        text=reader.text,
+        codes=reader.text_codes,
+        offsets=offsets,
+        folded=reader.folded,
+        key=key,
+        start=reader.starts,
+        end=reader.ends,
+        hit=hit,
+        joined=joined,
+        capital=capital,
+        script=script,
+        bounds=bounds,
+        humped=humped,
+        shouted=shouted,
+        hashtags=hashtags,
+        with_digit=with_digit,
+        paired=reader.has_other_scripts and not segmenter,
+    )
+
+
+def split_words(
+    texts: Sequence[str], segmenter: Segmenter | None = None, accents: bool = False
+) -> list[list[tuple[str, str]]]:
+    """Each text's tokens as they are written and folded, for a few short texts."""
+    reader, words = _Reader(texts, segmenter, accents, None), []
+    token: Int = 0
+    offset: Int = 1
+    for text in texts:
+        offset += len(text) + 1
+        own = []
+        while token < len(reader.start) and reader.start[token] < offset:
+            start, end = reader.start[token], reader.end[token]
+            own.append((reader.text[start:end], reader.folded[start:end]))
+            token += 1
+        words.append(own)
+    return words
+
+
+def _joined(texts: Sequence[str]) -> str:
+    """With breaks at both ends, so that every word has neighbours to look at."""
+    return BREAK.join(["", *(texts or [""]), BREAK * 2])
+
+
+@cython.cfunc
+@cython.boundscheck(False)  # which lets it read many characters at a time
+def _marks(kinds: ByteView) -> Ints:
+    """Where the signs are, and other punctuation that no blank follows."""
+    marks = np.zeros(len(kinds), bool)
+    is_mark: ByteBuffer = marks
+    letter = cython.declare(cython.uchar, _LETTER)
+    blank = cython.declare(cython.uchar, _BLANK)
+    sign = cython.declare(cython.uchar, _SIGN)
+    for at in range(len(kinds) - 1):
+        kind, after = kinds[at], kinds[at + 1]
+        is_mark[at] = (kind == sign) | (kind < letter) & (kind != blank) & (after != blank)
+    return marks.nonzero()[0]
+
+
+@cython.cfunc
+@cython.boundscheck(False)  # which lets it read many characters at a time
+def _count_runs(kinds: ByteView) -> tuple[int, bool]:
+    """How many runs of letters there are, and whether any letter is of a script of its own."""
+    letter = cython.declare(cython.uchar, _LETTER)
+    highest = cython.declare(cython.uchar, 0)
+    runs: Int = 0
+    for at in range(1, len(kinds)):
+        runs += (kinds[at] >= letter) & (kinds[at - 1] < letter)
+        highest = max(highest, kinds[at])
+    return runs, highest > letter
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _find_edges(kinds: ByteView, edge: IntBuffer) -> Int:
+    """Where runs of letters start and end, by turns. It has no branch to mispredict."""
+    letter = _LETTER
+    size: Int = 0
+    was_letter: Flag = False
+    for at in range(len(kinds)):
+        is_letter: Flag = kinds[at] >= letter
+        edge[size] = at
+        size += is_letter != was_letter
+        was_letter = is_letter
+    return size
+
+
+@cython.final
+@cython.cclass
+class _Picked:
+    """Some of so many positions, in the order in which they are added."""
+
+    _positions: Ints
+    _position: IntBuffer
+    size: Int
+
+    def __init__(self, most: Int) -> None:
+        self._position = self._positions = np.empty(most, np.intp)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add(self, position: Int) -> Int:
+        self._position[self.size] = position
+        self.size += 1
+        return self.size
+
+    @cython.cfunc
+    def array(self) -> Ints:
+        return self._positions[: self.size]
+
+
+@cython.final
+@cython.cclass
+class _Reader:
+    """The characters of the joined texts, and then the words that they make."""
+
+    text: str
+    text_codes: Codes
+    folded: str
+    codes: CodeView  # as they are read
+    letters: CodeBuffer
+    kinds: ByteBuffer
+    has_other_scripts: Flag
+    starts: Ints
+    ends: Ints
+    start: IntView
+    end: IntView
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        segmenter: Segmenter | None,
+        accents: bool,
+        read_as: Sequence[str] | None,
+    ) -> None:
+        self.text = _joined(texts)
+        self.text_codes = code_points(self.text)
+        codes = self.text_codes if read_as is None else code_points(_joined(read_as))
+        letters, kinds = classify(codes)
+        if accents:
+            lower = code_points(self.text.replace("İ", "I").lower())
+            np.copyto(letters, lower, where=kinds == characters.LETTER)
+        self.codes, self.letters, self.kinds = codes, letters, kinds
+        self.read_punctuation()
+        self.folded = str(letters.data, "utf-32-le")
+        self.find_runs()
+        if self.has_other_scripts:
+            self.cut_runs(segmenter(self.text) if segmenter else None)
+
+    @cython.cfunc
+    def read_punctuation(self) -> None:
+        """Blanks links. Makes the signs of C++ and C# letters, but not those of a+b or page#top."""
+        kinds = self.kinds
+        mark: IntView = _marks(kinds)
+        for start, end in non_text(self.text, self.codes, kinds, mark):
+            self.overwrite(start, end, ord(" "), _BREAK)
+        for at in mark:
+            is_suffix: Flag = kinds[at] == _SIGN and kinds[at - 1] == _LETTER
+            if is_suffix and (found := _SIGNS.match(self.text, at)):
+                self.overwrite(at, found.end(), self.codes[at], _LETTER)
+
+    @cython.cfunc
+    def overwrite(self, start: Int, end: Int, letter: Int, kind: Int) -> None:
+        for at in range(start, end):
+            self.letters[at], self.kinds[at] = letter, kind
+
+    @cython.cfunc
+    def find_runs(self) -> None:
+        """Of letters. In the scripts that have spaces, those are the words."""
+        kinds = self.kinds
+        runs, self.has_other_scripts = _count_runs(kinds)
+        edges = np.empty(2 * runs + 1, np.intp)
+        edge: IntBuffer = edges
+        with cython.nogil:
+            _find_edges(kinds, edge)
+        self.start = self.starts = edges[: 2 * runs : 2].copy()
+        self.end = self.ends = edges[1::2].copy()
+
+    @cython.cfunc
+    def cut_runs(self, cuts: list[int] | None) -> None:
+        """A word is of one script. Without spaces it is a pair, or runs from cut to cut."""
+        kinds, run_start, run_end = self.kinds, self.start, self.end
+        is_segmented: Flag = cuts is not None
+        is_cut: ByteBuffer = np.zeros(len(kinds), bool) if is_segmented else kinds
+        cut: Int
+        for cut in cuts or ():
+            is_cut[cut] = True
+        # Each letter of another script may start a word, and so may the letter after it.
+        others = int(np.count_nonzero(np.asarray(kinds) > characters.LETTER))
+        most = len(run_start) + 2 * others
+        starts, ends = _Picked(most), _Picked(most)
+        with cython.nogil:
+            for run in range(len(run_start)):
+                end = run_start[run]
+                while end < run_end[run]:
+                    start, script = end, kinds[end]
+                    end += 1
+                    if script > _LETTER and is_segmented:
+                        while kinds[end] > _LETTER and not is_cut[end]:
+                            end += 1
+                    else:
+                        while kinds[end] == script:
+                            end += 1
+                        while script >= _HIRAGANA and start + 2 < end:
+                            starts.add(start)
+                            ends.add(start + 2)
+                            start += 1
+                    starts.add(start)
+                    ends.add(end)
+        self.start = self.starts = starts.array()
+        self.end = self.ends = ends.array()
+
+    @cython.cfunc
+    def spell(self) -> tuple[Keys, Flags, Ints, Ints, Ints]:
+        """What each word's own letters tell."""
+        codes, letters, is_capital, size = self.codes, self.letters, _CAPITALS, len(self.start)
+        start_of, end_of = self.start, self.end
+        keys, capitals = np.empty(size, np.uint64), np.empty(size, bool)
+        key_of: KeyBuffer = keys
+        capital: ByteBuffer = capitals
+        humped, shouted, with_digit = _Picked(size), _Picked(size), _Picked(size)
+        with cython.nogil:
+            for token in range(size):
+                start, end = start_of[token], end_of[token]
+                key: Key = 0
+                upper: Int = 0
+                digits: Int = 0
+                for at in range(end - 1, start - 1, -1):
+                    key = (key + letters[at]) * _BASE
+                    upper += is_capital[codes[at]]
+                    digits += (letters[at] >= ord("0")) & (letters[at] <= ord("9"))
+                is_capitalised = is_capital[codes[start]]
+                is_shouted: Flag = is_capitalised + is_capital[codes[start + 1]] == 2
+                key_of[token], capital[token] = key, is_capitalised
+                if upper > is_capitalised and self.has_hump(start, end):
+                    humped.add(token)
+                if is_shouted:
+                    shouted.add(token)
+                if digits:
+                    with_digit.add(token)
+        return keys, capitals, humped.array(), shouted.array(), with_digit.array()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def has_hump(self, start: Int, end: Int) -> Flag:
+        """Whether a capital inside the word stands beside a small letter."""
+        for at in range(start + 1, end):
+            if _CAPITALS[self.codes[at]] and self.kinds[at] == _LETTER:
+                is_before_small: Flag = at + 1 < end and not _CAPITALS[self.codes[at + 1]]
+                if is_before_small or not _CAPITALS[self.codes[at - 1]]:
+                    return True
+        return False
+
+    @cython.cfunc
+    def look_around(self) -> tuple[Flags, Kinds, Ints]:
+        """Which words a phrase may run on to, their scripts, and the hashtags."""
+        kinds, start, end = self.kinds, self.start, self.end
+        joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
+        joined: ByteBuffer = joins
+        script: ByteBuffer = scripts
+        hashtags = _Picked(len(start))
+        for token in range(len(start)):
+            script[token] = kinds[start[token]]
+            if self.codes[start[token] - 1] == ord("#"):
+                hashtags.add(token)
+        for token in range(1, len(start)):
+            gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
+            if gap == 1:
+                joined[token] = _BLANK <= after <= _POINT
+            elif gap == 2 or (gap == 3 and self.codes[start[token] - 2] in (ord("&"), ord("+"))):
+                joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
+            else:
+                joined[token] = gap <= 0
+        return joins, scripts, hashtags.array()
+
+    @cython.cfunc
+    def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """Each text's first character and first token, and each token's text."""
+        offsets, bounds = np.empty(len(texts) + 1, np.intp), np.empty(len(texts) + 1, np.intp)
+        start, hits = self.start, np.empty(len(self.start), np.intp)
+        offset: IntBuffer = offsets
+        bound: IntBuffer = bounds
+        hit: IntBuffer = hits
+        offset[0], bound[0] = 1, 0
+        token: Int = 0
+        for text in range(len(texts)):
+            offset[text + 1] = offset[text] + len(texts[text]) + 1
+            while token < len(start) and start[token] < offset[text + 1]:
+                hit[token] = text
+                token += 1
+            bound[text + 1] = token
+        return offsets, bounds, hits

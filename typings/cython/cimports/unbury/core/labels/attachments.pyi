@@ -1,0 +1,1 @@
+from unbury.core.labels.attachments import Attachments as Attachments

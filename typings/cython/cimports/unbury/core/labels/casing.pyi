@@ -1,0 +1,1 @@
+from unbury.core.labels.casing import Casing as Casing

@@ -1,0 +1,1 @@
+from unbury.core.labels.spans import Spans as Spans
