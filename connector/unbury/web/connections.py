@@ -28,7 +28,7 @@ class TimedConnection(HttpToolsProtocol):
         super().connection_lost(exc)
         self._stop_clock()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
             if self.transport.is_closing():
                 return
