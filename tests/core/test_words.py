@@ -272,24 +272,15 @@ def test_tokens_stay_in_order_inside_their_hits(texts, language):
 
 
 SPELT = ["BlackFriday", "blackfriday", "#blackfriday", "BlackfriDay", "black", "friday", "WAN77"]
-SPELT += [
-    "wan77",
-    "a b c d e f",
-    "Boeing",
-    "747",
-    "12",
-    "IT",
-    "it",
-    "error",
-    "גינה",
-    "בגינה",
-    "차가",
-]
+SPELT += ["wan77", "a b c d e f", "Boeing", "747", "12", "IT", "it", "error"]
+SPELT += ["גינה", "בגינה", "차가", "remboursées", "remboursees", "remboursé"]
+STOP_CODES = {"code": [f"error 5 en {place}" for place in ("casa", "red", "caja", "web", "sala")]}
 
 
-@pytest.mark.parametrize("language", ["english", "hebrew", "korean"])
+@pytest.mark.parametrize("language", ["english", "hebrew", "korean", "french", "spanish"])
 def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
-    space = unbury.fit(hits_of(JETS | SERIES | TAGS | HEBREW | KOREAN), language=language)
+    known = hits_of(JETS | SERIES | TAGS | HEBREW | KOREAN | STOP_CODES)
+    space = unbury.fit(known, language=language)
     draw = random.Random(0)
     texts = [" ".join(draw.choices(SPELT, k=draw.randint(1, 4))) for _ in range(150)]
 
@@ -301,3 +292,19 @@ def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
         ]
 
     assert stems(texts) == [stems([text])[0] for text in texts]
+
+
+def test_a_new_word_has_its_own_stem_where_a_code_is_a_stop_word_too():
+    space = unbury.fit(hits_of(STOP_CODES | JETS), language="spanish")
+    assert "5" in space.forms
+    terms = analyse(["zorblax quux frobnik"], space.vocabulary, alone=True)
+    assert [terms.stems_from(0)[term] for term in terms.term] == ["zorblax", "quux", "frobnik"]
+
+
+@pytest.mark.parametrize("mark", ['"', "\N{HEBREW PUNCTUATION GERSHAYIM}"])
+def test_a_hebrew_acronym_is_one_word(mark):
+    assert content(f'מנכ{mark}ל "חברה"', vocabulary=bare("hebrew")) == [['מנכ"ל', "חברה"]]
+
+
+def test_a_percent_sign_in_the_next_field_is_no_unit():
+    assert content(*[["Boeing 747", "% full"]] * 3) == [["boeing", "747", "full"]] * 3

@@ -31,12 +31,13 @@ from unbury.core.text.codes import (
     repeated_codes,
 )
 from unbury.core.text.keys import KeyTable
+from unbury.core.text.markup import BREAK
 from unbury.core.text.tokens import FoldedWords, Tokens
 
 _RESULT_CODE = re.compile(r"0x[8c][0-9a-f]{7}")  # of Windows; other such numbers are addresses
 _PREFIX = re.compile(r"(?<![^\W_])[A-Z]{2,8}[-_](\d{4}-)?$")
 _REST_OF_DATE = re.compile(r"-\d\d-\d")
-_match_unit = re.compile(r"\s?%| ?([^\W\d]+)").match
+_match_unit = re.compile(rf"[^\S{BREAK}]?%| ?([^\W\d]+)").match
 
 _LONG_CODE = cython.declare(Int, LONG_CODE)
 _RESULT_CODE_SIZE = cython.declare(Int, len("0x80070005"))

@@ -36,6 +36,7 @@ def find_rows(
     spellings, stems = _spellings_and_stems(found, vocabulary, alone)
     known: dict[str, int] = vocabulary.stems
     new_stems: dict[str, int] = {}
+    first_new: Int = len(vocabulary.stem_list)  # a code may be a term and a stop word too
     for place in range(len(new)):
         word, stem = new[place], stems[place]
         if script[first[word]] >= _HIRAGANA and GRAMMAR.fullmatch(found.words[word]):
@@ -43,7 +44,7 @@ def find_rows(
         if not stem or not is_content[word]:  # invisible characters alone have no stem
             is_content[word], stem = False, NO_CONTENT + spellings[place].lower()
         if (number := known.get(stem)) is None:
-            number = new_stems.setdefault(stem, len(known) + len(new_stems))
+            number = new_stems.setdefault(stem, first_new + len(new_stems))
         row[word] = number
     return rows, content, new_stems
 

@@ -141,6 +141,11 @@ def _find_edges(kinds: ByteView, edge: IntBuffer) -> Int:
     return size
 
 
+@cython.cfunc
+def _is_hebrew(letter: Int) -> Flag:
+    return ord("\N{HEBREW LETTER ALEF}") <= letter <= ord("\N{HEBREW LETTER TAV}")
+
+
 @cython.final
 @cython.cclass
 class _Picked:
@@ -216,6 +221,15 @@ class _Reader:
             is_suffix: Flag = kinds[at] == _SIGN and kinds[at - 1] == _LETTER
             if is_suffix and (found := _SIGNS.match(self.text, at)):
                 self.overwrite(at, found.end(), self.codes[at], _LETTER)
+            elif self.marks_hebrew_acronym(at):
+                self.overwrite(at, at + 1, ord('"'), _LETTER)
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def marks_hebrew_acronym(self, at: Int) -> Flag:
+        if self.codes[at] != ord('"') and self.codes[at] != ord("\N{HEBREW PUNCTUATION GERSHAYIM}"):
+            return False
+        return _is_hebrew(self.letters[at - 1]) and _is_hebrew(self.letters[at + 1])
 
     @cython.cfunc
     def overwrite(self, start: Int, end: Int, letter: Int, kind: Int) -> None:

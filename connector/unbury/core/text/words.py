@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import japanese
 from unbury.core.text.acronyms import find_acronyms, in_capitals
@@ -14,8 +16,8 @@ from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
 from unbury.core.text.numbers import numbers_and_variables
 from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
 from unbury.core.text.tokeniser import Segmenter, split_words, tokenize
-from unbury.core.text.tokens import FoldedWords, Tokens, word_key
-from unbury.core.text.vocabulary import Vocabulary
+from unbury.core.text.tokens import FoldedWords, Tokens, word_key, word_keys
+from unbury.core.text.vocabulary import Vocabulary, stems_of
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,25 @@ def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Wor
         tokens = in_capitals(tokens, series_letters(tokens))
 
     first, form = factorise(tokens.key)
+    if alone and vocabulary.language != "english":
+        first, form = factorise(_parted_by_stem(tokens, form, vocabulary))
     keys = tokens.key.take(first)
     entries = vocabulary.look_up(keys)
     words, new = FoldedWords(tokens, first), (entries == 0).nonzero()[0]
     numbers, variables = numbers_and_variables(words, form, tokens.with_digit)
     return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables, new)
+
+
+def _parted_by_stem(tokens: Tokens, form: Ints, vocabulary: Vocabulary) -> Keys:
+    """Keys in the forms' order. Accents may decide a new word's stem, and each text has its own."""
+    new = (vocabulary.look_up(tokens.key) == 0).nonzero()[0]
+    spellings = tokens.slices(tokens.text, new)
+    distinct = [*dict.fromkeys(spellings)]
+    stems = factorise(word_keys(stems_of(distinct, vocabulary.language)))[1]
+    stem_of = dict(zip(distinct, stems.tolist(), strict=True))
+    keys = form * (len(distinct) + 1)
+    keys[new] += np.fromiter(map(stem_of.__getitem__, spellings), np.intp, len(new))
+    return keys.astype(np.uint64)
 
 
 def phrase_words(phrases: Sequence[str], language: str, cuts: Cuts) -> list[list[tuple[str, str]]]:

@@ -66,6 +66,6 @@ def _own_words(terms: Terms, repeated: Flags) -> list[Ints]:
     hit, texts, vocabulary = terms.tokens.hit, terms.shape[0], terms.vocabulary
     df = np.bincount(count_pairs(hit, terms.term, terms.shape).indices)[terms.term]
     is_own = ~repeated & (df > 2) & (df < TUNING.long_passage_share * texts)
-    is_stop = (terms.row >= vocabulary.first_stop) & (terms.row < len(vocabulary.stems))
+    is_stop = (terms.row >= vocabulary.first_stop) & (terms.row < len(vocabulary.stem_list))
     kinds = terms.content, is_stop[terms.term]
     return [np.bincount(hit[is_own & kind], minlength=texts) for kind in kinds]
