@@ -144,3 +144,35 @@ def test_a_log_template_selects_neither_its_siblings_nor_their_codes(site, analy
         kinds = {key[20:] for key in cluster.ids}
         assert selected(site.client, site.index, cluster) == {k for k in sources if k[20:] in kinds}
         assert "ids" not in json.dumps(cluster.filter)
+
+
+def log_line(words):
+    return lambda n: f"2026-03-14T09:10:{n:02}Z ERROR {words} 10.0.0.{n}:{100 + n}"
+
+
+def one_of(*texts):
+    return lambda n: f"{texts[n % len(texts)]} {'qwrtzpsdfg'[n % 10]}x{'qwrtzp'[n // 10]}"
+
+
+READ_OTHERWISE = {
+    "dotted I": ("standard", log_line("İşlem başarısız oldu"), log_line("İzin reddedildi yine")),
+    "final sigma": ("standard", log_line("ΛΑΘΟΣ ΣΥΝΔΕΣΗΣ από"), log_line("ΤΕΛΟΣ ΧΡΟΝΟΥ στο")),
+    "acronym": ("standard", one_of('מנכ"ל', "מנכ ל", "מנכ"), one_of('צה"ל', "צה ל", "צה")),
+    "lone kanji": ("cjk", one_of("猫がいる", "猫 です", "猫"), one_of("車がある", "車 です", "車")),
+    "inline tag": (
+        "standard",
+        one_of("jaguar", "<b>jag</b>uar x_jaguar", "jaguar"),
+        one_of("guitar", "gui-\ntar guitars.js", "guitar"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", READ_OTHERWISE)
+def test_a_filter_holds_members_whose_words_an_analyzer_reads_otherwise(site, case):
+    analyzer, *kinds = READ_OTHERWISE[case]
+    sources = {f"{n:020}{k}": flat(write(n)) for n in range(30) for k, write in enumerate(kinds)}
+    site.create(sources=sources, mappings={"properties": {"text": TEXT | {"analyzer": analyzer}}})
+    topics = unbury.search(site.client, site.index, "*").clusters
+    assert topics
+    for topic in topics:
+        assert {*topic.ids} <= selected(site.client, site.index, topic)

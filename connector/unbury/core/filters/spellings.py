@@ -5,7 +5,6 @@ found only if it has the very spelling asked for, standing alone.
 """
 
 from collections.abc import Sequence
-from functools import cache
 
 import cython
 import numpy as np
@@ -21,33 +20,21 @@ from cython.cimports.unbury.core.buffers import (
     KeyView,
 )
 
+from unbury.core.filters.indexed import droppable, indexed_text, stands_alone
 from unbury.core.filters.words import Rule
 from unbury.core.hits.documents import Texts
-from unbury.core.hits.fields import Hit, source_of, values
+from unbury.core.hits.fields import Hit, source_of
 from unbury.core.text.characters import HAN, fold
 from unbury.core.text.markup import BREAK
-from unbury.core.text.stop_words import stop_words, weak_words
 from unbury.core.text.terms import Terms
 
 Spelt = list[list[list[str]]]  # rules, with spellings for terms
 
 _MOST = cython.declare(Int, 3)  # spellings of a word in one filter
 _MOST_KNOWN = cython.declare(Int, 32)  # and in one list
+_HAN = cython.declare(Int, HAN)
 _PARTING = f' \t\r\n{BREAK}()[]{{}}"!?/-'
 _IS_PARTING = cython.declare(ByteView, bytes(chr(code) in _PARTING for code in range(128)))
-
-
-@cache
-def droppable(language: str) -> frozenset[str]:
-    """What an analyzer may take for a stop word, as "IT". Only its English list is short."""
-    longer = () if language == "english" else weak_words(language)
-    return frozenset(map(fold, [*stop_words("english"), *stop_words(language), *longer]))
-
-
-@cython.ccall
-def indexed_text(source: Hit, path: str) -> str:
-    value = source.get(path)
-    return value if type(value) is str else "\n".join(values(source, path))
 
 
 @cython.final
@@ -221,7 +208,12 @@ class Spellings:
         after = end + (self.codes[end] in (ord("."), ord(","), ord(":"), ord(";")))
         if _parts_words(self.codes[self.start[token] - 1]) and _parts_words(self.codes[after]):
             return True
-        return self.script[token] == HAN
+        return self._is_han_pair(token)
+
+    @cython.cfunc
+    def _is_han_pair(self, token: Int) -> Flag:
+        """Or longer. An analyzer may pair a single character with the kana beside it."""
+        return self.script[token] == _HAN and self.end[token] - self.start[token] > 1
 
     @cython.cfunc
     def _is_indexed(self, token: Int) -> Flag:
@@ -230,8 +222,9 @@ class Spellings:
             return True
         spelling = self.text[self.start[token] : self.end[token]]
         source = source_of(self.hits[self.hit[token]])
-        for path in self.paths:  # noqa: SIM110 (a generator would not be compiled in)
-            if spelling in indexed_text(source, path):
+        for path in self.paths:
+            text = indexed_text(source, path)
+            if spelling in text if self._is_han_pair(token) else stands_alone(spelling, text):
                 return True
         return False
 

@@ -6,13 +6,11 @@ Single words would not do, since "logged in" and "logged out" differ in a stop w
 import re
 from collections.abc import Sequence
 
-from unbury.core.filters.spellings import droppable, indexed_text
+from unbury.core.filters.indexed import droppable, indexed_text, stands_alone
 from unbury.core.hits.fields import Hit, source_of
 from unbury.core.text.characters import fold
 from unbury.results import Cluster
 
-_OPENS = re.compile(r"""(?<![^\s(\[{"/=-])""")
-_GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
 _USUAL = 0.9  # the share of members that must have a part
 
 
@@ -22,25 +20,18 @@ def fixed_parts(
     """Those that its lines have as they stand, and the ranks of the members that have them all."""
     sources = {rank: source_of(hits[rank - 1]) for rank in cluster.ranks}
     lines = {
-        rank: "\n".join([indexed_text(source, path) for path in paths]).lower()
+        rank: "\n".join([indexed_text(source, path) for path in paths])
         for rank, source in sources.items()
     }
     parts, found = [], set(lines)
-    waiting = [part.strip() for part in cluster.label.lower().split("…")]
+    waiting = [part.strip() for part in cluster.label.split("…")]
     for part in waiting:
         if droppable(language).issuperset(re.findall(r"\w+", fold(part))):
             continue
-        holders = {rank for rank, line in lines.items() if _stands_alone(part, line)}
+        holders = {rank for rank, line in lines.items() if stands_alone(part, line)}
         if len(holders) >= _USUAL * len(lines):
             parts.append(part)
             found &= holders
         elif " " in part:
             waiting += part.split()
     return parts, found
-
-
-def _stands_alone(part: str, line: str) -> bool:
-    at = line.find(part)
-    while at >= 0 and (not _OPENS.match(line, at) or _GOES_ON.match(line, at + len(part))):
-        at = line.find(part, at + 1)
-    return at >= 0
