@@ -94,3 +94,10 @@ def test_a_space_holds_only_words_of_two_documents(seed):
     assert all(sum(form in words for words in texts) >= 2 for form in space.forms)
     assert set(space.forms.values()) == set(range(len(space.terms)))
     assert b"hunter2" not in space.to_bytes()
+
+
+def test_a_hit_that_repeats_itself_shares_nothing():
+    dry = [f"waterproof boots {use}" for use in ("light", "hiking", "warm", "winter", "leather")]
+    wet = ["boots never waterproofed, never waterproofed", "boots not waterproof"]
+    hits = [{"text": text} for text in dry + wet] + topic_hits()
+    assert "waterproofed" not in repr(unbury.cluster(hits, discreet=True, explain=True))

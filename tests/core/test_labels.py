@@ -90,3 +90,9 @@ def test_ids_differ_even_where_hashes_do_not(monkeypatch):
     monkeypatch.setattr("unbury.core.labels.naming._ID_LENGTH", 1)
     clusters = everything(unbury.cluster(nested_hits()).clusters)
     assert len({cluster.id for cluster in clusters}) == len(clusters) > 9
+
+
+@pytest.mark.parametrize("method", ["topics", "cliques", "lingo"])
+def test_a_lone_thai_vowel_makes_no_empty_label(method):
+    hits = [{"text": f"เ {number}"} for number in range(4)] + topic_hits()
+    assert all(labels(hits, method=method))

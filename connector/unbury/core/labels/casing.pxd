@@ -9,7 +9,7 @@ cdef class Casing:
     cdef CodeView _codes
     cdef KeyView _key
     cdef ByteView _capital
-    cdef IntView _start, _end
+    cdef IntView _hit, _start, _end
 
     cdef str unshouted(self, str shown, Int first, Int last)
     cdef Flag _is_shouted(self, Int token) except -1

@@ -5,7 +5,7 @@ from cython.cimports.unbury.core.buffers import Flag, Int
 
 from unbury.core.text.tokens import Tokens
 
-_VOTERS = cython.declare(Int, 12)  # uses that vote on a word's case
+_VOTERS = cython.declare(Int, 12)  # hits that vote on a word's case
 _LONGEST_ACRONYM = 4  # letters, where the hits do not tell
 
 
@@ -13,6 +13,7 @@ class Casing:
     def __init__(self, tokens: Tokens) -> None:
         self._text, self._key, self._capital = tokens.text, tokens.key, tokens.capital
         self._codes, self._start, self._end = tokens.codes, tokens.start, tokens.end
+        self._hit = tokens.hit
 
     def unshouted(self, shown: str, first: Int, last: Int) -> str:
         """`shown` is as long as these tokens are in the text."""
@@ -35,19 +36,21 @@ class Casing:
         return self._spelling(token).isupper()
 
     def _in_usual_case(self, shouted: Int) -> str:
-        """By a vote of its uses outside such passages. An acronym so stays as it is."""
+        """By a vote of the hits that have it outside such passages, so an acronym stays one."""
         word, votes = self._spelling(shouted), []
         keys, key = self._key, self._key[shouted]
+        voter: Int = -1
         for token in range(len(keys)):
-            if keys[token] == key and not self._is_shouted(token):
+            if keys[token] == key and self._hit[token] != voter and not self._is_shouted(token):
                 if (other := self._spelling(token)).upper() == word:
                     votes.append(other)
+                    voter = self._hit[token]
                 if len(votes) == _VOTERS:
                     break
-        if not votes:
-            return word.capitalize() if len(word) > _LONGEST_ACRONYM and word.isalpha() else word
-        usual: str = max(votes, key=votes.count)
-        return usual if votes.count(usual) > 1 or usual.islower() else word
+        usual: str = max(votes, key=votes.count, default="")
+        if votes.count(usual) > 1 or usual.islower() or usual == word:
+            return usual
+        return word.capitalize() if len(word) > _LONGEST_ACRONYM and word.isalpha() else word
 
     def _spelling(self, token: Int) -> str:
         return self._text[self._start[token] : self._end[token]]

@@ -45,16 +45,14 @@ class Roles:
 
     def _look_up(self, form: Int) -> None:
         entry = self._entry[form]
-        if entry and self._has_usage[entry]:
-            is_weak, is_vague = self._usages[entry, 0] > 0, self._usages[entry, 1] > 0
-            self.is_empty, self.senses = self._usages[entry, 2] > 0, self._usages[entry, 3]
-            self.noun, self.verb = self._usages[entry, 4], self._usages[entry, 5]
-        else:
+        if not (entry and self._has_usage[entry]):  # entry 0 serves each unknown word in turn
             usage = self._usage(self._words[form])
-            is_weak, is_vague, self.is_empty, self.senses, self.noun, self.verb = usage
             for column in range(len(usage)):
                 self._usages[entry, column] = usage[column]
             self._has_usage[entry] = True
+        is_weak, is_vague = self._usages[entry, 0] > 0, self._usages[entry, 1] > 0
+        self.is_empty, self.senses = self._usages[entry, 2] > 0, self._usages[entry, 3]
+        self.noun, self.verb = self._usages[entry, 4], self._usages[entry, 5]
         for usage_of in self._foreign:
             usage = usage_of(self._words[form])
             is_weak, self.is_empty = is_weak or usage.is_weak, self.is_empty or usage.is_empty

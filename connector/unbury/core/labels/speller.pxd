@@ -22,6 +22,7 @@ cdef class Part:
 cdef class _Spelling:
     cdef str text
     cdef Int first, last, votes
+    cdef Flag is_shared
 
 
 @cython.final
@@ -36,7 +37,7 @@ cdef class Speller:
     cdef str _text
     cdef CodeView _codes
     cdef Flag _is_paired, _has_cuts, _is_hebrew
-    cdef IntView _term, _class, _start, _end
+    cdef IntView _term, _class, _hit, _start, _end
     cdef ByteView _content, _is_number, _in_query, _script
 
     cpdef Part spell(self, IntView occurrences, Int size, Flag any_spelling)

@@ -37,6 +37,7 @@ class Part:
 class _Spelling:
     def __init__(self, text: str, first: Int, last: Int) -> None:
         self.text, self.first, self.last, self.votes = text, first, last, 1
+        self.is_shared = False  # by voters in two hits
 
 
 class Speller:
@@ -59,6 +60,7 @@ class Speller:
         self._codes, self._spans, self._casing = tokens.codes, Spans(_VOTERS), Casing(tokens)
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
         self._in_query, self._class = analysed.in_query, analysed.classes.of_term
+        self._hit = tokens.hit
 
     def spell(self, occurrences: IntView, size: Int, any_spelling: Flag) -> Part | None:
         """None if it says nothing, is banned, or lacks a spelling of two hits that is wanted."""
@@ -97,7 +99,8 @@ class Speller:
                 own.append(term)
                 self._roles.of_token(token)
                 says_something = says_something or not self._roles.is_empty
-        if not (says_something or (own and _is_acronym(text))) or self.is_banned(first, part.size):
+        says_something = says_something or (bool(own) and _is_acronym(text))
+        if not (text and says_something) or self.is_banned(first, part.size):
             return None
         part.meaning = frozenset([*own, _DENIED] if is_denied else own)
         part.names_a_thing = self._is_noun_phrase(first, end - 1)
@@ -118,6 +121,7 @@ class Speller:
             for spelling in spellings:
                 if self._is_spelt_so(first, last, spelling):
                     spelling.votes += 1
+                    spelling.is_shared |= self._hit[first] != self._hit[spelling.first]
                     break
             else:
                 text = self._text[self._start[first] : self._end[last]]
@@ -142,7 +146,7 @@ class Speller:
         return at == end
 
     def _if_shared(self, spelling: _Spelling, spellings: list[_Spelling]) -> str | None:
-        if spelling.votes >= 2:
+        if spelling.is_shared:
             return spelling.text
         shared: str | None = self._shared.at(spelling.first, spelling.text)
         if shared:
@@ -150,7 +154,8 @@ class Speller:
         as_hashtag = spelling.text.replace(" ", "").lower()
         other: _Spelling
         for other in spellings:
-            if other is not spelling and other.text.lower() == as_hashtag:
+            is_elsewhere = other.is_shared or self._hit[other.first] != self._hit[spelling.first]
+            if is_elsewhere and other.text.lower() == as_hashtag:
                 return spelling.text.lower()
         return None
 
