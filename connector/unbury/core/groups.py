@@ -28,12 +28,16 @@ class Group(NamedTuple):
     def among(self, hits: Ints) -> "Group":
         """Without the members that are none of these hits."""
         kept = {*hits.tolist()}
-        members = [hit for hit in self.members.tolist() if hit in kept]
+        return self.part(np.array([hit for hit in self.members.tolist() if hit in kept], np.intp))
+
+    def part(self, members: Ints) -> "Group":
+        """With only these of its members."""
         if len(members) == len(self.members):
             return self
+        kept = {*members.tolist()}
         core = [hit for hit in self.core.tolist() if hit in kept]
-        core = core if len(core) >= 2 else members[:2]
-        return self._replace(members=np.array(members, np.intp), core=np.array(core, np.intp))
+        core = core if len(core) >= 2 else members[:2].tolist()
+        return self._replace(members=members, core=np.array(core, np.intp))
 
 
 class Grouping(NamedTuple):

@@ -33,16 +33,17 @@ class Apart:
         found = self._by_code(group.members, name) or self._by_denial(group.members, name)
         if not found:
             return []
-        parts, rest = [], group.members
+        parts, taken = [], [group.members[:0]]
         for first, size, is_kept in found:
             hits = np.unique(self._hit.take(first))
             if own := name if is_kept else self._name(first, size):
-                parts.append(group.among(hits)._replace(name=own))
+                parts.append(group.part(hits)._replace(name=own))
             elif any(at in self._codes.get(self._hit[at], ()) for at in first):
                 continue  # the topic's label is still true of them
-            rest = np.setdiff1d(rest, hits)
+            taken.append(hits)
         if not any(is_kept for _, _, is_kept in found):
-            parts.append(group.among(rest)._replace(name=name))
+            rest = np.setdiff1d(group.members, np.concatenate(taken))
+            parts.append(group.part(rest)._replace(name=name))
         parts = [part for part in parts if len(part.members) >= self._least]
         return sorted(parts, key=lambda part: -len(part.members))
 
@@ -55,19 +56,22 @@ class Apart:
         named = [holding.keys() & _WORD.findall(_plain(label)) for label in labels if holding]
         if not any(named):
             return groups
-        coded = [hit for hits in holding.values() for hit in hits]
-        own = [np.array([hit for code in codes for hit in holding[code]], int) for codes in named]
-        groups = [
-            group.among(np.setdiff1d(group.members, np.setdiff1d(coded, hits)))
-            if np.isin(group.members, hits).sum() >= self._least
-            else group
-            for group, hits in zip(groups, own, strict=True)
-        ]
-        strays = np.setdiff1d(coded, np.concatenate([group.members for group in groups]))
+        own = [{hit for code in codes for hit in holding[code]} for codes in named]
+        members = [self._without_others(g, hits) for g, hits in zip(groups, own, strict=True)]
+        placed = set().union(*members)
         return [
-            group._replace(members=np.union1d(group.members, np.intersect1d(strays, hits)))
-            for group, hits in zip(groups, own, strict=True)
+            group.part(np.array(kept, np.intp))._replace(
+                members=np.array(sorted([*kept, *hits - placed]), np.intp)
+            )
+            for group, kept, hits in zip(groups, members, own, strict=True)
         ]
+
+    def _without_others(self, group: Group, own: set[int]) -> list[int]:
+        """Its members but those of other codes, if enough are among the hits of its `own`."""
+        members: list[int] = group.members.tolist()
+        if len(own.intersection(members)) < self._least:
+            return members
+        return [hit for hit in members if hit in own or hit not in self._codes]
 
     def _name(self, first: Ints, size: int) -> Name | None:
         part = self._rules.speller.spell(first, size, not self._rules.discreet)

@@ -159,7 +159,7 @@ class Naming:
             if len(kept) < len(group.members):
                 if len(kept) < self.settings.min_size or self.settings.method == "cliques":
                     return None  # a pseudo-clique is whole or nothing
-                group = group.among(kept)
+                group = group.part(kept)
         score = group.score * name.clarity if self.settings.method == "topics" else group.score
         return _Named(group, name, holding / len(group.members), choice, score)
 
