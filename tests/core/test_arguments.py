@@ -4,6 +4,7 @@ import inspect
 import math
 from contextlib import suppress
 from decimal import Decimal
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -83,3 +84,12 @@ def test_numpys_strings_are_text_too(setting):
     lines = ["sedan, coupe", "engine"]
     expected = unbury.cluster(topic_hits(), **{setting: lines})
     assert unbury.cluster(topic_hits(), **{setting: list(np.array(lines))}) == expected
+
+
+@pytest.mark.parametrize("kind", [np.str_, lambda text: StrEnum("Kind", {"ONE": text}).ONE])
+def test_any_kind_of_string_may_be_a_text_a_field_or_a_query(kind):
+    hits = topic_hits(20)
+    odd = [hit | {"text": kind(hit["text"])} for hit in hits]
+    named, plain = ({"query": each("sedan"), "fields": [each("text")]} for each in (kind, str))
+    assert unbury.cluster(odd, **named) == unbury.cluster(hits, **plain)
+    assert unbury.learn(odd, **named).to_bytes() == unbury.learn(hits, **plain).to_bytes()

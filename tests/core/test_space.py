@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -49,6 +50,26 @@ def test_a_newer_format_is_refused_by_name(space):
     newer = space.to_bytes().replace(b"\n\x01\0\0\0", b"\n\x02\0\0\0", 1)
     with pytest.raises(unbury.InputError, match="format version 2"):
         unbury.Space.from_bytes(newer)
+
+
+def test_a_space_whose_parts_disagree_is_refused_despite_its_checksum(space):
+    narrow = replace(space.themes, steps=space.themes.steps[:, :5])
+    for change in (
+        {"terms": space.terms[1:]},
+        {"df": space.df[1:]},
+        {"forms": {"sedan": len(space.terms)}},
+        {"forms": ["sedan"]},
+        {"themes": narrow},
+        {"documents": 0},
+    ):
+        with pytest.raises(unbury.InputError, match="space is damaged"):
+            unbury.Space.from_bytes(replace(space, **change).to_bytes())
+
+
+def test_a_result_does_not_depend_on_what_a_space_has_seen(space):
+    fresh = unbury.Space.from_bytes(space.to_bytes())
+    first, second = (unbury.cluster(topic_hits(), space=fresh, explain=True) for _ in range(2))
+    assert first == second
 
 
 def test_a_space_holds_no_word_of_a_single_document():

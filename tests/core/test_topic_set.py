@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from made_up_topics import documents_on, flat, topic_of, word
+from scipy.sparse import csr_array
 
 import unbury
 from unbury import InputError, TopicSet
+from unbury.core.topic_set import storage
 
 DOCUMENTS = documents_on(range(12), 40)
 
@@ -179,6 +181,24 @@ def test_damaged_and_newer_sets_are_refused(topic_set):
     ]:
         with pytest.raises(InputError, match=message):
             TopicSet.from_bytes(broken)
+
+
+def test_a_set_whose_indices_are_out_of_range_is_refused(monkeypatch):
+    def shifted(value):
+        if isinstance(value, csr_array):
+            value = value.copy()
+            value.indices += value.shape[1]
+        return plain(value)
+
+    plain = storage._plain
+    monkeypatch.setattr(storage, "_plain", shifted)
+    with pytest.raises(InputError, match="topic set is damaged"):
+        TopicSet.from_bytes(unbury.learn(DOCUMENTS).to_bytes())
+
+
+def test_a_limit_of_any_size_can_be_stored(topic_set):
+    stored = unbury.learn(DOCUMENTS, top=10**30).to_bytes()
+    assert len(TopicSet.from_bytes(stored).topics) == len(topic_set.topics)
 
 
 def test_no_word_of_a_single_document_is_stored():

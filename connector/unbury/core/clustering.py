@@ -65,7 +65,7 @@ def cluster(
         raise InputError(f"discreet must be true or false, not {discreet!r}.")
     if not isinstance(search_fields, SearchFields | None):
         raise InputError("search_fields must be an unbury.SearchFields.")
-    query = (query or "")[:MAX_DOCUMENT_CHARS]
+    query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
     return cluster_tuned(
         hits,

@@ -2,6 +2,8 @@
 
 import hashlib
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from unbury.errors import InputError
@@ -24,6 +26,16 @@ class Envelope:
     def checksum(self, data: bytes) -> str:
         """As stated, in hex."""
         return str(self._head.unpack_from(data)[2].hex())
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """A checksum shows only that the bytes are those of their writer, who may be another."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise InputError(f"The {self.kind} is damaged: {error}.") from error
 
     def body_start(self, data: bytes) -> int:
         """Refuses what is of another kind or version, or is damaged."""

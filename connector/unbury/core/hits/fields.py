@@ -74,11 +74,14 @@ def find(node: object, path: str, depth: int = 0) -> Iterator[object]:
 
 
 def values(source: Hit, path: str) -> list[str]:
-    """Every string at or below a path. Numbers, booleans and nulls are not text."""
+    """Every string at or below a path. Numbers, booleans and nulls are not text.
+
+    Each is a plain `str`, since compiled code takes no subclass.
+    """
     found = []
     for node in find(source, path):
         leaves = [node] if isinstance(node, str) else [leaf for _, leaf in _leaves(node)]
-        found += [leaf for leaf in leaves if isinstance(leaf, str)]
+        found += [str.__str__(leaf) for leaf in leaves if isinstance(leaf, str)]
     return found
 
 
@@ -117,11 +120,11 @@ def _title_first(given: tuple[str, ...]) -> list[str]:
 
 def _checked(fields: Any) -> list[str]:
     if fields is None or isinstance(fields, str):
-        return [fields] if fields else []
+        return [str.__str__(fields)] if fields else []
     is_list = isinstance(fields, Collection) and getattr(fields, "shape", None) != ()
     if not is_list or not all(isinstance(path, str) for path in fields):
         raise InputError(f"fields must be a list of field names, not {fields!r}.")
-    return list(map(str, fields))
+    return list(map(str.__str__, fields))
 
 
 def _have_title_and_text(sources: Sequence[Hit]) -> bool:

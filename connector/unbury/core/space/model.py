@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.envelope import Envelope
+from unbury.core.space.themes import WIDTHS
 from unbury.core.space.weighing import project
 from unbury.core.text.vocabulary import Vocabulary
 
@@ -82,19 +83,33 @@ class Space:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         start = _ENVELOPE.body_start(data)
-        end = data.index(b"\n", start) + 1
-        facts, arrays = msgspec.json.decode(data[start:end]), []
-        for kind, shape in facts.pop("arrays"):
-            array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
-            arrays.append(np.require(array, requirements="A"))
-            end += array.nbytes
-        df, values, basis_scales, theme_scales, basis, themes = arrays
-        space = cls(
-            **facts,
-            df=df,
-            singular_values=values,
-            basis=QuantisedMatrix(basis_scales, basis),
-            themes=QuantisedMatrix(theme_scales, themes),
-        )
+        with _ENVELOPE.decoding():
+            end = data.index(b"\n", start) + 1
+            facts, arrays = msgspec.json.decode(data[start:end]), []
+            for kind, shape in facts.pop("arrays"):
+                array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
+                arrays.append(np.require(array, requirements="A"))
+                end += array.nbytes
+            df, values, basis_scales, theme_scales, basis, themes = arrays
+            space = cls(
+                **facts,
+                df=df,
+                singular_values=values,
+                basis=QuantisedMatrix(basis_scales, basis),
+                themes=QuantisedMatrix(theme_scales, themes),
+            )
+            space._check()
         vars(space)["checksum"] = _ENVELOPE.checksum(data)
         return space
+
+    def _check(self) -> None:
+        basis, themes, rows = self.basis, self.themes, self.forms.values()
+        by_term = self.df, basis.scales, basis.steps, themes.scales, themes.steps
+        if any(len(array) != len(self.terms) for array in by_term):
+            raise ValueError("its arrays do not have a row for each term")
+        if rows and not 0 <= min(rows) <= max(rows) < len(self.terms):
+            raise ValueError("a word belongs to no term")
+        if basis.steps.shape[1] < self.dimensions or themes.steps.shape[1] not in WIDTHS:
+            raise ValueError("its arrays have the wrong widths")
+        if self.terms and self.documents < 1:
+            raise ValueError("it has terms but no document")

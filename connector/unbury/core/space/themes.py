@@ -4,7 +4,6 @@ Two hits that share few words may still fall under one theme. No single number o
 every collection, so there are several partitions, from coarse to fine, and each has a vote.
 """
 
-from bisect import bisect
 from itertools import accumulate
 
 import numpy as np
@@ -15,7 +14,7 @@ from unbury.core.space.softmax import softmax
 from unbury.core.tuning import Tuning
 
 PARTITIONS = (8, 12, 16, 24, 32, 48, 64)  # themes in each
-_ENDS = tuple(accumulate(PARTITIONS))
+WIDTHS = (0, *accumulate(PARTITIONS))  # themes in the first so many partitions
 _DRAFTS = (10, 14, 20, 28, 40, 56, 80)
 
 
@@ -51,7 +50,7 @@ def theme_shares(odds: Floats, weight: float, tuning: Tuning) -> Floats:
 
     The odds are overwritten.
     """
-    sizes = PARTITIONS[: bisect(_ENDS, odds.shape[1])]
+    sizes = PARTITIONS[: WIDTHS.index(odds.shape[1])]
     if not sizes:
         return odds
     # A hit of which the space knows nothing has no theme.

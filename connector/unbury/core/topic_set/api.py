@@ -1,5 +1,6 @@
 """`unbury.learn` and the topic set that it returns."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Unpack
@@ -168,7 +169,7 @@ def _learn(
         raise InputError("vectors must be the name of a field, since later documents need theirs.")
     with one_thread():
         sample = read_sample(sample_of_documents(documents), space, fields, vectors, settings)
-        query = (query or "")[:MAX_DOCUMENT_CHARS]
+        query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
         return TopicSet(learn_model(sample, query, settings, wanted, previous))
 
 
@@ -182,6 +183,8 @@ def _settings(options: TopicOptions) -> Settings:
         settings,
         granularity=float(settings.granularity),
         tau=float(settings.tau),
+        top=settings.top and min(settings.top, sys.maxsize),  # which can be stored
+        min_size=min(settings.min_size, sys.maxsize),
         synonyms=list(settings.synonyms),
         stop_words=list(settings.stop_words),
         banned_labels=list(settings.banned_labels),

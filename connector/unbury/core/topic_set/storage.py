@@ -30,8 +30,9 @@ def to_bytes(model: Model) -> bytes:
 
 def from_bytes(data: bytes) -> Model:
     start = _ENVELOPE.body_start(data)
-    space, plain = msgspec.msgpack.decode(memoryview(data)[start:])
-    model: Model = _rich(plain, Space.from_bytes(space))
+    with _ENVELOPE.decoding():
+        space, plain = msgspec.msgpack.decode(memoryview(data)[start:])
+        model: Model = _rich(plain, Space.from_bytes(space))
     return model
 
 
@@ -53,8 +54,8 @@ def _plain(value: Any) -> Any:
             return value.item()
         case Path():
             return _plain(str(value))
-        case str() if not value.isascii():  # half a surrogate pair is no UTF-8
-            return value.encode(errors="surrogatepass")
+        case str():  # half a surrogate pair is no UTF-8
+            return str.__str__(value) if value.isascii() else value.encode(errors="surrogatepass")
         case _ if is_dataclass(value):
             content = {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
             return {type(value).__name__: content}
@@ -68,12 +69,14 @@ def _rich(value: Any, space: Space) -> Any:
         case {"array": [kind, shape, data]}:
             return np.frombuffer(data, kind).reshape(shape).copy()
         case {"sparse": [shape, parts]}:
-            return csr_array(tuple(_rich(parts, space)), tuple(shape))
+            matrix = csr_array(tuple(_rich(parts, space)), tuple(shape))
+            matrix.check_format()  # scipy's own loops trust the indices
+            return matrix
         case {"map": pairs}:
             return dict(_rich(pairs, space))
         case dict():
             [(name, content)] = value.items()
-            record = next(kind for kind in _RECORDS if kind.__name__ == name)
+            record = {kind.__name__: kind for kind in _RECORDS}[name]
             return record(**{key: _rich(item, space) for key, item in content.items()})
         case list():
             return [_rich(item, space) for item in value]
