@@ -10,6 +10,7 @@ from cython.cimports.unbury.core.buffers import (
     IntBuffer,
     IntView,
 )
+from cython.cimports.unbury.core.leaders import Leaders
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
@@ -43,20 +44,14 @@ def best_in_each(owners: Ints, scores: Floats, most: Int) -> Ints:
     order: IntView = _sorted_by(owner, owners.max(initial=0) + 1, np.arange(len(owner)))
     positions = np.empty(len(owner), np.intp)
     best: IntBuffer = positions
-    start: Int = 0
+    leaders: Leaders = Leaders(most)
     end: Int = 0
-    with cython.nogil:
-        for at in order:
-            if end > start and owner[best[start]] != owner[at]:
-                start = end
-            place = end
-            while place > start and score[best[place - 1]] < score[at]:
-                place -= 1
-            if place - start < most:
-                end = min(end + 1, start + most)
-                for later in range(end - 1, place, -1):
-                    best[later] = best[later - 1]
-                best[place] = at
+    for at in range(len(order)):
+        leaders.offer(order[at], score[order[at]])
+        if at + 1 == len(order) or owner[order[at + 1]] != owner[order[at]]:
+            for place in range(leaders.size):
+                best[end + place] = leaders.numbers[place]
+            end, leaders.size = end + leaders.size, 0
     return positions[:end]
 
 
