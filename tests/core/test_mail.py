@@ -35,6 +35,8 @@ def read(text):
         f"{SAID}\n\nFrom: Desk\nSent: Monday\nTo: Ada\nSubject: Printer\n\nIs it fine?",
         f"{SAID}\n\nMit freundlichen Grüßen\nAda Fenn\n\nAm 3. Mai schrieb Desk:\n> Drucker?",
         f"<p>{SAID}</p><p>Regards,<br>Ada</p><p>On 3 May, Desk wrote:</p><div>Hm</div>",
+        f"{SAID}\n\nOn 3 May 2026 at 10:00, Desk wrote:\nIs the printer fine?",
+        f"{SAID}\n\nFrom: Desk\nTo: Ada\nDate: 3 May\nSubject: Printer\n\nIs it fine?",
         f"{SAID} Kind regards, Ada Fenn, Site Manager, Orrow Mills",
     ],
 )
@@ -52,6 +54,11 @@ def test_only_what_is_said_is_read(mail, line_end):
         "From: Ada\nTo: Desk\nSubject: Gate\n\nThe reader is dead.",
         "On 3 May, Desk wrote:\n> Only a quotation",
         " On 3 May, Desk wrote: > Only a quotation",
+        "The app dies.\nOn startup it writes:\ndisk quota exceeded",
+        "He resigned.\n\nOn 3 May 1945, he wrote:\n\nI cannot support the reform.",
+        "Sie trat zurück.\nAm Montag schrieb sie auf Twitter:\nDie Reform ist falsch.",
+        "My query is slow:\n-- original query\nSELECT * FROM orders\nWhy is the index ignored?",
+        "Booking\nFrom: Berlin\nTo: Paris\nDate: 3 May\nThe train was cancelled.",
     ],
 )
 def test_other_text_stays_whole(text):
@@ -65,6 +72,11 @@ def test_the_listed_starts_cover_their_pattern(name, data):
     as_written = re.compile(getattr(mail_phrases, name).pattern)
     line = data.draw(st.from_regex(as_written, fullmatch=True))
     assert line.lower().startswith(tuple(getattr(mail_phrases, f"{name}_STARTS").split()))
+
+
+@pytest.mark.parametrize("ending", ["Thanks!", "best", "--", "Hm\nSent from my phone"])
+def test_what_ends_a_mail_in_one_value_leaves_the_later_ones(ending):
+    assert read(["Opened", ending, "printer", f"{SAID}\n-- \n{CARD}"]).endswith(f"printer {SAID}")
 
 
 def test_a_forwarded_mail_is_what_its_sender_says():

@@ -30,6 +30,12 @@ def test_the_parser_builds_no_elements_that_it_would_search(start, repeated, end
         ("<div><nav class='menu'>a</div>b", "a b"),
         ("<a title='1 > 0, <b>'>a</a> <SCRIPT src='x'>if (b<i) '</p>'</SCRIPT>c", "a c"),
         ("<table><tr><td>a<td>b</table><marquee>c</marquee>", "a b c"),
+        ('Why does <script src="a.js"> block?', "Why does block?"),
+        ('<style media="x">a</STYLE>b <style media="x"> c', "b c"),
+        ('<script src="a.js"/><p>a</p><script>b()</script>', "a"),
+        ('<p>a &lt;script src="x.js"&gt; b</p><p>c</p>', "a b c"),
+        ("a <!-- b --> c <!-- d", "a c <!-- d"),
+        ("Start with <?xml and go on", "Start with <?xml and go on"),
     ],
 )
 def test_only_what_is_unread_is_left_out(value, words):

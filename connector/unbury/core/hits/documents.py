@@ -103,26 +103,31 @@ def _column(sources: Sequence[Hit], path: str, flat: bool, cleaned: set[int]) ->
     column: list[Any] = values_of(sources, path, "") if flat else [None] * len(sources)
     if not (places := to_be_cleaned(column, MAX_DOCUMENT_CHARS)):
         return column
-    texts = [
+    read = [
         _plain([column[at]] if type(column[at]) is str else values(sources[at], path))
         for at in places
     ]
-    starts = without_mail_parts([without_typesetting(text[:MAX_DOCUMENT_CHARS]) for text in texts])
-    for at, start, text in zip(places, starts, texts, strict=True):
+    # Value by value, or else a "Thanks" among comments would end them all.
+    said = iter(without_mail_parts([part for parts, _ in read for part in parts]))
+    for at, (parts, is_long) in zip(places, read, strict=True):
+        start = BREAK.join([next(said) for _ in parts])
         if type(column[at]) is not str or start != column[at]:
             cleaned.add(at)
         # A long text stays too long, so that it counts as truncated.
-        is_long = len(text) > MAX_DOCUMENT_CHARS
         column[at] = start.ljust(MAX_DOCUMENT_CHARS + 1, BREAK) if is_long else start
     return column
 
 
-def _plain(parts: list[str]) -> str:
-    """The parts' text; longer than the limit, by one character, only if some was left out."""
-    room, kept = MAX_DOCUMENT_CHARS * _MARKUP_ROOM, []
+def _plain(parts: list[str]) -> tuple[list[str], bool]:
+    """The parts' texts as far as the limit allows, and whether some was left out."""
+    room: Int = MAX_DOCUMENT_CHARS
+    room_with_markup: Int = MAX_DOCUMENT_CHARS * _MARKUP_ROOM
+    kept = []
     for part in parts:
-        kept.append(without_markup(part[:room]))
-        if (room := room - len(part)) < 0:
-            kept.append(BREAK * MAX_DOCUMENT_CHARS)
-            break
-    return BREAK.join(kept)[: MAX_DOCUMENT_CHARS + 1]
+        text = without_markup(part[:room_with_markup])
+        kept.append(without_typesetting(text[: max(room, 0)]))
+        if len(text) > room or len(part) > room_with_markup:
+            return kept, True
+        room -= len(text) + len(BREAK)
+        room_with_markup -= len(part)
+    return kept, False

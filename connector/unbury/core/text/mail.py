@@ -12,9 +12,8 @@ from unbury.core.text.markup import BREAK
 _END = cython.declare(Int, 1500)  # characters that a signature and a disclaimer may take
 _SIGNATURE_LINES = cython.declare(Int, 12)  # at most
 _SIGNATURE_WORDS = cython.declare(Int, 12)  # at most, on one of its lines
-_THANKS_WORDS = cython.declare(
-    Int, 4
-)  # the most, with a closing mark, unless a comma and a name follow
+_HEADER_LINES = cython.declare(Int, 6)  # that are looked at
+_THANKS_WORDS = cython.declare(Int, 4)  # at most, unless a comma and a name follow
 _LONGEST_CUE = cython.declare(Int, 200)  # characters of a line
 _UNKNOWN = cython.declare(Int, ord("?"))  # stands for any character that is not ASCII
 _IS_SPACE = cython.declare(ByteView, bytes(chr(code).isspace() for code in range(128)))
@@ -206,8 +205,8 @@ def _drop_quotes(lines: _Lines) -> None:
         if not lines.has_sign[number]:
             continue
         line = lines.line(number)
-        if line.endswith(":") and phrases.ATTRIBUTION.search(line[-_LONGEST_CUE:]):
-            _drop_answered(lines, number)
+        is_attribution = line.endswith(":") and phrases.ATTRIBUTION.search(line[-_LONGEST_CUE:])
+        if is_attribution and _drop_answered(lines, number):
             return
         # A forwarded mail is what the sender has to say.
         if "forwarded message" in line.lower() and len(line.split()) < 6:
@@ -219,16 +218,16 @@ def _drop_quotes(lines: _Lines) -> None:
             lines.cut(number)
             return
     # Markdown quotes in the same way, but does not greet or sign.
-    if has_quotes and _greets_or_signs(lines):
+    if has_quotes and (lines.says(0, _GREETING) or _signs_off(lines, 0, lines.size)):
         _keep_unquoted(lines, 0, lines.cut(0))
 
 
 @cython.cfunc
-def _greets_or_signs(lines: _Lines) -> Flag:
-    for number in range(lines.size):
+def _signs_off(lines: _Lines, first: Int, end: Int) -> Flag:
+    for number in range(first, end):  # noqa: SIM110 (a generator would not be compiled in)
         if lines.says(number, _SIGN_OFF):
             return True
-    return lines.says(0, _GREETING)
+    return False
 
 
 @cython.cfunc
@@ -239,27 +238,41 @@ def _keep_unquoted(lines: _Lines, first: Int, end: Int) -> None:
 
 
 @cython.cfunc
-def _drop_answered(lines: _Lines, number: Int) -> None:
-    """`number` is the line that says who wrote the mail that is answered."""
+def _drop_answered(lines: _Lines, number: Int) -> Flag:
+    """`number` is a line that says who wrote what follows. False if that may be no mail."""
     is_wrapped: Flag = number > 0 and lines.line(number - 1).startswith("On ")
     is_wrapped &= not lines.line(number).startswith("On ")
     below = lines.filled_from(number + 1)
     is_marked: Flag = below < lines.size and lines.is_quoted(below)
-    end = lines.cut(number - is_wrapped)
+    first: Int = number - is_wrapped
     if is_marked:
-        _keep_unquoted(lines, number + 1, end)
+        _keep_unquoted(lines, number + 1, lines.cut(first))
+        return True
+    attribution = lines.text[lines.start[first] : lines.end[number]]
+    is_signed: Flag = _signs_off(lines, max(first - _SIGNATURE_LINES, 0), first)
+    if is_signed or phrases.BY_MAIL_PROGRAM.search(attribution):
+        lines.cut(first)
+        return True
+    return False
 
 
 @cython.cfunc
 def _starts_earlier_mail(lines: _Lines, number: Int) -> Flag:
-    has_header: Flag = number + 3 <= lines.size
-    for below in range(number, number + 3):
-        has_header = has_header and lines.says(below, _HEADER)
-    if has_header or lines.says(number, _EARLIER_MAIL):
+    if _starts_header(lines, number) or lines.says(number, _EARLIER_MAIL):
         for above in range(max(number - 20, 0), number):
             if lines.length(above) and not lines.says(above, _HEADER):
                 return True
     return False
+
+
+@cython.cfunc
+def _starts_header(lines: _Lines, number: Int) -> Flag:
+    end = number
+    while end < min(number + _HEADER_LINES, lines.size) and lines.says(end, _HEADER):
+        end += 1
+    if end - number < 3:
+        return False
+    return any(map(phrases.MAIL_HEADER.search, [lines.line(at) for at in range(number, end)]))
 
 
 @cython.cfunc

@@ -20,7 +20,14 @@ GREETING = re.compile(
 )
 SIGN_OFF = re.compile(rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE)
 ATTRIBUTION = re.compile(rf"(?:^(?:On|Am|Le|El|Il|Em|Op|In article) .*|@.*|^)\b(?:{_WROTE}):$")
-EARLIER_MAIL = re.compile(r"-{2,}+ ?(?:original|ursprüngliche|message d).*", re.IGNORECASE)
+EARLIER_MAIL = re.compile(
+    r"-{2,}+ ?(?:original[ -]?(?:message|mail|nachricht)|ursprüngliche nachricht|message d.origine)"
+    r" ?-*$",
+    re.IGNORECASE,
+)
+# Prose has "On his blog, he wrote:", and a booking has From, To and Date, but without these.
+BY_MAIL_PROGRAM = re.compile(r"\w@\w|\d[:h]\d\d\b")
+MAIL_HEADER = re.compile(r"\w@\w|^\*?(?:Sent|Gesendet|Envoyé|Cc|Subject|Betreff)")
 HEADER = re.compile(r"\*?(?:From|Von|De|Sent|Gesendet|Envoyé|Date|To|An|Cc|Subject|Betreff) ?:")
 FOOTER = re.compile(
     r"sent from (?:my|outlook|mail)|get outlook for|von meinem \w+ gesendet|confidentiality notice"

@@ -28,6 +28,8 @@ _TAG = re.compile(
 )
 _CUT_TAG = re.compile(r"""[^<>]{0,300}(?:[\w;]"|='[^<>']*')>""")  # as a highlight may start
 _TAG_START = re.compile(r"<(?:(/?)([a-zA-Z][\w:-]*+))?")
+_CODE_END = re.compile(rf"</({'|'.join(_CODE)})", re.IGNORECASE)
+_SELF_CLOSED = re.compile(r"<[^<>]*/>")
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS}|title)\b", re.IGNORECASE)
 _EMPHASIS = re.compile(r"</?(?:b|em|i|mark|span|strong|sub|sup)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?=#?\w{1,31};)(?:amp;)*+(#?\w{1,31};)?")
@@ -84,10 +86,21 @@ def _flattened(value: str) -> str:
 
     stand_ins = {f"<{closing}{name}": stand_in(closing, name) for closing, name in tags}
     closed = {f"<{name}" for closing, name in tags if closing}
+    last_end = {f"<{found[1].lower()}": found.start() for found in _CODE_END.finditer(value)}
+    last_comment_end, last_tag_end = value.rfind("-->"), value.rfind(">")
 
     def flat(found: re.Match[str]) -> str:
-        if (start := found[0]) in closed or _TAG.match(value, found.start()):
-            return stand_ins[start]
-        return "&lt;" + start[1:]
+        """What is never ended does not start, as it would hide the rest."""
+        start, at = found[0], found.start()
+        if start not in closed and not _TAG.match(value, at):
+            return "&lt;" + start[1:]
+        if start == "<":
+            end = last_comment_end if value.startswith("<!--", at) else last_tag_end
+            return "<" if at < end else "&lt;"
+        if start[1:].lower() in _CODE and (
+            last_end.get(start.lower(), 0) <= at or _SELF_CLOSED.match(value, at)
+        ):
+            return "</x"
+        return stand_ins[start]
 
     return _TAG_START.sub(flat, value)
