@@ -155,3 +155,49 @@ def test_every_line_is_in_one_template_or_rare(texts):
 @pytest.mark.parametrize("line", ["region=us took {}ms to reply", "us\x1ereply took {}ms in all"])
 def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
     assert find_log([line.format(number) for number in range(20)])
+
+
+def numbered(*statements):
+    return [{"text": each.format(1000 + 37 * n)} for n in range(12) for each in statements]
+
+
+def labels_both_ways(hits):
+    listed = {cluster.label for cluster in unbury.cluster(hits, language="en").clusters}
+    assert listed == {topic.label for topic in unbury.learn(hits, language="en").topics}
+    return listed
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "डिस्क {} में त्रुटि हुई है",
+        "ผู้ใช้ {} เข้าสู่ระบบ สำเร็จ",
+        "பயனர் {} உள்நுழைவு தோல்வி அடைந்தது",
+    ],
+)
+def test_combining_marks_are_part_of_a_word(statement):
+    assert labels_both_ways(numbered(statement)) == {statement.format("…")}
+
+
+@pytest.mark.parametrize("codes", [(1, -1), (-32601, -32700)])
+def test_a_code_keeps_its_sign(codes):
+    hits = numbered(*(f"Process {{}} exited with code {code}" for code in codes))
+    for [topic] in unbury.cluster(hits).clusters, unbury.learn(hits).topics:
+        assert topic.label == "Process … exited with code"
+        assert {child.label for child in topic.children} == {f"code {code}" for code in codes}
+
+
+@pytest.mark.parametrize("end", ["but could not be recorded", "with errors in some tables"])
+def test_a_shortened_label_keeps_what_went_wrong(end):
+    start = "Nightly backup {0} of the customer database to remote storage in Dublin completed"
+    [label] = labels_both_ways(numbered(f"{start} {end} after {{0}} ms"))
+    assert label.startswith("Nightly backup") and " ".join(end.split()[:3]) in label
+
+
+@pytest.mark.parametrize(
+    "form", ["\n  Job {{}} stopped: {}\n", '{{{{\n  "job": {{}},\n  "msg": "{}"\n}}}}']
+)
+def test_a_line_that_is_all_indented_is_no_stack_trace(form):
+    causes = ["disk is full", "cannot reach database"]
+    labels = labels_both_ways(numbered("Connection {} closed", *map(form.format, causes)))
+    assert len(labels) == 3 and all(any(cause in label for label in labels) for cause in causes)

@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from unbury.core.logs.lines import VARIABLE
+from unbury.core.logs.lines import VARIABLE, is_trouble
 from unbury.core.logs.templates import Code, Log, Template
 from unbury.core.text.matching import phrase_stems
 from unbury.core.text.stop_words import listed, stop_words
 
 GAP = "…"
 _WORDS, _SLACK = 10, 3  # of a label, and more if those end it or tell two apart
+_AROUND = 3  # words shown on either side of one that reports trouble
+_NEGATIONS = listed("negations")
 _PLAIN_JOINT = re.compile(r"[,:;.]? ?| - | ?= ?")
 
 
@@ -22,23 +24,30 @@ class TemplateLabels:
     ) -> None:
         self._log, self._language = log, language
         self._banned = [stems for ban in banned if (stems := phrase_stems(ban, language))]
-        self._stops = stop_words(language) - listed("negations")
+        self._stops = stop_words(language) - _NEGATIONS
         self._taken = {label.casefold() for label in taken}
 
     def of_templates(self, templates: Sequence[Template]) -> list[str | None]:
         """None for one that has only banned words."""
         words = [tuple(self._words(template)) for template in templates]
         starts = Counter(each[:size] for each in words for size in range(_WORDS, len(each) + 1))
-        labels = []
-        for each in words:
-            sizes = range(_WORDS, len(each) if len(each) > _WORDS + _SLACK else 0)
-            shown = each[: next((n for n in sizes if starts[each[:n]] == 1), None)]
-            if len(shown) > _WORDS + _SLACK:  # its start, and where it differs
-                shown = (*shown[: _WORDS // 2], f" {GAP} ", *shown[-_WORDS // 2 :])
-            while len(each) > len(shown) > 1 and shown[-1].strip(" ,.:").lower() in self._stops:
-                shown = shown[:-1]
-            labels.append(self._take("".join(shown)))
-        return labels
+        return [self._take(self._shortened(each, starts)) for each in words]
+
+    def _shortened(self, words: tuple[str, ...], starts: Counter[tuple[str, ...]]) -> str:
+        """Its start, where it differs from the others, and what went wrong if anything did."""
+        if len(words) <= _WORDS + _SLACK:
+            return "".join(words)
+        plain = [word.strip(" ,.:;=").lower() for word in words]
+        size = next((n for n in range(_WORDS, len(words)) if starts[words[:n]] == 1), len(words))
+        is_short = size <= _WORDS + _SLACK
+        shown = {n for n in range(size) if is_short or min(n, size - 1 - n) < _WORDS // 2}
+        bad = [n for n, word in enumerate(plain) if is_trouble(word) or word in _NEGATIONS]
+        if bad and shown.isdisjoint(bad):
+            shown.update(range(bad[0] - _AROUND, min(bad[0] + _AROUND + 1, len(words))))
+        kept = sorted(shown)
+        while len(words) > len(kept) > 1 and plain[kept[-1]] in self._stops and kept[-1] not in bad:
+            kept.pop()
+        return "".join(words[n] if not n or n - 1 in shown else f" {GAP} {words[n]}" for n in kept)
 
     def of_code(self, code: Code, topic: str) -> str | None:
         """Another topic may have the same code, and then the label says which."""
@@ -49,7 +58,7 @@ class TemplateLabels:
 
     def _take(self, label: str) -> str | None:
         label = re.sub(rf"{GAP}(?:[ ,:;.]*{GAP})+", GAP, " ".join(label.split()))
-        label = unique = label.strip(f"{GAP} ,:;.-")
+        label = unique = re.sub(rf"^(?:[{GAP} ,:;.]|-(?!\d))+", "", label).rstrip(f"{GAP} ,:;.-")
         number = 1
         while unique.casefold() in self._taken:
             unique = f"{label} ({(number := number + 1)})"

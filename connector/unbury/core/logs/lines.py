@@ -1,6 +1,8 @@
 """Reads one log line into its fixed words and its variables."""
 
 import re
+import textwrap
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -19,22 +21,17 @@ VALUE = "="  # starts a word of a shape that stands as a value does: after =, in
 MOST_WORDS = 60  # of a shape
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_CHUNK = (  # compiled when first used, as that takes 5 ms
-    r"^[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d [\w.-]+(?= [\w/.()-]+[\[:])"  # syslog's time and host
-    r"|/[^\s\"'?]{0,200}+\?[^\s\"']+"  # a path with a query
-    rf"|[{_UNSPACED}]+|\w+://[^\s\"'<>]+|(?:[\da-fA-F]{{2}}:){{5}}[\da-fA-F]{{2}}"
-    rf"|[/\\]*+[^\W{_UNSPACED}](?:[^\W{_UNSPACED}]|[-./\\@~$%+#]++(?=\w)|'(?=t\b))*+/?"
-)
 _NAME_WITH_DIGIT = re.compile(r"[A-Z][A-Za-z]{0,3}\d|\w+(?:Error|Exception)")  # S3, IPv6
 _VARIABLE = re.compile(
     r".*[\d@\\].*|/.*|.*/.*[/.].*|(?!facade|decade)[a-f]{6,}|[A-F]{8,}"
     r"|.+\.(?:com|org|net|io|edu|gov|local|internal|[a-z]{2}|txt|log|csv|json|xml|pdf|png|jpg|tmp)"
 )
-CODE = re.compile(rf"{NUMBER.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
+SIGNED = re.compile(rf"-\d+|{NUMBER.pattern}")
+CODE = re.compile(rf"{SIGNED.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
+_LETTER = re.compile(r"[^\W\d_]")
 _LONGEST = 2000  # characters that are read
-_compiled = cache(re.compile)
 
 
 @cython.final
@@ -61,7 +58,7 @@ class Line:
                 word = piece.word
                 continue
             value, word = self.text[piece.start : piece.end], word.removeprefix(VALUE)
-            is_code = (word or not NUMBER.fullmatch(value)) and CODE.fullmatch(value)
+            is_code = (word or not SIGNED.fullmatch(value)) and CODE.fullmatch(value)
             if is_code and not self._is_measure(at):
                 found[word, sum(before == word for before, _ in found)] = value
             word = "HTTP" if value.startswith("HTTP/") else ""
@@ -90,7 +87,7 @@ def read_line(text: str) -> Line:
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     pieces: list[Piece] = []
     follows_variable: Flag = False
-    for found in _compiled(_CHUNK).finditer(text):
+    for found in _chunks(text.isascii()).finditer(text):
         piece = Piece()
         piece.start, piece.end = found.span()
         piece.word = _fixed(text[piece.start : piece.end])
@@ -108,6 +105,21 @@ def read_line(text: str) -> Line:
     return Line(text, pieces, collapsed([piece.word for piece in pieces]))
 
 
+@cache
+def _chunks(of_ascii: bool) -> re.Pattern[str]:
+    """Compiled when first used, as that takes 5 ms, and thrice that with the combining marks."""
+    others = map(chr, range(0 if of_ascii else 0x10000))
+    marks = "\u200c\u200d" + "".join([c for c in others if unicodedata.category(c)[0] == "M"])
+    letter = rf"[^\W{_UNSPACED}]"
+    return re.compile(
+        r"^[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d [\w.-]+(?= [\w/.()-]+[\[:])"  # syslog's time, host
+        r"|/[^\s\"'?]{0,200}+\?[^\s\"']+"  # a path with a query
+        rf"|[{_UNSPACED}]+|\w+://[^\s\"'<>]+|(?:[\da-fA-F]{{2}}:){{5}}[\da-fA-F]{{2}}"
+        r"|(?:-(?<![^\s=:(\[]-)(?=\d)|[/\\]*+)"  # a number's sign, or a path's start
+        rf"{letter}(?:{letter}|[-./\\@~$%+#]++(?=\w)|'(?=t\b)|[{marks}])*+/?"
+    )
+
+
 @cython.cfunc
 def _join_date(pieces: list[Piece]) -> None:
     """The names of a day and a month before a variable are variables too."""
@@ -120,8 +132,11 @@ def _join_date(pieces: list[Piece]) -> None:
 
 def without_frames(text: str) -> str:
     """The start of a text, without the indented lines of a stack trace."""
-    has_frames = "\n" in text and ("\n\t" in text or "\n  " in text)
-    return (_FRAME.sub("", text) if has_frames else text)[:_LONGEST]
+    if "\n" in text and ("\n\t" in text or "\n  " in text):
+        text = textwrap.dedent(text).lstrip() if text[0].isspace() else text
+        rest = _FRAME.sub("", text)
+        text = rest if _LETTER.search(rest) else text  # else all is indented, as in JSON
+    return text[:_LONGEST]
 
 
 def collapsed(words: list[str]) -> Shape:

@@ -9,6 +9,7 @@ from typing import Self
 
 from unbury.core.logs.glance import have_twins, start_alike
 from unbury.core.logs.lines import (
+    SIGNED,
     VARIABLE,
     Line,
     Shape,
@@ -18,7 +19,7 @@ from unbury.core.logs.lines import (
 )
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.logs.words import WORDS
-from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, NUMBER, repeated_codes
+from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, repeated_codes
 from unbury.core.text.stop_words import stop_words
 
 _GLANCED = 48  # texts
@@ -119,9 +120,10 @@ def _codes_among(word: str, values: list[str]) -> set[str]:
     if last in BEFORE_COUNT or last.endswith("id"):
         return set()
     codes = repeated_codes(last, values)
-    if not any(map(NUMBER.fullmatch, values)):
+    if not any(map(SIGNED.fullmatch, values)):
         return codes  # such as E4012
-    is_likely = 1 < len(codes) <= _MOST_UNNAMED_CODES and {*map(len, codes)} in ({LONG_CODE}, {4})
+    digits = {len(code.removeprefix("-")) for code in codes}
+    is_likely = 1 < len(codes) <= _MOST_UNNAMED_CODES and digits in ({LONG_CODE}, {4})
     return codes if is_likely else set()
 
 
