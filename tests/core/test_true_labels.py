@@ -84,6 +84,12 @@ def test_copies_of_a_filler_do_not_take_a_topics_name():
     assert by_label["service unavailable"] == [*range(9, 49)]
 
 
+def test_copies_that_become_a_quarter_when_others_leave_must_hold_the_label_too():
+    texts = ["solar roof", "solar farm", "solar grid"] * 16
+    cluster = clustered_together(texts + ["anvil forge", "rocket launch", "violin bow"] * 28)
+    assert (cluster.label, cluster.coverage, len(cluster.ids)) == ("solar", 1, 48)
+
+
 @pytest.mark.parametrize("word", ["Friday", "information", "Solutions", "people"])
 def test_a_word_shared_by_chance_makes_no_cluster(word):
     hits = hits_of([f"anvil forge {word}", f"{word} rocket launch"]) + topic_hits()

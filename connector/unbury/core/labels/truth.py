@@ -30,7 +30,11 @@ def true_members(analysed: AnalysedHits, members: Ints, held: Flags, choice: Cho
     if (room := int(holding / tuning.least_coverage) - holding) < len(lacking):
         is_small = size <= tuning.small_group
         leaving.update(lacking if is_small else _least_fitting(analysed, lacking, room, choice))
-    return np.array([hit for hit in hits if hit not in leaving], np.intp) if leaving else members
+    if not leaving:
+        return members
+    stays = np.array([hit not in leaving for hit in hits])
+    # Among fewer members, other copies may now be many.
+    return true_members(analysed, members[stays], held[stays], choice)
 
 
 @cython.cfunc
