@@ -156,3 +156,15 @@ def test_the_searches_of_callers_who_left_are_dropped(site, monkeypatch):
     assert read_to_the_end(staying).startswith(b"HTTP/1.1 200")
     until(lambda: not site.state.tasks)
     assert (len(site.engine.searches), len(clustered)) == (AT_ONCE + 1, 1)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_an_offer_of_http_2_is_declined_and_the_body_is_read(site, chunked):
+    site.engine.go.set()
+    body = json.dumps({"query_hint": "x" * 5000, "field_mapping": {"title": ["_source.title"]}})
+    length = "Transfer-Encoding: chunked" if chunked else f"Content-Length: {len(body)}"
+    body = f"{len(body):x}\r\n{body}\r\n0\r\n\r\n" if chunked else body
+    offers = (f"Connection: Upgrade{then}\r\nUpgrade: h2c\r\n" for then in ("", ", close"))
+    heads = (head("/news/_search_with_clusters", "POST", f"{o}{length}\r\n") for o in offers)
+    replies = read_to_the_end(site.call(b"".join(each + body.encode() for each in heads)))
+    assert replies.count(b"HTTP/1.1 200") == replies.count(b'"tea"') == 2

@@ -271,6 +271,9 @@ def test_a_cluster_has_a_filter_and_on_request_its_count(http, client, index):
             body = {"query": {"bool": {"filter": [query, found["filter"]]}}}
             assert found["count"] == client.count(index=index, body=body)["count"]
         assert sum(found["count"] for found in clusters) > 60
+    assert "count" in http.get(path, params=params | {"filter_path": "clusters.count"}).text
+    partial = http.get(path, params=params | {"terminate_after": 30})
+    assert partial.status_code == 400 and "terminate_after" in partial.text
 
 
 @pytest.mark.parametrize("odd", [r'"\ud83d"', str(10**30), '"süß 🐆"'])

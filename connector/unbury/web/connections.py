@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from unbury.web.limits import CALLER_SECONDS, MAX_HEAD_BYTES, MAX_WAITING_CONNECTIONS
+from unbury.web.upgrades import DecliningParser
 
 _PIECE_BYTES = 4096  # the parser has no limit on a head, so it gets a little at a time
 
@@ -17,9 +18,11 @@ class TimedConnection(HttpToolsProtocol):
     _waiting: ClassVar[dict["TimedConnection", asyncio.TimerHandle]] = {}  # the longest first
     _unanswered = 0  # below 0 while the body of a request that was refused early still arrives
     _head_bytes = 0
+    parser: DecliningParser
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
+        self.parser = DecliningParser(self)
         self._restart_clock()
         if len(self._waiting) > _most_waiting():
             next(iter(self._waiting))._drop()
@@ -43,11 +46,17 @@ class TimedConnection(HttpToolsProtocol):
         super().on_message_begin()
         self._restart_clock()
 
+    def on_headers_complete(self) -> None:
+        if not self.parser.has_offer():
+            super().on_headers_complete()
+
     def on_body(self, body: bytes) -> None:
         super().on_body(body)
         self._head_bytes = 0
 
     def on_message_complete(self) -> None:
+        if self.parser.has_offer():
+            return
         super().on_message_complete()
         self._head_bytes = 0
         self._unanswered += 1

@@ -13,7 +13,7 @@ from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.searches import Search
+from unbury.opensearch.reading.searches import Search, whole
 from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.carrot2.attributes import read_attributes
 from unbury.web.carrot2.request import ALGORITHMS, ClusteringRequest
@@ -92,12 +92,16 @@ def search_with_clusters(
 def _counted(
     result: Result, caller: Caller, index: str, request: ClusteringRequest, params: dict[str, str]
 ) -> Result:
+    if "terminate_after" in params:
+        raise InputError("terminate_after cannot go with count, whose counts would be partial.")
     body = request.search_request and parse_query(
         {"query": {"match_all": {}}} | request.search_request
     )
     assert isinstance(body, dict)
     kept = {name: value for name, value in params.items() if name not in _SHAPING}
-    return with_counts(result, Search(index, body), lambda s: caller.search(index, kept, s.body))
+    return with_counts(
+        result, Search(index, body), lambda search: whole(caller.search(index, kept, search.body))
+    )
 
 
 def _documents(hits: Sequence[Json], specs: Mapping[str, Sequence[str]]) -> list[Json]:
