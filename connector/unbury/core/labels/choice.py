@@ -8,6 +8,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import pow, rint
 from cython.cimports.unbury.core.buffers import (
+    ByteView,
     DoubleView,
     Flag,
     Int,
@@ -20,7 +21,7 @@ from cython.cimports.unbury.core.labels.speller import Part, Speller
 from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.arrays import Floats, Ints
 from unbury.core.groups import Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates
@@ -49,6 +50,9 @@ class _Menu:
     starts: IntView
     first: IntView
     term: IntView
+    class_of_term: IntView
+    class_of_token: IntView
+    joined: ByteView
     bounds: IntView
     size: IntView
     scores: DoubleView
@@ -75,7 +79,9 @@ class _Menu:
         self.analysed, self.found, self.speller = analysed, found, rules.speller
         self.has_own_synonyms = bool(analysed.classes.own)
         self.first, self.bounds, self.size, _ = found.phrases
-        self.term = analysed.terms.term
+        self.term, self.joined = analysed.terms.term, analysed.terms.tokens.joined
+        self.class_of_term = analysed.classes.of_term
+        self.class_of_token = analysed.classes.of_token
         self.ranked, self.starts, self.grammar = found.ranked, found.starts, found.grammar
         self.scores, self.holders = found.scores, found.holders
         self.openings, self.additions = Leaders(len(self.ranked)), Leaders(len(self.ranked))
@@ -87,6 +93,23 @@ class _Menu:
         self.gain_power, self.part_word = tuning.gain_power, tuning.part_word
         self.clear_share, self.clarity_power = tuning.clear_share, tuning.clarity_power
         self.small_group, self.runner_up_share = tuning.small_group, tuning.runner_up_share
+
+    @cython.cfunc
+    def uncut(self, occurrences: IntView, size: Int) -> Ints:
+        """Those that cut no synonym of several words in two, as "New" does where it is "NYC"."""
+        kept = [at for at in occurrences if not (self._cuts(at) or self._cuts(at + size))]
+        return np.array(kept, np.intp)
+
+    @cython.cfunc
+    def _cuts(self, token: Int) -> Flag:
+        """Whether this token and the one before it count as one synonym."""
+        if not (0 < token < len(self.term) and self.joined[token]):
+            return False
+        return self._is_rewritten(token - 1) and self._is_rewritten(token)
+
+    @cython.cfunc
+    def _is_rewritten(self, token: Int) -> Flag:
+        return self.class_of_token[token] != self.class_of_term[self.term[token]]
 
 
 @cython.final
@@ -248,19 +271,6 @@ class Choice:
             start, end, size = menu.bounds[phrase], menu.bounds[phrase + 1], menu.size[phrase]
             occurrences: IntView = menu.first[start:end]  # type: ignore[index, assignment]
             if menu.has_own_synonyms:
-                occurrences = _uncut(menu.analysed, np.asarray(occurrences), size)
+                occurrences = menu.uncut(occurrences, size)
             self._parts[phrase] = menu.speller.spell(occurrences, size, self._any_spelling)
         return self._parts[phrase]
-
-
-def _uncut(analysed: AnalysedHits, occurrences: Ints, size: int) -> Ints:
-    """Those that cut no synonym of several words in two, as "New" does where it counts as "NYC"."""
-    classes = analysed.classes
-
-    def is_inside(token: Ints) -> Flags:
-        pair = np.minimum([token - 1, token], len(classes.of_token) - 1)
-        rewritten = classes.of_token[pair] != classes.of_term[classes.terms.term[pair]]
-        inside: Flags = rewritten.all(axis=0) & classes.terms.tokens.joined[pair[1]]
-        return inside & (token < len(classes.of_token))
-
-    return occurrences[~is_inside(occurrences) & ~is_inside(occurrences + size)]
