@@ -39,6 +39,21 @@ def test_one_foreign_stop_word_tells_no_language():
 
 
 @pytest.mark.parametrize(
+    ("word", "extra"),
+    [
+        ("China", "Air China bank opens"),
+        ("war", "Soldiers die, war widens"),
+        ("war", "Der Zug ist nicht in die Stadt gekommen und war spät"),
+    ],
+)
+def test_an_english_word_stays_one_though_another_language_stops_it(word, extra):
+    titles = [f"Fresh {word} {news}" for news in ("talks", "protest", "toll", "report", "photos")]
+    result = unbury.cluster([{"text": text} for text in (*titles, extra)] + topic_hits())
+    [topic] = [cluster for cluster in result.clusters if 1 in cluster.ranks]
+    assert word in topic.label and {*range(1, 6)} <= {*topic.ranks} and not result.warnings
+
+
+@pytest.mark.parametrize(
     ("given", "name"),
     [
         ("iw", "hebrew"),

@@ -6,6 +6,7 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.hits.fields import Hit, field_names, source_of
+from unbury.core.text.foreign import are_signs
 from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
@@ -45,7 +46,7 @@ def _other_language(analysed: AnalysedHits) -> str | None:
         return None
     uses = np.bincount(terms.forms.of_token)
     is_own = bare(terms.language).look_up(terms.forms.keys) > 0
-    stops = {other: bare(other).look_up(terms.forms.keys) > 0 for other in terms.other_languages}
+    stops = {other: are_signs(other, terms.forms.keys) for other in terms.other_languages}
     other = max(sorted(stops), key=lambda language: uses[stops[language]].sum())
     theirs, own = uses[stops[other] & ~is_own].sum(), uses[is_own & ~stops[other]].sum()
     if theirs < max(_FOREIGN_RATIO * own, _FOREIGN_WORDS):

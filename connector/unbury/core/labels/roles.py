@@ -6,6 +6,7 @@ from cython.cimports.unbury.core.buffers import Int
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags
 from unbury.core.labels.usage import Usage, usage_in
+from unbury.core.text.stop_words import ENGLISH_TOO
 
 _ROW = np.dtype((np.float32, len(Usage._fields)))
 
@@ -54,8 +55,9 @@ class Roles:
         self.is_empty, self.senses = self._usages[entry, 2] > 0, self._usages[entry, 3]
         self.noun, self.verb = self._usages[entry, 4], self._usages[entry, 5]
         for usage_of in self._foreign:
-            usage = usage_of(self._words[form])
-            is_weak, self.is_empty = is_weak or usage.is_weak, self.is_empty or usage.is_empty
+            if (word := self._words[form]) not in ENGLISH_TOO:
+                usage = usage_of(word)
+                is_weak, self.is_empty = is_weak or usage.is_weak, self.is_empty or usage.is_empty
         if self._is_bound[self._term[form]]:  # "not working" says something, and one thing
             is_weak, is_vague, self.senses = False, False, 1
         self.is_weak, self.is_empty = is_weak, self.is_empty or is_vague

@@ -1,13 +1,16 @@
 """Finds the stop words of the hits that are written in another language."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import DoubleBuffer, Int, IntView
 
-from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.arrays import Flags, Floats, Ints, Keys
 from unbury.core.text.identify import by_stop_words
+from unbury.core.text.keys import WordTable
+from unbury.core.text.stop_words import listed_stop_words, stop_words, telling_words
 from unbury.core.text.tallies import uses_in_each
 from unbury.core.text.tokens import Tokens
 from unbury.core.text.vocabulary import bare
@@ -64,7 +67,18 @@ def _lower_words(tokens: Tokens, first: Int, stop: Int) -> list[str]:
 
 
 def written_in(language: str, words: Words, own: Ints) -> tuple[Flags, Flags]:
-    """The hits with more of its stop words than their `own`, and those words' tokens in them."""
+    """The hits with more signs of it than stop words of their `own`, and its stop words in them."""
     theirs = bare(language).look_up(words.keys) > 0
-    written = uses_in_each(words.tokens.bounds, words.form, theirs) > own
+    written = uses_in_each(words.tokens.bounds, words.form, are_signs(language, words.keys)) > own
     return written, theirs.take(words.form) & written.take(words.tokens.hit)
+
+
+def are_signs(language: str, keys: Keys) -> Flags:
+    """Which of these words show a text to be in that language."""
+    return _signs(language).of(keys) > 0
+
+
+@cache
+def _signs(language: str) -> WordTable:
+    doubtful = {*listed_stop_words(language)} - telling_words(language)
+    return WordTable(dict.fromkeys(stop_words(language) - doubtful, 1))

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 from unbury.core.text.language import BY_CODE, CODES, named
-from unbury.core.text.stop_words import listed_stop_words, stop_words
+from unbury.core.text.stop_words import stop_words, telling_words
 
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
 _SURE = 0.5  # the least probability of a vote
@@ -36,10 +35,10 @@ def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | N
     """The language, other than `own`, that has the most of these lower-case words as stop words."""
     distinct = {*words}
     least = max(2, least_share * len(distinct))
-    foreign = {word for word in distinct & _all_stop_words() if len(word) > 1} - stop_words(own)
+    foreign = {word for word in distinct & _all_telling_words() if len(word) > 1} - stop_words(own)
     if len(foreign) < least:
         return None
-    held = {language: len(foreign & listed) for language, listed in _stop_lists().items()}
+    held = {language: len(foreign & telling_words(language)) for language in CODES}
     best = max(held, key=held.__getitem__)
     return best if held[best] >= least and not own.startswith(best) else None
 
@@ -61,15 +60,8 @@ def _is_plainly_english(text: str) -> bool:
 
 
 @cache
-def _stop_lists() -> dict[str, frozenset[str]]:
-    lists = {language: frozenset(listed_stop_words(language)) for language in CODES}
-    return {language: words for language, words in lists.items() if words}
-
-
-@cache
-def _all_stop_words() -> frozenset[str]:
-    """Not made of `_stop_lists`, which most calls never need."""
-    return frozenset(chain.from_iterable(map(listed_stop_words, CODES)))
+def _all_telling_words() -> frozenset[str]:
+    return frozenset().union(*map(telling_words, CODES))
 
 
 @cache

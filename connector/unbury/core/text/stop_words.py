@@ -15,6 +15,7 @@ from unbury.core.text.language import TONAL, code_of
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 ARTICLES = frozenset(_LISTS["articles"].split())
+ENGLISH_TOO = frozenset(_LISTS["english_too"].split())
 GRAMMAR = re.compile("|".join(_LISTS["grammar"].split()))
 _published = cache(stopwords.languages)
 _SHORT = 3  # letters; a long list's words of this length are function words
@@ -43,6 +44,15 @@ def listed_stop_words(language: str) -> list[str]:
         return [*filterfalse(listed("particles").__contains__, words)]
     more = _long_list(language)
     return words + [word for word in more if len(word) <= _SHORT] if words else more
+
+
+@cache
+def telling_words(language: str) -> frozenset[str]:
+    """The stop words that show a text to be in this language. A long list has "china" too."""
+    words = listed_stop_words(language)
+    if language not in _published() and language not in _LISTS["more"]:
+        words = [word for word in words if len(word) <= _SHORT or not word.isascii()]
+    return frozenset(words) - ENGLISH_TOO
 
 
 @cache
