@@ -2,8 +2,10 @@
 
 import json
 import socket
+from datetime import datetime
 from typing import get_type_hints
 
+import numpy as np
 import pytest
 from indexed import unbury as command
 from opensearchpy import (
@@ -38,6 +40,16 @@ def test_search_run_and_forget(site, opensearch_url, options):
     assert unbury.search(client, index, "jaguar").to_dict().items() <= printed.items()
     assert unbury.forget(client, index) == unbury.Forgotten(index, 3, 30, [])
     assert (vars(client.transport), vars(client.transport.get_connection())) == before
+
+
+def test_a_querys_values_are_sent_as_the_client_would_send_them(site, client):
+    days = {str(n): {"text": "green tea", "at": f"2026-01-0{n}"} for n in range(1, 7)}
+    index = site.create(sources=days).index
+    recent = {"range": {"at": {"gte": datetime(2026, 1, 3)}}}
+    query = {"bool": {"filter": recent, "must_not": {"ids": {"values": np.array(["4", "5"])}}}}
+    assert sorted(unbury.search(client, index, query).hit_ids) == ["3", "6"]
+    with pytest.raises(unbury.InputError, match=r"JSON lacks.*set"):
+        unbury.search(client, index, {"ids": {"values": {"4"}}})
 
 
 def test_all_needs_no_worker_process(site, client):

@@ -57,7 +57,9 @@ def _parse(given: object, json_text: bool) -> Query:
     if not isinstance(given, str | dict):
         raise InputError(f"A query is words or query DSL, not {given!r}.")
     try:
-        body = json.loads(given if isinstance(given, str) else json.dumps(given, default=str))
+        body = json.loads(given if isinstance(given, str) else json.dumps(given, default=_plain))
+    except TypeError as error:
+        raise InputError(f"The query holds a value that JSON lacks: {error}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"The query starts with {{ but is not JSON: {error}.") from error
     if body and not body.keys() & _BODY_PARTS:
@@ -65,6 +67,13 @@ def _parse(given: object, json_text: bool) -> Query:
     for part in body.keys() & _REFUSED:
         raise InputError(f"Leave `{part}` out of the search body: {_REFUSED[part]}.")
     return {part: value for part, value in body.items() if part not in _IGNORED}
+
+
+def _plain(value: object) -> object:
+    """Dates, arrays and the like, as the caller's own client would send them."""
+    from opensearchpy import JSONSerializer
+
+    return JSONSerializer().default(value)
 
 
 def without_size(query: Query) -> tuple[Query, Any]:
