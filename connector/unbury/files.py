@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbury.core.hits.counting import holds_more_hits
-from unbury.core.hits.exports import hits_of_bulk, hits_of_response, hits_of_table, is_action
+from unbury.core.hits.exports import hits_of_bulk, hits_of_response, is_action
+from unbury.core.hits.tables import hits_of_table
 from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_HITS
 
@@ -69,12 +70,13 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
         text = _decoded(data, path)
     except InputError as error:
         raise InputError(f"{error} {_FORMATS}") from error
-    is_table = name.removesuffix(".gz").endswith((".csv", ".tsv"))
+    suffix = Path(name.removesuffix(".gz")).suffix
+    is_table = suffix in (".csv", ".tsv")
     if not is_table and re.match(r"\s*(?:[{\[]|\Z)", text):
         hits = list(islice(_json_hits(text, path), MAX_HITS + 1))
     else:
-        # Any text is a table of one column, so that takes the file's name to say so.
-        hits = list(islice(hits_of_table(text, str(path), 1 if is_table else 2), MAX_HITS + 1))
+        rows = hits_of_table(text, str(path), suffix if is_table else "")
+        hits = list(islice(rows, MAX_HITS + 1))
         if not hits and not is_table:
             raise InputError(f"{path} holds neither JSON nor a table. {_FORMATS}")
     if len(hits) > MAX_HITS:

@@ -44,6 +44,7 @@ FILES = {
     "dashboards.csv": table('"_id","_source.body"'),
     "excel.csv": table("sep=;\nID;Body", ";"),
     "titled.csv": table("Report;\n;\nid;body", ";"),
+    "dated.csv": table("Exported on,2026-01-01\nBy,Ada\n,\nid,body,shelf").replace('"\n', '",3\n'),
     "tabs.txt": table("id\tbody", "\t"),
 }
 
@@ -81,6 +82,33 @@ def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path)
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=message):
         files.read_hits(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cells"),
+    [
+        ("pandas.csv", ",text\n0,tea\n1,kite", ["tea", "kite"]),
+        ("trailing.csv", "text,\ntea,\nkite,", ["tea", "kite"]),
+        ("unnamed.csv", "id,,text\n1,x,tea\n2,y,kite", ["tea", "kite"]),
+        ("sparse.csv", "Report,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
+        ("commas.tsv", "text\nHi, tea\nHi, kite", ["Hi, tea", "Hi, kite"]),
+        ("quote.tsv", 'id\ttext\n1\t"Dune" again\n2\tkite', ['"Dune" again', "kite"]),
+        ("inches.tsv", 'id\ttext\n1\t"Dune\n2\tTV of 55"', ['"Dune', 'TV of 55"']),
+        ("quoted.tsv", 'id\ttext\n1\t"a ""b"""\n2\tkite', ['a "b"', "kite"]),
+        ("lines.tsv", 'text\n"a\nb"\nkite', ["a\nb", "kite"]),
+    ],
+)
+def test_a_table_gives_a_hit_for_each_row(name, text, cells, tmp_path):
+    (tmp_path / name).write_text(text)
+    assert [hit["text"] for hit in files.read_hits(tmp_path / name)] == cells
+
+
+def test_a_bulk_update_merges_objects(tmp_path):
+    added = {"index": {"_id": "1"}}, {"post": {"body": "tea", "tags": ["a"]}}
+    (tmp_path / "b").write_text(
+        lines(*added, {"update": {"_id": "1"}}, {"doc": {"post": {"tags": []}}})
+    )
+    assert files.read_hits(tmp_path / "b")[0]["_source"] == {"post": {"body": "tea", "tags": []}}
 
 
 def test_a_bulk_files_actions_do_not_count_towards_the_limit(tmp_path):
@@ -130,6 +158,21 @@ def test_metadata_is_not_prose(extra):
     groups = {
         name: [{"content": text, **extra(owner)} for text, owner in zip(texts, owners, strict=True)]
         for name, texts in GROUPS.items()
+    }
+    assert labels_of(groups) == {"tea": "green tea", "kite": "box kite"}
+
+
+@pytest.mark.parametrize(
+    "beside_a_word",
+    [
+        lambda text: {"message": json.dumps({"msg": text})},
+        lambda text: {"body": f"https://example.com/a {text} www.example.com"},
+        lambda text: {"email": f"About the {text}", "from_email": "Ada Fenn <ada@example.com>"},
+    ],
+)
+def test_the_only_field_with_text_is_read_whatever_it_looks_like(beside_a_word):
+    groups = {
+        n: [{"level": "info", **beside_a_word(t)} for t in texts] for n, texts in GROUPS.items()
     }
     assert labels_of(groups) == {"tea": "green tea", "kite": "box kite"}
 

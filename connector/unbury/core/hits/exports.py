@@ -1,23 +1,15 @@
-"""Finds the hits in what engines and spreadsheets export."""
+"""Finds the hits in what engines export."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from unbury.errors import InputError
-from unbury.limits import MAX_FILE_BYTES
 
 Json = dict[str, Any]
 
 _ACTIONS = ("index", "create", "update", "delete")
 _ACTION_OPTIONS = {"routing", "pipeline", "version", "version_type", "if_seq_no", "if_primary_term"}
 _ACTION_OPTIONS |= {"retry_on_conflict", "require_alias", "dynamic_templates", "op_type"}
-_DELIMITERS = ",;\t|"
-_PROBED_ROWS = 50
 
 
 def hits_of_response(value: object, name: str) -> list[Any] | None:
@@ -81,7 +73,7 @@ def hits_of_bulk(lines: Iterable[tuple[str, Any]], most: int) -> list[Json]:
         if action == "update":
             change = source.get("doc", source.get("upsert"))
             old = hits.get(key, {}).get("_source", {})
-            source = old | change if isinstance(change, dict) else old
+            source = _merged(old, change) if isinstance(change, dict) else old
         if action != "create" or key not in hits:
             hits[key] = hit | {"_source": source}
         if len(hits) > most:
@@ -89,45 +81,9 @@ def hits_of_bulk(lines: Iterable[tuple[str, Any]], most: int) -> list[Json]:
     return list(hits.values())
 
 
-def hits_of_table(text: str, name: str, least_columns: int) -> Iterator[Json]:
-    """A hit for each row of CSV. There are none if it has fewer columns than this."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    declared = text[4] if text.lower().startswith("sep=") and text[5:6] == "\n" else ""  # Excel's
-    delimiter = declared or max(_DELIMITERS, key=lambda each: _shape(text, each))
-    _, width = _shape(text, delimiter)
-    if width < least_columns:
-        return
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    rows = (row for row in islice(reader, bool(declared), None) if any(map(str.strip, row)))
-    try:
-        # A title above the table fills one cell.
-        header = next((row for row in rows if 2 * sum(map(bool, row)) > min(width, 2)), [])
-        columns = _column_names(header)
-        for row in rows:
-            if any(map(str.strip, row[len(columns) :])):
-                raise csv.Error(f"{len(row)} cells under {len(columns)} column names")
-            if row != header:
-                yield {name: cell for name, cell in zip(columns, row, strict=False) if cell.strip()}
-    except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: this is not CSV ({error}).") from error
-
-
-def _shape(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows have the usual number of cells, and that number."""
-    widths = Counter[int]()
-    with suppress(csv.Error):
-        rows = csv.reader(io.StringIO(text[: 1 << 20]), delimiter=delimiter, strict=True)
-        for row in islice(filter(None, rows), _PROBED_ROWS):
-            widths[len(row)] += 1
-    width, rows_alike = max(widths.items(), key=lambda each: each[::-1], default=(1, 0))
-    return (rows_alike, width) if width > 1 and 2 * rows_alike > widths.total() else (0, 1)
-
-
-def _column_names(header: list[str]) -> list[str]:
-    """Dashboards puts `_source.` before a field's name, and people write `ID`."""
-    names: list[str] = []
-    for number, cell in enumerate(header, 1):
-        name = cell.strip().removeprefix("_source.").replace("\\.", ".")
-        name = name.lower() if name.lower() in ("id", "_id") else name
-        names.append(name if name and name not in names else f"{name or 'column'} {number}")
-    return names
+def _merged(old: Json, change: Json) -> Json:
+    """As an update does it: objects are merged, and any other value is replaced."""
+    both = [
+        key for key in change if isinstance(old.get(key), dict) and isinstance(change[key], dict)
+    ]
+    return old | change | {key: _merged(old[key], change[key]) for key in both}

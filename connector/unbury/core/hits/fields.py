@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from unbury.errors import InputError
 from unbury.limits import MAX_DEPTH
@@ -23,8 +23,8 @@ _NOT_PROSE = {"id", "uuid", "guid", "sku", "url", "uri", "href", "link", "permal
 _NOT_PROSE |= {"slug", "hash", "checksum", "vector", "embedding", "timestamp", "date"}
 _NOT_PROSE |= {"path", "filepath", "filename", "mimetype", "directory", "etag"}
 _DATA = re.compile(  # serialised JSON, a path or a file's name
-    r"""\s*(?:\[\s*)?\{\s*["'}].*|\[\s*["'].*["']\s*\]|(?:\.{0,2}/|[A-Za-z]:\\|\\\\|\w+://)\S.*[/\\.]\w+"""
-    r"|(?:\S+ ){0,6}\S+\.(?:pdf|docx?|xlsx?|pptx?|txt|md|html?|csv|json|jpe?g|png)",
+    r"""\s*(?:\[\s*)?\{\s*["'}].*|\[\s*["'].*["']\s*\]|(?:\.{0,2}/|[A-Za-z]:\\|\\\\|(?!http)\w+://)"""
+    r"\S.*[/\\.]\w+|(?:\S+ ){0,6}\S+\.(?:pdf|docx?|xlsx?|pptx?|txt|md|html?|csv|json|jpe?g|png)",
     re.DOTALL,
 )
 _CODE = re.compile(  # an ID, link, address or time
@@ -92,9 +92,9 @@ def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[s
     elif _have_title_and_text(sources):
         paths = ["title", "text"]
     else:
-        is_data = {leaf for source in sources for leaf in _prose(source)}
-        prose = {path for path, data in is_data if not data}
-        paths = main_fields(prose or {path for path, _ in is_data})
+        kinds = {leaf for source in sources for leaf in _prose(source)}
+        has_prose = any(kind == "prose" for _, kind in kinds)
+        paths = main_fields({path for path, kind in kinds if kind != "data" or not has_prose})
     return title_first(dict.fromkeys(paths))
 
 
@@ -168,16 +168,25 @@ def _present(sources: Sequence[Hit], path: str) -> str:
     )
 
 
-def _prose(source: Hit) -> Iterator[tuple[str, bool]]:
-    """The paths that may hold some, and whether a program wrote what they hold."""
+def _prose(source: Hit) -> Iterator[tuple[str, Literal["prose", "word", "data"]]]:
+    """The paths that may hold some, and what they hold. Data is what a program wrote."""
     for path, leaf in _leaves(source):
         if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
             continue
         is_own_tag = path.endswith((".ids", ".labels")) and OWN_TAG.match(leaf)
         part, _, rest = path.partition(".")
         is_repeat = part in _BESIDE_SOURCE and _has_text(source, rest)
-        if may_be_prose(path) and not is_own_tag and not is_repeat:
-            yield path, bool(_DATA.fullmatch(leaf[:200]))
+        if is_own_tag or is_repeat or not (may_be_prose(path) or _is_mail(path, leaf)):
+            continue
+        if _DATA.fullmatch(leaf[:200]):
+            yield path, "data"
+        else:
+            yield path, "word" if leaf.isascii() and " " not in leaf else "prose"
+
+
+def _is_mail(path: str, text: str) -> bool:
+    """A field called `email` holds either addresses or a message."""
+    return path.lower().endswith("email") and text.count(" ") >= 4 * (1 + text.count("@"))
 
 
 @lru_cache(1024)
