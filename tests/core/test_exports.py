@@ -91,6 +91,7 @@ def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path)
         ("trailing.csv", "text,\ntea,\nkite,", ["tea", "kite"]),
         ("unnamed.csv", "id,,text\n1,x,tea\n2,y,kite", ["tea", "kite"]),
         ("sparse.csv", "Report,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
+        ("misnamed.tsv", "id;text\n1;tea\n2;kite", ["tea", "kite"]),
         ("commas.tsv", "text\nHi, tea\nHi, kite", ["Hi, tea", "Hi, kite"]),
         ("quote.tsv", 'id\ttext\n1\t"Dune" again\n2\tkite', ['"Dune" again', "kite"]),
         ("inches.tsv", 'id\ttext\n1\t"Dune\n2\tTV of 55"', ['"Dune', 'TV of 55"']),

@@ -19,9 +19,10 @@ def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]
     """A hit for each row. Any text is a table of one column, so that takes a suffix to say so."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     declared = text[4] if text.lower().startswith("sep=") and text[5:6] == "\n" else ""  # Excel's
-    delimiter = declared or (
-        "\t" if suffix == ".tsv" else max(_DELIMITERS, key=lambda each: _shape(text, each))
-    )
+    delimiters = _DELIMITERS
+    if suffix == ".tsv":  # its cells may all hold a comma, but its header hardly does
+        delimiters = "\t" + "".join(filter(text.partition("\n")[0].__contains__, delimiters))
+    delimiter = declared or max(delimiters, key=lambda each: _shape(text, each))
     if not suffix and _shape(text, delimiter)[1] < 2:
         return
     quoting = _quoting_of_tabs(text) if delimiter == "\t" else csv.QUOTE_MINIMAL
