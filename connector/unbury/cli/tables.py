@@ -24,6 +24,7 @@ _TOPICS_SHOWN = 30
 _TAG_WORDS = {
     "unsafe_numbers": "skipped (an update would alter their numbers)",
     "deleted": "deleted meanwhile",
+    "edited": "edited meanwhile",
     "busy": "too busy to update",
 }
 

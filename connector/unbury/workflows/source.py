@@ -1,6 +1,7 @@
 """Where a job reads: opens its indices, and checks what it is to tag."""
 
 import logging
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +17,7 @@ from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.queries import as_text
 from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.tagging import Tagging
 
@@ -34,7 +36,7 @@ class Source:
         collection = open_collection(store.client, job.index, job.fields)
         if not job.tag_documents:
             return cls(collection, job_search(job, collection), store.client, None)
-        tagging = Tagging.checked(store, job, state)
+        tagging = Tagging.checked(store, job, state, _deciding_paths(job, collection))
         search = _tagging_search(store.client, job, collection)
         return cls(collection, search, tagging.tagger.client, tagging)
 
@@ -49,6 +51,18 @@ class Source:
         if self.tagging:
             check_hits(hits, job.tag_field)
         return hits
+
+
+def _deciding_paths(job: Job, collection: Collection) -> list[str]:
+    """The text, the embedding, and each name in a category's query, since it may be a field's."""
+    paths = set(collection.paths)
+    # Elasticsearch may leave its vectors out of a document that is fetched by ID.
+    if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):
+        paths.add(job.vector_field)
+    for category in job.categories:
+        if isinstance(category.query, dict):
+            paths.update(re.findall(r"[\w@-]+", as_text(category.query)))
+    return sorted(paths - {job.tag_field})
 
 
 def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:

@@ -1,7 +1,7 @@
 """Brings the tags on documents in line with a job's clusters."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -33,7 +33,7 @@ class Tagging:
     to_map: list[Target]
 
     @classmethod
-    def checked(cls, store: Store, job: Job, state: JobState) -> Self:
+    def checked(cls, store: Store, job: Job, state: JobState, deciding: Sequence[str]) -> Self:
         """Writes nothing, and raises if any of the indices cannot be tagged safely."""
         client = store.client
         found, closed = find_targets(client, job.index, job.tag_field)
@@ -47,7 +47,8 @@ class Tagging:
             targets.append(target)
             if each.layout == "absent" or (each.layout == "keyword" and each != target):
                 to_map.append(target)
-        return cls(store, job, Tagger(client, job.name, job.tag_field, targets), closed, to_map)
+        tagger = Tagger(client, job.name, job.tag_field, targets, deciding)
+        return cls(store, job, tagger, closed, to_map)
 
     @property
     def indices(self) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 Outcome = Literal[
-    "tagged", "untagged", "unchanged", "deleted", "unsafe_numbers", "busy", "rejected"
+    "tagged", "untagged", "unchanged", "deleted", "edited", "unsafe_numbers", "busy", "rejected"
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 LEFT_OUT: tuple[Outcome, ...] = ("unsafe_numbers", "busy", "rejected")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from opensearchpy import OpenSearch
 
+from unbury.core.hits.fields import find
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
@@ -30,6 +31,13 @@ WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term"
 
 _CONFLICT_ROUNDS = 12
 _BULKS_AT_ONCE = 2  # a shard works through one bulk on one thread
+_CONFLICT, _MISSING = "version_conflict_engine_exception", "document_missing_exception"
+_MISFITS = {
+    "mapper_parsing_exception",
+    "document_parsing_exception",
+    "strict_dynamic_mapping_exception",
+    "illegal_argument_exception",  # too long a term, or too many fields
+}
 # Only a script can remove a key, or hand the server a number with its spelling.
 _SCRIPT = """
 if (params.tags == null) { ctx._source.remove(params.field); }
@@ -42,16 +50,24 @@ for (def number : params.numbers) {
 
 
 class Edit(NamedTuple):
-    key: Identity
+    hit: Json  # as it was checked
     tags: Tags
     outcome: Outcome  # if the write succeeds
     action: Action
 
 
 class Tagger:
-    def __init__(self, client: OpenSearch, job: str, field: str, targets: Sequence[Target]):
+    def __init__(
+        self,
+        client: OpenSearch,
+        job: str,
+        field: str,
+        targets: Sequence[Target],
+        deciding: Sequence[str] = (),
+    ) -> None:
+        """`deciding` are the paths in `_source` that a document's tags depend on."""
         self.client = parsing_with(client, marking_respelt)
-        self.job, self.field, self.targets = job, field, targets
+        self.job, self.field, self.targets, self.deciding = job, field, targets, deciding
         self._by_name = {target.name: target for target in targets}
 
     def fetch(self, keys: Sequence[Identity]) -> list[Json]:
@@ -80,7 +96,7 @@ class Tagger:
             if value == old:
                 skipped["unchanged"] += tags != NO_TAGS
             elif action := self._update(hit, value):
-                edits.append(Edit(key, tags, "untagged" if tags == NO_TAGS else "tagged", action))
+                edits.append(Edit(hit, tags, "untagged" if tags == NO_TAGS else "tagged", action))
             else:
                 skipped["unsafe_numbers"] += 1
         return edits, skipped
@@ -96,23 +112,23 @@ class Tagger:
         """A document that changed meanwhile is read, checked and planned again."""
         counts = Counter[Outcome]()
         for attempt in range(_CONFLICT_ROUNDS):
-            changed = {}
+            stale = []
             for edit, outcome in zip(edits, bulk.send([e.action for e in edits]), strict=True):
-                if outcome["status"] == 409:
-                    changed[edit.key] = edit.tags
-                elif outcome["status"] in (400, 404):
-                    counts["rejected" if outcome["status"] == 400 else "deleted"] += 1
-                elif "error" in outcome:
-                    raise refusal(outcome)
-                else:
+                if not (error := outcome.get("error")):
                     counts[edit.outcome] += 1
-            if not changed:
+                elif error["type"] == _CONFLICT:
+                    stale.append(edit)
+                elif error["type"] == _MISSING:
+                    counts["deleted"] += 1
+                elif _is_misfit(error):
+                    counts["rejected"] += 1
+                else:
+                    raise refusal(outcome)
+            if not stale:
                 return counts
             time.sleep(random.uniform(0, 0.05 * attempt))
-            fresh = self.fetch(list(changed))
-            edits, skipped = self.plan(fresh, changed)
-            counts += skipped
-            counts["deleted"] += len(changed) - len(fresh)
+            edits, settled = self._plan_again(stale)
+            counts += settled
         counts["busy"] += len(edits)
         return counts
 
@@ -132,12 +148,35 @@ class Tagger:
             actions = [self._update(hit, hit["_source"][self.field]) for hit in tagged]
             outcomes = bulk.send([action for action in actions if action])
             # Whoever else wrote a document meanwhile has indexed its tags.
-            complete &= all(actions) and all(o["status"] in (200, 404, 409) for o in outcomes)
+            errors = {outcome["error"]["type"] for outcome in outcomes if "error" in outcome}
+            complete &= all(actions) and errors <= {_CONFLICT, _MISSING}
         return complete
 
     def refresh(self) -> None:
         for names in index_lists(self._by_name):
             self.client.indices.refresh(index=names)
+
+    def _plan_again(self, stale: list[Edit]) -> tuple[list[Edit], Counter[Outcome]]:
+        """A document that no longer says what was clustered gets none of the job's tags."""
+        fresh = {identity(hit): hit for hit in self.fetch([identity(edit.hit) for edit in stale])}
+        edits, settled = list[Edit](), Counter[Outcome]()
+        for edit in stale:
+            if not (hit := fresh.get(key := identity(edit.hit))):
+                settled["deleted"] += 1
+                continue
+            if edit.tags != NO_TAGS and self._content(hit) != self._content(edit.hit):
+                edit = edit._replace(tags=NO_TAGS, outcome="edited")
+            planned, skipped = self.plan([hit], {key: edit.tags})
+            if planned:
+                edits.append(planned[0]._replace(outcome=edit.outcome))
+            elif skipped["unsafe_numbers"]:
+                settled += skipped
+            else:  # as when the write did succeed, and its reply was lost
+                settled[edit.outcome] += 1
+        return edits, settled
+
+    def _content(self, hit: Json) -> list[list[object]]:
+        return [list(find(hit["_source"], path)) for path in self.deciding]
 
     def _check_unreplaced(self) -> None:
         """An update would create a deleted index anew, and a rebuilt one lacks our mapping."""
@@ -164,6 +203,11 @@ class Tagger:
             params = {"field": self.field, "tags": tags, "numbers": numbers}
             return head, {"script": {"source": _SCRIPT, "params": params}}
         return head, {"doc": {self.field: value}, "detect_noop": False}
+
+
+def _is_misfit(error: Json) -> bool:
+    """Whether the mapping refuses this document. A script that cannot run has such a type too."""
+    return error["type"] in _MISFITS and error.get("reason") != "failed to execute script"
 
 
 def _address(key: Identity) -> Json:

@@ -44,6 +44,7 @@ class _Slice:
     search: Search
     job: Job
     targets: Sequence[Target] | None  # None: count, and tag nothing
+    deciding: Sequence[str]
     lease: Lease
     blob: Blob
     by_query: dict[str, str]
@@ -100,7 +101,8 @@ def _assign(
     assert learnt
     rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
     targets = tagging.tagger.targets if tagging else None
-    shared = job, targets, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
+    deciding = tagging.tagger.deciding if tagging else ()
+    shared = job, targets, deciding, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
     return tasks.map(_do_slice, [_Slice(n, search, *shared) for n, search in searches.items()])
 
 
@@ -109,7 +111,7 @@ def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome]
     if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
         raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
     tags_for = cache(lambda finest: tags_of(taxonomy.paths[finest]))
-    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or ())
+    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.deciding)
     bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
     counts, tags = Counts(), Counter[Outcome]()
     for page in pages(tagger.client if part.targets else store.client, part.search, _PAGE):
