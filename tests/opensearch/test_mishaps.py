@@ -94,3 +94,23 @@ def test_a_refusal_that_is_not_about_the_document_is_named(site, status, kind, r
 
     with site.create().watching(observe), pytest.raises(UnburyError, match=kind):
         site.run()
+
+
+@pytest.mark.parametrize("shards", [1, 2])
+def test_new_only_misses_no_edit_that_a_deletion_cancels_out(site, shards):
+    def observe(url, body, send):
+        if not site.is_tagging(url, body):
+            return send()
+        site.put({"cat1": documents()["car1"]})
+        answer = send()
+        site.client.delete(index=site.index, id="late")
+        return answer
+
+    site.create(settings={"number_of_shards": shards}).run(all=True)
+    site.put({"late": documents()["guitar1"]})
+    # These top each shard, so that the deletion uncovers no gap among the earlier numbers.
+    site.put({f"blank{n}": {"title": "other"} for n in range(6)})
+    with site.watching(observe):
+        site.run(all=True, new_only=True)
+    site.run(all=True, new_only=True)
+    assert topics_of(site, "cat1") == topics_of(site, "car1") != set()

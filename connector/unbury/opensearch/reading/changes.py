@@ -60,7 +60,3 @@ def changed_between(indices: list[Shards], before: Checkpoint, after: Checkpoint
                 newer = [{"term": {"_index": each.index}}, {"range": {"_seq_no": {"gt": old}}}]
                 by_shard.setdefault(shard, []).append({"bool": {"filter": newer}})
     return [Changed(shard, {"bool": {"should": any_of}}) for shard, any_of in by_shard.items()]
-
-
-def writes_between(before: Checkpoint, after: Checkpoint) -> int:
-    return sum(map(sum, after.values())) - sum(map(sum, before.values()))

@@ -17,6 +17,7 @@ from unbury.core.hits.fields import find
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.reading.searches import Identity, identity, index_lists
 from unbury.opensearch.tags.numbers import marking_respelt
@@ -68,6 +69,7 @@ class Tagger:
         """`deciding` are the paths in `_source` that a document's tags depend on."""
         self.client = parsing_with(client, marking_respelt)
         self.job, self.field, self.targets, self.deciding = job, field, targets, deciding
+        self.writes = Writes()
         self._by_name = {target.name: target for target in targets}
 
     def fetch(self, keys: Sequence[Identity]) -> list[Json]:
@@ -116,6 +118,7 @@ class Tagger:
             for edit, outcome in zip(edits, bulk.send([e.action for e in edits]), strict=True):
                 if not (error := outcome.get("error")):
                     counts[edit.outcome] += 1
+                    self.writes.note(outcome)
                 elif error["type"] == _CONFLICT:
                     stale.append(edit)
                 elif error["type"] == _MISSING:

@@ -7,7 +7,8 @@ from datetime import datetime
 from msgspec import structs
 
 from unbury.core.diverse import diverse_ranks
-from unbury.opensearch.reading.changes import Checkpoint, checkpoint, writes_between
+from unbury.opensearch.reading.changes import Checkpoint, checkpoint
+from unbury.opensearch.reading.own_writes import are_all_writes
 from unbury.opensearch.reading.scrolls import WINDOW, batches, few
 from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import drop_blobs, write_blob
@@ -68,7 +69,7 @@ def run_all(
         counts = with_earlier_periods(counts, before.assigned.counts)
 
     is_resumed = sweep and sweep.start != scope.start
-    reached = scope.start if is_resumed else _past_own_writes(store, scope, tags)
+    reached = scope.start if is_resumed else _past_own_writes(store, scope, tagging)
     assigned = _assigned(store, job, plan, reached, counts, period, before.assigned)
     learnt = learnt if plan.new_only else _settled(learnt, scope.start, reached)
     description = describe(taxonomy, learnt, assigned, filters_of_run(job, source, plan))
@@ -115,12 +116,13 @@ def _assign_documents(
     )
 
 
-def _past_own_writes(store: Store, scope: Scope, tags: Counter[Outcome]) -> Checkpoint:
+def _past_own_writes(store: Store, scope: Scope, tagging: Tagging | None) -> Checkpoint:
     """If the tags were the only writes, the next run need not read those documents again."""
-    if not (written := tags["tagged"] + tags["untagged"]):
+    if not (tagging and tagging.tagger.writes.count):
         return scope.start
     end = checkpoint(store.client, scope.indices)
-    return end if writes_between(scope.start, end) == written else scope.start
+    is_alone = are_all_writes(store.client, tagging.tagger.writes, scope.indices, scope.start, end)
+    return end if is_alone else scope.start
 
 
 def _settled(learnt: Learnt, start: Checkpoint, reached: Checkpoint) -> Learnt:

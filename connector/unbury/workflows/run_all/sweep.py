@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from unbury.errors import UnburyError
 from unbury.opensearch.reading.changes import Changed
+from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.samples import MOST_SLICES
 from unbury.opensearch.reading.scrolls import pages
 from unbury.opensearch.reading.searches import Search, count, identity
@@ -103,10 +104,14 @@ def _assign(
     targets = tagging.tagger.targets if tagging else None
     deciding = tagging.tagger.deciding if tagging else ()
     shared = job, targets, deciding, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
-    return tasks.map(_do_slice, [_Slice(n, search, *shared) for n, search in searches.items()])
+    slices = [_Slice(number, search, *shared) for number, search in searches.items()]
+    for number, counts, tags, writes in tasks.map(_do_slice, slices):
+        if tagging:
+            tagging.tagger.writes.add(writes)
+        yield number, counts, tags
 
 
-def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome]]:
+def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome], Writes]:
     job = part.job
     if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
         raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
@@ -121,4 +126,4 @@ def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome]
             wanted = dict(zip(map(identity, page), map(tags_for, finest), strict=True))
             edits, skipped = tagger.plan(page, wanted)
             tags += skipped + tagger.write(edits, bulk)
-    return part.number, counts, tags
+    return part.number, counts, tags, tagger.writes

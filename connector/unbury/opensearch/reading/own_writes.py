@@ -1,0 +1,60 @@
+"""Proves that all that was written between two checkpoints was written by this run.
+
+Counting is not enough. A checkpoint sees only living documents, so a deletion can hide a write
+of ours beyond it, and one of the owner's then makes up the number. A bulk's reply names no shard,
+so the newest documents are read back and compared with the replies.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from zlib import crc32
+
+from opensearchpy import OpenSearch
+
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.changes import Checkpoint, Shards, changed_between
+from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.searches import Search, index_lists
+
+_BLOCK = 500  # sequence numbers that share a checksum, which keeps the record of a vast run small
+
+
+@dataclass
+class Writes:
+    count: int = 0
+    checksums: Counter[tuple[str, int]] = field(default_factory=Counter)  # by index and block
+
+    def note(self, written: Json) -> None:
+        """Takes an item of a bulk's reply, or a hit."""
+        number = written["_seq_no"]
+        self.count += 1
+        checksum = crc32(written["_id"].encode(errors="replace"), number)
+        self.checksums[written["_index"], number // _BLOCK] += checksum
+
+    def add(self, other: "Writes") -> None:
+        self.count += other.count
+        self.checksums.update(other.checksums)
+
+
+def are_all_writes(
+    client: OpenSearch, own: Writes, indices: list[Shards], start: Checkpoint, end: Checkpoint
+) -> bool:
+    if own.count != sum(map(sum, end.values())) - sum(map(sum, start.values())):
+        return False
+    # A write below the lowest of an index's ends lies within its shard's, whichever that is.
+    first_block = {each.index: max(min(end[each.uuid]), 0) // _BLOCK for each in indices}
+    before = {
+        each.uuid: [max(n, first_block[each.index] * _BLOCK - 1) for n in start[each.uuid]]
+        for each in indices
+    }
+    found = Writes()
+    for names in index_lists(first_block):
+        every = Search.plain(names, {"match_all": {}}, _source=False, seq_no_primary_term=True)
+        for part in changed_between(indices, before, end):
+            for hit in few(client, part.narrow(every)):
+                found.note(hit)
+    return all(
+        found.checksums[index, block] == checksum
+        for (index, block), checksum in own.checksums.items()
+        if block >= first_block[index]
+    )
