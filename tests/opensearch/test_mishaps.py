@@ -3,13 +3,14 @@
 import json
 
 import pytest
-from indexed import documents
+from indexed import documents, unbury
 from opensearchpy import TransportError
+from tickets import BATTERY, tickets
 
 from unbury.errors import UnburyError
 from unbury.workflows.upkeep import forget
 
-LIST_AND_ALL = pytest.mark.parametrize("whole", [False, True], ids=["list", "all"])
+TAGS, CLUSTERS = b'{"update":', b'"cluster_id"'  # what marks a bulk of these
 
 
 def edit(site, key, **fields):
@@ -20,15 +21,14 @@ def topics_of(site, key):
     return {topic for _, member, topic in site.tags() if member == key}
 
 
-@LIST_AND_ALL
+@pytest.mark.parametrize("whole", [False, True], ids=["list", "all"])
 def test_text_that_was_never_clustered_gets_no_tag_until_the_next_run(site, whole):
     def owner():
         edit(site, "cat1", **documents()["car1"])
         edit(site, "cat2", stock=7)
         edit(site, "cat3", clusters={"ids": ["[other] 1"], "labels": ["[other] Cats"]})
 
-    site.create().run(all=whole, tag_documents=False)
-    with site.before_tagging(owner):
+    with site.create().before_tagging(owner):
         tags = site.run(all=whole)["tags"]
     assert (tags["tagged"], tags["edited"]) == (29, 1) and not topics_of(site, "cat1")
     assert topics_of(site, "cat2") == topics_of(site, "cat3") == topics_of(site, "cat4")
@@ -114,3 +114,64 @@ def test_new_only_misses_no_edit_that_a_deletion_cancels_out(site, shards):
         site.run(all=True, new_only=True)
     site.run(all=True, new_only=True)
     assert topics_of(site, "cat1") == topics_of(site, "car1") != set()
+
+
+def fail_at(site, marker, **options):
+    """Fails the run at its first bulk that holds these bytes."""
+
+    def observe(url, body, send):
+        if url == "/_bulk" and marker in body:
+            raise TransportError(500, "failed", {})
+        return send()
+
+    with site.watching(observe), pytest.raises(UnburyError, match="500"):
+        site.run(**options)
+
+
+@pytest.mark.parametrize(
+    ("whole", "marker"),
+    [(False, TAGS), (True, TAGS), (True, CLUSTERS)],
+    ids=["list", "all, tagging", "all, recording"],
+)
+def test_the_run_that_finishes_a_failed_one_reports_its_new_topic(site, whole, marker):
+    options = {"query": "*", "all": whole, "size": 200}
+    site.create(sources=tickets(20)).run(**options)
+    site.put(tickets(15, 2, BATTERY))
+    fail_at(site, marker, **options)
+    changes = site.run(**options, new_only=whole)["changes"]
+    assert [(change["kind"], change["size"]) for change in changes] == [("new", 15)]
+    assert site.status()["changes"] == changes and not site.run(**options)["changes"]
+
+
+def test_corrections_wait_for_the_run_that_finishes_a_stopped_relearning(site):
+    site.create().run(all=True)
+    first, second, _ = recorded = site.recorded()
+    site.put(documents(topics={"os": ("apple release", "mac kernel update desktop finder unix")}))
+    fail_at(site, TAGS, all=True, relearn=True)
+    for command, *rest in (("pin", "Mine"), ("merge", second), ("hide",)):
+        assert "Run the job again" in unbury(command, site.index, first, *rest, code=1).stderr
+    assert site.recorded() == recorded
+    assert "new" in [change["kind"] for change in site.run(all=True, new_only=True)["changes"]]
+    unbury("pin", site.index, first, "Mine")
+    assert site.recorded()[first]["label"] == "Mine"
+
+
+def test_a_stopped_relearning_keeps_no_periods_of_the_former_topics(site):
+    def window(day):
+        query = {"range": {"at": {"gte": f"2026-03-{day:02}"}}}
+        return {"query": query, "all": True, "keep_tags": True, "time_field": "at"}
+
+    site.create(sources=tickets(10)).run(**window(1))
+    site.put(tickets(10, 2))
+    fail_at(site, TAGS, **window(2), relearn=True)
+    assert list(site.run(**window(2))["clusters"][0]["periods"]) == ["2026-03-02"]
+
+
+def test_a_failed_run_leaves_the_job_its_index_and_query(site):
+    site.create().run(all=True, tag_documents=False)
+    with pytest.raises(UnburyError, match="no such index"):
+        site.run(all=True, index=f"{site.index}-typo", query="other words")
+    fail_at(site, TAGS, all=True, query="predator sedan")
+    assert (site.status()["index"], site.status()["query"]) == (site.index, "jaguar")
+    site.run(all=True, query="predator sedan")
+    assert site.status()["query"] == "predator sedan"

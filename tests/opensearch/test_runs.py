@@ -56,10 +56,11 @@ def test_topics_keep_their_ids_when_every_document_is_replaced(site):
 def test_a_pinned_label_stays_until_it_is_removed(site):
     key, label = named(site.create().run())["cat"]
     pin(site.store, site.index, key, "Big cats")
-    assert site.recorded()[key]["label"] == "Big cats"
+    assert (site.recorded()[key]["label"], site.recorded()[key]["coverage"]) == ("Big cats", None)
     assert named(site.run())["cat"] == (key, "Big cats")
     assert f"[{site.index}] Big cats" in site.sources()["cat0"]["clusters"]["labels"]
     pin(site.store, site.index, key, None)
+    assert site.recorded()[key]["coverage"] is None
     assert named(site.run())["cat"] == (key, label)
     with pytest.raises(InputError, match="Unknown cluster"):
         pin(site.store, site.index, "nothing", "x")

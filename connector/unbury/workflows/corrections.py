@@ -62,8 +62,11 @@ def _pin_in_list(journal: Journal, key: str, label: str | None) -> None:
         pins[key] = label
     journal.note_pins(pins)
     change = {"label": label or topic.label, "pinned": bool(label)}
-    recorded = read_clusters(journal.lock.store, state.job)
-    write_clusters(journal.lock, [each | change for each in recorded if each["cluster_id"] == key])
+    for cluster in read_clusters(journal.lock.store, state.job):
+        if cluster["cluster_id"] == key:
+            if cluster["label"] != change["label"]:
+                cluster["coverage"] = None  # only a run has the members' text to measure it on
+            write_clusters(journal.lock, [cluster | change])
 
 
 def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], TopicSet]) -> None:
@@ -75,6 +78,11 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
             "with --all has finished."
         )
     learnt, assigned = state.learnt, state.assigned
+    if state.sweep and state.sweep.fingerprint != assigned.mark.fingerprint:
+        raise UnburyError(
+            f"The last run of {state.job} stopped before it had counted its topics, so they cannot "
+            "be corrected yet. Run the job again first."
+        )
     for key in learnt.by_query.keys() & ids:
         raise InputError(f"{key} is the category {learnt.by_query[key]!r}. Edit the job file.")
     if not (before := load_taxonomy(lock.store, learnt.blob, learnt.by_query)):

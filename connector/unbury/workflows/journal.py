@@ -9,6 +9,7 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import (
     Assigned,
+    Change,
     JobState,
     Learnt,
     Run,
@@ -26,7 +27,12 @@ HISTORY = 20  # runs kept for each job
 
 
 def state_for(store: Store, job: Job) -> JobState:
+    """The stored index and query are those of the topics, and change only with them."""
     state = read_state(store, job.name) or JobState(job.name, job.index)
+    return state if state.topics else _as_of(job, state)
+
+
+def _as_of(job: Job, state: JobState) -> JobState:
     return replace(state, index=job.index, query=as_text(job.query))
 
 
@@ -34,6 +40,10 @@ class Journal:
     def __init__(self, lock: Lock, state: JobState) -> None:
         self.lock, self.state = lock, state
         self.started: datetime = now()
+
+    def expect_topics(self, job: Job, changes: list[Change]) -> None:
+        """What the next write, which holds the run's topics, stores with them."""
+        self.state = replace(_as_of(job, self.state), unreported=changes)
 
     def begin_list(
         self,
@@ -78,6 +88,7 @@ class Journal:
         outcome: Literal["ok", "failed"] = "ok" if ok else "failed"
         run = Run(self.started, outcome, self._seconds(), *facts, new_only=report.new_only)
         success = now() if ok else self.state.last_success
+        self.state = replace(self.state, unreported=[])
         self._write(runs=self._with(run), last_success=success, last_hits=run.hits, tagged=tagged)
 
     def note_failure(self, error: str) -> None:

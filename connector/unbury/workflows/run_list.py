@@ -23,7 +23,7 @@ from unbury.workflows.report import Found, RunReport, Tracked
 from unbury.workflows.source import Source
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import tags_of
-from unbury.workflows.tracking.changes import changes
+from unbury.workflows.tracking.changes import changes, with_unreported
 from unbury.workflows.tracking.ids import carry_over
 
 log = logging.getLogger(__name__)
@@ -55,6 +55,7 @@ def run_list(
     lock, tagging = journal.lock, source.tagging
     plan = _plan(lock.store, job, source, hits, journal.state, started, lock.lease)
     top_ids = [hit["_id"] for hit in hits]
+    journal.expect_topics(job, plan.report.changes)
     journal.begin_list(tagging, plan.topics, _label_rules(job), top_ids, plan.known_words)
     if tagging:
         tagging.begin()
@@ -89,7 +90,8 @@ def _plan(
     same_rules = state.label_rules == _label_rules(job)
     found, topics = carry_over(found, before, state.pins, started, same_rules)
     tracked = {topic.id: Tracked(topic.first_seen, topic.id in state.pins) for topic in topics}
-    report = RunReport(found, tracked, store.clusters, changes(before, topics, state.pins))
+    noted = with_unreported(state.unreported, changes(before, topics, state.pins))
+    report = RunReport(found, tracked, store.clusters, noted)
     if not source.tagging:
         return _Plan(report, topics, known_words, [], [], Counter())
     tagger = source.tagging.tagger

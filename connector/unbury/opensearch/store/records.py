@@ -111,6 +111,7 @@ class Assigned(Struct, frozen=True):
     categories: str  # a digest. Sizes under other categories say nothing of growth
     baseline: dict[str, int]  # each topic's size at the last run without --new-only
     arrived: dict[str, int]  # what each topic had gained in that run
+    since: datetime | None = None  # of the set that was counted
 
 
 class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
@@ -131,6 +132,7 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     learnt: Learnt | None = None  # it outlasts a run without --all
     sweep: Sweep | None = None
     assigned: Assigned | None = None  # if the recorded clusters are those of `learnt`
+    unreported: list[Change] = []  # how `topics` changed, until a run ends and says so
     forgotten: bool = False  # all is gone but for tags in closed indices
 
 

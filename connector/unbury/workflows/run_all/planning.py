@@ -60,7 +60,9 @@ def make_plan(
     known = _stored_lesson(store, job, source, state)
     if lease and known and known.taxonomy.topics and not job.relearn:
         mark = known.learnt.mark
-        as_it_is = Plan(scope, warned(found, *known.warnings), known_words, known, job.new_only)
+        # A run that finishes a stopped one reports in its place.
+        new_only = job.new_only and not (state.sweep or state.unreported)
+        as_it_is = Plan(scope, warned(found, *known.warnings), known_words, known, new_only)
         nothing_written = mark.checkpoint == scope.start
         needs_no_update = job.new_only or nothing_written or as_it_is.resumes(state.sweep)
         is_same_job = mark.fingerprint == scope.fingerprint

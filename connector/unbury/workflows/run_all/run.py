@@ -28,7 +28,7 @@ from unbury.workflows.run_all.strays import untag_strays
 from unbury.workflows.run_all.sweep import sweep_all, sweep_changes
 from unbury.workflows.source import Source
 from unbury.workflows.tagging import Tagging
-from unbury.workflows.tracking.changes import arrivals, changes
+from unbury.workflows.tracking.changes import arrivals, changes, with_unreported
 from unbury.workflows.workers import Tasks
 
 _LEAST_GROWTH = 5  # documents; among hundreds of small topics, fewer is chance
@@ -64,18 +64,19 @@ def run_all(
         tagging.begin()
 
     tags, counts, period = _assign_documents(journal, job, plan, tagging, sweep, tasks)
-    is_same_set = before.learnt and before.learnt.since == learnt.since
-    if job.keep_tags and is_same_set and before.assigned and before.assigned.period == period:
-        counts = with_earlier_periods(counts, before.assigned.counts)
+    last = before.assigned
+    if job.keep_tags and last and (last.since, last.period) == (learnt.since, period):
+        counts = with_earlier_periods(counts, last.counts)
 
     is_resumed = sweep and sweep.start != scope.start
     reached = scope.start if is_resumed else _past_own_writes(store, scope, tagging)
-    assigned = _assigned(store, job, plan, reached, counts, period, before.assigned)
+    assigned = _assigned(store, job, plan, reached, counts, period, last)
     learnt = learnt if plan.new_only else _settled(learnt, scope.start, reached)
     description = describe(taxonomy, learnt, assigned, filters_of_run(job, source, plan))
     noted = [] if plan.new_only else _changes(before, description, assigned.arrived)
     report = _report(store, plan, description, sum(counts.total.values()), noted)
 
+    journal.expect_topics(job, noted)
     journal.note_topic_set(learnt, assigned, description.records, description.pins)
     replace_clusters(lock, job.name, report.documents(journal.started))
     drop_blobs(lock, learnt.blob.name, keep=set(learnt.blob.keys))
@@ -154,7 +155,7 @@ def _assigned(
     sizes, categories, arrived = taxonomy.sizes(counts.total), digest(job.categories), {}
     if last and last.categories == categories:
         arrived = arrivals(last.baseline, sizes, plan.lesson.learnt.reshuffled)
-    return Assigned(mark, counts, period, top, categories, sizes, arrived)
+    return Assigned(mark, counts, period, top, categories, sizes, arrived, plan.lesson.learnt.since)
 
 
 def _changes(state: JobState, description: Description, arrived: dict[str, int]) -> list[Change]:
@@ -162,7 +163,7 @@ def _changes(state: JobState, description: Description, arrived: dict[str, int])
     arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
     sizes = {t.id: t.size - arrived.get(t.id, 0) for t in description.records if t.size}
     before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
-    return changes(before, description.records, description.pins)
+    return with_unreported(state.unreported, changes(before, description.records, description.pins))
 
 
 def _report(

@@ -35,6 +35,11 @@ def changes(
     return list(noted())
 
 
+def with_unreported(unreported: Sequence[Change], noted: Sequence[Change]) -> list[Change]:
+    """A stopped run has stored its topics, so no later comparison finds its changes again."""
+    return list({(change.kind, change.id): change for change in (*unreported, *noted)}.values())
+
+
 def arrivals(
     before: Mapping[str, int], after: Mapping[str, int], reshuffled: Mapping[str, int]
 ) -> dict[str, int]:
