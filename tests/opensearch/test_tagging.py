@@ -273,14 +273,16 @@ def test_two_bulks_go_at_once_and_none_starts_after_a_failure(site, monkeypatch)
     def observe(url, body, send):
         if site.is_tagging(url, body):
             sent.append(body)
+            answer = send()
             if both.wait():
                 raise UnburyError("A bulk failed.")
+            return answer
         return send()
 
     with site.create().watching(observe), pytest.raises(UnburyError, match="A bulk failed"):
         site.run()
-    assert (len(sent), len(site.tags())) == (2, 5)
-    assert site.run()["tags"]["tagged"] == 25
+    assert (len(sent), len(site.tags())) == (2, 10)
+    assert site.run()["tags"]["tagged"] == 20
     assert site.tags() == site.members()
 
 

@@ -1,6 +1,5 @@
 """The commands that record jobs and look after them: `run`, `status` and `forget`."""
 
-import signal
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -90,7 +89,6 @@ def run(
         from unbury.workflows.run import run_job, run_jobs
         from unbury.workflows.workers import Tasks
 
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # frees the lock
         with Tasks(store, url, workers, scheduler) as tasks:
             if jobs:
                 lines = not quiet and (verbose or dry_run or sys.stdout.isatty())

@@ -1,5 +1,7 @@
 """Options that commands share. Those of a job take their types and defaults from `Job`."""
 
+import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -135,5 +137,6 @@ def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["
     from unbury.opensearch.failures import opensearch_errors
     from unbury.opensearch.store.indices import Store
 
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # frees any lock
     with exit_on_known_errors(verbose), opensearch_errors():
         yield Store(connect(url), prefix)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,6 +9,7 @@ import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
+from unbury.opensearch.abreast import abreast
 from unbury.opensearch.failures import one_line
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import batches
@@ -38,9 +38,8 @@ class Bulk:
         if self.rate or min(self.at_once, len(requests)) < 2:
             return [outcome for batch in requests for outcome in self._insist(batch)]
         outcomes: list[Json] = []
-        with ThreadPoolExecutor(self.at_once) as pool:
-            for together in batches(requests, self.at_once):  # so that none starts after a failure
-                outcomes += chain.from_iterable(pool.map(self._insist, together))
+        for together in batches(requests, self.at_once):
+            outcomes += chain.from_iterable(abreast(self._insist, together))
         return outcomes
 
     def send_all(self, actions: Sequence[Action]) -> None:

@@ -4,9 +4,12 @@ import json
 import logging
 import time
 from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextvars import ContextVar
 from copy import copy
 from functools import partial
 from numbers import Real
+from threading import Event
 from typing import Any
 
 import msgspec
@@ -26,6 +29,9 @@ log = logging.getLogger(__name__)
 
 REPLY_SECONDS = 120
 _BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
+
+# Once a thread's event is set, it starts no request, nor any of the client's own repeats of one.
+STOP: ContextVar[Event] = ContextVar("STOP")
 
 
 class Connection(Urllib3HttpConnection):
@@ -80,6 +86,8 @@ class _Borrowed:
 def _patiently(connection: Any, send: Callable[[], Any], **marks: object) -> Any:
     pauses = list(_BUSY_PAUSES)
     while True:
+        if (stop := STOP.get(None)) and stop.is_set():
+            raise CancelledError
         try:
             return send()
         except TransportError as error:

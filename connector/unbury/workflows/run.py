@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import listed
@@ -19,7 +20,7 @@ from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import Failure, RunReport, warned
 from unbury.workflows.source import Source
 from unbury.workflows.tagging import Tagging, remove_tags
-from unbury.workflows.workers import Tasks
+from unbury.workflows.workers import KILLED, Tasks
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def run_jobs(
         tasks.store.prepare()
     started = now()
     orders = [_Order(job, dry_run, True, started) for job in jobs]
-    yield from tasks.map(_attempt, [order for order in orders if not order.job.all])
+    lists = [order for order in orders if not order.job.all]
+    yield from tasks.map(_attempt, lists, lost=partial(_note_lost, tasks.store))
     for order in orders:
         if order.job.all:  # its slices are the tasks
             yield _attempt(tasks.store, order, tasks)
@@ -73,11 +75,23 @@ def _attempt(store: Store, order: _Order, tasks: Tasks | None = None) -> RunRepo
         return Failure(order.job.name, _cause(error), isinstance(error, LockBusyError))
 
 
+def _note_lost(store: Store, order: _Order) -> Failure:
+    """With the order's token, the lock is taken over from the dead worker at once."""
+    if not order.dry_run:
+        with suppress(UnburyError), opensearch_errors(), _lock(store, order).held() as lock:
+            Journal(lock, state_for(store, order.job)).note_failure(KILLED)
+    return Failure(order.job.name, KILLED)
+
+
+def _lock(store: Store, order: _Order) -> Lock:
+    return Lock(store, Lease(f"job:{order.job.name}", order.job.lock_seconds, order.token))
+
+
 def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
         return _preview(store, order)
-    with Lock(store, Lease(f"job:{job.name}", job.lock_seconds, order.token)).held() as lock:
+    with _lock(store, order).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
             with opensearch_errors():

@@ -1,17 +1,14 @@
 """Runs independent tasks: on a pool of local processes, or on a Dask cluster."""
 
 import gc
-import multiprocessing
 import os
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar
 
 from unbury.errors import UnburyError, needs_extra
 from unbury.limits import GC_THRESHOLD
@@ -20,10 +17,12 @@ from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import addresses
 from unbury.process import import_numpy_lightly, reuse_freed_memory
+from unbury.workflows.pool import Pool
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+KILLED = "A worker process was killed, perhaps for want of memory."
 _MOST_WORKERS = 8  # by default; each one is a client that reads and writes at full speed
 
 
@@ -42,6 +41,10 @@ class Site:
 _stores: dict[Site, Store] = {}
 
 
+def _fail(_: object) -> NoReturn:
+    raise UnburyError(KILLED)
+
+
 class Tasks(ExitStack):
     """Workers start with the first `map` that needs them, and end with the `with` block."""
 
@@ -57,22 +60,34 @@ class Tasks(ExitStack):
         self.workers = workers or min(_cores(), _MOST_WORKERS)
 
     def map(
-        self, task: Callable[[Store, Item], Outcome], items: Sequence[Item]
-    ) -> Iterator[Outcome]:
-        """The outcomes as they come. A task may be run again if its worker dies."""
-        if not self.scheduler and min(self.workers, len(items)) <= 1:
-            yield from (task(self.store, item) for item in items)
-            return
-        futures = [self._executor.submit(_perform, self._site, task, item) for item in items]
+        self,
+        task: Callable[[Store, Item], Outcome],
+        items: Sequence[Item],
+        lost: Callable[[Item], Outcome] = _fail,
+    ) -> Generator[Outcome, None, None]:
+        """The outcomes as they come. `lost` gives that of an item whose worker was killed."""
+        if self.scheduler:
+            return self._map_on_dask(partial(_perform, self._site, task), items, lost)
+        if min(self.workers, len(items)) > 1:
+            return self._pool.map(partial(_perform, self._site, task), items, lost)
+        return (task(self.store, item) for item in items)
+
+    def _map_on_dask(
+        self,
+        task: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        lost: Callable[[Item], Outcome],
+    ) -> Generator[Outcome, None, None]:
+        """Dask runs a task again if its worker dies, and gives up after a few deaths."""
+        executor = self._dask.get_executor(pure=False)
+        futures = {executor.submit(task, item): item for item in items}
         try:
             for future in as_completed(futures):
-                yield future.result()
-        except BrokenExecutor as error:
-            raise UnburyError("A worker process was killed, perhaps for want of memory.") from error
-        except Exception:
+                is_lost = isinstance(future.exception(), import_module("distributed").KilledWorker)
+                yield lost(futures[future]) if is_lost else future.result()
+        finally:
             for future in futures:
                 future.cancel()
-            raise
 
     @property
     def width(self) -> int:
@@ -84,12 +99,9 @@ class Tasks(ExitStack):
         return Site(addresses(self.store.client), self.store.prefix, self.store.uuid())
 
     @cached_property
-    def _executor(self) -> Executor:
-        if self.scheduler:
-            return cast(Executor, self._dask.get_executor(pure=False))
-        context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(self.workers, context, _start_worker, (self._site, self.url))
-        self.callback(pool.shutdown, cancel_futures=True)
+    def _pool(self) -> Pool:
+        pool = Pool(self.workers, partial(_start_worker, self._site, self.url))
+        self.callback(pool.stop)
         return pool
 
     @cached_property
@@ -119,15 +131,6 @@ def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> 
 def _start_worker(site: Site, url: str | None) -> None:
     import_numpy_lightly()
     _stores[site] = site.open(url)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """An orphan would go on renewing the lock of a run that was killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _cores() -> int:

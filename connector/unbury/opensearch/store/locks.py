@@ -62,21 +62,10 @@ class Lock:
     @contextmanager
     def held(self, patience: float = 0) -> Iterator["Lock"]:
         """Waits long enough for a dead holder's lock to expire, or for `patience` seconds."""
-        deadline = time.monotonic() + max(self.lease.seconds + 1, patience)
-        while (answer := self._update(_TAKE, take=True)).get("result") not in (
-            "created",
-            "updated",
-        ):
-            host = answer.get("get", {}).get("_source", {}).get("host", "another host")
-            if time.monotonic() > deadline:
-                raise LockBusyError(
-                    f"Another run, on {host}, is still working on {self.lease.name}."
-                )
-            log.info("Waiting for the run on %s that holds %s", host, self.lease.name)
-            time.sleep(_POLL_SECONDS)
         done = threading.Event()
-        threading.Thread(target=self._keep_alive, args=(done,), daemon=True).start()
-        try:
+        try:  # from here, since a signal may come before the reply that the lock is ours
+            self._take(patience)
+            threading.Thread(target=self._keep_alive, args=(done,), daemon=True).start()
             yield self
             self.store.check_whole()  # or else what was written is lost
         finally:
@@ -94,6 +83,20 @@ class Lock:
     def write(self, *actions: Action) -> None:
         """Writes to unbury's own indices, searchable at once."""
         Bulk(self.store.client, self.renew, refresh=True).send_all(actions)
+
+    def _take(self, patience: float) -> None:
+        deadline = time.monotonic() + max(self.lease.seconds + 1, patience)
+        while True:
+            answer = self._update(_TAKE, take=True)
+            if answer.get("result") in ("created", "updated"):
+                return
+            host = answer.get("get", {}).get("_source", {}).get("host", "another host")
+            if time.monotonic() > deadline:
+                raise LockBusyError(
+                    f"Another run, on {host}, is still working on {self.lease.name}."
+                )
+            log.info("Waiting for the run on %s that holds %s", host, self.lease.name)
+            time.sleep(_POLL_SECONDS)
 
     def _keep_alive(self, done: threading.Event) -> None:
         while not done.wait(self.lease.seconds / 4):

@@ -6,7 +6,8 @@ was stopped goes on with the slices that are left.
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 
@@ -71,11 +72,13 @@ def sweep_all(
         if number not in sweep.done
     }
     log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
-    for number, counts, tags in _assign(journal, job, tagging, left, sweep.period, tasks):
-        counts, tags = added([sweep.counts, counts]), tags + Counter(sweep.tags)
-        sweep = replace(sweep, done=[*sweep.done, number], counts=counts, tags=tags)
-        journal.note_progress(sweep)
-        log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
+    # Closing stops the workers, which must happen before the lock is freed.
+    with closing(_assign(journal, job, tagging, left, sweep.period, tasks)) as done:
+        for number, counts, tags in done:
+            counts, tags = added([sweep.counts, counts]), tags + Counter(sweep.tags)
+            sweep = replace(sweep, done=[*sweep.done, number], counts=counts, tags=tags)
+            journal.note_progress(sweep)
+            log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
     return sweep
 
 
@@ -86,8 +89,8 @@ def sweep_changes(
     searches = dict(enumerate(part.narrow(scope.to_assign) for part in changed))
     if sum(count(store.client, search) for search in searches.values()) < _SMALLEST_SLICE:
         tasks = Tasks(store, workers=1)
-    done = _assign(journal, tagging.job, tagging, searches, None, tasks)
-    return sum((tags for _, _, tags in done), Counter[Outcome]())
+    with closing(_assign(journal, tagging.job, tagging, searches, None, tasks)) as done:
+        return sum((tags for _, _, tags in done), Counter[Outcome]())
 
 
 def _assign(
@@ -97,7 +100,7 @@ def _assign(
     searches: dict[int, Search],
     period: str | None,
     tasks: Tasks,
-) -> Iterator[tuple[int, Counts, Counter[Outcome]]]:
+) -> Generator[tuple[int, Counts, Counter[Outcome]], None, None]:
     learnt = journal.state.learnt
     assert learnt
     rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
@@ -105,10 +108,11 @@ def _assign(
     deciding = tagging.tagger.deciding if tagging else ()
     shared = job, targets, deciding, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
     slices = [_Slice(number, search, *shared) for number, search in searches.items()]
-    for number, counts, tags, writes in tasks.map(_do_slice, slices):
-        if tagging:
-            tagging.tagger.writes.add(writes)
-        yield number, counts, tags
+    with closing(tasks.map(_do_slice, slices)) as done:
+        for number, counts, tags, writes in done:
+            if tagging:
+                tagging.tagger.writes.add(writes)
+            yield number, counts, tags
 
 
 def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome], Writes]:
