@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from unbury.cli.jobs import _jobs_in
 from unbury.errors import InputError
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.job_files import FILE_KEYS, read_jobs
@@ -132,3 +133,12 @@ def test_the_words_of_query_dsl_are_found():
     must = [{"match": {"title": {"query": "solar"}}}, {"multi_match": {"query": "power"}}]
     body = {"query": {"bool": {"must": must, "must_not": {"match": {"title": "wind"}}}}}
     assert words_of(body) == "solar power"
+
+
+def test_a_flags_query_file_is_looked_for_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/jobs.toml").write_text(JOB)
+    (tmp_path / "fit.json").write_text('{"match": {"text": "sun"}}')
+    (job,) = _jobs_in(tmp_path / "sub/jobs.toml", {"fit_query": "@fit.json"})
+    assert job.fit_query == {"query": {"match": {"text": "sun"}}}

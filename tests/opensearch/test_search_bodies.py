@@ -112,3 +112,15 @@ def test_each_of_the_queries_keeps_its_bodys_size(tmp_path):
     (file := tmp_path / "jobs.toml").write_text(f'[[job]]\nindex = "i"\nqueries = {queries}')
     assert [job.size for job in read_jobs(file)] == [7, 200]
     assert [job.size for job in read_jobs(file, {"size": 9})] == [9, 9]
+
+
+def test_a_malformed_body_is_an_error_of_one_line(site):
+    site.create()
+    for body in (
+        {"retriever": {"a": 1}},
+        {"retriever": {"a": {"rank_window_size": "x"}}},
+        {"query": 1},
+    ):
+        assert "answered 400" in unbury("search", site.index, json.dumps(body), code=1).stderr
+    body = json.dumps(JAGUAR | {"from": "x"})
+    assert "`from` must be" in unbury("fit", site.index, "--query", body, code=2).stderr

@@ -30,6 +30,7 @@ from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.process import import_numpy_lightly
 from unbury.workflows.jobs.job import KEYS, Job, duration
+from unbury.workflows.jobs.queries import read_query
 from unbury.workflows.report import Failure, RunReport
 
 
@@ -121,6 +122,8 @@ def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
     from unbury.workflows.jobs.job_files import read_jobs
 
     name = options.pop("name", None)
+    if "fit_query" in options:  # its @file is in the current folder, and not beside the job file
+        options["fit_query"] = read_query(options["fit_query"])
     jobs = {job.name: job for job in read_jobs(path, options)}
     if name is None:
         return list(jobs.values())

@@ -79,7 +79,9 @@ def _read(store: Store, recipe: Recipe) -> list[Json]:
         return sample(store.client, all_matches(search), FIT_SAMPLE)
     if size is not None and not (type(size) is int and 1 <= size <= MAX_HITS):
         raise InputError(f"The fit query's size must be 1 to {MAX_HITS:,}, not {size!r}.")
-    return top_hits(store.client, search, size or WINDOW - search.body.get("from", 0))
+    if not str(skipped := search.body.get("from", 0)).isdecimal():
+        raise InputError(f"The fit query's `from` must be a number from 0 up, not {skipped!r}.")
+    return top_hits(store.client, search, size or WINDOW - int(skipped))
 
 
 def fit_and_store(

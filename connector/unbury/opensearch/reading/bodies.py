@@ -44,4 +44,5 @@ def all_matches(search: Search) -> Search:
 
 def _present(body: Json) -> set[str]:
     parts = {part for part, value in body.items() if (part, value) != ("from", 0)}
-    return parts | ({"hybrid"} if "hybrid" in (body.get("query") or ()) else set())
+    is_hybrid = isinstance(query := body.get("query"), dict) and "hybrid" in query
+    return parts | ({"hybrid"} if is_hybrid else set())

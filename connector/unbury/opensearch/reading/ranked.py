@@ -64,8 +64,9 @@ def _first(client: OpenSearch, search: Search, size: int) -> list[Json]:
 def _in_one_page(client: OpenSearch, search: Search, size: int, part: str) -> list[Json]:
     match search.body:
         case {"retriever": dict(retriever)}:  # it ranks only its window, and refuses a larger size
-            windows = (spec.get("rank_window_size", size) for spec in retriever.values())
-            size = min(size, *windows) if retriever else size
+            specs = (spec for spec in retriever.values() if isinstance(spec, dict))
+            windows = (spec.get("rank_window_size") for spec in specs)
+            size = min([size, *(window for window in windows if isinstance(window, int))])
     try:
         return first_page(client, search, size)
     except SmallWindowError as error:
