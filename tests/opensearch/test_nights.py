@@ -9,6 +9,7 @@ from indexed import unbury
 from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
 from unbury.errors import InputError, UnburyError
+from unbury.opensearch.reading import own_writes
 from unbury.opensearch.store import blobs
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import read_state
@@ -106,7 +107,8 @@ def test_both_levels_are_tagged_and_counted(site):
     assert_counts_are_the_tags(site)
 
 
-def test_new_only_reads_what_arrived_or_changed_and_nothing_else(desk):
+def test_new_only_reads_what_arrived_or_changed_and_nothing_else(desk, monkeypatch):
+    monkeypatch.setattr(own_writes, "_BLOCK", 16)
     night(desk)
     topics = topic_of(desk)
     assert documents_read(desk, new_only=True)[1] == []
