@@ -10,6 +10,8 @@ from opensearchpy import TransportError
 
 from unbury.errors import UnburyError
 from unbury.opensearch import bulk
+from unbury.opensearch.reading.scrolls import pages
+from unbury.opensearch.reading.searches import Search
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.workflows import run
 from unbury.workflows.workers import Tasks
@@ -109,3 +111,18 @@ def test_a_signal_stops_running_and_waiting_tasks_and_frees_their_locks(site, in
         list(tasks.map(hold_and_interrupt, names))
     assert not site.client.indices.get(index=f"{site.index}-*")
     assert not any(is_locked(site, name) for name in names)
+
+
+def test_tidying_up_after_a_signal_does_not_wait_long_for_the_server(site, monkeypatch):
+    connection, waits = site.create().client.transport.get_connection(), []
+    perform = connection.perform_request
+
+    def watched(*arguments, timeout=None, **rest):
+        waits.append(timeout)
+        return perform(*arguments, timeout=timeout, **rest)
+
+    with pytest.raises(KeyboardInterrupt), Lock(site.store, Lease(f"job:{site.index}", 30)).held():
+        for _ in pages(site.client, Search.plain(site.index, {"match_all": {}})):
+            monkeypatch.setattr(connection, "perform_request", watched)
+            raise KeyboardInterrupt
+    assert waits == [3, 3, 3] and not is_locked(site, site.index)

@@ -28,6 +28,7 @@ from unbury.opensearch.mappings import Json
 log = logging.getLogger(__name__)
 
 REPLY_SECONDS = 120
+_TIDYING_SECONDS = 3
 _BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
 
 # Once a thread's event is set, it starts no request, nor any of the client's own repeats of one.
@@ -131,6 +132,16 @@ def addresses(client: OpenSearch) -> str:
 
 def without_retries(client: OpenSearch) -> OpenSearch:
     return _twin(client, max_retries=0)
+
+
+def for_tidying(client: OpenSearch) -> OpenSearch:
+    """For freeing what also expires by itself: a stalled server must not hold up the exit."""
+
+    def perform_request(*args: Any, **kwargs: Any) -> Any:
+        kwargs["params"] = {**(kwargs.get("params") or {}), "request_timeout": _TIDYING_SECONDS}
+        return client.transport.perform_request(*args, **kwargs)
+
+    return _twin(client, perform_request=perform_request)
 
 
 def parsing_with(client: OpenSearch, loads: Callable[[str], object]) -> OpenSearch:

@@ -20,7 +20,7 @@ from unbury.opensearch.reading.searches import (
     send,
     whole,
 )
-from unbury.opensearch.transport import request, without_retries
+from unbury.opensearch.transport import for_tidying, request, without_retries
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ def scroll(client: OpenSearch, search: Search, size: int) -> Iterator[list[Json]
             raise UnburyError(f"OpenSearch ended a scroll {left:,} hits early.")
     finally:
         with suppress(TransportError):  # it expires by itself
-            request(once, "DELETE", "/_search/scroll", body=context)
+            request(for_tidying(once), "DELETE", "/_search/scroll", body=context)
 
 
 class SmallWindowError(Exception):

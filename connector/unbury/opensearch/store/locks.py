@@ -15,6 +15,7 @@ from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import FORMAT_VERSION, Store
+from unbury.opensearch.transport import for_tidying
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,8 @@ class Lock:
         finally:
             done.set()
             with suppress(TransportError, UnburyError):  # it expires by itself
-                self._update(_RELEASE)
+                store = Store(for_tidying(self.store.client), self.store.prefix)
+                Lock(store, self.lease)._update(_RELEASE)
 
     def renew(self) -> None:
         """Proves that the lock is still ours. Every write follows a call of this."""
