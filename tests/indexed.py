@@ -8,7 +8,7 @@ import msgspec
 from click.testing import CliRunner
 from opensearchpy import helpers
 
-from unbury.cli import app
+from unbury.cli.commands import app
 from unbury.opensearch.store.indices import Store
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job

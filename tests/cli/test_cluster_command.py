@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from indexed import documents
 
-from unbury.cli import app
+from unbury.cli.commands import app
 from unbury.cli.terminal import printable
 from unbury.settings import Settings
 
@@ -85,7 +85,8 @@ def test_printable_text_is_one_harmless_line(text):
 
 def test_help_imports_nothing_heavy():
     script = (
-        "import sys; from unbury.cli import app; app(['run', '--help'], standalone_mode=False);"
+        "import sys; from unbury.cli.commands import app;"
+        "app(['run', '--help'], standalone_mode=False);"
         "sys.exit(' '.join({'numpy', 'scipy', 'rich', 'opensearchpy'} & sys.modules.keys()) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

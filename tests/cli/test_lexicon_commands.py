@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import unbury
-from unbury.cli import app
+from unbury.cli.commands import app
 from unbury.core.lexicon.compiler import compile_wordnet
 from unbury.core.lexicon.wordnet import SHIPPED, VERSION
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from samples import nested_hits
 
 import unbury
-from unbury.cli import app
+from unbury.cli.commands import app
 
 HITS = [{"_index": "i", "_id": hit["id"], "_source": hit} for hit in nested_hits()]
 

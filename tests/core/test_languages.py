@@ -78,7 +78,7 @@ def test_a_space_in_any_language_that_was_ever_stored_works(language):
 
 def test_clustering_in_a_known_language_loads_no_model_and_no_scikit_learn():
     code = f"""
-import sys, unbury, unbury.cli, unbury.workflows.clustering
+import sys, unbury, unbury.cli.commands, unbury.workflows.clustering
 hits = [{{"text": text}} for text in {[*SENTENCES.values()]!r}]
 unbury.cluster(hits, language="dutch")
 unbury.cluster(hits[:1])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from unbury.cli import app
+from unbury.cli.commands import app
 from unbury.workflows.jobs.job_files import read_jobs
 
 DOCKER = Path(__file__).parents[2] / "docker"

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from indexed import documents
 
-from unbury.cli import app
+from unbury.cli.commands import app
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.tags.outcomes import OUTCOMES
 from unbury.workflows.jobs.job_files import FILE_KEYS

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from indexed import TOPICS, documents
 from opensearchpy import helpers
 
-from unbury.cli import app
+from unbury.cli.commands import app
 
 RELEASED = Path(__file__).parents[1] / "released"
 STORED = {path.stem: json.loads(path.read_text()) for path in RELEASED.glob("*.json")}

@@ -21,11 +21,3 @@ def main() -> None:
         sys.exit(130)
     finally:
         gc.freeze()  # spares the exit a last walk over them all
-
-
-def __getattr__(name: str) -> object:
-    if name != "app":
-        raise AttributeError(f"module 'unbury.cli' has no attribute {name!r}")
-    from unbury.cli.commands import app
-
-    return app

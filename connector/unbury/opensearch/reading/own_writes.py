@@ -56,5 +56,5 @@ def are_all_writes(
     return all(
         found.checksums[index, block] == checksum
         for (index, block), checksum in own.checksums.items()
-        if block >= first_block[index]
+        if block >= first_block.get(index, 0)
     )
