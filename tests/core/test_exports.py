@@ -73,10 +73,12 @@ def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_p
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"a": 2}', "line 3: a bulk file needs an action"),
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"index": {}}', "line 3: no document follows"),
         ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells under 2"),
+        ("comma.csv", b"text\ntea\nkite\nslow, but fine\nfig", "line 4: .*2 cells under 1"),
+        ("row-names.tsv", b"text\n1\ttea\n2\tkite", "line 2: .*2 cells under 1"),
         ("open.csv", b'id,text\n1,a\n2,"b', "line 3: this is not CSV"),
         ("solr", b'{"responseHeader": {}, "error": {"msg": "no core"}}', "saved error.*no core"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)
@@ -91,6 +93,8 @@ def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path)
         ("trailing.csv", "text,\ntea,\nkite,", ["tea", "kite"]),
         ("unnamed.csv", "id,,text\n1,x,tea\n2,y,kite", ["tea", "kite"]),
         ("sparse.csv", "Report,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
+        ("noted.csv", "text,\ntea,\nkite,seen\nfig,", ["tea", "kite", "fig"]),
+        ("spaced.csv", "id,,text\n\na,x,tea\nb,y,kite", ["tea", "kite"]),
         ("misnamed.tsv", "id;text\n1;tea\n2;kite", ["tea", "kite"]),
         ("commas.tsv", "text\nHi, tea\nHi, kite", ["Hi, tea", "Hi, kite"]),
         ("quote.tsv", 'id\ttext\n1\t"Dune" again\n2\tkite', ['"Dune" again', "kite"]),

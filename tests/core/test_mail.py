@@ -37,6 +37,7 @@ def read(text):
         f"<p>{SAID}</p><p>Regards,<br>Ada</p><p>On 3 May, Desk wrote:</p><div>Hm</div>",
         f"{SAID}\n\nOn 3 May 2026 at 10:00, Desk wrote:\nIs the printer fine?",
         f"{SAID}\n\nFrom: Desk\nTo: Ada\nDate: 3 May\nSubject: Printer\n\nIs it fine?",
+        f"{SAID}\n\n-----Original Message----- From: Desk Sent: Monday\nIs the printer fine?",
         f"{SAID} Kind regards, Ada Fenn, Site Manager, Orrow Mills",
     ],
 )

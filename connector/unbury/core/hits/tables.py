@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from statistics import median_high
 from typing import Literal
 
 from unbury.errors import InputError
@@ -13,6 +14,7 @@ from unbury.limits import MAX_FILE_BYTES, MAX_HITS
 
 _DELIMITERS = ",;\t|"
 _PROBED_ROWS = 50
+_TITLE_ROWS = 5  # at most
 
 
 def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]:
@@ -45,15 +47,19 @@ def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]
 
 
 def _header_row(rows: list[list[str]]) -> int:
-    """A title above it leaves columns empty, and has one cell or a blank row below it."""
-    filled = [{at for at, cell in enumerate(row) if cell.strip()} for row in rows]
-    uses = Counter(chain.from_iterable(filled))
-    # pandas leaves the first column unnamed.
-    usual = {at for at, count in uses.items() if at and 2 * count > sum(map(bool, filled))}
-    too_few = {0} if len(uses) > 1 else set()
-    full = next((n for n, cells in enumerate(filled) if cells - too_few and cells >= usual), 0)
-    block = max((n + 1 for n in range(full) if not filled[n]), default=0)
-    return next((n for n in range(block, full) if len(filled[n]) > 1), full)
+    """A title above it ends further left, and has one cell or a blank row below it."""
+    cells = [[at for at, cell in enumerate(row) if cell.strip()] for row in rows]
+    filled = [number for number, each in enumerate(cells) if each]
+    if len(filled) < 2:
+        return max(filled, default=0)
+    first, second = filled[:2]
+    last_column = median_high(cells[number][-1] for number in filled)
+    if len(rows[first]) == len(rows[second]):  # the last column may be mostly empty
+        last_column = max(last_column, cells[second][-1])
+    full = next((n for n in filled[: _TITLE_ROWS + 1] if cells[n][-1] >= last_column), first)
+    block = max((n + 1 for n in range(full) if not cells[n]), default=0)
+    header = next((n for n in range(block, full) if len(cells[n]) > 1), full)
+    return first if rows[header][0].strip().isdecimal() else header  # a number names no column
 
 
 def _quoting_of_tabs(text: str) -> Literal[0, 3]:

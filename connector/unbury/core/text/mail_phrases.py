@@ -21,8 +21,8 @@ GREETING = re.compile(
 SIGN_OFF = re.compile(rf"--|(?:{_THANKS}) ?(?:[.!]|,(?-i:(?: [A-Z][\w.]+){{0,3}}))?", re.IGNORECASE)
 ATTRIBUTION = re.compile(rf"(?:^(?:On|Am|Le|El|Il|Em|Op|In article) .*|@.*|^)\b(?:{_WROTE}):$")
 EARLIER_MAIL = re.compile(
-    r"-{2,}+ ?(?:original[ -]?(?:message|mail|nachricht)|ursprüngliche nachricht|message d.origine)"
-    r" ?-*$",
+    r"-{2,}+ ?(?:original[ -]?(?:message|mail|appointment|nachricht)|ursprüngliche nachricht"
+    r"|message d.origine) ?(?:--|-?$)",
     re.IGNORECASE,
 )
 # Prose has "On his blog, he wrote:", and a booking has From, To and Date, but without these.
