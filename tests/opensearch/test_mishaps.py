@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from indexed import documents, unbury
+from indexed import TOPICS, documents, unbury
 from opensearchpy import TransportError
 from tickets import BATTERY, tickets
 
@@ -51,13 +51,42 @@ def test_an_edit_right_after_the_search_takes_the_outdated_tag_away(site):
     assert not topics_of(site, "car1")
 
 
-def test_a_document_that_leaves_a_category_meanwhile_does_not_get_its_tag(site):
-    site.create(sources={key: source | {"urgent": True} for key, source in documents().items()})
-    categories = [{"label": "Urgent", "query": {"term": {"urgent": True}}}]
-    site.put(documents(start=10))
-    with site.before_tagging(lambda: edit(site, "cat1", urgent=False)):
-        site.run(all=True, categories=categories)
-    assert topics_of(site, "cat2") and not topics_of(site, "cat1")
+@pytest.mark.parametrize(
+    "query", [{"term": {"state.urgent": True}}, {"query_string": {"query": "pressing:true"}}]
+)
+def test_a_document_that_leaves_a_category_meanwhile_does_not_get_its_tag(site, query):
+    def owner():
+        edit(site, "cat1", state={"urgent": False})
+        edit(site, "cat2", state={"views": 2})
+
+    state = {"properties": {"urgent": {"type": "boolean"}}}
+    mappings = {
+        "properties": {"state": state, "pressing": {"type": "alias", "path": "state.urgent"}}
+    }
+    urgent = {key: source | {"state": {"urgent": True}} for key, source in documents().items()}
+    site.create(sources=urgent | documents(start=10), mappings=mappings)
+    with site.before_tagging(owner):
+        site.run(all=True, categories=[{"label": "Urgent", "query": query}])
+    assert topics_of(site, "cat2") == topics_of(site, "cat3") != topics_of(site, "cat1") == set()
+
+
+def test_a_number_beside_the_text_may_change_meanwhile(site):
+    site.create(sources={key: {"post": source} for key, source in documents().items()})
+    with site.before_tagging(lambda: edit(site, "cat1", post={"likes": 2})):
+        assert site.run(fields=["post"])["tags"]["tagged"] == 30
+
+
+def test_the_changes_of_a_run_that_failed_on_a_rejected_document_are_reported_later(site):
+    site.create(sources=documents(topics={name: TOPICS[name] for name in ("cat", "car")})).run()
+    site.client.indices.put_mapping(index=site.index, body={"dynamic": False})
+    site.put(documents() | {"cat1": documents()["cat1"] | {"stock": "many"}})
+    site.client.indices.put_mapping(
+        index=site.index, body={"properties": {"stock": {"type": "long"}}}
+    )
+    with pytest.raises(UnburyError, match="no longer fit"):
+        site.run()
+    site.client.delete(index=site.index, id="cat1", refresh=True)
+    assert [change["kind"] for change in site.run()["changes"]] == ["new"]
 
 
 def test_writes_whose_reply_was_lost_count_as_written(site):

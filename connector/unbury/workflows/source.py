@@ -1,7 +1,6 @@
 """Where a job reads: opens its indices, and checks what it is to tag."""
 
 import logging
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,15 +8,15 @@ from opensearchpy import OpenSearch, RequestError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Collection, open_collection
-from unbury.opensearch.mappings import Json
+from unbury.opensearch.mappings import Json, source_paths
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.searches import Search, hits_of
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
+from unbury.opensearch.tags.grounds import Grounds, fields_in
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.queries import as_text
 from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.tagging import Tagging
 
@@ -36,7 +35,7 @@ class Source:
         collection = open_collection(store.client, job.index, job.fields)
         if not job.tag_documents:
             return cls(collection, job_search(job, collection), store.client, None)
-        tagging = Tagging.checked(store, job, state, _deciding_paths(job, collection))
+        tagging = Tagging.checked(store, job, state, _grounds(job, collection))
         search = _tagging_search(store.client, job, collection)
         return cls(collection, search, tagging.tagger.client, tagging)
 
@@ -53,16 +52,15 @@ class Source:
         return hits
 
 
-def _deciding_paths(job: Job, collection: Collection) -> list[str]:
-    """The text, the embedding, and each name in a category's query, since it may be a field's."""
-    paths = set(collection.paths)
+def _grounds(job: Job, collection: Collection) -> Grounds:
+    """The text, the embedding, and the fields of the categories' queries."""
+    queries = [each.query for each in job.categories if isinstance(each.query, dict)]
+    names = {*fields_in(queries)}
+    others = names.union(source_paths(collection.mappings.values(), sorted(names)))
     # Elasticsearch may leave its vectors out of a document that is fetched by ID.
     if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):
-        paths.add(job.vector_field)
-    for category in job.categories:
-        if isinstance(category.query, dict):
-            paths.update(re.findall(r"[\w@-]+", as_text(category.query)))
-    return sorted(paths - {job.tag_field})
+        others.add(job.vector_field)
+    return Grounds(collection.paths, sorted(others - {job.tag_field}))
 
 
 def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:

@@ -1,7 +1,7 @@
 """Brings the tags on documents in line with a job's clusters."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -11,6 +11,7 @@ from unbury.opensearch.reading.searches import identity, index_lists
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import JobState
+from unbury.opensearch.tags.grounds import Grounds
 from unbury.opensearch.tags.holders import holders, unsearchable_values
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.owners import check_owner, set_owner
@@ -33,7 +34,7 @@ class Tagging:
     to_map: list[Target]
 
     @classmethod
-    def checked(cls, store: Store, job: Job, state: JobState, deciding: Sequence[str]) -> Self:
+    def checked(cls, store: Store, job: Job, state: JobState, grounds: Grounds) -> Self:
         """Writes nothing, and raises if any of the indices cannot be tagged safely."""
         client = store.client
         found, closed = find_targets(client, job.index, job.tag_field)
@@ -47,7 +48,7 @@ class Tagging:
             targets.append(target)
             if each.layout == "absent" or (each.layout == "keyword" and each != target):
                 to_map.append(target)
-        tagger = Tagger(client, job.name, job.tag_field, targets, deciding)
+        tagger = Tagger(client, job.name, job.tag_field, targets, grounds)
         return cls(store, job, tagger, closed, to_map)
 
     @property

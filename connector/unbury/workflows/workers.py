@@ -83,6 +83,8 @@ class Tasks(ExitStack):
         futures = {executor.submit(task, item): item for item in items}
         try:
             for future in as_completed(futures):
+                if future.cancelled():
+                    raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.")
                 is_lost = isinstance(future.exception(), import_module("distributed").KilledWorker)
                 yield lost(futures[future]) if is_lost else future.result()
         finally:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from opensearchpy import OpenSearch
 
-from unbury.core.hits.fields import find
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.reading.searches import Identity, identity, index_lists
+from unbury.opensearch.tags.grounds import Grounds
 from unbury.opensearch.tags.numbers import marking_respelt
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
@@ -32,6 +32,7 @@ WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term"
 
 _CONFLICT_ROUNDS = 12
 _BULKS_AT_ONCE = 2  # a shard works through one bulk on one thread
+_NO_GROUNDS = Grounds()  # for removing tags
 _CONFLICT, _MISSING = "version_conflict_engine_exception", "document_missing_exception"
 _MISFITS = {
     "mapper_parsing_exception",
@@ -64,11 +65,10 @@ class Tagger:
         job: str,
         field: str,
         targets: Sequence[Target],
-        deciding: Sequence[str] = (),
+        grounds: Grounds = _NO_GROUNDS,
     ) -> None:
-        """`deciding` are the paths in `_source` that a document's tags depend on."""
         self.client = parsing_with(client, marking_respelt)
-        self.job, self.field, self.targets, self.deciding = job, field, targets, deciding
+        self.job, self.field, self.targets, self.grounds = job, field, targets, grounds
         self.writes = Writes()
         self._by_name = {target.name: target for target in targets}
 
@@ -167,7 +167,7 @@ class Tagger:
             if not (hit := fresh.get(key := identity(edit.hit))):
                 settled["deleted"] += 1
                 continue
-            if edit.tags != NO_TAGS and self._content(hit) != self._content(edit.hit):
+            if edit.tags != NO_TAGS and self.grounds.of(hit) != self.grounds.of(edit.hit):
                 edit = edit._replace(tags=NO_TAGS, outcome="edited")
             planned, skipped = self.plan([hit], {key: edit.tags})
             if planned:
@@ -177,9 +177,6 @@ class Tagger:
             else:  # as when the write did succeed, and its reply was lost
                 settled[edit.outcome] += 1
         return edits, settled
-
-    def _content(self, hit: Json) -> list[list[object]]:
-        return [list(find(hit["_source"], path)) for path in self.deciding]
 
     def _check_unreplaced(self) -> None:
         """An update would create a deleted index anew, and a rebuilt one lacks our mapping."""
