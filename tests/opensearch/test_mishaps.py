@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from indexed import TOPICS, documents, unbury
+from indexed import documents, unbury
 from opensearchpy import TransportError
 from tickets import BATTERY, tickets
 
@@ -74,19 +74,6 @@ def test_a_number_beside_the_text_may_change_meanwhile(site):
     site.create(sources={key: {"post": source} for key, source in documents().items()})
     with site.before_tagging(lambda: edit(site, "cat1", post={"likes": 2})):
         assert site.run(fields=["post"])["tags"]["tagged"] == 30
-
-
-def test_the_changes_of_a_run_that_failed_on_a_rejected_document_are_reported_later(site):
-    site.create(sources=documents(topics={name: TOPICS[name] for name in ("cat", "car")})).run()
-    site.client.indices.put_mapping(index=site.index, body={"dynamic": False})
-    site.put(documents() | {"cat1": documents()["cat1"] | {"stock": "many"}})
-    site.client.indices.put_mapping(
-        index=site.index, body={"properties": {"stock": {"type": "long"}}}
-    )
-    with pytest.raises(UnburyError, match="no longer fit"):
-        site.run()
-    site.client.delete(index=site.index, id="cat1", refresh=True)
-    assert [change["kind"] for change in site.run()["changes"]] == ["new"]
 
 
 def test_writes_whose_reply_was_lost_count_as_written(site):

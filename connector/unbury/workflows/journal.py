@@ -88,7 +88,7 @@ class Journal:
         outcome: Literal["ok", "failed"] = "ok" if ok else "failed"
         run = Run(self.started, outcome, self._seconds(), *facts, new_only=report.new_only)
         success = now() if ok else self.state.last_success
-        self.state = replace(self.state, unreported=[]) if ok else self.state
+        self.state = replace(self.state, unreported=[])
         self._write(runs=self._with(run), last_success=success, last_hits=run.hits, tagged=tagged)
 
     def note_failure(self, error: str) -> None:
