@@ -157,6 +157,20 @@ def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
     assert find_log([line.format(number) for number in range(20)])
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Solid oak {thing} in natural finish, {n}0 cm",
+        "Used {thing} for sale in Leeds, up to £{n}00",
+        "{n} drawer {thing} for rent in York",
+        "Antique {thing} from 19{n}0 in good order",
+    ],
+)
+def test_listings_with_a_size_or_a_price_are_no_log(statement):
+    things = ["sofa", "table", "chair", "lamp", "desk", "bed", "rug", "shelf"]
+    assert not find_log([statement.format(thing=t, n=n) for t in things for n in range(4, 9)])
+
+
 def numbered(*statements):
     return [{"text": each.format(1000 + 37 * n)} for n in range(12) for each in statements]
 

@@ -28,7 +28,11 @@ _PRINTED = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_PROSE, _PROSE_SHARE = 4, 0.1  # of texts beside the templates, for them to have topics
 _STOP_SHARE = 0.3  # of a sentence's words
 _SHORT, _WORDS_A_VARIABLE = 20, 12  # more words in a copied error, or to a variable, suggest prose
-_NUMBERED_WORD = re.compile(r"[^\W\d_]+\d\d?")  # such as html5
+# Shops and adverts have these too: html5, a small count, a year, a price, a size.
+_EVERYDAY_VALUE = re.compile(
+    r"(?:[^\W\d_]+\d\d?|\d\d?|19\d\d|20[0-3]\d)(?![-:./]?\w)|(?<=[$€£¥])\d"
+    rf"|\d[\d.,]* ?[$€£¥]|(?:\d[\d.,x]* ?)?(?i:{'|'.join(sorted(WORDS['measures']))})\b"
+)
 _MOST_UNNAMED_CODES = 5  # in a place that no word marks as a code's
 
 
@@ -151,11 +155,15 @@ def _is_error(shape: Shape) -> bool:
     return any(is_trouble(word) and word.lower() not in WORDS["everyday"] for word in shape)
 
 
+def _printed_values(line: Line) -> int:
+    starts = (piece.start for piece in line.pieces if piece.word == VARIABLE)
+    return sum(not _EVERYDAY_VALUE.match(line.text, start) for start in starts)
+
+
 def _is_printed(log: Log, shape: Shape, members: list[int]) -> bool:
     lines = [log.lines[number] for number in members]
     # Only the variables that a line shows by itself count: words differ in prose too.
-    values = (lines[0].text[p.start : p.end] for p in lines[0].pieces if p.word == VARIABLE)
-    variables = sum(not _NUMBERED_WORD.fullmatch(value) for value in values)
+    variables = max(map(_printed_values, (lines[0], lines[-1])))
     varies = variables * _WORDS_A_VARIABLE >= len(shape) and len({line.text for line in lines}) > 1
     if is_personal(shape):
         return False
