@@ -87,6 +87,15 @@ def test_hits_that_deny_a_word_are_apart_from_those_that_affirm_it(dry, wet):
     assert labels["wet"] == "not waterproof"
 
 
+def test_a_text_and_its_denial_are_apart_though_they_have_the_same_content_words():
+    groups = {"yes": ["Would recommend"] * 3, "no": ["Would not recommend"] * 9}
+    assert labels_of(groups | TEA) == {
+        "yes": "recommend",
+        "no": "not recommend",
+        "tea": "green tea",
+    }
+
+
 def test_a_few_that_deny_the_label_do_not_stand_under_it():
     weathers = ["rain", "snow", "sleet", "hail", "fog", "storms", "mist", "showers", "spray"]
     groups = {"dry": [f"Boots stay waterproof in {w}" for w in weathers], "wet": WET[:2]}

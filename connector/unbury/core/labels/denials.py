@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
+from cython.cimports.unbury.core.buffers import ByteBuffer, Flag, Int, IntView
 from cython.cimports.unbury.core.labels.attachments import Attachments
 
 from unbury.core.analysis import AnalysedHits
@@ -53,7 +53,7 @@ class Denials:
             if denials < least:
                 continue
             denying, affirming = self._sides(members, word)
-            if min(self._originals(denying), self._originals(affirming)) >= least:
+            if self._are_sides(denying, affirming, least):
                 other = affirming if any(map(denies, label.split())) else denying
                 # "No free shipping", if the hits go on as the label does.
                 size = min([self._agreeing(token, words[place:]) for token in other])
@@ -87,12 +87,12 @@ class Denials:
         return denying, affirming
 
     @cython.cfunc
-    def _originals(self, tokens: list[int]) -> Int:
-        originals = set()
-        token: Int
-        for token in tokens:
-            originals.add(self._original[self._hit[token]])
-        return len(originals)
+    def _are_sides(self, denying: list[int], affirming: list[int], least: float) -> Flag:
+        """Copies count once, unless they are on both sides: a negation is no content word."""
+        hits = [{self._hit[token] for token in side} for side in (denying, affirming)]
+        one, other = [{self._original[hit] for hit in side} for side in hits]
+        counted = [one, other] if one.isdisjoint(other) else hits
+        return min(map(len, counted)) >= least
 
     @cython.cfunc
     def _agreeing(self, token: Int, words: list[int]) -> Int:
