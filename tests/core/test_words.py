@@ -71,6 +71,9 @@ def test_a_repeated_number_is_a_term():
     [
         "stalled 30013ms",
         "stalled 250 s",
+        "stalled 1.25s",
+        "stalled 2,048.5MB",
+        "stalled 2026-03-14T09:26:53.123Z",
         "stalled 10:30:15",
         "stalled 10.0.0.17",
         "stalled 3.25",
@@ -308,3 +311,9 @@ def test_a_hebrew_acronym_is_one_word(mark):
 
 def test_a_percent_sign_in_the_next_field_is_no_unit():
     assert content(*[["Boeing 747", "% full"]] * 3) == [["boeing", "747", "full"]] * 3
+
+
+@pytest.mark.parametrize("amount", ["2.5mg", "2,5mg", "2.4GHz", "10,000mAh", "1/2in", "802.11ac"])
+def test_a_number_with_a_unit_stays_whole(amount):
+    groups = {"a": [f"{brand} {amount} kit" for brand in ("Norda", "Orrow", "Tarn")]}
+    assert labels_of(groups | JETS, query="boeing")["a"] == f"{amount} kit".lower()

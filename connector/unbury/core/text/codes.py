@@ -17,9 +17,9 @@ _WHOLE_CODE = re.compile(
     r"[A-Za-z]{2,8}[-_](?:\d{4}-)?\d{3,}|[A-Z]{1,5}-?\d{3,}|0x[0-9a-fA-F]{3,8}"
 )
 _VARIABLE = re.compile(
-    r"(?:\d+(?:[nuµμm]s|secs?|mins?|hrs?|[kmgt]i?b|[ap]m|[hms](?=\d)))+(?:\d+[ms])?"  # 30013ms
-    r"|(?!\d0s|\d\d\d0s)\d\d+s"  # seconds, but no decade
-    r"|\d\dt\d\d|\d+z"  # pieces of a time stamp
+    r"(?:\d[\d.,]*(?:[nuµμm]s|secs?|mins?|hrs?|[kmgt]i?b|[ap]m|[hms](?=\d)))+(?:\d+[ms])?"  # 1.5ms
+    r"|(?!\d0s|\d\d\d0s)\d[\d.,]+s"  # seconds, but no decade
+    r"|[\d./]*\d\dt\d\d|\d[\d.,]*z"  # pieces of a time stamp
     r"|0x[0-9a-f]+|(?=[a-f]*\d)(?![a-f]{1,3}\d+$)[0-9a-f]{7,}"  # an address or a hash
     r"|(?=.{12})[a-z]*(?:\d+[a-z]+){3,}\d*"  # a random key
 )

@@ -28,6 +28,7 @@ from unbury.core.text.tokens import KEY_BASE, Tokens
 
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
+_BEFORE_UNIT = re.compile(r"(?:[.,/][0-9]{1,6}){1,3}[a-zA-Zµ]")
 _BASE = cython.declare(Key, KEY_BASE)
 
 _CAPITALS = cython.declare(ByteView, characters.CAPITALS)
@@ -223,6 +224,17 @@ class _Reader:
                 self.overwrite(at, found.end(), self.codes[at], _LETTER)
             elif self.marks_hebrew_acronym(at):
                 self.overwrite(at, at + 1, ord('"'), _LETTER)
+            elif self.follows_number(at) and (found := _BEFORE_UNIT.match(self.text, at)):
+                for inside in range(at, found.end() - 1):  # or 2.5mg would be read as 5mg
+                    self.overwrite(inside, inside + 1, self.codes[inside], _LETTER)
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def follows_number(self, at: Int) -> Flag:
+        start = at
+        while start and ord("0") <= self.letters[start - 1] <= ord("9"):
+            start -= 1
+        return start < at and self.kinds[start - 1] != _LETTER and self.kinds[at + 1] == _LETTER
 
     @cython.cfunc
     @cython.exceptval(-1)
