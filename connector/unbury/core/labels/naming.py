@@ -11,6 +11,8 @@ from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
 from unbury.core.labels.apart import Apart
 from unbury.core.labels.choice import Choice, choices_among
+from unbury.core.labels.claims import claims_of
+from unbury.core.labels.contradictions import Contradictions
 from unbury.core.labels.coverage import Coverage
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import Enrichment, enrich
@@ -55,14 +57,16 @@ class Naming:
             topics |= self._named(groups, choices, range(start, len(groups)))
         if self.settings.method == "topics" and self.analysed.embeddings is None:
             topics = self._with_series(self._told_apart(topics, len(groups)))
+        topics, opposed = self._uncontradicted(topics)
         if self.settings.method == "topics":
+            topics |= self._of_their_own(opposed, topics, max([len(groups), *topics]) + 1)
             topics = dict(sorted(topics.items(), key=lambda topic: -topic[1].score))
         topics = dict([*topics.items()][: self.settings.top])
 
         inside = [number for number, parent in enumerate(parents) if parent in topics]
         for number in inside:
             groups[number] = groups[number].among(topics[parents[number]].group.members)
-        children = self._named(groups, choices, inside)
+        children, _ = self._uncontradicted(self._named(groups, choices, inside))
         made = self._clusters([*topics.values(), *children.values()])
         families: dict[int, list[Cluster]] = {number: [] for number in topics}
         for number, child in zip(children, made[len(topics) :], strict=True):
@@ -119,6 +123,46 @@ class Naming:
             if group.name
         }
 
+    def _uncontradicted(self, named: dict[int, _Named]) -> tuple[dict[int, _Named], list[Group]]:
+        """Without the members that contradict their label. Also gives those, by their group."""
+        terms, result, opposed = self.analysed.terms, dict(named), []
+        contradictions = Contradictions(terms)
+        doubted = {
+            number: name.label
+            for number, (group, name, *_) in named.items()
+            if contradictions.are_possible(name.label, self._terms_of(name), group.members)
+        }
+        claims = claims_of([*doubted.values()], terms.vocabulary, self.settings)
+        for number, own in zip(doubted, claims, strict=True):
+            group, name, _, choice, _ = named[number]
+            if not own or not (leaves := contradictions.of(own, group.members)).any():
+                continue
+            opposed.append(group.part(group.members[leaves])._replace(name=None))
+            rest, true = group.part(group.members[~leaves]), None
+            if len(rest.members) >= self.settings.min_size and self.settings.method != "cliques":
+                coverage = Coverage(self.analysed.classes, self.rules.terms_of)
+                true = self._made_true(rest, name, choice, coverage)
+            if kept := true or self._unnamed(group, number, choice):
+                result[number] = kept
+            else:
+                del result[number]
+        return result, opposed
+
+    def _terms_of(self, name: Name) -> list[int]:
+        return name.terms or self.rules.terms_of.get(name.label, [])
+
+    def _of_their_own(
+        self, opposed: list[Group], topics: dict[int, _Named], free: int
+    ) -> dict[int, _Named]:
+        """Topics, numbered from `free` on, for the hits that contradictions left in none."""
+        if not opposed:
+            return {}
+        placed = [hit for topic in topics.values() for hit in topic.group.members.tolist()]
+        groups = [group.part(np.setdiff1d(group.members, placed)) for group in opposed]
+        groups = [group for group in groups if len(group.members) >= self.settings.min_size]
+        named = self._named(groups, self._choices(groups, [-1] * len(groups)), range(len(groups)))
+        return {free + number: topic for number, topic in self._uncontradicted(named)[0].items()}
+
     def _stranded_copies(self, groups: list[Group], topics: Iterable[_Named]) -> list[Group]:
         """Copies still belong together when their topic is dropped, or drops them."""
         if len(self.analysed.distinct) == len(self.ids):
@@ -144,10 +188,16 @@ class Naming:
             group, choice = groups[number], choices[number]
             if name and (true := self._made_true(group, name, choice, coverage)):
                 named[number] = true
-            elif self.settings.method == "cliques" or self.analysed.embeddings is not None:
-                name = Name(self.rules.take_placeholder(number + 1), [], {})
-                named[number] = _Named(group, name, 0, choice, group.score)
+            elif unnamed := self._unnamed(group, number, choice):
+                named[number] = unnamed
         return named
+
+    def _unnamed(self, group: Group, number: int, choice: Choice | None) -> _Named | None:
+        """Only a group that was not found by its words is kept without a true name."""
+        if self.settings.method != "cliques" and self.analysed.embeddings is None:
+            return None
+        name = Name(self.rules.take_placeholder(number + 1), [], {})
+        return _Named(group, name, 0, choice, group.score)
 
     def _made_true(
         self, group: Group, name: Name, choice: Choice | None, coverage: Coverage
