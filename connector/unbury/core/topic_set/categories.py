@@ -106,7 +106,8 @@ def _encoded(examples: Examples, encoder: Encoder) -> Vectors:
         np.arange(len(stems)),
         np.cumsum([0, *map(len, examples)]),
     )
-    bags = Bags(csr_array(cells, (len(examples), len(stems))), stems, np.ones(len(stems), bool))
+    counts = csr_array(cells, (len(examples), len(stems)))
+    bags = Bags(counts, stems, np.ones(len(stems), bool), np.zeros(len(examples), bool))
     return encoder.encode(bags).vectors.unit()
 
 
