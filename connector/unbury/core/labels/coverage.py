@@ -1,23 +1,21 @@
 """Which hits a label is true of: those that hold all the words of one of its parts."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
 
 from unbury.core.arrays import Flags, Ints
+from unbury.core.labels.negations import denied_words, negating_tokens
+from unbury.core.labels.negations import denies as denies
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.characters import fold
-from unbury.core.text.keys import WordTable
 from unbury.core.text.matching import contains
-from unbury.core.text.stop_words import listed, stop_words
+from unbury.core.text.stop_words import stop_words, twins
 from unbury.core.text.terms import Terms
 
 JOINT = ", "  # between a label's parts
-_NEGATIONS = listed("negations")
-_NEGATING = WordTable(dict.fromkeys([*_NEGATIONS, "t"], 1))
 
 
 def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
@@ -76,8 +74,8 @@ class Coverage:
             if held := [entry for entry in entries if contains(words, entry.content)]:
                 words = [term for term in words if term not in held[0].content]
                 conditions.append(self._hits_of(np.concatenate([e.starts for e in entries])))
-        if words and any(map(denies, part.split())):
-            conditions.append(self._hits_of(_NEGATING.of(terms.key).take(terms.term).nonzero()[0]))
+        if words and denies(part):
+            conditions.append(self._hits_of(negating_tokens(terms)))
         return words, conditions
 
     @cython.cfunc
@@ -104,13 +102,7 @@ def _terms_of(terms: Terms, parts: list[str]) -> list[list[int]]:
 
 def _without_small_words(part: str, language: str) -> str:
     """An acronym is none, though "IT" looks like one. Nor is a word that stands alone."""
-    words, stops = part.split(), stop_words(language)
-    kept = (w for w in words if not denies(w) and (w.isupper() or fold(w) not in stops))
+    words = denied_words(part, language) if denies(part) else part.split()
+    stops, stems = stop_words(language), twins(language)
+    kept = (w for w in words if w.isupper() or fold(w) not in stops or stems.get(w.lower()))
     return " ".join(kept) or part
-
-
-@lru_cache(10_000)
-def denies(word: str) -> bool:
-    return fold(word) in _NEGATIONS or word.lower().endswith(
-        ("n't", "n\N{RIGHT SINGLE QUOTATION MARK}t")
-    )

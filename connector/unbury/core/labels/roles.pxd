@@ -11,6 +11,7 @@ cdef class Roles:
 
     cdef object _words, _usage
     cdef list _foreign
+    cdef frozenset _never_foreign
     cdef MatrixBuffer _usages
     cdef ByteBuffer _has_usage
     cdef IntView _entry, _term, _form

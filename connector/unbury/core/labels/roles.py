@@ -6,7 +6,7 @@ from cython.cimports.unbury.core.buffers import Int
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags
 from unbury.core.labels.usage import Usage, usage_in
-from unbury.core.text.stop_words import ENGLISH_TOO
+from unbury.core.text.stop_words import ENGLISH_TOO, ordinary_words
 
 _ROW = np.dtype((np.float32, len(Usage._fields)))
 
@@ -18,6 +18,7 @@ class Roles:
         terms, forms = analysed.terms, analysed.terms.forms
         self._usage = usage_in(terms.language, analysed.classes.lexicon)
         self._foreign = [usage_in(language, None) for language in terms.other_languages]
+        self._never_foreign = ENGLISH_TOO | ordinary_words(terms.language)
         self._usages, self._has_usage = terms.vocabulary.column(self._usage, _ROW)
         self._words, self._entry, self._term = forms.words, forms.entry, forms.term
         self._form, self._example = forms.of_token, np.zeros(len(terms.words), np.intp)
@@ -55,7 +56,7 @@ class Roles:
         self.is_empty, self.senses = self._usages[entry, 2] > 0, self._usages[entry, 3]
         self.noun, self.verb = self._usages[entry, 4], self._usages[entry, 5]
         for usage_of in self._foreign:
-            if (word := self._words[form]) not in ENGLISH_TOO:
+            if (word := self._words[form]) not in self._never_foreign:
                 usage = usage_of(word)
                 is_weak, self.is_empty = is_weak or usage.is_weak, self.is_empty or usage.is_empty
         if self._is_bound[self._term[form]]:  # "not working" says something, and one thing

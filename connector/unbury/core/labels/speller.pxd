@@ -42,7 +42,8 @@ cdef class Speller:
 
     cpdef Part spell(self, IntView occurrences, Int size, Flag any_spelling)
     cpdef Flag is_banned(self, Int first, Int size) except -1
-    cdef Part _part(self, str text, Int first, Int end, Flag is_denied)
+    cdef Part _part(self, str text, Int first, Int last, Flag is_denied)
+    cdef Part _loosely_denied(self, list[_Spelling] spellings)
     cdef Flag _is_noun_phrase(self, Int first, Int last) except -1
     cdef list _commonest_first(self, Int size)
     cdef Flag _is_spelt_so(self, Int first, Int last, _Spelling spelling) except -1

@@ -77,9 +77,8 @@ class Speller:
         spelling: _Spelling
         for spelling in spellings:
             if shown := spelling.text if any_spelling else self._if_shared(spelling, spellings):
-                first, last = spelling.first, spelling.last
-                return self._part(self._tidied(shown, first, last), first, last + 1, is_denied)
-        return None
+                return self._part(shown, spelling.first, spelling.last, is_denied)
+        return self._loosely_denied(spellings) if is_denied else None
 
     def is_banned(self, first: Int, size: Int) -> Flag:
         if not self._banned:
@@ -87,9 +86,22 @@ class Speller:
         words = [self._term[token] for token in range(first, first + size)]
         return True in [contains(words, phrase) for phrase in self._banned]
 
-    def _part(self, text: str, first: Int, end: Int, is_denied: Flag) -> Part | None:
-        part, own, says_something = Part(text, first, end - first, is_denied), [], False
-        for token in range(first, end):
+    def _loosely_denied(self, spellings: list[_Spelling]) -> Part | None:
+        """The shortest whose phrase two hits have. The rest is grammar, and gives nothing away."""
+        spelling: _Spelling
+        for spelling in sorted(spellings, key=_letters):
+            if core := self._attachments.cores.get((spelling.first, spelling.last)):
+                phrase = self._text[self._start[core[0]] : self._end[core[1]]]
+                if self._shared.at(core[0], phrase) == phrase:
+                    return self._part(spelling.text, spelling.first, spelling.last, True)
+        return None
+
+    def _part(self, text: str, first: Int, last: Int, is_denied: Flag) -> Part | None:
+        text = self._tidied(text, first, last)
+        part, own, says_something = Part(text, first, last + 1 - first, is_denied), [], False
+        if is_denied:
+            first, last = self._attachments.cores.get((first, last), (first, last))
+        for token in range(first, last + 1):
             term = self._term[token]
             if self._is_number[token]:
                 part.numbers.append(term)
@@ -100,10 +112,10 @@ class Speller:
                 self._roles.of_token(token)
                 says_something = says_something or not self._roles.is_empty
         says_something = says_something or (bool(own) and _is_acronym(text))
-        if not (text and says_something) or self.is_banned(first, part.size):
+        if not (text and says_something) or self.is_banned(part.first, part.size):
             return None
         part.meaning = frozenset([*own, _DENIED] if is_denied else own)
-        part.names_a_thing = self._is_noun_phrase(first, end - 1)
+        part.names_a_thing = self._is_noun_phrase(part.first, part.first + part.size - 1)
         return part
 
     def _is_noun_phrase(self, first: Int, last: Int) -> Flag:

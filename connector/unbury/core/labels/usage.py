@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.text.language import stem
-from unbury.core.text.stop_words import ARTICLES, listed, stop_words, weak_words
+from unbury.core.text.stop_words import ARTICLES, listed, ordinary_words, stop_words, weak_words
 
 _RARE = 3  # uses in WordNet's tagged texts
 
@@ -25,11 +25,13 @@ class Usage(NamedTuple):
 @lru_cache(64)
 def usage_in(language: str, lexicon: Lexicon | None) -> Callable[[str], Usage]:
     """One function for each, under which a vocabulary keeps the answers."""
-    weak, particles = weak_words(language), listed("particles")
-    # Only the long English list holds many nouns, such as "computer".
-    empty = ARTICLES | (stop_words(language) if language == "english" else weak)
+    ordinary = ordinary_words(language)
+    weak, particles = weak_words(language) - ordinary, listed("particles")
+    # The long English list holds too many nouns to list, such as "computer".
+    grammar = stop_words(language) if language == "english" else weak
+    empty = (ARTICLES | grammar) - ordinary
     lists = tomllib.loads(Path(__file__).with_name("vague.toml").read_text("utf-8"))
-    vague = frozenset(stem(lists.get(language, "").split(), language))
+    vague = frozenset(stem([*{*lists.get(language, "").split()} - ordinary], language))
 
     @lru_cache(50_000)
     def usage(word: str) -> Usage:

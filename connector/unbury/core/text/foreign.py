@@ -10,10 +10,14 @@ from cython.cimports.unbury.core.buffers import DoubleBuffer, Int, IntView
 from unbury.core.arrays import Flags, Floats, Ints, Keys
 from unbury.core.text.identify import by_stop_words
 from unbury.core.text.keys import WordTable
-from unbury.core.text.stop_words import listed_stop_words, stop_words, telling_words
+from unbury.core.text.stop_words import (
+    listed_stop_words,
+    ordinary_words,
+    stop_words_and_nouns,
+    telling_words,
+)
 from unbury.core.text.tallies import uses_in_each
 from unbury.core.text.tokens import Tokens
-from unbury.core.text.vocabulary import bare
 from unbury.core.text.words import Words
 from unbury.core.tuning import Tuning
 
@@ -41,7 +45,7 @@ def foreign_stops(
         misses += 1
         probed = _lower_words(words.tokens, bounds[hit], bounds[hit + 1])
         if other := by_stop_words(probed, language, tuning.foreign_stop_share):
-            written, stops = written_in(other, words, own)
+            written, stops = written_in(other, words, own, language)
             misses -= bool(written[hit])
             lacks[written] = 0
             yield other, stops
@@ -66,10 +70,13 @@ def _lower_words(tokens: Tokens, first: Int, stop: Int) -> list[str]:
     return [*map(str.lower, words)]
 
 
-def written_in(language: str, words: Words, own: Ints) -> tuple[Flags, Flags]:
+def written_in(
+    language: str, words: Words, own: Ints, own_language: str = ""
+) -> tuple[Flags, Flags]:
     """The hits with more signs of it than stop words of their `own`, and its stop words in them."""
-    theirs = bare(language).look_up(words.keys) > 0
-    written = uses_in_each(words.tokens.bounds, words.form, are_signs(language, words.keys)) > own
+    theirs = _stops(language).of(words.keys) > 0
+    signs = are_signs(language, words.keys) & (_ordinary(own_language).of(words.keys) == 0)
+    written = uses_in_each(words.tokens.bounds, words.form, signs) > own
     return written, theirs.take(words.form) & written.take(words.tokens.hit)
 
 
@@ -79,6 +86,17 @@ def are_signs(language: str, keys: Keys) -> Flags:
 
 
 @cache
+def _ordinary(language: str) -> WordTable:
+    """The French "thé" is no sign of English."""
+    return WordTable(dict.fromkeys(ordinary_words(language), 1))
+
+
+@cache
+def _stops(language: str) -> WordTable:
+    return WordTable(dict.fromkeys(stop_words_and_nouns(language), 1))
+
+
+@cache
 def _signs(language: str) -> WordTable:
     doubtful = {*listed_stop_words(language)} - telling_words(language)
-    return WordTable(dict.fromkeys(stop_words(language) - doubtful, 1))
+    return WordTable(dict.fromkeys(stop_words_and_nouns(language) - doubtful, 1))

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from unbury.core.text.language import BY_CODE, CODES, named
-from unbury.core.text.stop_words import stop_words, telling_words
+from unbury.core.text.stop_words import nouns, stop_words, telling_words
 
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
 _SURE = 0.5  # the least probability of a vote
@@ -35,7 +35,8 @@ def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | N
     """The language, other than `own`, that has the most of these lower-case words as stop words."""
     distinct = {*words}
     least = max(2, least_share * len(distinct))
-    foreign = {word for word in distinct & _all_telling_words() if len(word) > 1} - stop_words(own)
+    telling = {word for word in distinct & _all_telling_words() if len(word) > 1}
+    foreign = telling - stop_words(own) - nouns(own)
     if len(foreign) < least:
         return None
     held = {language: len(foreign & telling_words(language)) for language in CODES}

@@ -1,5 +1,7 @@
 """Gives each distinct word its row: the vocabulary's, or else one for its stem."""
 
+from collections import Counter
+
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
@@ -14,7 +16,8 @@ from cython.cimports.unbury.core.buffers import (
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text import characters
 from unbury.core.text.affixes import without_prefixes
-from unbury.core.text.stop_words import GRAMMAR
+from unbury.core.text.stop_words import GRAMMAR, folded_twins
+from unbury.core.text.tokens import word_key
 from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, stems_of
 from unbury.core.text.words import Words
 
@@ -88,6 +91,10 @@ def _spellings_and_stems(
     tokens = found.tokens
     text = tokens.folded if vocabulary.language == "english" else tokens.text
     spellings = tokens.slices(text, found.first.take(found.new))
+    for twin in folded_twins(vocabulary.language):  # "maïs" or "mais", as most uses have it
+        for place in (found.keys.take(found.new) == word_key(twin)).nonzero()[0]:
+            uses = tokens.slices(text, (found.form == found.new[place]).nonzero()[0])
+            spellings[place] = Counter(map(str.lower, uses)).most_common(1)[0][0]
     stems = stems_of(spellings, vocabulary.language)
     if vocabulary.language == "hebrew":
         stems = without_prefixes(stems, vocabulary.stems, alone)

@@ -23,14 +23,45 @@ _SHORT = 3  # letters; a long list's words of this length are function words
 
 def listed(name: str) -> frozenset[str]:
     """One of the lists in stop_words.toml."""
-    return frozenset(_LISTS[name].split())
+    entries = _LISTS[name]
+    return frozenset(entries.split() if isinstance(entries, str) else entries)
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """Folded."""
+    return stop_words_and_nouns(language) - nouns(language)
+
+
+@cache
+def stop_words_and_nouns(language: str) -> frozenset[str]:
+    """The lists whole, which serve for stray hits in a collection of another language."""
     words = listed_stop_words(language.partition("-")[0])
     return frozenset(words) if language == TONAL else _folded(words)
+
+
+@cache
+def nouns(language: str) -> frozenset[str]:
+    """Folded: ordinary words that the published lists take for grammar."""
+    return _folded(_LISTS["nouns"].get(language, "").split())
+
+
+@cache
+def twins(language: str) -> dict[str, str]:
+    """The stems of words that fold alike, by spelling: a noun's, and "" for a function word."""
+    pairs: dict[str, str] = _LISTS["twins"].get(language, {})
+    return {noun: fold(noun) for noun in pairs} | dict.fromkeys(pairs.values(), "")
+
+
+@cache
+def folded_twins(language: str) -> frozenset[str]:
+    return _folded(twins(language))
+
+
+@cache
+def ordinary_words(language: str) -> frozenset[str]:
+    """Folded: no list may take these for grammar. A twin is content only where it is the noun."""
+    return nouns(language) | folded_twins(language)
 
 
 def listed_stop_words(language: str) -> list[str]:

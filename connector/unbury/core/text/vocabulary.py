@@ -11,7 +11,7 @@ from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import fold_all
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.language import TONAL, stem
-from unbury.core.text.stop_words import stop_words
+from unbury.core.text.stop_words import folded_twins, stop_words, twins
 from unbury.core.text.tokens import word_keys
 
 NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
@@ -25,7 +25,10 @@ class Vocabulary:
     ) -> None:
         """`forms` maps folded words to their term's row, which spares the stemmer."""
         self.is_bare = forms is None  # of no space
-        stops, forms = sorted(stop_words(language)), forms or {}
+        unsure, forms = folded_twins(language), forms or {}  # their spelling has to be read
+        stops = sorted(stop_words(language) - unsure)
+        if unsure:
+            forms = {form: row for form, row in forms.items() if form not in unsure}
         self.language = language
         self.first_stop = len(terms)
         self.stem_list = [*terms, *(NO_CONTENT + word for word in stops)]
@@ -53,7 +56,7 @@ def bare(language: str) -> Vocabulary:
 
 
 def stems_of(words: list[str], language: str) -> list[str]:
-    """Of words as `Tokens` has them, which hold no line break."""
+    """Of words as `Tokens` has them, which hold no line break. "" is no stem."""
     if not words:
         return []
     if language == "english":
@@ -61,4 +64,5 @@ def stems_of(words: list[str], language: str) -> list[str]:
     # Other stemmers need the accents, so they are dropped afterwards.
     dotless = "ı" if language == "turkish" else "i"
     lower = "\n".join(words).replace("İ", "i").replace("I", dotless).casefold().split("\n")
-    return lower if language == TONAL else fold_all(stem(lower, language))
+    stems = lower if language == TONAL else fold_all(stem(lower, language))
+    return [*map(fixed.get, lower, stems)] if (fixed := twins(language)) else stems
