@@ -106,3 +106,12 @@ def test_a_question_does_not_deny_its_subject():
     asked = ["Why isn't my parcel here", "Why hasn't my parcel moved"]
     groups = {"parcel": [*asked, "Parcel is late", "Lost parcel", "Where is the parcel"]}
     assert labels_of(groups | TEA)["parcel"] == "parcel"
+
+
+def test_hits_that_are_free_of_something_are_apart_from_those_that_have_it():
+    groups = {
+        "free": [f"{kind} free of parabens" for kind in ("shampoo", "lotion", "cream", "soap")],
+        "with": [f"{kind} with parabens" for kind in ("gel", "balm")],
+    }
+    labels = labels_of(groups | TEA)
+    assert (labels["free"], labels["with"]) == ("free of parabens", "parabens")

@@ -8,6 +8,7 @@ cimport cython
 cdef class Attachments:
     cdef object _terms, _words
     cdef str _text
+    cdef readonly object negating_hits
     cdef dict cores
     cdef set _unspaced
     cdef Flag _is_english
@@ -17,6 +18,7 @@ cdef class Attachments:
     cdef Flag extend(self, Spans spans) except -1
     cdef Flag negates(self, Int token) except -1
     cdef Flag is_denied(self, Int token) except -1
+    cdef object _find_negating_hits(self, IntView bounds)
     cdef str _word(self, Int token)
     cdef str _pair(self, Int token)
     cdef Int _kind(self, Int token) except -1

@@ -86,6 +86,7 @@ class Attachments:
         self._script = tokens.script
         self.cores: dict[tuple[int, int], tuple[int, int]] = {}
         self._unspaced = set() if self._is_english else set(unspaced_negations(tokens))
+        self.negating_hits = self._find_negating_hits(tokens.bounds)
 
     def extend(self, spans: Spans) -> Flag:
         """Gives a phrase's occurrences what most of them have attached. True if that denies it."""
@@ -123,8 +124,6 @@ class Attachments:
     def is_denied(self, token: Int) -> Flag:
         """In "why isn't my card here", the card is not."""
         first, last = self._with_negation(token, token)
-        if 0 <= first < token and self._kind(first) & (_PAIR_START | _OPENING):
-            return False  # a label's side is told word by word, which misses "free of"
         return first >= 0 and self._word(last - 1) != "my"
 
     def bound_terms(self) -> Flags:
@@ -158,6 +157,17 @@ class Attachments:
             is_bound[at] = 2 * bound_uses[at] > max(uses[at], 3)
         for token in particles:
             is_bound[term[token]] |= is_bound[term[token - 1]]
+        return result
+
+    def _find_negating_hits(self, bounds: IntView) -> Flags:
+        """For each hit, whether it has a negation at all."""
+        result = np.zeros(len(bounds) - 1, bool)
+        negates: ByteBuffer = result
+        for hit in range(len(negates)):
+            token = bounds[hit]
+            while token < bounds[hit + 1] and not self.negates(token):
+                token += 1
+            negates[hit] = token < bounds[hit + 1]
         return result
 
     def _word(self, token: Int) -> str:

@@ -5,13 +5,13 @@ from functools import partial
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
+from cython.cimports.unbury.core.buffers import ByteBuffer, ByteView, Int, IntView
 from cython.cimports.unbury.core.labels.attachments import Attachments
 
 from unbury.core.arrays import Flags
 from unbury.core.labels.claims import Claim
-from unbury.core.labels.coverage import denies
 from unbury.core.labels.hedges import is_hedged
+from unbury.core.labels.negations import denies
 from unbury.core.labels.variants import differ, variants_after
 from unbury.core.text.markup import BREAK
 from unbury.core.text.terms import Terms
@@ -29,32 +29,25 @@ class Contradictions:
 
     _terms: Terms
     _attachments: Attachments
+    _negates: ByteView  # by hit
     _term: IntView
     _bounds: IntView
     _start: IntView
     _end: IntView
 
-    def __init__(self, terms: Terms) -> None:
-        self._terms, self._attachments, self._term = terms, Attachments(terms), terms.term
-        tokens = terms.tokens
+    def __init__(self, terms: Terms, attachments: Attachments | None = None) -> None:
+        self._terms, self._term, tokens = terms, terms.term, terms.tokens
+        self._attachments = attachments or Attachments(terms)
+        self._negates = self._attachments.negating_hits
         self._bounds, self._start, self._end = tokens.bounds, tokens.start, tokens.end
-
-    def negating_hits(self) -> Flags:
-        """Only they can contradict a word that a label affirms."""
-        result = np.zeros(len(self._bounds) - 1, bool)
-        negates: ByteBuffer = result
-        for hit in range(len(negates)):
-            for token in range(self._bounds[hit], self._bounds[hit + 1]):
-                negates[hit] |= self._attachments.negates(token)
-        return result
 
     def are_possible(self, label: str, words: list[int], hits: IntView) -> bool:
         """A quick look before a label's claims are read. `words` are its terms."""
-        if _variant_like(label) or any(map(denies, label.split())):
+        if _variant_like(label) or denies(label):
             return True
         word: Int
-        for word in words:
-            for hit in hits:
+        for hit in hits:
+            for word in words if self._negates[hit] else ():
                 for token in range(self._bounds[hit], self._bounds[hit + 1]):
                     if self._term[token] == word and self._attachments.is_denied(token):
                         return True

@@ -7,8 +7,7 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
 
 from unbury.core.arrays import Flags, Ints
-from unbury.core.labels.negations import denied_words, negating_tokens
-from unbury.core.labels.negations import denies as denies
+from unbury.core.labels.negations import denied_words, denies, negating_tokens
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains

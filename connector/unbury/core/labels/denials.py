@@ -2,12 +2,13 @@
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Flag, Int, IntView
+from cython.cimports.unbury.core.buffers import ByteView, Flag, Int, IntView
 from cython.cimports.unbury.core.labels.attachments import Attachments
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
-from unbury.core.labels.coverage import JOINT, denies
+from unbury.core.labels.coverage import JOINT
+from unbury.core.labels.negations import denies
 from unbury.core.labels.rules import LabelRules
 
 _SIDE = 0.1  # of a topic's hits deny a word of its label, and as many affirm it
@@ -24,7 +25,7 @@ class Denials:
     _hit: IntView
     _original: IntView
     _terms_of: dict[str, list[int]]
-    _negates: ByteBuffer  # for each hit, whether it has a negation at all
+    _negates: ByteView  # by hit
 
     def __init__(self, analysed: AnalysedHits, rules: LabelRules, least: Int) -> None:
         terms = analysed.terms
@@ -32,10 +33,7 @@ class Denials:
         self._least, self._original = least, analysed.original
         self._bounds, self._hit = terms.tokens.bounds, terms.tokens.hit
         self._term, self._df = terms.term, terms.df
-        self._negates = np.zeros(len(self._original), np.uint8)
-        for token in range(len(self._hit)):
-            if self._attachments.negates(token):
-                self._negates[self._hit[token]] = True
+        self._negates = self._attachments.negating_hits
 
     def opposite(self, members: IntView, label: str) -> tuple[Ints, int] | None:
         """Where the members that say the opposite of the label do so, and in how many tokens."""
@@ -54,7 +52,7 @@ class Denials:
                 continue
             denying, affirming = self._sides(members, word)
             if self._are_sides(denying, affirming, least):
-                other = affirming if any(map(denies, label.split())) else denying
+                other = affirming if denies(label) else denying
                 # "No free shipping", if the hits go on as the label does.
                 size = min([self._agreeing(token, words[place:]) for token in other])
                 return np.array(other, np.intp), size

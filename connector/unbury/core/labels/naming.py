@@ -125,8 +125,10 @@ class Naming:
 
     def _uncontradicted(self, named: dict[int, _Named]) -> tuple[dict[int, _Named], list[Group]]:
         """Without the members that contradict their label. Also gives those, by their group."""
+        if not named:
+            return {}, []
         terms, result, opposed = self.analysed.terms, dict(named), []
-        contradictions = Contradictions(terms)
+        contradictions = Contradictions(terms, self.rules.attachments)
         doubted = {
             number: name.label
             for number, (group, name, *_) in named.items()

@@ -70,9 +70,7 @@ def _lower_words(tokens: Tokens, first: Int, stop: Int) -> list[str]:
     return [*map(str.lower, words)]
 
 
-def written_in(
-    language: str, words: Words, own: Ints, own_language: str = ""
-) -> tuple[Flags, Flags]:
+def written_in(language: str, words: Words, own: Ints, own_language: str) -> tuple[Flags, Flags]:
     """The hits with more signs of it than stop words of their `own`, and its stop words in them."""
     theirs = _stops(language).of(words.keys) > 0
     signs = are_signs(language, words.keys) & (_ordinary(own_language).of(words.keys) == 0)

@@ -135,8 +135,9 @@ def analyse(
 
     others = set()
     own = uses_in_each(tokens.bounds, form, vocabulary.rows.take(entries) >= vocabulary.first_stop)
-    given = ((name, written_in(name, found, own)[1]) for name in other_languages)
-    foreign = foreign_stops(found, own, vocabulary.language, tuning)
+    main = vocabulary.language
+    given = ((name, written_in(name, found, own, main)[1]) for name in other_languages)
+    foreign = foreign_stops(found, own, main, tuning)
     for language, stops in given if alone else foreign:
         others.add(language)
         content &= ~stops

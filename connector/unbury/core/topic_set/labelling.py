@@ -80,7 +80,8 @@ def describe(
                 named[number] = Name(rules.take_placeholder(number + 1), [], {})
     extras = enrich(analysed, [members[n] for n in named], [*named.values()], model.settings)
     extras = discreet_enrichments(analysed.terms, extras)
-    labels, contradictions = [name.label for name in named.values()], Contradictions(analysed.terms)
+    labels = [name.label for name in named.values()]
+    contradictions = Contradictions(analysed.terms, rules.attachments)
     holding = holders(analysed.classes, labels)
     claims = dict(
         zip(named, claims_of(labels, analysed.terms.vocabulary, model.settings), strict=True)

@@ -14,7 +14,7 @@ from unbury.core.counting import count_pairs
 from unbury.core.hits.documents import Texts, read_paths, sources_of
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, find
-from unbury.core.labels.contradictions import Contradictions
+from unbury.core.labels.attachments import Attachments
 from unbury.core.lexicon.own import own_classes
 from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.core.space.model import Space
@@ -101,7 +101,7 @@ class Reader:
         negates = [np.zeros(0, bool)]
         for batch in _batches(texts):
             terms = self._analyse(batch)
-            negates.append(Contradictions(terms).negating_hits())
+            negates.append(Attachments(terms).negating_hits)
             of_term = [columns.setdefault(stem, len(columns)) for stem in terms.stems_from(0)]
             of_token = np.where(terms.content, np.array(of_term, np.intp).take(terms.term), -1)
             self._replace_synonyms(terms, of_token, columns)
