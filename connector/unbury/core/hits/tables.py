@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from statistics import median_high
 from typing import Literal
 
 from unbury.errors import InputError
@@ -53,7 +52,7 @@ def _header_row(rows: list[list[str]]) -> int:
     if len(filled) < 2:
         return max(filled, default=0)
     first, second = filled[:2]
-    last_column = median_high(cells[number][-1] for number in filled)
+    last_column = sorted(cells[number][-1] for number in filled)[len(filled) // 2]
     if len(rows[first]) == len(rows[second]):  # the last column may be mostly empty
         last_column = max(last_column, cells[second][-1])
     full = next((n for n in filled[: _TITLE_ROWS + 1] if cells[n][-1] >= last_column), first)
