@@ -9,6 +9,7 @@ import pytest
 from samples import nested_hits
 
 import unbury
+from unbury.core.filters.indexed import droppable
 
 
 def parts(query, kind):
@@ -82,3 +83,7 @@ def test_a_notebook_gets_strips_and_no_markup_of_a_label():
     assert escape(label) in html and "<img" not in html
     assert "M50.0 1v12M250.0 1v12" in html and "In no topic" in html
     assert "<svg" not in unbury.cluster([])._repr_html_()
+
+
+def test_an_analyzer_may_drop_a_noun_of_the_published_stop_list():
+    assert "lavoro" in droppable("italian")

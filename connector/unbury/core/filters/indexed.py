@@ -5,7 +5,7 @@ from functools import cache
 
 from unbury.core.hits.fields import Hit, values
 from unbury.core.text.characters import fold
-from unbury.core.text.stop_words import stop_words, weak_words
+from unbury.core.text.stop_words import stop_words, stop_words_and_nouns, weak_words
 
 _OPENS = re.compile(r"""(?<![^\s(\[{>"/=-])""")
 _GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
@@ -15,7 +15,7 @@ _GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
 def droppable(language: str) -> frozenset[str]:
     """What an analyzer may take for a stop word, as "IT". Only its English list is short."""
     longer = () if language == "english" else weak_words(language)
-    return frozenset(map(fold, [*stop_words("english"), *stop_words(language), *longer]))
+    return frozenset(map(fold, [*stop_words("english"), *stop_words_and_nouns(language), *longer]))
 
 
 def indexed_text(source: Hit, path: str) -> str:
