@@ -19,7 +19,7 @@ from unbury.core.logs.lines import (
 )
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.logs.words import WORDS
-from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, repeated_codes
+from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, YEAR, repeated_codes
 from unbury.core.text.stop_words import stop_words
 
 _GLANCED = 48  # texts
@@ -30,7 +30,7 @@ _STOP_SHARE = 0.3  # of a sentence's words
 _SHORT, _WORDS_A_VARIABLE = 20, 12  # more words in a copied error, or to a variable, suggest prose
 # Shops and adverts have these too: html5, a small count, a year, a price, a size.
 _EVERYDAY_VALUE = re.compile(
-    r"(?:[^\W\d_]+\d\d?|\d\d?|19\d\d|20[0-3]\d)(?![-:./]?\w)|(?<=[$€£¥])\d"
+    rf"(?:[^\W\d_]+\d\d?|\d\d?|{YEAR.pattern})(?![-:./]?\w)|(?<=[$€£¥])\d"
     rf"|\d[\d.,]* ?[$€£¥]|(?:\d[\d.,x]* ?)?(?i:{'|'.join(sorted(WORDS['measures']))})\b"
 )
 _MOST_UNNAMED_CODES = 5  # in a place that no word marks as a code's

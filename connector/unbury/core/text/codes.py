@@ -23,7 +23,7 @@ _VARIABLE = re.compile(
     r"|0x[0-9a-f]+|(?=[a-f]*\d)(?![a-f]{1,3}\d+$)[0-9a-f]{7,}"  # an address or a hash
     r"|(?=.{12})[a-z]*(?:\d+[a-z]+){3,}\d*"  # a random key
 )
-_YEAR = re.compile(r"19\d\d|20[0-3]\d")
+YEAR = re.compile(r"19\d\d|20[0-3]\d")
 _REPEATED = 0.7  # of the numbers after a word, for them to be codes
 
 
@@ -54,7 +54,7 @@ def is_repeated(word: str, value: str, hits: int) -> bool:
 
 
 def is_year(number: str) -> bool:
-    return bool(_YEAR.fullmatch(number))
+    return bool(YEAR.fullmatch(number))
 
 
 def code_start(tokens: Tokens, last: int) -> int | None:
