@@ -2,12 +2,9 @@
 
 import itertools
 import random
-from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from made_up_topics import flat
 from samples import everything
 
 import unbury
@@ -15,7 +12,6 @@ from unbury.core.labels.claims import claims_of
 from unbury.core.labels.contradictions import Contradictions
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
-from unbury.core.topic_set.model import Node
 from unbury.settings import Settings
 
 # A label, texts that contradict it, and texts that do not.
@@ -120,92 +116,6 @@ OPPOSITES = [
 MIXED = documents_of(about(LABELS, 25) + about(OPPOSITES, 2))
 
 
-@pytest.fixture(scope="module")
-def learnt():
-    return unbury.learn(MIXED)
-
-
-def id_of(topic_set, label):
-    [id_] = [topic.id for topic in flat(topic_set.topics) if topic.label == label]
-    return id_
-
-
-def assert_sizes_agree(topic_set, documents):
-    assigned = Counter(id_ for path in topic_set.assign(documents) for id_ in path)
-    assert {topic.id: topic.size for topic in flat(topic_set.topics) if topic.size} == assigned
-
-
-def test_a_contradicted_topic_is_not_assigned(learnt):
-    documents = documents_of(LABELS + OPPOSITES)
-    paths = learnt.assign(documents)
-    assert [path[:1] for path in paths] == [(id_of(learnt, each),) for each in LABELS] + [()] * 4
-    assert [learnt.assign([each])[0] for each in documents] == paths
-    assert unbury.TopicSet.from_bytes(learnt.to_bytes()).assign(documents) == paths
-
-
-def test_a_topic_is_described_by_the_documents_that_it_keeps(learnt):
-    assert [(topic.size, topic.coverage) for topic in learnt.topics] == [(25, 1)] * 4
-    shown = {int(id_) for topic in flat(learnt.topics) for id_ in topic.examples + topic.core}
-    assert max(shown) < 100
-    assert_sizes_agree(learnt, MIXED)
-
-
-def test_the_users_label_is_not_checked_and_sizes_follow(learnt):
-    phone, other = id_of(learnt, "iPhone 15 case"), documents_of(["iPhone 12 case"])
-    pinned = learnt.pin(phone, "iPhone 14 case")
-    merged = learnt.merge(id_of(learnt, "zip works well"), phone)
-    unpinned = pinned.relearn(MIXED).pin(phone, None)
-    assert [bool(each.assign(other)[0]) for each in (pinned, merged, unpinned)] == [
-        True,
-        True,
-        False,
-    ]
-    for each in (pinned, merged, unpinned, unbury.TopicSet.from_bytes(pinned.to_bytes())):
-        assert_sizes_agree(each, MIXED)
-
-
-def test_a_category_is_not_checked():
-    category = unbury.Category("iPhone 15 case", ["iPhone case"])
-    topic_set = unbury.learn(MIXED, categories=[category])
-    paths = topic_set.assign(documents_of(["iPhone 12 case", "Vitamin C tablets"]))
-    assert paths == [(id_of(topic_set, category.label),), ()]
-
-
-def test_an_update_moves_nothing_and_counts_no_contradiction(learnt):
-    more = MIXED + documents_of(about(["iPhone 15 case", "iPhone 12 case"], 2, seed=2), "new")
-    updated = learnt.update(more)
-    assert updated.assign(more) == learnt.assign(more)
-    assert updated.topics[0].size == 27
-    assert_sizes_agree(updated, more)
-
-
-def test_a_contradicted_subtopic_gives_way_to_its_topic(learnt):
-    model, phone = learnt._model, id_of(learnt, "iPhone 15 case")
-    parent = Node("a" * 10, None, "gadgets")
-    nested = unbury.TopicSet(
-        model.with_nodes([parent, replace(model.nodes[phone], parent=parent.id)])
-    )
-    paths = nested.assign(documents_of(["iPhone 15 case", "iPhone 12 case"]))
-    assert paths == [(parent.id, phone), (parent.id,)]
-    assert_sizes_agree(nested, MIXED)
-
-
-def test_synonyms_hide_no_contradiction():
-    topic_set = unbury.learn(MIXED, synonyms=["iphone => vitamin"])
-    [path] = topic_set.assign(documents_of(["iPhone 12 case"]))
-    assert "iPhone 15 case" in {topic.label for topic in topic_set.topics}
-    assert path == ()
-
-
-def test_an_added_topic_leaves_the_older_one_its_documents():
-    old, new = documents_of(about(LABELS, 25)), documents_of(about(["iPhone 12 case"], 30), "new")
-    before = unbury.learn(old)
-    after = before.update(old + new)
-    assert "iPhone 12 case" in {topic.label for topic in after.topics}
-    assert after.assign(old) == before.assign(old)
-    assert_sizes_agree(after, old + new)
-
-
 def test_the_hits_that_leave_a_cluster_may_form_their_own():
     result = unbury.cluster(documents_of(about(LABELS, 14) + about(["Vitamin C tablets"], 5)))
     sizes = {cluster.label: len(cluster.ids) for cluster in result.clusters}
@@ -218,14 +128,3 @@ def test_a_pseudo_clique_stays_whole_and_loses_a_contradicted_label():
     labels = [cluster.label for cluster in clusters if {"14", "56"} <= {*cluster.ids}]
     assert labels
     assert not any("works" in label for label in labels)
-
-
-def test_no_subtopic_is_named_by_documents_that_contradict_its_topic():
-    texts = about(LABELS, 25) + about(["jacket is waterproof"], 20, seed=3)
-    documents = documents_of(texts)
-    topic_set = unbury.learn(documents)
-    assert all(topic.size >= 2 and topic.coverage > 0.5 for topic in flat(topic_set.topics))
-    labels = {topic.id: topic.label for topic in flat(topic_set.topics)}
-    given = {labels[id_] for path in topic_set.assign(documents[100:]) for id_ in path}
-    assert not any("not" in label.split() for label in given)
-    assert_sizes_agree(topic_set, documents)

@@ -176,7 +176,7 @@ def test_damaged_and_newer_sets_are_refused(topic_set):
     data = topic_set.to_bytes()
     for broken, message in [
         (data[:-1], "checksum"),
-        (data.replace(b"\n\x01", b"\n\x02", 1), "format version 2"),
+        (data.replace(b"\n\x02", b"\n\x03", 1), "format version 3"),
         (topic_set.space.to_bytes(), "not a topic set"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -12,7 +12,7 @@ from unbury.errors import InputError
 @dataclass(frozen=True)
 class Envelope:
     magic: bytes
-    version: int
+    version: int  # that is written; every earlier one can be read
     kind: str  # as errors call it
     remedy: str  # for another version, beside upgrading
 
@@ -27,6 +27,10 @@ class Envelope:
         """As stated, in hex."""
         return str(self._head.unpack_from(data)[2].hex())
 
+    def version_of(self, data: bytes) -> int:
+        """The version that the bytes were written in."""
+        return int(self._head.unpack_from(data)[1])
+
     @contextmanager
     def decoding(self) -> Iterator[None]:
         """A checksum shows only that the bytes are those of their writer, who may be another."""
@@ -38,14 +42,14 @@ class Envelope:
             raise InputError(f"The {self.kind} is damaged: {error}.") from error
 
     def body_start(self, data: bytes) -> int:
-        """Refuses what is of another kind or version, or is damaged."""
+        """Refuses what is of another kind or a later version, or is damaged."""
         is_bytes, start = isinstance(data, bytes | bytearray), self._head.size
         if not is_bytes or len(data) < start or not data.startswith(self.magic):
             raise InputError(f"This is not a {self.kind} that unbury saved.")
         _, version, digest = self._head.unpack_from(data)
-        if version != self.version:
+        if not 1 <= version <= self.version:
             raise InputError(
-                f"The {self.kind} has format version {version}, and this unbury reads version "
+                f"The {self.kind} has format version {version}, and this unbury reads up to version "
                 f"{self.version}. Upgrade unbury, or {self.remedy}."
             )
         if hashlib.sha256(memoryview(data)[start:]).digest() != digest:

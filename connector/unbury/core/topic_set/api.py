@@ -13,7 +13,6 @@ from unbury.core.threads import one_thread
 from unbury.core.topic_set import corrections, storage
 from unbury.core.topic_set.learning import learn_model, read_sample
 from unbury.core.topic_set.model import Model
-from unbury.core.topic_set.placing import paths_in
 from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.updating import update_model
 from unbury.errors import InputError, unknown
@@ -74,7 +73,6 @@ class TopicSet:
     def assign(self, documents: Iterable[Hit]) -> list[tuple[str, ...]]:
         """For each: (topic ID, sub-topic ID), (topic ID,), or () if none fits.
 
-        No document gets a learnt label that it contradicts.
         A document's path depends on that document and the set alone.
         """
         model, paths = self._model, list[tuple[str, ...]]()
@@ -82,7 +80,7 @@ class TopicSet:
         with one_thread():
             for start in range(0, len(hits), _BATCH):
                 sample = Sample(hits[start : start + _BATCH], model.reader)
-                paths += paths_in(model, sample)
+                paths += [model.shown_paths[leaf] for leaf in model.leaves_in(sample).tolist()]
         return paths
 
     def update(

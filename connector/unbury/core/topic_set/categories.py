@@ -107,7 +107,7 @@ def _encoded(examples: Examples, encoder: Encoder) -> Vectors:
         np.cumsum([0, *map(len, examples)]),
     )
     counts = csr_array(cells, (len(examples), len(stems)))
-    bags = Bags(counts, stems, np.ones(len(stems), bool), np.zeros(len(examples), bool))
+    bags = Bags(counts, stems, np.ones(len(stems), bool))
     return encoder.encode(bags).vectors.unit()
 
 

@@ -1,12 +1,10 @@
 """What people change in a topic set, and the topics as it then shows them."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from unbury.core.topic_set.model import Model, Node, category_id
-from unbury.core.topic_set.placing import assigned_sizes
 from unbury.errors import InputError
 from unbury.topics import Topic, checked_label
 
@@ -27,11 +25,7 @@ def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
         gone, orphans = [*gone, *(node.id for node in orphans)], []
     into = dict.fromkeys(gone, id_)
     size = survivor.size + sum(model.nodes[n].size for n in into)
-    opposed = Counter[int]()  # only a label above the survivor is still checked
-    for node in (survivor, *map(model.nodes.__getitem__, into)):
-        if node.parent == survivor.parent:
-            opposed.update(node.opposed)
-    survivor = replace(survivor, size=size, coverage=None, opposed=dict(sorted(opposed.items())))
+    survivor = replace(survivor, size=size, coverage=None)
     model = model.with_nodes([survivor, *(replace(node, parent=id_) for node in orphans)])
     return replace(
         model.with_owners(into),
@@ -81,7 +75,7 @@ def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
 
 
 def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
-    labels, sizes = labels_of(model), assigned_sizes(model)
+    labels = labels_of(model)
     families: dict[str | None, list[Node]] = {}
     for node in model.nodes.values():
         families.setdefault(node.parent, []).append(node)
@@ -91,7 +85,7 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
             Topic(
                 id=node.id,
                 label=labels[node.id],
-                size=sizes[node.id] + sum(sizes[child.id] for child in families.get(node.id, [])),
+                size=node.size + sum(child.size for child in families.get(node.id, [])),
                 children=family(node.id),
                 keywords=list(node.keywords),
                 synonyms=list(node.synonyms),

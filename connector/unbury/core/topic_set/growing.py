@@ -7,14 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.labels.claims import claims_of
 from unbury.core.similarity.prototypes import Prototypes
-from unbury.core.topic_set.checking import contradicting
 from unbury.core.topic_set.communities import Communities, centroids
 from unbury.core.topic_set.encoding import Points
-from unbury.core.topic_set.labelling import Description, describe
-from unbury.core.topic_set.model import Model, Node, category_id, id_from
-from unbury.core.topic_set.placing import OWN, PARENTS, Place
+from unbury.core.topic_set.labelling import describe
+from unbury.core.topic_set.model import Model, Node, id_from
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 
@@ -70,12 +67,6 @@ def name_drafts(
     standing = {n: draft.node.label for n, draft in enumerate(drafts) if draft.node}
     groups, parents = [draft.members for draft in drafts], [draft.parent for draft in drafts]
     described = describe(model, sample, groups, parents, taken, standing)
-    whole, drafts = drafts, _uncontradicted(model, sample, drafts, described)
-    described = {
-        number: description
-        for number, description in described.items()
-        if number in standing or _still_fits(model, drafts[number], whole[number], description)
-    }
     children = Counter(parents[number] for number in described)
     nodes: dict[int, Node] = {}
     for number, core in _cores(drafts, cores, len(sample.hits)).items():
@@ -95,38 +86,6 @@ def name_drafts(
     return nodes
 
 
-def _uncontradicted(
-    model: Model, sample: Sample, drafts: Sequence[Draft], described: dict[int, Description]
-) -> list[Draft]:
-    """Without the members that contradict their label or their topic's."""
-    numbers = [n for n in described if not _is_users(model, drafts[n].node)]
-    labels = [described[number].label for number in numbers]
-    claims = claims_of(labels, model.reader.space.vocabulary, model.settings)
-    members = [drafts[number].members for number in numbers]
-    documents = np.concatenate([np.zeros(0, np.intp), *members])
-    of = np.arange(len(numbers)).repeat([*map(len, members)])
-    is_opposed = contradicting(sample, documents, of, claims)
-    documents, draft_of = documents[is_opposed], np.array(numbers, np.intp)[of[is_opposed]]
-    result = list(drafts)
-    for number, draft in enumerate(drafts):
-        if len(opposed := documents[(draft_of == number) | (draft_of == draft.parent)]):
-            result[number] = replace(draft, members=np.setdiff1d(draft.members, opposed))
-    return result
-
-
-def _still_fits(model: Model, left: Draft, whole: Draft, description: Description) -> bool:
-    """A sub-topic's label may have come from members that contradict its topic."""
-    if len(left.members) == len(whole.members):
-        return True
-    is_true = left.parent < 0 or description.coverage > 0.5
-    return is_true and len(left.members) >= model.settings.min_size
-
-
-def _is_users(model: Model, node: Node | None) -> bool:
-    """A category is described before the set has it."""
-    return node is not None and (node.id in model.unchecked or node.id == category_id(node.label))
-
-
 def owners_of(drafts: Sequence[Draft], nodes: dict[int, Node], leaves: int) -> list[str | None]:
     owners: list[str | None] = [None] * leaves
     for number, node in nodes.items():  # sub-topics come last, and so prevail
@@ -135,19 +94,12 @@ def owners_of(drafts: Sequence[Draft], nodes: dict[int, Node], leaves: int) -> l
     return owners
 
 
-def recounted(model: Model, gained: Sequence[Place], lost: Sequence[Place] = ()) -> Model:
-    """With sizes that follow these documents' places."""
+def recounted(model: Model, gained: Sequence[str | None], lost: Sequence[str | None] = ()) -> Model:
+    """Updates the nodes' sizes, given the node of each document that came or went."""
     change = Counter(gained)
     change.subtract(lost)
-    nodes = []
-    for node in model.nodes.values():
-        counts = {0: node.size - sum(node.opposed.values()), **node.opposed}
-        now = [
-            max(counts.get(n, 0) + change[Place(node.id, n)], 0) for n in range((OWN | PARENTS) + 1)
-        ]
-        opposed = {against: count for against, count in enumerate(now) if against and count}
-        nodes.append(replace(node, size=sum(now), opposed=opposed))
-    return model.with_nodes(nodes)
+    nodes = model.nodes.values()
+    return model.with_nodes([replace(n, size=max(n.size + change[n.id], 0)) for n in nodes])
 
 
 def _varied(typical: Ints, fits: Floats) -> Ints:

@@ -14,7 +14,6 @@ from unbury.core.topic_set.categories import layer_like
 from unbury.core.topic_set.communities import Communities
 from unbury.core.topic_set.corrections import with_ids
 from unbury.core.topic_set.model import Model, TemplateLayer, category_id
-from unbury.core.topic_set.placing import checked_leaves
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 
@@ -35,7 +34,7 @@ class Heritage:
     def of(cls, model: Model, sample: Sample) -> Self:
         if not model.layers:
             return cls(model, np.full(len(sample.hits), -1))
-        return cls(model, checked_leaves(model, Sample(sample.hits, model.reader))[0])
+        return cls(model, model.leaves_in(Sample(sample.hits, model.reader)))
 
     def with_corrected_topics(self, new: Model, categories: Collection[str]) -> Model:
         old = self.model
@@ -48,11 +47,7 @@ class Heritage:
             alive.update(old.lineage(id_ if id_ in old.nodes else old.merged.get(id_)))
         return replace(
             new,
-            nodes={
-                id_: replace(node, size=0, opposed={})
-                for id_, node in old.nodes.items()
-                if id_ in alive
-            },
+            nodes={id_: replace(node, size=0) for id_, node in old.nodes.items() if id_ in alive},
             merged={id_: into for id_, into in old.merged.items() if into in alive},
             templates=templates,
         )

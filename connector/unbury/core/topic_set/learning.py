@@ -26,7 +26,6 @@ from unbury.core.topic_set.growing import (
 from unbury.core.topic_set.inheritance import Heritage
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.neighbours import Graph
-from unbury.core.topic_set.placing import places_in
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.topic_set.templates import with_templates
@@ -104,6 +103,5 @@ def learn_model(
     owners = [*owners_of(drafts, nodes, int(is_new.sum())), *kept]
     model = replace(model, layers=[*model.layers, Layer(leaves, owners)])
     model = heritage.with_absent_topics(model.with_nodes([*nodes.values()]), sample)
-    is_only_layer = len(model.layers) == 1 and not model.templates
-    places = places_in(model, sample, leaf_of if is_only_layer else None)
-    return heritage.with_matching_ids(recounted(model, places), [each.owner for each in places])
+    assigned = model.owners_in(sample)
+    return heritage.with_matching_ids(recounted(model, assigned), assigned)

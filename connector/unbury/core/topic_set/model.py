@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbury.core.arrays import Ints
-from unbury.core.labels.claims import Claim, claims_of
 from unbury.core.logs.lines import Line
 from unbury.core.logs.templates import Log
 from unbury.core.similarity.prototypes import Prototypes
@@ -27,7 +26,7 @@ class Node:
     id: str
     parent: str | None
     label: str  # as learnt
-    size: int = 0  # the documents of its own leaves, also those that contradict a label
+    size: int = 0  # the documents of its own leaves
     keywords: list[str] = field(default_factory=list)
     synonyms: list[str] = field(default_factory=list)
     broader: str | None = None
@@ -36,8 +35,6 @@ class Node:
     core: list[str] = field(default_factory=list)
     pinned: str | None = None  # the user's label
     hidden: bool = False
-    # Of `size`, how many have each `Place.against` but 0. They return if the label is pinned.
-    opposed: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +111,14 @@ class Model:
             left, first = left[found < 0], first + len(layer.owners)
         return leaves
 
-    def leaves_of(self, points: Points, skipped: int = 0) -> Ints:
-        """Each point's leaf, counted through all layers; -1 if it fits none below the skipped."""
-        leaves = np.full(len(points.vectors), -1)
-        first = sum(len(layer.owners) for layer in self.layers[:skipped])
-        for layer in self.layers[skipped:]:
+    def owners_in(self, sample: Sample) -> list[str | None]:
+        """Each document's topic or sub-topic, even if that is hidden."""
+        return [self.owners[leaf] for leaf in self.leaves_in(sample).tolist()]
+
+    def leaves_of(self, points: Points) -> Ints:
+        """Each point's leaf, counted through all layers, or -1 if it fits none."""
+        leaves, first = np.full(len(points.vectors), -1), 0
+        for layer in self.layers:
             found = layer.assign(points)
             leaves = np.where((leaves < 0) & (found >= 0), first + found, leaves)
             first += len(layer.owners)
@@ -129,30 +129,6 @@ class Model:
         """Of each leaf, and last of no leaf, so that -1 is an index too."""
         learnt = [owner for layer in self.layers for owner in layer.owners]
         return [*learnt, *(owner for layer in self.templates for owner in layer.owners), None]
-
-    @cached_property
-    def claims(self) -> dict[str, list[Claim]]:
-        """Of the learnt labels that make any."""
-        nodes, vocabulary = self.nodes.values(), self.reader.space.vocabulary
-        claims = claims_of([node.label for node in nodes], vocabulary, self.settings)
-        return {id_: own for id_, own in zip(self.nodes, claims, strict=True) if own}
-
-    @cached_property
-    def unchecked(self) -> set[str]:
-        """The nodes whose label the user chose, or put over other topics' documents."""
-        pinned = [node.id for node in self.nodes.values() if node.pinned]
-        categories = [category_id(layer.category) for layer in self.layers if layer.category]
-        return {*pinned, *categories, *self.merged.values()}
-
-    @cached_property
-    def claimants(self) -> Ints:
-        """By leaf, the numbers in `claims` of its owner and of that one's parent, or -1."""
-        number_of = {id_: number for number, id_ in enumerate(self.claims)}
-        numbers = np.full((len(self.owners), 2), -1)  # a template's lines need no check
-        for leaf, owner in enumerate(each for layer in self.layers for each in layer.owners):
-            for level, id_ in enumerate(reversed(self.lineage(owner))):
-                numbers[leaf, level] = number_of.get(id_, -1)
-        return numbers
 
     @cached_property
     def shown_paths(self) -> list[tuple[str, ...]]:

@@ -14,7 +14,6 @@ from unbury.core.counting import count_pairs
 from unbury.core.hits.documents import Texts, read_paths, sources_of
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, find
-from unbury.core.labels.attachments import Attachments
 from unbury.core.lexicon.own import own_classes
 from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.core.space.model import Space
@@ -34,7 +33,6 @@ class Bags:
     counts: csr_array  # documents by stems
     stems: list[str]
     shared: Flags  # for each stem: two documents spell it alike, so it may be stored
-    negates: Flags  # for each document: it has a negation
 
 
 @dataclass(frozen=True)
@@ -98,10 +96,8 @@ class Reader:
         columns: dict[str, int] = {}
         spellings: Counter[tuple[int, int]] = Counter()  # documents, by form and column
         parts = [csr_array((0, 0), dtype=np.float32)]
-        negates = [np.zeros(0, bool)]
         for batch in _batches(texts):
             terms = self._analyse(batch)
-            negates.append(Attachments(terms).negating_hits)
             of_term = [columns.setdefault(stem, len(columns)) for stem in terms.stems_from(0)]
             of_token = np.where(terms.content, np.array(of_term, np.intp).take(terms.term), -1)
             self._replace_synonyms(terms, of_token, columns)
@@ -115,12 +111,7 @@ class Reader:
             part.resize(part.shape[0], len(columns))
         shared = np.zeros(len(columns), bool)
         shared[[column for (_, column), df in spellings.items() if df >= 2]] = True
-        return Bags(vstack(parts, format="csr"), list(columns), shared, np.concatenate(negates))
-
-    def terms(self, hits: Sequence[Hit]) -> Iterator[Terms]:
-        """A batch at a time."""
-        texts = (text for page in self.pages(hits) for text in page.texts)
-        return map(self._analyse, _batches(texts))
+        return Bags(vstack(parts, format="csr"), list(columns), shared)
 
     def _analyse(self, texts: list[str]) -> Terms:
         terms = analyse(

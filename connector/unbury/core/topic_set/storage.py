@@ -18,7 +18,7 @@ from unbury.core.topic_set.model import Layer, Model, Node, TemplateLayer
 from unbury.core.topic_set.reading import Reader, Synonym
 from unbury.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
 _RECORDS = [Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, TemplateLayer]
 _RECORDS += [Prototypes, Vectors, Node]
@@ -32,8 +32,15 @@ def from_bytes(data: bytes) -> Model:
     start = _ENVELOPE.body_start(data)
     with _ENVELOPE.decoding():
         space, plain = msgspec.msgpack.decode(memoryview(data)[start:])
+        if _ENVELOPE.version_of(data) == 1:
+            _upgrade_from_version_1(plain["Model"])
         model: Model = _rich(plain, Space.from_bytes(space))
     return model
+
+
+def _upgrade_from_version_1(model: dict[str, Any]) -> None:
+    for _, node in model["nodes"]["map"]:
+        del node["Node"]["opposed"]
 
 
 def _plain(value: Any) -> Any:

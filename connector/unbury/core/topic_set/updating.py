@@ -24,7 +24,6 @@ from unbury.core.topic_set.growing import (
 )
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
-from unbury.core.topic_set.placing import holder, places_in
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import SET_TUNING
@@ -42,13 +41,13 @@ def update_model(old: Model, hits: Sequence[Hit], categories: Sequence[Category]
     wanted = examples if categories is None else example_stems(old, sample, categories)
     if is_seen.all() and [*wanted.items()] == [*examples.items()]:
         return old
-    before = places_in(old, sample)
+    before = old.owners_in(sample)
     model = old if wanted is examples else with_categories(old, sample, wanted)
     is_recent = ~np.isin(sample.fingerprints, old.seen[: old.settled])
     # What a dropped category held has no learnt topic yet.
-    is_recent |= np.array([id_ is not None and id_ not in model.nodes for id_, _ in before], bool)
+    is_recent |= np.array([id_ is not None and id_ not in model.nodes for id_ in before], bool)
     grown = _with_new_topics(model, sample, is_recent) if is_recent.any() else model
-    after = places_in(grown, sample)
+    after = grown.owners_in(sample)
     counted = recounted(grown, after, list(compress(before, is_seen)))
     return _remembering(counted, sample, settle=grown is not model)
 
@@ -78,9 +77,10 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     model = replace(old, encoder=old.encoder.knowing(stems), generation=old.generation + 1)
     points = sample.points(model.encoder)
     landmarks = stacked([points.vectors.take(slice(0)), landmarks])
-    places = places_in(old, sample, leaf_of)
-    paths = [old.lineage(holder(old, *place)) for place in places]
-    is_hidden = np.array([old.shown_path(id_) != old.lineage(id_) for id_, _ in places])
+    paths = [old.lineage(old.owners[leaf]) for leaf in leaf_of]
+    is_hidden = np.array(
+        [old.shown_paths[leaf] != path for leaf, path in zip(leaf_of, paths, strict=True)]
+    )
     # A recent document may belong to the topic after all, or stand for old ones that are absent.
     doubt = SET_TUNING.recent_cost + SET_TUNING.stand_in_cost * is_recent.mean() ** 2 * (
         found.leaf_of < 0
