@@ -49,8 +49,8 @@ class Envelope:
         _, version, digest = self._head.unpack_from(data)
         if not 1 <= version <= self.version:
             raise InputError(
-                f"The {self.kind} has format version {version}, and this unbury reads up to version "
-                f"{self.version}. Upgrade unbury, or {self.remedy}."
+                f"The {self.kind} has format version {version}, and this unbury reads up to "
+                f"version {self.version}. Upgrade unbury, or {self.remedy}."
             )
         if hashlib.sha256(memoryview(data)[start:]).digest() != digest:
             raise InputError(
