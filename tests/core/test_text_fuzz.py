@@ -16,7 +16,7 @@ from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
 from unbury.core.text.hashtags import hashtag_words
 from unbury.core.text.keys import KeyTable, factorise, maybe_frequent, window_keys
-from unbury.core.text.mail import without_mail_parts
+from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
@@ -37,11 +37,7 @@ AWKWARD = [
 text = st.lists(st.sampled_from([*AWKWARD, *" " * 12]) | st.characters(), max_size=25).map("".join)
 texts = st.lists(text, max_size=6)
 keys = st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1), max_size=60)
-MAIL = [
-    *("Hi,", "Thanks,", "--", "Ada Fenn", "a@b.c", "> it", "On 3 May, Bo wrote:", "From: Bo", ""),
-    *("-- Forwarded message", "Sent from my phone", "?", "\xa0", "\r", "&lt;", "<p>", "ab-", "cd"),
-    *("Dead. Regards, Ada", "Dead. Sincerely, Ada", " On 3 May wrote: > it"),
-]
+MAIL = ["-- ", "Ada Fenn", "> it", "one two three", "", "\xa0", "\r", "&lt;", "<p>", "ab-", "cd"]
 line = st.sampled_from(MAIL) | text
 mail = st.builds(str.join, st.sampled_from(["\n", BREAK, " "]), st.lists(line, max_size=16))
 KNOWN = Vocabulary("english", ["rail", "strike", "500"], {"rail": 0, "strike": 1, "500": 2})
@@ -128,10 +124,8 @@ def test_a_copy_goes_by_its_original(texts, times):
 
 @seeded
 @given(st.lists(mail, max_size=4))
-def test_a_mail_only_loses_words_and_ignores_its_neighbours(mails):
-    read = without_mail_parts(mails)
-    assert read == [without_mail_parts([each])[0] for each in mails]
-    for before, after in zip(mails, read, strict=True):
+def test_a_mail_only_loses_words(mails):
+    for before, after in zip(mails, map(without_marked_passages, mails), strict=True):
         assert bool(after.split()) == bool(before.split())
         words = iter(before.replace("\r", "").split())
         assert all(word in words for word in after.replace("\r", "").split())
@@ -140,15 +134,9 @@ def test_a_mail_only_loses_words_and_ignores_its_neighbours(mails):
 @seeded
 @given(st.lists(line | mail, max_size=8))
 def test_a_text_that_is_spared_cleaning_needs_none(texts):
-    cleaned = without_mail_parts([without_typesetting(without_markup(each)) for each in texts])
+    cleaned = [without_marked_passages(without_typesetting(without_markup(t))) for t in texts]
     changed = {at for at, each in enumerate(texts) if cleaned[at] != each or len(each) > 40}
     assert changed <= set(to_be_cleaned(texts, 40))
-
-
-@pytest.mark.parametrize("piece", ["\n", "?\n", "--\n", "To: a\n", ">\n", "Ada Fenn\n", "\xa0"])
-def test_a_huge_mail_loses_its_signature(piece):
-    [read] = without_mail_parts([piece * 50_000 + "\nIt is dead." * 12 + "\n--\nAda"])
-    assert read.endswith("It is dead.")
 
 
 @seeded

@@ -11,7 +11,7 @@ from cython.cimports.unbury.core.buffers import Int
 
 from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
-from unbury.core.text.mail import without_mail_parts
+from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.typesetting import without_typesetting
@@ -101,16 +101,10 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
 def _column(sources: Sequence[Hit], path: str, flat: bool, cleaned: set[int]) -> list[str]:
     """Adds to `cleaned`. `flat` says that the path is just a key, so a string needs no search."""
     column: list[Any] = values_of(sources, path, "") if flat else [None] * len(sources)
-    if not (places := to_be_cleaned(column, MAX_DOCUMENT_CHARS)):
-        return column
-    read = [
-        _plain([column[at]] if type(column[at]) is str else values(sources[at], path))
-        for at in places
-    ]
-    # Value by value, or else a "Thanks" among comments would end them all.
-    said = iter(without_mail_parts([part for parts, _ in read for part in parts]))
-    for at, (parts, is_long) in zip(places, read, strict=True):
-        start = BREAK.join([next(said) for _ in parts])
+    for at in to_be_cleaned(column, MAX_DOCUMENT_CHARS):
+        found = [column[at]] if type(column[at]) is str else values(sources[at], path)
+        parts, is_long = _plain(found)
+        start = BREAK.join(parts)
         if type(column[at]) is not str or start != column[at]:
             cleaned.add(at)
         # A long text stays too long, so that it counts as truncated.
@@ -125,7 +119,7 @@ def _plain(parts: list[str]) -> tuple[list[str], bool]:
     kept = []
     for part in parts:
         text = without_markup(part[:room_with_markup])
-        kept.append(without_typesetting(text[: max(room, 0)]))
+        kept.append(without_marked_passages(without_typesetting(text[: max(room, 0)])))
         if len(text) > room or len(part) > room_with_markup:
             return kept, True
         room -= len(text) + len(BREAK)

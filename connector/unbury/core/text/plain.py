@@ -5,9 +5,8 @@ from cython.cimports.unbury.core.buffers import ByteView, Flag, Int
 
 from unbury.core.text.markup import BREAK
 
-# Markup needs one of these, and so do the rules of typesetting and of mail, but for a sign-off
-# in mid-line: "regards," or "sincerely,".
-_SIGNS = f"<>&\n{BREAK},"
+# Markup, typesetting, signatures and quotations all need one of these.
+_SIGNS = f"<>&\n{BREAK}"
 _IS_SIGN = cython.declare(ByteView, bytes(n > 127 or chr(n) in _SIGNS for n in range(256)))
 
 
@@ -27,17 +26,7 @@ def _is_plain(text: str, longest: Int) -> Flag:
     encoded: bytes = text.encode("utf-8", "surrogatepass")
     is_sign = _IS_SIGN
     code: cython.uchar
-    last: Int = 0
-    before_last: Int = 0
-    for code in encoded:
-        if is_sign[code] and (code != ord(",") or _may_end_sign_off(before_last, last)):
+    for code in encoded:  # noqa: SIM110 (a generator would not be compiled)
+        if is_sign[code]:
             return False
-        before_last, last = last, code
     return True
-
-
-@cython.cfunc
-def _may_end_sign_off(before_last: Int, last: Int) -> Flag:
-    if last == ord("s"):
-        return before_last == ord("d")
-    return last == ord("y") and before_last == ord("l")
