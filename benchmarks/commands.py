@@ -41,7 +41,7 @@ def rows(url: str, sets: Path) -> list[Row]:
         launch = partial(measured, url=url, prefix=f"{name}-unbury")
         load(client, posts := f"{name}-posts", read(sets, "20newsgroups"))
         launch([UNBURY, "fit", posts])
-        libraries = [sys.executable, "-c", "import numpy, click"]
+        libraries = [sys.executable, "-c", "import numpy, typer"]
         bare_search = [sys.executable, "-c", f"import numpy, scipy.sparse{_BARE}"]
         pairs = {
             "unbury --help": ([UNBURY, "--help"], libraries),

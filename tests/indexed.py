@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import msgspec
-from click.testing import CliRunner
 from opensearchpy import helpers
+from typer.testing import CliRunner
 
 from unbury.cli.commands import app
 from unbury.opensearch.store.indices import Store

@@ -8,10 +8,11 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from indexed import documents
+from typer.main import get_command
+from typer.testing import CliRunner
 
 from unbury.cli.commands import app
 from unbury.cli.terminal import printable
@@ -39,7 +40,7 @@ def labels(report):
 
 def test_every_setting_is_an_option_of_every_command_that_clusters():
     for name in ("search", "run", "cluster"):
-        options = {option.name for option in app.commands[name].params}
+        options = {option.name for option in get_command(app).commands[name].params}
         assert options >= {setting.name for setting in fields(Settings)}
 
 
@@ -99,7 +100,7 @@ import sys
 
 class Interrupting:
     def find_spec(self, name, *_):
-        if name == "click":
+        if name == "typer":
             raise KeyboardInterrupt
 
 sys.meta_path.insert(0, Interrupting())
@@ -108,3 +109,27 @@ main()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("arguments", [["--method"], ["--"], ["one-too-many"]])
+def test_usage_errors_quote_what_was_typed_as_plain_text(arguments):
+    result = CliRunner().invoke(app, ["cluster", "-", *arguments, "[/bold]\x1b]0;title\x07"])
+    assert result.exit_code == 2 and "[/bold]" in result.stderr
+    assert result.stderr.replace("\n", "").isprintable()
+
+
+def test_a_crash_prints_no_local_variables():
+    script = """
+import unbury.cli.clustering
+
+def read_hits(path):
+    password = path.upper()
+    raise RuntimeError("a bug")
+
+unbury.cli.clustering.read_hits = read_hits
+unbury.cli.main()
+"""
+    command = [sys.executable, "-c", script, "cluster", "secret"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("Traceback (most recent call last):")
+    assert "SECRET" not in done.stderr

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from click.testing import CliRunner
+from typer.testing import CliRunner
 
 import unbury
 from unbury.cli.commands import app

@@ -10,8 +10,8 @@ from typing import get_type_hints
 import msgspec
 import pydantic
 import pytest
-from click.testing import CliRunner
 from samples import nested_hits
+from typer.testing import CliRunner
 
 import unbury
 from unbury.cli.commands import app

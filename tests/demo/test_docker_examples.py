@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from typer.main import get_command
 
 from unbury.cli.commands import app
 from unbury.workflows.jobs.job_files import read_jobs
@@ -22,7 +23,7 @@ CALLS = [
 @pytest.mark.parametrize("call", CALLS, ids=" ".join)
 def test_the_command_is_understood(call):
     name, *arguments = call
-    context = app.commands[name].make_context(name, arguments)
+    context = get_command(app).commands[name].make_context(name, arguments)
     assert not context.args
 
 

@@ -6,8 +6,9 @@ import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from indexed import documents
+from typer.main import get_command
+from typer.testing import CliRunner
 
 from unbury.cli.commands import app
 from unbury.opensearch.store.indices import Store
@@ -88,7 +89,7 @@ def test_every_command_option_and_job_key_is_documented():
     manual = "".join(page(file.name) for file in DOCS.glob("*.md"))
     missing = [key for key in FILE_KEYS if f"| `{key}` |" not in reference]
     missing += [count for count in OUTCOMES if f"`{count}`" not in page("stored-data.md")]
-    for path, command in commands(app):
+    for path, command in commands(get_command(app)):
         assert command.help
         missing += [path] * (f"`{path}" not in reference)
         flags = (flag for option in command.params for flag in option.opts if flag[0] == "-")

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from indexed import TOPICS, documents
 from opensearchpy import helpers
+from typer.testing import CliRunner
 
 from unbury.cli.commands import app
 

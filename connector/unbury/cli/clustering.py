@@ -2,51 +2,44 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
 
 from unbury.cli.options import (
-    AS_JSON,
-    DETAILS,
-    HTML,
+    DEFAULT_PREFIX,
     INDEX_HELP,
-    PREFIX,
     QUERY_HELP,
     READING,
-    URL,
+    AsJson,
+    Details,
+    Html,
+    Prefix,
+    Url,
     connected,
     job_options,
 )
 from unbury.cli.tables import show_clusters
 from unbury.cli.terminal import exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
-from unbury.process import import_numpy_lightly
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
 from unbury.workflows.jobs.queries import Query
 from unbury.workflows.report import Found, Subject
 
 
-@click.command()
-@click.argument("index", help=INDEX_HELP)
-@click.argument("query", help=QUERY_HELP)
-@URL
-@PREFIX
-@AS_JSON
-@DETAILS
-@click.option("--count", is_flag=True, help="Also count each topic among all the matches.")
-@HTML
 @job_options(*READING, *SETTINGS)
 def search(
-    index: str,
-    query: str,
-    url: str | None,
-    prefix: str,
-    as_json: bool,
-    details: bool,
-    count: bool,
-    html: Path | None,
+    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
+    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+    as_json: AsJson = False,
+    details: Details = False,
+    count: Annotated[
+        bool, typer.Option("--count", help="Also count each topic among all the matches.")
+    ] = False,
+    html: Html = None,
     **options: Any,
 ) -> None:
     """Print the clusters of a query's hits. Writes nothing to the server.
@@ -54,7 +47,6 @@ def search(
     Example: unbury search news "solar power" --explain
     """
     with connected(url, prefix) as store:
-        import_numpy_lightly()
         from unbury.workflows.search import search
 
         job = Job.of(index=index, query=query, **options)
@@ -63,21 +55,16 @@ def search(
         _show(found, as_json, job.settings.explain, details)
 
 
-@click.command()
-@click.argument("file", help="The hits, in rank order. - is standard input.")
-@click.option("--query", default="", metavar="WORDS", help="What was searched for.")
-@click.option("--size", type=click.IntRange(1), metavar="N", help="Hits to cluster. [default: all]")
-@AS_JSON
-@DETAILS
-@HTML
 @job_options("fields", "vector_field", "space", *SETTINGS)
 def cluster(
-    file: str,
-    query: str,
-    size: int | None,
-    as_json: bool,
-    details: bool,
-    html: Path | None,
+    file: Annotated[str, typer.Argument(help="The hits, in rank order. - is standard input.")],
+    query: Annotated[str, typer.Option(metavar="WORDS", help="What was searched for.")] = "",
+    size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Hits to cluster. [default: all]")
+    ] = None,
+    as_json: AsJson = False,
+    details: Details = False,
+    html: Html = None,
     **options: Any,
 ) -> None:
     """Cluster JSON, JSON Lines, CSV, a bulk file or a saved response. Needs no server.
@@ -85,7 +72,6 @@ def cluster(
     Example: unbury cluster hits.jsonl --query jaguar
     """
     with exit_on_known_errors():
-        import_numpy_lightly()
         from unbury.core.clustering import cluster
 
         fields, vectors, space = (options.pop(n, None) for n in ("fields", "vector_field", "space"))

@@ -1,8 +1,8 @@
 """The commands. They import their work when they run, so that help is instant."""
 
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
 from unbury import __version__
 from unbury.cli.clustering import cluster, search
@@ -13,38 +13,30 @@ from unbury.cli.serve import serve
 from unbury.cli.spaces import fit, spaces
 from unbury.cli.topics import hide, merge, pin, topics
 
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # help and usage errors are plain text, whatever the user typed
+    pretty_exceptions_enable=False,  # local variables can hold passwords and documents
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, search, run, fit, status, topics, pin, merge, hide, forget, cluster, serve):
+    app.command()(command)
+app.add_typer(spaces)
+app.add_typer(lexicon)
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # as they were added
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            ctx.exit(130)
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"unbury {__version__}")
+        raise typer.Exit
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="unbury %(version)s")
-def app() -> None:
+_VERSION = typer.Option(
+    "--version", help="Show the version and exit.", callback=_show_version, is_eager=True
+)
+
+
+@app.callback()
+def unbury(version: Annotated[bool, _VERSION] = False) -> None:
     """Group the hits of an OpenSearch query into named topics, and surface the buried ones."""
-
-
-for command in (
-    demo,
-    search,
-    run,
-    fit,
-    status,
-    topics,
-    pin,
-    merge,
-    hide,
-    forget,
-    cluster,
-    serve,
-    spaces,
-    lexicon,
-):
-    app.add_command(command)

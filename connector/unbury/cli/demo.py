@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from textwrap import shorten
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+import typer
 
 from unbury.cli.tables import STRIP_WIDTH, run_summary
 from unbury.cli.terminal import exit_on_known_errors, say, say_table
@@ -22,10 +22,15 @@ _TITLE_WIDTH = 80
 _BURIED_SHOWN = 3
 
 
-@click.command()
-@click.option("--keep", is_flag=True, help="Stay up, with the web page, until Ctrl-C.")
-@click.option("--url", metavar="URL", help="Use this server, in a temporary index.")
-def demo(keep: bool, url: str | None) -> None:
+def demo(
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Stay up, with the web page, until Ctrl-C.")
+    ] = False,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Use this server, in a temporary index."),
+    ] = None,
+) -> None:
     """Start a throw-away OpenSearch, cluster real documents, and show what was written.
 
     The first run downloads OpenSearch and Java from conda-forge. OPENSEARCH_URL is never used.

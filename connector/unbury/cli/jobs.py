@@ -3,18 +3,19 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
 
 from unbury.cli.options import (
-    AS_JSON,
-    DETAILS,
+    DEFAULT_PREFIX,
     INDEX_HELP,
-    JOB,
-    PREFIX,
     QUERY_HELP,
-    URL,
+    AsJson,
+    Details,
+    JobName,
+    Prefix,
+    Url,
     connected,
     job_options,
 )
@@ -28,46 +29,33 @@ from unbury.cli.tables import (
 )
 from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.process import import_numpy_lightly
 from unbury.workflows.jobs.job import KEYS, Job, duration
 from unbury.workflows.jobs.queries import read_query
 from unbury.workflows.report import Failure, RunReport
 
 
-@click.command()
-@click.argument("index", required=False, help=INDEX_HELP)
-@click.argument("query", required=False, help=QUERY_HELP)
-@click.option(
-    "--jobs", type=Path, metavar="FILE", help="Run the jobs of a TOML file; --job picks one."
-)
-@click.option("--dry-run", is_flag=True, help="Print the plan only.")
-@URL
-@PREFIX
-@AS_JSON
-@DETAILS
-@click.option("--quiet", is_flag=True, help="Print only what went wrong.")
-@click.option("--verbose", is_flag=True, help="Log each step and job.")
-@click.option(
-    "--workers",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Processes. [default: one a core, at most 8]",
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Run jobs and slices on a Dask cluster.")
 @job_options(*(key for key in KEYS if key not in ("index", "query", "categories")))
 def run(
-    index: str | None,
-    query: str | None,
-    jobs: Path | None,
-    dry_run: bool,
-    url: str | None,
-    prefix: str,
-    as_json: bool,
-    details: bool,
-    quiet: bool,
-    verbose: bool,
-    workers: int | None,
-    scheduler: str | None,
+    index: Annotated[str | None, typer.Argument(help=INDEX_HELP)] = None,
+    query: Annotated[str | None, typer.Argument(help=QUERY_HELP)] = None,
+    jobs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Run the jobs of a TOML file; --job picks one."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan only.")] = False,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+    as_json: AsJson = False,
+    details: Details = False,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print only what went wrong.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and job.")] = False,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Processes. [default: one a core, at most 8]"),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run jobs and slices on a Dask cluster.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Cluster a query's hits and record the result in the aggregation index.
@@ -85,7 +73,6 @@ def run(
             raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
-        import_numpy_lightly()
         from unbury.opensearch.store.locks import LockBusyError
         from unbury.workflows.run import run_job, run_jobs
         from unbury.workflows.workers import Tasks
@@ -163,18 +150,17 @@ def _warn_of(report: RunReport) -> None:
         warn(f"unbury: job {report.job}: {warning}")
 
 
-@click.command()
-@click.argument("job", required=False, help="Show this job, with its clusters.")
-@click.option(
-    "--max-age",
-    metavar="AGE",
-    help="Exit with 1 if a job last succeeded longer ago, or left any out.",
-)
-@URL
-@PREFIX
-@AS_JSON
 def status(
-    job: str | None, max_age: str | None, url: str | None, prefix: str, as_json: bool
+    job: Annotated[str | None, typer.Argument(help="Show this job, with its clusters.")] = None,
+    max_age: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGE", help="Exit with 1 if a job last succeeded longer ago, or left any out."
+        ),
+    ] = None,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+    as_json: AsJson = False,
 ) -> None:
     """Show each job's last run, and which topics are new, grown, merged or gone.
 
@@ -204,13 +190,14 @@ def status(
             raise UnburyError(" ".join(alarms))
 
 
-@click.command()
-@JOB
-@URL
-@PREFIX
-@AS_JSON
 @job_options("writes_per_second")
-def forget(job: str, url: str | None, prefix: str, as_json: bool, **options: Any) -> None:
+def forget(
+    job: JobName,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
     """Remove all that a job wrote: its tags, its clusters and its history.
 
     Example: unbury forget solar

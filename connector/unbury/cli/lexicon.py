@@ -1,21 +1,27 @@
 """The commands for the lexicon: `lexicon show` and `lexicon compile`."""
 
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
-from unbury.cli.options import AS_JSON
+from unbury.cli.options import AsJson
 from unbury.cli.terminal import exit_on_known_errors, say, say_json
 from unbury.files import file_errors
 
-lexicon = click.Group("lexicon", help="Look a word up, or compile another wordnet.")
+lexicon = typer.Typer(
+    name="lexicon", no_args_is_help=True, help="Look a word up, or compile another wordnet."
+)
 
 
 @lexicon.command()
-@click.argument("words", nargs=-1, required=True, metavar="WORD...", help="A word or a phrase.")
-@click.option("--lexicon", "path", type=Path, metavar="FILE", help="In place of WordNet 3.0.")
-@AS_JSON
-def show(words: tuple[str, ...], path: Path | None, as_json: bool) -> None:
+def show(
+    words: Annotated[list[str], typer.Argument(help="A word or a phrase.")],
+    path: Annotated[
+        Path | None, typer.Option("--lexicon", metavar="FILE", help="In place of WordNet 3.0.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show a word's senses, commonest first, with their synonyms and broader terms.
 
     Example: unbury lexicon show pike
@@ -39,9 +45,10 @@ def show(words: tuple[str, ...], path: Path | None, as_json: bool) -> None:
 
 
 @lexicon.command("compile")
-@click.argument("folder", type=Path, help="A wordnet's folder, with data.noun in it.")
-@click.argument("output", type=Path, help="The lexicon file to write.")
-def compile_lexicon(folder: Path, output: Path) -> None:
+def compile_lexicon(
+    folder: Annotated[Path, typer.Argument(help="A wordnet's folder, with data.noun in it.")],
+    output: Annotated[Path, typer.Argument(help="The lexicon file to write.")],
+) -> None:
     """Compile a wordnet in Princeton's database format, for use with --lexicon.
 
     Example: unbury lexicon compile /usr/share/wordnet wordnet.npz

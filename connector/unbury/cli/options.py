@@ -1,15 +1,15 @@
 """Options that commands share. Those of a job take their types and defaults from `Job`."""
 
+import inspect
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from types import NoneType
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
-import click
+import typer
 
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.settings import Settings
@@ -20,24 +20,25 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-URL = click.option(
-    "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
-)
-PREFIX = click.option(
-    "--prefix",
-    metavar="NAME",
-    default="unbury",
-    envvar="UNBURY_PREFIX",
-    show_default=True,
-    show_envvar=True,
-    help="Starts our indices' names.",
-)
-AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-HTML = click.option("--html", type=Path, metavar="FILE", help="Also save the result as a web page.")
-DETAILS = click.option(
-    "--details", is_flag=True, help="Show IDs, sub-topics, and core and buried ranks."
-)
-JOB = click.argument("job", help="The job's name, as `unbury status` lists it.")
+DEFAULT_PREFIX = "unbury"
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
+    ),
+]
+Prefix = Annotated[
+    str, typer.Option(metavar="NAME", envvar="UNBURY_PREFIX", help="Starts our indices' names.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Html = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also save the result as a web page.")
+]
+Details = Annotated[
+    bool, typer.Option("--details", help="Show IDs, sub-topics, and core and buried ranks.")
+]
+JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
 INDEX_HELP = "An index, alias, data stream or pattern."
 QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."
 
@@ -91,7 +92,7 @@ _HELP = {
 _FLAGS = {"name": "--job", "fields": "--field"}
 _FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
 _TYPES = Job.__annotations__ | Settings.__annotations__
-_TYPES |= {"fields": str, "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
+_TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
 
 
 def job_options(*names: str) -> Callable[[Command], Command]:
@@ -100,34 +101,31 @@ def job_options(*names: str) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
         @wraps(command)
         def with_options(**values: Any) -> None:
-            given = {name: v for name in names if (v := values.pop(name)) not in (None, ())}
+            given = {name: v for name in names if (v := values.pop(name)) is not None}
             # A job file looks for files beside itself, and a command in the current folder.
             files = {name: v.absolute() for name, v in given.items() if isinstance(v, Path)}
             command(**values, **given | files)
 
-        for name in reversed(names):
-            _option(name)(with_options)
+        # typer finds a command's options in its signature.
+        *own, _ = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_parameter, names)]
+        vars(with_options)["__signature__"] = inspect.Signature(parameters)
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
         return with_options
 
     return add
 
 
-def _option(name: str) -> Callable[[Command], Command]:
+def _parameter(name: str) -> inspect.Parameter:
     placeholder, text = _HELP[name]
     default = getattr(Job, name, getattr(Settings, name, None))
     if default and not isinstance(default, bool):
         text += f" [default: {default}]"
     flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
-    kind = _TYPES[name]
-    if NoneType in get_args(kind):
-        kind, _ = get_args(kind)
-    if kind is bool:
-        return click.option(flag, name, is_flag=True, default=None, help=text)
-    if get_args(kind):  # a Literal
-        kind = click.Choice(get_args(kind))
-    return click.option(
-        flag, name, type=kind, metavar=placeholder, multiple=name == "fields", help=text
-    )
+    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
+    annotation = Annotated[_TYPES[name] | None, option]  # type: ignore[valid-type]
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=None, annotation=annotation)
 
 
 @contextmanager

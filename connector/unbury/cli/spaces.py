@@ -1,11 +1,19 @@
 """The commands for LSI spaces: `fit`, and `spaces list`, `export` and `delete`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
 
-from unbury.cli.options import AS_JSON, INDEX_HELP, PREFIX, URL, connected, job_options
+from unbury.cli.options import (
+    DEFAULT_PREFIX,
+    INDEX_HELP,
+    AsJson,
+    Prefix,
+    Url,
+    connected,
+    job_options,
+)
 from unbury.cli.tables import ago
 from unbury.cli.terminal import say, say_json, say_table, warn
 from unbury.errors import InputError
@@ -13,35 +21,27 @@ from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
 from unbury.workflows.jobs.queries import as_text, read_query
 
-spaces = click.Group("spaces", help="List, export or delete the stored spaces.")
-
-
-@click.command()
-@click.argument("index", help=INDEX_HELP)
-@click.option("--query", metavar="QUERY", help="Learn only from its hits.")
-@click.option(
-    "--dimensions",
-    type=click.IntRange(1, MAX_DIMENSIONS),
-    default=256,
-    show_default=True,
-    metavar="N",
-    help="The most dimensions.",
+spaces = typer.Typer(
+    name="spaces", no_args_is_help=True, help="List, export or delete the stored spaces."
 )
-@click.option("--save", type=Path, metavar="FILE", help="Also save it here.")
-@click.option("--no-store", is_flag=True, help="With --save: write nothing to the server.")
-@URL
-@PREFIX
-@AS_JSON
+
+
 @job_options("fields", "language", "search_pipeline")
 def fit(
-    index: str,
-    query: str | None,
-    dimensions: int,
-    save: Path | None,
-    no_store: bool,
-    url: str | None,
-    prefix: str,
-    as_json: bool,
+    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Learn only from its hits.")
+    ] = None,
+    dimensions: Annotated[
+        int, typer.Option(min=1, max=MAX_DIMENSIONS, metavar="N", help="The most dimensions.")
+    ] = 256,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save it here.")] = None,
+    no_store: Annotated[
+        bool, typer.Option("--no-store", help="With --save: write nothing to the server.")
+    ] = False,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+    as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Learn an LSI space from an index, and store it in the cluster.
@@ -82,10 +82,7 @@ def fit(
 
 
 @spaces.command("list")
-@URL
-@PREFIX
-@AS_JSON
-def list_spaces(url: str | None, prefix: str, as_json: bool) -> None:
+def list_spaces(url: Url = None, prefix: Prefix = DEFAULT_PREFIX, as_json: AsJson = False) -> None:
     """List the spaces stored in the cluster."""
     with connected(url, prefix) as store:
         from unbury.opensearch.store.spaces import list_manifests
@@ -106,11 +103,12 @@ def list_spaces(url: str | None, prefix: str, as_json: bool) -> None:
 
 
 @spaces.command("export")
-@click.argument("name", help="A name from `spaces list`, or the space's index.")
-@click.argument("file", type=Path, help="The file to write.")
-@URL
-@PREFIX
-def export_space(name: str, file: Path, url: str | None, prefix: str) -> None:
+def export_space(
+    name: Annotated[str, typer.Argument(help="A name from `spaces list`, or the space's index.")],
+    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+) -> None:
     """Write a stored space to a file, for --space or unbury.load_space.
 
     Example: unbury spaces export news news.space
@@ -123,10 +121,11 @@ def export_space(name: str, file: Path, url: str | None, prefix: str) -> None:
 
 
 @spaces.command("delete")
-@click.argument("name", help="The space's name, from `spaces list`.")
-@URL
-@PREFIX
-def delete_space(name: str, url: str | None, prefix: str) -> None:
+def delete_space(
+    name: Annotated[str, typer.Argument(help="The space's name, from `spaces list`.")],
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+) -> None:
     """Delete a space. The next run that needs it fits it again."""
     with connected(url, prefix) as store:
         from unbury.workflows.spaces import delete_space

@@ -2,27 +2,27 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
-from unbury.cli.options import AS_JSON, JOB, PREFIX, URL, connected
+from unbury.cli.options import DEFAULT_PREFIX, AsJson, JobName, Prefix, Url, connected
 from unbury.cli.terminal import say, say_json
 from unbury.errors import InputError
 from unbury.files import file_errors
-from unbury.process import import_numpy_lightly
 
 _FOLLOW = "Tags follow at the next run."
 
 
-@click.command()
-@JOB
-@AS_JSON
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
-@click.option("--html", type=Path, metavar="FILE", help="Also save a report with charts.")
-@URL
-@PREFIX
 def topics(
-    job: str, as_json: bool, as_csv: bool, html: Path | None, url: str | None, prefix: str
+    job: JobName,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also save a report with charts.")
+    ] = None,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
 ) -> None:
     """List a job's topics with their full sizes, the new and the rising ones first.
 
@@ -47,22 +47,19 @@ def topics(
             show_overview(found)
 
 
-@click.command()
-@JOB
-@click.argument("cluster_id", help="The cluster's ID.")
-@click.argument("label", required=False, help="Its label from now on.")
-@click.option("--remove", is_flag=True, help="Let unbury name it again.")
-@URL
-@PREFIX
 def pin(
-    job: str, cluster_id: str, label: str | None, remove: bool, url: str | None, prefix: str
+    job: JobName,
+    cluster_id: Annotated[str, typer.Argument(help="The cluster's ID.")],
+    label: Annotated[str | None, typer.Argument(help="Its label from now on.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Let unbury name it again.")] = False,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
 ) -> None:
     """Give a cluster a label that stays.
 
     Example: unbury pin solar 3f2a91c0d4 "Rooftop panels"
     """
     with connected(url, prefix) as store:
-        import_numpy_lightly()
         from unbury.workflows.corrections import pin
 
         if remove == (label is not None):
@@ -71,18 +68,17 @@ def pin(
         say(f"{'Unpinned' if remove else 'Pinned'} {cluster_id}. {_FOLLOW}")
 
 
-@click.command()
-@JOB
-@click.argument("ids", nargs=-1, required=True, metavar="ID ID...", help="The first one survives.")
-@URL
-@PREFIX
-def merge(job: str, ids: tuple[str, ...], url: str | None, prefix: str) -> None:
+def merge(
+    job: JobName,
+    ids: Annotated[list[str], typer.Argument(help="Two or more. The first one survives.")],
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+) -> None:
     """Make one topic of several, in a job that runs with --all.
 
     Example: unbury merge tickets a3f2a91c0d b81c7e2245
     """
     with connected(url, prefix) as store:
-        import_numpy_lightly()
         from unbury.workflows.corrections import merge
 
         survivor, *others = ids
@@ -92,19 +88,18 @@ def merge(job: str, ids: tuple[str, ...], url: str | None, prefix: str) -> None:
         say(f"Merged {', '.join(others)} into {survivor}. {_FOLLOW}")
 
 
-@click.command()
-@JOB
-@click.argument("topic_id", metavar="ID", help="A topic or sub-topic.")
-@click.option("--remove", is_flag=True, help="Show it again.")
-@URL
-@PREFIX
-def hide(job: str, topic_id: str, remove: bool, url: str | None, prefix: str) -> None:
+def hide(
+    job: JobName,
+    topic_id: Annotated[str, typer.Argument(help="A topic or sub-topic.")],
+    remove: Annotated[bool, typer.Option("--remove", help="Show it again.")] = False,
+    url: Url = None,
+    prefix: Prefix = DEFAULT_PREFIX,
+) -> None:
     """Leave a topic out of the lists and the tags, in a job that runs with --all.
 
     Example: unbury hide tickets a3f2a91c0d
     """
     with connected(url, prefix) as store:
-        import_numpy_lightly()
         from unbury.workflows.corrections import hide
 
         hide(store, job, topic_id, hidden=not remove)
