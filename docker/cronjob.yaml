@@ -32,7 +32,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: unbury
-              image: registry.example.com/unbury:0.1.0 # built from docker/Dockerfile
+              image: registry.example.com/unbury:0.2.0 # built from docker/Dockerfile
               args: [run, --jobs, /etc/unbury/jobs.toml, --workers, "2", --verbose]
               env:
                 - {name: OPENSEARCH_URL, value: "https://opensearch.example.com:9200"}

@@ -54,7 +54,7 @@ __all__ = [
     "stored_space",
 ]
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `unbury --help` does not wait for numpy and scipy.
 _MODULES = {
