@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
@@ -21,8 +22,16 @@ from unbury.core.text.tokens import Tokens
 from unbury.core.text.words import Words
 from unbury.core.tuning import Tuning
 
+if TYPE_CHECKING:
+    from unbury.core.text.terms import Terms
+
 _PROBED_WORDS = cython.declare(Int, 30)  # of a hit
 _PROBES = 3  # hits identified in vain before the search for other languages ends
+
+
+def find_languages(terms: "Terms") -> list[str]:
+    """The other languages that some of these texts are in."""
+    return sorted(terms.other_languages)
 
 
 def foreign_stops(

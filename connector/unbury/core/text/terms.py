@@ -136,6 +136,7 @@ def analyse(
     others = set()
     own = uses_in_each(tokens.bounds, form, vocabulary.rows.take(entries) >= vocabulary.first_stop)
     main = vocabulary.language
+    other_languages = other_languages or vocabulary.conventions.other_languages
     given = ((name, written_in(name, found, own, main)[1]) for name in other_languages)
     foreign = foreign_stops(found, own, main, tuning)
     for language, stops in given if alone else foreign:

@@ -1,6 +1,7 @@
 """The words that are known before any hit is read, and how words become stems."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
@@ -17,11 +18,24 @@ from unbury.core.text.tokens import word_keys
 NO_CONTENT = " "  # starts the stem of a stop word or number, which might equal a real one
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """How a collection is written. A space stores this, so that each text can be read alone."""
+
+    other_languages: tuple[str, ...] = ()  # that some of its texts are in
+    codes: tuple[str, ...] = ()  # numbers that are terms: "737" anywhere, "fault 5" after that word
+    markup: tuple[str, ...] = ()  # the kinds that are no text, besides tags and links
+
+
 class Vocabulary:
     """A space's terms and then the language's stop words, each with its row."""
 
     def __init__(
-        self, language: str, terms: Sequence[str] = (), forms: Mapping[str, int] | None = None
+        self,
+        language: str,
+        terms: Sequence[str] = (),
+        forms: Mapping[str, int] | None = None,
+        conventions: Conventions | None = None,
     ) -> None:
         """`forms` maps folded words to their term's row, which spares the stemmer."""
         self.is_bare = forms is None  # of no space
@@ -29,7 +43,7 @@ class Vocabulary:
         stops = sorted(stop_words(language) - unsure)
         if unsure:
             forms = {form: row for form, row in forms.items() if form not in unsure}
-        self.language = language
+        self.language, self.conventions = language, conventions or Conventions()
         self.first_stop = len(terms)
         self.stem_list = [*terms, *(NO_CONTENT + word for word in stops)]
         self.stems = dict(zip(self.stem_list, range(len(self.stem_list)), strict=True))
