@@ -1,0 +1,117 @@
+"""The jobs that commit 7c4f999 ran stay usable. tests/released/7c4f999/make.py made them."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from indexed import unbury
+from opensearchpy import helpers
+
+RELEASED = Path(__file__).parents[1] / "released" / "7c4f999"
+STORED = json.loads(gzip.decompress((RELEASED / "jobs.json.gz").read_bytes()))
+PREFIX, INDEX = "shop", "shop-tickets"  # stored digests depend on these names, so they are fixed
+INDICES, OVERVIEW = STORED["indices"], STORED["overview"]
+TICKETS = INDICES[INDEX]["documents"]
+PINS = {"parcels": "Lost in the post", "tickets": "Signing in"}
+
+
+@pytest.fixture(autouse=True)
+def restored(client, opensearch_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("OPENSEARCH_URL", opensearch_url)
+    monkeypatch.setenv("UNBURY_PREFIX", PREFIX)
+    client.indices.delete(index=list(INDICES), ignore_unavailable=True)
+    for index, stored in INDICES.items():
+        client.indices.create(index=index, body={k: stored[k] for k in ("settings", "mappings")})
+        actions = ({"_id": key, "_source": source} for key, source in stored["documents"].items())
+        helpers.bulk(client, actions, index=index, refresh=True)
+    yield
+    client.indices.delete(index=list(INDICES), ignore_unavailable=True)
+
+
+def printed(*arguments):
+    return json.loads(unbury(*arguments, "--json").stdout)
+
+
+def run(job, *flags):
+    chosen = "--jobs", RELEASED / "jobs.toml", "--job", job, "--workers=1"
+    return printed("run", *chosen, *flags)["jobs"][0]
+
+
+def sources(client, index=INDEX):
+    client.indices.refresh(index=index)
+    return {hit["_id"]: hit["_source"] for hit in helpers.scan(client, index=index)}
+
+
+def tags(job, documents):
+    """Each (document, ID of its topic or sub-topic) under this job."""
+    return {
+        (key, tag.removeprefix(f"[{job}] "))
+        for key, source in documents.items()
+        for tag in source.get("clusters", {}).get("ids", ())
+        if tag.startswith(f"[{job}] ")
+    }
+
+
+def facts(topics, *names):
+    return {each["id"]: [each[n] for n in names] for t in topics for each in (t, *t["children"])}
+
+
+def test_the_jobs_are_listed_as_they_were(client):
+    jobs = {job["job"]: job for job in printed("status")["jobs"]}
+    assert {
+        name: [cluster["label"] for cluster in job["clusters"] if cluster["pinned"]]
+        for name, job in jobs.items()
+    } == {name: [label] for name, label in PINS.items()}
+
+    overview = printed("topics", "tickets")
+    for name in ("documents", "unplaced", "period", "periods", "totals", "hidden"):
+        assert overview[name] == OVERVIEW[name]
+    names = "label", "size", "pinned", "counts", "lift", "examples"
+    assert facts(overview["topics"], *names) == facts(OVERVIEW["topics"], *names)
+    assert overview["topics"][0]["trend"] == "new"
+    assert all(sources(client, index) == stored["documents"] for index, stored in INDICES.items())
+
+
+def test_the_topic_set_runs_on_and_no_tagged_document_moves(client):
+    arrivals = {
+        f"{key}-again": {"text": f"{source['text']} Any news?", "at": "2026-03-08T09:00:00Z"}
+        for key, source in TICKETS.items()
+        if key.endswith("-7-0")
+    }
+    helpers.bulk(client, ({"_id": k, "_source": s} for k, s in arrivals.items()), index=INDEX)
+    for flags in (["--new-only"], [], []):  # the last reads what this version has stored
+        run("tickets", *flags)
+        assert tags("tickets", TICKETS) <= tags("tickets", sources(client))
+
+    overview, now = printed("topics", "tickets"), tags("tickets", sources(client))
+    before = facts(OVERVIEW["topics"], "label", "pinned")
+    assert before.items() <= facts(overview["topics"], "label", "pinned").items()
+    assert overview["hidden"] == OVERVIEW["hidden"]
+    assert overview["totals"] == [*OVERVIEW["totals"], len(arrivals)]
+    topics = {topic["id"]: topic["label"] for topic in overview["topics"]}
+    label_of = {key: topics[topic] for key, topic in now if topic in topics}
+    assert label_of["login-7-0-again"] == PINS["tickets"]
+    assert label_of["late-7-0-again"] == label_of["damaged-7-0-again"]
+    assert label_of["invoice-7-0-again"] in ("Invoices", "Wholesale")
+    assert not any(key.startswith("spam") for key in label_of)
+    assert tags("parcels", sources(client)) == tags("parcels", TICKETS)
+
+
+def test_the_result_list_runs_on_under_its_pin(client):
+    (pinned,) = (each for each in printed("topics", "parcels")["topics"] if each["pinned"])
+    clusters = run("parcels")["clusters"]
+    shown = [(cluster["id"], cluster["label"]) for cluster in clusters if cluster["pinned"]]
+    assert shown == [(pinned["id"], PINS["parcels"])]
+    assert tags("tickets", sources(client)) == tags("tickets", TICKETS)
+
+
+def test_forgetting_the_jobs_leaves_the_documents_as_they_were(client):
+    unbury("forget", "tickets")
+    assert tags("tickets", sources(client)) == set()
+    assert tags("parcels", sources(client)) == tags("parcels", TICKETS)
+    unbury("forget", "parcels")
+    assert sources(client) == {k: {"text": s["text"], "at": s["at"]} for k, s in TICKETS.items()}
+    assert sources(client, f"{PREFIX}-clusters") == sources(client, f"{PREFIX}-jobs") == {}
+    assert not any("tickets:" in key for key in sources(client, f"{PREFIX}-spaces"))
