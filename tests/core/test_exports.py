@@ -1,15 +1,21 @@
 """Hits as engines, stores and spreadsheets export them."""
 
+import csv
 import gzip
+import io
 import json
+import random
 
 import pytest
 from grouped_hits import hits_of, labels_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import unbury
 from unbury import InputError, files
 from unbury.core.hits.display import title_of
 from unbury.core.hits.documents import ids_of, read_texts
+from unbury.core.hits.tables import hits_of_table
 from unbury.opensearch.mappings import fields_from_mapping
 
 TEXTS = {"a": 'Tea, "green"; hot', "b": "Café\nau lait"}
@@ -44,7 +50,7 @@ FILES = {
     "dashboards.csv": table('"_id","_source.body"'),
     "excel.csv": table("sep=;\nID;Body", ";"),
     "titled.csv": table("Report;\n;\nid;body", ";"),
-    "dated.csv": table("Exported on,2026-01-01\nBy,Ada\n,\nid,body,shelf").replace('"\n', '",3\n'),
+    "spaced.csv": table("id, body", ", "),
     "tabs.txt": table("id\tbody", "\t"),
 }
 
@@ -73,12 +79,15 @@ def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_p
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"a": 2}', "line 3: a bulk file needs an action"),
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"index": {}}', "line 3: no document follows"),
         ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells under 2"),
-        ("comma.csv", b"text\ntea\nkite\nslow, but fine\nfig", "line 4: .*2 cells under 1"),
+        ("title.csv", b"Report\nid;text\n1;tea\n2;kite", "line 1: .*delete the title"),
+        ("title.csv", b"Report,\ntext,note\ntea,\nkite,", "line 1: .*delete the title"),
+        ("dated.csv", b"By,Ada\n\nid,text,shelf\n1,a,3", "line 3: .*delete the title"),
+        ("bare.csv", b"1,tea\n2,kite", "line 1: .*add the names"),
         ("row-names.tsv", b"text\n1\ttea\n2\tkite", "line 2: .*2 cells under 1"),
         ("open.csv", b'id,text\n1,a\n2,"b', "line 3: this is not CSV"),
         ("solr", b'{"responseHeader": {}, "error": {"msg": "no core"}}', "saved error.*no core"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)
@@ -92,7 +101,10 @@ def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path)
         ("pandas.csv", ",text\n0,tea\n1,kite", ["tea", "kite"]),
         ("trailing.csv", "text,\ntea,\nkite,", ["tea", "kite"]),
         ("unnamed.csv", "id,,text\n1,x,tea\n2,y,kite", ["tea", "kite"]),
-        ("sparse.csv", "Report,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
+        ("sparse.csv", "Report,\n,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
+        ("semicolons.csv", "text\nhot; weak\nred; torn\nfig", ["hot; weak", "red; torn", "fig"]),
+        ("commas.csv", 'text\nhot, weak\n"red; torn"\ntext', ["hot, weak", "red; torn", "text"]),
+        ("bars.csv", "text\n\nhot | weak\nred | torn", ["hot | weak", "red | torn"]),
         ("noted.csv", "text,\ntea,\nkite,seen\nfig,", ["tea", "kite", "fig"]),
         ("spaced.csv", "id,,text\n\na,x,tea\nb,y,kite", ["tea", "kite"]),
         ("misnamed.tsv", "id;text\n1;tea\n2;kite", ["tea", "kite"]),
@@ -108,12 +120,94 @@ def test_a_table_gives_a_hit_for_each_row(name, text, cells, tmp_path):
     assert [hit["text"] for hit in files.read_hits(tmp_path / name)] == cells
 
 
-def test_a_bulk_update_merges_objects(tmp_path):
-    added = {"index": {"_id": "1"}}, {"post": {"body": "tea", "tags": ["a"]}}
-    (tmp_path / "b").write_text(
-        lines(*added, {"update": {"_id": "1"}}, {"doc": {"post": {"tags": []}}})
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from(["tea", "a, b", "a;b", "a; b", "a|b", 'a "b"', "a\nb", ""]), max_size=9
+    ),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([["text"], ["text", "note"], ["", "text"]]),
+)
+def test_no_row_that_a_spreadsheet_wrote_is_lost(texts, delimiter, header):
+    rows = [[text if name == "text" else "x" for name in header] for text in texts]
+    csv.writer(file := io.StringIO(), delimiter=delimiter, lineterminator="\n").writerows(
+        [header, *rows]
     )
-    assert files.read_hits(tmp_path / "b")[0]["_source"] == {"post": {"body": "tea", "tags": []}}
+    try:
+        hits = list(hits_of_table(file.getvalue(), "a.csv", ".csv"))
+    except InputError as error:
+        assert header == ["text"] and "put each text in double quotes" in str(error)
+    else:
+        assert [hit["text"] for hit in hits if "text" in hit] == list(filter(None, texts))
+
+
+def test_a_first_line_that_may_be_a_text_is_reported(caplog):
+    assert len(list(hits_of_table("The tea came too late\nkite", "a.csv", ".csv"))) == 1
+    assert "line 1 was read as the column's name" in caplog.text
+
+
+def test_a_long_cell_is_read_and_the_limit_of_csv_stays(tmp_path):
+    (tmp_path / "a.csv").write_text(f"id,text\n1,{'tea ' * 400_000}\n2,kite")
+    assert [len(hit["text"]) for hit in files.read_hits(tmp_path / "a.csv")] == [1_600_000, 4]
+    assert csv.field_size_limit() == 131_072
+
+
+@pytest.mark.parametrize(
+    ("action", "body", "message"),
+    [
+        ({"update": {"_id": 1}}, {"script": "ctx._source.a++"}, "only a server can run"),
+        ({"update": {"_id": 2}}, {"script": "", "scripted_upsert": True}, "only a server can run"),
+        ({"update": {"_id": 1}}, {"a": 2}, 'its fields in "doc"'),
+        ({"update": {}}, {"doc": {}}, "needs an _id"),
+        ({"index": {"_id": 1, "if_seq_no": 4, "if_primary_term": 1}}, {}, "check if_seq_no"),
+        ({"index": {"_id": 1, "version_type": "external"}}, {}, "a whole number"),
+    ],
+)
+def test_a_bulk_action_whose_outcome_is_unknown_is_refused(action, body, message, tmp_path):
+    (tmp_path / "b").write_text(lines({"index": {"_id": 1}}, {"a": 1}, action, body))
+    with pytest.raises(InputError, match=f"line 3: .*{message}"):
+        files.read_hits(tmp_path / "b")
+
+
+def random_source(draw):
+    values = {"a": ["x", "y", None, ["x"]], "b": ["x", []], "c": [{}, {"d": "x"}, {"e": "y"}, None]}
+    return {key: draw.choice(values[key]) for key in draw.sample(list(values), draw.randint(0, 2))}
+
+
+def random_action(draw, id_):
+    external = {
+        "version": draw.randint(0, 5),
+        "version_type": draw.choice(["external", "external_gte"]),
+    }
+    source, upsert = random_source(draw), {"upsert": random_source(draw)}
+    action, options, *body = draw.choice(
+        [
+            ("index", {}, source),
+            ("index", {"op_type": "create"}, source),
+            ("index", external, source),
+            ("create", {}, source),
+            ("delete", {}),
+            ("delete", external),
+            ("update", {}, {"doc": source}),
+            ("update", {}, {"doc": source, "detect_noop": False}),
+            ("update", {}, {"doc": source} | upsert),
+            ("update", {}, {"doc": source, "doc_as_upsert": draw.choice([True, "true", False])}),
+            ("update", {}, {"doc": source, "doc_as_upsert": True} | upsert),
+        ]
+    )
+    return [{action: {"_id": draw.choice([id_, str(id_)])} | options}, *body]
+
+
+def test_a_bulk_file_ends_as_it_does_on_the_server(client, unique, tmp_path):
+    draw = random.Random(0)
+    body = [line for _ in range(2000) for line in random_action(draw, draw.randrange(500))]
+    for id_, more in (("new", {"upsert": {"a": "x"}}), ("missing", {})):
+        body += [{"update": {"_id": id_}}, {"script": "ctx._source.a = 'y'"} | more]
+    client.bulk(index=unique, body=body, refresh=True)
+    stored = client.search(index=unique, size=1000)["hits"]["hits"]
+    (tmp_path / "b").write_text(lines(*body))
+    read = files.read_hits(tmp_path / "b")
+    assert {h["_id"]: h["_source"] for h in read} == {h["_id"]: h["_source"] for h in stored}
 
 
 def test_a_bulk_files_actions_do_not_count_towards_the_limit(tmp_path):

@@ -1,6 +1,7 @@
-"""Finds the hits in what engines export."""
+"""Reads hits from saved search responses and from bulk files."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from unbury.errors import InputError
@@ -10,10 +11,11 @@ Json = dict[str, Any]
 _ACTIONS = ("index", "create", "update", "delete")
 _ACTION_OPTIONS = {"routing", "pipeline", "version", "version_type", "if_seq_no", "if_primary_term"}
 _ACTION_OPTIONS |= {"retry_on_conflict", "require_alias", "dynamic_templates", "op_type"}
+_ASK_THE_SERVER = "Load the file into an index, and use `unbury search`."
 
 
 def hits_of_response(value: object, name: str) -> list[Any] | None:
-    """Those of an OpenSearch or Solr response; None if this is no response."""
+    """Returns the hits of an OpenSearch or Solr response, or None if this is no response."""
     match value:
         case {"hits": {"hits": list(hits)}}:
             return hits
@@ -50,39 +52,83 @@ def is_action(value: object) -> bool:
 
 
 def hits_of_bulk(lines: Iterable[tuple[str, Any]], most: int) -> list[Json]:
-    """The documents that an empty index would have afterwards, or else one more than `most`.
+    """Applies the actions as an empty index would, and stops at one document more than `most`.
 
     Each line comes with its place in the file.
     """
     hits: dict[object, Json] = {}
-    lines = iter(lines)
+    versions: dict[object, int] = {}  # as on the server, a version outlives its document
+    for place, action, options, body in _actions(iter(lines)):
+        hit = {key: str(options[key]) for key in ("_index", "_id") if options.get(key) is not None}
+        key = tuple(hit.items()) if "_id" in hit else object()
+        old = hits[key]["_source"] if key in hits else None
+        version = _next_version(versions.get(key), options, place)
+        if version is None or (old is not None and "create" in (action, options.get("op_type"))):
+            continue  # the server answers with a conflict
+        if action == "delete":
+            hits.pop(key, None)
+        elif (source := _updated(old, body, place) if action == "update" else body) is not None:
+            hits[key] = hit | {"_source": source}
+        else:
+            continue
+        versions[key] = version
+        if len(hits) > most:
+            break
+    return list(hits.values())
+
+
+def _actions(lines: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, str, Json, Json]]:
+    """Yields each action's place, name, options and body."""
     for place, line in lines:
         if not is_action(line):
             raise InputError(
                 f'{place}: a bulk file needs an action here, such as {{"index": {{}}}}.'
             )
         [(action, options)] = line.items()
-        hit = {key: str(options[key]) for key in ("_index", "_id") if options.get(key) is not None}
-        key = tuple(hit.items()) if "_id" in hit else object()
-        if action == "delete":
-            hits.pop(key, None)
-            continue
-        _, source = next(lines, (place, None))
-        if not isinstance(source, dict) or is_action(source):
+        if action in ("update", "delete") and options.get("_id") is None:
+            raise InputError(f"{place}: this {action} needs an _id.")
+        if options.get("if_seq_no") is not None:
+            raise InputError(f"{place}: only a server can check if_seq_no. {_ASK_THE_SERVER}")
+        _, body = (place, {}) if action == "delete" else next(lines, (place, None))
+        if not isinstance(body, dict) or is_action(body):
             raise InputError(f"{place}: no document follows this bulk action.")
-        if action == "update":
-            change = source.get("doc", source.get("upsert"))
-            old = hits.get(key, {}).get("_source", {})
-            source = _merged(old, change) if isinstance(change, dict) else old
-        if action != "create" or key not in hits:
-            hits[key] = hit | {"_source": source}
-        if len(hits) > most:
-            break
-    return list(hits.values())
+        yield place, action, options, body
+
+
+def _next_version(current: int | None, options: Json, place: str) -> int | None:
+    """Returns the document's version after the action, or None if the action's is too old."""
+    kind = options.get("version_type")
+    if kind not in ("external", "external_gt", "external_gte"):
+        return (current or 0) + 1
+    if not re.fullmatch("[0-9]{1,19}", given := str(options.get("version"))):
+        raise InputError(f"{place}: an external version must be a whole number, not {given}.")
+    version = int(given)
+    is_newer = current is None or version > current
+    return version if is_newer or (version == current and kind == "external_gte") else None
+
+
+def _updated(old: Json | None, body: Json, place: str) -> Json | None:
+    """Returns the document after an update, or None if the server would write nothing."""
+    change, upsert = body.get("doc"), body.get("upsert")
+    if "script" in body:
+        if old is not None or _is_true(body.get("scripted_upsert")):
+            raise InputError(f"{place}: only a server can run this script. {_ASK_THE_SERVER}")
+    elif not isinstance(change, dict):
+        raise InputError(f'{place}: an update needs its fields in "doc": {{"doc": {{...}}}}.')
+    elif old is not None:
+        new = _merged(old, change)
+        return None if new == old and _is_true(body.get("detect_noop", True)) else new
+    elif _is_true(body.get("doc_as_upsert")):
+        return change
+    return upsert if isinstance(upsert, dict) else None
+
+
+def _is_true(value: object) -> bool:
+    return value in (True, "true")
 
 
 def _merged(old: Json, change: Json) -> Json:
-    """As an update does it: objects are merged, and any other value is replaced."""
+    """Merges objects and replaces any other value, as an update does."""
     both = [
         key for key in change if isinstance(old.get(key), dict) and isinstance(change[key], dict)
     ]
