@@ -9,6 +9,7 @@ import pytest
 from samples import nested_hits
 
 import unbury
+from unbury.core.diverse import diverse_ranks
 from unbury.core.filters.indexed import droppable
 
 
@@ -55,14 +56,28 @@ def test_to_dict_copies_the_filter():
     assert all(topic.filter.values())
 
 
-def test_diverse_starts_with_one_hit_of_each_topic_and_fills_up():
-    result = unbury.cluster(hits := nested_hits())
-    topics = sorted(result.clusters, key=lambda topic: -len(topic.ids))
-    assert all(id_ in topic.core for id_, topic in zip(result.diverse, topics, strict=False))
-    assert len(set(result.diverse)) == 10
-    assert result.diverse == [hits[rank - 1]["id"] for rank in result.diverse_ranks]
-    assert unbury.cluster([{"text": "alone"}, {"text": "apart"}]).diverse == ["1", "2"]
+def test_diverse_keeps_the_top_hits_and_adds_the_topics_below_them():
+    hits = pets(20)[::2] + pets(20)[1::2]  # twenty about cars, and then twenty about cats
+    hits = [{"text": f"{hit['text']} {'xyz'[n % 3] * 4}"} for n, hit in enumerate(hits)]
+    result = unbury.cluster(hits)
+    *top, cat = sorted(result.diverse_ranks)
+    assert result.diverse_ranks[0] == 1 and top == [*range(1, 10)] and cat > 20
+    assert result.diverse == [*map(str, result.diverse_ranks)]
+
+
+def test_diverse_keeps_a_top_hit_without_words_and_leaves_out_copies():
+    hits = [{"text": text} for text in ("", "alone", "alone", "apart")]
+    assert unbury.cluster(hits).diverse == ["1", "2", "4"]
     assert unbury.cluster([]).diverse == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_diverse_starts_with_rank_one_whatever_the_topics(seed):
+    draw = random.Random(seed)
+    members = [sorted(draw.sample(range(1, 41), 4)) for _ in range(draw.randrange(30))]
+    topics = [unbury.Cluster("", "", 1, [], ranks, [], ranks[1:]) for ranks in members]
+    page = diverse_ranks(topics, range(1, 41))
+    assert page[0] == 1 and len(set(page)) == len(page) == 10
 
 
 def test_rows_have_every_hit():

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
-from unbury.core.diverse import diverse_ranks
+from unbury.core.diverse import diverse_ranks, ranks_without_copies
 from unbury.core.filters.building import add_filters
 from unbury.core.filters.dsl import SearchFields
 from unbury.core.groups import Grouping
@@ -125,7 +125,7 @@ def cluster_tuned(
         warnings += diagnose(analysed, hits, settings, bool(clusters))
     of_logs = {topic.id for topic in clusters} - prose_ids
     add_filters(clusters, analysed, hits, indices, read, search_fields, discreet, of_logs)
-    diverse = diverse_ranks(clusters, (analysed.distinct + 1).tolist())
+    diverse = diverse_ranks(clusters, ranks_without_copies(analysed.original))
     return Result(
         clusters=clusters,
         buried=[ids[hit] for hit, _ in buried],

@@ -1,26 +1,37 @@
-"""Picks a few hits that stand for a list's main topics."""
+"""Picks a first page that stays relevant and shows more of a list's topics."""
 
 from collections.abc import Sequence
-from itertools import filterfalse, islice
 
+import numpy as np
+
+from unbury.core.arrays import Ints
 from unbury.results import Cluster
 
-_MOST = 10
+_PAGE = 10
+_PROMOTION = 6  # more shows more topics and fewer relevant hits; benchmarks/refine.py measures both
 
 
-def diverse_ranks(clusters: Sequence[Cluster], distinct: Sequence[int]) -> list[int]:
-    """A core hit of each of the largest topics, and then the best hits that are in no topic.
+def diverse_ranks(clusters: Sequence[Cluster], ranks: Sequence[int]) -> list[int]:
+    """The best ten of these ranks, when one hit of each topic counts as ranked six times higher.
 
-    `distinct` are the ranks of the hits that are no copies. Hits of sub-topics covered less.
+    The other hits keep their order, because a topic's second hit is as likely to be relevant as
+    any hit of its rank. The top hit always comes first.
     """
-    chosen: list[int] = []
-    for topic in sorted(clusters, key=lambda cluster: -len(cluster.ranks))[:_MOST]:
-        for rank in sorted(topic.core_ranks) + topic.ranks[:_MOST]:
-            if rank not in chosen:
-                chosen.append(rank)
-                break
-    if len(chosen) < _MOST:
-        placed = set().union(*[topic.ranks for topic in clusters])
-        chosen += islice(filterfalse(placed.__contains__, distinct), _MOST)
-        chosen += [rank for rank in distinct[:_MOST] if rank not in chosen]
-    return chosen[:_MOST]
+    promoted = {_representative(topic) for topic in clusters}.intersection(ranks)
+    others = sorted(
+        promoted.union(ranks[:_PAGE]).difference(ranks[:1]),
+        key=lambda rank: (rank / _PROMOTION if rank in promoted else rank, rank),
+    )
+    return [*ranks[:1], *others][:_PAGE]
+
+
+def ranks_without_copies(original: Ints) -> list[int]:
+    """A hit with no words to compare is no copy."""
+    is_kept = (original < 0) | (original == np.arange(len(original)))
+    return list((is_kept.nonzero()[0] + 1).tolist())
+
+
+def _representative(topic: Cluster) -> int | None:
+    """A topic's best hit if that is in the upper half of the page, and else its best core hit."""
+    best = min(topic.ranks[:1], default=None)
+    return best if best and best <= _PAGE // 2 else min(topic.core_ranks, default=best)
