@@ -16,6 +16,7 @@ from unbury.opensearch.tags.holders import holders
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.results import Cluster
+from unbury.workflows.filter_trial import with_tried_filters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.journal import Journal
@@ -86,6 +87,7 @@ def _plan(
     found, _, known_words = cluster_in_job_space(
         store, job, source.collection, hits, state.known_words, started, lease
     )
+    found = with_tried_filters(found, store.client, source.collection)
     before = [topic for topic in state.topics if not topic.parent]
     same_rules = state.label_rules == _label_rules(job)
     found, topics = carry_over(found, before, state.pins, started, same_rules)

@@ -28,12 +28,14 @@ def search(store: Store, job: Job, space: "Space | None" = None, count: bool = F
         log.info("Searching %s", job.index)
         hits = top_hits(store.client, query := job_search(job, collection), job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
+    from unbury.workflows.filter_trial import with_tried_filters
 
     found = (
         cluster_hits(job, collection, hits, space)
         if space
         else cluster_in_own_space(store, job, collection, hits)
     )
+    found = with_tried_filters(found, store.client, collection)
     if not count:
         return found
     return replace(found, result=with_counts(found.result, query, partial(send, store.client)))

@@ -1,7 +1,7 @@
 """Builds queries from data. No word or ID is ever parsed as syntax."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ Json = dict[str, Any]
 # Compiled only when met, as that takes milliseconds.
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]"
 _MOST_FIELDS = 8  # each word is a clause in each field, and a server takes 1,024
+_FEW_OTHERS = 2  # hits beside the members that any filter may select
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,11 @@ def all_of(queries: Sequence[Json]) -> Json:
     return queries[0] if len(queries) == 1 else {"bool": {"filter": [*queries]}}
 
 
-def by_id(documents: Iterable[tuple[str | None, str]]) -> list[Json]:
+def by_id(documents: Iterable[tuple[str | None, str]], name_indices: bool = True) -> list[Json]:
     """A query for each index among these pairs of an index and an ID. None is any index."""
     by_index: dict[str | None, list[str]] = {}
     for index, id_ in documents:
-        by_index.setdefault(index, []).append(id_)
+        by_index.setdefault(index if name_indices else None, []).append(id_)
     return [
         all_of([{"term": {"_index": index}}, with_ids(ids)]) if index else with_ids(ids)
         for index, ids in by_index.items()
@@ -83,3 +84,24 @@ def by_id(documents: Iterable[tuple[str | None, str]]) -> list[Json]:
 
 def with_ids(ids: Iterable[str]) -> Json:
     return {"ids": {"values": [*ids]}}
+
+
+def matches_in(query: Json) -> Iterator[Json]:
+    """The body of each `multi_match` in a query that this module built."""
+    if "multi_match" in query:
+        yield query["multi_match"]
+    elif "nested" in query:
+        yield from matches_in(query["nested"]["query"])
+    for clauses in query.get("bool", {}).values():
+        for clause in clauses:
+            yield from matches_in(clause)
+
+
+def word_clauses(query: Json) -> list[Json]:
+    """The alternatives in a cluster's filter that ask for words. The others list IDs."""
+    return [each for each in query.get("bool", {}).get("should", [query]) if any(matches_in(each))]
+
+
+def takes_too_many(others: int, members: int, hits: int) -> bool:
+    """Whether a filter fails by selecting this many of a list's hits that are no members."""
+    return others > max(min(members, (hits - members) / 2), _FEW_OTHERS)

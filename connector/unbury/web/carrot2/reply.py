@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from time import perf_counter
 
@@ -23,9 +23,11 @@ from unbury.web.engine import Caller
 from unbury.web.options import Options
 from unbury.web.queue import stop_if_abandoned
 from unbury.workflows.counts import with_counts
+from unbury.workflows.filter_trial import tried
 from unbury.workflows.jobs.queries import parse_query
 
 _SHAPING = ("size", "from", "typed_keys")  # parameters that a count must not have
+_ADDRESSING = ("routing", "preference", "ignore_unavailable", "expand_wildcards")  # of shards
 _UNGROUPED = "Ungrouped documents"
 
 
@@ -69,6 +71,7 @@ def search_with_clusters(
         chosen["search_fields"] = caller.search_fields(index, fields)
         chosen["vectors"] = read_embeddings(own, vectors or None)
         result = cluster_in_turn(_documents(own, specs), request.query_hint, space, chosen)
+        result = _with_tried_filters(result, own, caller, index, params)
         if request.count:
             result = _counted(result, caller, index, request, params)
         parts.append(_Part(ranks, result, space))
@@ -87,6 +90,14 @@ def search_with_clusters(
     }
     reply["hits"]["hits"] = hits[: request.max_hits]
     return reply | added | {"info": info}
+
+
+def _with_tried_filters(
+    result: Result, hits: Sequence[Json], caller: Caller, index: str, params: dict[str, str]
+) -> Result:
+    kept = {name: value for name, value in params.items() if name in _ADDRESSING}
+    topics = tried(result.clusters, hits, lambda body: whole(caller.search(index, kept, body)))
+    return replace(result, clusters=topics)
 
 
 def _counted(

@@ -24,6 +24,7 @@ from unbury.web.page.view import content_words, shown, view_data
 from unbury.web.queue import stop_if_abandoned
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.counts import with_counts
+from unbury.workflows.filter_trial import with_tried_filters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
 from unbury.workflows.jobs.searches import job_search
@@ -51,7 +52,7 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
         found = cluster_hits(job, collection, hits, space)
         took = f"grouped in {1000 * (perf_counter() - started):,.0f} ms"
     stop_if_abandoned()
-    result = found.result
+    result = with_tried_filters(found, caller.client, collection).result
     with suppress(InputError, RequestError):  # without counts, a topic lists only its members
         result = with_counts(result, search, partial(send, caller.client))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from unbury.opensearch.store.records import Assigned, Learnt, TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Tracked
-from unbury.workflows.run_all.filtering import FilterOf
+from unbury.workflows.run_all.filtering import AddFilters
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
 
@@ -19,7 +19,7 @@ class Description:
 
 
 def describe(
-    taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned, filter_of: FilterOf
+    taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned, add_filters: AddFilters
 ) -> Description:
     """A topic that is hidden, or has no documents, is only remembered."""
     sizes = taxonomy.sizes(assigned.counts.total)
@@ -39,7 +39,7 @@ def describe(
         hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
         topic = taxonomy.topics.get(cluster.id)
         core = [n for n, hit in enumerate(hits) if topic and hit[1] in topic.core]
-        cluster = replace(
+        return replace(
             cluster,
             score=sizes[cluster.id] / sum(assigned.counts.total.values()),
             ids=[hit[1] for hit in hits],
@@ -49,7 +49,6 @@ def describe(
             core_ranks=[ranks[cluster.id][n] for n in core],
             children=list(map(filled, below[cluster.id])),
         )
-        return replace(cluster, filter=filter_of(cluster))
 
     labels = {key: topic.label for key, topic in taxonomy.topics.items()} | taxonomy.by_query
     pins = {key: topic.label for key, topic in taxonomy.topics.items() if topic.pinned}
@@ -81,4 +80,4 @@ def describe(
             hidden=bool(topic and topic.hidden),
         )
         records.append(record)
-    return Description(list(map(filled, below[None])), tracked, records, pins)
+    return Description(add_filters([*map(filled, below[None])]), tracked, records, pins)

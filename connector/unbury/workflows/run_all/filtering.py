@@ -1,25 +1,29 @@
-"""The filters of a topic set's topics."""
+"""Gives a topic set's topics their filters."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
 
 from unbury.core.filters.dsl import all_of, any_of, by_id
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
+from unbury.workflows.filter_trial import sender, tried
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run_all.planning import Plan
 from unbury.workflows.source import Source
 
-FilterOf = Callable[[Cluster], Json]
+AddFilters = Callable[[list[Cluster]], list[Cluster]]
 
 _KEYWORDS = 6
 
 
-def filters_of_run(job: Job, source: Source, plan: Plan) -> FilterOf:
+def filters_of_run(job: Job, source: Source, plan: Plan) -> AddFilters:
     """A topic's tag, which is exact. Without tags, two of its keywords come nearest."""
     fields = source.collection.search_fields().shortened()
     targets = source.tagging.tagger.targets if source.tagging else []
     names = {f"{job.tag_field}.ids" + ".keyword" * (t.layout == "text") for t in targets}
+    queries = {key: query for key, (_, query) in plan.scope.categories.items()}
 
     def by_tag(cluster: Cluster) -> Json:
         return any_of(
@@ -27,16 +31,22 @@ def filters_of_run(job: Job, source: Source, plan: Plan) -> FilterOf:
         )
 
     def by_words(cluster: Cluster) -> Json:
-        if cluster.id in plan.scope.categories:
-            return plan.scope.categories[cluster.id][1]
         keywords = plan.lesson.taxonomy.topics[cluster.id].keywords[:_KEYWORDS]
         halves = [fields.holding(half) for half in (keywords[::2], keywords[1::2]) if half]
         return any_of(([all_of(halves)] if halves else []) + _members(cluster))
 
-    return by_tag if targets else by_words
+    def without_tags(topics: list[Cluster]) -> list[Cluster]:
+        learnt = _each(by_words, [topic for topic in topics if topic.id not in queries])
+        send = sender(source.client, source.collection)
+        done = {topic.id: topic for topic in tried(learnt, plan.found.hits, send)}
+        return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
+
+    return partial(_each, by_tag) if targets else without_tags
 
 
-def recorded_filters(recorded: Sequence[Json], survivor: str, merged: Collection[str]) -> FilterOf:
+def recorded_filters(
+    recorded: Sequence[Json], survivor: str, merged: Collection[str]
+) -> AddFilters:
     """Until the next run, documents keep the tags of the topics that were merged away."""
     known = {
         each.get("cluster_id") or each["id"]: each.get("filter", {})
@@ -48,12 +58,15 @@ def recorded_filters(recorded: Sequence[Json], survivor: str, merged: Collection
         keys = [cluster.id, *(sorted(merged) if cluster.id == survivor else ())]
         return any_of([known[key] for key in keys if known.get(key)] or _members(cluster))
 
-    return filter_of
+    return partial(_each, filter_of)
+
+
+def _each(filter_of: Callable[[Cluster], Json], clusters: list[Cluster]) -> list[Cluster]:
+    return [
+        replace(cluster, filter=filter_of(cluster), children=_each(filter_of, cluster.children))
+        for cluster in clusters
+    ]
 
 
 def _members(cluster: Cluster) -> list[Json]:
-    several = len(set(cluster.indices)) > 1
-    return by_id(
-        (index if several else None, id_)
-        for index, id_ in zip(cluster.indices, cluster.ids, strict=True)
-    )
+    return by_id(zip(cluster.indices, cluster.ids, strict=True), len(set(cluster.indices)) > 1)

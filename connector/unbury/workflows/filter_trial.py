@@ -1,0 +1,103 @@
+"""Tries the clusters' filters on the clustered hits in the index, and mends those that fail.
+
+Only the index knows how it reads a word. Its mapping does not show a default analyzer, and a role
+that may search often may not read settings or call `_analyze`. So the trial is itself a search.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import NamedTuple
+
+from opensearchpy import OpenSearch, TransportError
+
+from unbury.core.filters.dsl import Json, any_of, by_id, matches_in, takes_too_many, word_clauses
+from unbury.errors import UnburyError
+from unbury.opensearch.collection import Collection
+from unbury.opensearch.reading.searches import NO_PIPELINE, send
+from unbury.results import Cluster
+from unbury.workflows.report import Found, both_levels
+
+log = logging.getLogger(__name__)
+
+Send = Callable[[Json], Json]  # a search body to its whole answer
+
+
+class _Outcome(NamedTuple):
+    misses_members: bool = False
+    takes_too_many: bool = False
+
+
+def sender(client: OpenSearch, collection: Collection) -> Send:
+    return lambda body: send(client, collection.search(body, NO_PIPELINE))
+
+
+def with_tried_filters(found: Found, client: OpenSearch, collection: Collection) -> Found:
+    topics = tried(found.result.clusters, found.hits, sender(client, collection))
+    return replace(found, result=replace(found.result, clusters=topics))
+
+
+def tried(topics: list[Cluster], hits: Sequence[Json], send: Send) -> list[Cluster]:
+    """The topics, with filters that select all their members and few of the other hits."""
+    if not all("_id" in hit for hit in hits):  # a search may ask for hits without their IDs
+        return topics
+    trial = _Trial(hits, send)
+    outcomes = trial.run(topics)
+    # An analyzer that cuts words into n-grams does so in the query too, unless it names another.
+    again = {t.id: _with_whole_words(t) for t in topics if outcomes[t.id].takes_too_many}
+    outcomes |= trial.run([*again.values()])
+    return [trial.mended(again.get(topic.id, topic), outcomes) for topic in topics]
+
+
+class _Trial:
+    def __init__(self, hits: Sequence[Json], send: Send) -> None:
+        self._documents = [(hit.get("_index"), hit["_id"]) for hit in hits]
+        self._name_indices = len({index for index, _ in self._documents}) > 1
+        self._send = send
+
+    def run(self, topics: list[Cluster]) -> dict[str, _Outcome]:
+        """By cluster ID, from one request. If that fails, any filter may miss members."""
+        outcomes = {cluster.id: _Outcome() for cluster in both_levels(topics)}
+        if not (clusters := [each for each in both_levels(topics) if word_clauses(each.filter)]):
+            return outcomes
+        filters = []
+        for cluster in clusters:
+            missed = {"bool": {"filter": self._members(cluster), "must_not": cluster.filter}}
+            filters += [cluster.filter, missed]
+        aggregations = {"trial": {"filters": {"filters": filters}}}
+        body = {"size": 0, "query": any_of(by_id(self._documents)), "aggs": aggregations}
+        try:
+            buckets = self._send(body)["aggregations"]["trial"]["buckets"]
+        except (TransportError, UnburyError) as error:
+            log.info("The filters list all members, because their trial failed: %s", error)
+            return dict.fromkeys(outcomes, _Outcome(misses_members=True))
+        counts = [bucket["doc_count"] for bucket in buckets]
+        for cluster, selected, misses in zip(clusters, counts[::2], counts[1::2], strict=True):
+            members = len(cluster.ranks)
+            too_many = takes_too_many(selected + misses - members, members, len(self._documents))
+            outcomes[cluster.id] = _Outcome(misses > 0, too_many)
+        return outcomes
+
+    def mended(
+        self, cluster: Cluster, outcomes: dict[str, _Outcome], by_ids: bool = False
+    ) -> Cluster:
+        """A sub-topic goes `by_ids` if its topic does, so that it selects a part of the topic."""
+        by_ids = by_ids or outcomes[cluster.id].takes_too_many
+        if by_ids or outcomes[cluster.id].misses_members:
+            words = [] if by_ids else word_clauses(cluster.filter)
+            members = [self._members(cluster)] if cluster.ranks else []
+            cluster = replace(cluster, filter=any_of(words + members))
+        children = [self.mended(child, outcomes, by_ids) for child in cluster.children]
+        return replace(cluster, children=children)
+
+    def _members(self, cluster: Cluster) -> Json:
+        members = (self._documents[rank - 1] for rank in cluster.ranks)
+        return any_of(by_id(members, self._name_indices))
+
+
+def _with_whole_words(cluster: Cluster) -> Cluster:
+    query = deepcopy(cluster.filter)
+    for match in matches_in(query):
+        match["analyzer"] = "standard"
+    return replace(cluster, filter=query, children=[*map(_with_whole_words, cluster.children)])
