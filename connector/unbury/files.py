@@ -51,6 +51,13 @@ def read_lines(path: str | Path) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
+def read_words(path: str | Path) -> list[str]:
+    """Returns a list's words and phrases. As in Snowball's lists, | starts a comment too."""
+    lines = (re.split(r"\s#\s|\|", line)[0] for line in read_lines(path))
+    entries = (entry.strip() for line in lines for entry in re.split(r"[;\t]|,(?!\d)", line))
+    return list(filter(None, entries))
+
+
 def read_json(path: str | Path) -> Any:
     with _json_errors(path):
         return json.loads(read_text(path))
@@ -71,8 +78,8 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
     except InputError as error:
         raise InputError(f"{error} {_FORMATS}") from error
     suffix = Path(name.removesuffix(".gz")).suffix
-    is_table = suffix in (".csv", ".tsv")
-    if not is_table and re.match(r"\s*(?:[{\[]|\Z)", text):
+    is_table, is_json = suffix in (".csv", ".tsv"), suffix in (".json", ".jsonl", ".ndjson")
+    if is_json or (not is_table and re.match(r"\s*(?:[{\[]|\Z)", text)):
         hits = list(islice(_json_hits(text, path), MAX_HITS + 1))
     else:
         rows = hits_of_table(text, str(path), suffix if is_table else "")

@@ -78,16 +78,21 @@ def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_p
         ("plain.gz", b"{}", "not gzipped"),
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"a": 2}', "line 3: a bulk file needs an action"),
         ("bulk", b'{"index": {}}\n{"a": 1}\n{"index": {}}', "line 3: no document follows"),
-        ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells under 2"),
+        ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells, and the header 2"),
         ("title.csv", b"Report\nid;text\n1;tea\n2;kite", "line 1: .*delete the title"),
         ("title.csv", b"Report,\ntext,note\ntea,\nkite,", "line 1: .*delete the title"),
         ("dated.csv", b"By,Ada\n\nid,text,shelf\n1,a,3", "line 3: .*delete the title"),
+        (
+            "noted.jsonl",
+            b'// Ada, May\n{"id": 1, "text": "a"}',
+            "line 1, column 1: this is not JSON",
+        ),
         ("bare.csv", b"1,tea\n2,kite", "line 1: .*add the names"),
-        ("row-names.tsv", b"text\n1\ttea\n2\tkite", "line 2: .*2 cells under 1"),
+        ("row-names.tsv", b"text\n1\ttea\n2\tkite", "line 2: .*2 cells, and the header 1"),
         ("open.csv", b'id,text\n1,a\n2,"b', "line 3: this is not CSV"),
         ("solr", b'{"responseHeader": {}, "error": {"msg": "no core"}}', "saved error.*no core"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)

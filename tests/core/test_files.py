@@ -50,6 +50,11 @@ def test_lists_of_words_skip_blank_lines_and_comments(tmp_path):
     assert files.read_lines(tmp_path / "words") == ["café", "C#"]
 
 
+def test_a_list_of_words_may_have_several_on_a_line_and_comments_after_them(tmp_path):
+    (tmp_path / "words").write_text("tea, box kite;fig\t1,000\nC# # mine\n | note\nme | object")
+    assert files.read_words(tmp_path / "words") == ["tea", "box kite", "fig", "1,000", "C#", "me"]
+
+
 @pytest.mark.parametrize("hit", ['{"text": "tea"}', '{"a": NaN, "b": "\\ud83d", "c": 1e999}', "[]"])
 @pytest.mark.parametrize("frame", ["[%s]", '\ufeff{"took": 1, "hits": {"hits": [%s]}}', None])
 def test_too_many_hits_are_refused_before_the_rest_is_read(hit, frame, monkeypatch):

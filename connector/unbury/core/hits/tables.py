@@ -52,8 +52,8 @@ def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]
     for line, row in chain(data, rows):
         if _filled_width(row) > len(columns):
             raise InputError(
-                f"{name}, line {line}: there are {len(row)} cells under {len(columns)} column "
-                f"names. Put a text that contains {delimiter!r} in double quotes. {_HEADER_FIRST}"
+                f"{name}, line {line}: it has {len(row)} cells, and the header {len(columns)}. "
+                f"Put a text that contains {delimiter!r} in double quotes. {_HEADER_FIRST}"
             )
         if len(columns) == 1 or row != header[1]:  # joined exports repeat their header
             yield {key: cell for key, cell in zip(columns, row, strict=False) if cell.strip()}

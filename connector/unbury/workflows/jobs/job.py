@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 
 from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.errors import InputError, unknown
-from unbury.files import read_lines, read_text
+from unbury.files import read_text, read_words
 from unbury.limits import MAX_HITS
 from unbury.settings import Settings
 from unbury.workflows.jobs.categories import OwnCategory, read_categories
@@ -119,7 +119,7 @@ def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:
         options["synonyms"] = read_text(source := folder / file).split("\n")  # errors cite lines
     for name in LISTS:
         if isinstance(file := options.get(name), str | Path):
-            options[name] = read_lines(folder / file)
+            options[name] = read_words(folder / file)
     if options.get("lexicon"):
         options["lexicon"] = _existing(folder, options["lexicon"])
     settings = Settings.of(**options)
