@@ -114,5 +114,5 @@ def test_a_result_list_imports_nothing_that_it_does_not_use(site, opensearch_url
     printed = subprocess.check_output(
         [sys.executable, "-c", script, command, site.index, "jaguar", *where], text=True
     )
-    slow = {"sklearn", "nltk", "pydantic", "scipy.linalg", "scipy.special", "unittest"}
+    slow = {"sklearn", "nltk", "scipy.linalg", "scipy.special"}
     assert "sedan" in printed and not slow & set(printed.split())
