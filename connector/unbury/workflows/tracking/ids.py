@@ -9,13 +9,14 @@ from datetime import datetime
 
 from msgspec import structs
 
+from unbury.core.matching import match
 from unbury.opensearch.store.records import TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Found
 from unbury.workflows.tracking.changes import homes_of, merged_into
 from unbury.workflows.tracking.labels import coverages, keep_labels
 
-_SAME_TOPIC = 0.3  # the least likeness at which a cluster inherits an ID
+_SAME_TOPIC = 0.3  # the least similarity at which a cluster inherits an ID
 _PHRASE_WEIGHT = 0.6  # beside 1 for the members, so phrases alone can carry a topic over
 _REMEMBERED_RUNS = 10  # in which a topic that is gone can come back
 
@@ -30,16 +31,16 @@ def carry_over(
     """The result under the IDs and labels of earlier runs, and the topics to remember."""
     clusters = found.result.clusters
     fresh = [record_of(cluster, moment) for cluster in clusters]
-    heirs = _match(before, fresh)
+    matched = _predecessors(before, fresh)
     taken = {old.id for old in before}
-    ids = [heirs[n].id if n in heirs else _unused(new.id, taken) for n, new in enumerate(fresh)]
-    former = {place: old.label for place, old in heirs.items()}
+    ids = [matched[n].id if n in matched else _unused(new.id, taken) for n, new in enumerate(fresh)]
+    former = {place: old.label for place, old in matched.items()}
     pinned = {place: pins[key] for place, key in enumerate(ids) if key in pins}
     labels = keep_labels(found, former, pinned, same_rules)
 
     topics, renamed = [], []
     for place, (cluster, key, label) in enumerate(zip(clusters, ids, labels, strict=True)):
-        first_seen = heirs.get(place, fresh[place]).first_seen
+        first_seen = matched.get(place, fresh[place]).first_seen
         topics.append(structs.replace(fresh[place], id=key, label=label, first_seen=first_seen))
         children = [replace(child, id=_unused(child.id, taken)) for child in cluster.children]
         renamed.append(replace(cluster, id=key, label=pins.get(key, label), children=children))
@@ -81,33 +82,21 @@ def _remembered(
     ]
 
 
-def _match(before: Sequence[TopicRecord], topics: Sequence[TopicRecord]) -> dict[int, TopicRecord]:
-    """Pairs new clusters with old topics, the most alike first."""
-    if not before:
-        return {}
-    holders: defaultdict[object, list[tuple[int, float]]] = defaultdict(list)
-    for earlier, old in enumerate(before):
-        for feature, weight in _features(old):
-            holders[feature].append((earlier, weight))
-    likeness: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for number, topic in enumerate(topics):
+def _predecessors(
+    before: Sequence[TopicRecord], topics: Sequence[TopicRecord]
+) -> dict[int, TopicRecord]:
+    """Finds each new topic's old one. An ID that is in use goes before one that is absent."""
+    postings: defaultdict[object, list[tuple[int, float]]] = defaultdict(list)
+    for old, topic in enumerate(before):
         for feature, weight in _features(topic):
-            for earlier, other in holders.get(feature, ()):
-                likeness[number, earlier] += weight * other
-
-    def precedence(pair: tuple[int, int]) -> tuple[object, ...]:
-        # The last run's topics choose first: an ID that is in use matters most.
-        return before[pair[1]].absent > 0, -likeness[pair], pair
-
-    heirs: dict[int, TopicRecord] = {}
-    bequeathed = set()
-    for number, earlier in sorted(
-        (p for p in likeness if likeness[p] >= _SAME_TOPIC), key=precedence
-    ):
-        if number not in heirs and earlier not in bequeathed:
-            heirs[number] = before[earlier]
-            bequeathed.add(earlier)
-    return heirs
+            postings[feature].append((old, weight))
+    similarity: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for new, topic in enumerate(topics if before else ()):
+        for feature, weight in _features(topic):
+            for old, other in postings.get(feature, ()):
+                similarity[old, new] += weight * other
+    matched = match(similarity, _SAME_TOPIC, lambda old, _: before[old].absent > 0)
+    return {new: before[old] for new, old in matched.items()}
 
 
 def _features(topic: TopicRecord) -> Iterator[tuple[object, float]]:
