@@ -1,14 +1,15 @@
-"""Keeps linear algebra on one thread, so that results do not depend on the number of cores.
+"""Keeps linear algebra on one thread, and keeps our locks usable after a fork.
 
-The matrices are small, so one thread is no slower; parallel work uses processes.
+On one thread, results do not depend on the number of cores. The matrices are small, so it is no
+slower; parallel work uses processes.
 """
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from threading import Lock
+from functools import cache, cached_property
+from threading import Lock, RLock, get_ident
 from typing import Any
 
 import numpy  # noqa: F401  # loads the library that the controller must find
@@ -16,7 +17,7 @@ import numpy  # noqa: F401  # loads the library that the controller must find
 # The command line starts that way, which spares it the search for the library.
 _STARTED_WITH_ONE = os.getenv("OPENBLAS_NUM_THREADS") == os.getenv("MKL_NUM_THREADS") == "1"
 _lock = Lock()
-_callers = 0  # a limit is the whole process's, so the last one out lifts it
+_callers: list[int] = []  # threads; the limit is the whole process's, so the last one lifts it
 _before: dict[Any, int] = {}  # each library's own number of threads
 
 
@@ -30,7 +31,6 @@ def _libraries(_with_scipy: bool) -> Any:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    global _callers
     if _STARTED_WITH_ONE:
         yield
         return
@@ -39,12 +39,30 @@ def one_thread() -> Iterator[None]:
             if (threads := library.get_num_threads()) != 1:
                 _before.setdefault(library, threads)
                 library.set_num_threads(1)
-        _callers += 1
+        _callers.append(get_ident())
     try:
         yield
     finally:
         with _lock:
-            _callers -= 1
+            _callers.remove(get_ident())
             while _before and not _callers:
                 library, threads = _before.popitem()
                 library.set_num_threads(threads)
+
+
+def _forget_other_threads() -> None:
+    """A forked child has one thread, so a lock that another thread held would never be freed."""
+    _callers[:] = [caller for caller in _callers if caller == get_ident()]
+    ours = [vars(module) for name, module in sys.modules.items() if name.startswith("unbury.")]
+    for names in ours:
+        for name, value in names.items():
+            if type(value) is type(Lock()):
+                names[name] = Lock()
+            elif isinstance(value, type) and sys.version_info < (3, 12):
+                # Until Python 3.12, a cached property has one lock for all instances.
+                for member in vars(value).values():
+                    if isinstance(member, cached_property):
+                        vars(member)["lock"] = RLock()
+
+
+os.register_at_fork(after_in_child=_forget_other_threads)
