@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import socket
 import traceback
 from urllib.parse import quote
@@ -33,6 +34,10 @@ def proxy(opensearch_url):
         location /echo/ {{
             default_type application/json;
             return 403 '{{"error": {{"reason": "no role\\\\nfor $http_authorization"}}}}';
+        }}
+        location /amazon/ {{
+            default_type application/json;
+            return 403 '{{"Message": "anonymous may not es:ESHttpGet\\\\n\\\\ntoken: made-up"}}';
         }}
         location /page/ {{ default_type text/html; return 200 '<html>Dashboards</html>'; }}
         location /busy/ {{ return 429; }}
@@ -162,6 +167,24 @@ def test_errors_name_the_cause(trusted, opensearch_url, closed_port, unique):
     assert f"no such index [{unique}]" in failure(opensearch_url, lambda c: c.search(index=unique))
     misspelt = {"query": {"mach": {}}}
     assert "unknown query [mach]" in failure(opensearch_url, lambda c: c.search(body=misspelt))
+
+
+def test_amazons_message_is_shown_without_the_request_that_it_quotes(trusted):
+    assert failure(f"{trusted.url}/amazon").endswith("(403): anonymous may not es:ESHttpGet.")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"aggs": {"a": {"histogram": {"field": "n", "interval": 1}}}}, "too many buckets"),
+        ({"query": {"script": {"script": "doc['m'].value > 0"}}}, r"runtime error: No field found"),
+        ({"query": {"bool": {"must": {"mach": {}}}}}, r"unknown query \[mach\]"),
+    ],
+)
+def test_a_nested_cause_is_shown(client, opensearch_url, unique, body, cause):
+    for number in (0, 70_000):
+        client.index(index=unique, body={"n": number}, refresh=True)
+    assert re.search(cause, failure(opensearch_url, lambda c: c.search(index=unique, body=body)))
 
 
 def test_a_busy_server_is_tried_again_but_not_for_ever(trusted, monkeypatch):

@@ -10,7 +10,7 @@ from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
 from unbury.opensearch.abreast import abreast
-from unbury.opensearch.failures import one_line
+from unbury.opensearch.failures import innermost_cause, one_line, reason_of
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.transport import request
@@ -86,5 +86,6 @@ def refusal(outcome: Json) -> UnburyError:
     # block, a missing right or a missing shard are about the index.
     error = outcome["error"]
     about_index = outcome["status"] in (401, 403, 503) or error["type"] == "cluster_block_exception"
-    cause = one_line(error["reason"]) if about_index else error["type"]
+    types = dict.fromkeys((error["type"], innermost_cause(error)["type"]))
+    cause = one_line(reason_of(error)) if about_index else ": ".join(types)
     return UnburyError(f"{outcome['_index']} refused a write ({outcome['status']}): {cause}")

@@ -9,6 +9,7 @@ from http.client import responses
 from opensearchpy import exceptions
 
 from unbury.errors import UnburyError
+from unbury.opensearch.mappings import Json
 
 _REASON_CHARS = 400
 _ADVICE = re.compile(r"(?<=[.?]) [^.?]*OPENSEARCH_[^.]*\.$")
@@ -79,14 +80,31 @@ def _unreachable(error: exceptions.ConnectionError, server: str) -> str:
 
 
 def _reason(error: exceptions.TransportError) -> str:
-    """The engine's root cause, or else the title of a proxy's error page."""
+    """Returns the engine's reasons, or a gateway's message, or the title of its error page."""
     match error.info:
-        case {"error": {"root_cause": [{"reason": str(reason)}, *_]}}:
-            return reason
-        case {"error": {"reason": str(reason)} | str(reason)} | {"message": str(reason)}:
-            return reason
+        case {"error": dict(described)}:
+            return reason_of(described)
+        case {"error": str(reason)} | {"message": str(reason)} | {"Message": str(reason)}:
+            return reason.split("\n\n")[0]  # Amazon goes on to quote the session token
     title = re.search(r"<title>(?:\d{3} )?([^<]+)", str(error.error))
     return title[1] if title else responses.get(int(error.status_code), "no reason given")
+
+
+def reason_of(error: Json) -> str:
+    """Returns the root cause of an error object, and its innermost cause if that says more."""
+    root = (error.get("root_cause") or [error])[0]
+    inner = innermost_cause(error)
+    first, last = root.get("reason") or "", inner.get("reason") or ""
+    reasons = [first] if last in first else [first, last]
+    return ": ".join(filter(None, reasons)) or str(inner.get("type", "no reason given"))
+
+
+def innermost_cause(error: Json) -> Json:
+    if shards := error.get("failed_shards"):
+        error = shards[0].get("reason") or error
+    while "caused_by" in error:
+        error = error["caused_by"]
+    return error
 
 
 def one_line(text: str) -> str:
