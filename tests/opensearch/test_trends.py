@@ -76,6 +76,22 @@ def test_new_only_counts_as_a_full_run_does(site, period, starts):
     }
 
 
+def test_new_only_counts_years_by_the_hour(site):
+    hours = [hour * 3_600_000 for hour in range(70_000)]  # more than a reply may have buckets
+    sources = tickets(20)
+    for number, source in enumerate(sources.values()):
+        source["at"] = hours[number :: len(sources)]
+    site.create(sources=sources, mappings={"properties": {"at": {"type": "date"}}})
+    night(site, period="hour")
+    full, _ = listed(site)
+    night(site, period="hour", new_only=True)
+    quick, _ = listed(site)
+    assert quick["periods"] == full["periods"] and quick["totals"] == [1] * 92
+    assert {t["id"]: t["counts"] for t in quick["topics"]} == {
+        t["id"]: t["counts"] for t in full["topics"]
+    }
+
+
 def test_the_time_field_must_hold_dates(site):
     with pytest.raises(InputError, match="no date field 'title'"):
         night(site.create(sources=tickets(5)), time_field="title")

@@ -44,22 +44,32 @@ def count_tags(
     client: OpenSearch, job: Job, taxonomy: Taxonomy, search: Search, period: str | None
 ) -> Counts:
     """The same from the documents' tags, which takes no reading of documents."""
-    histogram = {"field": job.time_field, "calendar_interval": period, "min_doc_count": 1}
-    by_period = {"periods": {"date_histogram": histogram}} if period else {}
+    histogram = {"field": job.time_field, "calendar_interval": period}
+    latest = _latest_periods(client, search, histogram) if period else {}
+    by_period = {}
+    if latest:  # the bounds keep a reply within `search.max_buckets`
+        bounded = histogram | {"min_doc_count": 1, "hard_bounds": {"min": min(latest)}}
+        by_period = {"periods": {"date_histogram": bounded}}
     buckets = dict(tag_buckets(client, search, f"{job.tag_field}.ids", job.name, by_period))
-    tagged = {key: bucket["doc_count"] for key, bucket in buckets.items()}
-    total = _by_finest(taxonomy, tagged, count(client, search))
-    if not period:
-        return Counts(total)
     dated: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for key, bucket in buckets.items():
+    for key, bucket in buckets.items() if latest else ():
         for each in bucket["periods"]["buckets"]:
             dated[each["key"]][key] = each["doc_count"]
-    periods = {}
-    for each in aggregate(client, search, by_period["periods"])["buckets"][-MOST_PERIODS:]:
-        counts = _by_finest(taxonomy, dated[each["key"]], each["doc_count"])
-        periods[_period_of(each["key"] // _HOUR, period)] = counts
-    return Counts(total, periods)
+    periods = {
+        _period_of(start // _HOUR, period): _by_finest(taxonomy, dated[start], documents)
+        for start, documents in sorted(latest.items())
+    }
+    tagged = {key: bucket["doc_count"] for key, bucket in buckets.items()}
+    return Counts(_by_finest(taxonomy, tagged, count(client, search)), periods)
+
+
+def _latest_periods(client: OpenSearch, search: Search, histogram: Json) -> dict[int, int]:
+    """Returns the number of documents by each period's start, in milliseconds."""
+    newest_first = [{"start": {"date_histogram": histogram | {"order": "desc"}}}]
+    found = aggregate(
+        client, search, {"composite": {"size": MOST_PERIODS, "sources": newest_first}}
+    )
+    return {bucket["key"]["start"]: bucket["doc_count"] for bucket in found["buckets"]}
 
 
 def with_earlier_periods(counts: Counts, earlier: Counts) -> Counts:
