@@ -1,5 +1,6 @@
 """`run --all`, and tasks on local processes and on Dask."""
 
+import gc
 import json
 import os
 import pickle
@@ -164,6 +165,33 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(large, dask_clust
     assert large.tags(spread) == large.tags(local)
     assert [c["size"] for c in report["clusters"]] == [c["size"] for c in expected["clusters"]]
     assert whole_job.tags["tagged"] and large.tags() == large.members()
+
+
+def test_a_dask_cluster_without_workers_is_named_and_given_up(site, caplog):
+    import dask
+    from distributed import LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        Tasks(site.store, scheduler=cluster.scheduler_address) as tasks,
+    ):
+        assert tasks.width == 1
+        with (
+            dask.config.set({"distributed.comm.timeouts.connect": "500ms"}),
+            pytest.raises(UnburyError, match="has no workers"),
+        ):
+            list(tasks.map(os.getenv, [1]))
+    assert "no workers. Waiting 0.5 s" in caplog.text
+
+
+def test_a_task_leaves_a_shared_workers_collector_alone(site):
+    before = gc.get_threshold()
+    gc.set_threshold(700)
+    try:
+        where = Site("", site.store.prefix, site.store.uuid())
+        assert _perform(where, lambda *_: gc.get_threshold()[0], None) == 700
+    finally:
+        gc.set_threshold(*before)
 
 
 def test_a_scheduler_address_that_is_wrong_is_one_clear_error(site):

@@ -1,9 +1,11 @@
 """Runs independent tasks: on a pool of local processes, or on a Dask cluster."""
 
 import gc
+import logging
 import os
+import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,13 +18,15 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import addresses
-from unbury.process import import_numpy_lightly, reuse_freed_memory
 from unbury.workflows.pool import Pool
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 KILLED = "A worker process was killed, perhaps for want of memory."
+_POLL_SECONDS = 1
 _MOST_WORKERS = 8  # by default; each one is a client that reads and writes at full speed
 
 
@@ -80,21 +84,46 @@ class Tasks(ExitStack):
     ) -> Generator[Outcome, None, None]:
         """Dask runs a task again if its worker dies, and gives up after a few deaths."""
         executor = self._dask.get_executor(pure=False)
+        killed = import_module("distributed").KilledWorker
         futures = {executor.submit(task, item): item for item in items}
         try:
-            for future in as_completed(futures):
-                if future.cancelled():
-                    raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.")
-                is_lost = isinstance(future.exception(), import_module("distributed").KilledWorker)
-                yield lost(futures[future]) if is_lost else future.result()
+            while futures:
+                done, _ = wait(futures, _POLL_SECONDS, FIRST_COMPLETED)
+                if not done:
+                    self._wait_for_a_dask_worker()
+                for future in done:
+                    if future.cancelled():
+                        raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.")
+                    item = futures.pop(future)
+                    yield lost(item) if isinstance(future.exception(), killed) else future.result()
         finally:
             for future in futures:
                 future.cancel()
 
+    def _wait_for_a_dask_worker(self) -> None:
+        """An adaptive cluster starts workers only once it has tasks, so they get some time."""
+        if self._dask_threads():
+            return
+        dask = import_module("dask")
+        seconds = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+        empty = f"The Dask cluster at {self.scheduler} has no workers"
+        log.warning("%s. Waiting %g s for one.", empty, seconds)
+        deadline = time.monotonic() + seconds
+        while not self._dask_threads():
+            if time.monotonic() > deadline:
+                raise UnburyError(f"{empty}. Start one, or leave out --scheduler.")
+            time.sleep(_POLL_SECONDS)
+
+    def _dask_threads(self) -> int:
+        try:
+            return sum(self._dask.nthreads().values())
+        except (OSError, RuntimeError) as error:
+            raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.") from error
+
     @property
     def width(self) -> int:
         """How many tasks run at once."""
-        return max(1, sum(self._dask.nthreads().values())) if self.scheduler else self.workers
+        return max(1, self._dask_threads()) if self.scheduler else self.workers
 
     @cached_property
     def _site(self) -> Site:
@@ -117,8 +146,6 @@ class Tasks(ExitStack):
 
 
 def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
-    gc.set_threshold(GC_THRESHOLD)
-    reuse_freed_memory()
     with opensearch_errors():
         if site not in _stores:
             store = site.open()
@@ -131,7 +158,7 @@ def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> 
 
 
 def _start_worker(site: Site, url: str | None) -> None:
-    import_numpy_lightly()
+    gc.set_threshold(GC_THRESHOLD)  # a local worker is ours alone, unlike one of Dask
     _stores[site] = site.open(url)
 
 
