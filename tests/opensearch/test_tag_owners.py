@@ -1,5 +1,6 @@
 """A job knows its own tags, also in a copy of the index, and leaves all others alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,8 @@ from indexed import documents, unbury
 
 from unbury.errors import UnburyError
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.tags.owners import set_owner
+from unbury.opensearch.tags.targets import find_targets
 from unbury.workflows.upkeep import forget
 
 TEXT = {"title": {"type": "text"}, "text": {"type": "text"}}
@@ -54,6 +57,27 @@ def test_a_second_prefix_is_refused_until_the_first_forgets(site, rival):
     mapping = site.client.indices.get_mapping(index=site.index)[site.index]["mappings"]
     assert mapping["_meta"] == {"team": "search"}
     assert rival.run()["tags"]["tagged"] == 30
+
+
+def the_target(site):
+    (target,), _ = find_targets(site.client, site.index, "clusters")
+    return target
+
+
+def test_jobs_that_start_together_are_all_on_record(site):
+    target, prefix = the_target(site.create()), site.store.prefix
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda job: set_owner(site.store, target, job, prefix), "abcd"))
+    assert the_target(site).owners == dict.fromkeys("abcd", prefix)
+
+
+def test_a_record_that_another_prefix_overwrote_is_back_when_the_run_ends(site):
+    theirs = {"_meta": {"unbury_tags": {"clusters": {"other": "rival"}}}}
+    with site.before_tagging(
+        lambda: site.client.indices.put_mapping(index=site.index, body=theirs)
+    ):
+        site.create().run()
+    assert the_target(site).owners == {"other": "rival", site.index: site.store.prefix}
 
 
 def test_a_failed_run_on_another_name_neither_blocks_the_job_nor_widens_it(site, rival):

@@ -132,6 +132,8 @@ def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
         from unbury.workflows.run_list import run_list
 
         report = run_list(journal, job, source, hits, order.started)
+    if source.tagging:
+        source.tagging.claim()
     report, tagged = _clear_former_places(journal, source.tagging, report)
     report = _with_tag_notes(report, source.tagging)
     rejected = (report.tags or {}).get("rejected")

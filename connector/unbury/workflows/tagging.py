@@ -73,11 +73,15 @@ class Tagging:
         ]
 
     def begin(self) -> None:
-        """Puts the field's mapping, and records whose the tags are."""
-        for target in self.tagger.targets:
-            set_owner(self.store.client, target, self.job.name, self.store.prefix)
+        """Records whose the tags are, and puts the field's mapping."""
+        self.claim()
         for target in self.to_map:
             put_mapping(self.store.client, target, verified=not target.unverified)
+
+    def claim(self) -> None:
+        """A run repeats this at its end: a job of another prefix may have overwritten it."""
+        for target in self.tagger.targets:
+            set_owner(self.store, target, self.job.name, self.store.prefix)
 
     def writer(self, lock: Lock) -> Bulk:
         return self.tagger.writer(lock.renew, self.job.writes_per_second)
@@ -150,5 +154,5 @@ def _clear(lock: Lock, job: str, target: Target, rate: float | None, removal: Re
             removal.obstacles.append(obstacle)
             return False
     if not target.hazard:  # a blocked index may refuse even this
-        set_owner(client, target, job, None)
+        set_owner(lock.store, target, job, None)
     return True

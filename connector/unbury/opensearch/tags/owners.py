@@ -5,10 +5,14 @@ So the index's mapping records, in `_meta`, the prefix that each job's tags belo
 
 from opensearchpy import OpenSearch
 
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.tags.holders import holders
 from unbury.opensearch.tags.safety import UnsafeToTagError
 from unbury.opensearch.tags.targets import OWNERS, Target
 
+_LEASE_SECONDS, _PATIENCE_SECONDS = 5, 120
 _FIX = "Name another --job or --tag-field, take the tags over with --adopt-tags"
 
 
@@ -26,17 +30,30 @@ def check_owner(
         raise UnsafeToTagError(target.name, cause, _FIX)
 
 
-def set_owner(client: OpenSearch, target: Target, job: str, prefix: str | None) -> None:
-    """The server replaces `_meta` as a whole, so it is read again at the last moment."""
-    if target.owners.get(job) == prefix:
+def set_owner(store: Store, target: Target, job: str, prefix: str | None) -> None:
+    """Records the job's prefix, or removes the record.
+
+    The server replaces `_meta` as a whole, so the jobs of one prefix take turns under a lock.
+    """
+    client = store.client
+    if target.owners.get(job) == prefix or _with_owner(client, target, job, prefix) is None:
         return
-    meta = client.indices.get_mapping(index=target.name)[target.name]["mappings"].get("_meta", {})
+    with Lock(store, Lease(f"mapping:{target.uuid}", _LEASE_SECONDS)).held(_PATIENCE_SECONDS):
+        if (meta := _with_owner(client, target, job, prefix)) is not None:
+            client.indices.put_mapping(index=target.name, body={"_meta": meta})
+
+
+def _with_owner(client: OpenSearch, target: Target, job: str, prefix: str | None) -> Json | None:
+    """Returns the index's present `_meta` with this owner, or None if it has that already."""
+    mapping = client.indices.get_mapping(index=target.name)[target.name]["mappings"]
+    meta: Json = mapping.get("_meta", {})
     fields = meta.pop(OWNERS, {})
     owners = fields.pop(target.field, {})
-    if (owner := owners.pop(job, None)) not in (prefix, target.owners.get(job), None):
+    if (owner := owners.pop(job, None)) == prefix:
+        return None
+    if owner not in (target.owners.get(job), None):
         cause = f"a job {job!r} of the prefix {owner} has just begun to tag it"
         raise UnsafeToTagError(target.name, cause, _FIX)
     owners |= {job: prefix} if prefix else {}
     fields |= {target.field: owners} if owners else {}
-    meta |= {OWNERS: fields} if fields else {}
-    client.indices.put_mapping(index=target.name, body={"_meta": meta})
+    return meta | ({OWNERS: fields} if fields else {})
