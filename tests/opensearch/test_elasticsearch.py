@@ -11,6 +11,7 @@ from opensearchpy import RequestError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
+from unbury.workflows.run_all import learning
 from unbury.workflows.search import search
 from unbury.workflows.upkeep import forget
 
@@ -30,6 +31,8 @@ def elastic(site):
         def played(method, url, params=None, body=None, **rest):
             if "search_pipeline" in (params or {}):
                 raise refusal(f"request [{url}] contains unrecognized parameter: [search_pipeline]")
+            if "_primary" in (params or {}).get("preference", ""):
+                raise refusal("no Preference for [_primary]")
 
             def send(sent):
                 return perform(method, url, params, sent or None, **rest)
@@ -41,6 +44,7 @@ def elastic(site):
                     k: {"type": t} for k, t in (types or {}).items()
                 }
                 index.get("settings", {}).update(settings or {})
+                index.get("settings", {}).pop("index.resize.source.uuid", None)
                 text = json.dumps(reply)
             return status, headers, text
 
@@ -70,7 +74,10 @@ def test_semantic_text_is_searched_and_its_tags_are_removed_without_a_script(sit
     ("settings", "cause"),
     [
         ({"index.mode": "logsdb"}, "derived"),
-        ({"index.mode": "time_series", "index.mapping.source.mode": "stored"}, "time-series"),
+        ({"index.mode": "time_series", "index.mapping.source.mode": "stored"}, "time_series"),
+        ({"index.mode": "columnar"}, "columnar"),
+        ({"index.mapping.source.mode": "yet_to_come"}, "derived"),
+        ({"index.disable_sequence_numbers": "true"}, "no sequence numbers"),
     ],
 )
 def test_index_modes_that_an_update_would_harm(site, elastic, settings, cause):
@@ -80,6 +87,32 @@ def test_index_modes_that_an_update_would_harm(site, elastic, settings, cause):
         site.run()
     elastic(settings={"index.mode": "logsdb", "index.mapping.source.mode": "STORED"})
     assert site.run()["tags"]["tagged"] == 30
+
+
+def test_an_index_without_sequence_numbers_is_read_whole_each_time(site, elastic, monkeypatch):
+    def answer(body, send):
+        if b'"_seq_no"' in body:
+            raise refusal("[_seq_no] is not available when sequence numbers are disabled")
+        return send(body)
+
+    monkeypatch.setattr(learning, "FIT_SAMPLE", 60)
+    monkeypatch.setattr(learning, "_ARRIVALS", 30)
+    site.create(sources=documents(15))
+    elastic(answer=answer)
+    options = {"all": True, "tag_documents": False}
+    assert site.run(**options)["hits"] == 45
+    site.put(documents(15, 15))
+    assert site.run(**options, new_only=True)["hits"] == site.run(**options)["hits"] == 90
+
+
+def test_a_shrunk_index_is_known_without_its_source(site, elastic):
+    site.create(wide := f"{site.index}-wide", settings={"number_of_shards": 3})
+    site.client.indices.put_settings(index=wide, body={"index.blocks.write": True})
+    settings = {"number_of_shards": 1, "number_of_replicas": 0, "index.blocks.write": None}
+    site.client.indices.shrink(index=wide, target=site.index, body={"settings": settings})
+    site.client.cluster.health(index=site.index, wait_for_status="green")
+    elastic()
+    assert site.run(all=True)["tags"]["tagged"] == 30
 
 
 @pytest.mark.parametrize("hides_vectors", [True, False], ids=["9.2", "8"])

@@ -1,12 +1,16 @@
-"""Zones, many indices, and an operator who deletes one of unbury's own."""
+"""Zones, templates, many indices, snapshots, replicas, and the loss of an index of unbury's."""
 
+import json
 from dataclasses import replace
 
 import pytest
 from indexed import documents
+from tickets import tickets
 
 from unbury.errors import UnburyError
 from unbury.opensearch.reading import scrolls
+from unbury.opensearch.reading.changes import shards_of
+from unbury.opensearch.store import indices
 from unbury.opensearch.store.indices import Store
 from unbury.workflows.upkeep import forget
 
@@ -39,6 +43,85 @@ def test_the_indices_are_created_where_zones_must_balance(own):
         index=f"{own.store.prefix}-*", expand_wildcards="all", wait_for_status="green"
     )
     assert len(own.run()["clusters"]) == 3
+
+
+def test_a_shard_that_cannot_be_placed_fails_the_run_by_name(own, monkeypatch):
+    monkeypatch.setattr(indices, "_START_SECONDS", 0.5)
+    monkeypatch.setitem(indices._SETTINGS, "routing.allocation.require._name", "no such node")
+    with pytest.raises(UnburyError, match=f"shard of {own.store.clusters} has not started"):
+        own.create().run()
+
+
+def test_a_template_gives_our_indices_neither_aliases_nor_pipelines(own):
+    name, client = own.index, own.client
+    client.ingest.put_pipeline(id=name, body={"processors": []})
+    template = {"aliases": {f"{name}-all": {}}, "settings": {"default_pipeline": name}}
+    body = {"index_patterns": [f"{name}*"], "template": template}
+    client.indices.put_index_template(name=name, body=body)
+    try:
+        assert own.create().run(index=f"{name}-all")["tags"]["tagged"] == 30
+    finally:
+        client.indices.delete_index_template(name=name)
+        client.indices.put_settings(index=name, body={"default_pipeline": None})
+        client.ingest.delete_pipeline(id=name)
+    assert [*client.indices.get_alias(name=f"{name}-all", expand_wildcards="all")] == [name]
+    assert len(own.run(tag_documents=False)["clusters"]) == 3
+
+
+def test_long_names_in_another_script_fit_the_request_line(site):
+    names = [f"{site.index}-{'новости' * 14}-{number}" for number in range(8)]
+    for number, name in enumerate(names):
+        site.create(name, documents(2, 2 * number))
+    assert site.run(index=f"{site.index}-*", all=True)["tags"]["tagged"] == 48
+    assert forget(site.store, site.index).untagged == 48
+
+
+@pytest.mark.parametrize("tag_documents", [False, True])
+def test_an_index_with_no_mapping_yet_stops_no_run(site, tag_documents):
+    site.create(f"{site.index}-1", tickets(6), aliases={site.index: {}})
+    site.create(f"{site.index}-2", {}, aliases={site.index: {}})
+    options = {"all": True, "query": "*", "slice_size": 10, "time_field": "at"}
+    options["tag_documents"] = tag_documents
+    assert site.run(**options)["hits"] == site.run(**options, new_only=True)["hits"] == 30
+    site.put(tickets(1, 2), f"{site.index}-2")
+    assert site.run(**options, new_only=True)["hits"] == 35
+    assert len({member for _, member, _ in site.tags()}) == 35 * tag_documents
+
+
+def test_new_only_reads_an_index_again_once_a_snapshot_has_rewound_it(site):
+    def as_restored(url, body, send):
+        status, headers, text = send()
+        if "/_settings/" in url and "index.history.uuid" in url:
+            reply = json.loads(text)
+            reply[site.index]["settings"]["index.history.uuid"] = "restored"
+            text = json.dumps(reply)
+        return status, headers, text
+
+    site.create().run(all=True)
+    uuid = site.client.indices.get_settings(index=site.index)[site.index]["settings"]["index"][
+        "uuid"
+    ]
+    assert shards_of(site.client, [site.index])[0].history == uuid  # the key of older checkpoints
+    assert site.run(all=True, new_only=True)["tags"]["unchanged"] == 0
+    with site.watching(as_restored):
+        assert site.run(all=True, new_only=True)["tags"]["unchanged"] == 30
+        assert site.run(all=True, new_only=True)["tags"]["unchanged"] == 0
+
+
+def test_new_only_reads_and_counts_on_primaries(site, monkeypatch):
+    site.create(settings={"replication.type": "SEGMENT"}).run(all=True)
+    site.put(documents(2, 10))
+    connection = site.client.transport.get_connection()
+    perform, preferences = connection.perform_request, set()
+
+    def record(method, url, params=None, body=b"", **rest):
+        if url.endswith("/_search") and (b'"_seq_no"' in body or b'"aggs"' in body):
+            preferences.add(params["preference"].removeprefix("_shards:0|"))
+        return perform(method, url, params, body, **rest)
+
+    monkeypatch.setattr(connection, "perform_request", record)
+    assert site.run(all=True, new_only=True)["tags"]["tagged"] == 6
+    assert preferences == {"_primary", "_primary_first"}
 
 
 def test_many_indices_are_scrolled_a_few_at_a_time(site, monkeypatch):

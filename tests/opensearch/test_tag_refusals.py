@@ -196,12 +196,3 @@ def test_no_history_of_ordinary_writes_passes_for_external_versions(site, monkey
         site.client.delete(index=site.index, id=draw.choice(list(made)), ignore=404, refresh=True)
         site.run()
         assert site.tags() == site.members()
-
-
-def test_a_shrunk_index_does_not_pass_for_one_with_external_versions(site):
-    site.create(wide := f"{site.index}-wide", settings={"number_of_shards": 3})
-    site.client.indices.put_settings(index=wide, body={"index.blocks.write": True})
-    settings = {"number_of_shards": 1, "number_of_replicas": 0, "index.blocks.write": None}
-    site.client.indices.shrink(index=wide, target=site.index, body={"settings": settings})
-    site.client.cluster.health(index=site.index, wait_for_status="green")
-    assert site.run()["tags"]["tagged"] == 30

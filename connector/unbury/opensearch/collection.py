@@ -128,7 +128,10 @@ def open_collection(client: OpenSearch, index: str, fields: Sequence[str] = ()) 
         raise UnburyError(f"Every index behind {index!r} is closed: {listed(closed)}.")
     for name, mapping in mappings.items():
         if "unbury" in mapping.get("_meta", {}):
-            raise InputError(f"{name} is one of unbury's own indices, and cannot be clustered.")
+            raise InputError(
+                f"{name} is one of unbury's own indices, and cannot be clustered."
+                + f" Take it out of {index}." * (name != index)
+            )
         if mapping.get("_source", {}).get("enabled") is False:
             raise UnburyError(f"{name} has `_source` disabled, so its text cannot be read.")
     chosen = list(dict.fromkeys(fields)) or fields_from_mapping(mappings.values())

@@ -1,13 +1,15 @@
 """Finds the documents written since a checkpoint. Each write takes its shard's next number."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from uuid import uuid4
 
-from opensearchpy import OpenSearch
+from opensearchpy import OpenSearch, RequestError
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search, hits_of, index_lists
 
-Checkpoint = dict[str, list[int]]  # an index's UUID -> each shard's highest sequence number
+Checkpoint = dict[str, list[int]]  # an index's history -> each shard's highest sequence number
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Shards:
     """One open index."""
 
     index: str
-    uuid: str
+    history: str  # changes whenever its sequence numbers start again or are rewound
     count: int
 
 
@@ -31,32 +33,56 @@ class Changed:
 
 
 def shards_of(client: OpenSearch, indices: list[str]) -> list[Shards]:
-    names = "index.uuid,index.number_of_shards"
+    ids = "index.uuid", "index.history.uuid"  # restoring a snapshot in place renews only the second
+    found = index_settings(client, indices, *ids, "index.number_of_shards")
+    return [
+        Shards(name, ":".join(s[key] for key in ids if key in s), int(s["index.number_of_shards"]))
+        for name, s in sorted(found.items())
+    ]
+
+
+def index_settings(client: OpenSearch, indices: Iterable[str], *names: str) -> dict[str, Json]:
+    """Returns these settings of each index that still exists."""
     found: Json = {}
     for listing in index_lists(indices):
-        found |= client.indices.get_settings(index=listing, name=names, flat_settings=True)
-    settings = {name: found[name]["settings"] for name in sorted(found)}
-    return [
-        Shards(n, s["index.uuid"], int(s["index.number_of_shards"])) for n, s in settings.items()
-    ]
+        found |= client.indices.get_settings(
+            index=listing, name=",".join(names), flat_settings=True, ignore_unavailable=True
+        )
+    return {index: reply["settings"] for index, reply in found.items()}
+
+
+def by_sequence_number(order: str) -> list[Json]:
+    """Returns a sort that also works on an index that has no mapping yet."""
+    return [{"_seq_no": {"order": order, "unmapped_type": "long"}}]
 
 
 def checkpoint(client: OpenSearch, indices: list[Shards]) -> Checkpoint:
     def highest(index: str, shard: int) -> int:
-        last = Search.plain(index, {"match_all": {}}, sort=[{"_seq_no": "desc"}], _source=False)
+        last = Search.plain(
+            index, {"match_all": {}}, sort=by_sequence_number("desc"), _source=False
+        )
         hits = hits_of(client, replace(last.plus(track_total_hits=False), shard=shard), 1)
         return int(hits[0]["sort"][0]) if hits else -1
 
-    return {each.uuid: [highest(each.index, n) for n in range(each.count)] for each in indices}
+    reached: Checkpoint = {}
+    for each in indices:
+        try:
+            reached[each.history] = [highest(each.index, shard) for shard in range(each.count)]
+        except RequestError:  # Elasticsearch can do without sequence numbers
+            reached[uuid4().hex] = []  # so this checkpoint equals no other
+    return reached
 
 
 def changed_between(indices: list[Shards], before: Checkpoint, after: Checkpoint) -> list[Changed]:
-    """All of an index that `before` does not know has changed."""
+    """An index that either checkpoint lacks counts as wholly changed."""
     by_shard: dict[int, list[Json]] = {}
     for each in indices:
-        seen = before.get(each.uuid, [-1] * each.count)
-        for shard, (old, new) in enumerate(zip(seen, after[each.uuid], strict=True)):
-            if new > old:
-                newer = [{"term": {"_index": each.index}}, {"range": {"_seq_no": {"gt": old}}}]
-                by_shard.setdefault(shard, []).append({"bool": {"filter": newer}})
+        old, new = before.get(each.history, [-1] * each.count), after.get(each.history)
+        for shard in range(each.count):
+            conditions: list[Json] = [{"term": {"_index": each.index}}]
+            if new is not None:
+                if new[shard] <= old[shard]:
+                    continue
+                conditions.append({"range": {"_seq_no": {"gt": old[shard]}}})
+            by_shard.setdefault(shard, []).append({"bool": {"filter": conditions}})
     return [Changed(shard, {"bool": {"should": any_of}}) for shard, any_of in by_shard.items()]

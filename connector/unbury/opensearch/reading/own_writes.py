@@ -42,9 +42,9 @@ def are_all_writes(
     if own.count != sum(map(sum, end.values())) - sum(map(sum, start.values())):
         return False
     # A write below the lowest of an index's ends lies within its shard's, whichever that is.
-    first_block = {each.index: max(min(end[each.uuid]), 0) // _BLOCK for each in indices}
+    first_block = {each.index: max(min(end[each.history]), 0) // _BLOCK for each in indices}
     before = {
-        each.uuid: [max(n, first_block[each.index] * _BLOCK - 1) for n in start[each.uuid]]
+        each.history: [max(n, first_block[each.index] * _BLOCK - 1) for n in start[each.history]]
         for each in indices
     }
     found = Writes()

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 
-from opensearchpy import OpenSearch
+from opensearchpy import OpenSearch, RequestError
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import identities, scan
@@ -17,11 +17,19 @@ MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
 
 def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
     """About `size` of the matches, in order of ID."""
-    if (total := count(client, matches)) > size:
-        draw = {"random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
-        drawn = {"query": matches.body["query"], **draw, "min_score": 1 - size / total}
-        matches = matches.plus(query={"function_score": drawn})
-    return sorted(_read(client, matches), key=identity)
+    total = count(client, matches)
+
+    def draw(random_score: Json) -> list[Json]:
+        drawn = {"query": matches.body["query"], "random_score": random_score}
+        drawn |= {"boost_mode": "replace", "min_score": 1 - size / total}
+        return sorted(_read(client, matches.plus(query={"function_score": drawn})), key=identity)
+
+    if total <= size:
+        return sorted(_read(client, matches), key=identity)
+    try:
+        return draw({"seed": 0, "field": "_seq_no"})
+    except RequestError:  # without sequence numbers, the draw cannot be repeatable
+        return draw({})
 
 
 def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:

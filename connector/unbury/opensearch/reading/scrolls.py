@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
-from opensearchpy import OpenSearch, TransportError
+from opensearchpy import OpenSearch, RequestError, TransportError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
@@ -49,13 +49,17 @@ def identities(client: OpenSearch, search: Search) -> Iterator[Identity]:
 
 
 def pages(client: OpenSearch, search: Search, size: int = PAGE) -> Iterator[list[Json]]:
-    """Every hit, in no order. Many indices are read a few at a time."""
+    """Every hit, in no order. Many indices are read a few at a time, if they have matches."""
     search = search.plus(sort=["_doc"])
     unsliced = replace(search, body={k: v for k, v in search.body.items() if k != "slice"})
     shards = send(client, unsliced.plus(query={"match_none": {}}, size=0))["_shards"]["total"]
     if shards <= SHARDS_A_SCROLL:
-        yield from scroll(client, search, size)
-        return
+        try:
+            yield from scroll(client, search, size)
+            return
+        except RequestError as error:  # an index with no mapping yet cannot be sliced
+            if "field _id not found" not in str(error.info):
+                raise
     by_index = {"terms": {"field": "_index", "size": _MOST_INDICES}}
     names = sorted(bucket["key"] for bucket in aggregate(client, unsliced, by_index)["buckets"])
     for group in batches(names, max(1, SHARDS_A_SCROLL * len(names) // shards)):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import quote
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 from opensearchpy import OpenSearch, RequestError
 
@@ -16,7 +16,9 @@ Identity = tuple[str, str, str]  # index, _id and routing: an alias can return o
 
 NO_PIPELINE = "_none"
 _LIST_CHARS = 3000  # a request's first line may hold 4 kB
-_lacking_pipelines: WeakSet[OpenSearch] = WeakSet()
+# How Elasticsearch rejects these. It has no default pipeline and no lagging replica to avoid.
+_REFUSALS = {"pipeline": "parameter: [search_pipeline]", "primary": "no Preference for [_primary"}
+_unsupported: WeakKeyDictionary[OpenSearch, set[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,13 @@ class Search:
     pipeline: str | None = None  # None: the body's own, or else the index's default
     skip_closed: bool = False
     shard: int | None = None  # only this one of each index
+    # Under segment replication a refresh reaches only primaries, so replicas lag behind.
+    primary: Literal["_primary", "_primary_first"] | None = None
 
     @classmethod
     def plain(cls, index: str, query: Json, **parts: object) -> Self:
-        """For unbury's own reads, which no default pipeline may filter or cut short."""
-        return cls(index, {"query": query, **parts}, NO_PIPELINE)
+        """Makes a search that sees the latest refresh, and that no default pipeline filters."""
+        return cls(index, {"query": query, **parts}, NO_PIPELINE, primary="_primary_first")
 
     def plus(self, **parts: object) -> Self:
         return replace(self, body=self.body | parts)
@@ -50,23 +54,32 @@ def identity(hit: Json) -> Identity:
 
 
 def send(client: OpenSearch, search: Search, **params: str) -> Json:
-    # Copies of a shard score differently, so always ask the same ones.
-    preference = "unbury" if search.shard is None else f"_shards:{search.shard}"
-    params |= {"allow_partial_search_results": "false", "preference": preference}
+    unsupported = _unsupported.setdefault(client, set())
+    path = f"/{quote(search.index, safe=',*')}/_search"
+    while True:
+        known = set(unsupported)
+        sent = params | _parameters(search, known)
+        try:
+            return whole(request(client, "POST", path, params=sent, body=search.body))
+        except RequestError as error:
+            refused = {name for name, words in _REFUSALS.items() if words in str(error.info)}
+            if refused <= known:
+                raise
+            unsupported |= refused
+
+
+def _parameters(search: Search, unsupported: set[str]) -> dict[str, str]:
+    preferences = [] if search.shard is None else [f"_shards:{search.shard}"]
+    if search.primary and "primary" not in unsupported:
+        preferences.append(search.primary)
+    # Copies of a shard score differently. A fixed string makes the server ask the same ones.
+    preference = "|".join(preferences) or "unbury"
+    params = {"allow_partial_search_results": "false", "preference": preference}
     if search.skip_closed:
         params["ignore_unavailable"] = "true"
-    unknown_here = search.pipeline == NO_PIPELINE and client in _lacking_pipelines
-    if search.pipeline and not unknown_here:
+    if search.pipeline and not (search.pipeline == NO_PIPELINE and "pipeline" in unsupported):
         params["search_pipeline"] = search.pipeline
-    path = f"/{quote(search.index, safe=',*')}/_search"
-    try:
-        return whole(request(client, "POST", path, params=dict(params), body=search.body))
-    except RequestError as error:
-        refused = "unrecognized parameter: [search_pipeline]" in str(error.info)
-        if not refused or params.pop("search_pipeline", None) != NO_PIPELINE:
-            raise
-    _lacking_pipelines.add(client)  # Elasticsearch has none to turn off
-    return send(client, search, **params)
+    return params
 
 
 def whole(answer: Json) -> Json:
@@ -96,7 +109,7 @@ def index_lists(names: Iterable[str]) -> Iterator[str]:
     """Comma-separated, each short enough for a URL: a pattern can stand for years of indices."""
     listed = ""
     for name in names:
-        if listed and len(listed) + len(quote(name)) > _LIST_CHARS:
+        if listed and len(quote(f"{listed},{name}", safe=",*")) > _LIST_CHARS:
             yield listed
             listed = ""
         listed = f"{listed},{name}" if listed else name

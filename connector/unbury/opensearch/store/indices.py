@@ -1,22 +1,35 @@
 """unbury's own three indices. They are hidden, so that no wildcard reads them."""
 
+import logging
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
 import msgspec
-from opensearchpy import AuthorizationException, NotFoundError, OpenSearch, RequestError
+from opensearchpy import (
+    AuthorizationException,
+    NotFoundError,
+    OpenSearch,
+    RequestError,
+    TransportError,
+)
 
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import few
 from unbury.opensearch.reading.searches import Search, count
 
+log = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 T = TypeVar("T")
 
+_START_SECONDS = 20  # for the shard of one of these indices
+# These override whatever an index template that matches the name would bring.
+_SETTINGS = {"hidden": True, "default_pipeline": "_none", "final_pipeline": "_none"}
 _KEYWORD, _DATE, _LONG = {"type": "keyword"}, {"type": "date"}, {"type": "long"}
 _PROPERTIES: dict[str, Json] = {
     "clusters": {
@@ -92,6 +105,8 @@ class Store:
                     "delete that index if it is of no use."
                 )
             check_format(found[name]["_meta"]["unbury"].get("format"), name)
+        for name in self._names:
+            self._wait_for_shard(name)
 
     def check_whole(self, only: str | None = None) -> None:
         """Raises if an index has been deleted since `prepare`: a write would create a bare one."""
@@ -144,14 +159,44 @@ class Store:
         mappings = {"_meta": meta, "dynamic": False, "properties": properties}
         for layout in _LAYOUTS:
             try:
-                body = {"settings": {"index": {"hidden": True, **layout}}, "mappings": mappings}
-                self.client.indices.create(index=name, body=body)
-                return
+                body = {"settings": {"index": _SETTINGS | layout}, "mappings": mappings}
+                self.client.indices.create(index=name, body=body, wait_for_active_shards=0)
+                return self._remove_aliases(name)
             except RequestError as error:
                 if error.error == "resource_already_exists_exception":
                     return
                 if not layout:
                     raise
+
+    def _remove_aliases(self, name: str) -> None:
+        """A template's aliases would show our documents to the searches of their owner."""
+        found = self.client.indices.resolve_index(name=name)["indices"]
+        if not (aliases := [alias for index in found for alias in index.get("aliases", ())]):
+            return
+        try:
+            self.client.indices.delete_alias(index=name, name=aliases)
+        except AuthorizationException:
+            raise UnburyError(
+                f"An index template gave {name} the aliases {', '.join(aliases)}, and this role "
+                "may not remove them. Delete that index, and choose another --prefix."
+            ) from None
+
+    def _wait_for_shard(self, name: str) -> None:
+        """A read fails at once without a shard, whereas each write would wait for a minute."""
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                self.document(name, "any")
+                return
+            except TransportError as error:
+                if error.error != "no_shard_available_action_exception":
+                    raise
+            log.info("Waiting for the shard of %s to start", name)
+            time.sleep(0.1)
+        raise UnburyError(
+            f"The shard of {name} has not started in {_START_SECONDS} s. "
+            "GET _cluster/allocation/explain says why the cluster cannot place it."
+        )
 
     def _discard_bare(self, found: dict[str, Json]) -> bool:
         """Deletes what the server made by itself for one of our writes, and holds nothing else."""

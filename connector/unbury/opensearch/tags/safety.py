@@ -7,6 +7,7 @@ from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.changes import by_sequence_number
 from unbury.opensearch.reading.searches import Search, send
 from unbury.opensearch.tags.holders import unsearchable_values
 from unbury.opensearch.tags.targets import Target
@@ -70,7 +71,7 @@ def _check_versions(client: OpenSearch, index: str, shard: int) -> None:
     every = Search.plain(index, {"match_all": {}}, _source=False, version=True, size=_VERSIONS_READ)
     every = replace(every.plus(seq_no_primary_term=True, track_total_hits=True), shard=shard)
     for order in ("asc", "desc"):
-        found = send(client, every.plus(sort=[{"_seq_no": order}]))["hits"]
+        found = send(client, every.plus(sort=by_sequence_number(order)))["hits"]
         unread = found["total"]["value"] - len(found["hits"])
         steps = unread if order == "desc" else 0
         for hit in sorted(found["hits"], key=lambda hit: hit["_seq_no"]):

@@ -16,6 +16,7 @@ from opensearchpy import OpenSearch
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.changes import index_settings
 from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.reading.searches import Identity, identity, index_lists
@@ -180,13 +181,9 @@ class Tagger:
 
     def _check_unreplaced(self) -> None:
         """An update would create a deleted index anew, and a rebuilt one lacks our mapping."""
-        found: Json = {}
-        for names in index_lists(self._by_name):
-            found |= self.client.indices.get_settings(
-                index=names, name="index.uuid", flat_settings=True, ignore_unavailable=True
-            )
+        found = index_settings(self.client, self._by_name, "index.uuid")
         for name, target in self._by_name.items():
-            if name not in found or found[name]["settings"]["index.uuid"] != target.uuid:
+            if found.get(name) != {"index.uuid": target.uuid}:
                 raise UnburyError(f"{name} was deleted or rebuilt during the run.")
 
     def _update(self, hit: Json, value: Json) -> Action | None:

@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 OWNERS = "unbury_tags"  # in the mapping's `_meta`: field -> job -> prefix
 
 _INDEXED = "unbury_indexed"  # in a field's `meta`: the UUID of an index with no unindexed tags
+# Elasticsearch's index modes that take updates, and how each keeps `_source` by default.
+_KNOWN_MODES = {"standard": "stored", "lookup": "stored", "logsdb": "synthetic"}
 _BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")
 
 # How the tags' field is mapped. A reindex into an index with no mapping makes it text.
@@ -74,7 +76,9 @@ def _target(name: str, field: str, index: Json) -> Target:
         field=field,
         uuid=uuid,
         shards=int(settings["index.number_of_shards"]),
-        resized="index.resize.source.uuid" in settings,
+        # Elasticsearch drops the source's UUID, but keeps the default that a resize spells out.
+        resized="index.resize.source.uuid" in settings
+        or settings.get("index.routing_partition_size") == "1",
         hazard=_hazard(mapping.get("_source", {}), settings),
         layout=_layout(spec),
         spec=spec or {"type": "object", "dynamic": False, "properties": keywords},
@@ -100,15 +104,17 @@ def _layout(spec: Json | None) -> Layout:
 def _hazard(source: Json, settings: Json) -> str | None:
     on = {name.removeprefix("index.") for name, value in settings.items() if value == "true"}
     kind = str(settings.get("index.mode", "standard")).lower()
-    usual = "synthetic" if kind in ("logsdb", "time_series") else "stored"
+    if kind not in _KNOWN_MODES:
+        return f"its index mode is {kind}, in which updates are not known to be safe"
+    usual = _KNOWN_MODES[kind]
     mode = str(source.get("mode") or settings.get("index.mapping.source.mode", usual)).lower()
     if source.get("enabled") is False or mode == "disabled":
         return "its `_source` is disabled"
     if source.get("excludes") or source.get("includes"):
         return "its `_source` is trimmed, and an update would erase the fields left out"
-    if kind == "time_series":
-        return "it is a time-series index, which takes no updates"
-    if mode == "synthetic" or "derived_source.enabled" in on:
+    if "disable_sequence_numbers" in on:
+        return "it has no sequence numbers, without which an update could undo another write"
+    if mode != "stored" or "derived_source.enabled" in on:
         return "its `_source` is derived from the index, and an update would rewrite its values"
     if "append_only.enabled" in on:
         return "it is append-only"

@@ -40,7 +40,10 @@ class Scope:
     def of(cls, job: Job, source: Source) -> Self:
         collection = source.collection
         categories = _categories(job, collection)
-        to_assign = all_matches(source.search)
+        # A lagging replica would lack documents that the checkpoint takes for assigned.
+        to_assign = replace(
+            all_matches(source.search), primary="_primary" if source.tagging else None
+        )
         to_learn = all_matches(job_search(job, collection))
         if queries := {key: query for key, (_, query) in categories.items()}:
             named = [{"bool": {"filter": q, "_name": _NAME + key}} for key, q in queries.items()]
