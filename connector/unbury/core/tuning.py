@@ -258,9 +258,10 @@ class SetTuning:
     # Assigning
     topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype
     rivalry: float = 0.5  # some: of the nearest other topic's similarity, that a fit loses
-    least_fit: float = 0.7  # as a share of the median fit in the leaf
-    fits: tuple[float, float] = (0.05, 0.4)  # no leaf asks for less, or for more
-    most_lost: float = 0.09  # of the sample; least_fit is lowered until it loses no more
+    unplaced_share: float = 0.11  # of held-out documents, that the set's threshold leaves out
+    fits: tuple[float, float] = (0.12, 0.4)  # the range of that threshold; strangers fit worse
+    median_share: float = 0.7  # of its members' median fit; a loose leaf asks for no more
+    same_words: float = 0.6  # the cosine by words from which a found group is an old topic
 
     # Labels
     least_coverage: float = 0.6  # of the members read; with less, a label takes any further part

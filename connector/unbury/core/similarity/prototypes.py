@@ -1,7 +1,6 @@
 """Assigns documents to groups by their nearest prototype: for samples, streams and long lists."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,6 @@ from unbury.core.similarity.vectors import Vectors
 _BLOCK = 4000  # documents scored at a time
 # Rounding differs with the batch, so it must never decide.
 _TIE = 2e-6  # gives a tie to the earlier group
-_SLACK = 0.9999  # keeps a threshold off any member's own fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +46,6 @@ class Prototypes:
 
     def accepted(self, groups: Ints, fits: Floats) -> Ints:
         return np.where(fits > np.append(self.thresholds, 0).take(groups), groups, -1)
-
-    def calibrated(self, groups: Ints, fits: Floats, share: float, most_lost: float) -> Self:
-        """Each asks for `share` of its members' median fit, or less if that loses too many.
-
-        The members' `groups` and `fits` are from `nearest`.
-        """
-        typical = np.full(len(self.vectors), np.inf, np.float32)  # one that draws none stays empty
-        at = (groups >= 0).nonzero()[0]
-        at = at[np.lexsort((fits[at], groups[at]))]
-        drawing, first, sizes = np.unique(groups[at], return_index=True, return_counts=True)
-        typical[drawing] = fits[at[first + sizes // 2]].clip(min=1e-6)
-        if len(at):
-            share = min(share, float(np.quantile(fits[at] / typical[groups[at]], most_lost)))
-        thresholds = typical * np.float32(max(share, 1e-6) * _SLACK)
-        return type(self)(self.vectors, thresholds, self.families, self.rivalry)
 
 
 def similarities(points: Vectors, embedded: Flags | None, prototypes: Vectors) -> Floats:

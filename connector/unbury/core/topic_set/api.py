@@ -11,9 +11,11 @@ from unbury.core.space.fit import sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
 from unbury.core.topic_set import corrections, storage
+from unbury.core.topic_set.categories import lost_examples
 from unbury.core.topic_set.learning import learn_model, read_sample
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.templates import MOST_TEMPLATES
 from unbury.core.topic_set.updating import update_model
 from unbury.errors import InputError, unknown
 from unbury.limits import MAX_DOCUMENT_CHARS
@@ -70,6 +72,15 @@ class TopicSet:
         """The one that it was learnt in."""
         return self._model.reader.space
 
+    @property
+    def warnings(self) -> list[str]:
+        """Says if the set is full, and if a category loses its own example to another."""
+        model, warnings = self._model, lost_examples(self._model)
+        limit = model.settings.top or (MOST_TEMPLATES if model.templates else None)
+        if limit and not model.room(limit):
+            warnings.append(f"No new topic is learnt, as the limit of {limit:,} is met. Raise top.")
+        return warnings
+
     def assign(self, documents: Iterable[Hit]) -> list[tuple[str, ...]]:
         """For each: (topic ID, sub-topic ID), (topic ID,), or () if none fits.
 
@@ -84,15 +95,24 @@ class TopicSet:
         return paths
 
     def update(
-        self, documents: Iterable[Hit], *, categories: Iterable[Category] | None = None
+        self,
+        documents: Iterable[Hit],
+        *,
+        categories: Iterable[Category] | None = None,
+        in_use: Iterable[str] | None = None,
     ) -> "TopicSet":
         """The old topics under their IDs and labels, and any that are new in these documents.
 
         Give the new documents, best with a sample of the old. `categories` replace the set's.
+        A topic whose documents are gone is retired until some return. If you know which topics
+        still have documents beside these, give their IDs as `in_use`.
         """
         hits, wanted = sample_of_documents(documents), _checked(categories)
+        if isinstance(in_use, str) or not isinstance(in_use, Iterable | None):
+            raise InputError("in_use must be a list of topic IDs.")
+        ids = None if in_use is None else [*map(str, in_use)]
         with one_thread():
-            return TopicSet(update_model(self._model, hits, wanted))
+            return TopicSet(update_model(self._model, hits, wanted, ids))
 
     def relearn(
         self,

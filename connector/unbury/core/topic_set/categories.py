@@ -22,11 +22,8 @@ from unbury.topics import Category
 Examples = list[list[str]]  # the stems of each
 
 
-def example_stems(
-    model: Model, sample: Sample, categories: Sequence[Category]
-) -> dict[str, Examples]:
-    """By label. A word that no two documents hold is left out, since the rest is stored."""
-    known = model.encoder.columns.keys() | sample.shared_stems() if categories else set()
+def example_stems(model: Model, categories: Sequence[Category]) -> dict[str, Examples]:
+    """By label. They are the user's own settings, so every word of them may be stored."""
     found = {}
     for category in categories:
         texts = read_paths([{"text": text} for text in category.examples], ["text"]).texts
@@ -34,12 +31,27 @@ def example_stems(
             model.reader.boilerplate.cut_from(texts, model.reader.space.language)
         )
         held = np.split(bags.counts.indices, bags.counts.indptr[1:-1])
-        found[category.label] = [sorted(known & {bags.stems[n] for n in each}) for each in held]
+        found[category.label] = [sorted(bags.stems[n] for n in each) for each in held]
     return found
 
 
 def stored_examples(model: Model) -> dict[str, Examples]:
     return {layer.category: layer.examples for layer in model.layers if layer.category}
+
+
+def lost_examples(model: Model) -> list[str]:
+    """Returns a warning for each example that its own category would not get."""
+    layers, warnings = [layer for layer in model.layers if layer.category], []
+    category_of = [layer.category for layer in layers for _ in layer.owners]
+    for layer in layers:
+        leaves = replace(model, layers=layers).leaves_of(_encoded(layer.examples, model.encoder))
+        for number, leaf in enumerate(leaves.tolist(), 1):
+            if leaf >= 0 and model.owners[leaf] not in layer.owners:
+                warnings.append(
+                    f"Example {number} of the category {layer.category!r} goes to "
+                    f"{category_of[leaf]!r}. Make their examples differ more."
+                )
+    return warnings
 
 
 def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -> Model:
@@ -72,7 +84,7 @@ def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -
 
 def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points) -> Layer:
     """Takes the documents that are like these examples, or like the documents nearest to them."""
-    tuning, own = SET_TUNING, _encoded([each for each in examples if each], encoder)
+    tuning, own = SET_TUNING, _encoded([each for each in examples if each], encoder).vectors.unit()
     size = len(own)
     texts = points.vectors
     if points.embedded is not None:  # examples have no embedding
@@ -99,7 +111,7 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     )
 
 
-def _encoded(examples: Examples, encoder: Encoder) -> Vectors:
+def _encoded(examples: Examples, encoder: Encoder) -> Points:
     stems = [stem for example in examples for stem in example]
     cells = (
         np.ones(len(stems), np.float32),
@@ -108,7 +120,7 @@ def _encoded(examples: Examples, encoder: Encoder) -> Vectors:
     )
     counts = csr_array(cells, (len(examples), len(stems)))
     bags = Bags(counts, stems, np.ones(len(stems), bool))
-    return encoder.encode(bags).vectors.unit()
+    return encoder.encode(bags)
 
 
 def _described(model: Model, sample: Sample, points: Points, layer: Layer, node: Node) -> Node:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Flags, Floats, Ints, indicator
+from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.joining import WORDS, Leaves
@@ -80,6 +81,19 @@ def centroids(points: Points, found: Communities) -> Vectors:
     return (
         sums.pruned(WORDS).mixed(csr_array(diags_array(1 / lengths[0]) + pull)).pruned(WORDS).unit()
     )
+
+
+def prototypes_of(points: Points, found: Communities, most: float = 0) -> Prototypes:
+    """Each leaf asks for a share of its members' median fit, and for no more than `most`."""
+    thresholds, tuning = np.full(len(found.topic_of), most, np.float32), SET_TUNING
+    families = found.topic_of.astype(np.int32)
+    leaves = Prototypes(centroids(points, found), thresholds, families, tuning.rivalry)
+    if not most:
+        return leaves
+    nearest, fits = leaves.nearest(points.vectors, points.embedded)
+    for leaf in np.unique(nearest[nearest >= 0]):
+        thresholds[leaf] = min(tuning.median_share * np.median(fits[nearest == leaf]), most)
+    return replace(leaves, thresholds=thresholds.clip(min=min(tuning.fits[0], most)))
 
 
 def _resolution(edges: csr_array, cohesion: float, share: float) -> float:

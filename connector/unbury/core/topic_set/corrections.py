@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from unbury.core.topic_set.model import Model, Node, category_id
+from unbury.core.topic_set.model import Model, Node
 from unbury.errors import InputError
 from unbury.topics import Topic, checked_label
 
@@ -25,7 +25,7 @@ def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
         gone, orphans = [*gone, *(node.id for node in orphans)], []
     into = dict.fromkeys(gone, id_)
     size = survivor.size + sum(model.nodes[n].size for n in into)
-    survivor = replace(survivor, size=size, coverage=None)
+    survivor = replace(survivor, size=size, coverage=None, retired=False)
     model = model.with_nodes([survivor, *(replace(node, parent=id_) for node in orphans)])
     return replace(
         model.with_owners(into),
@@ -50,7 +50,7 @@ def pin(model: Model, id_: str, label: str | None) -> Model:
 
 def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
     """A category keeps its ID, which its label fixes."""
-    fixed = {category_id(layer.category) for layer in model.layers if layer.category}
+    fixed = model.category_ids
     wanted = {old: new for old, new in wanted.items() if _node(model, old).id not in fixed}
     used = {*model.nodes, *model.merged} - wanted.keys()
     for new in wanted.values():
@@ -85,7 +85,7 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
             Topic(
                 id=node.id,
                 label=labels[node.id],
-                size=node.size + sum(child.size for child in families.get(node.id, [])),
+                size=model.sizes[node.id],
                 children=family(node.id),
                 keywords=list(node.keywords),
                 synonyms=list(node.synonyms),
@@ -97,7 +97,7 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
                 coverage=None if node.pinned else node.coverage,
             )
             for node in families.get(parent, [])
-            if with_hidden or not node.hidden
+            if node.is_shown or (with_hidden and not node.retired)
         ]
         return sorted(topics, key=lambda topic: -topic.size)
 
@@ -106,9 +106,11 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
 
 def labels_of(model: Model) -> dict[str, str]:
     """Where a correction gave siblings one label, all but the user's own get a number."""
-    own = {category_id(layer.category) for layer in model.layers if layer.category}
+    own = model.category_ids
     labels, taken = {}, set()
-    for node in sorted(model.nodes.values(), key=lambda n: (not n.pinned, n.id not in own)):
+    for node in sorted(
+        model.nodes.values(), key=lambda n: (n.retired, not n.pinned, n.id not in own)
+    ):
         label, number = node.pinned or node.label, 1
         while (node.parent, label.casefold()) in taken:
             label = f"{node.pinned or node.label} ({(number := number + 1)})"

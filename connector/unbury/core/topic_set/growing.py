@@ -7,13 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.similarity.prototypes import Prototypes
-from unbury.core.topic_set.communities import Communities, centroids
-from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.model import Model, Node, id_from
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import SET_TUNING
 
 _EXAMPLES = 3
 
@@ -26,18 +22,6 @@ class Draft:
     leaves: list[int]
     parent: int = -1  # the number of its topic's draft
     node: Node | None = None  # if it is one already
-
-
-def prototypes_of(points: Points, found: Communities) -> tuple[Prototypes, Ints, Floats]:
-    """Also gives each point's leaf by them, or -1, and its fit."""
-    thresholds, tuning = np.zeros(len(found.topic_of), np.float32), SET_TUNING
-    families = found.topic_of.astype(np.int32)
-    leaves = Prototypes(centroids(points, found), thresholds, families, tuning.rivalry)
-    nearest, fits = leaves.nearest(points.vectors, points.embedded)
-    members = found.leaf_of >= 0
-    leaves = leaves.calibrated(nearest[members], fits[members], tuning.least_fit, tuning.most_lost)
-    leaves = replace(leaves, thresholds=leaves.thresholds.clip(*tuning.fits))
-    return leaves, leaves.accepted(nearest, fits), fits
 
 
 def topic_drafts(leaf_of: Ints, topic_of: Ints, least: int) -> list[Draft]:

@@ -1,6 +1,6 @@
-"""What a set that is learnt afresh takes over from the one before it: corrections and IDs."""
+"""What a set that is learnt afresh takes over from the previous one: corrections and IDs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,19 +9,18 @@ from typing import Self
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints
-from unbury.core.similarity.vectors import Vectors
-from unbury.core.topic_set.categories import layer_like
-from unbury.core.topic_set.communities import Communities
+from unbury.core.topic_set.absent import likeness, signature_of
+from unbury.core.topic_set.communities import Communities, centroids
 from unbury.core.topic_set.corrections import with_ids
-from unbury.core.topic_set.model import Model, TemplateLayer, category_id
+from unbury.core.topic_set.encoding import Points
+from unbury.core.topic_set.gates import stacked
+from unbury.core.topic_set.model import Model, Signature, TemplateLayer, category_id
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 
-_STAND_IN_WORDS = 8  # of a leaf whose documents are gone
-
 
 @dataclass(frozen=True)
-class Heritage:
+class PreviousSet:
     """A topic that was corrected, or has a corrected sub-topic, is taken over whole.
 
     Its documents stay together in their leaves, whose prototypes are made anew from them.
@@ -29,34 +28,44 @@ class Heritage:
 
     model: Model
     leaf_of: Ints  # where it puts each document of the new sample
+    is_seen: Flags  # whether it knows the document
 
     @classmethod
     def of(cls, model: Model, sample: Sample) -> Self:
+        is_seen = np.isin(sample.fingerprints, model.seen)
         if not model.layers:
-            return cls(model, np.full(len(sample.hits), -1))
-        return cls(model, model.leaves_in(Sample(sample.hits, model.reader)))
+            return cls(model, np.full(len(sample.hits), -1), is_seen)
+        reader = model.reader
+        if _width(sample) != len(model.encoder.mean_embedding):  # another model's embeddings
+            reader = replace(reader, vector_field=None)
+        return cls(model, model.awake().leaves_in(Sample(sample.hits, reader)), is_seen)
 
     def with_corrected_topics(self, new: Model, categories: Collection[str]) -> Model:
+        """Adds their nodes and their log templates to a model that has none yet."""
         old = self.model
-        alive = {each for leaf in self._kept_leaves for each in old.lineage(old.owners[leaf])}
         templates = [kept for layer in old.templates if (kept := self._corrected_part(layer)).keys]
-        alive.update(
-            each for layer in templates for id_ in layer.owners for each in old.lineage(id_)
-        )
+        owners = [old.owners[leaf] for leaves in self._parts for leaf in leaves]
+        owners += [each.owner for each in old.absent]
+        owners += [owner for layer in templates for owner in layer.owners]
         for id_ in map(category_id, categories):
-            alive.update(old.lineage(id_ if id_ in old.nodes else old.merged.get(id_)))
+            owners.append(id_ if id_ in old.nodes else old.merged.get(id_))
+        kept_ids = {id_ for owner in owners for id_ in old.lineage(owner)}
         return replace(
             new,
-            nodes={id_: replace(node, size=0) for id_, node in old.nodes.items() if id_ in alive},
-            merged={id_: into for id_, into in old.merged.items() if into in alive},
+            nodes={id_: replace(n, size=0) for id_, n in old.nodes.items() if id_ in kept_ids},
+            merged={id_: into for id_, into in old.merged.items() if into in kept_ids},
             templates=templates,
         )
 
     def with_corrected_leaves(
-        self, found: Communities, is_free: Flags
-    ) -> tuple[Communities, list[str | None]]:
-        """The corrected topics' leaves follow the new ones. Also gives their owners."""
-        is_kept = np.isin(self.leaf_of, self._kept_leaves) & is_free
+        self, new: Model, points: Points, found: Communities, is_free: Flags
+    ) -> tuple[Communities, list[str | None], list[Signature]]:
+        """Puts the corrected topics' leaves after the new ones.
+
+        Also returns those leaves' owners, and the signatures of the topics that are absent.
+        """
+        present, absent = self._present_leaves(new, points, found)
+        is_kept = np.isin(self.leaf_of, present) & is_free
         old_leaves, number = np.unique(self.leaf_of[is_kept], return_inverse=True)
         # What is left of a new leaf that was mostly theirs would only be their twin.
         size = len(found.topic_of)
@@ -68,23 +77,7 @@ class Heritage:
         _, topics = np.unique([self.model.lineage(each)[0] for each in owners], return_inverse=True)
         topic_of = np.append(found.topic_of, found.topic_of.max(initial=-1) + 1 + topics)
         weights = np.where(is_kept, 1, found.weights)
-        return replace(found, leaf_of=leaf_of, topic_of=topic_of, weights=weights), owners
-
-    def with_absent_topics(self, new: Model, sample: Sample) -> Model:
-        """A corrected leaf with hardly any documents is known by its words, should they return."""
-        old, sizes = self.model, Counter(self.leaf_of.tolist())
-        stems, absent = list(old.encoder.columns), dict[str, list[list[str]]]()
-        words = [row for layer in old.layers for row in _top_words(layer.leaves.vectors)]
-        for leaf in self._kept_leaves:
-            if (owner := old.owners[leaf]) and sizes[leaf] < SET_TUNING.least_new:
-                absent.setdefault(owner, []).append([stems[column] for column in words[leaf]])
-        if not absent:
-            return new
-        held = (stem for examples in absent.values() for each in examples for stem in each)
-        encoder = new.encoder.knowing(held)
-        points = sample.points(encoder, slice(0))
-        layers = [layer_like(each, owner, encoder, points) for owner, each in absent.items()]
-        return replace(new, encoder=encoder, layers=[*new.layers[:-1], *layers, new.layers[-1]])
+        return replace(found, leaf_of=leaf_of, topic_of=topic_of, weights=weights), owners, absent
 
     def with_matching_ids(self, new: Model, owners: Sequence[str | None]) -> Model:
         """A new topic gets the ID of an old one that has mostly the same documents."""
@@ -103,8 +96,8 @@ class Heritage:
             """Topics match topics first, so that a document's first tag stays."""
             return bool(old.nodes[pair[0]].parent or new.nodes[pair[1]].parent), -f1[pair]
 
-        used = {*new.nodes, *(category_id(each.category) for each in old.layers if each.category)}
-        is_fixed = old.nodes.keys() | {category_id(x.category) for x in new.layers if x.category}
+        used = {*new.nodes, *old.category_ids}
+        is_fixed = old.nodes.keys() | new.category_ids
         wanted: dict[str, str] = {}
         for before, now in sorted((pair for pair in f1 if f1[pair] >= 0.5), key=rank):
             if before not in used and now not in wanted and now not in is_fixed:
@@ -112,11 +105,44 @@ class Heritage:
                 used.add(before)
         return with_ids(new, wanted)
 
+    def _present_leaves(
+        self, new: Model, points: Points, found: Communities
+    ) -> tuple[list[int], list[Signature]]:
+        """A part is present if most of its own documents are, or if its words were found again."""
+        old, present, absent = self.model, [], list(self.model.absent)
+        if not self._parts:
+            return [], absent
+        nothing = Sample([], old.reader).points(old.encoder).vectors
+        words = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)]).words
+        signatures = [
+            signature_of(self._corrected_owner(leaves[0]), words[leaves], old.encoder)
+            for leaves in self._parts
+        ]
+        cosines = likeness(signatures, new.encoder, centroids(points, found).words, found.topic_of)
+        for leaves, signature, row in zip(self._parts, signatures, cosines, strict=True):
+            is_member = np.isin(self.leaf_of, leaves)
+            size = sum(old.nodes[id_].size for id_ in {old.owners[n] for n in leaves} if id_)
+            has_own = 2 * np.count_nonzero(is_member & self.is_seen) > size
+            is_found = row.max(initial=0) >= SET_TUNING.same_words
+            if is_member.any() and (has_own or is_found):
+                present += leaves
+            else:
+                absent.append(signature)
+        return present, absent
+
+    @cached_property
+    def _corrected(self) -> set[str]:
+        old = self.model
+        return {*(n.id for n in old.nodes.values() if n.pinned or n.hidden), *old.merged.values()}
+
     @cached_property
     def _corrected_topics(self) -> set[tuple[str, ...]]:
-        old = self.model
-        corrected = [node.id for node in old.nodes.values() if node.pinned or node.hidden]
-        return {old.lineage(id_)[:1] for id_ in [*corrected, *old.merged.values()]}
+        return {self.model.lineage(id_)[:1] for id_ in self._corrected}
+
+    def _corrected_owner(self, leaf: int) -> str:
+        """The leaf's sub-topic if that was corrected itself, and else its topic."""
+        path = self.model.lineage(self.model.owners[leaf])
+        return path[-1] if path[-1] in self._corrected else path[0]
 
     def _corrected_part(self, layer: TemplateLayer) -> TemplateLayer:
         topics, lineage = self._corrected_topics, self.model.lineage
@@ -124,17 +150,18 @@ class Heritage:
         return replace(layer, keys=[*kept], owners=[*kept.values()])
 
     @cached_property
-    def _kept_leaves(self) -> list[int]:
-        """Those of corrected topics. A category's own are made from its examples again."""
-        old, topics = self.model, self._corrected_topics
-        is_learnt = [not layer.category for layer in old.layers for _ in layer.owners]
-        return [
-            leaf
-            for leaf, learnt in enumerate(is_learnt)
-            if learnt and old.lineage(old.owners[leaf])[:1] in topics
-        ]
+    def _parts(self) -> list[list[int]]:
+        """The corrected topics' leaves, grouped as they were learnt: each part may go on its own.
+
+        A category's leaves are left out, since they are made from its examples again.
+        """
+        old, parts = self.model, defaultdict(list)
+        families = [(layer, n) for layer in old.layers for n in layer.leaves.families.tolist()]
+        for leaf, (layer, family) in enumerate(families):
+            if not layer.category and old.lineage(old.owners[leaf])[:1] in self._corrected_topics:
+                parts[layer, family, self._corrected_owner(leaf)].append(leaf)
+        return [*parts.values()]
 
 
-def _top_words(vectors: Vectors) -> list[Ints]:
-    words = vectors.pruned(_STAND_IN_WORDS).words
-    return np.split(words.indices, words.indptr[1:])[:-1]
+def _width(sample: Sample) -> int:
+    return 0 if sample.embeddings is None else int(sample.embeddings.shape[1])

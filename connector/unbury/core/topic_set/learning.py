@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -11,25 +12,24 @@ from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.fit import fit
 from unbury.core.space.model import Space
 from unbury.core.text.language import named
-from unbury.core.text.terms import analyse
+from unbury.core.topic_set.absent import with_returning_topics
+from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
-from unbury.core.topic_set.communities import find_communities
-from unbury.core.topic_set.encoding import Encoder
+from unbury.core.topic_set.communities import find_communities, prototypes_of
 from unbury.core.topic_set.growing import (
     name_drafts,
     owners_of,
-    prototypes_of,
     recounted,
     subtopic_drafts,
     topic_drafts,
 )
-from unbury.core.topic_set.inheritance import Heritage
+from unbury.core.topic_set.inheritance import PreviousSet
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
+from unbury.core.topic_set.retirement import with_dead_topics_retired
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.topic_set.templates import with_templates
-from unbury.core.tuning import TUNING
 from unbury.errors import InputError
 from unbury.settings import Settings
 from unbury.topics import Category
@@ -57,15 +57,6 @@ def read_sample(
     return sample
 
 
-def fit_encoder(space: Space, sample: Sample, query: str) -> Encoder:
-    """What all documents were chosen by tells none apart, so a short query's words are muted."""
-    terms = analyse([query], space.vocabulary)
-    stems = terms.stems_from(0)
-    asked = [stems[term] for term in terms.term[terms.content]]
-    is_short = len(asked) <= TUNING.short_query * (2 if terms.tokens.paired else 1)
-    return Encoder.fit(space, sample.bags, sample.embeddings, asked if is_short else [])
-
-
 def learn_model(
     sample: Sample,
     query: str,
@@ -75,33 +66,36 @@ def learn_model(
 ) -> Model:
     """With `previous`, its IDs and corrections are kept, and its categories if none are given."""
     seen = np.unique(sample.fingerprints)
-    encoder = fit_encoder(sample.reader.space, sample, query)
+    encoder = fit_encoder(sample, query)
     generation = previous.generation + 1 if previous else 0
     model = Model(settings, query, sample.reader, encoder, [], {}, {}, seen, len(seen), generation)
-    heritage = Heritage.of(previous or model, sample)
+    old = PreviousSet.of(previous or model, sample)
     if categories is None:
-        examples = stored_examples(heritage.model)
+        examples = stored_examples(old.model)
     else:
-        examples = example_stems(model, sample, categories)
-    model = heritage.with_corrected_topics(model, examples.keys())
-    model = with_categories(model, sample, examples)
+        examples = example_stems(model, categories)
+    model = with_categories(old.with_corrected_topics(model, examples.keys()), sample, examples)
 
     points = sample.points(model.encoder)
     model, is_free = with_templates(model, sample, model.leaves_of(points) < 0, learning=True)
     graph = Graph.of(points, is_free.nonzero()[0])
     found = find_communities(points, graph, settings, len(sample.hits))
-    found, kept = heritage.with_corrected_leaves(found, is_free)
-    leaves, leaf_of, fits = prototypes_of(points, found)
-    leaf_of[~is_free] = -1
+    new_leaves = len(found.topic_of)
+    found, kept_owners, absent = old.with_corrected_leaves(model, points, found, is_free)
+    threshold = held_out_threshold(sample, query, found)
+    leaves = prototypes_of(points, found, threshold)
 
-    is_new = np.arange(len(found.topic_of)) < len(found.topic_of) - len(kept)
-    new_leaf_of = np.where(np.append(is_new, False)[leaf_of], leaf_of, -1)
-    drafts = topic_drafts(new_leaf_of, found.topic_of, settings.min_size)[: settings.top]
+    nearest, fits = leaves.nearest(points.vectors, points.embedded)
+    leaf_of = np.where(is_free & (nearest < new_leaves), leaves.accepted(nearest, fits), -1)
+    drafts = topic_drafts(leaf_of, found.topic_of, settings.min_size)[: settings.top]
     for number, topic in enumerate(drafts[:] if settings.subtopics else []):
         drafts += subtopic_drafts(topic, number, leaf_of, settings.min_size)
     nodes = name_drafts(model, sample, drafts, fits, found.cores)
-    owners = [*owners_of(drafts, nodes, int(is_new.sum())), *kept]
-    model = replace(model, layers=[*model.layers, Layer(leaves, owners)])
-    model = heritage.with_absent_topics(model.with_nodes([*nodes.values()]), sample)
-    assigned = model.owners_in(sample)
-    return heritage.with_matching_ids(recounted(model, assigned), assigned)
+    layer = Layer(leaves, [*owners_of(drafts, nodes, new_leaves), *kept_owners])
+    model = replace(model, layers=[*model.layers, layer], absent=absent, threshold=threshold)
+    model = model.with_nodes([*nodes.values()])
+    model = with_returning_topics(model, layer, [node.id for node in nodes.values()])
+
+    owners = model.awake().owners_in(sample)
+    model = with_dead_topics_retired(recounted(model, owners), owners, coverage=inf)
+    return old.with_matching_ids(model, owners)

@@ -1,15 +1,18 @@
 """What a topic set consists of, and which topic it gives a document."""
 
+import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unbury.core.arrays import Ints
+from unbury.core.arrays import Floats, Ints
 from unbury.core.logs.lines import Line
 from unbury.core.logs.templates import Log
 from unbury.core.similarity.prototypes import Prototypes
@@ -35,6 +38,21 @@ class Node:
     core: list[str] = field(default_factory=list)
     pinned: str | None = None  # the user's label
     hidden: bool = False
+    retired: bool = False  # it has no documents left, and is neither shown nor assigned
+    missed: float = 0  # how many of its documents the updates should have met since its last one
+
+    @property
+    def is_shown(self) -> bool:
+        return not (self.hidden or self.retired)
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
+    """The words of a corrected topic whose documents were gone when the set was learnt afresh."""
+
+    owner: str
+    stems: list[str]
+    weights: Floats  # of length 1 in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +63,7 @@ class Layer:
     owners: list[str | None]  # each leaf's node; a leaf with none keeps its documents out of all
     gate: Prototypes | None = None  # what a document must pass as well
     category: str | None = None  # its label, if the layer is a category's
-    examples: list[list[str]] = field(default_factory=list)  # their stems, if it was made from any
+    examples: list[list[str]] = field(default_factory=list)  # the stems of a category's examples
 
     def assign(self, points: Points) -> Ints:
         if not self.gate:
@@ -87,28 +105,55 @@ class Model:
     query: str
     reader: Reader
     encoder: Encoder
-    layers: list[Layer]  # the topmost first: those made from examples, then the latest
+    layers: list[Layer]  # the topmost first: the categories, then the latest
     nodes: dict[str, Node]
     merged: dict[str, str]  # an ID that is gone -> the one that took its place
     seen: NDArray[np.uint32]  # documents' fingerprints, the oldest first
     settled: int  # how many of those are no longer recent
     generation: int  # how often topics were learnt or added, which keeps new IDs new
     templates: list[TemplateLayer] = field(default_factory=list)  # the oldest first
+    absent: list[Signature] = field(default_factory=list)
+    threshold: float | None = None  # the highest fit that a leaf may ask; None until calibrated
 
     @property
-    def example_leaves(self) -> int:
-        """How many leaves come from examples, as a category's do. They are the first."""
-        return sum(len(layer.owners) for layer in self.layers if layer.examples)
+    def category_ids(self) -> set[str]:
+        return {category_id(layer.category) for layer in self.layers if layer.category}
+
+    @property
+    def category_leaves(self) -> int:
+        """How many leaves belong to categories. They are the first."""
+        return sum(len(layer.owners) for layer in self.layers if layer.category)
+
+    @cached_property
+    def sizes(self) -> Counter[str]:
+        """Each node's documents, with those of its sub-topics."""
+        sizes = Counter[str]()
+        for node in self.nodes.values():
+            sizes.update(dict.fromkeys(self.lineage(node.id), node.size))
+        return sizes
+
+    def room(self, most: int = sys.maxsize) -> int:
+        """How many more topics the set may gain. `most` is the limit if `top` is not set."""
+        topics = sum(not node.parent and not node.retired for node in self.nodes.values())
+        return max((self.settings.top or most) - topics, 0)
+
+    def awake(self) -> Self:
+        """Returns the model as it would be with no topic retired."""
+        return self.with_nodes(
+            [replace(n, retired=False) for n in self.nodes.values() if n.retired]
+        )
 
     def leaves_in(self, sample: Sample) -> Ints:
-        """Each document's leaf. A template's comes before all but those from examples."""
+        """Each document's leaf. Log templates come after the categories, and before the rest."""
         leaves = self.leaves_of(sample.points(self.encoder))
-        left = ((leaves < 0) | (leaves >= self.example_leaves)).nonzero()[0]
+        left = ((leaves < 0) | (leaves >= self.category_leaves)).nonzero()[0]
         first = sum(len(layer.owners) for layer in self.layers)
         for layer in self.templates:
-            found = np.array(layer.assign([sample.lines[n] for n in left]), np.intp)
-            leaves[left[found >= 0]] = first + found[found >= 0]
-            left, first = left[found < 0], first + len(layer.owners)
+            if not self._is_retired(layer):
+                found = np.array(layer.assign([sample.lines[n] for n in left]), np.intp)
+                leaves[left[found >= 0]] = first + found[found >= 0]
+                left = left[found < 0]
+            first += len(layer.owners)
         return leaves
 
     def owners_in(self, sample: Sample) -> list[str | None]:
@@ -119,10 +164,14 @@ class Model:
         """Each point's leaf, counted through all layers, or -1 if it fits none."""
         leaves, first = np.full(len(points.vectors), -1), 0
         for layer in self.layers:
-            found = layer.assign(points)
-            leaves = np.where((leaves < 0) & (found >= 0), first + found, leaves)
+            if not self._is_retired(layer):
+                found = layer.assign(points)
+                leaves = np.where((leaves < 0) & (found >= 0), first + found, leaves)
             first += len(layer.owners)
         return leaves
+
+    def _is_retired(self, layer: Layer | TemplateLayer) -> bool:
+        return all(self.nodes[owner].retired for owner in layer.owners if owner)
 
     @cached_property
     def owners(self) -> list[str | None]:
@@ -141,23 +190,27 @@ class Model:
 
     def shown_path(self, id_: str | None) -> tuple[str, ...]:
         path = self.lineage(id_)
-        hidden = (level for level, each in enumerate(path) if self.nodes[each].hidden)
-        return path[: next(hidden, len(path))]
+        return tuple(takewhile(lambda each: self.nodes[each].is_shown, path))
+
+    def is_hidden(self, id_: str | None) -> bool:
+        """Whether the user hid it or its topic."""
+        return any(self.nodes[each].hidden for each in self.lineage(id_))
 
     def with_nodes(self, nodes: Sequence[Node]) -> Self:
         """With these added, or in place of those that have their IDs."""
         return replace(self, nodes=self.nodes | {node.id: node for node in nodes})
 
-    def with_owners(self, changes: dict[str, str] | dict[str, str | None]) -> Self:
+    def with_owners(self, changes: dict[str, str]) -> Self:
         layers = [
             replace(layer, owners=[owner and changes.get(owner, owner) for owner in layer.owners])
             for layer in self.layers
         ]
         templates = [
-            replace(layer, owners=[changes.get(owner) or owner for owner in layer.owners])
+            replace(layer, owners=[changes.get(owner, owner) for owner in layer.owners])
             for layer in self.templates
         ]
-        return replace(self, layers=layers, templates=templates)
+        absent = [replace(each, owner=changes.get(each.owner, each.owner)) for each in self.absent]
+        return replace(self, layers=layers, templates=templates, absent=absent)
 
 
 def id_from(*parts: object) -> str:

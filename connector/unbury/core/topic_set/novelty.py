@@ -13,17 +13,15 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import similarities
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.space.fit import learn_space
+from unbury.core.topic_set.calibration import fit_encoder
 from unbury.core.topic_set.communities import Communities, find_communities, least_size
 from unbury.core.topic_set.encoding import Points
-from unbury.core.topic_set.learning import fit_encoder
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import SET_TUNING, TUNING
+from unbury.core.tuning import SET_TUNING
 from unbury.limits import FIT_SAMPLE
 
-_DIMENSIONS = 256
 _SMOOTHING = 3  # steps over the graph
 
 
@@ -32,9 +30,8 @@ def find_new_topics(
 ) -> Communities:
     """Among the free documents. `landmarks` are the old prototypes."""
     # The old space knows nothing of a new topic, so the documents are linked in one of their own.
-    language, settings, tuning = model.reader.space.language, model.settings, SET_TUNING
-    space = learn_space(list(dict.fromkeys(sample.texts())), language, _DIMENSIONS, TUNING)
-    fresh = sample.points(fit_encoder(space, sample, model.query))
+    settings, tuning = model.settings, SET_TUNING
+    fresh = sample.points(fit_encoder(sample, model.query, own_space=True))
     graph = Graph.of(fresh, is_free.nonzero()[0])
     shares = indicator(graph.vertex_of, len(graph.copies)) @ is_recent / graph.copies
     recency = _Recency(graph, shares >= tuning.recent_share)

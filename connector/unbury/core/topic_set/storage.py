@@ -14,14 +14,14 @@ from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
 from unbury.core.topic_set.boilerplate import Boilerplate
 from unbury.core.topic_set.encoding import Encoder
-from unbury.core.topic_set.model import Layer, Model, Node, TemplateLayer
+from unbury.core.topic_set.model import Layer, Model, Node, Signature, TemplateLayer
 from unbury.core.topic_set.reading import Reader, Synonym
 from unbury.settings import Settings
 
 FORMAT_VERSION = 2
 _ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
 _RECORDS = [Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, TemplateLayer]
-_RECORDS += [Prototypes, Vectors, Node]
+_RECORDS += [Prototypes, Vectors, Node, Signature]
 
 
 def to_bytes(model: Model) -> bytes:
@@ -41,6 +41,9 @@ def from_bytes(data: bytes) -> Model:
 def _upgrade_from_version_1(model: dict[str, Any]) -> None:
     for _, node in model["nodes"]["map"]:
         del node["Node"]["opposed"]
+    for layer in model["layers"]:  # now only a category has examples
+        if layer["Layer"]["category"] is None:
+            layer["Layer"]["examples"] = []
 
 
 def _plain(value: Any) -> Any:

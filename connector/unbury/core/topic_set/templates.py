@@ -11,7 +11,7 @@ from unbury.core.logs.variables import key_of, learn_places
 from unbury.core.topic_set.model import Model, Node, TemplateLayer, id_from
 from unbury.core.topic_set.sample import Sample
 
-_MOST_TEMPLATES = 1000
+MOST_TEMPLATES = 1000
 _EXAMPLES = 3
 
 
@@ -68,8 +68,8 @@ class _Grower:
         labels = TemplateLabels(
             log, self._model.reader.space.language, settings.banned_labels, taken
         )
-        room = (settings.top or _MOST_TEMPLATES) - sum(not n.parent for n in self.nodes.values())
-        new = [each for each in templates if key_of(each.shape) not in owners][: max(room, 0)]
+        room = replace(self._model, nodes=self.nodes).room(MOST_TEMPLATES)
+        new = [each for each in templates if key_of(each.shape) not in owners][:room]
         # Today's only code may be one of several tomorrow, so no topic is named by it.
         names = labels.of_templates([Template(each.shape, each.members) for each in new])
         for template, label in zip(new, names, strict=True):

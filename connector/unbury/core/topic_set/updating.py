@@ -1,29 +1,32 @@
 """Adds new topics to a set, in layers above the old ones, which stay as they are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress
+from math import inf
 
 import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.fields import Hit
 from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.absent import with_returning_topics
+from unbury.core.topic_set.calibration import recalibrated
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
-from unbury.core.topic_set.communities import Communities
+from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.gates import fit_gate, stacked
 from unbury.core.topic_set.growing import (
     Draft,
     name_drafts,
     owners_of,
-    prototypes_of,
     recounted,
     subtopic_drafts,
 )
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
+from unbury.core.topic_set.retirement import coverage_of, with_dead_topics_retired
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import SET_TUNING
@@ -33,21 +36,33 @@ _MOST_SEEN = 100_000  # fingerprints that are kept
 _MOST_RECENT = 0.25  # of them, so that a topic which trickles in is still noticed
 
 
-def update_model(old: Model, hits: Sequence[Hit], categories: Sequence[Category] | None) -> Model:
+def update_model(
+    old: Model,
+    hits: Sequence[Hit],
+    categories: Sequence[Category] | None,
+    in_use: Collection[str] | None,
+) -> Model:
     hits, fingerprints = without_repeats(hits, old.reader.paths)
     sample = Sample(hits, old.reader, fingerprints)
     is_seen = np.isin(sample.fingerprints, old.seen)
     examples = stored_examples(old)
-    wanted = examples if categories is None else example_stems(old, sample, categories)
-    if is_seen.all() and [*wanted.items()] == [*examples.items()]:
+    wanted = examples if categories is None else example_stems(old, categories)
+    has_other_categories = [*wanted.items()] != [*examples.items()]
+    if is_seen.all() and not has_other_categories and old.threshold and in_use is None:
         return old
-    before = old.owners_in(sample)
-    model = old if wanted is examples else with_categories(old, sample, wanted)
+    before = old.awake().owners_in(sample)
+    model = old if old.threshold else recalibrated(old, sample, is_seen)
+    model = with_categories(model, sample, wanted) if has_other_categories else model
+    used = before if model is old else model.awake().owners_in(sample)
+    coverage = coverage_of(old, sample, is_seen) if in_use is None else inf
+    model = with_dead_topics_retired(model, [*used, *(in_use or ())], coverage)
+
     is_recent = ~np.isin(sample.fingerprints, old.seen[: old.settled])
     # What a dropped category held has no learnt topic yet.
     is_recent |= np.array([id_ is not None and id_ not in model.nodes for id_ in before], bool)
-    grown = _with_new_topics(model, sample, is_recent) if is_recent.any() else model
-    after = grown.owners_in(sample)
+    may_grow = is_recent.any() and (has_other_categories or not is_seen.all())
+    grown = _with_new_topics(model, sample, is_recent) if may_grow else model
+    after = used if grown is model else grown.owners_in(sample)
     counted = recounted(grown, after, list(compress(before, is_seen)))
     return _remembering(counted, sample, settle=grown is not model)
 
@@ -62,8 +77,8 @@ def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
 
 def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     leaf_of = old.leaves_of(sample.points(old.encoder))
-    own = [layer for layer in old.layers if layer.examples]
-    is_free = (leaf_of < 0) | (leaf_of >= old.example_leaves)
+    own = [layer for layer in old.layers if layer.category]
+    is_free = (leaf_of < 0) | (leaf_of >= old.category_leaves)
     old, is_free = with_templates(old, sample, is_free, learning=False)
     if not is_free.any():
         return old
@@ -78,9 +93,7 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     points = sample.points(model.encoder)
     landmarks = stacked([points.vectors.take(slice(0)), landmarks])
     paths = [old.lineage(old.owners[leaf]) for leaf in leaf_of]
-    is_hidden = np.array(
-        [old.shown_paths[leaf] != path for leaf, path in zip(leaf_of, paths, strict=True)]
-    )
+    is_hidden = np.array([old.is_hidden(owner) for owner in old.owners])[leaf_of]
     # A recent document may belong to the topic after all, or stand for old ones that are absent.
     doubt = SET_TUNING.recent_cost + SET_TUNING.stand_in_cost * is_recent.mean() ** 2 * (
         found.leaf_of < 0
@@ -91,7 +104,7 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
         members = (topic_of == topic).nonzero()[0]
         if is_hidden[members].mean() > 0.5:
             continue
-        layer = _layer(points, found.only(found.topic_of == topic), costs, landmarks)
+        layer = _layer(points, found.only(found.topic_of == topic), costs, landmarks, old)
         leaves = np.where(is_free, layer.assign(points), -1)
         if np.count_nonzero(leaves[members] >= 0) < max(len(members) / 3, old.settings.min_size):
             continue
@@ -106,14 +119,17 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
             at = len(model.layers) - len(old.layers)
             layers = [*own, *learnt[:at], layer, *learnt[at:]]
             model = replace(model.with_nodes([*nodes.values()]), layers=layers)
+            model = with_returning_topics(model, layer, [node.id for node in nodes.values()])
             is_free &= leaves < 0
     return model if len(model.layers) > len(old.layers) else old
 
 
-def _layer(points: Points, found: Communities, costs: Floats, landmarks: Vectors) -> Layer:
+def _layer(
+    points: Points, found: Communities, costs: Floats, landmarks: Vectors, old: Model
+) -> Layer:
     members = (found.leaf_of >= 0).nonzero()[0]
     own = replace(found, leaf_of=found.leaf_of[members], weights=found.weights[members])
-    leaves, _, _ = prototypes_of(points.take(members), own)
+    leaves = prototypes_of(points.take(members), own, old.threshold or max(SET_TUNING.fits))
     return Layer(leaves, [None] * len(own.topic_of), fit_gate(points, members, costs, landmarks))
 
 
@@ -128,7 +144,7 @@ def _drafts(model: Model, leaf_of: Ints, leaves: int, paths: list[tuple[str, ...
         if held < sum(node.size for node in family):
             around = np.array([path[:1] == home for path in paths]) | (leaf_of >= 0)
             return [Draft(around.nonzero()[0], [], node=parent), replace(draft, parent=0)]
-    if settings.top and sum(not node.parent for node in model.nodes.values()) >= settings.top:
+    if not model.room():
         return []
     parts = subtopic_drafts(draft, 0, leaf_of, settings.min_size) if settings.subtopics else []
     return [draft, *parts]

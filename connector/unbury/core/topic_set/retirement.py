@@ -1,0 +1,53 @@
+"""Retires the topics that have no documents left, and wakes them when documents return.
+
+A retired topic keeps its ID, corrections and prototypes, but is neither shown nor assigned.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unbury.core.arrays import Flags
+from unbury.core.topic_set.model import Model
+from unbury.core.topic_set.sample import Sample
+
+_MISSED = 10  # documents that were expected and did not come; by chance, once in 20,000 times
+
+
+def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage: float) -> Model:
+    """`used` are the nodes of the documents at hand, and `coverage` is from `coverage_of`.
+
+    If it is infinite, no other node has any documents.
+    """
+    owners = {id_ for id_ in used if id_ in model.nodes}
+    # A hidden topic goes on keeping its documents from the others, and a category waits for its.
+    owners.update(owner for owner in model.owners if owner and model.is_hidden(owner))
+    owners.update(owner for layer in model.layers if layer.category for owner in layer.owners)
+    alive = {id_ for owner in owners for id_ in model.lineage(owner)}
+    alive -= _without_room(model, [id_ for id_ in model.nodes if id_ in alive])
+
+    nodes = []
+    for node in model.nodes.values():
+        if node.id in alive:
+            nodes.append(replace(node, retired=False, missed=0))
+        elif not node.retired:
+            missed = node.missed + coverage * max(model.sizes[node.id], 1)
+            nodes.append(replace(node, retired=missed >= _MISSED, missed=min(missed, _MISSED)))
+    return model.with_nodes(nodes)
+
+
+def coverage_of(model: Model, sample: Sample, is_seen: Flags) -> float:
+    """The share of the collection that the sample seems to be, judging by the latest documents.
+
+    It is 0 if only arrivals are given, which say nothing about the old documents.
+    """
+    latest = model.seen[-max(np.count_nonzero(~is_seen), 100) :]
+    return float(np.isin(latest, sample.fingerprints).mean()) if len(latest) else 0.0
+
+
+def _without_room(model: Model, alive: Sequence[str]) -> set[str]:
+    """The returning topics that would exceed `top`, with their sub-topics."""
+    returning = [id_ for id_ in alive if model.nodes[id_].retired and not model.nodes[id_].parent]
+    waiting = returning[model.room() :]
+    return {id_ for id_ in alive if model.lineage(id_)[0] in waiting}
