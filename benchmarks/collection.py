@@ -1,4 +1,7 @@
-"""Prints the figures for topic sets in docs/benchmarks.md. Times are CPU time on one thread."""
+"""Prints the figures for topic sets in docs/benchmarks.md.
+
+Each set is learnt from one half and scored on the other. Times are CPU time on one thread.
+"""
 
 import argparse
 import time
@@ -13,6 +16,7 @@ import numpy as np
 from indices import read
 from measures import Json
 from sets import unlabelled
+from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 import unbury
@@ -20,6 +24,8 @@ from unbury.core.tuning import SET_TUNING
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOPICS = 400
+MOST_LEARNT = 8000
+PLACED = 0.88  # the share of the unseen documents that the peer is told to place
 VARIED = (
     *("idf_floor", "word_weight", "lsi_weight", "strength_power", "theme_weight", "neighbours"),
     *("leaf_resolution", "usual_topics", "topic_pull", "rivalry"),
@@ -39,6 +45,8 @@ def best_f1(gold: list[str], paths: Paths) -> dict[str, float]:
 
 
 def scored(gold: list[str], paths: Paths) -> Json:
+    """The paths are those of the unseen half."""
+    gold = halves(gold)[1]
     finest: dict[object, Counter[str]] = {}
     for name, path in zip(gold, paths, strict=True):
         if path:
@@ -73,8 +81,15 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
     return work(*arguments, **options), time.process_time() - start
 
 
+def halves(items: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Those to learn from, and those to score."""
+    half = min(len(items) // 2, MOST_LEARNT)
+    return items[:half], items[half : 2 * half]
+
+
 def by_unbury(documents: list[Json], **options: Any) -> Paths:
-    return unbury.learn(documents, **options).assign(documents)
+    seen, unseen = halves(documents)
+    return unbury.learn(seen, **options).assign(unseen)
 
 
 def embedded(documents: list[Json]) -> np.ndarray:
@@ -101,15 +116,18 @@ def embedded(documents: list[Json]) -> np.ndarray:
 
 
 def by_evoc(vectors: np.ndarray) -> Paths:
-    """A path through all its layers of fewer than MOST_TOPICS, the coarsest first."""
+    """Gives each unseen document the nearest centre in each layer of fewer than MOST_TOPICS."""
     from evoc import EVoC
 
-    layers = EVoC(random_state=0).fit(vectors).cluster_layers_
-    kept = [layer for layer in layers[::-1] if layer.max() < MOST_TOPICS]
-    return [
-        tuple((level, topic) for level, topic in enumerate(row) if topic >= 0)
-        for row in np.transpose(kept).tolist()
-    ]
+    seen, unseen = halves(vectors)
+    levels = []
+    for layer in EVoC(random_state=0).fit(seen).cluster_layers_[::-1]:
+        if 0 <= layer.max() < MOST_TOPICS:
+            centres = normalize([seen[layer == n].sum(axis=0) for n in range(layer.max() + 1)])
+            cosines = unseen @ centres.T
+            levels.append(cosines.argmax(axis=1).tolist())
+    is_placed = cosines.max(axis=1) >= np.quantile(cosines.max(axis=1), 1 - PLACED)
+    return [tuple(enumerate(path)) * int(ok) for *path, ok in zip(*levels, is_placed, strict=True)]
 
 
 def compare(sets: dict[str, tuple[list[Json], list[str]]], with_peer: bool) -> None:
@@ -139,7 +157,7 @@ def compare(sets: dict[str, tuple[list[Json], list[str]]], with_peer: bool) -> N
 def vary(sets: dict[str, tuple[list[Json], list[str]]]) -> None:
     """Makes each value a third smaller and a half larger. Each set is then scored with the
     variant that does best on the others."""
-    spaces = {name: unbury.fit(documents) for name, (documents, _) in sets.items()}
+    spaces = {name: unbury.fit(halves(documents)[0]) for name, (documents, _) in sets.items()}
     variants = [{}] + [
         {name: type(value := getattr(SET_TUNING, name))(value * factor)}
         for name in VARIED

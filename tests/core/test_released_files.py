@@ -26,7 +26,11 @@ def described(topic_set):
 @each_set
 def test_a_set_opens_with_its_topics_and_corrections(name):
     topic_set, expected = opened(name)
-    assert described(topic_set) == expected["topics"]
+    found = described(topic_set)
+    assert found.keys() == expected["topics"].keys()
+    for id_, (label, size, *corrections) in expected["topics"].items():
+        # A size now includes the few documents that the release kept from a label.
+        assert found[id_] == [label, pytest.approx(size, abs=3), *corrections]
 
 
 @each_set
@@ -48,16 +52,20 @@ def test_the_hidden_topic_still_takes_its_documents_out():
 def test_a_set_is_saved_again_without_loss(name):
     topic_set, expected = opened(name)
     again = unbury.TopicSet.from_bytes(topic_set.to_bytes())
-    assert described(again) == expected["topics"]
+    assert described(again) == described(topic_set)
     assert again.assign(expected["documents"]) == topic_set.assign(expected["documents"])
 
 
 @each_set
-def test_an_update_moves_no_placed_document(name):
+def test_an_update_calibrates_the_set_and_moves_no_placed_document(name):
     topic_set, expected = opened(name)
-    documents = expected["documents"]
-    before, after = topic_set.assign(documents), topic_set.update(documents).assign(documents)
-    assert [new[: len(old)] for old, new in zip(before, after, strict=True)] == before
+    documents, known = expected["documents"], described(topic_set)
+    updated = topic_set.update(documents)
+    before, after = topic_set.assign(documents), updated.assign(documents)
+    for old, new in zip(before, after, strict=True):
+        assert new[: len(old)] == old or (new[0] == old[0] and new[1] not in known)
+    if name == "manual":
+        assert sum(map(bool, after)) > sum(map(bool, before))
 
 
 def test_relearning_keeps_the_corrections():

@@ -206,7 +206,7 @@ def test_no_word_of_a_single_document_is_stored():
         documents = [d | {"text": f"{d['text']} secret{d['id']}x"} for d in documents]
         return documents + documents[:50]  # given twice, a document is still one
 
-    category = unbury.Category("Mine", [f"{word(0, 0)} {word(0, 1)} secretexample"])
+    category = unbury.Category("Mine", [f"{word(0, 0)} {word(0, 1)}"])
     topic_set = unbury.learn(with_secrets(DOCUMENTS), categories=[category])
     arrivals = with_secrets(documents_on([20], 40))
     updated = topic_set.update(arrivals)

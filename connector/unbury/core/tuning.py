@@ -284,8 +284,9 @@ class SetTuning:
 
     # Categories
     category_seeds: int = 10  # nearest documents that join each example
-    category_likeness: float = 0.27  # the cosine that a document needs
-    category_reach: float = 0.75  # and this times the square of the seeds' own
+    category_likeness: float = 0.2  # the least cosine that a document needs
+    category_seed: float = 0.8  # of a document's cosine with its neighbours, to join an example
+    category_reach: float = 0.6  # the same, to belong to the category
 
 
 SET_TUNING = SetTuning()

@@ -68,6 +68,11 @@ class TopicSet:
         return corrections.topics_of(self._model, with_hidden=True)
 
     @property
+    def retired(self) -> list[str]:
+        """The IDs of the topics and sub-topics that wait for their documents to return."""
+        return [node.id for node in self._model.nodes.values() if node.retired]
+
+    @property
     def space(self) -> Space:
         """The one that it was learnt in."""
         return self._model.reader.space

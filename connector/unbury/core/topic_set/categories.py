@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats
+from unbury.core.arrays import Floats, Ints, with_values
 from unbury.core.hits.documents import read_paths
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
@@ -84,7 +84,7 @@ def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -
 
 def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points) -> Layer:
     """Takes the documents that are like these examples, or like the documents nearest to them."""
-    tuning, own = SET_TUNING, _encoded([each for each in examples if each], encoder).vectors.unit()
+    tuning, own = SET_TUNING, _example_vectors([each for each in examples if each], encoder)
     size = len(own)
     texts = points.vectors
     if points.embedded is not None:  # examples have no embedding
@@ -93,22 +93,48 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     own = own.mixed(csr_array(np.eye(size, dtype=np.float32) + pull)).unit()
     likeness = texts.dot(own).T
     nearest = (-likeness).argsort(axis=1, kind="stable")[:, : tuning.category_seeds]
+    # How near is near depends on the region: it takes more where documents are almost paraphrases.
+    density = np.array([_density(texts, row) for row in nearest]).reshape(nearest.shape)
+    least = np.maximum(tuning.category_likeness, tuning.category_seed * density)
+    is_near = np.take_along_axis(likeness, nearest, 1) > least
     seeds = np.zeros(likeness.shape, np.float32)
-    np.put_along_axis(seeds, nearest, 1 / tuning.category_seeds, axis=1)
-    around = texts.mixed(csr_array(seeds * (likeness > tuning.category_likeness)))
+    np.put_along_axis(seeds, nearest, is_near / tuning.category_seeds, axis=1)
+    around = texts.mixed(csr_array(seeds))
     dense: list[Floats] = [one + other for one, other in zip(own.dense, around.dense, strict=True)]
     vectors = Vectors(own.words + around.words, dense).pruned(WORDS).unit()
-    # Where documents are nearly paraphrases, it takes more to be really alike.
-    closest = (
-        np.take_along_axis(texts.dot(vectors).T, nearest, 1).sum(axis=1) / tuning.category_seeds
-    )
-    least = tuning.category_likeness if len(texts) else max(tuning.fits)
-    thresholds = np.maximum(tuning.category_reach * closest**2, least)
+    reach = tuning.category_reach * density.mean(axis=1) if len(texts) else np.ones(size)
+    thresholds = reach.clip(tuning.category_likeness, tuning.category_reach).astype(np.float32)
     return Layer(
         Prototypes(vectors, thresholds, np.zeros(size, np.int32), 0.0),
         [owner] * size,
         examples=examples,
     )
+
+
+def _density(texts: Vectors, documents: Ints) -> Floats:
+    """The mean similarity of each of these documents to its nearest neighbours."""
+    most = SET_TUNING.category_seeds
+    nearest = np.sort(texts.take(documents).unit().dot(texts))[:, -most - 1 : -1]
+    density: Floats = nearest.sum(axis=1) / most
+    return density
+
+
+def _example_vectors(examples: Examples, encoder: Encoder) -> Vectors:
+    """A word that the documents lack is the rarest of all, so it gets the highest idf.
+
+    Otherwise "the account holder has died" would be about any account.
+    """
+    vectors, known = _encoded(examples, encoder).vectors, len(encoder.weights)
+    words = vectors.words
+    is_known = words.indices < known
+    idf = np.append(encoder.weights, encoder.weights.max(initial=1)).take(
+        words.indices, mode="clip"
+    )
+    shares = Vectors(with_values(words, idf), []).unit().words
+    of_known = np.sqrt(Vectors(with_values(shares, shares.data * is_known), []).squares)
+    text = Vectors(with_values(words, words.data * is_known), vectors.dense).unit()
+    text = text.mixed(diags_array(of_known, format="csr"))
+    return Vectors(text.words + with_values(shares, shares.data * ~is_known), text.dense)
 
 
 def _encoded(examples: Examples, encoder: Encoder) -> Points:

@@ -1,6 +1,6 @@
 """What a set that is learnt afresh takes over from the previous one: corrections and IDs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints
+from unbury.core.matching import match, member_f1
 from unbury.core.topic_set.absent import likeness, signature_of
 from unbury.core.topic_set.communities import Communities, centroids
 from unbury.core.topic_set.corrections import with_ids
@@ -17,6 +18,8 @@ from unbury.core.topic_set.gates import stacked
 from unbury.core.topic_set.model import Model, Signature, TemplateLayer, category_id
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
+
+_SAME_MEMBERS = 0.5  # the F1 from which a new topic is an old one
 
 
 @dataclass(frozen=True)
@@ -81,29 +84,17 @@ class PreviousSet:
 
     def with_matching_ids(self, new: Model, owners: Sequence[str | None]) -> Model:
         """A new topic gets the ID of an old one that has mostly the same documents."""
-        old, shared = self.model, Counter[tuple[str, str]]()
-        old_sizes, new_sizes = Counter[str](), Counter[str]()
-        was = (old.owners[leaf] for leaf in self.leaf_of.tolist())
-        for (before, now), documents in Counter(zip(was, owners, strict=True)).items():
-            old_sizes.update(dict.fromkeys(old.lineage(before), documents))
-            new_sizes.update(dict.fromkeys(new.lineage(now), documents))
-            shared.update(
-                {(a, b): documents for a in old.lineage(before) for b in new.lineage(now)}
-            )
-        f1 = {(a, b): 2 * both / (old_sizes[a] + new_sizes[b]) for (a, b), both in shared.items()}
+        old = self.model
+        was = (old.lineage(old.owners[leaf]) for leaf in self.leaf_of.tolist())
+        f1 = member_f1(zip(was, map(new.lineage, owners), strict=True))
+        used, fixed = {*new.nodes, *old.category_ids}, old.nodes.keys() | new.category_ids
+        free = {(a, b): score for (a, b), score in f1.items() if a not in used and b not in fixed}
 
-        def rank(pair: tuple[str, str]) -> tuple[bool, float]:
+        def is_below(before: str, now: str) -> bool:
             """Topics match topics first, so that a document's first tag stays."""
-            return bool(old.nodes[pair[0]].parent or new.nodes[pair[1]].parent), -f1[pair]
+            return bool(old.nodes[before].parent or new.nodes[now].parent)
 
-        used = {*new.nodes, *old.category_ids}
-        is_fixed = old.nodes.keys() | new.category_ids
-        wanted: dict[str, str] = {}
-        for before, now in sorted((pair for pair in f1 if f1[pair] >= 0.5), key=rank):
-            if before not in used and now not in wanted and now not in is_fixed:
-                wanted[now] = before
-                used.add(before)
-        return with_ids(new, wanted)
+        return with_ids(new, match(free, _SAME_MEMBERS, is_below))
 
     def _present_leaves(
         self, new: Model, points: Points, found: Communities

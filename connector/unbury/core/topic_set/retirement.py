@@ -3,7 +3,7 @@
 A retired topic keeps its ID, corrections and prototypes, but is neither shown nor assigned.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -25,16 +25,18 @@ def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage:
     owners.update(owner for owner in model.owners if owner and model.is_hidden(owner))
     owners.update(owner for layer in model.layers if layer.category for owner in layer.owners)
     alive = {id_ for owner in owners for id_ in model.lineage(owner)}
-    alive -= _without_room(model, [id_ for id_ in model.nodes if id_ in alive])
 
     nodes = []
     for node in model.nodes.values():
-        if node.id in alive:
-            nodes.append(replace(node, retired=False, missed=0))
-        elif not node.retired:
-            missed = node.missed + coverage * max(model.sizes[node.id], 1)
-            nodes.append(replace(node, retired=missed >= _MISSED, missed=min(missed, _MISSED)))
-    return model.with_nodes(nodes)
+        missed = 0 if node.id in alive else node.missed + coverage * max(model.sizes[node.id], 1)
+        retired = node.retired or missed >= _MISSED
+        nodes.append(replace(node, retired=retired, missed=min(missed, _MISSED)))
+    model = model.with_nodes(nodes)
+
+    returning = [node for node in nodes if node.retired and node.id in alive]
+    without_room = [node.id for node in returning if not node.parent][model.room() :]
+    woken = (node for node in returning if model.lineage(node.id)[0] not in without_room)
+    return model.with_nodes([replace(node, retired=False) for node in woken])
 
 
 def coverage_of(model: Model, sample: Sample, is_seen: Flags) -> float:
@@ -44,10 +46,3 @@ def coverage_of(model: Model, sample: Sample, is_seen: Flags) -> float:
     """
     latest = model.seen[-max(np.count_nonzero(~is_seen), 100) :]
     return float(np.isin(latest, sample.fingerprints).mean()) if len(latest) else 0.0
-
-
-def _without_room(model: Model, alive: Sequence[str]) -> set[str]:
-    """The returning topics that would exceed `top`, with their sub-topics."""
-    returning = [id_ for id_ in alive if model.nodes[id_].retired and not model.nodes[id_].parent]
-    waiting = returning[model.room() :]
-    return {id_ for id_ in alive if model.lineage(id_)[0] in waiting}
