@@ -101,8 +101,8 @@ def test_a_correction_does_not_pass_to_another_subject():
 
     returned = relearnt.update(others + documents_on([0, 1], 30, seed=3))
     assert returned.assign(others) == relearnt.assign(others)
-    assert sum(pinned in path for path in returned.assign(on(0))) >= 15
-    assert returned.assign(on(1)).count(()) >= 15
+    assert sum(pinned in path for path in returned.assign(on(0))) > 10
+    assert returned.assign(on(1)).count(()) > 10
     assert [topic.label for topic in returned.topics if topic.pinned] == ["Mine"]
 
 

@@ -13,6 +13,7 @@ from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
 
 _MISSED = 10  # documents that were expected and did not come; by chance, once in 20,000 times
+_LATEST = 100  # documents, at least
 
 
 def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage: float) -> Model:
@@ -44,5 +45,7 @@ def coverage_of(model: Model, sample: Sample, is_seen: Flags) -> float:
 
     It is 0 if only arrivals are given, which say nothing about the old documents.
     """
-    latest = model.seen[-max(np.count_nonzero(~is_seen), 100) :]
-    return float(np.isin(latest, sample.fingerprints).mean()) if len(latest) else 0.0
+    latest = model.seen[-max(np.count_nonzero(~is_seen), _LATEST) :]
+    if is_seen.all() or not len(latest):  # repeating an update is no new evidence
+        return 0.0
+    return float(np.isin(latest, sample.fingerprints).mean())

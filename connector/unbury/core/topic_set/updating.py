@@ -48,8 +48,6 @@ def update_model(
     examples = stored_examples(old)
     wanted = examples if categories is None else example_stems(old, categories)
     has_other_categories = [*wanted.items()] != [*examples.items()]
-    if is_seen.all() and not has_other_categories and old.threshold and in_use is None:
-        return old
     before = old.awake().owners_in(sample)
     model = old if old.threshold else recalibrated(old, sample, is_seen)
     model = with_categories(model, sample, wanted) if has_other_categories else model
