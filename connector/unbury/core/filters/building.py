@@ -1,20 +1,21 @@
-"""Gives each cluster its filter: its words, and the IDs of members that they may miss."""
+"""Gives each cluster of a result list its filter: its words, and the IDs that they may miss."""
 
-from collections.abc import Collection, Sequence
-from itertools import compress
-
-import numpy as np
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.filters.dsl import Json, SearchFields, all_of, any_of, by_id, with_ids
-from unbury.core.filters.spellings import Spellings, Spelt
-from unbury.core.filters.templates import fixed_parts
-from unbury.core.filters.words import choose_rules
+from unbury.core.filters.dsl import Json, Rules, SearchFields, by_id, takes_too_many, with_ids
+from unbury.core.filters.indexed import indexed_text, may_be_dropped, stands_alone
+from unbury.core.filters.words import ChosenWords
 from unbury.core.hits.documents import Texts
 from unbury.core.hits.fields import Hit
 from unbury.results import Cluster
 
-_ID_CHARS = 400  # members whose IDs take no more are all listed, which holds under any mapping
+_ID_CHARS = 400  # members whose IDs take no more are all listed, which is right under any mapping
+_FIXED = 0.9  # the share of a log template's lines that must have a part of its label
+
+Find = Callable[[str, set[int]], set[int]]  # those of some ranks whose hits have a word
 
 
 def add_filters(
@@ -28,80 +29,113 @@ def add_filters(
     templates: Collection[str] = (),
 ) -> None:
     """`templates` are the IDs of the topics that are log lines."""
-    if not clusters:
-        return
     fields = (search_fields or SearchFields.guessed(read.paths)).shortened()
-    filters = _Filters(hits, indices, read, fields)
+    # A single index goes unnamed, so that a filter outlives a reindex behind an alias.
+    filters = _Filters(hits, read, fields, analysed.terms.language, len({*indices}) > 1)
     if prose := [topic for topic in clusters if topic.id not in templates]:
-        filters.by_words(prose, analysed, discreet)
-    for topic in clusters:
-        if topic.id in templates:
-            filters.by_template(topic, analysed.terms.language)
+        filters.by_words(prose, ChosenWords(prose, analysed, discreet))
+    if logs := [topic for topic in clusters if topic.id in templates]:
+        filters.by_templates(logs)
 
 
+@dataclass(frozen=True)
 class _Filters:
-    def __init__(
-        self,
-        hits: Sequence[Hit],
-        indices: Sequence[str | None],
-        read: Texts,
-        fields: SearchFields,
+    hits: Sequence[Hit]
+    read: Texts
+    fields: SearchFields
+    language: str
+    name_indices: bool
+
+    def by_words(self, topics: list[Cluster], words: ChosenWords) -> None:
+        def surely(word: str, among: set[int]) -> set[int]:
+            if may_be_dropped(word, self.language):
+                return set()
+            found = among & words.standing_alone(word)
+            # Cleaning a text can make words that the index lacks, as from HTML's entities.
+            for rank in found & self._cleaned:
+                text = indexed_text(self.hits[rank - 1], self.read.paths)
+                if not stands_alone(word, text.lower() if word.isascii() else text):
+                    found.remove(rank)
+            return found
+
+        self._add(topics, words.rules, lambda word, among: among & words.containing[word], surely)
+
+    def by_templates(self, topics: list[Cluster]) -> None:
+        """A template asks for all its fixed parts as phrases: "logged in" is not "logged out"."""
+        lines = ["", *(indexed_text(hit, self.read.paths) for hit in self.hits)]  # by rank
+        found: dict[str, set[int]] = {}  # for each part, the members in which it stands alone
+        rules = {}
+        for cluster in (each for topic in topics for each in (topic, *topic.children)):
+            fixed, parts = [], [part.strip() for part in cluster.label.split("…")]
+            for part in (part for part in parts if not may_be_dropped(part, self.language)):
+                having = [rank for rank in cluster.ranks if stands_alone(part, lines[rank])]
+                if len(having) >= _FIXED * len(cluster.ranks):
+                    fixed.append([part])
+                    found.setdefault(part, set()).update(having)
+                elif " " in part:
+                    parts += part.split()  # whose words are then tried one by one
+            rules[cluster.id] = [fixed] if fixed else []
+
+        def contain(part: str, among: set[int]) -> set[int]:
+            return {rank for rank in among if part in lines[rank]}
+
+        self._add(topics, rules, contain, lambda part, among: among & found[part])
+
+    def _add(
+        self, topics: list[Cluster], rules: dict[str, Rules], maybe: Find, surely: Find
     ) -> None:
-        self._hits, self._read, self._fields = hits, read, fields
-        # One index goes unnamed, so that a filter outlives a reindex behind an alias.
-        self._spans_indices = len({*indices}) > 1
+        """Rules that `maybe` select many other hits are dropped, and the members go by ID."""
+        every = set(range(1, len(self.hits) + 1))
 
-    def by_words(self, topics: list[Cluster], analysed: AnalysedHits, discreet: bool) -> None:
-        """A sub-topic's words count only with its parent's, so it selects a part of that."""
-        every = topics + [child for topic in topics for child in topic.children]
-        parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
-        ranks = [np.fromiter(cluster.ranks, np.intp, len(cluster.ranks)) for cluster in every]
-        least = 2 if discreet else 1
-        rules = choose_rules(analysed.terms, ranks, parents, analysed.tuning)
-        spellings = Spellings(analysed.terms, rules, self._hits, self._read)
-        spelt = [spellings.spelt(*each, least) for each in zip(ranks, rules, strict=True)]
-        for cluster, members, own, parent in zip(every, ranks, spelt, parents, strict=True):
-            queries, missed = self._queries(own), None
-            if parent >= 0:
-                both = [any_of(self._queries(spelt[parent])), any_of(queries)]
-                queries = [all_of(both)] if own and spelt[parent] else []
-            if queries and self._spares_ids(cluster):
-                missed = {*spellings.maybe_missed(members, own)}
-                if parent >= 0:
-                    missed.update(spellings.maybe_missed(members, spelt[parent]))
-            self._finish(cluster, queries, missed)
+        def add(cluster: Cluster, above: list[Rules], among: set[int]) -> None:
+            own, members = rules[cluster.id], set(cluster.ranks)
+            selected = _meeting(own, among, maybe)
+            if takes_too_many(len(selected - members), len(members), len(every)):
+                own, selected = [], set()
+            levels, found = [*above, own], set[int]()
+            if selected and self._spares_ids(cluster):
+                found = members
+                for level in levels:
+                    found = _meeting(level, found, surely)
+            cluster.filter.update(self.fields.filter(levels, self._by_id(cluster, found)))
+            for child in cluster.children:
+                add(child, levels, selected)
 
-    def by_template(self, topic: Cluster, language: str) -> None:
-        parts, found = fixed_parts(topic, self._hits, self._read.paths, language)
-        self._by_parts(topic, parts, found)
-        for child in topic.children:
-            codes, found_too = fixed_parts(child, self._hits, self._read.paths, language)
-            self._by_parts(child, parts and codes and parts + codes, found & found_too)
-
-    def _by_parts(self, cluster: Cluster, parts: list[str], found: set[int]) -> None:
-        queries = self._queries([[[part] for part in parts]] if parts else [])
-        missed = {*cluster.ranks} - found if queries and self._spares_ids(cluster) else None
-        self._finish(cluster, queries, missed)
-
-    def _queries(self, rules: Spelt) -> list[Json]:
-        return [all_of([*map(self._fields.holding, rule)]) for rule in rules]
+        for topic in topics:
+            add(topic, [], every)
 
     def _spares_ids(self, cluster: Cluster) -> bool:
-        """Whether the members that its queries surely find are left unlisted."""
-        return self._fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
+        """Whether the members that its words surely find are left unlisted."""
+        return self.fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
 
-    def _finish(self, cluster: Cluster, queries: list[Json], missed: set[int] | None) -> None:
-        """Any of the queries selects the cluster's like. They may miss these ranks; None is all."""
-        hits = self._hits
-        # A hit with no ID goes by its rank, which as an ID would select some other document.
-        is_listed = [
-            (missed is None or rank in missed)
-            and (hits[rank - 1].get("_id") is not None or hits[rank - 1].get("id") is not None)
-            for rank in cluster.ranks
-        ]
-        indices, ids = compress(cluster.indices, is_listed), [*compress(cluster.ids, is_listed)]
-        if self._spans_indices:
-            queries += by_id(zip(indices, ids, strict=True))
-        elif ids:
-            queries.append(with_ids(ids))
-        cluster.filter.update(any_of(queries))
+    def _by_id(self, cluster: Cluster, found: set[int]) -> list[Json]:
+        """The queries for the members other than these."""
+        unlisted = found | self._nameless
+        ids, indices = cluster.ids, cluster.indices
+        if unlisted:
+            listed = [at for at, rank in enumerate(cluster.ranks) if rank not in unlisted]
+            ids, indices = [ids[at] for at in listed], [indices[at] for at in listed]
+        if self.name_indices:
+            return by_id(zip(indices, ids, strict=True))
+        return [with_ids(ids)] if ids else []
+
+    @cached_property
+    def _nameless(self) -> set[int]:
+        """A hit with no ID goes by its rank, which as an ID would select some other document."""
+        ranked = enumerate(self.hits, 1)
+        return {rank for rank, hit in ranked if hit.get("_id") is None and hit.get("id") is None}
+
+    @cached_property
+    def _cleaned(self) -> set[int]:
+        return {hit + 1 for hit in self.read.cleaned}
+
+
+def _meeting(rules: Rules, among: set[int], find: Find) -> set[int]:
+    """Those of these ranks whose hits meet a rule."""
+    selected: set[int] = set()
+    for rule in rules:
+        found = among
+        for choices in rule:
+            found = set().union(*[find(word, found) for word in choices])
+        selected |= found
+    return selected

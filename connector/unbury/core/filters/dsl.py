@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 Json = dict[str, Any]
+Rules = list[list[list[str]]]  # a document meets a rule if it has a word of each of its lists
 
 # Compiled only when met, as that takes milliseconds.
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\ud7ff\U00020000-\U0003ffff]"
@@ -19,6 +20,7 @@ class SearchFields:
 
     by_nest: Mapping[str, Sequence[str]]  # the path of a nested type, or "" -> fields to search
     dependable: bool = True  # they find every word that was read; if not, all members go by ID
+    phrases: bool = True  # they index positions, which a phrase query needs
 
     @classmethod
     def guessed(cls, paths: Sequence[str]) -> Self:
@@ -30,20 +32,30 @@ class SearchFields:
         kept: dict[str, list[str]] = {}
         for nest, field in pairs[:_MOST_FIELDS]:
             kept.setdefault(nest, []).append(field)
-        return SearchFields(kept, self.dependable and 0 < len(pairs) <= _MOST_FIELDS)
+        return SearchFields(kept, self.dependable and 0 < len(pairs) <= _MOST_FIELDS, self.phrases)
 
-    def holding(self, choices: Sequence[str]) -> Json:
-        """Documents with any of these. What an analyzer may cut up must stand as a phrase."""
+    def filter(self, levels: Sequence[Rules], members: list[Json]) -> Json:
+        """Selects these members, and documents that meet a rule of each level.
+
+        A topic has one level. A sub-topic has its topic's too, so that it selects a part of that.
+        """
+        if not all(levels):
+            return any_of(members)
+        words = [[all_of([*map(self._any_word, rule)]) for rule in rules] for rules in levels]
+        return any_of((words[0] if len(words) == 1 else [all_of([*map(any_of, words)])]) + members)
+
+    def _any_word(self, choices: Sequence[str]) -> Json:
+        """What an analyzer may cut into several tokens must stand as a phrase."""
         words, phrases = choices, []
-        if _is_cut_up("".join(choices)):
-            phrases = [text for text in choices if _is_cut_up(text)]
+        if _is_several_tokens("".join(choices)):
+            phrases = [text for text in choices if _is_several_tokens(text)]
             words = [text for text in choices if text not in phrases]
         clauses = []
         for nest, fields in self.by_nest.items():
             matches = [_match(" ".join(words), fields)] if words else []
             for phrase in phrases:
-                matches.append(_match(phrase, fields))
-                matches[-1]["multi_match"]["type"] = "phrase"
+                how = {"type": "phrase"} if self.phrases else {"operator": "and"}
+                matches.append(_match(phrase, fields, **how))
             query = any_of(matches)
             if nest:
                 query = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
@@ -51,14 +63,14 @@ class SearchFields:
         return any_of(clauses)
 
 
-def _is_cut_up(text: str) -> bool:
+def _is_several_tokens(text: str) -> bool:
     """Several words, or a script that is written without spaces."""
     is_word = text.replace("_", "a").isalnum()
     return not is_word or not (text.isascii() or re.search(_UNSPACED, text) is None)
 
 
-def _match(text: str, fields: Sequence[str]) -> Json:
-    return {"multi_match": {"query": text, "fields": [*fields], "lenient": True}}
+def _match(text: str, fields: Sequence[str], **how: str) -> Json:
+    return {"multi_match": {"query": text, "fields": [*fields], "lenient": True, **how}}
 
 
 def any_of(queries: Sequence[Json]) -> Json:

@@ -1,31 +1,43 @@
-"""What an index surely finds in a document, whatever its analyzer."""
+"""Predicts, without a server, which words an index with a usual analyzer finds in a hit."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
-from unbury.core.hits.fields import Hit, values
+from unbury.core.hits.fields import Hit, source_of, values
 from unbury.core.text.characters import fold
 from unbury.core.text.stop_words import stop_words, stop_words_and_nouns, weak_words
 
-_OPENS = re.compile(r"""(?<![^\s(\[{>"/=-])""")
-_GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
+_WORD_STARTS = re.compile(r"""(?<![^\s(\[{>"/=-])""")
+_WORD_GOES_ON = re.compile(r"[.,:;]\w|[\w'’]")
+_HAN_WORD = "[\u3400-\u9fff]{2,}"
+
+
+def may_be_dropped(phrase: str, language: str) -> bool:
+    """Whether an analyzer may take all of it for stop words, as it does "IT"."""
+    return _analyzer_stop_words(language).issuperset(re.findall(r"\w+", fold(phrase)))
 
 
 @cache
-def droppable(language: str) -> frozenset[str]:
-    """What an analyzer may take for a stop word, as "IT". Only its English list is short."""
+def _analyzer_stop_words(language: str) -> frozenset[str]:
+    """Only the English analyzer's list is short."""
     longer = () if language == "english" else weak_words(language)
     return frozenset(map(fold, [*stop_words("english"), *stop_words_and_nouns(language), *longer]))
 
 
-def indexed_text(source: Hit, path: str) -> str:
-    value = source.get(path)
-    return value if type(value) is str else "\n".join(values(source, path))
+def indexed_text(hit: Hit, paths: Sequence[str]) -> str:
+    """As it was sent to the index, with its markup."""
+    source = source_of(hit)
+    return "\n".join([text for path in paths for text in values(source, path)])
 
 
-def stands_alone(part: str, text: str) -> bool:
-    """In this very case: Lucene lowers İ and a final Σ otherwise than Python does."""
-    at = text.find(part)
-    while at >= 0 and (not _OPENS.match(text, at) or _GOES_ON.match(text, at + len(part))):
-        at = text.find(part, at + 1)
+def stands_alone(phrase: str, text: str) -> bool:
+    """In this very case, because Lucene lowers İ and a final Σ otherwise than Python does."""
+    at = text.find(phrase)
+    if at >= 0 and not phrase.isascii() and re.fullmatch(_HAN_WORD, phrase):
+        return True
+    while at >= 0 and (
+        not _WORD_STARTS.match(text, at) or _WORD_GOES_ON.match(text, at + len(phrase))
+    ):
+        at = text.find(phrase, at + 1)
     return at >= 0

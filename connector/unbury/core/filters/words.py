@@ -1,127 +1,119 @@
-"""Chooses the words that tell each cluster's members from the hits around them."""
+"""Chooses the words that set each cluster's members apart from the hits around them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, chain
 
-import cython
 import numpy as np
-from cython.cimports.libc.math import pow
-from cython.cimports.unbury.core.buffers import IndexView, Int, IntBuffer, IntView
-from cython.cimports.unbury.core.leaders import Leaders
 
-from unbury.core.arrays import Ints
-from unbury.core.text.terms import Terms
-from unbury.core.tuning import Tuning
+from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Flags, run_starts
+from unbury.core.filters.dsl import Rules
+from unbury.core.filters.loops import best_terms, spelling_keys
+from unbury.core.text.characters import HAN
+from unbury.core.text.markup import BREAK
+from unbury.results import Cluster
 
-Rule = list[list[int]]  # a hit meets it if it has a term of each list
+# benchmarks/refine.py judges these values.
+_WORDS = 6  # in one cluster's rules
+_SPELLINGS = 3  # of one word
+_ALONE = 0.72  # the precision at which a word counts alone
+_PAIRED = 0.4  # and in a pair
+_PRIOR = 1.3  # unseen documents outside the cluster that any word is taken to select
+_SHORT_TEXT = 20  # distinct words; the prior grows in longer hits, where more words fit by chance
+_LENGTH_POWER = 0.6
+
+_IS_SEPARATOR = np.array([chr(code) in f' \t\r\n{BREAK}()[]{{}}"!?/-' for code in range(128)])
+_IS_PUNCTUATION = np.array([chr(code) in ".,:;" for code in range(128)])
 
 
-def choose_rules(
-    terms: Terms, ranks: Sequence[Ints], parents: Sequence[int], tuning: Tuning
-) -> list[list[Rule]]:
-    """For each group, the rules of which a hit must meet one.
+class ChosenWords:
+    """Each cluster's rules, and the ranks of the hits that contain each of their words.
 
-    A sub-topic is compared with its parent, and a topic, whose parent is -1, with the whole list.
+    The standard analyzer does not stem, so a word stands for its commonest spellings in the list.
     """
-    inside = _Counts(terms)
-    in_parent = _Counts(terms) if max(parents) >= 0 else inside
-    # Long texts offer many words that fit by chance.
-    length = sum([inside.words_in(members) for members in ranks]) / sum(map(len, ranks))
-    chooser = _Chooser(tuning, max(length / tuning.filter_short_text, 1))
-    in_list: IntView = terms.df
-    rules, counted = [], -1
-    parent: Int
-    for members, parent in zip(ranks, parents, strict=True):
-        inside.count(members)
-        if parent >= 0 and parent != counted:
-            in_parent.count(ranks[parent])
-            counted = parent
-        if parent < 0:
-            rules.append(chooser.rules(inside, len(members), in_list))
-        else:
-            rules.append(chooser.rules(inside, len(members), in_parent.df))
+
+    def __init__(self, topics: Sequence[Cluster], analysed: AnalysedHits, discreet: bool) -> None:
+        clusters = [*topics, *(child for topic in topics for child in topic.children)]
+        parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
+        chosen = _choose_terms(clusters, parents, analysed, discreet)
+        terms, tokens = analysed.terms, analysed.terms.tokens
+        is_chosen = np.zeros(len(terms.df), bool)
+        is_chosen[[term for own in chosen for term, _ in own]] = True
+        at = is_chosen.take(terms.term).nonzero()[0]
+        lower_ascii = terms.language != "turkish"  # whose analyzer lowers I to ı
+        keys = spelling_keys(tokens.codes, tokens.start.take(at), tokens.end.take(at), lower_ascii)
+        order = keys.argsort()
+        self._tokens, self._at = tokens, at.take(order)  # one run for each spelling
+        self._ranks = tokens.hit.take(self._at) + 1
+
+        starts = run_starts(keys.take(order)).nonzero()[0]
+        first, ranks = self._at.take(starts), self._ranks.tolist()
+        runs = map(slice, starts.tolist(), [*starts[1:].tolist(), None])
+        self._runs: dict[str, slice] = {}
+        self.containing: dict[str, set[int]] = {}
+        spellings = defaultdict(list)
+        sources = analysed.original.tolist() if discreet else []
+        texts = tokens.slices(tokens.text, first)
+        for text, term, run in zip(texts, terms.term.take(first).tolist(), runs, strict=False):
+            is_private = discreet and len({sources[rank - 1] for rank in ranks[run]}) < 2
+            if not is_private and text[-1] not in "+#":  # an index reads C++ as C
+                word = text.lower() if lower_ascii and text.isascii() else text
+                self._runs[word], self.containing[word] = run, set(ranks[run])
+                spellings[term].append(word)
+        for words in spellings.values():
+            if len(words) > 1:
+                words.sort(key=lambda word: (-len(self.containing[word]), word))
+                del words[_SPELLINGS:]
+        self.rules = {c.id: _rules(own, spellings) for c, own in zip(clusters, chosen, strict=True)}
+
+    def standing_alone(self, word: str) -> set[int]:
+        """The ranks of the hits in which any usual analyzer reads this spelling as one word."""
+        run = self._runs[word]
+        return set(self._ranks[run][self._stands_alone[run]].tolist())
+
+    @cached_property
+    def _stands_alone(self) -> Flags:
+        """The standard analyzer keeps "node.js" and "don't" whole, and may pair a lone kanji."""
+        tokens = self._tokens
+        start, end = tokens.start.take(self._at), tokens.end.take(self._at)
+        after = end + _IS_PUNCTUATION.take(tokens.codes.take(end), mode="clip")
+        is_apart = _IS_SEPARATOR.take(tokens.codes.take([start - 1, after]), mode="clip")
+        flags: Flags = is_apart.all(axis=0) | (tokens.script[self._at] == HAN) & (end - start > 1)
+        return flags
+
+
+def _choose_terms(
+    clusters: Sequence[Cluster], parents: Sequence[int], analysed: AnalysedHits, discreet: bool
+) -> list[list[tuple[int, float]]]:
+    """A sub-topic is compared with its parent, and a topic with the whole list."""
+    tallies, hits = analysed.terms.tallies, len(analysed.original)
+    bounds = np.array([0, *accumulate(len(cluster.ranks) for cluster in clusters)])
+    members = np.fromiter(chain(*(cluster.ranks for cluster in clusters)), np.intp, bounds[-1]) - 1
+    documents = analysed.original.take(members)
+    if not discreet and len(analysed.distinct) < hits:
+        # A cluster of nothing but copies still gets words, so that it finds the further copies.
+        is_single = np.minimum.reduceat(documents, bounds[:-1]) == np.maximum.reduceat(
+            documents, bounds[:-1]
+        )
+        documents = np.where(is_single.repeat(np.diff(bounds)), members, documents)
+    prior = _PRIOR * max(len(tallies.term) / hits / _SHORT_TEXT, 1) ** _LENGTH_POWER
+    return best_terms(
+        tallies, members, documents, bounds, np.array(parents), prior, _PAIRED, _WORDS
+    )
+
+
+def _rules(terms: list[tuple[int, float]], spellings: dict[int, list[str]]) -> Rules:
+    """A precise word counts alone, and the others in pairs: one from each half of them."""
+    alone: list[str] = []
+    paired = []
+    for term, precision in terms:
+        if precision >= _ALONE:
+            alone += spellings[term]
+        elif spellings[term]:
+            paired.append(spellings[term])
+    rules = [[alone]] if alone else []
+    if len(paired) > 1:
+        rules.append([[*chain(*paired[::2])], [*chain(*paired[1::2])]])
     return rules
-
-
-@cython.final
-@cython.cclass
-class _Counts:
-    """How many of some hits hold each term."""
-
-    bounds: IndexView
-    terms: IndexView
-    df: IntBuffer
-    held: IntBuffer  # the first `size` are the terms that have a count
-    size: Int
-
-    def __init__(self, terms: Terms) -> None:
-        self.bounds, self.terms = terms.tallies.bounds, terms.tallies.term
-        self.df = np.zeros(terms.shape[1], np.intp)
-        self.held = np.empty(terms.shape[1] + 1, np.intp)
-
-    @cython.cfunc
-    def words_in(self, ranks: IntView) -> Int:
-        words: Int = 0
-        for rank in ranks:
-            words += self.bounds[rank] - self.bounds[rank - 1]
-        return words
-
-    @cython.cfunc
-    def count(self, ranks: IntView) -> None:
-        for at in range(self.size):
-            self.df[self.held[at]] = 0
-        size: Int = 0
-        for rank in ranks:
-            for cell in range(self.bounds[rank - 1], self.bounds[rank]):
-                term = self.terms[cell]
-                self.held[size] = term  # stays only if it is new; a branch would be slower
-                size += self.df[term] == 0
-                self.df[term] += 1
-        self.size = size
-
-
-@cython.final
-@cython.cclass
-class _Chooser:
-    best: Leaders
-    doubt: float
-    power: float
-    alone: float
-    paired: float
-    usual_share: float
-    usual_hits: float
-
-    def __init__(self, tuning: Tuning, length: float) -> None:
-        self.best, self.power = Leaders(tuning.filter_words), tuning.filter_precision_power
-        self.doubt = tuning.filter_doubt * length**tuning.filter_length_power
-        self.alone, self.paired = tuning.filter_alone, tuning.filter_paired
-        self.usual_share, self.usual_hits = tuning.filter_usual, tuning.filter_usual_hits
-
-    @cython.cfunc
-    def rules(self, inside: _Counts, members: Int, around: IntView) -> list[Rule]:
-        """A precise word counts alone, and the others in pairs: one from each half of them."""
-        least_usual = max(self.usual_share * members, self.usual_hits)
-        self._choose(inside, least_usual, around)
-        alone, paired, usual = [], [], []
-        for place in range(self.best.size):
-            term = self.best.numbers[place]
-            precision = inside.df[term] / (around[term] + self.doubt)
-            if precision >= self.alone:
-                alone.append(term)
-            elif precision >= self.paired:
-                paired.append(term)
-            if inside.df[term] >= least_usual:
-                usual.append([term])
-        if not alone and len(usual) > 1:  # none is its own, but together they are
-            return [usual]
-        rules = [[alone]] if alone else []
-        return [*rules, [paired[::2], paired[1::2]]] if len(paired) > 1 else rules
-
-    @cython.cfunc
-    def _choose(self, inside: _Counts, least_usual: float, around: IntView) -> None:
-        self.best.size = 0
-        for at in range(inside.size):
-            term = inside.held[at]
-            if (held := inside.df[term]) > 1:  # a single member is better named by its ID
-                precision = held / (around[term] + self.doubt)
-                if precision >= self.paired or least_usual <= held < around[term]:
-                    self.best.offer(term, held * pow(precision, self.power))

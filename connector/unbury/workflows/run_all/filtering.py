@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
-from unbury.core.filters.dsl import all_of, any_of, by_id
+from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
@@ -31,9 +31,9 @@ def filters_of_run(job: Job, source: Source, plan: Plan) -> AddFilters:
         )
 
     def by_words(cluster: Cluster) -> Json:
-        keywords = plan.lesson.taxonomy.topics[cluster.id].keywords[:_KEYWORDS]
-        halves = [fields.holding(half) for half in (keywords[::2], keywords[1::2]) if half]
-        return any_of(([all_of(halves)] if halves else []) + _members(cluster))
+        keywords = [*plan.lesson.taxonomy.topics[cluster.id].keywords[:_KEYWORDS]]
+        halves = [half for half in (keywords[::2], keywords[1::2]) if half]
+        return fields.filter([[halves] if halves else []], _members(cluster))
 
     def without_tags(topics: list[Cluster]) -> list[Cluster]:
         learnt = _each(by_words, [topic for topic in topics if topic.id not in queries])
