@@ -10,7 +10,7 @@ from samples import nested_hits
 
 import unbury
 from unbury.core.diverse import diverse_ranks
-from unbury.core.filters.indexed import droppable
+from unbury.core.filters.indexed import may_be_dropped
 
 
 def parts(query, kind):
@@ -101,4 +101,4 @@ def test_a_notebook_gets_strips_and_no_markup_of_a_label():
 
 
 def test_an_analyzer_may_drop_a_noun_of_the_published_stop_list():
-    assert "lavoro" in droppable("italian")
+    assert may_be_dropped("lavoro", "italian")

@@ -9,7 +9,7 @@ from opensearchpy import ConnectionError
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.reading import ranked, scrolls
 from unbury.opensearch.reading.ranked import top_hits
-from unbury.opensearch.reading.samples import sample, steady_sample
+from unbury.opensearch.reading.samples import sample, stable_sample
 from unbury.opensearch.reading.scrolls import scan
 from unbury.opensearch.reading.searches import Search
 from unbury.workflows.search import search
@@ -88,10 +88,10 @@ def test_samples_repeat_and_the_steady_one_outlasts_writes(site):
     site.create(sources=tied(1000))
     drawn = ids(sample(site.client, Search(site.index, ALL), 100))
     assert 60 < len(drawn) < 140 and drawn == ids(sample(site.client, Search(site.index, ALL), 100))
-    steady = ids(steady_sample(site.client, Search(site.index, ALL), 100, 1))
+    steady = ids(stable_sample(site.client, Search(site.index, ALL), 100, 1))
     site.put(tied(1000))
     assert len(steady) == 100 and steady == ids(
-        steady_sample(site.client, Search(site.index, ALL), 100, 1)
+        stable_sample(site.client, Search(site.index, ALL), 100, 1)
     )
 
 

@@ -19,7 +19,7 @@ from unbury.opensearch.store.indices import Store
 from unbury.workflows.run import run_job, run_jobs
 from unbury.workflows.run_all import learning
 from unbury.workflows.upkeep import forget
-from unbury.workflows.workers import Site, Tasks, _perform
+from unbury.workflows.workers import StoreAddress, Tasks, _perform
 
 ALL = {"all": True, "size": 30, "slice_size": 100}
 STRAYS = {f"stray{n}": {"title": "jaguar", "text": f"zz{'abcde'[n] * 3}"} for n in range(5)}
@@ -114,7 +114,7 @@ def test_no_credentials_travel_with_a_task(site, monkeypatch):
 
 def test_a_worker_refuses_another_cluster(site):
     with pytest.raises(UnburyError, match="another cluster"):
-        _perform(Site("", site.store.prefix, "the UUID of another store"), print, None)
+        _perform(StoreAddress("", site.store.prefix, "the UUID of another store"), print, None)
 
 
 @pytest.fixture
@@ -188,7 +188,7 @@ def test_a_task_leaves_a_shared_workers_collector_alone(site):
     before = gc.get_threshold()
     gc.set_threshold(700)
     try:
-        where = Site("", site.store.prefix, site.store.uuid())
+        where = StoreAddress("", site.store.prefix, site.store.uuid())
         assert _perform(where, lambda *_: gc.get_threshold()[0], None) == 700
     finally:
         gc.set_threshold(*before)

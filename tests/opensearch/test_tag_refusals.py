@@ -10,7 +10,7 @@ from indexed import documents, unbury
 
 from unbury.errors import UnburyError
 from unbury.opensearch.tags import safety
-from unbury.opensearch.tags.numbers import NumberRules, marking_respelt
+from unbury.opensearch.tags.numbers import NumberRules, parse_marking_numbers
 from unbury.workflows.upkeep import forget
 
 TEXT = {"title": {"type": "text"}, "text": {"type": "text"}}
@@ -121,8 +121,8 @@ def test_documents_whose_numbers_would_change_are_skipped_and_counted(site):
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(10**24, 10**25))
 def test_every_double_survives_and_no_longer_decimal_does(double, digits):
     rules = NumberRules.of({})
-    assert rules.to_restore(marking_respelt(json.dumps({"a": [double]}))) == []
-    assert rules.to_restore(marking_respelt(f'{{"a": {{"b": 0.{digits}1}}}}')) is None
+    assert rules.to_restore(parse_marking_numbers(json.dumps({"a": [double]}))) == []
+    assert rules.to_restore(parse_marking_numbers(f'{{"a": {{"b": 0.{digits}1}}}}')) is None
 
 
 def with_numbers(site, properties, numbers):

@@ -9,9 +9,9 @@ import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.errors import UnburyError
-from unbury.opensearch.abreast import abreast
 from unbury.opensearch.failures import innermost_cause, one_line, reason_of
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.parallel import in_parallel
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.transport import request
 
@@ -36,10 +36,10 @@ class Bulk:
         items = list(map(msgspec.json.Encoder().encode_lines, actions))
         requests = list(self._batches(items))
         if self.rate or min(self.at_once, len(requests)) < 2:
-            return [outcome for batch in requests for outcome in self._insist(batch)]
+            return [outcome for batch in requests for outcome in self._send_with_retries(batch)]
         outcomes: list[Json] = []
         for together in batches(requests, self.at_once):
-            outcomes += chain.from_iterable(abreast(self._insist, together))
+            outcomes += chain.from_iterable(in_parallel(self._send_with_retries, together))
         return outcomes
 
     def send_all(self, actions: Sequence[Action]) -> None:
@@ -59,7 +59,7 @@ class Bulk:
         if items:
             yield items[start:]
 
-    def _insist(self, batch: list[bytes]) -> list[Json]:
+    def _send_with_retries(self, batch: list[bytes]) -> list[Json]:
         outcomes: dict[int, Json] = {}
         waiting = list(range(len(batch)))
         for pause in (0, *_BACK_OFF):

@@ -28,7 +28,7 @@ from unbury.opensearch.mappings import Json
 log = logging.getLogger(__name__)
 
 REPLY_SECONDS = 120
-_TIDYING_SECONDS = 3
+_CLEANUP_SECONDS = 3
 _BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
 
 # Once a thread's event is set, it starts no request, nor any of the client's own repeats of one.
@@ -39,7 +39,7 @@ class Connection(Urllib3HttpConnection):
     """Waits out a busy server, and marks each error with what `explain` needs."""
 
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
-        return _patiently(self, partial(super().perform_request, *args, **kwargs))
+        return _retry_if_busy(self, partial(super().perform_request, *args, **kwargs))
 
     def log_request_fail(self, *args: Any, **kwargs: Any) -> None:
         """Logs nothing: a proxy's refusal may quote the credentials."""
@@ -81,10 +81,10 @@ class _Borrowed:
         if timeout is None and isinstance(own, Real):  # the default of 10 s is too short for a bulk
             timeout = max(float(own), REPLY_SECONDS)
         send = partial(self._connection.perform_request, *args, timeout=timeout, **kwargs)
-        return _patiently(self._connection, send, borrowed=True)
+        return _retry_if_busy(self._connection, send, borrowed=True)
 
 
-def _patiently(connection: Any, send: Callable[[], Any], **marks: object) -> Any:
+def _retry_if_busy(connection: Any, send: Callable[[], Any], **marks: object) -> Any:
     pauses = list(_BUSY_PAUSES)
     while True:
         if (stop := STOP.get(None)) and stop.is_set():
@@ -108,7 +108,7 @@ def borrowed(client: OpenSearch) -> OpenSearch:
     theirs = client.transport
     if theirs.connection_class is Connection:
         return client
-    return _twin(
+    return _variant(
         client,
         get_connection=lambda: _Borrowed(theirs.get_connection()),
         mark_dead=lambda _: None,
@@ -131,22 +131,22 @@ def addresses(client: OpenSearch) -> str:
 
 
 def without_retries(client: OpenSearch) -> OpenSearch:
-    return _twin(client, max_retries=0)
+    return _variant(client, max_retries=0)
 
 
-def for_tidying(client: OpenSearch) -> OpenSearch:
+def for_cleanup(client: OpenSearch) -> OpenSearch:
     """For freeing what also expires by itself: a stalled server must not hold up the exit."""
 
     def perform_request(*args: Any, **kwargs: Any) -> Any:
-        kwargs["params"] = {**(kwargs.get("params") or {}), "request_timeout": _TIDYING_SECONDS}
+        kwargs["params"] = {**(kwargs.get("params") or {}), "request_timeout": _CLEANUP_SECONDS}
         return client.transport.perform_request(*args, **kwargs)
 
-    return _twin(client, perform_request=perform_request)
+    return _variant(client, perform_request=perform_request)
 
 
 def parsing_with(client: OpenSearch, loads: Callable[[str], object]) -> OpenSearch:
     """A client on the same connections, whose JSON replies this function reads."""
-    return _twin(client, deserializer=_deserializer(loads))
+    return _variant(client, deserializer=_deserializer(loads))
 
 
 def _deserializer(loads: Callable[[str], object]) -> Deserializer:
@@ -162,10 +162,10 @@ def authorized_as(client: OpenSearch, authorization: str | None) -> OpenSearch:
         kwargs["headers"] = {**(kwargs.get("headers") or {}), "authorization": authorization}
         return client.transport.perform_request(*args, **kwargs)
 
-    return _twin(client, perform_request=perform_request)
+    return _variant(client, perform_request=perform_request)
 
 
-def _twin(client: OpenSearch, **changes: object) -> OpenSearch:
+def _variant(client: OpenSearch, **changes: object) -> OpenSearch:
     transport: Transport = copy(client.transport)
     vars(transport).update(changes)
     factory: Any = lambda *_: transport  # noqa: E731

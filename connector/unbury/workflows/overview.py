@@ -9,7 +9,7 @@ from opensearchpy import AuthorizationException, NotFoundError, RequestError
 
 from unbury.core.hits.display import title_of
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store, now
@@ -145,7 +145,7 @@ def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[s
     body = {"query": {"ids": {"values": ids}}, "_source": fields or True}
     titles: dict[tuple[str, str], str] = {}
     with suppress(AuthorizationException, NotFoundError, RequestError):
-        for hit in few(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
+        for hit in all_hits(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
             titles[hit["_index"], hit["_id"]] = title_of(hit, fields)
     return titles
 

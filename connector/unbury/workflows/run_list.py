@@ -12,7 +12,7 @@ from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease
 from unbury.opensearch.store.records import JobState, TopicRecord
-from unbury.opensearch.tags.holders import holders
+from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.results import Cluster
@@ -114,7 +114,9 @@ def _clusters_of(found: Found) -> dict[Identity, list[Cluster]]:
 
 def _strays(tagger: Tagger, found: Found) -> list[Identity]:
     hits = set(map(identity, found.hits))
-    return [key for key in holders(tagger.client, tagger.targets, tagger.job) if key not in hits]
+    return [
+        key for key in find_tagged(tagger.client, tagger.targets, tagger.job) if key not in hits
+    ]
 
 
 def _label_rules(job: Job) -> str:

@@ -13,7 +13,7 @@ from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.searches import Search, hits_of
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
-from unbury.opensearch.tags.grounds import Grounds, fields_in
+from unbury.opensearch.tags.inputs import TagInputs, fields_in
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
@@ -35,7 +35,7 @@ class Source:
         collection = open_collection(store.client, job.index, job.fields)
         if not job.tag_documents:
             return cls(collection, job_search(job, collection), store.client, None)
-        tagging = Tagging.checked(store, job, state, _grounds(job, collection))
+        tagging = Tagging.checked(store, job, state, _tag_inputs(job, collection))
         search = _tagging_search(store.client, job, collection)
         return cls(collection, search, tagging.tagger.client, tagging)
 
@@ -52,7 +52,7 @@ class Source:
         return hits
 
 
-def _grounds(job: Job, collection: Collection) -> Grounds:
+def _tag_inputs(job: Job, collection: Collection) -> TagInputs:
     """The text, the embedding, and the fields of the categories' queries."""
     queries = [each.query for each in job.categories if isinstance(each.query, dict)]
     names = {*fields_in(queries)}
@@ -60,7 +60,7 @@ def _grounds(job: Job, collection: Collection) -> Grounds:
     # Elasticsearch may leave its vectors out of a document that is fetched by ID.
     if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):
         others.add(job.vector_field)
-    return Grounds(collection.paths, sorted(others - {job.tag_field}))
+    return TagInputs(collection.paths, sorted(others - {job.tag_field}))
 
 
 def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:

@@ -11,8 +11,8 @@ from unbury.opensearch.reading.searches import identity, index_lists
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import JobState
-from unbury.opensearch.tags.grounds import Grounds
-from unbury.opensearch.tags.holders import holders, unsearchable_values
+from unbury.opensearch.tags.inputs import TagInputs
+from unbury.opensearch.tags.lookup import find_tagged, unsearchable_values
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.owners import check_owner, set_owner
 from unbury.opensearch.tags.safety import UnsafeToTagError, check_field, check_updates
@@ -34,7 +34,7 @@ class Tagging:
     to_map: list[Target]
 
     @classmethod
-    def checked(cls, store: Store, job: Job, state: JobState, grounds: Grounds) -> Self:
+    def checked(cls, store: Store, job: Job, state: JobState, inputs: TagInputs) -> Self:
         """Writes nothing, and raises if any of the indices cannot be tagged safely."""
         client = store.client
         found, closed = find_targets(client, job.index, job.tag_field)
@@ -48,7 +48,7 @@ class Tagging:
             targets.append(target)
             if each.layout == "absent" or (each.layout == "keyword" and each != target):
                 to_map.append(target)
-        tagger = Tagger(client, job.name, job.tag_field, targets, grounds)
+        tagger = Tagger(client, job.name, job.tag_field, targets, inputs)
         return cls(store, job, tagger, closed, to_map)
 
     @property
@@ -140,16 +140,16 @@ def _clear(lock: Lock, job: str, target: Target, rate: float | None, removal: Re
         return True
     tagger = Tagger(client, job, target.field, [target])
     tagger.refresh()
-    if next(holders(client, [target], job), None):
+    if next(find_tagged(client, [target], job), None):
         try:
             check_updates(client, target)
             bulk = tagger.writer(lock.renew, rate)
-            removal.counts += tagger.untag(holders(client, [target], job), bulk)
+            removal.counts += tagger.untag(find_tagged(client, [target], job), bulk)
         except UnsafeToTagError as error:
             removal.obstacles.append(f"{target.name} keeps this job's tags, because {error.cause}.")
             return False
         tagger.refresh()
-        if left := sum(1 for _ in holders(client, [target], job)):
+        if left := sum(1 for _ in find_tagged(client, [target], job)):
             obstacle = f"{left:,} documents in {target.name} could not be updated and keep tags."
             removal.obstacles.append(obstacle)
             return False

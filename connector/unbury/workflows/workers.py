@@ -31,18 +31,18 @@ _MOST_WORKERS = 8  # by default; each one is a client that reads and writes at f
 
 
 @dataclass(frozen=True)
-class Site:
+class StoreAddress:
     """Tells a worker where to work. It holds no credentials: workers bring their own."""
 
-    address: str
+    url: str
     prefix: str
     uuid: str | None
 
     def open(self, url: str | None = None) -> Store:
-        return Store(connect(url or os.environ.get("OPENSEARCH_URL") or self.address), self.prefix)
+        return Store(connect(url or os.environ.get("OPENSEARCH_URL") or self.url), self.prefix)
 
 
-_stores: dict[Site, Store] = {}
+_stores: dict[StoreAddress, Store] = {}
 
 
 def _fail(_: object) -> NoReturn:
@@ -71,9 +71,9 @@ class Tasks(ExitStack):
     ) -> Generator[Outcome, None, None]:
         """The outcomes as they come. `lost` gives that of an item whose worker was killed."""
         if self.scheduler:
-            return self._map_on_dask(partial(_perform, self._site, task), items, lost)
+            return self._map_on_dask(partial(_perform, self._address, task), items, lost)
         if min(self.workers, len(items)) > 1:
-            return self._pool.map(partial(_perform, self._site, task), items, lost)
+            return self._pool.map(partial(_perform, self._address, task), items, lost)
         return (task(self.store, item) for item in items)
 
     def _map_on_dask(
@@ -126,12 +126,12 @@ class Tasks(ExitStack):
         return max(1, self._dask_threads()) if self.scheduler else self.workers
 
     @cached_property
-    def _site(self) -> Site:
-        return Site(addresses(self.store.client), self.store.prefix, self.store.uuid())
+    def _address(self) -> StoreAddress:
+        return StoreAddress(addresses(self.store.client), self.store.prefix, self.store.uuid())
 
     @cached_property
     def _pool(self) -> Pool:
-        pool = Pool(self.workers, partial(_start_worker, self._site, self.url))
+        pool = Pool(self.workers, partial(_start_worker, self._address, self.url))
         self.callback(pool.stop)
         return pool
 
@@ -145,21 +145,21 @@ class Tasks(ExitStack):
             raise UnburyError(f"Cannot reach the Dask scheduler: {error}") from error
 
 
-def _perform(site: Site, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
+def _perform(address: StoreAddress, task: Callable[[Store, Item], Outcome], item: Item) -> Outcome:
     with opensearch_errors():
-        if site not in _stores:
-            store = site.open()
-            if store.uuid() != site.uuid:
+        if address not in _stores:
+            store = address.open()
+            if store.uuid() != address.uuid:
                 raise UnburyError(
                     "A worker's OPENSEARCH_URL names another cluster than this run's."
                 )
-            _stores[site] = store
-        return task(_stores[site], item)
+            _stores[address] = store
+        return task(_stores[address], item)
 
 
-def _start_worker(site: Site, url: str | None) -> None:
+def _start_worker(address: StoreAddress, url: str | None) -> None:
     gc.set_threshold(GC_THRESHOLD)  # a local worker is ours alone, unlike one of Dask
-    _stores[site] = site.open(url)
+    _stores[address] = address.open(url)
 
 
 def _cores() -> int:

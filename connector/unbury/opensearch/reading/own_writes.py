@@ -13,7 +13,7 @@ from opensearchpy import OpenSearch
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.changes import Checkpoint, Shards, changed_between
-from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import Search, index_lists
 
 _BLOCK = 500  # sequence numbers that share a checksum, which keeps the record of a vast run small
@@ -51,7 +51,7 @@ def are_all_writes(
     for names in index_lists(first_block):
         every = Search.plain(names, {"match_all": {}}, _source=False, seq_no_primary_term=True)
         for part in changed_between(indices, before, end):
-            for hit in few(client, part.narrow(every)):
+            for hit in all_hits(client, part.narrow(every)):
                 found.note(hit)
     return all(
         found.checksums[index, block] == checksum

@@ -8,7 +8,7 @@ from opensearchpy import OpenSearch, RequestError
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.bodies import unscrollable_part
-from unbury.opensearch.reading.scrolls import WINDOW, SmallWindowError, few, first_page, scroll
+from unbury.opensearch.reading.scrolls import WINDOW, SmallWindowError, all_hits, first_page, scroll
 from unbury.opensearch.reading.searches import Search, hits_of, identity
 
 
@@ -49,7 +49,7 @@ def _settle_tie(
     queue = sorted(level - set(map(identity, above)), key=lambda key: (key[1] not in favoured, key))
     winners = sorted(queue[: size - len(above)])
     if missing := [key[1] for key in winners if key not in at_hand]:
-        at_hand |= {identity(hit): hit for hit in few(client, _among(search, missing))}
+        at_hand |= {identity(hit): hit for hit in all_hits(client, _among(search, missing))}
     return above + [at_hand[key] for key in winners if key in at_hand]
 
 

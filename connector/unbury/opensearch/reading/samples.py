@@ -32,22 +32,24 @@ def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
         return draw({})
 
 
-def steady_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:
+def stable_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:
     """A sample that writes do not reshuffle: it goes by hashes of the IDs.
 
     `shards` is the most that any of the indices has.
     """
     if (total := count(client, matches)) <= size:
-        return sorted(_read(client, matches), key=lambda hit: _lot(identity(hit)))
+        return sorted(_read(client, matches), key=lambda hit: _hash_order(identity(hit)))
     # Of many matches, the first slice of each shard is enough. The server slices by _id too.
     parts = [matches]
     if (spare := min(total // (2 * size), MOST_SLICES // shards)) >= 2:
         slices = shards << spare.bit_length() - 1  # by powers of two, so that growth changes little
         parts = [matches.plus(slice={"id": number, "max": slices}) for number in range(shards)]
     keys = {key for part in parts for key in identities(client, part)}
-    drawn = set(heapq.nsmallest(size, keys, key=_lot))
+    drawn = set(heapq.nsmallest(size, keys, key=_hash_order))
     found = _read(client, matches.among(key[1] for key in drawn))
-    return sorted((h for h in found if identity(h) in drawn), key=lambda hit: _lot(identity(hit)))
+    return sorted(
+        (h for h in found if identity(h) in drawn), key=lambda hit: _hash_order(identity(hit))
+    )
 
 
 def _read(client: OpenSearch, search: Search) -> Iterator[Json]:
@@ -66,5 +68,5 @@ def _pack_vectors(node: Json) -> None:
                 node[key] = array("f", value)
 
 
-def _lot(key: Identity) -> tuple[bytes, Identity]:
+def _hash_order(key: Identity) -> tuple[bytes, Identity]:
     return hashlib.blake2s(key[1].encode(errors="replace"), digest_size=8).digest(), key

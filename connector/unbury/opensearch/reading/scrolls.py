@@ -20,7 +20,7 @@ from unbury.opensearch.reading.searches import (
     send,
     whole,
 )
-from unbury.opensearch.transport import for_tidying, request, without_retries
+from unbury.opensearch.transport import for_cleanup, request, without_retries
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ def scan(client: OpenSearch, search: Search) -> Iterator[Json]:
     return chain.from_iterable(pages(client, search))
 
 
-def few(client: OpenSearch, search: Search) -> Iterable[Json]:
+def all_hits(client: OpenSearch, search: Search) -> Iterable[Json]:
     """Every hit of a query that is likely to have few: one request, unless there are many."""
     with suppress(SmallWindowError):
         if len(hits := first_page(client, search, PAGE)) < PAGE:
@@ -97,7 +97,7 @@ def scroll(client: OpenSearch, search: Search, size: int) -> Iterator[list[Json]
             raise UnburyError(f"OpenSearch ended a scroll {left:,} hits early.")
     finally:
         with suppress(TransportError):  # it expires by itself
-            request(for_tidying(once), "DELETE", "/_search/scroll", body=context)
+            request(for_cleanup(once), "DELETE", "/_search/scroll", body=context)
 
 
 class SmallWindowError(Exception):

@@ -19,7 +19,7 @@ from opensearchpy import (
 
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.scrolls import few
+from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import Search, count
 
 log = logging.getLogger(__name__)
@@ -130,7 +130,7 @@ class Store:
 
     def documents(self, index: str, /, **terms: str) -> list[Json]:
         try:
-            return list(few(self.client, _with_terms(index, terms)))
+            return list(all_hits(self.client, _with_terms(index, terms)))
         except NotFoundError as error:
             if error.error != "index_not_found_exception":
                 raise
@@ -143,7 +143,7 @@ class Store:
         return [decode(hit, kind) for hit in self.documents(index, **terms)]
 
     def ids(self, index: str, **terms: str) -> set[str]:
-        found = few(self.client, _with_terms(index, terms).plus(_source=False))
+        found = all_hits(self.client, _with_terms(index, terms).plus(_source=False))
         return {hit["_id"] for hit in found}
 
     @property

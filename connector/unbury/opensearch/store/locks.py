@@ -15,7 +15,7 @@ from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import FORMAT_VERSION, Store
-from unbury.opensearch.transport import for_tidying
+from unbury.opensearch.transport import for_cleanup
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Lock:
         finally:
             done.set()
             with suppress(TransportError, UnburyError):  # it expires by itself
-                store = Store(for_tidying(self.store.client), self.store.prefix)
+                store = Store(for_cleanup(self.store.client), self.store.prefix)
                 Lock(store, self.lease)._update(_RELEASE)
 
     def renew(self) -> None:

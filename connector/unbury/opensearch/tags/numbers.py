@@ -25,7 +25,7 @@ _MINUS_ZERO = re.compile(r"-0(?<![^:,\[\s]-0)\s*[,}\]]")  # as a value, unlike t
 Steps = tuple[str | int, ...]  # the keys and positions that lead to a value
 
 
-class Respelt(float):
+class FragileNumber(float):
     """A number that the server would spell another way, such as 1.10, 1e3 or -0."""
 
     text: str
@@ -44,8 +44,8 @@ class Respelt(float):
             return False
 
 
-def marking_respelt(reply: str) -> object:
-    """Reads JSON as `json.loads` does, with the numbers at risk as `Respelt`."""
+def parse_marking_numbers(reply: str) -> object:
+    """Reads JSON as `json.loads` does, with the numbers at risk as `FragileNumber`."""
     if not _MINUS_ZERO.search(reply):
         with suppress(ValueError):  # msgspec is much faster, but refuses half a surrogate pair
             return msgspec.json.Decoder(float_hook=_parse_float).decode(reply)
@@ -74,7 +74,7 @@ class NumberRules:
     def to_restore(self, source: Json) -> list[tuple[Steps, str]] | None:
         """The dates that an update must spell again. None if it would change another number."""
         restored = []
-        for steps, number in _respelt(source, ()):
+        for steps, number in _fragile_numbers(source, ()):
             path = ".".join(step for step in steps if isinstance(step, str))
             if _within(path, self.dates) and number:
                 restored.append((steps, number.text))
@@ -87,23 +87,25 @@ def _within(path: str, fields: frozenset[str]) -> bool:
     return any(f"{path}.".startswith(f"{field}.") for field in fields)
 
 
-def _respelt(node: Json | list[object], steps: Steps) -> Iterator[tuple[Steps, Respelt]]:
+def _fragile_numbers(
+    node: Json | list[object], steps: Steps
+) -> Iterator[tuple[Steps, FragileNumber]]:
     for step, child in node.items() if isinstance(node, dict) else enumerate(node):
-        if isinstance(child, Respelt):
+        if isinstance(child, FragileNumber):
             yield (*steps, step), child
         elif isinstance(child, dict | list):
-            yield from _respelt(child, (*steps, step))
+            yield from _fragile_numbers(child, (*steps, step))
 
 
 def _parse_int(text: str) -> int | float:
-    return Respelt.of(text) if text == "-0" else int(text)
+    return FragileNumber.of(text) if text == "-0" else int(text)
 
 
 def _parse_float(text: str) -> float:
     """Java writes the digits that Python does, and an exponent outside 0.001 to 10,000,000."""
     number = float(text)
     if 1e-3 <= abs(number) < 1e7 or not number:
-        return number if repr(number) == text else Respelt.of(text)
+        return number if repr(number) == text else FragileNumber.of(text)
     digits, _, exponent = f"{Decimal(repr(number)).normalize():E}".partition("E")
     as_java = f"{digits if '.' in digits else f'{digits}.0'}E{exponent.removeprefix('+')}"
-    return number if as_java == text else Respelt.of(text)
+    return number if as_java == text else FragileNumber.of(text)

@@ -8,7 +8,7 @@ from opensearchpy import OpenSearch
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.tags.holders import holders
+from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.safety import UnsafeToTagError
 from unbury.opensearch.tags.targets import OWNERS, Target
 
@@ -25,7 +25,7 @@ def check_owner(
             f"the tags of job {job!r} in its field {target.field!r} belong to the prefix {owner}"
         )
         raise UnsafeToTagError(target.name, cause, _FIX)
-    if owner is None and not has_tagged and next(holders(client, [target], job), None):
+    if owner is None and not has_tagged and next(find_tagged(client, [target], job), None):
         cause = f"it has tags of a job {job!r} that the prefix {prefix} has no record of"
         raise UnsafeToTagError(target.name, cause, _FIX)
 

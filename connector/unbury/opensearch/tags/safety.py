@@ -9,7 +9,7 @@ from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.changes import by_sequence_number
 from unbury.opensearch.reading.searches import Search, send
-from unbury.opensearch.tags.holders import unsearchable_values
+from unbury.opensearch.tags.lookup import unsearchable_values
 from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import are_tags
 

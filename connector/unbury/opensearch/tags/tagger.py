@@ -20,8 +20,8 @@ from unbury.opensearch.reading.changes import index_settings
 from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.reading.searches import Identity, identity, index_lists
-from unbury.opensearch.tags.grounds import Grounds
-from unbury.opensearch.tags.numbers import marking_respelt
+from unbury.opensearch.tags.inputs import TagInputs
+from unbury.opensearch.tags.numbers import parse_marking_numbers
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.targets import Target
@@ -33,7 +33,7 @@ WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term"
 
 _CONFLICT_ROUNDS = 12
 _BULKS_AT_ONCE = 2  # a shard works through one bulk on one thread
-_NO_GROUNDS = Grounds()  # for removing tags
+_NO_INPUTS = TagInputs()  # for removing tags
 _CONFLICT, _MISSING = "version_conflict_engine_exception", "document_missing_exception"
 _MISFITS = {
     "mapper_parsing_exception",
@@ -66,10 +66,10 @@ class Tagger:
         job: str,
         field: str,
         targets: Sequence[Target],
-        grounds: Grounds = _NO_GROUNDS,
+        inputs: TagInputs = _NO_INPUTS,
     ) -> None:
-        self.client = parsing_with(client, marking_respelt)
-        self.job, self.field, self.targets, self.grounds = job, field, targets, grounds
+        self.client = parsing_with(client, parse_marking_numbers)
+        self.job, self.field, self.targets, self.inputs = job, field, targets, inputs
         self.writes = Writes()
         self._by_name = {target.name: target for target in targets}
 
@@ -168,7 +168,7 @@ class Tagger:
             if not (hit := fresh.get(key := identity(edit.hit))):
                 settled["deleted"] += 1
                 continue
-            if edit.tags != NO_TAGS and self.grounds.of(hit) != self.grounds.of(edit.hit):
+            if edit.tags != NO_TAGS and self.inputs.of(hit) != self.inputs.of(edit.hit):
                 edit = edit._replace(tags=NO_TAGS, outcome="edited")
             planned, skipped = self.plan([hit], {key: edit.tags})
             if planned:

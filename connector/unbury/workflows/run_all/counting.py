@@ -10,7 +10,7 @@ from opensearchpy import OpenSearch
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search, aggregate, count
 from unbury.opensearch.store.records import NO_TOPIC, Counts
-from unbury.opensearch.tags.holders import tag_buckets
+from unbury.opensearch.tags.lookup import tag_buckets
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run_all.taxonomy import Taxonomy
 

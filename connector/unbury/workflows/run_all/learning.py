@@ -13,7 +13,7 @@ from unbury.core.topic_set.api import learn
 from unbury.limits import FIT_SAMPLE
 from unbury.opensearch.collection import Collection
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.samples import sample, steady_sample
+from unbury.opensearch.reading.samples import sample, stable_sample
 from unbury.opensearch.reading.searches import Identity, count, hits_of, identity
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
@@ -125,14 +125,14 @@ def _read(
     log.info("Sampling the documents")
     shards = max(index.count for index in scope.indices)
     if since is None or total <= FIT_SAMPLE:
-        return steady_sample(store.client, scope.to_learn, FIT_SAMPLE, shards), []
+        return stable_sample(store.client, scope.to_learn, FIT_SAMPLE, shards), []
     changed = scope.changed_since(since.checkpoint)
     drawn = (
         sample(store.client, part.narrow(scope.to_learn), _ARRIVALS // len(changed))
         for part in changed
     )
     arrivals = [hit for hits in drawn for hit in hits][:_ARRIVALS]
-    return steady_sample(store.client, scope.to_learn, FIT_SAMPLE - _ARRIVALS, shards), arrivals
+    return stable_sample(store.client, scope.to_learn, FIT_SAMPLE - _ARRIVALS, shards), arrivals
 
 
 def _examples(

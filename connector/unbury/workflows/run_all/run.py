@@ -9,7 +9,7 @@ from msgspec import structs
 from unbury.core.diverse import diverse_ranks
 from unbury.opensearch.reading.changes import Checkpoint, checkpoint
 from unbury.opensearch.reading.own_writes import are_all_writes
-from unbury.opensearch.reading.scrolls import WINDOW, batches, few
+from unbury.opensearch.reading.scrolls import WINDOW, all_hits, batches
 from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import drop_blobs, write_blob
 from unbury.opensearch.store.clusters import replace_clusters
@@ -146,7 +146,9 @@ def _assigned(
     taxonomy, hits, mark = plan.lesson.taxonomy, plan.found.hits, Mark(plan.fingerprint, reached)
     if taxonomy.by_query:  # only the search for all matches says which category a hit meets
         batched = batches((hit["_id"] for hit in hits), WINDOW)
-        named = (h for ids in batched for h in few(store.client, plan.scope.to_assign.among(ids)))
+        named = (
+            h for ids in batched for h in all_hits(store.client, plan.scope.to_assign.among(ids))
+        )
         by_identity = {identity(hit): hit for hit in named}
         hits = [by_identity.get(identity(hit), hit) for hit in hits]
     top = [(h["_index"], h["_id"], t) for h, t in zip(hits, taxonomy.assign(hits), strict=True)]

@@ -8,7 +8,7 @@ from unbury.opensearch.reading.changes import Changed
 from unbury.opensearch.reading.scrolls import WINDOW, batches, identities
 from unbury.opensearch.reading.searches import Identity, Search, count
 from unbury.opensearch.store.locks import Lock
-from unbury.opensearch.tags.holders import holder_searches, holders
+from unbury.opensearch.tags.lookup import find_tagged, tag_searches
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.workflows.tagging import Tagging
 
@@ -35,11 +35,11 @@ def untag_strays(
 
 def _suspects(tagging: Tagging, matches: Search, among: list[Changed] | None) -> Iterator[Identity]:
     client, targets, job = tagging.tagger.client, tagging.tagger.targets, tagging.job.name
-    tagged = list(holder_searches(client, targets, job))
+    tagged = list(tag_searches(client, targets, job))
     if among is not None:
         parts = (changed.narrow(search) for changed in among for search in tagged)
         return (key for part in parts for key in identities(client, part))
     inside = matches.where({"bool": {"should": [search.body["query"] for search in tagged]}})
     if tagging.countable and sum(count(client, s) for s in tagged) in (0, count(client, inside)):
         return iter(())
-    return holders(client, targets, job)
+    return find_tagged(client, targets, job)

@@ -23,7 +23,7 @@ from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import Counts, Sweep
-from unbury.opensearch.tags.grounds import Grounds
+from unbury.opensearch.tags.inputs import TagInputs
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Tagger
 from unbury.opensearch.tags.targets import Target
@@ -47,7 +47,7 @@ class _Slice:
     search: Search
     job: Job
     targets: Sequence[Target] | None  # None: count, and tag nothing
-    grounds: Grounds
+    inputs: TagInputs
     lease: Lease
     blob: Blob
     by_query: dict[str, str]
@@ -106,8 +106,8 @@ def _assign(
     assert learnt
     rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
     targets = tagging.tagger.targets if tagging else None
-    grounds = tagging.tagger.grounds if tagging else Grounds()
-    shared = job, targets, grounds, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
+    inputs = tagging.tagger.inputs if tagging else TagInputs()
+    shared = job, targets, inputs, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
     slices = [_Slice(number, search, *shared) for number, search in searches.items()]
     with closing(tasks.map(_do_slice, slices)) as done:
         for number, counts, tags, writes in done:
@@ -121,7 +121,7 @@ def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome]
     if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
         raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
     tags_for = cache(lambda finest: tags_of(taxonomy.paths[finest]))
-    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.grounds)
+    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.inputs)
     bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
     counts, tags = Counts(), Counter[Outcome]()
     for page in pages(tagger.client if part.targets else store.client, part.search, _PAGE):

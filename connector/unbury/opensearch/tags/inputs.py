@@ -13,7 +13,7 @@ _INSIDE = re.compile(  # a query string or a script
 )
 
 
-class Grounds(NamedTuple):
+class TagInputs(NamedTuple):
     """Paths in `_source`."""
 
     texts: Sequence[str] = ()  # of which only the strings count

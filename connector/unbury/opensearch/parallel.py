@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-def abreast(send: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+def in_parallel(send: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
     """A failure waits for the requests that are on their way, and a signal does not."""
     stop = Event()
     answers: dict[int, Answer] = {}

@@ -21,15 +21,15 @@ _ALL: Json = {"match_all": {}}
 _TAGS_A_REQUEST = 250  # a reply may hold 65,535 buckets, those within included
 
 
-def holders(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Identity]:
-    for search in holder_searches(client, targets, job):
+def find_tagged(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Identity]:
+    for search in tag_searches(client, targets, job):
         yield from identities(client, search)
     for target in targets:
         found = unsearchable_values(client, target)
         yield from (identity(hit) for hit in found if carries(hit, target.field, job))
 
 
-def holder_searches(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Search]:
+def tag_searches(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Search]:
     """They find the holders whose tags are indexed as keywords, if there are any."""
     for names in index_lists(t.name for t in targets if t.layout in ("absent", "keyword")):
         path = f"{targets[0].field}.ids"
