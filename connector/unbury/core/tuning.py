@@ -202,17 +202,6 @@ class Tuning:
     link_noise: float = 0.01  # low: a mean cosine between hits that is no evidence
     link_name_hits: int = 3  # low: in fewer, a capital may be a heading's
 
-    # Filters, which benchmarks/refine.py judges
-    filter_words: int = 6  # the most in one cluster's rules
-    filter_doubt: float = 1.3  # hits outside the cluster that a word is feared to select
-    filter_short_text: float = 20  # distinct words; longer hits add doubt
-    filter_length_power: float = 0.6
-    filter_precision_power: float = 3.0  # in a word's score, beside the members that it finds
-    filter_alone: float = 0.72  # the precision at which a word counts alone
-    filter_paired: float = 0.4  # and in a pair
-    filter_usual: float = 0.95  # the share of members that makes a word usual in a cluster
-    filter_usual_hits: int = 8  # and their least number
-
 
 @dataclass(frozen=True, eq=False)
 class SetTuning:
