@@ -50,6 +50,31 @@ def test_a_discreet_filter_has_no_spelling_of_one_hit(seed):
     assert asked and all(sum(word in own for own in words) > 1 for word in asked)
 
 
+@pytest.mark.parametrize("discreet", [False, True])
+def test_a_word_that_only_copies_share_is_in_no_filter(discreet):
+    copies = [{"text": "sports car engine, for Rumpelstiltskin"}] * 4
+    result = unbury.cluster([*pets(12), *copies], discreet=discreet)
+    assert any(25 in topic.ranks and len(topic.ranks) > 4 for topic in result.clusters)
+    asked = json.dumps([topic.filter for topic in result.clusters])
+    assert "engine" in asked and "rumpel" not in asked.lower()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_filter_asks_for_words_that_most_other_hits_have(seed):
+    """News all share "said" and the query's word, and a small topic may have little else."""
+    draw = random.Random(seed)
+    subjects = [[f"{a}{b}{a}ing" for b in "aeiou"] for a in "bdfgklmnpr"]
+    texts = [
+        " ".join(["government", *["said"] * (draw.random() < 0.95), *draw.sample(words, 2)])
+        for words in subjects
+        for _ in range(12)
+    ]
+    hits = [{"id": str(n), "text": text} for n, text in enumerate(texts)]
+    topics = unbury.cluster(hits, query="government").clusters
+    asked = [match["query"].split() for t in topics for match in parts(t.filter, "multi_match")]
+    assert asked and not {"said", "government"} & {word for words in asked for word in words}
+
+
 def test_to_dict_copies_the_filter():
     topic = unbury.cluster(nested_hits()).clusters[0]
     next(iter(topic.to_dict()["filter"].values())).clear()

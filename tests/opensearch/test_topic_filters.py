@@ -58,6 +58,7 @@ CASES = {
     "object": (english, in_parts, {"parts": {"properties": {"text": TEXT}}}, ()),
     "chinese": (chinese, flat, {"text": TEXT}, ()),
     "cjk": (chinese, flat, {"text": TEXT | {"analyzer": "cjk"}}, ()),
+    "freqs": (chinese, flat, {"text": TEXT | {"index_options": "freqs"}}, ()),
 }
 
 
@@ -124,8 +125,8 @@ def test_with_all_a_filter_is_the_tag_and_outlasts_a_merge(site):
     assert len(selected(site.client, site.index, site.recorded()[first.id]["filter"])) == 40
 
 
-@pytest.mark.parametrize("analyzer", ["standard", "english"])
-def test_a_log_template_selects_neither_its_siblings_nor_their_codes(site, analyzer):
+@pytest.mark.parametrize("spec", [{}, {"analyzer": "english"}, {"index_options": "freqs"}], ids=str)
+def test_a_log_template_selects_neither_its_siblings_nor_their_codes(site, spec):
     lines = {
         "refused": "ERROR Connection refused by 10.0.0.{0}:{0}",
         "reset": "ERROR Connection reset by 10.0.0.{0}:{0}",
@@ -137,7 +138,7 @@ def test_a_log_template_selects_neither_its_siblings_nor_their_codes(site, analy
         for n in range(40)
         for kind, line in lines.items()
     }
-    site.create(sources=sources, mappings={"properties": {"text": TEXT | {"analyzer": analyzer}}})
+    site.create(sources=sources, mappings={"properties": {"text": TEXT | spec}})
     topics = unbury.search(site.client, site.index, "*", size=120).clusters
     assert sorted(len(topic.children) for topic in topics) == [0, 0, 2]
     for cluster in (each for topic in topics for each in (topic, *topic.children)):
@@ -176,3 +177,56 @@ def test_a_filter_holds_members_whose_words_an_analyzer_reads_otherwise(site, ca
     assert topics
     for topic in topics:
         assert {*topic.ids} <= selected(site.client, site.index, topic)
+
+
+def indexed_with(site, analyzer, write):
+    """The index's default analyzer, which no mapping shows. An ID ends in its topic."""
+    prefixes = {"type": "edge_ngram", "min_gram": 1, "max_gram": 20}
+    analysis = {"analyzer": {"default": analyzer}, "filter": {"prefixes": prefixes}}
+    draw = random.Random(0)
+    sources = {
+        f"{n:020}{topic}": flat(write(draw.sample(TOPICS[topic][1].split(), 5)))
+        for n in range(50)
+        for topic in TOPICS
+    }
+    site.create(sources=sources, settings={"analysis": analysis})
+
+
+def topics_of(site, whole_index):
+    if not whole_index:
+        return unbury.search(site.client, site.index, "*", size=120).clusters
+    report = unbury.run(site.client, site.index, "*", job=site.index, all=True, size=120)
+    return report.result.clusters
+
+
+@pytest.mark.parametrize("whole_index", [False, True], ids=["list", "topic set"])
+def test_a_filter_finds_its_members_under_a_whitespace_analyzer(site, whole_index):
+    indexed_with(site, {"type": "whitespace"}, lambda words: ", ".join(words).title() + ".")
+    topics = topics_of(site, whole_index)
+    assert len(topics) >= len(TOPICS)
+    for cluster in (each for topic in topics for each in (topic, *topic.children)):
+        assert {*cluster.ids} <= selected(site.client, site.index, cluster)
+
+
+@pytest.mark.parametrize("whole_index", [False, True], ids=["list", "topic set"])
+def test_a_filter_keeps_to_its_topic_under_edge_ngrams(site, whole_index):
+    indexed_with(site, {"tokenizer": "standard", "filter": ["lowercase", "prefixes"]}, " ".join)
+    topics, beyond = topics_of(site, whole_index), set()
+    for topic in topics:
+        found = selected(site.client, site.index, topic)
+        assert {*topic.ids} <= found and len({key[20:] for key in found}) == 1
+        beyond |= found.difference(topic.ids)
+    assert len(beyond) >= 20  # so the filters still ask for words
+
+
+def test_a_filter_lists_its_members_if_its_words_select_most_other_hits(site):
+    """Nothing in the hits shows that the index takes one topic's words for the others'."""
+    same = [", ".join(each) for each in zip(*(t[1].split() for t in TOPICS.values()), strict=True)]
+    analysis = {
+        "filter": {"same": {"type": "synonym", "synonyms": same}},
+        "analyzer": {"default": {"tokenizer": "standard", "filter": ["lowercase", "same"]}},
+    }
+    sources = {key: flat(source["text"]) for key, source in documents(each=30).items()}
+    site.create(sources=sources, settings={"analysis": analysis})
+    topics = unbury.search(site.client, site.index, "*", count=True).clusters
+    assert topics and [topic.count for topic in topics] == [len(topic.ids) for topic in topics]

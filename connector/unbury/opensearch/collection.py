@@ -14,6 +14,7 @@ from unbury.opensearch.mappings import (
     Json,
     fields_from_mapping,
     finds_words,
+    has_positions,
     mapped_fields,
     source_paths,
     specs_by_name,
@@ -85,7 +86,8 @@ class Collection:
         by_nest, semantic = self._searched(mapped)
         searched = {field for fields in by_nest.values() for field in fields}
         found = all(finds_words(mapping, searched) for mapping in mappings)
-        return SearchFields(by_nest, dependable=found and mapped == read and not semantic)
+        phrases = all(has_positions(mapping, searched) for mapping in mappings)
+        return SearchFields(by_nest, found and mapped == read and not semantic, phrases)
 
     def _searched(self, fields: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
         """The fields to match by their nested path, and the semantic ones."""

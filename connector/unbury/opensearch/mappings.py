@@ -83,6 +83,13 @@ def finds_words(mapping: Json, fields: Iterable[str]) -> bool:
     return all(any(by_word(form) for form in forms(name) if form in searched) for name in searched)
 
 
+def has_positions(mapping: Json, fields: Iterable[str]) -> bool:
+    """Whether phrase queries work on these fields. A lenient one would silently find nothing."""
+    specs = specs_by_name(mapping)
+    texts = (specs[name] for name in fields if specs.get(name, {}).get("type") == "text")
+    return all(spec.get("index_options") not in ("docs", "freqs") for spec in texts)
+
+
 def _is_analysed(spec: Json) -> bool:
     return any(s.get("type") in _TEXT_TYPES for s in (spec, *spec.get("fields", {}).values()))
 

@@ -43,11 +43,11 @@ def tried(topics: list[Cluster], hits: Sequence[Json], send: Send) -> list[Clust
     if not all("_id" in hit for hit in hits):  # a search may ask for hits without their IDs
         return topics
     trial = _Trial(hits, send)
-    outcomes = trial.run(topics)
-    # An analyzer that cuts words into n-grams does so in the query too, unless it names another.
-    again = {t.id: _with_whole_words(t) for t in topics if outcomes[t.id].takes_too_many}
-    outcomes |= trial.run([*again.values()])
-    return [trial.mended(again.get(topic.id, topic), outcomes) for topic in topics]
+    outcomes, splits_words = trial.run(topics)
+    if splits_words:  # an n-gram analyzer also cuts up the query, unless that names another
+        topics = [*map(_with_whole_words, topics)]
+        outcomes, _ = trial.run(topics)
+    return [trial.mended(topic, outcomes) for topic in topics]
 
 
 class _Trial:
@@ -56,12 +56,15 @@ class _Trial:
         self._name_indices = len({index for index, _ in self._documents}) > 1
         self._send = send
 
-    def run(self, topics: list[Cluster]) -> dict[str, _Outcome]:
-        """By cluster ID, from one request. If that fails, any filter may miss members."""
+    def run(self, topics: list[Cluster]) -> tuple[dict[str, _Outcome], bool]:
+        """Returns each cluster's outcome by its ID, and whether the index matches parts of words.
+
+        It takes one request. If that fails, any filter may miss members.
+        """
         outcomes = {cluster.id: _Outcome() for cluster in both_levels(topics)}
         if not (clusters := [each for each in both_levels(topics) if word_clauses(each.filter)]):
-            return outcomes
-        filters = []
+            return outcomes, False
+        filters = [_misspelt(clusters[0].filter)]
         for cluster in clusters:
             missed = {"bool": {"filter": self._members(cluster), "must_not": cluster.filter}}
             filters += [cluster.filter, missed]
@@ -71,13 +74,13 @@ class _Trial:
             buckets = self._send(body)["aggregations"]["trial"]["buckets"]
         except (TransportError, UnburyError) as error:
             log.info("The filters list all members, because their trial failed: %s", error)
-            return dict.fromkeys(outcomes, _Outcome(misses_members=True))
-        counts = [bucket["doc_count"] for bucket in buckets]
+            return dict.fromkeys(outcomes, _Outcome(misses_members=True)), False
+        misspelt, *counts = [bucket["doc_count"] for bucket in buckets]
         for cluster, selected, misses in zip(clusters, counts[::2], counts[1::2], strict=True):
             members = len(cluster.ranks)
             too_many = takes_too_many(selected + misses - members, members, len(self._documents))
             outcomes[cluster.id] = _Outcome(misses > 0, too_many)
-        return outcomes
+        return outcomes, misspelt > 0
 
     def mended(
         self, cluster: Cluster, outcomes: dict[str, _Outcome], by_ids: bool = False
@@ -94,6 +97,14 @@ class _Trial:
     def _members(self, cluster: Cluster) -> Json:
         members = (self._documents[rank - 1] for rank in cluster.ranks)
         return any_of(by_id(members, self._name_indices))
+
+
+def _misspelt(query: Json) -> Json:
+    """The filter's words with an ending that no word has, so that only n-grams can match them."""
+    words = deepcopy(any_of(word_clauses(query)))
+    for match in matches_in(words):
+        match["query"] = " ".join(f"{word}qzxj" for word in match["query"].split())
+    return words
 
 
 def _with_whole_words(cluster: Cluster) -> Cluster:
