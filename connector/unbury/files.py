@@ -33,20 +33,21 @@ _FORMATS = (
 
 
 def read_text(path: str | Path) -> str:
-    """UTF-8 text with or without a byte-order mark, with Unix line ends. "-" is standard input."""
+    """Reads UTF-8, drops a byte-order mark and unifies line ends. "-" is standard input."""
     return _decoded(_read_bytes(path), path)
 
 
-def _decoded(data: bytes, path: str | Path) -> str:
+def _decoded(data: bytes, path: str | Path, advice: str = "") -> str:
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+        fault = f"{path}, line {line}: this is not UTF-8. Save it as UTF-8."
+        raise InputError(fault + advice) from error
 
 
 def read_lines(path: str | Path) -> list[str]:
-    """The lines that are neither blank nor # comments."""
+    """Returns the lines that are neither blank nor # comments."""
     lines = (line.strip() for line in read_text(path).split("\n"))
     return [line for line in lines if line and not line.startswith("#")]
 
@@ -64,7 +65,7 @@ def read_json(path: str | Path) -> Any:
 
 
 def read_hits(path: str | Path) -> list[dict[str, Any]]:
-    """The hits of a file in one of the formats that `_FORMATS` names."""
+    """Reads the hits of a file in one of the formats that `_FORMATS` names."""
     too_many = InputError(f"{path} holds more than {MAX_HITS:,} hits, the limit.")
 
     def check_start(start: bytes) -> None:
@@ -73,19 +74,14 @@ def read_hits(path: str | Path) -> list[dict[str, Any]]:
 
     name = str(path).lower()
     data = _read_bytes(path, check_start, gzip.open if name.endswith(".gz") else open)
-    try:
-        text = _decoded(data, path)
-    except InputError as error:
-        raise InputError(f"{error} {_FORMATS}") from error
+    text = _decoded(data, path, f" {_FORMATS}")
     suffix = Path(name.removesuffix(".gz")).suffix
     is_table, is_json = suffix in (".csv", ".tsv"), suffix in (".json", ".jsonl", ".ndjson")
-    if is_json or (not is_table and re.match(r"\s*(?:[{\[]|\Z)", text)):
-        hits = list(islice(_json_hits(text, path), MAX_HITS + 1))
-    else:
-        rows = hits_of_table(text, str(path), suffix if is_table else "")
-        hits = list(islice(rows, MAX_HITS + 1))
-        if not hits and not is_table:
-            raise InputError(f"{path} holds neither JSON nor a table. {_FORMATS}")
+    is_json |= not is_table and bool(re.match(r"\s*(?:[{\[]|\Z)", text))
+    found = _json_hits(text, path) if is_json else hits_of_table(text, str(path), suffix)
+    hits = list(islice(found, MAX_HITS + 1))
+    if not (hits or is_json or is_table):
+        raise InputError(f"{path} holds neither JSON nor a table. {_FORMATS}")
     if len(hits) > MAX_HITS:
         raise too_many
     return hits
@@ -95,7 +91,7 @@ def _json_hits(text: str, path: str | Path) -> Iterator[dict[str, Any]]:
     values = _json_values(text, path)
     head = list(islice(values, 2))
     match head:
-        case [(place, [first, *_] as lines)] if is_action(first):  # as clients take a bulk body
+        case [(place, [first, *_] as lines)] if is_action(first):  # a bulk body saved as one array
             head = [(f"{place}, item {n}", line) for n, line in enumerate(lines, 1)]
     if head and is_action(head[0][1]):
         yield from hits_of_bulk(chain(head, values), MAX_HITS)
@@ -112,7 +108,7 @@ def _json_hits(text: str, path: str | Path) -> Iterator[dict[str, Any]]:
 
 
 def _is_wrapper(value: Any) -> bool:
-    """Whether it holds a list of documents, rather than being one."""
+    """Tells whether an object contains a list of documents, rather than being a document."""
     if not isinstance(value, dict) or value.keys() & {"id", "_id", "_source", "title", "text"}:
         return False
     lists = (each for each in value.values() if isinstance(each, list) and len(each) > 1)
@@ -120,7 +116,7 @@ def _is_wrapper(value: Any) -> bool:
 
 
 def _json_values(text: str, path: str | Path) -> Iterator[tuple[str, Any]]:
-    """Each with the file and line where it starts."""
+    """Yields each JSON value with the file and line where it starts."""
     decode, skip_blanks = json.JSONDecoder().raw_decode, json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
     previous, end, line = 0, 0, 1
     with _json_errors(path, f" {_FORMATS}"):
@@ -135,10 +131,8 @@ def _json_errors(path: str | Path, advice: str = "") -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: this is not JSON ({error.msg})."
-            + advice
-        ) from error
+        place = f"{path}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place}: this is not JSON ({error.msg}).{advice}") from error
     except RecursionError as error:
         raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep.") from error
     except InputError:
@@ -164,7 +158,7 @@ def load_space(path: str | Path) -> "Space":
 
 
 def save_topics(topic_set: "TopicSet", path: str | Path) -> None:
-    """Replaces the file in one step. It holds the set's space too."""
+    """Replaces the file in one step. The file contains the set's space too."""
     from unbury.core.topic_set.api import TopicSet
 
     if not isinstance(topic_set, TopicSet):
@@ -207,9 +201,7 @@ def _read_bytes(
     opened: Callable[..., Any] = open,
 ) -> bytes:
     """Reads in doubling steps. After each, `check_start` may refuse the file by what has come."""
-    too_large = InputError(
-        f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file."
-    )
+    too_large = InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit.")
     data, is_stdin = b"", str(path) == "-"
     with file_errors(path):
         if not is_stdin and Path(path).stat().st_size > MAX_FILE_BYTES:

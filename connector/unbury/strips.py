@@ -12,12 +12,12 @@ def text_strip(ranks: Sequence[int], hits: int, width: int) -> str:
 
 
 def text_axis(hits: int, width: int) -> str:
-    """The heading of a column of text strips."""
+    """Returns the heading of a column of text strips."""
     return "RANK 1" + f" {hits:,}".rjust(min(width, hits) - len("RANK 1"))
 
 
 def html_strips(rows: Sequence[tuple[str, Sequence[int]]], hits: int) -> str:
-    """A table with a row for each label and its ranks. Notebooks may drop scripts and styles."""
+    """Returns a table of strips. It has no script or style sheet, which notebooks may drop."""
     axis = f'<span style="float:left">Rank 1</span><span style="float:right">{hits:,}</span>'
     lines = [f'<tr><th>Hits</th><th style="text-align:left">Topic</th><th>{axis}</th></tr>']
     for label, ranks in rows:

@@ -17,7 +17,7 @@ _START_SECONDS = 60  # a container's port opens well before its server answers
 
 @pytest.fixture(scope="session")
 def opensearch_url() -> Iterator[str]:
-    """The server at UNBURY_TEST_URL, or else a throw-away node of UNBURY_TEST_VERSION.
+    """Gives the server at UNBURY_TEST_URL, or else a throw-away node of UNBURY_TEST_VERSION.
 
     OPENSEARCH_URL is never used, since it may be production.
     """
@@ -30,7 +30,7 @@ def opensearch_url() -> Iterator[str]:
 
 
 def _wait_for(url: str) -> None:
-    """Until it answers, if only to ask for credentials."""
+    """Waits until the server answers. A request for credentials counts as an answer."""
     client, deadline = connect(url, credentials=False), time.monotonic() + _START_SECONDS
     while True:
         try:

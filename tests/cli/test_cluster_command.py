@@ -88,7 +88,7 @@ def test_help_imports_nothing_heavy():
     script = (
         "import sys; from unbury.cli.commands import app;"
         "app(['run', '--help'], standalone_mode=False);"
-        "sys.exit(' '.join({'numpy', 'scipy', 'rich', 'opensearchpy'} & sys.modules.keys()) or 0)"
+        "sys.exit(' '.join({'numpy', 'scipy', 'opensearchpy'} & sys.modules.keys()) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -12,8 +12,9 @@ import httpx
 import pytest
 import uvicorn
 
-from unbury.web import clusterer, connections
+from unbury.web import connections
 from unbury.web.app import create_app
+from unbury.web.carrot2 import reply
 from unbury.web.limits import AT_ONCE
 from unbury.web.options import Options
 
@@ -25,9 +26,9 @@ def head(path, method="GET", more=""):
     return f"{method} {path} HTTP/1.1\r\nHost: localhost\r\n{more}\r\n".encode()
 
 
-def until(holds):
+def until(condition):
     for _ in range(3000):
-        if holds():
+        if condition():
             return
         time.sleep(0.01)
     pytest.fail("It never happened.")
@@ -139,9 +140,9 @@ def test_idle_connections_make_room_for_new_ones(site, monkeypatch):
 
 
 def test_the_searches_of_callers_who_left_are_dropped(site, monkeypatch):
-    clustered, cluster = [], clusterer.cluster
+    clustered, cluster = [], reply.cluster
     monkeypatch.setattr(
-        clusterer, "cluster", lambda hits, **rest: clustered.append(hits) or cluster(hits, **rest)
+        reply, "cluster", lambda hits, **rest: clustered.append(hits) or cluster(hits, **rest)
     )
     callers = [site.call(head(SEARCH)) for _ in range(AT_ONCE + QUEUE)]
     until(lambda: len(site.engine.searches) == AT_ONCE)

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 
 from unbury.limits import GC_THRESHOLD
@@ -11,8 +12,9 @@ from unbury.limits import GC_THRESHOLD
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
-    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")  # all that the core uses
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")  # the core needs no more
     gc.set_threshold(GC_THRESHOLD)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so locks are freed
     try:
         from unbury.cli.commands import app
 
@@ -20,4 +22,4 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
-        gc.freeze()  # spares the exit a last walk over them all
+        gc.freeze()  # the collector would otherwise visit every object at exit

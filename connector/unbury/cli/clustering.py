@@ -6,39 +6,27 @@ from typing import Annotated, Any
 
 import typer
 
-from unbury.cli.options import (
-    DEFAULT_PREFIX,
-    INDEX_HELP,
-    QUERY_HELP,
-    READING,
-    AsJson,
-    Details,
-    Html,
-    Prefix,
-    Url,
-    connected,
-    job_options,
-)
+from unbury.cli.job_options import job_options
+from unbury.cli.options import DEFAULT_PREFIX, INDEX, QUERY, AsJson, Details, Html, Prefix, Url
 from unbury.cli.tables import show_clusters
-from unbury.cli.terminal import exit_on_known_errors, say_json, warn
+from unbury.cli.terminal import connected, exit_on_known_errors, say_json, warn
 from unbury.files import file_errors, load_space, read_hits
-from unbury.settings import Settings
 from unbury.workflows.jobs.job import SETTINGS, Job, read_settings
 from unbury.workflows.jobs.queries import Query
 from unbury.workflows.report import Found, Subject
 
+_READING = ("name", "fields", "size", "vector_field", "search_pipeline", "space", "fit_query")
 
-@job_options(*READING, *SETTINGS)
+
+@job_options(*_READING, *SETTINGS)
 def search(
-    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
-    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
+    index: Annotated[str, INDEX],
+    query: Annotated[str, QUERY],
     url: Url = None,
     prefix: Prefix = DEFAULT_PREFIX,
     as_json: AsJson = False,
     details: Details = False,
-    count: Annotated[
-        bool, typer.Option("--count", help="Also count each topic among all the matches.")
-    ] = False,
+    count: Annotated[bool, typer.Option("--count", help="Count topics in all matches.")] = False,
     html: Html = None,
     **options: Any,
 ) -> None:
@@ -49,10 +37,11 @@ def search(
     with connected(url, prefix) as store:
         from unbury.workflows.search import search
 
-        job = Job.of(index=index, query=query, **options)
-        found = search(store, replace(job, settings=_for_page(job.settings, html)), count=count)
+        explain = options.pop("explain", False)
+        job = Job.of(index=index, query=query, explain=explain or bool(html), **options)
+        found = search(store, job, count=count)
         _save_page(html, found, job.query, index)
-        _show(found, as_json, job.settings.explain, details)
+        _show(found, as_json, explain, details)
 
 
 @job_options("fields", "vector_field", "space", *SETTINGS)
@@ -75,22 +64,19 @@ def cluster(
         from unbury.core.clustering import cluster
 
         fields, vectors, space = (options.pop(n, None) for n in ("fields", "vector_field", "space"))
-        settings = read_settings(options)
+        explain = options.pop("explain", False)
+        settings = vars(read_settings(options | {"explain": explain or bool(html)}))
         hits = read_hits(file)[:size]
+        fitted = space and load_space(space)
         result = cluster(
-            hits,
-            query=query,
-            space=space and load_space(space),
-            fields=fields,
-            vectors=vectors,
-            **vars(_for_page(settings, html)),
+            hits, query=query, space=fitted, fields=fields, vectors=vectors, **settings
         )
         if not hits:
             empty = f"{file} holds no hits. Check the search or the export that made it."
             result = replace(result, warnings=[empty])
         found = Found(Subject(None, None, query), result, hits, fields, space and str(space))
         _save_page(html, found, query)
-        _show(found, as_json, settings.explain, details)
+        _show(found, as_json, explain, details)
 
 
 def _show(found: Found, as_json: bool, explain: bool, details: bool) -> None:
@@ -100,10 +86,6 @@ def _show(found: Found, as_json: bool, explain: bool, details: bool) -> None:
         say_json(found.to_dict(explain))
     else:
         show_clusters(found, explain, details)
-
-
-def _for_page(settings: Settings, page: Path | None) -> Settings:
-    return replace(settings, explain=True) if page else settings
 
 
 def _save_page(path: Path | None, found: Found, query: Query, index: str = "") -> None:

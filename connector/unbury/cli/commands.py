@@ -22,8 +22,8 @@ app = typer.Typer(
 )
 for command in (demo, search, run, fit, status, topics, pin, merge, hide, forget, cluster, serve):
     app.command()(command)
-app.add_typer(spaces)
-app.add_typer(lexicon)
+app.add_typer(spaces, name="spaces")
+app.add_typer(lexicon, name="lexicon")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,8 +1,6 @@
 """`unbury demo`: the whole job on real text, with nothing to set up."""
 
-import signal
 import sys
-from collections.abc import Sequence
 from functools import partial
 from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
@@ -23,9 +21,7 @@ _BURIED_SHOWN = 3
 
 
 def demo(
-    keep: Annotated[
-        bool, typer.Option("--keep", help="Stay up, with the web page, until Ctrl-C.")
-    ] = False,
+    keep: Annotated[bool, typer.Option("--keep", help="Serve the page until Ctrl-C.")] = False,
     url: Annotated[
         str | None,
         typer.Option("--url", metavar="URL", help="Use this server, in a temporary index."),
@@ -40,14 +36,13 @@ def demo(
     from unbury.opensearch.failures import opensearch_errors
 
     with exit_on_known_errors(), opensearch_errors():
-        if url is not None and not url.strip():  # or else it would mean OPENSEARCH_URL
+        if url is not None and not url.strip():  # an empty URL would mean OPENSEARCH_URL
             raise InputError("--url is empty.")
         if keep:
             with needs_extra("serve"):
                 from unbury.web.server import serve
         from unbury.demo.tour import prepared_tour
 
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # tidies up
         with prepared_tour(url) as tour:
             _show(tour, own_node=url is None)
             if keep:
@@ -76,7 +71,8 @@ def _show(tour: "Tour", own_node: bool) -> None:
     say_table(("HITS", "LABEL", text_axis(hits, STRIP_WIDTH)), rows)
 
     say("", "Buried hits that belong with the top ones:", "")
-    for reason in _best_buried(clusters, found.result.buried_ranks):
+    reasons = {each["rank"]: each for cluster in clusters for each in cluster["buried_reasons"]}
+    for reason in [reasons[r] for r in found.result.buried_ranks if r in reasons][:_BURIED_SHOWN]:
         for lead, rank in (("", reason["rank"]), ("like", reason["like_rank"])):
             title = found.hits[rank - 1]["_source"]["title"]
             say(f"{lead:>6}{f'#{rank}':>5}  {shorten(title, _TITLE_WIDTH, placeholder=' ...')}")
@@ -87,11 +83,6 @@ def _show(tour: "Tour", own_node: bool) -> None:
 
 def _name(cluster: Json) -> str:
     return f"{cluster['label']} ({cluster['broader']})" if cluster["broader"] else cluster["label"]
-
-
-def _best_buried(clusters: Sequence[Json], ranks: Sequence[int]) -> list[Json]:
-    reasons = {each["rank"]: each for cluster in clusters for each in cluster["buried_reasons"]}
-    return [reasons[rank] for rank in ranks if rank in reasons][:_BURIED_SHOWN]
 
 
 def _invite(tour: "Tour", own_node: bool, base: str) -> None:

@@ -7,27 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from unbury.cli.options import (
-    DEFAULT_PREFIX,
-    INDEX_HELP,
-    QUERY_HELP,
-    AsJson,
-    Details,
-    JobName,
-    Prefix,
-    Url,
-    connected,
-    job_options,
-)
-from unbury.cli.tables import (
-    counted,
-    run_summary,
-    show_clusters,
-    show_jobs,
-    show_sizes,
-    show_topics,
-)
-from unbury.cli.terminal import say, say_json, warn
+from unbury.cli import tables
+from unbury.cli.job_options import job_options
+from unbury.cli.options import DEFAULT_PREFIX, INDEX, QUERY, AsJson, Details, JobName, Prefix, Url
+from unbury.cli.terminal import connected, say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.workflows.jobs.job import KEYS, Job, duration
 from unbury.workflows.jobs.queries import read_query
@@ -36,8 +19,8 @@ from unbury.workflows.report import Failure, RunReport
 
 @job_options(*(key for key in KEYS if key not in ("index", "query", "categories")))
 def run(
-    index: Annotated[str | None, typer.Argument(help=INDEX_HELP)] = None,
-    query: Annotated[str | None, typer.Argument(help=QUERY_HELP)] = None,
+    index: Annotated[str | None, INDEX] = None,
+    query: Annotated[str | None, QUERY] = None,
     jobs: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Run the jobs of a TOML file; --job picks one."),
@@ -67,10 +50,9 @@ def run(
     with connected(url, prefix, verbose) as store:
         if (index is not None) if jobs else (query is None):
             raise InputError("Give either an index and a query, or --jobs FILE.")
-        for name in (
-            options.keys() & {"relearn", "new_only"} if not (jobs or options.get("all")) else ()
-        ):
-            raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
+        for name in ("relearn", "new_only"):
+            if name in options and not (jobs or options.get("all")):
+                raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
         from unbury.opensearch.store.locks import LockBusyError
@@ -97,10 +79,10 @@ def run(
             say_json(report.to_dict(job.settings.explain))
         elif not quiet:
             if job.all:
-                show_sizes(report)
+                tables.show_sizes(report)
             else:
-                show_clusters(report.found, job.settings.explain, details, with_ids=True)
-            say(run_summary(report))
+                tables.show_clusters(report.found, job.settings.explain, details, with_ids=True)
+            say(tables.run_summary(report))
             if not job.tag_documents:
                 say("The documents were not changed; --tag-documents writes the clusters to them.")
 
@@ -122,13 +104,16 @@ def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
 def _follow(
     reports: Iterable[RunReport | Failure], jobs: list[Job], lines: bool, as_json: bool
 ) -> None:
-    """With --new-only, a run that meets another leaves the work to it, which is no failure."""
+    """Prints each job's outcome. With --new-only, a job that is already running is no failure."""
     by_name, described, failed = {job.name: job for job in jobs}, {}, 0
     for report in reports:
         job = by_name[report.job]
         if isinstance(report, RunReport):
             _warn_of(report)
-            line, entry = run_summary(report), as_json and report.to_dict(job.settings.explain)
+            line, entry = (
+                tables.run_summary(report),
+                as_json and report.to_dict(job.settings.explain),
+            )
         elif report.busy and job.new_only:
             line = f"Skipped job {job.name}. {report.error}"
             entry = {"job": job.name, "skipped": report.error}
@@ -173,9 +158,9 @@ def status(
         if as_json:
             say_json({"jobs": jobs})
         elif jobs:
-            show_jobs(jobs)
+            tables.show_jobs(jobs)
             if len(jobs) == 1:
-                show_topics(jobs[0])
+                tables.show_topics(jobs[0])
         elif not max_age:
             say(f"{store.jobs} holds no job yet.")
         if max_age and not jobs:
@@ -211,6 +196,6 @@ def forget(
         if as_json:
             say_json(removed)
         else:
-            clusters = counted(removed.clusters, "cluster")
-            documents = counted(removed.untagged, "document")
+            clusters = tables.counted(removed.clusters, "cluster")
+            documents = tables.counted(removed.untagged, "document")
             say(f"Forgot {job}: removed {clusters}, and its tags from {documents}.")

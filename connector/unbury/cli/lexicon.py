@@ -9,9 +9,7 @@ from unbury.cli.options import AsJson
 from unbury.cli.terminal import exit_on_known_errors, say, say_json
 from unbury.files import file_errors
 
-lexicon = typer.Typer(
-    name="lexicon", no_args_is_help=True, help="Look a word up, or compile another wordnet."
-)
+lexicon = typer.Typer(no_args_is_help=True, help="Look a word up, or compile another wordnet.")
 
 
 @lexicon.command()

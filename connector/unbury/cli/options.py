@@ -1,140 +1,19 @@
-"""Options that commands share. Those of a job take their types and defaults from `Job`."""
+"""Arguments and options that several commands share."""
 
-import inspect
-import signal
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from unbury.cli.terminal import exit_on_known_errors
-from unbury.settings import Settings
-from unbury.workflows.jobs.job import LISTS, Job
-
-if TYPE_CHECKING:
-    from unbury.opensearch.store.indices import Store
-
-Command = Callable[..., None]
-
 DEFAULT_PREFIX = "unbury"
 
-Url = Annotated[
-    str | None,
-    typer.Option(
-        "--url", metavar="URL", help="The server. [default: OPENSEARCH_URL, or localhost]"
-    ),
-]
-Prefix = Annotated[
-    str, typer.Option(metavar="NAME", envvar="UNBURY_PREFIX", help="Starts our indices' names.")
-]
+_URL_HELP = "The server. [default: OPENSEARCH_URL, or localhost]"
+Url = Annotated[str | None, typer.Option("--url", metavar="URL", help=_URL_HELP)]
+_PREFIX_HELP = "Starts the names of unbury's indices."
+Prefix = Annotated[str, typer.Option(metavar="NAME", envvar="UNBURY_PREFIX", help=_PREFIX_HELP)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Html = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also save the result as a web page.")
-]
-Details = Annotated[
-    bool, typer.Option("--details", help="Show IDs, sub-topics, and core and buried ranks.")
-]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also save it as a web page.")]
+Details = Annotated[bool, typer.Option("--details", help="Show IDs, sub-topics and ranks.")]
 JobName = Annotated[str, typer.Argument(help="The job's name, as `unbury status` lists it.")]
-INDEX_HELP = "An index, alias, data stream or pattern."
-QUERY_HELP = "Words, * for everything, query DSL, or @file with a search body."
-
-READING = ("name", "fields", "size", "vector_field", "search_pipeline", "space", "fit_query")
-
-# Each option's placeholder and help.
-_HELP = {
-    "name": ("NAME", "The job's name. [default: the index and a hash of the query]"),
-    "fields": ("FIELD", "A field to read; repeatable. [default: the text fields]"),
-    "size": ("N", "Hits to cluster."),
-    "vector_field": ("FIELD", "Compare hits by the embeddings in this field."),
-    "search_pipeline": ("NAME", "The search pipeline, or none. [default: the index's own]"),
-    "space": ("FILE", "Use the space in this file, from `fit --save`."),
-    "fit_query": ("QUERY", "Use the space of this topic, from `fit --query`."),
-    "refit_after": ("AGE", "Refit a space older than this, such as 7d."),
-    "refit_below": ("SHARE", "Refit a space that knows less of the hits' words."),
-    "tag_documents": (
-        None,
-        "Also write the clusters to the documents. Never use it where writers set external "
-        "versions: they are refused where they show, but they can hide.",
-    ),
-    "tag_field": ("FIELD", "The field that holds the tags."),
-    "adopt_tags": (None, "Take over the tags that another prefix's job of this name wrote."),
-    "all": (None, "Assign every document that matches, not only the top hits."),
-    "relearn": (None, "With --all: learn the topics afresh, keeping IDs where they match."),
-    "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
-    "time_field": ("FIELD", "With --all: count each topic by period of this date field."),
-    "period": (None, "The length of a period. [default: by the dates' span]"),
-    "keep_tags": (None, "Leave the tags on documents that match no more."),
-    "slice_size": ("N", "The most documents in one task of --all."),
-    "allow_empty": (None, "Accept no hits from a job that had some."),
-    "writes_per_second": ("N", "Throttle updates of documents."),
-    "lock_seconds": ("N", "How long the lock of a killed run lasts."),
-    "method": (None, "How to cluster."),
-    "language": ("NAME", "The text's language. [default: identified]"),
-    "granularity": ("X", "Above 1 gives more and smaller clusters."),
-    "top": ("N", "The most clusters to return."),
-    "min_size": ("N", "The fewest hits in a cluster."),
-    "subtopics": (None, "Split large topics into sub-topics."),
-    "explain": (None, "Show why hits belong together."),
-    "wordnet": (None, "Use WordNet's synonyms and broader terms."),
-    "lexicon": ("FILE", "Another wordnet, compiled by `unbury lexicon`."),
-    "synonyms": ("FILE", "Your synonyms, in Solr's format."),
-    "stop_words": ("FILE", "More stop words, one a line."),
-    "banned_labels": ("FILE", "Words or phrases that no label may hold, one a line."),
-    "tau": ("X", "The least overlap of a pseudo-clique."),
-    "delta": ("X", "For cliques: the least cosine of an edge."),
-    "weighting": (None, "For cliques: a hit's weight."),
-    "terms": (None, "For cliques: a term's weight."),
-}
-_FLAGS = {"name": "--job", "fields": "--field"}
-_FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
-_TYPES = Job.__annotations__ | Settings.__annotations__
-_TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
-
-
-def job_options(*names: str) -> Callable[[Command], Command]:
-    """Gives a command these options. Those that the user set arrive in its `**options`."""
-
-    def add(command: Command) -> Command:
-        @wraps(command)
-        def with_options(**values: Any) -> None:
-            given = {name: v for name in names if (v := values.pop(name)) is not None}
-            # A job file looks for files beside itself, and a command in the current folder.
-            files = {name: v.absolute() for name, v in given.items() if isinstance(v, Path)}
-            command(**values, **given | files)
-
-        # typer finds a command's options in its signature.
-        *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *map(_parameter, names)]
-        vars(with_options)["__signature__"] = inspect.Signature(parameters)
-        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
-        return with_options
-
-    return add
-
-
-def _parameter(name: str) -> inspect.Parameter:
-    placeholder, text = _HELP[name]
-    default = getattr(Job, name, getattr(Settings, name, None))
-    if default and not isinstance(default, bool):
-        text += f" [default: {default}]"
-    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
-    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
-    annotation = Annotated[_TYPES[name] | None, option]  # type: ignore[valid-type]
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(name, kind, default=None, annotation=annotation)
-
-
-@contextmanager
-def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
-    """Wraps a command that talks to the server."""
-    from unbury.opensearch.connection import connect
-    from unbury.opensearch.failures import opensearch_errors
-    from unbury.opensearch.store.indices import Store
-
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # frees any lock
-    with exit_on_known_errors(verbose), opensearch_errors():
-        yield Store(connect(url), prefix)
+INDEX = typer.Argument(help="An index, alias, data stream or pattern.")
+QUERY = typer.Argument(help="Words, * for everything, query DSL, or @file with a search body.")

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from unbury.cli.options import DEFAULT_PREFIX, Prefix, Url, job_options
+from unbury.cli.job_options import job_options
+from unbury.cli.options import DEFAULT_PREFIX, Prefix, Url
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.errors import needs_extra
 from unbury.web.options import Options

@@ -5,30 +5,21 @@ from typing import Annotated, Any
 
 import typer
 
-from unbury.cli.options import (
-    DEFAULT_PREFIX,
-    INDEX_HELP,
-    AsJson,
-    Prefix,
-    Url,
-    connected,
-    job_options,
-)
+from unbury.cli.job_options import job_options
+from unbury.cli.options import DEFAULT_PREFIX, INDEX, AsJson, Prefix, Url
 from unbury.cli.tables import ago
-from unbury.cli.terminal import say, say_json, say_table, warn
+from unbury.cli.terminal import connected, say, say_json, say_table, warn
 from unbury.errors import InputError
 from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
 from unbury.workflows.jobs.queries import as_text, read_query
 
-spaces = typer.Typer(
-    name="spaces", no_args_is_help=True, help="List, export or delete the stored spaces."
-)
+spaces = typer.Typer(no_args_is_help=True, help="List, export or delete the stored spaces.")
 
 
 @job_options("fields", "language", "search_pipeline")
 def fit(
-    index: Annotated[str, typer.Argument(help=INDEX_HELP)],
+    index: Annotated[str, INDEX],
     query: Annotated[
         str | None, typer.Option("--query", metavar="QUERY", help="Learn only from its hits.")
     ] = None,
@@ -92,13 +83,10 @@ def list_spaces(url: Url = None, prefix: Prefix = DEFAULT_PREFIX, as_json: AsJso
             say_json({"spaces": manifests})
             return
         header = ("NAME", "INDEX", "FIELDS", "LANGUAGE", "DOCUMENTS", "KB", "FITTED", "QUERY")
-        rows = [
-            (
-                *(m.name, m.index, ",".join(m.fields), m.language, m.documents),
-                *(m.blob.size >> 10, ago(m.fitted), as_text(m.query or "")),
-            )
-            for m in manifests
-        ]
+        rows = []
+        for m in manifests:
+            source = m.name, m.index, ",".join(m.fields), m.language, m.documents
+            rows.append((*source, m.blob.size >> 10, ago(m.fitted), as_text(m.query or "")))
         say_table(header, rows)
 
 

@@ -1,18 +1,20 @@
-"""Reports as people read them."""
+"""Prints clusters, runs and jobs as tables."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from unbury.cli.terminal import as_cell, say, say_table
+from rich.cells import cell_len
+
+from unbury.cli.terminal import as_cell, line_width, say, say_table
 from unbury.results import Cluster
 from unbury.strips import text_axis, text_strip
 from unbury.workflows.report import Found, RunReport
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.records import Change
+    from unbury.workflows.overview import ListedTopic
     from unbury.workflows.upkeep import JobStatus
 
 STRIP_WIDTH = 44
@@ -41,9 +43,8 @@ def show_clusters(found: Found, explain: bool, details: bool, with_ids: bool = F
     if result.rare:
         lines = [f"  {_hit(rank, found)}" for rank in result.rare_ranks[:_RARE_SHOWN]]
         more = len(result.rare) - len(lines)
-        say_table(
-            ("Rare lines:",), lines + [f"  and {more:,} more, which --json lists"] * (more > 0)
-        )
+        lines += [f"  and {more:,} more, which --json lists"] if more else []
+        say_table(("Rare lines:",), lines)
         say()
     if result.buried:
         reasons = {reason.rank: reason for reason in result.buried_reasons or ()}
@@ -58,9 +59,7 @@ def show_clusters(found: Found, explain: bool, details: bool, with_ids: bool = F
 
 
 def _show_strips(found: Found, explain: bool, with_ids: bool) -> None:
-    """A row for each topic, with its best title below."""
-    from rich.cells import cell_len
-
+    """Prints a row for each topic, with its best title below."""
     result = found.result
     table: list[list[object]] = [["ID", "HITS", "LABEL"]]
     table += ([each.id, len(each.ranks), named(each)] for each in result.clusters)
@@ -74,36 +73,29 @@ def _show_strips(found: Found, explain: bool, with_ids: bool) -> None:
         counts = ["ALL", *(each.count for each in result.clusters), ""]
         table = [[*row[:2], count, *row[2:]] for row, count in zip(table, counts, strict=False)]
     heading, *rows = table = [row[not with_ids :] for row in table]
-    *before, label = (
-        max(cell_len(as_cell(cell)) for cell in c) + 2 for c in zip(*table, strict=True)
-    )
-    room = shutil.get_terminal_size((160, 24)).columns - 1 - sum(before) - label
+    widths = [max(cell_len(as_cell(c)) for c in column) + 2 for column in zip(*table, strict=True)]
+    room = line_width() - sum(widths)
     width = max(_LEAST_STRIP_WIDTH, min(STRIP_WIDTH, room))
     lines: list[Sequence[object] | str] = []
     for row, members, below in zip(rows, ranks, notes, strict=True):
         lines.append([*row, text_strip(members, result.hits, width)])
-        lines += (" " * (sum(before) + 2) + note for note in below)
+        lines += (" " * (sum(widths[:-1]) + 2) + note for note in below)
     say_table([*map(str, heading), text_axis(result.hits, width)], lines)
 
 
 def show_sizes(report: RunReport) -> None:
-    """The largest topics of a run with --all."""
-    result, rows = report.found.result, []
-    for cluster in result.clusters[:_TOPICS_SHOWN]:
-        rows.append(
-            (cluster.id, report.tracked[cluster.id].size, len(cluster.children), named(cluster))
-        )
-    if rows:
-        say_table(
-            ("ID", "IN SAMPLE" if report.dry_run else "DOCUMENTS", "SUB-TOPICS", "LABEL"), rows
-        )
+    """Prints the largest topics of a run with --all."""
+    result, tracked = report.found.result, report.tracked
+    if largest := result.clusters[:_TOPICS_SHOWN]:
+        header = ("ID", "IN SAMPLE" if report.dry_run else "DOCUMENTS", "SUB-TOPICS", "LABEL")
+        say_table(header, [(c.id, tracked[c.id].size, len(c.children), named(c)) for c in largest])
         say()
     line = f"{counted(len(result.clusters), 'topic')} in {counted(result.hits, 'document')}."
     say(line if report.dry_run else f"{line} `unbury topics` lists them all, with examples.")
 
 
 def run_summary(report: RunReport) -> str:
-    """What a run wrote, or would write, in one line."""
+    """Says in one line what a run wrote, or would write."""
     verb = "Would write" if report.dry_run else "Wrote"
     clusters = counted(len(report.found.result.clusters), "cluster")
     line = f"{verb} {clusters} to {report.aggregation_index}"
@@ -155,7 +147,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def named(cluster: Cluster) -> str:
+def named(cluster: "Cluster | ListedTopic") -> str:
     return f"{cluster.label} ({cluster.broader})" if cluster.broader else cluster.label
 
 
@@ -180,7 +172,7 @@ def _rows(
 def _why(cluster: Cluster) -> list[str]:
     if not (why := cluster.explanation):
         return []
-    shared = [f"{phrase} ({holders})" for phrase, holders in why.phrases.items()]
+    shared = [f"{phrase} ({hits})" for phrase, hits in why.phrases.items()]
     parts = {"shared": shared, "synonyms": cluster.synonyms, "WordNet": why.wordnet}
     return [f"{name}: {', '.join(items)}" for name, items in parts.items() if items]
 

@@ -1,4 +1,4 @@
-"""All printing goes through here, so that no document's text can act on the terminal."""
+"""Prints results, progress and errors. No document's text can act on the terminal."""
 
 import json
 import logging
@@ -7,8 +7,15 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+from rich.cells import cell_len, set_cell_size
 
 from unbury.errors import InputError, UnburyError
+
+if TYPE_CHECKING:
+    from unbury.opensearch.store.indices import Store
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -30,8 +37,6 @@ def warn(line: object) -> None:
 
 
 def say_json(value: object) -> None:
-    import msgspec
-
     _PROGRESS.clear()
     print(json.dumps(msgspec.to_builtins(value)))
 
@@ -42,8 +47,6 @@ def as_cell(value: object) -> str:
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object] | str]) -> None:
     """Columns of numbers align right. A row that is a string spans all columns."""
-    from rich.cells import cell_len
-
     grid = [row for row in (header, *rows) if not isinstance(row, str)]
     widths = [max(cell_len(as_cell(cell)) for cell in column) for column in zip(*grid, strict=True)]
     numeric = [any(isinstance(c, int) for c in column) for column in zip(*grid, strict=True)]
@@ -58,10 +61,12 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[object] | str]) -> 
         say("  ".join(cells).rstrip())
 
 
-def fit_line(line: str) -> str:
-    from rich.cells import cell_len, set_cell_size
+def line_width() -> int:
+    return shutil.get_terminal_size((160, 24)).columns - 1
 
-    width = shutil.get_terminal_size((160, 24)).columns - 1
+
+def fit_line(line: str) -> str:
+    width = line_width()
     return line if cell_len(line) <= width else set_cell_size(line, width - 3) + "..."
 
 
@@ -82,8 +87,19 @@ def exit_on_known_errors(verbose: bool = False) -> Iterator[None]:
         logger.removeHandler(_PROGRESS)
 
 
+@contextmanager
+def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
+    """Wraps a command that talks to the server."""
+    from unbury.opensearch.connection import connect
+    from unbury.opensearch.failures import opensearch_errors
+    from unbury.opensearch.store.indices import Store
+
+    with exit_on_known_errors(verbose), opensearch_errors():
+        yield Store(connect(url), prefix)
+
+
 class _Progress(logging.Handler):
-    """On a terminal, one line that each step overwrites. Elsewhere nothing, unless verbose."""
+    """Prints warnings. Steps overwrite one line of a terminal, or get a line each if verbose."""
 
     verbose = False
     _shown = False

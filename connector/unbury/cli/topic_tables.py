@@ -1,15 +1,15 @@
-"""A job's topics for the terminal and for spreadsheets."""
+"""Prints a job's topics as a table, or as CSV."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
 
-from unbury.cli.tables import counted
+from unbury.cli.tables import counted, named
 from unbury.cli.terminal import printable, say, say_table
 from unbury.workflows.overview import ListedTopic, Overview
 
-# Where a spreadsheet would see a formula: at a cell's start, which a semicolon is in some locales.
+# A formula starts at the start of a cell. In some locales a semicolon starts a new cell.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 _NUMBER = re.compile(r"[\d.,:/ -]+(?:e\d+)?", re.IGNORECASE)
 
@@ -29,7 +29,7 @@ def show_overview(overview: Overview) -> None:
 
 
 def as_spreadsheet(overview: Overview) -> bytes:
-    """With a byte-order mark, without which Excel does not take it for UTF-8."""
+    """Returns CSV with a byte-order mark, which Excel needs to read it as UTF-8."""
     text = io.StringIO()
     table = csv.writer(text)
     columns = ("id", "parent", "label", "size", "trend", "lift", "broader", "keywords", "example")
@@ -45,15 +45,14 @@ def as_spreadsheet(overview: Overview) -> bytes:
 
 
 def _cell(text: str) -> str:
-    """An apostrophe keeps it text."""
+    """Adds an apostrophe where a spreadsheet would see a formula, a number or a date."""
     text = printable(text)
     return f"'{text}" if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
 def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str]:
-    label = lead + topic.label + (f" ({topic.broader})" if topic.broader else "")
     trend = f"rising {topic.lift:.1f}x" if topic.trend == "rising" else topic.trend or ""
-    yield topic.id, topic.size, trend, label + " (pinned)" * topic.pinned
+    yield topic.id, topic.size, trend, lead + named(topic) + " (pinned)" * topic.pinned
     titles = [example.title for example in topic.examples if example.title]
     yield from (f"{'':16}{title}" for title in titles[: 3 if topic.trend else int(not lead)])
     for child in topic.children:

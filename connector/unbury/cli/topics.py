@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from unbury.cli.options import DEFAULT_PREFIX, AsJson, JobName, Prefix, Url, connected
-from unbury.cli.terminal import say, say_json
+from unbury.cli.options import DEFAULT_PREFIX, AsJson, JobName, Prefix, Url
+from unbury.cli.terminal import connected, say, say_json
 from unbury.errors import InputError
 from unbury.files import file_errors
 

@@ -22,7 +22,7 @@ def cache_folder() -> Path:
 
 
 def install(*specs: str) -> Path:
-    """The folder that holds these packages, such as "nginx". Downloads only the first time."""
+    """Installs packages such as "nginx", unless they are cached, and returns their folder."""
     cache = cache_folder() / "conda"
     prefix = cache / re.sub(r"[^\w.]+", "-", " ".join(specs))
     complete = prefix / ".complete"

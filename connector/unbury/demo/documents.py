@@ -1,4 +1,4 @@
-"""Real text with no download: the docstrings of the libraries that unbury runs on."""
+"""Makes the demo's documents from the docstrings of installed libraries."""
 
 import ast
 import re
@@ -25,7 +25,7 @@ Document = dict[str, str]
 
 
 def docstrings() -> dict[str, Document]:
-    """By the name of the class or function. Reads the source, since importing it all is slower."""
+    """Returns documents by class or function name. Parsing the source is faster than importing."""
     by_prose: dict[str, tuple[str, Document]] = {}
     for library in LIBRARIES:
         for name, docstring in _library_docstrings(library):

@@ -24,9 +24,9 @@ VERSION = "3.5.0"
 START_SECONDS = 300
 _HOME = "libexec/opensearch"  # within an installation
 
-# Beside the node waits a reader of our pipe. The pipe closes however this process ends, SIGTERM
-# and SIGKILL included, so no node and no data outlive it.
-_TETHER = 'exec 3<&0; (read _ <&3; kill -9 $$; sleep 1; rm -rf "$2") & exec "$1" </dev/null'
+# A background shell waits for our pipe to close, then kills the node and removes its data.
+# The pipe closes however this process ends, even by SIGKILL.
+_WATCHED_START = 'exec 3<&0; (read _ <&3; kill -9 $$; sleep 1; rm -rf "$2") & exec "$1" </dev/null'
 
 
 def install_opensearch(version: str = VERSION) -> Path:
@@ -36,7 +36,7 @@ def install_opensearch(version: str = VERSION) -> Path:
 
 @dataclass
 class Node:
-    """It keeps its data from one start to the next."""
+    """An OpenSearch process and its folder, which keeps the data between starts."""
 
     installation: Path
     folder: Path
@@ -47,7 +47,7 @@ class Node:
         program = self.installation / _HOME / "bin/opensearch"
         with (self.folder / "output.log").open("w") as output:
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _TETHER, "sh", program, self.folder],
+                ["/bin/sh", "-c", _WATCHED_START, "sh", program, self.folder],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -64,7 +64,7 @@ class Node:
             )
 
     def wait_for_url(self) -> str:
-        """For a node that is a cluster by itself."""
+        """Waits until a single-node cluster is ready."""
         self.wait_until_logged("] started\n", "indices into cluster_state")
         return "http://" + (self.folder / "logs/http.ports").read_text().split()[0]
 
@@ -72,11 +72,11 @@ class Node:
         deadline = time.monotonic() + START_SECONDS
         while True:
             ended = self._process is None or self._process.poll() is not None
-            said = (self.folder / "output.log").read_text(errors="replace")
-            if all(message in said for message in messages) and not ended:
+            output = (self.folder / "output.log").read_text(errors="replace")
+            if all(message in output for message in messages) and not ended:
                 return
             if ended or time.monotonic() > deadline:
-                last = [line for line in said.splitlines() if not line.startswith("\t")][-8:]
+                last = [line for line in output.splitlines() if not line.startswith("\t")][-8:]
                 raise UnburyError("\n".join(["OpenSearch did not start. Its last words:", *last]))
             time.sleep(0.1)
 
@@ -100,7 +100,7 @@ def throwaway_node(version: str = VERSION) -> Iterator[str]:
 def new_node(
     version: str, settings: Mapping[str, object], java_options: str = ""
 ) -> Iterator[Node]:
-    """A node that is yet to be started. Leaving the block ends it and removes its data."""
+    """Configures a node without starting it. Leaving the block ends it and removes its data."""
     installation = install_opensearch(version)
     parent = "/tmp" if os.geteuid() == 0 else None  # root's TMPDIR may be closed to nobody
     with tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent) as name:

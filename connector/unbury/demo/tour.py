@@ -24,7 +24,7 @@ _MOST_CLUSTERS = 100
 
 @dataclass(frozen=True)
 class Tour:
-    url: str  # a user's may hold a password
+    url: str  # may contain the user's password
     store: Store
     job: Job
     documents: int
@@ -39,24 +39,21 @@ class Tour:
         self.store.client.indices.refresh(index=self.job.index)
         body = {"size": 0, "aggs": {"labels": {"terms": {"field": LABELS, "size": _MOST_CLUSTERS}}}}
         reply = self.store.client.search(index=self.job.index, body=body)
-        return [
-            (each["doc_count"], each["key"]) for each in reply["aggregations"]["labels"]["buckets"]
-        ]
+        buckets = reply["aggregations"]["labels"]["buckets"]
+        return [(each["doc_count"], each["key"]) for each in buckets]
 
 
 @contextmanager
 def prepared_tour(url: str | None) -> Iterator[Tour]:
-    """The documents, loaded into a throw-away node or into a new index at `url`, until the end."""
-    with ExitStack() as stack:
-        reading = stack.enter_context(ThreadPoolExecutor(1)).submit(
-            docstrings
-        )  # as the node starts
+    """Loads the documents into a throw-away node, or a new index at `url`, for this block."""
+    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
+        reading = thread.submit(docstrings)  # runs while the node starts
         if url is None:
             url = stack.enter_context(throwaway_node())
             store, index, name = Store(connect(url, credentials=False)), "docstrings", "demo"
         else:
             store = Store(connect(url))
-            store.client.info()  # a server that is down is reported before there is any to tidy
+            store.client.info()  # fails before the clean-up is set, if the server is down
             index = name = f"unbury-demo-{secrets.token_hex(4)}"
             stack.callback(_remove, store, index, name)
         documents = reading.result()

@@ -1,1 +1,1 @@
-"""The HTTP server and the page. Only `view` works without the serve extra."""
+"""The HTTP server and the page. Saved pages and reports do not need the serve extra."""

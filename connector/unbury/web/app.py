@@ -20,7 +20,6 @@ from unbury.web.carrot2.filter_path import check_filter_path, filtered
 from unbury.web.carrot2.reply import search_with_clusters
 from unbury.web.engine import Caller, Engine
 from unbury.web.guard import Guard, read_body
-from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.options import Options
 from unbury.web.page.render import render_search_page
 from unbury.web.page.search import further_hits, search_view
@@ -33,11 +32,8 @@ _ERRORS = (Refusal, UnburyError, HTTPException, exceptions.OpenSearchException, 
 
 
 def create_app(url: str | None, options: Options) -> FastAPI:
-    engine, queue, page = (
-        Engine(url, options.prefix),
-        Queue(options.queue),
-        render_search_page(options.settings.method, options.max_size),
-    )
+    engine, queue = Engine(url, options.prefix), Queue(options.queue)
+    page = render_search_page(options.settings.method, options.max_size)
     # Loads WordNet, and makes bad settings fail now rather than at each request.
     cluster(_WARM_UP, **vars(options.settings))
     app = FastAPI(
@@ -58,11 +54,11 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         )
     app.add_middleware(Guard, options)
 
-    async def answer(request: Request, work: Callable[[Caller], Json]) -> Response:
+    async def answer(request: Request, work: Callable[..., Json], *arguments: object) -> Response:
         check_filter_path(request.query_params.get("filter_path", ""))
 
         def respond() -> Response:
-            reply = work(Caller(engine, request.headers.get("authorization")))
+            reply = work(Caller(engine, request.headers.get("authorization")), *arguments)
             stop_if_abandoned()
             return _formatted(request, reply)
 
@@ -72,10 +68,7 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         read = protocol.from_post if request.method == "POST" else protocol.from_get
         asked, params = read(request.query_params, await read_body(request))
         index = unquote(request.path_params.get("index", ""))
-        _check_index_list(index)
-        return await answer(
-            request, lambda caller: search_with_clusters(caller, index, asked, params, options)
-        )
+        return await answer(request, search_with_clusters, index, asked, params, options)
 
     async def algorithms(request: Request) -> Response:
         """The names that `algorithm` takes. The first is the default."""
@@ -118,29 +111,19 @@ def create_app(url: str | None, options: Options) -> FastAPI:
     @app.get("/_unbury/view")
     async def view(request: Request) -> Response:
         """The page's search. Its shape may change between releases."""
-        _check_index_list(request.query_params.get("index", ""))
-        return await answer(
-            request, lambda caller: search_view(caller, request.query_params, options)
-        )
+        return await answer(request, search_view, request.query_params, options)
 
     @app.post("/_unbury/further")
     async def further(request: Request) -> Response:
         """A topic's documents beyond the page's hits. Its shape may change between releases."""
-        _check_index_list(request.query_params.get("index", ""))
         body = await read_body(request)
-        return await answer(
-            request, lambda caller: further_hits(caller, request.query_params, body, options)
-        )
+        return await answer(request, further_hits, request.query_params, body, options)
 
     return app
 
 
 async def _on_error(_: Request, error: Exception) -> Response:
     return error_response(error)
-
-
-def _check_index_list(index: str) -> None:
-    check_limit("The list of indices", index.count(",") + 1, MAX_INDICES, "names")
 
 
 def _formatted(request: Request, reply: Json) -> Response:
@@ -150,7 +133,7 @@ def _formatted(request: Request, reply: Json) -> Response:
 
 
 def _inputs(method: str, path: str) -> dict[str, Any]:
-    """For OpenAPI. The routes read their own input, to refuse it as the plugin does."""
+    """Describes a route's input for OpenAPI. Routes parse it themselves, as the plugin does."""
     in_path = [name for name in ("index", "type") if name in path]
     in_query = [*protocol.FORMAT_PARAMS, *(protocol.GET_PARAMS if method == "GET" else ())]
     parameters = [

@@ -1,4 +1,4 @@
-"""The static files that pages carry inline, and the digests by which their policy allows them."""
+"""Reads the scripts and styles that pages inline, and hashes them for the security policy."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -6,7 +6,6 @@ from importlib.resources import files
 
 
 def asset(*paths: str) -> str:
-    """These files of this package, joined."""
     return "\n".join((files("unbury.web") / path).read_text(encoding="utf-8") for path in paths)
 
 

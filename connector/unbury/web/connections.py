@@ -9,13 +9,13 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from unbury.web.limits import CALLER_SECONDS, MAX_HEAD_BYTES, MAX_WAITING_CONNECTIONS
 from unbury.web.upgrades import DecliningParser
 
-_PIECE_BYTES = 4096  # the parser has no limit on a head, so it gets a little at a time
+_PIECE_BYTES = 4096  # the parser has no limit on headers, so we count them as we feed it
 
 
 class TimedConnection(HttpToolsProtocol):
-    """A clock runs whenever the next move is the caller's: to send a request or to read a reply."""
+    """Runs a timer whenever the server waits for the caller to send a request or read a reply."""
 
-    _waiting: ClassVar[dict["TimedConnection", asyncio.TimerHandle]] = {}  # the longest first
+    _waiting: ClassVar[dict["TimedConnection", asyncio.TimerHandle]] = {}  # oldest first
     _unanswered = 0  # below 0 while the body of a request that was refused early still arrives
     _head_bytes = 0
     parser: DecliningParser
@@ -23,13 +23,13 @@ class TimedConnection(HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self.parser = DecliningParser(self)
-        self._restart_clock()
+        self._restart_timer()
         if len(self._waiting) > _most_waiting():
             next(iter(self._waiting))._drop()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._stop_clock()
+        self._stop_timer()
 
     def data_received(self, data: bytes | memoryview) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
@@ -44,10 +44,10 @@ class TimedConnection(HttpToolsProtocol):
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
-        self._restart_clock()
+        self._restart_timer()
 
     def on_headers_complete(self) -> None:
-        if not self.parser.has_offer():
+        if not self.parser.asks_for_upgrade():
             super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -55,40 +55,40 @@ class TimedConnection(HttpToolsProtocol):
         self._head_bytes = 0
 
     def on_message_complete(self) -> None:
-        if self.parser.has_offer():
+        if self.parser.asks_for_upgrade():
             return
         super().on_message_complete()
         self._head_bytes = 0
         self._unanswered += 1
-        self._restart_clock()
+        self._restart_timer()
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
         self._unanswered -= 1
-        self._restart_clock()
+        self._restart_timer()
 
-    def _restart_clock(self) -> None:
-        self._stop_clock()
+    def _restart_timer(self) -> None:
+        self._stop_timer()
         unsent = self.transport.get_write_buffer_size()
         if self in self.connections and (unsent or self._unanswered <= 0):
             self._waiting[self] = self.loop.call_later(CALLER_SECONDS, self._time_is_up, unsent)
 
     def _time_is_up(self, unsent_before: int) -> None:
         if self.transport.get_write_buffer_size() < unsent_before:  # a long reply is being read
-            self._restart_clock()
+            self._restart_timer()
         else:
             self._drop()
 
-    def _stop_clock(self) -> None:
+    def _stop_timer(self) -> None:
         if timer := self._waiting.pop(self, None):
             timer.cancel()
 
     def _drop(self) -> None:
-        self._stop_clock()
+        self._stop_timer()
         self.transport.abort()
 
 
 def _most_waiting() -> int:
-    """Half of the files that the process may open stay free for callers who do send requests."""
+    """Keeps half of the process's file descriptors free for callers who do send requests."""
     files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     return min(MAX_WAITING_CONNECTIONS, files // 2) if files > 0 else MAX_WAITING_CONNECTIONS

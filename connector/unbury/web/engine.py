@@ -20,13 +20,9 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.spaces import (
-    Manifest,
-    best_manifest,
-    list_manifests,
-    load_space,
-)
+from unbury.opensearch.store.spaces import Manifest, best_manifest, list_manifests, load_space
 from unbury.opensearch.transport import authorized_as, request
+from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.refusals import Refusal
 
 T = TypeVar("T")
@@ -43,7 +39,7 @@ class Engine:
         self._remembered: dict[Hashable, tuple[float, Any]] = {}
 
     def recent(self, key: Hashable, read: Callable[[], T]) -> T:
-        """What was read under this key a moment ago. The key must name the caller."""
+        """Reuses what was read under this key in the last second. The key must name the caller."""
         until, found = self._remembered.get(key, (0.0, None))
         if time.monotonic() >= until:
             found = read()
@@ -62,7 +58,7 @@ class Caller:
 
     def search(self, index: str, params: Mapping[str, str], body: Json | None) -> Json:
         path = f"/{quote(checked_index(index), safe=',*:')}" if index else ""
-        # In the path, since the client would keep `timeout` and `ignore` for itself.
+        # Parameters go in the path, since the client keeps `timeout` and `ignore` for itself.
         query = f"?{urlencode(params)}" if params else ""
         return request(self.client, "POST", f"{path}/_search{query}", body=body)
 
@@ -72,7 +68,7 @@ class Caller:
         return sorted(name for name in names if not name.startswith("."))
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
-        """The whole index's space that shares most with these fields, if the caller may read it."""
+        """Loads the index's space that best matches these fields, if the caller may read it."""
 
         def best() -> Manifest | None:
             with _or_without_a_space():
@@ -85,7 +81,7 @@ class Caller:
         return None
 
     def search_fields(self, index: str, fields: Sequence[str]) -> SearchFields:
-        """From the mapping, if the caller may read it."""
+        """Finds how to search these fields: from the mapping, if the caller may read it."""
 
         def mapped() -> SearchFields:
             with suppress(UnburyError, exceptions.TransportError):
@@ -98,7 +94,7 @@ class Caller:
 
 @contextmanager
 def _or_without_a_space() -> Iterator[None]:
-    """No access is normal. Any other failure is for the operator to see."""
+    """Ignores a denied access, which is normal, and logs any other failure."""
     try:
         with (
             opensearch_errors(),
@@ -116,6 +112,7 @@ def _warn_once(cause: str) -> None:
 
 def checked_index(index: str) -> str:
     """Refuses a name that would make the path another API's, also after a proxy decoded it."""
+    check_limit("The list of indices", index.count(",") + 1, MAX_INDICES, "names")
     for name in index.split(","):
         if not _INDEX.fullmatch(_DATE_ROUNDING.sub(r"\1", name)):
             raise Refusal(400, f"Invalid index name [{name}]", "invalid_index_name_exception")

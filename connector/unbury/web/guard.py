@@ -1,4 +1,4 @@
-"""What every request passes first: the Host check and the size limit."""
+"""Checks each request's Host header and the size of its body."""
 
 import re
 import zlib
@@ -40,7 +40,7 @@ class Guard:
         if host not in self._hosts and not (self._any_address and _is_address(host)):
             reason = f"This server does not answer to the host {host!r}. See --allow-host."
             app = error_response(Refusal(400, reason))
-        # Routes see the path undecoded, so that an index name cannot hold a further segment.
+        # Routes see the path undecoded, so that an encoded slash stays inside the index name.
         path = scope["raw_path"].decode("latin-1").rstrip("/") or "/"
         await app({**scope, "path": path}, receive, send_safely)
 

@@ -24,7 +24,7 @@ def check_limit(what: str, found: int, limit: int, unit: str) -> None:
 
 
 def distinct_words(what: str, entries: Iterable[str]) -> list[str]:
-    """A list of synonyms, stop words or banned labels, without its repeats."""
+    """Drops the repeats from a request's list of words, and checks its size."""
     distinct = list(dict.fromkeys(entries))
     check_limit(what, len(distinct), MAX_LIST_ENTRIES, "entries")
     check_limit(what, sum(map(len, distinct)), MAX_LIST_CHARS, "characters")

@@ -1,4 +1,4 @@
-"""What an operator decides about the server."""
+"""The server's options."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,8 +13,8 @@ class Options:
     allowed_hosts: Sequence[str] = ()
     allowed_origins: Sequence[str] = ()
     prefix: str = "unbury"
-    fields: Sequence[str] = ()  # that the page searches; if none, the mapping's text fields
-    vector_field: str | None = None  # that holds embeddings; a request may name another
+    fields: Sequence[str] = ()  # the page searches these, or else the mapping's text fields
+    vector_field: str | None = None  # a request may name another
     max_size: int = 10_000
     queue: int = 64
     settings: Settings = field(default_factory=Settings)  # a request may override them

@@ -1,12 +1,13 @@
 """Runs a few searches at once, lets some wait, and drops those whose caller has left."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import Context, ContextVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from threading import Lock
 from typing import TypeVar
 
-from anyio import CancelScope
+from anyio import CancelScope, CapacityLimiter, to_thread
 from starlette.types import Receive
 
 from unbury.web.limits import AT_ONCE
@@ -14,31 +15,27 @@ from unbury.web.refusals import Refusal
 
 T = TypeVar("T")
 
-_GONE = "The caller has left."  # in a reply that nobody reads
+_GONE = "The caller has left."  # for a reply that nobody reads
+_SHORT_LIST = 1000  # hits; a longer list would keep the others waiting
 _departure: ContextVar[asyncio.Task[None]] = ContextVar("departure")
+_turn = Lock()
 
 
 class Queue:
     def __init__(self, length: int) -> None:
         self._length = length
         self._admitted = 0
-        self._places = asyncio.Semaphore(AT_ONCE)
-        self._threads = ThreadPoolExecutor(AT_ONCE)
+        self._threads = CapacityLimiter(AT_ONCE)
 
     async def run(self, work: Callable[[], T], receive: Receive) -> T:
         if self._admitted >= AT_ONCE + self._length:
             reason = f"{AT_ONCE} searches are running and {self._length} waiting. Try again soon."
             raise Refusal(429, reason, "rejected_execution_exception")
         self._admitted += 1
-        with CancelScope() as wanted:
-            departure = asyncio.create_task(_cancel_on_departure(receive, wanted))
-            context = Context()
-            context.run(_departure.set, departure)
+        with CancelScope() as scope:  # cancels the wait for a thread, but not a running thread
+            _departure.set(departure := asyncio.create_task(_cancel_on_departure(receive, scope)))
             try:
-                async with self._places:
-                    with CancelScope(shield=True):  # its place is taken until the thread is done
-                        running = self._threads.submit(context.run, work)
-                        return await asyncio.wrap_future(running)
+                return await to_thread.run_sync(work, limiter=self._threads)
             finally:
                 departure.cancel()
                 self._admitted -= 1
@@ -46,9 +43,17 @@ class Queue:
 
 
 def stop_if_abandoned() -> None:
-    """For queued work to call between its stages, since a thread cannot be interrupted."""
+    """Queued work calls this between its stages, since a thread cannot be interrupted."""
     if _departure.get().done():
         raise Refusal(400, _GONE)
+
+
+@contextmanager
+def in_turn(hits: int) -> Iterator[None]:
+    """Clusters short lists one at a time, which is faster than threads that fight for the GIL."""
+    with _turn if hits <= _SHORT_LIST else nullcontext():
+        stop_if_abandoned()
+        yield
 
 
 async def _cancel_on_departure(receive: Receive, scope: CancelScope) -> None:

@@ -30,7 +30,7 @@ def json_response(body: object, status: int = 200, *, pretty: bool = False) -> R
 def _compact(body: object) -> bytes | str:
     try:
         return msgspec.json.encode(body)
-    except UnicodeEncodeError:  # a stored document may hold half a surrogate pair
+    except UnicodeEncodeError:  # a stored document may contain half a surrogate pair
         return json.dumps(body, separators=(",", ":"))
 
 

@@ -42,7 +42,7 @@ def _highlighted(document: Any, marked: Json) -> Any:
 
 
 def is_action(value: object) -> bool:
-    """Whether this is the line of a bulk file that says what to do with the next."""
+    """Tells whether this is an action line of a bulk file."""
     if not isinstance(value, dict) or len(value) != 1:
         return False
     [(action, options)] = value.items()
@@ -81,9 +81,7 @@ def _actions(lines: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, str, Json,
     """Yields each action's place, name, options and body."""
     for place, line in lines:
         if not is_action(line):
-            raise InputError(
-                f'{place}: a bulk file needs an action here, such as {{"index": {{}}}}.'
-            )
+            raise InputError(f"{place}: a bulk file needs an action here, such as index.")
         [(action, options)] = line.items()
         if action in ("update", "delete") and options.get("_id") is None:
             raise InputError(f"{place}: this {action} needs an _id.")

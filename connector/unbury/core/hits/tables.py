@@ -37,12 +37,12 @@ _csv = _own_parser()
 
 
 def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]:
-    """Yields a hit for each row. Any text is a table of one column, so that needs a `suffix`."""
+    """Yields a hit for each row. Only a .csv or .tsv file may have just one column."""
     if text.lower().startswith("sep=") and text[5:6] == "\n":  # Excel's hint
         delimiter, text = text[4], text[5:]
     else:
         delimiter = _delimiter(text, name, suffix)
-    if not suffix and _shape(text, delimiter)[1] < 2:
+    if suffix not in (".csv", ".tsv") and _shape(text, delimiter)[1] < 2:
         return
     rows = _rows(text, name, delimiter)
     if not (first := [*islice(rows, 2)]):

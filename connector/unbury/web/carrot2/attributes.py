@@ -32,7 +32,7 @@ _DEEPEST = 5
 def read_attributes(
     attributes: Mapping[str, Any], defaults: Settings
 ) -> tuple[dict[str, Any], list[str]]:
-    """The settings, and the names of the attributes that have no counterpart."""
+    """Returns the settings, and the names of the attributes that have no counterpart."""
     settings: dict[str, Any] = vars(defaults) | {"explain": True}
     added: dict[str, list[str]] = {name: [] for name in _WORD_LISTS}
     ignored = []
@@ -76,7 +76,7 @@ def _flat(node: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple
 
 
 def _filters(name: str, dictionaries: object) -> tuple[list[str], list[str]]:
-    """The plain words and phrases in Carrot2 dictionaries, and the kinds of entry left unread."""
+    """Returns the plain entries of Carrot2 dictionaries, and the kinds of entry left unread."""
     malformed = InputError(f'{name} must be a list such as [{{"exact": ["word"]}}].')
     if not isinstance(dictionaries, list) or not all(isinstance(d, dict) for d in dictionaries):
         raise malformed

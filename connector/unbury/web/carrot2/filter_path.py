@@ -1,4 +1,4 @@
-"""The engine's `filter_path`, applied here because clustering needs the hits that it may drop."""
+"""Applies `filter_path` after clustering, which needs the hits that it may drop."""
 
 from collections.abc import Set
 from fnmatch import fnmatchcase
@@ -20,7 +20,6 @@ def check_filter_path(filter_path: str) -> None:
 
 
 def filtered(reply: Json, filter_path: str) -> Json:
-    check_filter_path(filter_path)
     patterns = [pattern.strip() for pattern in filter_path.split(",") if pattern.strip()]
     result: Any = reply
     for keep in (False, True):
@@ -43,7 +42,7 @@ def _filter(node: object, paths: Paths, keep: bool) -> Any:
 
 
 def _below(paths: Paths, key: str) -> Paths:
-    """What is left of each path after one key. `**` stands for any number of keys."""
+    """Returns what is left of each path after one key. `**` stands for any number of keys."""
     left = set()
     for path in paths:
         while path[:1] == ("**",):

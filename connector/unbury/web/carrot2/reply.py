@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from time import perf_counter
 
+from unbury.core.clustering import cluster
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import find
 from unbury.core.space.model import Space
@@ -18,10 +19,9 @@ from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.carrot2.attributes import read_attributes
 from unbury.web.carrot2.request import ALGORITHMS, ClusteringRequest
 from unbury.web.carrot2.schema import Info
-from unbury.web.clusterer import cluster_in_turn
 from unbury.web.engine import Caller
 from unbury.web.options import Options
-from unbury.web.queue import stop_if_abandoned
+from unbury.web.queue import in_turn, stop_if_abandoned
 from unbury.workflows.counts import with_counts
 from unbury.workflows.filter_trial import tried
 from unbury.workflows.jobs.queries import parse_query
@@ -70,7 +70,9 @@ def search_with_clusters(
         chosen = settings | {"language": name, "fields": ("title", "text")}
         chosen["search_fields"] = caller.search_fields(index, fields)
         chosen["vectors"] = read_embeddings(own, vectors or None)
-        result = cluster_in_turn(_documents(own, specs), request.query_hint, space, chosen)
+        documents = [_document(hit, specs) for hit in own]
+        with in_turn(len(own)):
+            result = cluster(documents, query=request.query_hint, space=space, **chosen)
         result = _with_tried_filters(result, own, caller, index, params)
         if request.count:
             result = _counted(result, caller, index, request, params)
@@ -115,29 +117,12 @@ def _counted(
     )
 
 
-def _documents(hits: Sequence[Json], specs: Mapping[str, Sequence[str]]) -> list[Json]:
-    titles, texts = _column(hits, specs["title"]), _column(hits, specs["content"])
-    return [
-        {
-            "id": hit.get("_id"),
-            "_index": hit.get("_index"),
-            "score": hit.get("_score"),
-            "title": title,
-            "text": text,
-        }
-        for hit, title, text in zip(hits, titles, texts, strict=True)
-    ]
-
-
-def _column(hits: Sequence[Json], specs: Sequence[str]) -> list[str | list[str]]:
-    """Each hit's values. A single one stands alone, which the core reads faster."""
-    kind, _, path = "".join(specs).partition(".")
-    if len(specs) == 1 and kind == "_source" and "." not in path:
-        column = [hit.get(kind, {}).get(path) for hit in hits]
-        if set(map(type, column)) == {str}:
-            return column  # the usual case, which needs no walk
-    found = (_values(hit, specs) for hit in hits)
-    return [values[0] if len(values) == 1 else values for values in found]
+def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
+    document = {"id": hit.get("_id"), "_index": hit.get("_index"), "score": hit.get("_score")}
+    for field, role in (("title", "title"), ("text", "content")):
+        values = _values(hit, specs[role])
+        document[field] = values[0] if len(values) == 1 else values  # a string is read faster
+    return document
 
 
 def _values(hit: Json, specs: Sequence[str]) -> list[str]:
@@ -147,7 +132,7 @@ def _values(hit: Json, specs: Sequence[str]) -> list[str]:
         if kind != "_source":
             found += _strings(hit.get(kind, {}).get(path, [])[: 1 if kind == "fields" else None])
         elif "." not in path and type(value := hit.get(kind, {}).get(path)) is str:
-            found.append(value)
+            found.append(value)  # the usual case, which needs no walk
         else:
             found += _strings(list(find(hit.get(kind), path)))
     return found
@@ -164,7 +149,7 @@ def _strings(value: object) -> Iterator[str]:
 def _by_language(
     hits: Sequence[Json], specs: Sequence[str], default: str | None
 ) -> dict[str | None, list[int]]:
-    """Ranks by language. With None, the language is the space's or is identified."""
+    """Groups ranks by language. None stands for the space's language or the detected one."""
     if not specs:
         return {default: list(range(1, len(hits) + 1))} if hits else {}
     ranks: dict[str | None, list[int]] = {}
@@ -188,7 +173,13 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
             "ranks": ranks,
             "indices": several_indices and [indices[rank] for rank in ranks],
         }
-        return {"id": next(ids), "score": score, "label": label, "phrases": [label], **_held(lists)}
+        return {
+            "id": next(ids),
+            "score": score,
+            "label": label,
+            "phrases": [label],
+            **_nonempty(lists),
+        }
 
     def topic(found: Cluster, part: _Part) -> Json:
         own = entry(found.label, float(found.score), [part.ranks[rank - 1] for rank in found.ranks])
@@ -202,7 +193,7 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
             "broader": found.broader,
             "explanation": why and {"phrases": why.phrases, "wordnet": why.wordnet},
         }
-        return own | {"coverage": found.coverage} | _held(extras)
+        return own | {"coverage": found.coverage} | _nonempty(extras)
 
     clusters = [topic(found, part) for part in parts for found in part.result.clusters]
     if sum(bool(part.result.clusters) for part in parts) > 1:
@@ -214,12 +205,12 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
     return clusters
 
 
-def _held(values: Json) -> Json:
+def _nonempty(values: Json) -> Json:
     return {key: value for key, value in values.items() if value}
 
 
 def _buried(parts: Sequence[_Part]) -> Json:
-    """A language with no hit near the top has nothing for its low hits to belong with."""
+    """Lists the buried hits of each language that has a hit near the top."""
     leading = [part for part in parts if part.ranks[0] <= BURIED_AFTER]
     reasons = [
         {

@@ -24,14 +24,8 @@ ROLES = ("title", "content", "language")
 _POST_PARAMS = {"human", "error_trace", "typed_keys", "rest_total_hits_as_int"}
 _GET_OPTIONS = ("query_hint", "algorithm", "max_hits", "language", "vector_field")
 FORMAT_PARAMS = ("pretty", "filter_path")
-GET_PARAMS = (
-    "q",
-    "size",
-    *_GET_OPTIONS,
-    "create_ungrouped",
-    "count",
-    *(f"field_mapping_{r}" for r in ROLES),
-)
+_GET_FLAGS = ("create_ungrouped", "count")
+GET_PARAMS = ("q", "size", *_GET_OPTIONS, *_GET_FLAGS, *(f"field_mapping_{r}" for r in ROLES))
 # A scroll outlives the request, `source` is a body past the limits, and replies are JSON.
 _REFUSED_PARAMS = {"scroll", "source", "format"}
 _INVALID = "action_request_validation_exception"
@@ -45,20 +39,16 @@ class ClusteringRequest(BaseModel):
         "`highlight.f` and `fields.f`."
     )
     algorithm: str = Field("", description="A name from `/_algorithms`, in any letter case.")
-    max_hits: Annotated[int, Field(ge=0)] | None = Field(
-        None, description="Trims `hits.hits` after clustering."
-    )
+    max_hits: int | None = Field(None, ge=0, description="Trims `hits.hits` after clustering.")
     create_ungrouped: StrictBool = Field(False, description="Append a cluster of the leftovers.")
     count: StrictBool = Field(False, description="Count each cluster among all the matches.")
-    language: str | None = Field(None, description="Of hits that give none, such as `German`.")
+    language: str | None = Field(None, description="For hits that name none, as `German`.")
     vector_field: str | None = Field(
         None,
         max_length=MAX_NAME_CHARS,
         description="Added: a path in `_source` with each hit's embedding; empty for none.",
     )
-    attributes: dict[str, Any] = Field(
-        {}, description="Carrot2's attributes, or unbury's settings."
-    )
+    attributes: dict[str, Any] = Field({}, description="Carrot2's, or unbury's settings.")
 
     @field_validator("field_mapping", mode="before")
     @classmethod
@@ -84,7 +74,7 @@ class ClusteringRequest(BaseModel):
 
 
 def from_post(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest, dict[str, str]]:
-    """The request, and the URL parameters for the search."""
+    """Returns the request, and the URL parameters for the search."""
     _refuse_params(params.keys() - FORMAT_PARAMS - _POST_PARAMS)
     if not body.strip():
         raise InputError("Request body was expected for a POST request.")
@@ -107,7 +97,7 @@ def from_get(params: Mapping[str, str], body: bytes) -> tuple[ClusteringRequest,
         if "q" not in rest:
             raise InputError("No query hint: give the parameter query_hint or q.")
         given["query_hint"] = rest["q"]
-    given |= {name: rest.pop(name, "").lower() == "true" for name in ("create_ungrouped", "count")}
+    given |= {name: rest.pop(name, "").lower() == "true" for name in _GET_FLAGS}
     lists = {role: rest.pop(f"field_mapping_{role}", "").split(",") for role in ROLES}
     given["field_mapping"] = {role: [*filter(None, map(str.strip, lists[role]))] for role in ROLES}
     return _validated(given), rest
@@ -117,10 +107,9 @@ def _validated(given: dict[str, Any]) -> ClusteringRequest:
     attributes = given.get("attributes")
     if isinstance(attributes, dict) and "vector_field" in attributes:  # where other settings go
         given.setdefault("vector_field", attributes.pop("vector_field"))
+    given = {key: value for key, value in given.items() if value is not None}
     try:
-        request = ClusteringRequest.model_validate(
-            {k: v for k, v in given.items() if v is not None}
-        )
+        request = ClusteringRequest.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))

@@ -1,6 +1,6 @@
 """The shape of the replies, for OpenAPI. Keys marked "Added" are not the plugin's."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
@@ -8,33 +8,26 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from unbury.results import BuriedReason, Explanation
 
 
-class ReplyCluster(TypedDict):
+class _OptionalKeys(TypedDict, total=False):
+    other_topics: Annotated[bool, Field(description="Marks the leftovers.")]
+    documents: Annotated[list[str], Field(description="`_id`s in rank order.")]
+    clusters: Annotated[list["ReplyCluster"], Field(description="Sub-topics.")]
+    ranks: Annotated[list[int], Field(description="Added: each document's rank, from 1.")]
+    indices: Annotated[list[str], Field(description="Added: each one's index, if hits span two.")]
+    coverage: Annotated[float, Field(description="Added: the share of hits containing the label.")]
+    core: Annotated[list[str], Field(description="Added: the hits that it grew from.")]
+    filter: Annotated[dict[str, Any], Field(description="Added: query DSL for the topic.")]
+    count: Annotated[int, Field(description="Added: the matches that the filter selects.")]
+    synonyms: Annotated[list[str], Field(description="Added: from WordNet.")]
+    broader: Annotated[str, Field(description="Added: WordNet's broader term.")]
+    explanation: Annotated[Explanation, Field(description="Added: phrases and WordNet links.")]
+
+
+class ReplyCluster(_OptionalKeys):
     id: Annotated[int, Field(description="From 1, parents first. Valid for this reply only.")]
     score: float
     label: str
     phrases: list[str]
-    other_topics: NotRequired[Annotated[bool, Field(description="Marks the leftovers.")]]
-    documents: NotRequired[Annotated[list[str], Field(description="`_id`s in rank order.")]]
-    clusters: NotRequired[Annotated[list["ReplyCluster"], Field(description="Sub-topics.")]]
-    ranks: NotRequired[
-        Annotated[list[int], Field(description="Added: each document's place in the hits, from 1.")]
-    ]
-    indices: NotRequired[
-        Annotated[list[str], Field(description="Added: each document's index, if hits span two.")]
-    ]
-    coverage: NotRequired[
-        Annotated[float, Field(description="Added: the share of its hits that hold the label.")]
-    ]
-    core: NotRequired[Annotated[list[str], Field(description="Added: the hits that it grew from.")]]
-    filter: NotRequired[
-        Annotated[dict[str, Any], Field(description="Added: query DSL for them and their like.")]
-    ]
-    count: NotRequired[Annotated[int, Field(description="Added: the matches that it selects.")]]
-    synonyms: NotRequired[Annotated[list[str], Field(description="Added: from WordNet.")]]
-    broader: NotRequired[Annotated[str, Field(description="Added: WordNet's broader term.")]]
-    explanation: NotRequired[
-        Annotated[Explanation, Field(description="Added: shared phrases and WordNet links.")]
-    ]
 
 
 Info = TypedDict(
@@ -57,12 +50,8 @@ class Reply(TypedDict):
 
     hits: dict[str, Any]
     clusters: list[ReplyCluster]
-    buried: Annotated[
-        list[str], Field(description="Added: low-ranked hits that belong with the top, best first.")
-    ]
-    buried_reasons: Annotated[
-        list[BuriedReason], Field(description="Added: the top hit that each one resembles.")
-    ]
+    buried: Annotated[list[str], Field(description="Added: low hits that belong with the top.")]
+    buried_reasons: Annotated[list[BuriedReason], Field(description="Added: why each belongs.")]
     info: Info
 
 

@@ -1,4 +1,4 @@
-"""What the page shows of a hit's text: the passage that matters, and the words that two share."""
+"""Chooses a hit's heading and snippet, and finds the words that two hits share."""
 
 import re
 from bisect import bisect_left
@@ -13,8 +13,8 @@ from unbury.core.text.vocabulary import bare
 from unbury.limits import MAX_DOCUMENT_CHARS
 
 _HEADING = 160  # characters; a longer first value is text
-_PASSAGE, _LEAD = 240, 70  # its length, and the most that stands before its first word of note
-_USES = 10  # of a word, that are looked at
+_PASSAGE, _LEAD = 240, 70  # characters of a snippet, and at most before its first match
+_USES = 10  # occurrences of each word that are considered
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 
 
@@ -32,11 +32,11 @@ def heading_and_text(
 
 
 def passage(text: str, weights: Mapping[str, float]) -> str:
-    """The stretch whose distinct words weigh most. The words are in lower case."""
+    """Returns the snippet whose distinct words weigh most. `weights` has lower-case words."""
     text = " ".join(text.split())
     if len(text) <= _PASSAGE:
         return text
-    lower = text.replace("İ", "I").lower()  # of the same length
+    lower = text.replace("İ", "I").lower()  # İ alone would change its length
     uses = sorted((at, word) for word in weights for at in _uses(word, lower))
     places, words = [at for at, _ in uses], [word for _, word in uses]
 
@@ -55,7 +55,7 @@ def passage(text: str, weights: Mapping[str, float]) -> str:
 def shared_words(
     texts: Mapping[int, str], pairs: Sequence[tuple[int, int]], language: str
 ) -> list[list[str]]:
-    """For each pair of texts, every spelling of the words that both have, stop words aside."""
+    """Lists, for each pair of texts, every spelling of the content words that both contain."""
     terms = analyse([text[:MAX_DOCUMENT_CHARS] for text in texts.values()], bare(language))
     content = terms.content.nonzero()[0]
     starts = content.searchsorted(terms.tokens.bounds[1:-1])
@@ -71,7 +71,7 @@ def shared_words(
 
 
 def _uses(word: str, text: str) -> list[int]:
-    """Where it starts a word. Its last letters may differ, as they do in an inflection."""
+    """Finds where a word occurs. Its last letters may differ, as they do in an inflection."""
     stem, at = word[: max(5, len(word) - 2)], -1
     found: list[int] = []
     while len(found) < _USES and (at := text.find(stem, at + 1)) >= 0:
@@ -81,7 +81,7 @@ def _uses(word: str, text: str) -> list[int]:
 
 
 def _start_before(text: str, at: int) -> int:
-    """That of the sentence, if it is near; or else that of a word."""
+    """Finds the start of the sentence if it is near, or else the start of an earlier word."""
     if at <= _LEAD:
         return 0
     ends = [end.end() for end in _SENTENCE_END.finditer(text, at - _LEAD, at)]

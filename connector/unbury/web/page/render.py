@@ -24,7 +24,7 @@ def render_file(
     index: str = "",
     fields: Sequence[str] | None = None,
 ) -> str:
-    """A page that needs no server. Cluster with explain=True for it to give reasons."""
+    """Renders a page that needs no server. Cluster with explain=True for it to give reasons."""
     text = as_text(query)
     name = {EVERYTHING: "Everything", "": ""}.get(text, f"“{text}”" if text == query else text)
     title = " in ".join(filter(None, [name, index])) or "Clustered hits"
@@ -46,10 +46,8 @@ def render_search_page(method: str, max_size: int) -> str:
 
 
 def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> str:
-    style, script = (
-        asset("theme.css", "page/static/page.css"),
-        asset(*(f"page/static/{name}" for name in scripts)),
-    )
+    style = asset("theme.css", "page/static/page.css")
+    script = asset(*(f"page/static/{name}" for name in scripts))
     policy = (
         f"default-src 'none'; script-src {policy_digest(script)}; "
         f"style-src {policy_digest(style)}; "

@@ -17,11 +17,10 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.scrolls import WINDOW
 from unbury.opensearch.reading.searches import hits_of, send
-from unbury.web.clusterer import in_turn
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
 from unbury.web.page.view import content_words, shown, view_data
-from unbury.web.queue import stop_if_abandoned
+from unbury.web.queue import in_turn, stop_if_abandoned
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.counts import with_counts
 from unbury.workflows.filter_trial import with_tried_filters
@@ -76,18 +75,17 @@ def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options
     own = [search.body["post_filter"]] if "post_filter" in search.body else []
     search = search.plus(post_filter=all_of([*own, unseen]), **{"from": asked.start})
     hits = hits_of(caller.client, search, size)
-    words = (
-        content_words(text, "english") for text in (words_of(job.query), " ".join(asked.phrases))
-    )
-    query_words, notable = words
-    return {"hits": [shown(hit, collection.paths, query_words, notable) for hit in hits]}
+    query_words = content_words(words_of(job.query), "english")
+    topic_words = content_words(" ".join(asked.phrases), "english")
+    return {"hits": [shown(hit, collection.paths, query_words, topic_words) for hit in hits]}
 
 
 def _opened(caller: Caller, params: Mapping[str, str], options: Options) -> tuple[Job, Collection]:
+    index = checked_index(params.get("index", "").strip())
     method: Any = params.get("method") or options.settings.method
     query, _ = without_size(parse_query(params.get("q", "")))  # it never names a file
     job = Job(
-        checked_index(params.get("index", "").strip()),
+        index,
         query,
         size=options.checked_size(params.get("size") or min(Job.size, options.max_size)),
         vector_field=options.vector_field,

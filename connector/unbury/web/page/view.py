@@ -1,8 +1,7 @@
-"""What view.js draws of a result."""
+"""Turns a result into the data that view.js draws."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
@@ -10,45 +9,42 @@ from unbury.core.hits.fields import Hit
 from unbury.core.text.stop_words import stop_words
 from unbury.results import BURIED_AFTER, Result
 from unbury.web.page.passages import heading_and_text, passage, shared_words
-from unbury.workflows.report import both_levels
-
-Json = dict[str, Any]
+from unbury.workflows.report import Json, both_levels
 
 _WHOLE_TEXT = 200_000  # characters of each hit of a pair
 _MOST_WORDS = 12  # of a query, or of a topic's phrases
-_QUERY_WEIGHT = 4  # of a word; a notable one weighs as often as it is listed
+_QUERY_WEIGHT = 4  # in choosing a snippet; a topic's word counts once each time it is listed
 
 
 def view_data(
     result: Result, hits: Sequence[Hit], *, query: str, words: str, fields: Sequence[str] | None
 ) -> Json:
-    """Only the buried hits and their likes come with their whole text."""
+    """Only buried hits, and the top hits that they resemble, come with their whole text."""
     reasons = msgspec.to_builtins(result.buried_reasons or [])
     pairs = [(reason["rank"], reason["like_rank"]) for reason in reasons]
     whole = {r: heading_and_text(hits[r - 1], fields, _WHOLE_TEXT) for pair in pairs for r in pair}
     if pairs:
         texts = {rank: "\n".join(parts) for rank, parts in whole.items()}
-        for reason, shared in zip(
-            reasons, shared_words(texts, pairs, result.language), strict=True
-        ):
+        in_both = shared_words(texts, pairs, result.language)
+        for reason, shared in zip(reasons, in_both, strict=True):
             reason["shared"] = shared
     asked = content_words(words, result.language)
-    notable: list[list[str]] = [[] for _ in hits]
+    topical: list[list[str]] = [[] for _ in hits]
     label_words = {}
     for topic in both_levels(result.clusters):
         label_words[topic.id] = content_words(topic.label, result.language)
         phrases = " ".join(topic.explanation.phrases if topic.explanation else ())
         own = 2 * label_words[topic.id] + content_words(phrases, result.language)
         for rank in topic.ranks:
-            notable[rank - 1] += own
+            topical[rank - 1] += own
     for reason in reasons:
-        notable[reason["rank"] - 1] += map(str.lower, reason["words"])
+        topical[reason["rank"] - 1] += map(str.lower, reason["words"])
     finished = result.search is None or result.search.finished
     return {
         "query": query,
         "words": asked,
         "label_words": label_words,
-        "hits": [shown(hit, fields, asked, own) for hit, own in zip(hits, notable, strict=True)],
+        "hits": [shown(hit, fields, asked, own) for hit, own in zip(hits, topical, strict=True)],
         "texts": {rank: text for rank, (_, text) in whole.items()},
         "clusters": msgspec.to_builtins(result.clusters),
         "buried": reasons or [{"rank": rank} for rank in result.buried_ranks],
@@ -59,11 +55,11 @@ def view_data(
 
 
 def shown(
-    hit: Hit, fields: Sequence[str] | None, asked: Sequence[str], notable: Sequence[str]
+    hit: Hit, fields: Sequence[str] | None, asked: Sequence[str], topical: Sequence[str]
 ) -> dict[str, str]:
-    """Its snippet is where the query's words and the notable ones stand closest."""
+    """Describes a hit. Its snippet has the most words of the query and of its topic."""
     heading, text = heading_and_text(hit, fields)
-    weights = dict(Counter(notable)) | dict.fromkeys(asked, _QUERY_WEIGHT)
+    weights = dict(Counter(topical)) | dict.fromkeys(asked, _QUERY_WEIGHT)
     return {
         "id": str(hit.get("_id", hit.get("id", ""))),
         "index": str(hit.get("_index", "")),

@@ -12,7 +12,7 @@ _BAR = 0.78  # of a period's width
 
 def render_report(overview: Overview) -> str:
     every = [(topic, top) for top in overview.topics for topic in (top, *top.children)]
-    # A new topic's own parts are no further news.
+    # A sub-topic gets no card for a trend that its parent shares.
     notable = [(t, top) for t, top in every if t.trend and (t is top or top.trend != t.trend)]
     notable.sort(key=lambda pair: (pair[0].trend != "new", -(pair[0].lift or 0)))
     sections = ""
@@ -20,13 +20,12 @@ def render_report(overview: Overview) -> str:
         sections = f'<h2>New and rising</h2>\n<div class="cards">{cards}</div>\n'
     if rows := "".join(_row(overview, topic) for topic in overview.topics):
         sections += f'<h2>All topics</h2>\n<div class="table">{rows}</div>'
+    placed = f"{1 - overview.unplaced / overview.documents:.0%}" if overview.documents else "–"
     figures = {
         "documents": f"{overview.documents:,}",
         "topics": f"{len(overview.topics):,}",
         "sub-topics": f"{len(every) - len(overview.topics):,}",
-        "in a topic": f"{1 - overview.unplaced / overview.documents:.0%}"
-        if overview.documents
-        else "–",
+        "in a topic": placed,
         "new or rising": f"{len(notable):,}",
     }
     when = f" · as of {overview.updated:%Y-%m-%d %H:%M} UTC" if overview.updated else ""
@@ -46,9 +45,7 @@ def _card(overview: Overview, topic: ListedTopic, top: ListedTopic) -> str:
     facts = [f"{topic.size:,} documents"]
     facts += [f"{topic.recent:,} of them recent"] if topic.recent is not None else []
     facts += [f"within {_text(top.label)}"] if topic is not top else []
-    ends = "".join(
-        f"<span>{start}</span>" for start in overview.periods[:1] + overview.periods[1:][-1:]
-    )
+    ends = "".join(f"<span>{at}</span>" for at in overview.periods[:1] + overview.periods[1:][-1:])
     return (
         f'<article class="{topic.trend}"><h3>{_name(topic)}</h3>'
         f"<p><small>{' · '.join(facts)}</small> <code>{escape(topic.id)}</code></p>"
@@ -81,7 +78,7 @@ def _examples(topic: ListedTopic) -> str:
 
 
 def _chart(overview: Overview, topic: ListedTopic) -> str:
-    """Its share of each period's documents. Without periods, its size beside the largest's."""
+    """Draws the topic's share of each period, or without periods its relative size."""
     if not overview.periods:
         width = topic.size / max(each.size for each in overview.topics)
         bars = [f'<rect class="recent" y="0.35" width="{width:.4f}" height="0.3"/>']
@@ -92,10 +89,8 @@ def _chart(overview: Overview, topic: ListedTopic) -> str:
     first_recent, tallest = len(shares) - overview.recent_periods, max(shares) or 1
     bars = []
     for place, (start, n) in enumerate(zip(overview.periods, topic.counts, strict=True)):
-        height, recent = (
-            max(shares[place] / tallest, 0.02),
-            ' class="recent"' * (place >= first_recent),
-        )
+        height = max(shares[place] / tallest, 0.02)
+        recent = ' class="recent"' * (place >= first_recent)
         bars.append(
             f'<rect{recent} x="{place}" y="{1 - height:.2f}" width="{_BAR}" height="{height:.2f}">'
             f"<title>{start}: {n:,}</title></rect>"

@@ -10,13 +10,13 @@ function extent({ ranks }) {
 
 const phrasesOf = (group) => Object.keys(group?.explanation?.phrases ?? {});
 
-/** Text nodes, with these phrases marked. */
+/** Returns text nodes, with these phrases marked. */
 function marked(text, phrases) {
   if (!phrases.length) return [text];
   const choices = [...phrases]
     .sort((a, b) => b.length - a.length)
     .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]"; // other scripts may not part their words
+  const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]"; // other scripts may not put spaces between words
   const pattern = new RegExp(`(?<!${letter})((?:${choices.join("|")})(?:e?s)?)(?!${letter})`, "iu");
   return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
 }
@@ -87,7 +87,7 @@ function drawHit(hit, rank, view) {
   return item;
 }
 
-/** The next documents that a topic's filter selects, after its members and `start` others. */
+/** Fetches the next documents that a topic's filter selects, after its members and `start` others. */
 async function furtherHits(topic, start, view) {
   const members = topic.ranks.map((rank) => view.hits[rank - 1]).map(({ index, id }) => [index, id]);
   const hits = await view.fetchFurther({ filter: topic.filter, members, phrases: [topic.label, ...phrasesOf(topic)], start });

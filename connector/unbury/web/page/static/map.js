@@ -28,7 +28,7 @@ function paint(node, group) {
   return node;
 }
 
-/** Percent along the axis. A square root keeps the first ranks apart and the last in sight. */
+/** Returns a rank's place on the axis, in percent. A square root keeps the first ranks apart and the last in sight. */
 function place(rank, view) {
   return 2 + (98 * (Math.sqrt(rank) - 1)) / (Math.sqrt(Math.max(view.hits.length, 2)) - 1);
 }
@@ -79,7 +79,7 @@ function drawStrip(group, view) {
   return element("div", { className: "strip", ariaHidden: "true" }, canvas);
 }
 
-/** The member whose mark is under the pointer, if any. */
+/** Returns the member whose mark is under the pointer, if any. */
 function rankAt(event, group, view) {
   const box = event.target.closest(".strip")?.getBoundingClientRect();
   if (!box) return undefined;
@@ -153,7 +153,7 @@ function drawRow(group, view) {
   row.ariaLabel = `${group.label}, ${extent(group)}`;
   row.onkeydown = (event) => onKey(event, group, view);
   row.onpointermove = (event) => {
-    if (event.pointerType === "mouse") showTip(event, rankAt(event, group, view), view); // a finger never leaves
+    if (event.pointerType === "mouse") showTip(event, rankAt(event, group, view), view); // a touch would leave the tip open
   };
   row.onpointerleave = (event) => showTip(event, undefined, view);
   row.onclick = (event) => {
