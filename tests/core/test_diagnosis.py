@@ -60,6 +60,6 @@ def test_a_language_code_may_have_a_region_and_an_unknown_one_is_explained():
 
 
 def test_no_space_is_blamed_when_threads_each_made_the_bare_vocabulary(monkeypatch):
-    monkeypatch.setattr("unbury.core.analysis.bare", Vocabulary)
+    monkeypatch.setattr("unbury.core.text.collection.bare", Vocabulary)
     result = unbury.cluster(topic_hits())
     assert (result.known_words, result.warnings) == (1.0, [])

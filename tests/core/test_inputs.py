@@ -77,7 +77,7 @@ def test_copies_with_titles_of_their_own_weigh_as_one():
     assert {name for cluster in topics for name in topics_of(cluster)} == set(TOPICS)
 
 
-@with_and_without_space
+@pytest.mark.parametrize("has_space", [False, True])
 @pytest.mark.parametrize("every", [1, 2])
 @pytest.mark.parametrize(
     "template",
@@ -87,10 +87,11 @@ def test_copies_with_titles_of_their_own_weigh_as_one():
         "Skip to main content Sign in Subscribe to our newsletter Search the site {}",
     ],
 )
-def test_a_repeated_header_or_footer_is_no_topic_and_no_label(template, every, space):
-    hits = topic_hits()
-    for hit in hits[::every]:
+def test_a_repeated_header_or_footer_is_no_topic_and_no_label(template, every, has_space):
+    hits, collection = topic_hits(), topic_hits(60, seed=1)
+    for hit in hits[::every] + collection[::every]:
         hit["text"] = template.format(hit["text"])
+    space = unbury.fit(collection) if has_space else None
     assert_topics_found(unbury.cluster(hits, space=space))
     for method in METHODS:
         result = unbury.cluster(hits, space=space, method=method, delta=0.6)

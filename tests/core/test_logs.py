@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import unbury
-from unbury.core.logs.templates import find_log
+from unbury.core.logs.detection import printed_lines
 
 USERS = ["alice", "bob", "carol", "dave", "erin", "root"]
 LINES = {  # a statement, and its label
@@ -154,7 +154,7 @@ def test_every_line_is_in_one_template_or_rare(texts):
 
 @pytest.mark.parametrize("line", ["region=us took {}ms to reply", "us\x1ereply took {}ms in all"])
 def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
-    assert find_log([line.format(number) for number in range(20)])
+    assert printed_lines([line.format(number) for number in range(20)]).all()
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,8 @@ def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
 )
 def test_listings_with_a_size_or_a_price_are_no_log(statement):
     things = ["sofa", "table", "chair", "lamp", "desk", "bed", "rug", "shelf"]
-    assert not find_log([statement.format(thing=t, n=n) for t in things for n in range(4, 9)])
+    texts = [statement.format(thing=t, n=n) for t in things for n in range(4, 9)]
+    assert not printed_lines(texts).any()
 
 
 def numbered(*statements):

@@ -47,8 +47,8 @@ def test_any_space_survives_its_bytes(texts):
 
 
 def test_a_newer_format_is_refused_by_name(space):
-    newer = space.to_bytes().replace(b"\n\x01\0\0\0", b"\n\x02\0\0\0", 1)
-    with pytest.raises(unbury.InputError, match="format version 2"):
+    newer = space.to_bytes().replace(b"\n\x02\0\0\0", b"\n\x03\0\0\0", 1)
+    with pytest.raises(unbury.InputError, match="format version 3"):
         unbury.Space.from_bytes(newer)
 
 

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 from unbury.core.analysis import analyse_hits
 from unbury.core.hits.documents import read_texts
-from unbury.core.logs.glance import have_twins, start_alike
-from unbury.core.logs.lines import is_personal, read_line
 from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
 from unbury.core.text.hashtags import hashtag_words
@@ -141,10 +139,8 @@ def test_a_text_that_is_spared_cleaning_needs_none(texts):
 
 @seeded
 @given(text, st.integers(2, 5))
-def test_copies_of_a_log_line_start_alike_and_have_one_shape(line, copies):
+def test_copies_of_a_log_line_have_one_shape(line, copies):
     lines = [f"connection failed {line[:30]}"] * copies
-    assert start_alike(lines)
-    assert have_twins(lines) or is_personal(read_line(lines[0]).shape)
     assert len(set(Log.of(lines).shapes)) == 1
 
 

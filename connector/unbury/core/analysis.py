@@ -10,15 +10,15 @@ import numpy as np
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.documents import Texts
 from unbury.core.lexicon.classes import SynonymClasses, find_classes
+from unbury.core.reading import TextReader
 from unbury.core.space.lsi import idf
 from unbury.core.space.model import Space
-from unbury.core.text.duplicates import originals, without_boilerplate
+from unbury.core.text.collection import analyse_collection
+from unbury.core.text.duplicates import content_keys, originals, sources, wording_keys
 from unbury.core.text.identify import main_language
 from unbury.core.text.language import named
 from unbury.core.text.terms import Terms, analyse
-from unbury.core.text.vocabulary import Vocabulary, bare
 from unbury.core.tuning import Tuning
-from unbury.errors import InputError
 from unbury.settings import Settings
 
 
@@ -31,36 +31,44 @@ class AnalysedHits:
     space: Space | None
     embeddings: Floats | None  # the user's own
     title_ends: Ints  # in the tokens' text
-    original: Ints  # for each hit, the first of its copies; -1 if there is nothing to go by
+    original: Ints  # for each hit, the first of its copies; -1 if it has no words or embedding
     distinct: Ints  # the hits that are their own original
     query: str
     query_classes: list[int]
     short_query: bool
+    is_log: bool  # the collection that the hits come from
     tuning: Tuning
 
     def only(self, hits: Sequence[int]) -> Self:
-        """As if the other hits had nothing to go by."""
+        """Treats the other hits as empty."""
         numbers, original = np.array(hits, np.intp), np.full(len(self.original), -1)
         _, first, copy = np.unique(self.original[numbers], return_index=True, return_inverse=True)
         original[numbers] = np.where(self.original[numbers] < 0, -1, numbers[first][copy])
         return replace(self, original=original, distinct=np.unique(original[original >= 0]))
 
     @cached_property
+    def source(self) -> Ints:
+        """For each hit, the first that counts as the same document for what may be stored."""
+        tallies = self.terms.tallies
+        content = content_keys(tallies.bounds, tallies.term, tallies.df)
+        return sources(content, wording_keys(self.terms))
+
+    @cached_property
     def in_query(self) -> Flags:
-        """For each class."""
+        """Flags the classes of the query's words."""
         flags = np.zeros(len(self.classes.of_term), bool)
         flags[self.query_classes] = True
         return flags
 
     @cached_property
     def list_df(self) -> Ints:
-        """How many distinct hits of this list hold each class."""
+        """The number of distinct hits in this list that contain each class."""
         counts = self.classes.counts
-        held = counts.indices
+        columns = counts.indices
         if len(self.distinct) < len(self.original):
             is_distinct = self.original == np.arange(len(self.original))
-            held = held[is_distinct.repeat(np.diff(counts.indptr))]
-        return np.bincount(held, minlength=counts.shape[1])
+            columns = columns[is_distinct.repeat(np.diff(counts.indptr))]
+        return np.bincount(columns, minlength=counts.shape[1])
 
     @cached_property
     def known(self) -> int:
@@ -69,7 +77,7 @@ class AnalysedHits:
 
     @cached_property
     def collection_df(self) -> Ints:
-        """How many of the space's documents hold each class; `list_df` for one that it lacks."""
+        """Each class's document frequency in the space, or else its `list_df`."""
         df = self.list_df.copy()
         if self.space:
             df[: self.known] = self.space.df.take(self.terms.row[: self.known])
@@ -77,13 +85,13 @@ class AnalysedHits:
 
     @cached_property
     def idf(self) -> Floats:
-        """From `collection_df`."""
+        """The inverse document frequency of each class, from `collection_df`."""
         documents = self.space.documents if self.space else len(self.distinct)
         return idf(np.minimum(self.collection_df, documents), documents)
 
     @cached_property
     def known_words(self) -> float:
-        """Of the uses of words that several hits hold, or else of all, the share in the space."""
+        """The share of word uses that the space knows. Words of one hit are only a fallback."""
         if (vocabulary := self.terms.vocabulary).is_bare:
             return 1.0
         uses = self.list_df * (self.list_df >= 2)
@@ -101,15 +109,11 @@ def analyse_hits(
     embeddings: Floats | None,
     settings: Settings,
     tuning: Tuning,
-    keep_boilerplate: bool = False,
+    reader: TextReader | None = None,
 ) -> AnalysedHits:
-    terms = analyse(read.texts, _vocabulary(read.texts, space, settings), tuning)
-    if settings.stop_words:
-        terms = terms.without(settings.stop_words)
+    """A topic set passes its own `reader`. Otherwise it is the space's, or is made for the hits."""
+    reader, terms = (reader, reader.read(read.texts)) if reader else _read(read, space, settings)
     original = originals(terms, embeddings)
-    own = terms if keep_boilerplate else without_boilerplate(terms, original, tuning)
-    if own is not terms:
-        terms, original = own, originals(own, embeddings)
     classes = find_classes(terms, settings, tuning)
     asked = [term for term in terms.find([query])[0] if term < 0 or terms.df[term]]
     return AnalysedHits(
@@ -123,17 +127,21 @@ def analyse_hits(
         query=query,
         query_classes=[int(classes.of_term[term]) for term in asked if term >= 0],
         short_query=len(asked) <= tuning.short_query * (2 if terms.tokens.paired else 1),
+        is_log=reader.traits.is_log,
         tuning=tuning,
     )
 
 
-def _vocabulary(texts: Sequence[str], space: Space | None, settings: Settings) -> Vocabulary:
-    language = settings.language and named(settings.language)
+def _read(read: Texts, space: Space | None, settings: Settings) -> tuple[TextReader, Terms]:
+    texts = read.texts
     if space is None:
-        return bare(language or main_language(texts))
-    if language and language != space.language:
-        raise InputError(
-            f"The space was fitted on {space.language} text, but the language given is "
-            f"{language}. Leave the language out, or fit a space with it."
-        )
-    return space.vocabulary
+        language = named(settings.language) if settings.language else main_language(texts)
+        terms = analyse_collection(texts, language)
+    else:
+        space.check_language(settings.language)
+        terms = analyse(texts, space.vocabulary)
+    if space and space.traits:
+        reader = TextReader(space.vocabulary, space.traits, settings.stop_words)
+    else:
+        reader = replace(TextReader.of_analysed(texts, terms), stop_words=settings.stop_words)
+    return reader, reader.read(texts, terms)

@@ -18,7 +18,7 @@ from unbury.core.hits.fields import Hit
 from unbury.core.labels.naming import Naming
 from unbury.core.labels.reasons import buried_reasons
 from unbury.core.labels.rules import LabelRules
-from unbury.core.logs.templates import find_log
+from unbury.core.logs.clusters import log_clusters
 from unbury.core.methods.topics.algorithm import find_topics
 from unbury.core.similarity.views import Views, vectors_of, views_of
 from unbury.core.space.model import Space
@@ -94,15 +94,12 @@ def cluster_tuned(
 ) -> Result:
     """The stages of `cluster`, in order, on checked arguments."""
     ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
-    embeddings, log = read_embeddings(hits, vectors), find_log(read.texts)
-    analysed = analyse_hits(read, query, space, embeddings, settings, tuning, log is not None)
+    embeddings = read_embeddings(hits, vectors)
+    analysed = analyse_hits(read, query, space, embeddings, settings, tuning)
     rules = LabelRules(analysed, settings.banned_labels, discreet)
-    by_template = settings.method == "topics" and embeddings is None
     templates = None
-    if log and by_template:  # here and in `_group`, a command imports only what it uses
-        from unbury.core.logs.clusters import LogClusters
-
-        templates = LogClusters(log, ids, indices, settings)
+    if analysed.is_log and settings.method == "topics" and embeddings is None:
+        templates = log_clusters(read.texts, ids, indices, settings, discreet)
     prose = analysed.only(templates.log.prose(settings.min_size)) if templates else analysed
 
     grouping, buried, reasons = Grouping([]), [], []

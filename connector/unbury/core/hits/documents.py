@@ -18,6 +18,7 @@ from unbury.core.text.typesetting import without_typesetting
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS
 
+_PAGE = MAX_LIST_CHARS // MAX_DOCUMENT_CHARS - 50  # documents
 _MARKUP_ROOM = 100  # a page may be mostly tags, so read this many times the limit to strip them
 
 
@@ -81,6 +82,12 @@ def sources_of(hits: Sequence[Hit]) -> list[Hit]:
 def read_texts(hits: Sequence[Hit], fields: Sequence[str] | None) -> Texts:
     sources = sources_of(hits)
     return read_paths(sources, choose_fields(sources, fields))
+
+
+def read_pages(hits: Sequence[Hit], paths: Sequence[str]) -> Iterator[Texts]:
+    """Reads any number of hits, in pages so small that the limit for a list shortens no text."""
+    for start in range(0, len(hits), _PAGE):
+        yield read_paths(sources_of(hits[start : start + _PAGE]), paths)
 
 
 def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:

@@ -57,3 +57,17 @@ class LogClusters:
             indices=[self.indices[hit] for hit in members],
             explanation=Explanation({label: len(members)}, []) if self.settings.explain else None,
         )
+
+
+def log_clusters(
+    texts: Sequence[str],
+    ids: list[str],
+    indices: list[str | None],
+    settings: Settings,
+    discreet: bool,
+) -> LogClusters | None:
+    """None if the hits are all prose, as they may be where a log is only part of a collection."""
+    log = Log.of(texts, discreet)
+    if not log.templates(settings.min_size) and log.prose(settings.min_size):
+        return None
+    return LogClusters(log, ids, indices, settings)

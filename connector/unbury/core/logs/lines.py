@@ -3,12 +3,9 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-
-import cython
-from cython.cimports.unbury.core.buffers import Flag, Int
 
 from unbury.core.logs.words import WORDS
 from unbury.core.text.codes import NUMBER, UNITS
@@ -29,17 +26,17 @@ _VARIABLE = re.compile(
 SIGNED = re.compile(rf"-\d+|{NUMBER.pattern}")
 CODE = re.compile(rf"{SIGNED.pattern}|0x[\dA-F]{{1,8}}|[A-Z]{{1,6}}[-_]?\d{{2,6}}|\d\d[A-Z]\d\d")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_RETWEET = re.compile(r"^\s*RT @\w+:? ")  # a copy, whoever is named
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
 _LETTER = re.compile(r"[^\W\d_]")
 _LONGEST = 2000  # characters that are read
 
 
-@cython.final
-@cython.cclass
+@dataclass(slots=True)
 class Piece:
-    word = cython.declare(str, visibility="readonly")  # as in a shape
-    start = cython.declare(Int, visibility="readonly")
-    end = cython.declare(Int, visibility="readonly")
+    word: str  # as in a shape
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +46,9 @@ class Line:
     shape: Shape
 
     def codes(self) -> dict[tuple[str, int], str]:
-        """What may be a code, by the word before it and by how often that word came before."""
+        """The values that may be codes. A key is the word before, and how often it came earlier."""
         found: dict[tuple[str, int], str] = {}
         word = ""
-        piece: Piece
         for at, piece in enumerate(self.pieces):
             if piece.word != VARIABLE:
                 word = piece.word
@@ -72,10 +68,8 @@ class Line:
         return unit in UNITS or (self.text.startswith(":", piece.end) and unit.isdigit())
 
 
-def read_lines(texts: Iterable[str], read: Mapping[str, Line] | None = None) -> list[Line]:
-    """`read` are some that have been read already, by their texts."""
-    lines = dict(read or {})
-    return [lines.get(text) or lines.setdefault(text, read_line(text)) for text in texts]
+def read_lines(texts: Iterable[str]) -> list[Line]:
+    return list(map(cache(read_line), texts))
 
 
 def read_line(text: str) -> Line:
@@ -83,14 +77,12 @@ def read_line(text: str) -> Line:
     if BREAK in text:
         parts = text.split(BREAK)
         text = " ".join([part for part in parts if " " in part.strip()] or parts)
-    text = without_frames(text)
+    text = _RETWEET.sub("", without_frames(text))
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     pieces: list[Piece] = []
-    follows_variable: Flag = False
+    follows_variable = False
     for found in _chunks(text.isascii()).finditer(text):
-        piece = Piece()
-        piece.start, piece.end = found.span()
-        piece.word = _fixed(text[piece.start : piece.end])
+        piece = Piece(_fixed(found[0]), found.start(), found.end())
         if piece.word == VARIABLE:
             if not follows_variable:
                 _join_date(pieces)
@@ -107,7 +99,7 @@ def read_line(text: str) -> Line:
 
 @cache
 def _chunks(of_ascii: bool) -> re.Pattern[str]:
-    """Compiled when first used, as that takes 5 ms, and thrice that with the combining marks."""
+    """The pattern for a line's pieces. It is compiled on first use, since that takes 5 to 15 ms."""
     others = map(chr, range(0 if of_ascii else 0x10000))
     marks = "\u200c\u200d" + "".join([c for c in others if unicodedata.category(c)[0] == "M"])
     letter = rf"[^\W{_UNSPACED}]"
@@ -120,10 +112,8 @@ def _chunks(of_ascii: bool) -> re.Pattern[str]:
     )
 
 
-@cython.cfunc
 def _join_date(pieces: list[Piece]) -> None:
     """The names of a day and a month before a variable are variables too."""
-    piece: Piece
     for piece in pieces[:-3:-1]:
         if piece.word.lower() not in WORDS["calendar"]:
             break
@@ -145,7 +135,7 @@ def collapsed(words: list[str]) -> Shape:
 
 
 def is_personal(shape: Shape) -> bool:
-    """After a time, I is a level and US a region."""
+    """Whether it is in the first person. After a variable, "I" is a level and "US" a region."""
     words = (
         word.lower() for word, last in zip(shape, ("", *shape), strict=False) if last != VARIABLE
     )
@@ -154,6 +144,11 @@ def is_personal(shape: Shape) -> bool:
 
 def reports_trouble(shape: Shape) -> bool:
     return any(map(is_trouble, shape))
+
+
+def is_error(shape: Shape) -> bool:
+    """Whether it reports trouble in a word that programs use more than people do."""
+    return any(is_trouble(word) and word.lower() not in WORDS["everyday"] for word in shape)
 
 
 @lru_cache(10_000)
@@ -168,9 +163,8 @@ def _fixed(chunk: str) -> str:
     return VARIABLE if is_variable else chunk
 
 
-@cython.cfunc
-def _belongs_to_variable(text: str, start: Int, end: Int) -> Flag:
-    """As its unit or its month does, or the user in an access log."""
+def _belongs_to_variable(text: str, start: int, end: int) -> bool:
+    """Whether the word is the last variable's unit or month, or the user in an access log."""
     word = text[start:end].lower()
     if (word in UNITS and len(word) <= 3) or word in WORDS["calendar"]:
         return text[end : end + 1] != "="
@@ -183,8 +177,7 @@ def _is_outcome(text: str, before: list[Piece], start: int) -> bool:
     return not {"=", ":", "("}.isdisjoint(text[before[-1].end : start])
 
 
-@cython.cfunc
-def _stands_as_value(text: str, start: Int, end: Int) -> Flag:
+def _stands_as_value(text: str, start: int, end: int) -> bool:
     if not start or text[start - 1] == " ":
         return False
     before, after = text[start - 1 : start], text[end : end + 2]

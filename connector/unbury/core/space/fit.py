@@ -1,25 +1,23 @@
 """Learns a space from a collection."""
 
 import random
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from numbers import Integral
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import commonest, tally
-from unbury.core.counting import count_pairs
-from unbury.core.hits.documents import checked_hits, read_paths, sources_of, stream_of
+from unbury.core.arrays import commonest
+from unbury.core.bags import Bags
+from unbury.core.hits.documents import checked_hits, read_pages, sources_of, stream_of
 from unbury.core.hits.fields import Hit, choose_fields
+from unbury.core.reading import TextReader, Traits
 from unbury.core.space.lsi import collection_svd, features, with_mean_apart
 from unbury.core.space.model import QuantisedMatrix, Space
 from unbury.core.space.themes import learn_themes
+from unbury.core.text.collection import learn_vocabulary
 from unbury.core.text.identify import main_language
 from unbury.core.text.language import named
-from unbury.core.text.terms import analyse
-from unbury.core.text.vocabulary import bare
 from unbury.core.threads import one_thread
 from unbury.core.tuning import TUNING, Tuning
 from unbury.errors import InputError
@@ -27,8 +25,6 @@ from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
 from unbury.settings import is_number
 
 _MAX_TERMS = 30_000
-_BATCH = 1000  # documents read at a time
-_BATCH_CHARS = 2_000_000  # characters analysed at a time
 
 
 def fit(
@@ -47,19 +43,24 @@ def fit(
     if not isinstance(language, str | None):
         raise InputError(f"language must be a language's name, not {language!r}.")
     language = language and named(language)
-    texts = list(
-        dict.fromkeys(_texts(sample_of_documents(documents), fields))
-    )  # copies weigh as one
+    sample = sample_of_documents(documents)
+    pages = read_pages(sample, choose_fields(sources_of(sample), fields))
+    texts = [text for page in pages for text in page.texts]
     return learn_space(texts, language or main_language(texts), dimensions, TUNING)
 
 
 def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning) -> Space:
-    counts, stems, forms = _count(texts, language, tuning)
+    distinct = list(dict.fromkeys(texts))  # copies add nothing, but they are a sign of a log
+    reader = TextReader.fit(texts, learn_vocabulary(distinct, language))
+    bags = Bags.of(reader.read_batches(distinct), to_learn=True)
+    return space_of(bags, language, reader.traits, dimensions, tuning)
 
-    df = np.bincount(counts.indices, minlength=len(stems)).astype(np.int32)
-    # A stem can be one document's spelling, so it takes a form that two of them hold.
-    has_form = np.bincount(np.fromiter(forms.values(), np.intp), minlength=len(stems)) > 0
-    kept = commonest(df * has_form, 2, _MAX_TERMS)
+
+def space_of(bags: Bags, language: str, traits: Traits, dimensions: int, tuning: Tuning) -> Space:
+    """Learns from documents that have been read. Only the stems that may be stored are terms."""
+    bags = bags.without_copies()
+    counts, df = bags.counts, bags.df.astype(np.int32)
+    kept = commonest(df * bags.shared, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
         matrix = features(counts[:, kept], df[kept], tuning)
@@ -68,13 +69,14 @@ def learn_space(texts: list[str], language: str, dimensions: int, tuning: Tuning
         themes = learn_themes(matrix, matrix @ basis[:, :-1], tuning)
     return Space(
         language=language,
-        documents=len(texts),
-        terms=[stems[old] for old in rows],
-        forms={form: rows[old] for form, old in forms.items() if old in rows},
+        documents=counts.shape[0],
+        terms=[bags.stems[old] for old in rows],
+        forms={form: rows[old] for form, old in bags.forms.items() if old in rows},
         df=df[kept],
         singular_values=values.astype(np.float32),
         basis=QuantisedMatrix.of(basis),
         themes=QuantisedMatrix.of(themes),
+        traits=traits,
     )
 
 
@@ -85,39 +87,3 @@ def sample_of_documents(documents: Iterable[Hit]) -> list[Hit]:
         if (slot := int(draw() * seen)) < FIT_SAMPLE:
             sample[slot] = document
     return checked_hits(sample)
-
-
-def _texts(documents: list[Hit], fields: Sequence[str] | None) -> Iterator[str]:
-    sources = sources_of(documents)
-    paths = choose_fields(sources, fields)
-    for start in range(0, len(sources), _BATCH):
-        yield from read_paths(sources[start : start + _BATCH], paths).texts
-
-
-def _count(
-    texts: list[str], language: str, tuning: Tuning
-) -> tuple[csr_array, list[str], dict[str, int]]:
-    """The documents-by-stems counts, the stems, and the forms that two or more documents hold."""
-    stems: dict[str, int] = {}
-    forms: dict[str, int] = {}
-    df: Counter[str] = Counter()
-    parts = []
-    batch = np.cumsum([len(text) for text in texts]) // _BATCH_CHARS
-    bounds = [0, *(np.diff(batch).nonzero()[0] + 1).tolist(), len(texts)]
-    for start, stop in pairwise(bounds):
-        terms = analyse(texts[start:stop], bare(language), tuning)
-        rows = np.array(
-            [stems.setdefault(stem, len(stems)) for stem in terms.stems_from(0)], np.intp
-        )
-        hit, form = terms.tokens.hit[terms.content], terms.forms.of_token[terms.content]
-        rows, size = rows.take(terms.forms.term), stop - start
-        parts.append(count_pairs(hit, rows.take(form), (size, len(stems))))
-        held, times = tally(count_pairs(hit, form, (size, len(rows))).indices)
-        words = map(terms.forms.words.__getitem__, held.tolist())
-        for word, row, more in zip(words, rows[held].tolist(), times.tolist(), strict=True):
-            forms[word] = row
-            df[word] += more
-    for part in parts:
-        part.resize(part.shape[0], len(stems))
-    shared = {form: row for form, row in forms.items() if df[form] >= 2}
-    return vstack(parts, format="csr"), list(stems), shared

@@ -12,11 +12,14 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.envelope import Envelope
+from unbury.core.reading import Traits
 from unbury.core.space.themes import WIDTHS
 from unbury.core.space.weighing import project
+from unbury.core.text.language import named
 from unbury.core.text.vocabulary import Vocabulary
+from unbury.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ENVELOPE = Envelope(b"unbury space\n", FORMAT_VERSION, "space", "fit the space again")
 
 
@@ -49,6 +52,7 @@ class Space:
     singular_values: NDArray[np.float32]
     basis: QuantisedMatrix  # U, with the direction of the documents' mean moved to a last column
     themes: QuantisedMatrix
+    traits: Traits | None = None  # format 1 has none, so they are decided on the texts at hand
 
     def __repr__(self) -> str:
         return (
@@ -65,14 +69,26 @@ class Space:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.language, self.terms, self.forms)
+        conventions = self.traits.conventions if self.traits else None
+        return Vocabulary(self.language, self.terms, self.forms, conventions)
+
+    def check_language(self, language: str | None) -> None:
+        """Refuses a language other than its own."""
+        if language and named(language) != self.language:
+            raise InputError(
+                f"The space was fitted on {self.language} text, but the language given is "
+                f"{named(language)}. Leave the language out, or fit a space with it."
+            )
 
     @cached_property
     def checksum(self) -> str:
         return _ENVELOPE.checksum(self.to_bytes())
 
     def to_bytes(self) -> bytes:
+        """A line of JSON, and then the arrays that it lists. A new one goes at their end."""
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
+        if self.traits:  # so a space of format 1 keeps its checksum
+            facts["traits"] = self.traits
         arrays: list[NDArray[np.generic]] = [self.df, self.singular_values]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
@@ -91,6 +107,7 @@ class Space:
                 arrays.append(np.require(array, requirements="A"))
                 end += array.nbytes
             df, values, basis_scales, theme_scales, basis, themes = arrays
+            facts["traits"] = msgspec.convert(facts.get("traits"), Traits | None)
             space = cls(
                 **facts,
                 df=df,

@@ -5,12 +5,11 @@ do, so a threshold that suits them would leave many later documents without a to
 """
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats
-from unbury.core.space.fit import learn_space
+from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.space.fit import space_of
 from unbury.core.text.terms import analyse
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Encoder
@@ -22,20 +21,22 @@ _HELD_OUT = 5  # one document in so many
 _DIMENSIONS = 256
 
 
-def fit_encoder(sample: Sample, query: str, own_space: bool = False) -> Encoder:
-    """With `own_space`, in a space that is fitted on this sample alone.
+def fit_encoder(
+    sample: Sample, query: str, own_space: bool = False, documents: Ints | slice = slice(None)
+) -> Encoder:
+    """With `own_space`, in a space that is fitted on these documents alone.
 
     All the documents match the query, so the words of a short one get no weight.
     """
-    space = sample.reader.space
+    space, bags = sample.reader.space, sample.bags.take(documents)
+    embeddings = None if sample.embeddings is None else sample.embeddings[documents]
     if own_space:
-        texts = list(dict.fromkeys(sample.texts()))
-        space = learn_space(texts, space.language, _DIMENSIONS, TUNING)
+        space = space_of(bags, space.language, sample.reader.traits, _DIMENSIONS, TUNING)
     terms = analyse([query], space.vocabulary)
     stems = terms.stems_from(0)
     asked = [stems[term] for term in terms.term[terms.content]]
     is_short = len(asked) <= TUNING.short_query * (2 if terms.tokens.paired else 1)
-    return Encoder.fit(space, sample.bags, sample.embeddings, asked if is_short else [])
+    return Encoder.fit(space, bags, embeddings, asked if is_short else [])
 
 
 def held_out_threshold(sample: Sample, query: str, found: Communities) -> float:
@@ -44,9 +45,8 @@ def held_out_threshold(sample: Sample, query: str, found: Communities) -> float:
     tested = (is_held_out & (found.leaf_of >= 0)).nonzero()[0]
     if not len(tested):
         return SET_TUNING.fits[1]
-    hits = list(compress(sample.hits, ~is_held_out))
-    training = Sample(hits, sample.reader, sample.fingerprints[~is_held_out])
-    points = sample.points(fit_encoder(training, query, own_space=True))
+    training = np.flatnonzero(~is_held_out)
+    points = sample.points(fit_encoder(sample, query, own_space=True, documents=training))
     rest = replace(found, leaf_of=np.where(is_held_out, -1, found.leaf_of))
     held_out = points.take(tested)
     return _threshold(prototypes_of(points, rest).nearest(held_out.vectors, held_out.embedded)[1])

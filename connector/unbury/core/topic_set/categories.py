@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Floats, Ints, with_values
+from unbury.core.bags import Bags
 from unbury.core.hits.documents import read_paths
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
@@ -14,7 +15,6 @@ from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.growing import Draft, name_drafts
 from unbury.core.topic_set.joining import WORDS
 from unbury.core.topic_set.model import Layer, Model, Node, category_id
-from unbury.core.topic_set.reading import Bags
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 from unbury.topics import Category
@@ -27,9 +27,7 @@ def example_stems(model: Model, categories: Sequence[Category]) -> dict[str, Exa
     found = {}
     for category in categories:
         texts = read_paths([{"text": text} for text in category.examples], ["text"]).texts
-        bags = model.reader.bags(
-            model.reader.boilerplate.cut_from(texts, model.reader.space.language)
-        )
+        bags = model.reader.bags(texts)
         held = np.split(bags.counts.indices, bags.counts.indptr[1:-1])
         found[category.label] = [sorted(bags.stems[n] for n in each) for each in held]
     return found
@@ -145,8 +143,7 @@ def _encoded(examples: Examples, encoder: Encoder) -> Points:
         np.cumsum([0, *map(len, examples)]),
     )
     counts = csr_array(cells, (len(examples), len(stems)))
-    bags = Bags(counts, stems, np.ones(len(stems), bool))
-    return encoder.encode(bags)
+    return encoder.encode(Bags(counts, stems))
 
 
 def _described(model: Model, sample: Sample, points: Points, layer: Layer, node: Node) -> Node:

@@ -20,12 +20,12 @@ from unbury.core.arrays import (
     unit_rows,
     with_values,
 )
+from unbury.core.bags import Bags
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.lsi import idf
 from unbury.core.space.model import Space
 from unbury.core.space.themes import theme_shares
 from unbury.core.space.weighing import weigh
-from unbury.core.topic_set.reading import Bags
 from unbury.core.tuning import SET_TUNING, TUNING
 from unbury.errors import InputError
 

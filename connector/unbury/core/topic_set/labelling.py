@@ -115,6 +115,5 @@ def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
         ]
         titles += page.title_lengths
     read, space = Texts(texts, titles, 0), model.reader.space
-    return analyse_hits(
-        read, model.query, space, None, model.settings, _TUNING, keep_boilerplate=True
-    )
+    reader = model.reader.text_reader
+    return analyse_hits(read, model.query, space, None, model.settings, _TUNING, reader)

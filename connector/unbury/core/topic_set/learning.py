@@ -11,7 +11,6 @@ from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.fit import fit
 from unbury.core.space.model import Space
-from unbury.core.text.language import named
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
@@ -30,7 +29,6 @@ from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.retirement import with_dead_topics_retired
 from unbury.core.topic_set.sample import Sample, without_repeats
 from unbury.core.topic_set.templates import with_templates
-from unbury.errors import InputError
 from unbury.settings import Settings
 from unbury.topics import Category
 
@@ -44,13 +42,8 @@ def read_sample(
 ) -> Sample:
     paths = choose_fields(sources_of(hits), fields)
     hits, fingerprints = without_repeats(hits, paths)
-    language = settings.language and named(settings.language)
-    space = space or fit(hits, language=language, fields=fields)
-    if language and language != space.language:
-        raise InputError(
-            f"The space was fitted on {space.language} text, but the language given is "
-            f"{language}. Leave the language out, or fit a space with it."
-        )
+    space = space or fit(hits, language=settings.language, fields=fields)
+    space.check_language(settings.language)
     sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings), fingerprints)
     if sample.embeddings is None:
         read_embeddings(hits, vectors)  # refuses a field that no document has

@@ -9,18 +9,19 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.envelope import Envelope
+from unbury.core.reading import Traits
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
-from unbury.core.topic_set.boilerplate import Boilerplate
+from unbury.core.text.synonyms import Synonym
 from unbury.core.topic_set.encoding import Encoder
 from unbury.core.topic_set.model import Layer, Model, Node, Signature, TemplateLayer
-from unbury.core.topic_set.reading import Reader, Synonym
+from unbury.core.topic_set.reading import Reader
 from unbury.settings import Settings
 
 FORMAT_VERSION = 2
 _ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
-_RECORDS = [Model, Settings, Reader, Boilerplate, Synonym, Encoder, Layer, TemplateLayer]
+_RECORDS = [Model, Settings, Reader, Synonym, Encoder, Layer, TemplateLayer]
 _RECORDS += [Prototypes, Vectors, Node, Signature]
 
 
@@ -44,6 +45,16 @@ def _upgrade_from_version_1(model: dict[str, Any]) -> None:
     for layer in model["layers"]:  # now only a category has examples
         if layer["Layer"]["category"] is None:
             layer["Layer"]["examples"] = []
+    reader = model["reader"]["Reader"]
+    boilerplate = reader.pop("boilerplate")["Boilerplate"]
+    kind, _, data = boilerplate["keys"]["array"]
+    windows = np.frombuffer(data, kind).tolist()
+    traits = {
+        "conventions": {"other_languages": reader.pop("other_languages")},
+        "boilerplate": {"width": boilerplate["width"], "windows": windows, "lines": []},
+        "is_log": bool(model["templates"]),
+    }
+    reader["traits"] = {"traits": traits}
 
 
 def _plain(value: Any) -> Any:
@@ -51,6 +62,8 @@ def _plain(value: Any) -> Any:
     match value:
         case Space():
             return {"space": None}
+        case Traits():
+            return {"traits": msgspec.to_builtins(value)}
         case np.ndarray():
             return {"array": [value.dtype.str, value.shape, value.tobytes()]}
         case csr_array():
@@ -76,6 +89,8 @@ def _rich(value: Any, space: Space) -> Any:
     match value:
         case {"space": None}:
             return space
+        case {"traits": traits}:
+            return msgspec.convert(traits, Traits)
         case {"array": [kind, shape, data]}:
             return np.frombuffer(data, kind).reshape(shape).copy()
         case {"sparse": [shape, parts]}:

@@ -6,7 +6,7 @@ import numpy as np
 
 from unbury.core.arrays import Flags
 from unbury.core.logs.labels import TemplateLabels
-from unbury.core.logs.templates import Log, Template, find_log
+from unbury.core.logs.templates import Log, Template
 from unbury.core.logs.variables import key_of, learn_places
 from unbury.core.topic_set.model import Model, Node, TemplateLayer, id_from
 from unbury.core.topic_set.sample import Sample
@@ -22,7 +22,7 @@ def with_templates(
 
     Only while `learning` can a set turn out to be a log's.
     """
-    is_log = model.templates or (learning and find_log(sample.whole_texts))
+    is_log = model.templates or (learning and model.reader.traits.is_log)
     if not is_log or len(model.encoder.mean_embedding):
         return model, is_free
     left, layers = is_free.nonzero()[0].tolist(), model.templates

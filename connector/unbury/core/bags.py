@@ -1,0 +1,86 @@
+"""Counts the stems of a collection's documents, and finds the words that may be stored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from unbury.core.arrays import Flags, Ints, indicator
+from unbury.core.counting import count_pairs
+from unbury.core.text.duplicates import content_keys, sources, wording_keys
+from unbury.core.text.synonyms import Synonym, apply_synonyms
+from unbury.core.text.terms import Terms
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Bags:
+    counts: csr_array  # documents by stems
+    stems: list[str]
+    # These two are filled only for documents that are to be learnt from.
+    source: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # see `sources`
+    forms: dict[str, int] = field(default_factory=dict)  # words that two sources have -> column
+
+    @classmethod
+    def of(cls, batches: Iterable[Terms], to_learn: bool, synonyms: Sequence[Synonym] = ()) -> Self:
+        stems: dict[str, int] = {}
+        forms: dict[tuple[str, int], int] = {}  # a word and its stem's column -> its own column
+        by_stem, by_form, wording = [], [], [np.zeros(0, np.uint64)]
+        for terms in batches:
+            texts, hit = terms.shape[0], terms.tokens.hit
+            of_term = _numbered(terms.stems_from(0), stems)
+            of_token = of_term.take(terms.term)
+            apply_synonyms(synonyms, terms, of_token, lambda target: _numbered(target, stems))
+            at = np.flatnonzero(terms.content)
+            by_stem.append(count_pairs(hit[at], of_token[at], (texts, len(stems))))
+            if to_learn:
+                used, form = np.unique(terms.forms.of_token[at], return_inverse=True)
+                words = [terms.forms.words[number] for number in used.tolist()]
+                column = np.zeros(len(used), np.intp)
+                column[form] = of_token[at]
+                of_form = _numbered([*zip(words, column.tolist(), strict=True)], forms)
+                by_form.append(count_pairs(hit[at], of_form[form], (texts, len(forms))))
+                wording.append(wording_keys(terms))
+        counts = _stacked(by_stem, len(stems))
+        if not to_learn:
+            return cls(counts, [*stems])
+        content = content_keys(counts.indptr, counts.indices, _df(counts))
+        source = sources(content, np.concatenate(wording))
+        df = _df(indicator(source, len(source)) @ _stacked(by_form, len(forms)))
+        shared = {word: column for (word, column), n in zip(forms, df, strict=True) if n >= 2}
+        return cls(counts, [*stems], source, shared)
+
+    def take(self, documents: Ints | slice) -> Self:
+        source = self.source[documents] if len(self.source) else self.source
+        return replace(self, counts=self.counts[documents], source=source)
+
+    def without_copies(self) -> Self:
+        return self.take(np.sort(np.unique(self.source, return_index=True)[1]))
+
+    @cached_property
+    def shared(self) -> Flags:
+        """Flags the stems that may be stored: two documents, not copies, spell the word alike."""
+        return np.isin(np.arange(len(self.stems)), [*self.forms.values()])
+
+    @cached_property
+    def df(self) -> Ints:
+        return _df(self.counts)
+
+
+def _numbered(items: Sequence[_Item], numbers: dict[_Item, int]) -> Ints:
+    """Looks the items up, and gives each new one the next number."""
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.intp)
+
+
+def _stacked(parts: list[csr_array], columns: int) -> csr_array:
+    for part in parts:
+        part.resize(part.shape[0], columns)
+    return vstack([csr_array((0, columns), dtype=np.float32), *parts], format="csr")
+
+
+def _df(counts: csr_array) -> Ints:
+    return np.bincount(counts.indices, minlength=counts.shape[1])

@@ -1,0 +1,163 @@
+"""Finds the passages that many documents repeat beside text of their own, such as footers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers, scramble
+from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
+from unbury.core.text.duplicates import originals, sums_between
+from unbury.core.text.keys import window_keys
+from unbury.core.text.markup import BREAK
+from unbury.core.text.terms import Terms
+from unbury.core.text.tokens import Tokens
+
+_WINDOW, _LONG_PASSAGE = 6, 10  # words
+_TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens are pairs
+# How many documents must repeat a passage: at least so many, and this share of all.
+_LEAST_FOR_WINDOW, _LONG_SHARE, _SHORT_SHARE = 6, 0.15, 0.4
+_LEAST_FOR_LINE, _LINE_SHARE = 4, 0.01
+_OWN_WORDS = 3  # on average, beside a passage; a form has fewer
+_OWN_WORDS_FOR_RARE, _RARE_SHARE = 30, 0.05  # a rarer line may be all that a short text is about
+_TOPICAL = 2  # a line stays if its documents are this many times as alike as they are to the others
+
+
+@dataclass(frozen=True)
+class Boilerplate:
+    """The passages are kept as hashes, since a space stores them."""
+
+    width: int  # tokens in a window
+    windows: list[int]
+    lines: list[int]
+
+    @classmethod
+    def find(cls, terms: Terms, is_prose: Flags) -> Self:
+        """Searches the texts that are prose. Copies count once."""
+        tokens = terms.tokens
+        is_counted = is_prose & (originals(terms, None) == np.arange(len(is_prose)))
+        documents, scale = int(is_counted.sum()), _tokens_a_word(tokens)
+        width = _WINDOW * scale
+
+        least = max(_LEAST_FOR_WINDOW, int(_LONG_SHARE * documents))
+        windows = _Repeats.of(_windows(tokens, width), tokens, is_counted, least)
+        least = max(_LEAST_FOR_LINE, int(_LINE_SHARE * documents))
+        lines = _Repeats.of(_lines(tokens), tokens, is_counted, least)
+        if not len(windows.keys) and not len(lines.keys):
+            return cls(width, [], [])
+
+        is_own = ~(windows.covered | lines.covered | terms.is_number) & is_counted[tokens.hit]
+        # A word with a capital counts half, since forms are filled in with names.
+        own = (_words(terms, is_own) + _words(terms, is_own & ~tokens.capital)) / 2
+        repeated = np.bincount(tokens.hit[windows.covered], minlength=len(is_prose))
+        is_long = windows.mean(repeated) >= _LONG_PASSAGE * scale
+        is_window = is_long | (windows.df >= _SHORT_SHARE * documents)
+        is_window &= windows.own_words(own) >= _OWN_WORDS * scale
+
+        needed = np.where(lines.df >= _RARE_SHARE * documents, _OWN_WORDS, _OWN_WORDS_FOR_RARE)
+        is_line = lines.own_words(own) >= needed * scale
+        is_line &= ~lines.are_topical(_words(terms, is_own & terms.content), documents)
+        return cls(width, windows.keys[is_window].tolist(), lines.keys[is_line].tolist())
+
+    def removed_from(self, terms: Terms) -> Terms:
+        """Turns the words of the passages into stop words."""
+        if self.windows:
+            terms = terms.keeping(~_windows(terms.tokens, self.width).covering(self.windows))
+        if self.lines:
+            terms = terms.keeping(~_lines(terms.tokens).covering(self.lines))
+        return terms
+
+
+@dataclass(frozen=True)
+class _Passages:
+    """Runs of tokens, each with its hash."""
+
+    keys: Keys
+    start: Ints
+    length: Ints
+    tokens: int  # in all the texts
+
+    def covering(self, keys: Keys | list[int]) -> Flags:
+        """Flags the tokens of the passages that have one of these keys."""
+        found = np.isin(self.keys, np.asarray(keys, np.uint64))
+        covered = np.zeros(self.tokens, bool)
+        covered[ranges(self.start[found], self.length[found])] = True
+        return covered
+
+
+def _windows(tokens: Tokens, width: int) -> _Passages:
+    keys = window_keys(tokens.key, width)
+    start = np.flatnonzero(tokens.hit[: len(keys)] == tokens.hit[width - 1 :])
+    return _Passages(keys[start], start, np.full(len(start), width), len(tokens.key))
+
+
+def _lines(tokens: Tokens) -> _Passages:
+    """Leaves out a text's only line, and its first field, which is likely to be a title."""
+    breaks = np.flatnonzero((tokens.codes == ord("\n")) | (tokens.codes == ord(BREAK)))
+    bounds = np.union1d(tokens.start.searchsorted(breaks), tokens.bounds)
+    start, end = bounds[:-1], bounds[1:]
+    text = tokens.hit[start]
+    newlines = breaks[tokens.codes[breaks] == ord("\n")]
+    has_newline = np.isin(end, tokens.start.searchsorted(newlines))
+    kept = (start > tokens.bounds[text]) | (has_newline & (end < tokens.bounds[text + 1]))
+    keys = sums_between(scramble(tokens.key), bounds)
+    return _Passages(keys[kept], start[kept], (end - start)[kept], len(tokens.key))
+
+
+@dataclass(frozen=True)
+class _Repeats:
+    """The passages that enough documents contain."""
+
+    keys: Keys
+    documents: csr_array  # passages by documents
+    covered: Flags  # for each token
+
+    @classmethod
+    def of(cls, passages: _Passages, tokens: Tokens, is_counted: Flags, least: int) -> Self:
+        keys, uses = np.unique(passages.keys, return_counts=True)
+        keys, text = keys[uses >= least], tokens.hit[passages.start]
+        found = np.isin(passages.keys, keys) & is_counted[text]
+        rows = keys.searchsorted(passages.keys[found])
+        documents = _incidence(rows, text[found], (len(keys), len(is_counted)))
+        kept = np.flatnonzero(np.diff(documents.indptr) >= least)
+        return cls(keys[kept], documents[kept], passages.covering(keys[kept]))
+
+    @property
+    def df(self) -> Ints:
+        return np.diff(self.documents.indptr)
+
+    def mean(self, values: Ints) -> Floats:
+        """Averages a number of each document over each passage's documents."""
+        return np.asarray(self.documents @ values / self.df)
+
+    def own_words(self, words: csr_array) -> Floats:
+        """Counts the words in an average document that most others with the passage lack."""
+        counts = self.documents @ words
+        passage = row_numbers(counts)
+        is_own = 2 * counts.data <= self.df[passage]
+        return np.bincount(passage, counts.data * is_own, len(self.keys)) / self.df
+
+    def are_topical(self, words: csr_array, documents: int) -> Flags:
+        """Whether a passage's documents share more words with each other than with the rest."""
+        counts, df = self.documents @ words, words.sum(axis=0)
+        passage, inside = row_numbers(counts), counts.data
+        weights = np.log((documents + 1) / df[counts.indices]) ** 2 * inside
+        within = np.bincount(passage, weights * (inside - 1), len(self.keys))
+        across = np.bincount(passage, weights * (df[counts.indices] - inside), len(self.keys))
+        return np.asarray(within * (documents - self.df) > _TOPICAL * across * (self.df - 1))
+
+
+def _words(terms: Terms, tokens: Flags) -> csr_array:
+    """Texts by terms, with a 1 where one of these tokens stands."""
+    return _incidence(terms.tokens.hit[tokens], terms.term[tokens], terms.shape)
+
+
+def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows)), (rows, columns)), shape).sign()
+
+
+def _tokens_a_word(tokens: Tokens) -> int:
+    if not tokens.paired:
+        return 1
+    return _TOKENS_A_WORD.get(int(np.bincount(tokens.script, minlength=1).argmax()), 1)
