@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from samples import assert_topics_found, everything, topic_hits
 
 import unbury
-from unbury.core.hits.display import shown_values, title_of
+from unbury.core.hits.display import title_and_text, title_of
 from unbury.core.hits.fields import values
 from unbury.opensearch.mappings import fields_from_mapping, source_paths
 
@@ -98,8 +98,36 @@ def test_a_field_is_traced_to_its_source(field, paths):
 def test_text_for_display_is_plain():
     hit = {"_source": {"body": "<p>One &amp; two</p><p>three</p>", "title": "A <em>b</em>"}}
     assert title_of(hit) == "A b"
-    assert " ".join(shown_values(hit, None)).split() == ["A", "b", "One", "&", "two", "three"]
+    assert title_and_text(hit, None)[1].split() == ["One", "&", "two", "three"]
     assert title_of({"title": "Why <script>x</script> runs"}) == "Why <script>x</script> runs"
+
+
+@pytest.mark.parametrize("own", ["name", "headline", "subject", "product_name", "product.name"])
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"reviews": [{"title": "Great read"}]},
+        {"review": {"title": "Great read"}},
+        {"review_title": "Great read"},
+    ],
+)
+def test_a_documents_own_title_beats_that_of_a_part(own, part):
+    assert title_of(part | {own: "Green tea"}) == "Green tea"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"assignee": "Ada Fenn"}, {"area": "Second floor"}, {"answers": [{"title": "Great read"}]}],
+)
+def test_a_hit_with_no_title_starts_with_its_text(other):
+    hit = other | {"body": "The printer jams on every page"}
+    title, text = title_and_text(hit, None)
+    assert title == "" and text.startswith(hit["body"]) and title_of(hit).startswith(hit["body"])
+
+
+def test_a_missing_title_gives_way_to_the_next_and_is_not_repeated():
+    hit = {"subject": "A b", "text": "A b\nc"}
+    assert title_and_text(hit, ["title", "text", "subject"]) == ("A b", "c")
 
 
 keys = st.text("ab", min_size=1, max_size=2)

@@ -103,6 +103,26 @@ def test_the_keyboard_reaches_topics_and_sub_topics(page, tmp_path, clustered):
     assert ranks(page) == list(range(1, 51))
 
 
+def test_small_topics_share_one_row(page, tmp_path, clustered):
+    hits, result = clustered
+    large, other, _ = result.clusters
+    small = [
+        replace(other, id=f"s{n}", label=f"s{n}", ranks=other.ranks[n::10], children=[])
+        for n in range(2)
+    ]
+    open_file(
+        page, tmp_path, render_file(replace(result, clusters=[*small, large]), hits, query="")
+    )
+    expect(page.locator(TOPICS)).to_have_count(1)
+    expect(page.get_by_role("treeitem", name="s1,")).to_be_hidden()
+    expect(page.locator("#hits .chip", has_text="s1").first).to_be_visible()
+    page.get_by_role("treeitem", name="2 small topics").locator(".label").click()
+    assert ranks(page) == sorted(small[0].ranks + small[1].ranks)
+    page.get_by_role("treeitem", name="s1,").locator(".label").click()
+    page.reload()
+    assert ranks(page) == small[1].ranks
+
+
 def test_markup_in_documents_stays_text_when_served(page, server, client, unique):
     for number, title in enumerate([HOSTILE, escape(HOSTILE)] * 3):
         body = {"title": title, "text": "jaguar spots"}

@@ -1,5 +1,6 @@
 """Sharing, going back, reading a pair, paging a topic, and the menu of indices."""
 
+import json
 import random
 import re
 
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from serving import serving, unbury
 
 from unbury import cluster
-from unbury.web.page.passages import heading_and_text, passage
+from unbury.web.page.passages import passage
 from unbury.web.page.render import render_file
 from unbury.web.server import page_address
 
@@ -41,7 +42,12 @@ def test_the_address_holds_the_topic(searched):
     expect(searched.locator("#why")).to_have_text("All hits, in rank order")
     searched.goto(f"{searched.url}#topic=gone")
     searched.reload()
-    expect(searched.locator("#why")).to_contain_text("no longer")
+    lost = searched.get_by_text("no longer")
+    expect(lost).to_have_count(1)
+    searched.goto(f"{searched.url}-too")
+    expect(lost).to_have_text("The topic that the address names is no longer among these hits.")
+    searched.locator(TOPICS).first.press("Escape")
+    expect(lost).to_have_count(0)
 
 
 def test_back_restores_the_settings_that_the_address_leaves_out(searched):
@@ -100,33 +106,120 @@ def test_passages():
     assert passage(text, {"game": 1, "racing": 1, "filler": 1}).startswith("…Then racing games")
     assert passage(text, {}).startswith("Filler") and len(passage(text, {})) <= 241
     assert "猎物" in passage("字" * 500 + "猎物" + "字" * 500, {"猎物": 1})
-    assert heading_and_text({"title": "A b", "text": "A b\nc"}, None) == ("A b", "c")
-    assert heading_and_text({"text": "Short"}, None) == ("Short", "")
 
 
-def test_a_topic_pages_through_all_its_documents(page, server, client, unique):
+@pytest.fixture
+def two_topics(client, unique):
+    """An index with 120 documents on each of two topics."""
     draw = random.Random(0)
     actions = (
-        {"_id": f"{n:03}{sense}", "text": ", ".join(draw.sample(SENSES[sense].split(", "), 6))}
+        {
+            "_id": f"{n:03}{sense}",
+            "text": ", ".join(draw.sample(SENSES[sense].split(", "), 6)),
+            "pack": n // 2,
+        }
         for n in range(120)
         for sense in ("car", "cat")
     )
     bulk(client, actions, index=unique, refresh=True)
-    page.goto(page_address(server, unique, "*") + "&size=100")
-    expect(page.locator(f"{TOPICS} .count").first).to_have_text("50 of 120")
+    return unique
+
+
+def open_first_topic(page, server, index, query="*"):
+    page.goto(page_address(server, index, query) + "&size=100")
     page.locator(f"{TOPICS} .label").first.click()
-    page.route("**/_unbury/further*", lambda route: route.abort(), times=1)
+
+
+def test_a_topic_lists_each_document_once_while_they_are_updated(page, server, client, two_topics):
+    page.set_viewport_size(PHONE)
+    open_first_topic(page, server, two_topics)
+    expect(page.locator(f"{TOPICS} .count").first).to_have_text("50 of 120")
+    expect(page.locator(f"{TOPICS} .count span").first).to_be_visible()
     page.get_by_role("button", name="Show more (70 left)").click()
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
-    for left in (70, 20):
-        page.get_by_role("button", name=f"Show more ({left} left)").click()
+    expect(page.locator("#hits .source")).to_have_count(100)
+    for key in page.locator("#hits .source").all_inner_texts()[50:60]:  # moves them to the end
+        client.update(index=two_topics, id=key, body={"doc": {"pack": -1}})
+    client.indices.refresh(index=two_topics)
+    page.get_by_role("button", name="Show more (20 left)").click()
     expect(page.locator("#more")).to_be_hidden()
-    listed = set(page.locator("#hits .source").all_inner_texts())
-    assert len(listed) == 120 and len({name[3:] for name in listed}) == 1
+    listed = page.locator("#hits .source").all_inner_texts()
+    assert len(listed) == len(set(listed)) == 120 and len({name[3:] for name in listed}) == 1
+    expect(page.locator("#hits .further")).to_have_count(1)
+    expect(page.locator("#hits li").nth(50)).to_contain_text("members end here")
+
+
+def test_show_more_keeps_the_focus_when_it_fails(page, server, two_topics):
+    open_first_topic(page, server, two_topics)
+    page.route("**/_unbury/further*", lambda route: route.abort(), times=1)
+    page.locator("#more").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.locator("#more")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#hits li").nth(51)).to_be_focused()
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_show_more_is_not_offered_at_the_limit(page, server, two_topics):
+    def lower_the_limit(route):
+        view = route.fetch().json()
+        assert view["most_listed"] == 10_000
+        route.fulfill(json=view | {"most_listed": 100})
+
+    page.route("**/_unbury/view*", lower_the_limit)
+    open_first_topic(page, server, two_topics)
+    page.locator("#more").click()
+    expect(page.get_by_role("alert")).to_contain_text("The list ends after 100 hits")
+    expect(page.locator("#more")).to_be_hidden()
+
+
+def test_a_collapsed_search_counts_what_it_lists(page, server, two_topics):
+    body = '{"query": {"match_all": {}}, "collapse": {"field": "pack"}}'
+    open_first_topic(page, server, two_topics, body)
+    expect(page.locator(f"{TOPICS} .count").first).to_have_text(str(len(ranks(page))))
+    expect(page.locator("#more")).to_be_hidden()
+
+
+def test_a_closed_index_and_a_wrong_query_are_explained(page, server, client, two_topics):
+    page.goto(page_address(server, two_topics, '{"range": {"pack": {"gt": "x"}}}'))
+    expect(page.get_by_role("alert")).to_contain_text("answered 400: failed to create query")
+    client.indices.close(index=two_topics)
+    page.goto(page_address(server, two_topics, "*"))
+    expect(page.get_by_role("alert")).to_contain_text(f"{two_topics} is closed. Open it")
+
+
+def test_the_address_of_a_pair_names_its_documents(searched):
+    searched.get_by_role("treeitem", name="Buried hits").locator(".label").click()
+    searched.locator(".like button").first.click()
+    pair = searched.locator("#pair .tags bdi")
+    expect(pair).to_have_count(2)
+    low, top = pair.all_inner_texts()
+
+    def reload_with(change):
+        def answer(route):
+            view = route.fetch().json()
+            change(view, view["buried"][0]["rank"] - 1)
+            route.fulfill(json=view)
+
+        searched.route("**/_unbury/view*", answer, times=1)
+        searched.reload()
+
+    def move_to_another_rank(view, at):
+        reason, hits = view["buried"][0], view["hits"]
+        hits.append(hits[at])
+        hits[at] = hits[at] | {"id": "new"}
+        view["texts"][len(hits)], reason["rank"] = "", len(hits)
+
+    reload_with(move_to_another_rank)
+    expect(pair).to_have_text([low, top])
+    reload_with(lambda view, at: view["hits"][at].update(id="new"))
+    expect(searched.locator("#lost")).to_contain_text("The pair that the address names")
+    expect(searched.locator("#pair")).to_be_hidden()
 
 
 @pytest.mark.parametrize(
-    "body", ["", "[]", '{"filter":{},"members":[],"phrases":[],"start":10000}']
+    "body",
+    ["", "[]", json.dumps({"filter": {}, "listed": {"i": ["1"] * 10_000}, "phrases": []})],
+    ids=len,
 )
 def test_a_wrong_request_for_more_is_refused(http, index, body):
     reply = http.post("/_unbury/further", params={"index": index, "q": "*"}, content=body)

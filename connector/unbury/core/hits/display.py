@@ -1,32 +1,54 @@
-"""A hit as people are shown it."""
+"""Turns a hit into the plain title and text that people are shown."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
-from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, title_first, values
+from unbury.core.hits.fields import (
+    Hit,
+    choose_fields,
+    find,
+    is_title,
+    source_of,
+    title_first,
+    values,
+)
 from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.limits import MAX_DOCUMENT_CHARS
 
+_LONGEST_TITLE = 300  # characters; a longer one is shown as text
+_SENTENCE = 40  # characters; a shorter field, such as a person's name, follows the longer ones
+
 
 def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
-    """Plain text to show for a hit: its title, or else the start of its text."""
-    return _shorten("".join(shown_values(hit, fields)[:1]), 120)
+    """Returns one line for a hit: its title, or else the start of its text."""
+    title, text = title_and_text(hit, fields)
+    return _shorten(title or text, 120)
 
 
-def shown_values(
+def title_and_text(
     hit: Hit, fields: Sequence[str] | None, limit: int = MAX_DOCUMENT_CHARS
-) -> list[str]:
-    """The hit's values as plain text, its title first."""
+) -> tuple[str, str]:
+    """Either may be empty. Only a title field gives a title, and the text does not repeat it."""
     source = source_of(hit)
-    readers = _readers(tuple(fields or choose_fields([source], None)))
-    found = (read(value[:limit]) for path, read in readers for value in values(source, path)[:200])
-    return [text for value in found if (text := value.replace(BREAK, "\n").strip())]
+    given = title_first(fields or choose_fields([source], None))
+    texts = {path: text for path in given if (text := _plain(source, path, limit))}
+    titles = title_first(path for path in texts if _is_own_title(source, path))
+    title = texts.pop(titles[0]) if titles and len(texts[titles[0]]) <= _LONGEST_TITLE else ""
+    text = "\n".join(sorted(texts.values(), key=lambda text: -min(len(text), _SENTENCE)))
+    if text.partition("\n")[0].strip() == title:
+        text = text.partition("\n")[2].lstrip()
+    return " ".join(title.split()), text[:limit]
 
 
-@lru_cache(256)
-def _readers(paths: tuple[str, ...]) -> list[tuple[str, Callable[[str], str]]]:
-    """Each path, the title first, and what makes plain text of its values."""
-    return [(p, without_emphasis if is_title(p) else without_markup) for p in title_first(paths)]
+def _plain(source: Hit, path: str, limit: int) -> str:
+    read = without_emphasis if is_title(path) else without_markup
+    found = (read(value[:limit]).replace(BREAK, "\n") for value in values(source, path)[:200])
+    return "\n".join(filter(None, map(str.strip, found)))
+
+
+def _is_own_title(source: Hit, path: str) -> bool:
+    """A title in a list of objects, such as reviews, is not the document's."""
+    parents = find(source, path.rpartition(".")[0])
+    return is_title(path) and not any(isinstance(parent, list) for parent in parents)
 
 
 def _shorten(text: str, length: int) -> str:

@@ -15,6 +15,7 @@ _NAMED = {"product", "item", "article", "listing", "offer", "book", "movie", "fi
 _NAMED |= {"event", "course", "project", "track", "song", "album", "game", "app", "display"}
 _BYLINES = {"author", "creator", "user", "owner", "sender", "from", "to", "customer", "person"}
 _BYLINES |= {"brand", "manufacturer", "vendor", "seller", "publisher", "category", "site"}
+_BYLINES |= {"assignee", "reporter"}
 _BESIDE_SOURCE = ("fields", "highlight")  # whole values are better than fragments
 _TEXT = (str, list)
 _METADATA = {"metadata", "meta"}
@@ -112,10 +113,22 @@ def title_first(paths: Iterable[str]) -> list[str]:
 
 @lru_cache(256)
 def _title_first(given: tuple[str, ...]) -> list[str]:
-    paths = sorted(given, key=lambda path: not _BYLINES.isdisjoint(_name_words(path)))
-    titles = [path for path in paths if is_title(path)]
-    best = min(titles, key=lambda p: (_TITLES.index(_name_words(p)[-1]), len(p)), default=None)
+    paths = sorted(given, key=is_byline)
+    best = min(filter(is_title, paths), key=_title_rank, default=None)
     return sorted(paths, key=lambda path: path != best)
+
+
+@lru_cache(1024)
+def is_byline(path: str) -> bool:
+    """Tells whether a field names a person, a maker or a category."""
+    return not _BYLINES.isdisjoint(_name_words(path))
+
+
+def _title_rank(path: str) -> tuple[bool, int, int, int]:
+    """The document's own title ranks before that of a part, such as `review.title`."""
+    *owners, last = _name_words(path)
+    is_of_part = bool(owners) and owners[-1] not in _NAMED
+    return is_of_part, path.count("."), _TITLES.index(last), len(path)
 
 
 def _checked(fields: Any) -> list[str]:

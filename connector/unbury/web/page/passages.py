@@ -1,4 +1,4 @@
-"""Chooses a hit's heading and snippet, and finds the words that two hits share."""
+"""Chooses a hit's snippet, and finds the words that two hits share."""
 
 import re
 from bisect import bisect_left
@@ -6,29 +6,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from unbury.core.hits.display import shown_values
-from unbury.core.hits.fields import Hit
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
 from unbury.limits import MAX_DOCUMENT_CHARS
 
-_HEADING = 160  # characters; a longer first value is text
 _PASSAGE, _LEAD = 240, 70  # characters of a snippet, and at most before its first match
 _USES = 10  # occurrences of each word that are considered
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
-
-
-def heading_and_text(
-    hit: Hit, fields: Sequence[str] | None, limit: int = MAX_DOCUMENT_CHARS
-) -> tuple[str, str]:
-    """Either may be empty, and the text does not repeat the heading."""
-    first, *rest = shown_values(hit, fields, limit) or [""]
-    if len(first) > _HEADING:
-        return "", "\n".join([first, *rest])[:limit]
-    text = "\n".join(rest)
-    if text.partition("\n")[0].strip() == first:
-        text = text.partition("\n")[2].lstrip()
-    return " ".join(first.split()), text[:limit]
 
 
 def passage(text: str, weights: Mapping[str, float]) -> str:

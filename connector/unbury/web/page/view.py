@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from unbury.core.hits.display import title_and_text
 from unbury.core.hits.fields import Hit
 from unbury.core.text.stop_words import stop_words
 from unbury.results import BURIED_AFTER, Result
-from unbury.web.page.passages import heading_and_text, passage, shared_words
+from unbury.web.page.passages import passage, shared_words
 from unbury.workflows.report import Json, both_levels
 
 _WHOLE_TEXT = 200_000  # characters of each hit of a pair
@@ -22,7 +23,7 @@ def view_data(
     """Only buried hits, and the top hits that they resemble, come with their whole text."""
     reasons = msgspec.to_builtins(result.buried_reasons or [])
     pairs = [(reason["rank"], reason["like_rank"]) for reason in reasons]
-    whole = {r: heading_and_text(hits[r - 1], fields, _WHOLE_TEXT) for pair in pairs for r in pair}
+    whole = {r: title_and_text(hits[r - 1], fields, _WHOLE_TEXT) for pair in pairs for r in pair}
     if pairs:
         texts = {rank: "\n".join(parts) for rank, parts in whole.items()}
         in_both = shared_words(texts, pairs, result.language)
@@ -58,12 +59,12 @@ def shown(
     hit: Hit, fields: Sequence[str] | None, asked: Sequence[str], topical: Sequence[str]
 ) -> dict[str, str]:
     """Describes a hit. Its snippet has the most words of the query and of its topic."""
-    heading, text = heading_and_text(hit, fields)
+    title, text = title_and_text(hit, fields)
     weights = dict(Counter(topical)) | dict.fromkeys(asked, _QUERY_WEIGHT)
     return {
         "id": str(hit.get("_id", hit.get("id", ""))),
         "index": str(hit.get("_index", "")),
-        "title": heading,
+        "title": title,
         "snippet": passage(text, weights),
     }
 

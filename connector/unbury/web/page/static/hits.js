@@ -1,6 +1,7 @@
 // The hits of the chosen topic, and why they belong together.
 
 const PAGE = 50;
+const FURTHER = "The topic's members end here. The matches below have its words, and may be on other subjects.";
 
 function extent({ ranks }) {
   const [first, last] = [ranks[0], ranks.at(-1)];
@@ -55,7 +56,7 @@ function drawWhy(group, view) {
 }
 
 function drawLikeness({ rank, like_rank, words }, view) {
-  const like = button("", () => visit(view, view.chosen, { pair: rank }), `Like #${like_rank}`);
+  const like = button("", () => visit(view, view.chosen, { pair: { rank, like_rank } }), `Like #${like_rank}`);
   like.title = `Read it beside: ${nameOf(view.hits[like_rank - 1])}`;
   like.ariaHasPopup = "dialog";
   const shared = words.length ? `both say ${words.join(", ")}` : nameOf(view.hits[like_rank - 1]);
@@ -67,7 +68,7 @@ function drawHit(hit, rank, view) {
   const buried = view.buriedAt.get(rank);
   const topics = (view.topicsOf[rank] ?? [])
     .filter((topic) => topic !== view.chosen && topic !== view.chosen?.parent)
-    .filter((topic) => !topic.parent || topic.parent === view.chosen)
+    .filter((topic) => [undefined, view.chosen, view.smallGroup].includes(topic.parent))
     .map((topic) => paint(button("chip", () => visit(view, topic, { rank }), topic.label), topic));
   const source = element("bdi", { className: "source", title: hit.index }, hit.id);
   const shared = view.chosen === view.buriedGroup ? (buried.words ?? []) : phrasesOf(view.chosen);
@@ -87,12 +88,51 @@ function drawHit(hit, rank, view) {
   return item;
 }
 
-/** Fetches the next documents that a topic's filter selects, after its members and `start` others. */
-async function furtherHits(topic, start, view) {
-  const members = topic.ranks.map((rank) => view.hits[rank - 1]).map(({ index, id }) => [index, id]);
-  const hits = await view.fetchFurther({ filter: topic.filter, members, phrases: [topic.label, ...phrasesOf(topic)], start });
+/** Fetches the next documents that a topic's filter selects, leaving out the hits already listed. */
+function furtherHits(topic, hits, view) {
+  const listed = Object.create(null);
+  for (const { index, id } of hits) (listed[index] ??= []).push(id);
+  return view.fetchFurther({ filter: topic.filter, listed, phrases: [topic.label, ...phrasesOf(topic)] });
+}
+
+/** Lists a group's members, and then the further matches of its filter, a page for each "Show more". */
+function drawList(group, view, rank) {
+  const ranks = group ? (group.order ?? group.ranks) : view.hits.map((_, index) => index + 1);
+  const list = paint(element("ol", { id: "hits" }), group ?? { tone: "plain" });
+  const [more, note, listed] = [byId("more"), byId("more-note"), []];
+  const total = ranks.length + (view.fetchFurther ? beyond(group) : 0);
   const rankOf = (hit) => view.hits.findIndex(({ index, id }) => id === hit.id && index === hit.index) + 1;
-  return hits.map((hit) => drawHit(hit, rankOf(hit) || undefined, view));
+  const members = (count) => {
+    const hits = ranks.slice(listed.length, listed.length + count).map((next) => view.hits[next - 1]);
+    return { hits, left: total - listed.length - hits.length };
+  };
+  const say = (text) => Object.assign(note, { hidden: !text, textContent: text });
+  const extend = ({ hits, left }) => {
+    const items = hits.map((hit, at) => drawHit(hit, ranks[listed.length + at] ?? (rankOf(hit) || undefined), view));
+    if (listed.length === ranks.length && hits.length) list.append(element("li", { className: "further" }, FURTHER));
+    list.append(...items);
+    listed.push(...hits);
+    const full = left > 0 && listed.length >= view.most_listed;
+    say(full ? `The list ends after ${number(listed.length)} hits. Add words to narrow the search.` : "");
+    Object.assign(more, { hidden: full || left <= 0, ariaDisabled: null, textContent: `Show more (${number(left)} left)` });
+    return items[0] ?? list.lastChild;
+  };
+  more.onclick = async () => {
+    if (more.ariaDisabled) return;
+    more.ariaDisabled = "true"; // `disabled` would drop the focus
+    try {
+      const next = listed.length < ranks.length ? members(PAGE) : await furtherHits(group, listed, view);
+      if (list.isConnected) extend(next).focus(); // unless another topic was chosen meanwhile
+    } catch (error) {
+      if (!list.isConnected) return;
+      more.ariaDisabled = null;
+      say(error.message);
+    }
+  };
+  byId("hits").replaceWith(list);
+  extend(members(ranks.indexOf(rank) + 1 + PAGE));
+  byId("reading").scrollTop = 0;
+  list.children[ranks.indexOf(rank)]?.focus();
 }
 
 /** Lists the hits of a group, or all hits for null, and goes to the one at `rank` if given. */
@@ -101,36 +141,7 @@ function choose(group, view, rank) {
   for (const other of view.groups) other.row.ariaSelected = String(other === group);
   if (group) expand(group.parent ?? group, true);
   drawWhy(group, view);
-
-  const ranks = group ? (group.order ?? group.ranks) : view.hits.map((_, index) => index + 1);
-  const list = paint(element("ol", { id: "hits" }), group ?? { tone: "plain" });
-  const [more, failure] = [byId("more"), byId("more-failed")];
-  let total = ranks.length + (view.fetchFurther ? beyond(group) : 0);
-  const members = (from, count) =>
-    ranks.slice(from, from + count).map((next) => drawHit(view.hits[next - 1], next, view));
-  const extend = (items, error) => {
-    list.append(...items);
-    const left = total - list.children.length;
-    Object.assign(more, { hidden: left <= 0, disabled: false, textContent: `Show more (${number(left)} left)` });
-    Object.assign(failure, { hidden: !error, textContent: error?.message ?? "" });
-  };
-  more.onclick = async () => {
-    const from = list.children.length;
-    more.disabled = true;
-    try {
-      const items = from < ranks.length ? members(from, PAGE) : await furtherHits(group, from - ranks.length, view);
-      if (!list.isConnected) return; // another topic was chosen meanwhile
-      if (!items.length) total = from;
-      extend(items);
-      items[0]?.focus();
-    } catch (error) {
-      if (list.isConnected) extend([], error);
-    }
-  };
-  byId("hits").replaceWith(list);
-  extend(members(0, ranks.indexOf(rank) + 1 + PAGE));
-  byId("reading").scrollTop = 0;
-  list.children[ranks.indexOf(rank)]?.focus();
+  drawList(group, view, rank);
 }
 
 function showAll(view) {

@@ -174,7 +174,7 @@ function drawMap(view) {
   drawAxis(view);
   for (const group of view.groups) group.row = drawRow(group, view);
   const first = view.clusters.find((topic) => topic.children.length);
-  for (const topic of view.clusters) expand(topic, topic === first);
+  for (const group of view.groups) expand(group, group === first);
   view.groups[0].row.tabIndex = 0;
   byId("topics").replaceChildren(...view.groups.map((group) => group.row));
   byId("map").scrollTop = 0;

@@ -8,22 +8,21 @@ function drawWhole(rank, reason, view) {
   return element("article", { tabIndex: 0, ariaLabel: `Hit ${rank}` }, source, heading, text);
 }
 
-/** Opens the pair of the buried hit at this rank, or closes it if there is none. */
-function showPair(rank, view) {
-  const reason = view.buriedAt.get(rank);
+/** Opens a buried hit's pair, or closes the dialog if there is none. */
+function showPair(reason, view) {
   const dialog = byId("pair");
-  if (!reason?.like_rank) return dialog.close();
+  if (!reason) return dialog.close();
   const close = () => (history.state?.fromList ? history.back() : visit(view, view.chosen, { replace: true }));
   dialog.oncancel = (event) => {
     event.preventDefault();
     close();
   };
   dialog.onclick = (event) => event.target === dialog && close();
-  dialog.ariaLabel = `#${rank} is like #${reason.like_rank}`;
+  dialog.ariaLabel = `#${reason.rank} is like #${reason.like_rank}`;
   const words = reason.words.length > 0 && element("p", {}, "Above all, both say ", element("bdi", {}, reason.words.join(", ")));
   dialog.replaceChildren(
     element("div", {}, button("", close, "Close"), element("h2", {}, dialog.ariaLabel), words),
-    drawWhole(rank, reason, view),
+    drawWhole(reason.rank, reason, view),
     drawWhole(reason.like_rank, reason, view),
   );
   if (!dialog.open) dialog.showModal();

@@ -53,8 +53,7 @@ async function searchFromAddress() {
   if (byId("result").hidden) showNotice("Searching…", "Fetching the hits and grouping them.");
   try {
     const search = new URLSearchParams(new FormData(form));
-    const fetchFurther = async (asked) =>
-      (await fetchJson(`_unbury/further?${search}`, { method: "POST", body: JSON.stringify(asked) })).hits;
+    const fetchFurther = (asked) => fetchJson(`_unbury/further?${search}`, { method: "POST", body: JSON.stringify(asked) });
     show({ ...(await fetchJson(`_unbury/view?${search}`, { signal })), fetchFurther });
   } catch (error) {
     if (signal.aborted) return;

@@ -1,6 +1,7 @@
 // Turns the data from view.py into the page.
 
 const HUES = [255, 150, 330, 70, 200, 295, 20, 120, 230, 355, 175, 95];
+const SMALL = 3; // topics with at most this many hits share one row
 
 function showNotice(title, text, role = "status") {
   window.onhashchange = null;
@@ -9,6 +10,22 @@ function showNotice(title, text, role = "status") {
   byId("summary").replaceChildren();
   Object.assign(byId("notice"), { hidden: false, role });
   byId("notice").replaceChildren(element("h2", {}, title), element("p", {}, text));
+}
+
+/** Moves the small topics under one closed row, if there are several and a larger topic remains. */
+function foldSmall(topics, view) {
+  const small = view.clusters.filter((topic) => topic.ranks.length <= SMALL && !topic.children.length);
+  if (small.length < 2 || small.length === view.clusters.length) return topics;
+  view.smallGroup = {
+    id: "small",
+    label: counted(small.length, "small topic"),
+    tone: "plain",
+    ranks: [...new Set(small.flatMap((topic) => topic.ranks))].sort((a, b) => a - b),
+    children: small,
+    note: `Each topic has at most ${SMALL} hits.`,
+  };
+  for (const topic of small) topic.parent = view.smallGroup;
+  return [...topics.filter((topic) => !small.includes(topic)), view.smallGroup, ...small];
 }
 
 /** Adds what drawing needs: the rows of the map as `groups`, and look-ups by rank. */
@@ -37,7 +54,7 @@ function arrange(view) {
     ranks: view.hits.map((_, index) => index + 1).filter((rank) => !view.topicsOf[rank].length),
     note: "They have too little in common with the other hits.",
   };
-  view.groups = [view.buriedGroup, ...topics, others].filter((group) => group.ranks.length);
+  view.groups = [view.buriedGroup, ...foldSmall(topics, view), others].filter((group) => group.ranks.length);
 }
 
 function drawSummary(view) {
