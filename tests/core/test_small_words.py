@@ -59,18 +59,6 @@ def test_half_a_negation_denies_nothing(language, label, texts):
     assert label in topics(texts.split("|"), language)
 
 
-def test_a_chinese_topic_is_parted_by_its_negation():
-    texts = ["没有收到货", "一直没收到货", "我没有收到货啊", "已经收到货", "今天收到货了"]
-    found = topics(texts, "zh")
-    assert (found["没有收到货"], found["收到货"]) == ([0, 1, 2], [3, 4])
-
-
-def test_a_negation_of_two_words_never_names_only_those_that_affirm():
-    texts = [f"{thing} free of parabens" for thing in ("Oil", "Wax", "Gel", "Soap")]
-    found = topics([*texts, "Balm contains parabens", "Foam with parabens"], "en")
-    assert {0, 1, 2, 3} <= {*found["free of parabens"]}
-
-
 @pytest.mark.parametrize(
     ("language", "noun"),
     [

@@ -21,8 +21,9 @@ from cython.cimports.unbury.core.labels.speller import Part, Speller
 from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.groups import Name
+from unbury.core.labels.negations import denies
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import Candidates
 
@@ -45,6 +46,7 @@ class _Menu:
     analysed: AnalysedHits
     found: Candidates
     speller: Speller
+    negating_hits: Flags
     has_own_synonyms: Flag
     ranked: IntView
     starts: IntView
@@ -77,6 +79,7 @@ class _Menu:
     def __init__(self, analysed: AnalysedHits, found: Candidates, rules: LabelRules) -> None:
         tuning = analysed.tuning
         self.analysed, self.found, self.speller = analysed, found, rules.speller
+        self.negating_hits = rules.attachments.negating_hits
         self.has_own_synonyms = bool(analysed.classes.own)
         self.first, self.bounds, self.size, _ = found.phrases
         self.term, self.joined = analysed.terms.term, analysed.terms.tokens.joined
@@ -272,5 +275,9 @@ class Choice:
             occurrences: IntView = menu.first[start:end]  # type: ignore[index, assignment]
             if menu.has_own_synonyms:
                 occurrences = menu.uncut(occurrences, size)
-            self._parts[phrase] = menu.speller.spell(occurrences, size, self._any_spelling)
+            part = menu.speller.spell(occurrences, size, self._any_spelling)
+            if part is not None and (part.is_denied or denies(part.text)):
+                read = menu.found.keywords.read[self._group]
+                part = part if menu.negating_hits.take(read).mean() >= 0.8 else None
+            self._parts[phrase] = part
         return self._parts[phrase]

@@ -9,17 +9,13 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Grouping, Name, groups_of_copies
-from unbury.core.labels.apart import Apart
 from unbury.core.labels.choice import Choice, choices_among
-from unbury.core.labels.claims import claims_of
-from unbury.core.labels.contradictions import Contradictions
 from unbury.core.labels.coverage import Coverage
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import Enrichment, enrich
 from unbury.core.labels.explain import shared_phrases
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.scoring import find_candidates
-from unbury.core.labels.series import numbered_series
 from unbury.core.labels.truth import true_members
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
@@ -55,18 +51,14 @@ class Naming:
             start, groups = len(groups), groups + copies
             choices = [*choices, *self._choices(copies, [-1] * len(copies))]
             topics |= self._named(groups, choices, range(start, len(groups)))
-        if self.settings.method == "topics" and self.analysed.embeddings is None:
-            topics = self._with_series(self._told_apart(topics, len(groups)))
-        topics, opposed = self._uncontradicted(topics)
         if self.settings.method == "topics":
-            topics |= self._of_their_own(opposed, topics, max([len(groups), *topics]) + 1)
             topics = dict(sorted(topics.items(), key=lambda topic: -topic[1].score))
         topics = dict([*topics.items()][: self.settings.top])
 
         inside = [number for number, parent in enumerate(parents) if parent in topics]
         for number in inside:
             groups[number] = groups[number].among(topics[parents[number]].group.members)
-        children, _ = self._uncontradicted(self._named(groups, choices, inside))
+        children = self._named(groups, choices, inside)
         made = self._clusters([*topics.values(), *children.values()])
         families: dict[int, list[Cluster]] = {number: [] for number in topics}
         for number, child in zip(children, made[len(topics) :], strict=True):
@@ -83,87 +75,6 @@ class Naming:
         members = [group.members for group in groups]
         found = find_candidates(self.analysed, members, parents, self.rules)
         return choices_among(self.analysed, found, self.rules)
-
-    def _told_apart(self, topics: dict[int, _Named], free: int) -> dict[int, _Named]:
-        """The parts of a topic take its place, with numbers from `free` on."""
-        apart, result = Apart(self.analysed, self.rules, self.settings.min_size), {}
-        for number, topic in topics.items():
-            if not (parts := apart.parts(topic.group, topic.name)):
-                result[number] = topic
-                continue
-            named = self._named(parts, self._choices(parts, [-1] * len(parts)), range(len(parts)))
-            result |= {free + n: part for n, part in named.items()}
-            free += len(parts)
-        groups = apart.sorted_by_code(
-            [topic.group for topic in result.values()],
-            [topic.name.label for topic in result.values()],
-        )
-        for (number, topic), group in zip(result.items(), groups, strict=True):
-            if group is not topic.group and not np.array_equal(group.members, topic.group.members):
-                group = group._replace(name=topic.name)
-                result[number] = self._named([group], [topic.choice], [0])[0]
-        return result
-
-    def _with_series(self, topics: dict[int, _Named]) -> dict[int, _Named]:
-        """A topic that is mostly series gives way to them."""
-        if not (series := numbered_series(self.analysed, self.rules, self.settings.min_size)):
-            return topics
-        taken = np.concatenate([group.members for group in series])
-        topics = {
-            number: topic
-            for number, topic in topics.items()
-            if 2 * np.isin(topic.group.members, taken).sum() <= len(topic.group.members)
-        }
-        choices = self._choices(series, [-1] * len(series))
-        return topics | {
-            -2 - number: _Named(
-                group, group.name, 1.0, choices[number], group.score
-            )  # -1 is no parent
-            for number, group in enumerate(series)
-            if group.name
-        }
-
-    def _uncontradicted(self, named: dict[int, _Named]) -> tuple[dict[int, _Named], list[Group]]:
-        """Without the members that contradict their label. Also gives those, by their group."""
-        if not named:
-            return {}, []
-        terms, result, opposed = self.analysed.terms, dict(named), []
-        contradictions = Contradictions(terms, self.rules.attachments)
-        doubted = {
-            number: name.label
-            for number, (group, name, *_) in named.items()
-            if contradictions.are_possible(name.label, self._terms_of(name), group.members)
-        }
-        claims = claims_of([*doubted.values()], terms.vocabulary, self.settings)
-        for number, own in zip(doubted, claims, strict=True):
-            group, name, _, choice, _ = named[number]
-            if not own or not (leaves := contradictions.of(own, group.members)).any():
-                continue
-            opposed.append(group.part(group.members[leaves])._replace(name=None))
-            rest, true = group.part(group.members[~leaves]), None
-            if len(rest.members) >= self.settings.min_size and self.settings.method != "cliques":
-                coverage = Coverage(self.analysed.classes, self.rules.terms_of)
-                true = self._made_true(rest, name, choice, coverage)
-            if kept := true or self._unnamed(group, number, choice):
-                result[number] = kept
-            else:
-                del result[number]
-        return result, opposed
-
-    def _terms_of(self, name: Name) -> list[int]:
-        return name.terms or self.rules.terms_of.get(name.label, [])
-
-    def _of_their_own(
-        self, opposed: list[Group], topics: dict[int, _Named], free: int
-    ) -> dict[int, _Named]:
-        """Topics, numbered from `free` on, for the hits that contradictions left in none."""
-        if not opposed:
-            return {}
-        placed = [hit for topic in topics.values() for hit in topic.group.members.tolist()]
-        groups = [group.part(np.setdiff1d(group.members, placed)) for group in opposed]
-        groups = [group for group in groups if len(group.members) >= self.settings.min_size]
-        named = self._named(groups, self._choices(groups, [-1] * len(groups)), range(len(groups)))
-        return {free + number: topic for number, topic in self._uncontradicted(named)[0].items()}
 
     def _stranded_copies(self, groups: list[Group], topics: Iterable[_Named]) -> list[Group]:
         """Copies still belong together when their topic is dropped, or drops them."""

@@ -184,8 +184,8 @@ class _Words:
             first, df = firsts[bounds[phrase]], bounds[phrase + 1] - bounds[phrase]
             end = first + sizes[phrase]
             holders[phrase] = self.holding(first, end)
-            # A code that most members lack would say that they are something else.
-            if self.has_number(first, end) and 2 * df <= self.members:
+            # A number that some members lack would say that they are something else.
+            if self.has_number(first, end) and bit_count(holders[phrase]) < 0.8 * self.members:
                 continue
             if not (are_small[self.group] and self.may_be_chance(first, end)):
                 held = max(bit_count(holders[phrase]), df)

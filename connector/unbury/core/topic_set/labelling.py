@@ -10,8 +10,6 @@ from unbury.core.arrays import Ints
 from unbury.core.groups import Name
 from unbury.core.hits.documents import Texts
 from unbury.core.labels.choice import choices_among
-from unbury.core.labels.claims import claims_of
-from unbury.core.labels.contradictions import Contradictions
 from unbury.core.labels.coverage import holders
 from unbury.core.labels.discretion import discreet_enrichments
 from unbury.core.labels.enrich import enrich
@@ -81,15 +79,7 @@ def describe(
     extras = enrich(analysed, [members[n] for n in named], [*named.values()], model.settings)
     extras = discreet_enrichments(analysed.terms, extras)
     labels = [name.label for name in named.values()]
-    contradictions = Contradictions(analysed.terms, rules.attachments)
     holding = holders(analysed.classes, labels)
-    claims = dict(
-        zip(named, claims_of(labels, analysed.terms.vocabulary, model.settings), strict=True)
-    )
-    for number, own in claims.items():  # coverage is that of the members which stay
-        leaves = contradictions.of(own + claims.get(parents[number], []), members[number])
-        if not leaves.all():
-            members[number] = members[number][~leaves]
     return {
         number: Description(
             name.label,
