@@ -117,7 +117,11 @@ def test_a_documents_own_title_beats_that_of_a_part(own, part):
 
 @pytest.mark.parametrize(
     "other",
-    [{"assignee": "Ada Fenn"}, {"area": "Second floor"}, {"answers": [{"title": "Great read"}]}],
+    [
+        {"assignee": "Alexandra Featherstone-Whitmore Jr"},
+        {"area": "Second floor"},
+        {"answers": [{"title": "Great read"}]},
+    ],
 )
 def test_a_hit_with_no_title_starts_with_its_text(other):
     hit = other | {"body": "The printer jams on every page"}

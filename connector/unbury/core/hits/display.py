@@ -6,6 +6,7 @@ from unbury.core.hits.fields import (
     Hit,
     choose_fields,
     find,
+    is_byline,
     is_title,
     source_of,
     title_first,
@@ -15,28 +16,34 @@ from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.limits import MAX_DOCUMENT_CHARS
 
 _LONGEST_TITLE = 300  # characters; a longer one is shown as text
-_SENTENCE = 40  # characters; a shorter field, such as a person's name, follows the longer ones
+_SENTENCE = 40  # characters; a shorter field, such as a status, follows the longer ones
 
 
 def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     """Returns one line for a hit: its title, or else the start of its text."""
-    title, text = title_and_text(hit, fields)
-    return _shorten(title or text, 120)
+    return _shorten(next(filter(None, _parts(hit, fields, MAX_DOCUMENT_CHARS)), ""), 120)
 
 
 def title_and_text(
     hit: Hit, fields: Sequence[str] | None, limit: int = MAX_DOCUMENT_CHARS
 ) -> tuple[str, str]:
     """Either may be empty. Only a title field gives a title, and the text does not repeat it."""
+    title, *rest = _parts(hit, fields, limit)
+    text = "\n".join(rest)
+    if text.partition("\n")[0].strip() == title:
+        text = text.partition("\n")[2].lstrip()
+    return " ".join(title.split()), text[:limit]
+
+
+def _parts(hit: Hit, fields: Sequence[str] | None, limit: int) -> list[str]:
+    """Returns the title, which may be empty, and then the text of each other field."""
     source = source_of(hit)
     given = title_first(fields or choose_fields([source], None))
     texts = {path: text for path in given if (text := _plain(source, path, limit))}
     titles = title_first(path for path in texts if _is_own_title(source, path))
     title = texts.pop(titles[0]) if titles and len(texts[titles[0]]) <= _LONGEST_TITLE else ""
-    text = "\n".join(sorted(texts.values(), key=lambda text: -min(len(text), _SENTENCE)))
-    if text.partition("\n")[0].strip() == title:
-        text = text.partition("\n")[2].lstrip()
-    return " ".join(title.split()), text[:limit]
+    order = sorted(texts, key=lambda path: (is_byline(path), -min(len(texts[path]), _SENTENCE)))
+    return [title, *(texts[path] for path in order)]
 
 
 def _plain(source: Hit, path: str, limit: int) -> str:
