@@ -19,7 +19,7 @@ from unbury.results import Result
 LISTS, LONG_LIST, DOCUMENTS = 15, 600, 8000  # of each set
 NAMES = [field.name for field in fields(Tuning)]
 NAMES = NAMES[: NAMES.index("link_name_hits") + 1]  # those of `cluster` and `fit`
-FITTING = NAMES[NAMES.index("too_frequent") : NAMES.index("theme_sharpness") + 1]
+FITTING = NAMES[NAMES.index("too_frequent") : NAMES.index("theme_smoothing_share") + 1]
 LINGO = NAMES[NAMES.index("lingo_features") :]
 
 

@@ -20,8 +20,8 @@ from unbury.core.methods.topics.binding import with_binding_words
 from unbury.core.methods.topics.cores import find_cores
 from unbury.core.methods.topics.linkage import merge
 from unbury.core.methods.topics.thresholds import broad_z, spread_of, topic_count_z
+from unbury.core.similarity.encoder import View, encode
 from unbury.core.similarity.postings import postings_of, products_among, products_with
-from unbury.core.similarity.scaling import scale_together
 from unbury.core.space.model import QuantisedMatrix
 from unbury.core.space.softmax import softmax
 from unbury.core.space.weighing import weigh
@@ -83,14 +83,12 @@ def test_each_run_of_a_softmax_adds_up_to_the_total(random):
     assert softmax(scores, (2, 7), 2, 3) == close(3 * np.hstack(runs))
 
 
-def test_words_and_projection_are_together_of_length_one(random, counts):
-    before, weights = random.normal(size=(len(counts), 7)), random.random(7, np.float32) + 0.1
-    words, latent = csr_array(counts), before.astype(np.float32)
-    even_lengths = scale_together(words, latent, weights)
-    assert np.hstack([words.toarray(), latent]) == close(
-        unit(np.hstack([counts, before * weights]))
-    )
-    assert even_lengths == close(np.linalg.norm(latent / weights, axis=1))
+def test_a_view_keeps_its_direction_and_takes_its_weight_as_its_length(random, counts):
+    rows, dimensions = random.normal(size=(len(counts), 7)), random.random(7) + 0.1
+    rows[0], weights, scale = 0, random.random(len(counts)), random.random(len(counts))
+    vectors = encode(csr_array(counts), [View(rows, weights, dimensions), View(rows, 2)], scale)
+    expected = np.hstack([counts, unit(rows * dimensions) * weights[:, None], 2 * unit(rows)])
+    assert np.hstack([vectors.words.toarray(), *vectors.dense]) == close(expected * scale[:, None])
 
 
 def test_postings_give_the_products_of_words(random, counts):

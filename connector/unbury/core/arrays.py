@@ -56,10 +56,18 @@ def unchecked_matrix(data: Floats, indices: Ints, indptr: Ints, columns: int) ->
     return matrix
 
 
+def scaled_rows(matrix: csr_array, scales: Floats) -> csr_array:
+    return with_values(matrix, matrix.data * scales.repeat(matrix.indptr[1:] - matrix.indptr[:-1]))
+
+
+def row_lengths(matrix: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.vecdot(matrix, matrix))
+    return lengths
+
+
 def unit_rows(matrix: Floats) -> Floats:
     """Rows scaled to length 1; a zero row stays zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-    scaled: Floats = matrix / np.maximum(lengths, 1e-12)[:, None]
+    scaled: Floats = matrix / np.maximum(row_lengths(matrix), 1e-12)[:, None]
     return scaled
 
 

@@ -46,24 +46,12 @@ class Tuning:
     reweighings: int = 2  # low: passes of naive Bayes over the themes
     theme_smoothing: float = 2.0  # some: weight added to each term under each theme
     theme_smoothing_share: float = 0.02  # low: and this share of the term's own
-    theme_sharpness: float = 1.5  # some: turns log odds into shares of the themes
 
     # Similarity, with words at weight 1
-    lsi_weight: float = 3.5  # some: of the projection
-    theme_weight: float = 1.15  # high: of the themes
-    embedding_weights: tuple[float, float] = (1.4, 3.0)  # idle: of the user's embeddings
-    embedding_spreads: tuple[float, float] = (0.2, 0.35)  # idle: of their similarities, for those
-    embedding_centring: float = 0.5  # idle: the share of the hits' mean that is taken from those
-    idf_power: float = 2.0  # low: on the words' idf
-    dimension_power: float = 1.0  # low: on the singular values, which stresses broad dimensions
-    large_collection: int = 1000  # idle: documents; a space of fewer is shrunk
-    small_collection: int = 200  # idle: one of this many has no themes, and these two powers
-    shrunk_idf_power: float = 0.5  # idle: in place of idf_power
-    shrunk_dimension_power: float = 3.0  # idle: in place of dimension_power
-    own_lsi_weight: float = 2.0  # low: of the projection, in a space fitted on the hits themselves
-    own_dimension_power: float = 2.0  # some: dimension_power there
-    own_dimensions: tuple[int, int] = (6, 24)  # low: the fewest and the most there
-    own_hits_ratio: float = 3.0  # some: between those, there are √(hits / this) + 1
+    lsi_weight: float = 2.0  # some: of the projection
+    theme_weight: float = 2.0  # high: of the themes
+    own_dimension_power: float = 2.0  # some: on the singular values of a space fitted on the hits
+    own_hits_ratio: float = 3.0  # some: that space has √(hits / this) + 1 dimensions
     long_text: int = 80  # some: terms a hit, from which idf counts fully there
 
     # The `topics` method
@@ -103,7 +91,6 @@ class Tuning:
 
     # Buried hits
     buried_lsi_weight: float = 0.5  # some: of the projection, beside words
-    buried_likeness: float = 0.05  # low: the least similarity to one top hit
 
     # Labels: a word's score
     keywords: int = 16  # some: of each group, that add to a phrase's score
@@ -283,9 +270,9 @@ TUNING = Tuning()
 
 # For the ablation and the guard on quality: the values that switch off each stage.
 SWITCHED_OFF: dict[str, dict[str, Any]] = {
-    "LSI": {"lsi_weight": 0, "own_lsi_weight": 0},
+    "LSI": {"lsi_weight": 0},
     "themes": {"theme_weight": 0},
-    "LSI and themes": {"lsi_weight": 0, "own_lsi_weight": 0, "theme_weight": 0},
+    "LSI and themes": {"lsi_weight": 0, "theme_weight": 0},
     "binding words": {"binding_weight": 0},
     "the topic-count adjustment": {"merge_z_by_length": (0,) * 4, "merge_z_by_skew": (0,) * 3},
     "broad topics": {"broad_z": math.inf, "own_broad_z": math.inf},

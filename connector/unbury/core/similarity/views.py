@@ -1,141 +1,89 @@
-"""Turns hits into vectors whose products say how alike they are.
-
-Words alone lose short texts, and LSI alone loses rare names, so a vector has both, and themes.
-"""
+"""The encoder's weights for a result list."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, unit_rows
-from unbury.core.similarity.scaling import dimension_weights, scale_together
+from unbury.core.arrays import Floats, Ints, row_lengths, unit_rows
+from unbury.core.similarity.encoder import View, Weights, embedding_view, encode, space_views
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.space.lsi import truncated_svd
+from unbury.core.space.lsi import relative_values, truncated_svd
 from unbury.core.space.model import Space
-from unbury.core.space.themes import theme_shares
 from unbury.core.space.weighing import weigh
-from unbury.core.tuning import Tuning
 
-_OWN_DOCUMENTS = 2000  # that a space of the hits' own is fitted on
-_COMPARED = 200  # hits, on which the embeddings' weight is found
-_LEAST_VARIANCE = 0.02  # of embeddings; some models' is tiny
+_LARGE_COLLECTION = 1000  # documents
+_OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
+_OWN_DIMENSIONS = 6, 24  # the fewest and the most there
+_EMBEDDING_WEIGHT = 1.5  # beside the text at 1
 
 
-@dataclass(frozen=True)
-class Views:
-    """A row for each hit. Its words and its projection are together of length 1."""
+class Views(NamedTuple):
+    """A row for each hit."""
 
-    words: csr_array
-    latent: Floats
-    dimension_weights: Floats  # what each dimension of `latent` was multiplied by
-    even_lengths: Floats  # of the rows of `latent`, without those weights
-    embeddings: Floats | None
+    words: csr_array  # of length 1
+    dense: dict[str, View]  # of the text
+    embeddings: Floats | None  # the user's own
 
 
 def views_of(analysed: AnalysedHits) -> Views:
     """Hits that come without a space get a small one of their own."""
+    idf = analysed.idf * (analysed.collection_df >= 2)
+    if analysed.short_query:  # what chose all the hits tells none apart
+        idf[analysed.query_classes] = 0
     if analysed.space:
-        return _in_stored_space(analysed, analysed.space)
-    return _among_themselves(analysed)
+        return _in_stored_space(analysed, analysed.space, idf)
+    return _in_own_space(analysed, idf)
 
 
 def vectors_of(analysed: AnalysedHits, views: Views) -> Vectors:
-    """The views and the themes, each as much as it tells the distinct hits apart."""
-    space, tuning, hits = analysed.space, analysed.tuning, analysed.distinct
-    share = np.zeros(len(views.latent), np.float32)  # of each hit in a mean
-    share[hits] = 1 / len(hits)
-    dense = [views.latent]
-    if space and (weight := _fullness(space, tuning)):
-        dense.append(_themes(analysed, space, share, weight))
-    if views.embeddings is not None:
-        dense.append(_centred(views.embeddings, hits, share, tuning))
-    return Vectors(views.words, dense)
+    """Each hit's text at length 1, followed by its embedding."""
+    squares = np.ones(len(analysed.original), np.float32)
+    for view in views.dense.values():
+        squares += view.weight**2
+    vectors = encode(views.words, views.dense.values(), squares**-0.5)
+    if views.embeddings is None:
+        return vectors
+    given = unit_rows(views.embeddings.take(analysed.distinct, axis=0))
+    mean = given.sum(axis=0) / max(int(given.any(axis=1).sum()), 1)
+    embedding = embedding_view(views.embeddings, mean, _EMBEDDING_WEIGHT)
+    return Vectors(vectors.words, [*vectors.dense, embedding.scaled()])
 
 
-def _themes(analysed: AnalysedHits, space: Space, share: Floats, weight: float) -> Floats:
-    words = weigh(analysed.classes.counts, _term_weights(analysed))
-    themes = theme_shares(space.themes.project(words, analysed.terms.row), weight, analysed.tuning)
-    # Where the query settles the theme, the little that is left to differ is noise.
-    mean, squares = share @ themes, float(share @ np.vecdot(themes, themes))
-    variety = max(1 - float(mean @ mean) / (squares + 1e-12), 0)
-    themes *= analysed.tuning.theme_weight * variety**0.5
-    return themes
-
-
-def _centred(embeddings: Floats, hits: Ints, share: Floats, tuning: Tuning) -> Floats:
-    mean = share @ embeddings
-    centred: Floats = embeddings - tuning.embedding_centring * mean
-    # A row of zeros stays one, or hits without an embedding would be alike.
-    centred *= embeddings.any(axis=1, keepdims=True)
-    centred /= math.sqrt(max(1 - float(mean @ mean), _LEAST_VARIANCE))
-    centred *= _embedding_weight(centred, hits, tuning)
-    return centred
-
-
-def _embedding_weight(embeddings: Floats, hits: Ints, tuning: Tuning) -> float:
-    """More as they set these hits further apart. Noise makes all pairs about equally alike."""
-    sample = embeddings.take(hits[:: len(hits) // _COMPARED + 1], axis=0)
-    pairs = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
-    spread = pairs.std() if len(pairs) else 0
-    return float(np.interp(spread, tuning.embedding_spreads, tuning.embedding_weights))
-
-
-def _fullness(space: Space, tuning: Tuning) -> float:
-    """From 0 for a small collection to 1 for a large one.
-
-    In a small one, rare words, fine dimensions and themes are mostly noise.
-    """
-    small, large = tuning.small_collection, tuning.large_collection
-    return min(max(math.log(space.documents / small) / math.log(large / small), 0), 1)
-
-
-def _in_stored_space(analysed: AnalysedHits, space: Space) -> Views:
+def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats) -> Views:
     tuning, counts = analysed.tuning, analysed.classes.counts
-    fullness = _fullness(space, tuning)
-
-    def by_size(shrunk: float, full: float) -> float:
-        return shrunk + fullness * (full - shrunk)
-
-    idf = _without_query(analysed, _term_weights(analysed))
-    words = weigh(counts, idf ** by_size(tuning.shrunk_idf_power, tuning.idf_power))
-    latent = space.basis.project(weigh(counts, idf), analysed.terms.row)
-    latent[:, -1] = 0  # how ordinary a hit is
-    power = by_size(tuning.shrunk_dimension_power, tuning.dimension_power)
-    weights = dimension_weights(space.singular_values, tuning.lsi_weight, power, latent.shape[1])
-    return _scaled(analysed, words, latent, weights)
+    # A small collection says less, both by its tables and by which words are rare in it.
+    trust = min(max(space.documents / _LARGE_COLLECTION, 0.5), 1)
+    dimensions = relative_values(space.singular_values)
+    weights = Weights(trust * tuning.lsi_weight, dimensions, trust * tuning.theme_weight, 1)
+    views = space_views(space, weigh(counts, idf), analysed.terms.row, weights)
+    # Where the query settles the theme, the little that is left to differ is noise.
+    themes = views["themes"]
+    variety = _variety(themes.rows, analysed.distinct)
+    views["themes"] = View(themes.rows, themes.weight * math.sqrt(variety))
+    return Views(weigh(counts, idf ** (2 * trust)), views, analysed.embeddings)
 
 
-def _among_themselves(analysed: AnalysedHits) -> Views:
+def _variety(rows: Floats, hits: Ints) -> float:
+    """The share of these rows' squared length that is not their mean's."""
+    share = np.zeros(len(rows), np.float32)
+    share[hits] = 1 / len(hits)
+    mean, squares = share @ rows, float(share @ np.vecdot(rows, rows))
+    return max(1 - float(mean @ mean) / (squares + 1e-12), 0)
+
+
+def _in_own_space(analysed: AnalysedHits, idf: Floats) -> Views:
     """Here a topic's own words are common, so idf helps only in long texts."""
     tuning, counts, distinct = analysed.tuning, analysed.classes.counts, analysed.distinct
     length = counts.nnz / counts.shape[0] / tuning.long_text
-    idf = _without_query(analysed, _term_weights(analysed))
     words = weigh(counts, idf ** min(math.sqrt(length) + 0.01, 1))
     sample = words[distinct[:: len(distinct) // _OWN_DOCUMENTS + 1]]
-    fewest, most = tuning.own_dimensions
-    dimensions = int(math.sqrt(len(distinct) / tuning.own_hits_ratio) + 1)
-    basis, values = truncated_svd(sample, min(max(dimensions, fewest), most))
-    weight, power = tuning.own_lsi_weight, tuning.own_dimension_power
-    weights = dimension_weights(values, weight, power, len(values))
-    return _scaled(analysed, words, words @ basis, weights)
-
-
-def _term_weights(analysed: AnalysedHits) -> Floats:
-    weights: Floats = analysed.idf * (analysed.collection_df >= 2)
-    return weights
-
-
-def _without_query(analysed: AnalysedHits, weights: Floats) -> Floats:
-    """Mutes a short query: what chose all the hits tells none apart."""
-    for term in analysed.query_classes if analysed.short_query else ():
-        weights[term] = 0
-    return weights
-
-
-def _scaled(analysed: AnalysedHits, words: csr_array, latent: Floats, weights: Floats) -> Views:
-    even_lengths = scale_together(words, latent, weights)
-    embeddings = None if analysed.embeddings is None else unit_rows(analysed.embeddings)
-    return Views(words, latent, weights, even_lengths, embeddings)
+    fewest, most = _OWN_DIMENSIONS
+    wanted = int(math.sqrt(len(distinct) / tuning.own_hits_ratio) + 1)
+    basis, values = truncated_svd(sample, min(max(wanted, fewest), most))
+    dimensions = relative_values(values) ** tuning.own_dimension_power
+    latent = words @ basis
+    weight = tuning.lsi_weight * row_lengths(latent * dimensions)
+    return Views(words, {"lsi": View(latent, weight, dimensions)}, analysed.embeddings)

@@ -35,6 +35,11 @@ def with_mean_apart(basis: Floats, matrix: csr_array) -> Floats:
     return np.hstack([basis - along * direction, along], dtype=np.float32)
 
 
+def relative_values(singular_values: Floats) -> Floats:
+    """Each over the second, and at most 1, since the first often stands far above the rest."""
+    return np.minimum(singular_values / singular_values[:2].min(initial=np.inf), 1)
+
+
 def collection_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:
     """The leading right singular vectors, as columns, and their values."""
     from sklearn.utils.extmath import randomized_svd

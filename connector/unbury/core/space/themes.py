@@ -16,6 +16,7 @@ from unbury.core.tuning import Tuning
 PARTITIONS = (8, 12, 16, 24, 32, 48, 64)  # themes in each
 WIDTHS = (0, *accumulate(PARTITIONS))  # themes in the first so many partitions
 _DRAFTS = (10, 14, 20, 28, 40, 56, 80)
+_SHARPNESS = 1.5  # turns log odds into shares; stored topic sets depend on it
 
 
 def learn_themes(documents: csr_array, projected: Floats, tuning: Tuning) -> Floats:
@@ -40,22 +41,18 @@ def learn_themes(documents: csr_array, projected: Floats, tuning: Tuning) -> Flo
     shares = softmax(tuning.centre_sharpness * points @ centres.T, sizes)
     odds = _log_odds(documents, shares, sizes, tuning)
     for _ in range(tuning.reweighings):
-        shares = softmax(documents @ odds, sizes, 2 * tuning.theme_sharpness)
+        shares = softmax(documents @ odds, sizes, 2 * _SHARPNESS)
         odds = _log_odds(documents, shares, sizes, tuning)
     return odds
 
 
-def theme_shares(odds: Floats, weight: float, tuning: Tuning) -> Floats:
-    """From hits' summed log odds, rows whose product is the weighted chance of a shared theme.
-
-    The odds are overwritten.
-    """
+def theme_shares(odds: Floats) -> Floats:
+    """Turns texts' summed log odds, in place, into their shares of each partition's themes."""
     sizes = PARTITIONS[: WIDTHS.index(odds.shape[1])]
     if not sizes:
         return odds
-    # A hit of which the space knows nothing has no theme.
-    total = (odds[:, :1] != 0) * np.float32((weight / len(sizes)) ** 0.5)
-    return softmax(odds, sizes, tuning.theme_sharpness, total)
+    # A text of which the space knows nothing has no theme.
+    return softmax(odds, sizes, _SHARPNESS, (odds[:, :1] != 0).astype(np.float32))
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator, tuning: Tuning) -> Floats:

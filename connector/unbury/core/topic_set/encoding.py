@@ -1,4 +1,4 @@
-"""Turns bags of stems and embeddings into vectors: words, projection, themes and embedding."""
+"""The encoder's weights for a topic set, and the words that the set knows."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -21,12 +21,12 @@ from unbury.core.arrays import (
     with_values,
 )
 from unbury.core.bags import Bags
+from unbury.core.similarity.encoder import View, Weights, embedding_view, encode, space_views
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.space.lsi import idf
+from unbury.core.space.lsi import idf, relative_values
 from unbury.core.space.model import Space
-from unbury.core.space.themes import theme_shares
 from unbury.core.space.weighing import weigh
-from unbury.core.tuning import SET_TUNING, TUNING
+from unbury.core.tuning import SET_TUNING
 from unbury.errors import InputError
 
 _MOST_STEMS = 30_000  # beside the space's
@@ -59,9 +59,9 @@ class Encoder:
         df = np.bincount(bags.counts.indices, minlength=len(bags.stems))
         is_new = np.array([stem not in space.vocabulary.stems for stem in bags.stems], bool)
         stems = [bags.stems[n] for n in commonest(df * (bags.shared & is_new), 2, _MOST_STEMS)]
-        held = dict(zip(bags.stems, df.tolist(), strict=True))
+        df_of = dict(zip(bags.stems, df.tolist(), strict=True))
         known = [*space.terms, *stems]
-        weights = idf(np.array([held.get(stem, 0) for stem in known]), bags.counts.shape[0])
+        weights = idf(np.array([df_of.get(stem, 0) for stem in known]), bags.counts.shape[0])
         weights += SET_TUNING.idf_floor
         weights[[column for column, stem in enumerate(known) if stem in muted]] = 0
         return cls(space, stems, weights.astype(np.float32), *_embedding_scale(embeddings))
@@ -80,44 +80,37 @@ class Encoder:
         counts.sort_indices()
         first, tuning = counts[:, : len(self.weights)], SET_TUNING
         # A text of mostly unknown words is like no topic, whatever its few known ones say.
-        held = np.diff(bags.counts.indptr).clip(min=1)
-        known = np.sqrt(np.diff(first.indptr) / held, dtype=np.float32)
+        stems = np.diff(bags.counts.indptr).clip(min=1)
+        known = np.sqrt(np.diff(first.indptr) / stems, dtype=np.float32)
         length = math.hypot(tuning.word_weight, tuning.lsi_weight, tuning.theme_weight)
-        weighed, rows = weigh(first, self.weights), row_numbers(counts)
+        weighed = weigh(first, self.weights)
+        words = with_values(weighed, weighed.data * tuning.word_weight)
+        text = encode(words, self._views(weighed), known / length)
 
-        values = (tuning.added_word_weight / np.sqrt(held, dtype=np.float32)).take(rows)
-        is_first = counts.indices < len(self.weights)
-        values[is_first] = weighed.data * (known * tuning.word_weight / length).take(rows[is_first])
-        dense = [part * (known / length)[:, None] for part in self._projections(weighed)]
+        added = tuning.added_word_weight / np.sqrt(stems, dtype=np.float32)
+        values = added.take(row_numbers(counts))
+        values[counts.indices < len(self.weights)] = text.words.data
         if not len(self.mean_embedding):
-            return Points(Vectors(with_values(counts, values), dense), None)
-        embedding = self._centred(embeddings, len(held))
-        vectors = Vectors(with_values(counts, values), [*dense, embedding])
+            return Points(Vectors(with_values(counts, values), text.dense), None)
+        embedding = self._embedding(embeddings, len(stems))
+        vectors = Vectors(with_values(counts, values), [*text.dense, embedding])
         return Points(vectors, np.count_nonzero(embedding, axis=1) > 0)
 
-    def _projections(self, words: csr_array) -> list[Floats]:
-        space, tuning = self.space, SET_TUNING
-        if space.dimensions < 2:
+    def _views(self, words: csr_array) -> Iterable[View]:
+        if self.space.dimensions < 2:
             return []
-        rows, columns = np.unique(words.indices, return_inverse=True)
-        words = csr_array((words.data, columns, words.indptr), (words.shape[0], len(rows)))
-        latent = space.basis.project(words, rows)[:, :-1]
-        # Of words that are rare in the collection, the space has only a vague idea.
-        strength = np.linalg.norm(latent, axis=1, keepdims=True) ** tuning.strength_power
-        themes = theme_shares(space.themes.project(words, rows), 1, TUNING)
-        return [
-            unit_rows(latent * self._dimension_weights) * (tuning.lsi_weight * strength),
-            unit_rows(themes) * (tuning.theme_weight * strength),
-        ]
+        return space_views(
+            self.space, words, np.arange(words.shape[1]), self._view_weights
+        ).values()
 
     @cached_property
-    def _dimension_weights(self) -> Floats:
-        values, even = self.space.singular_values, SET_TUNING.even_share
-        energy = np.minimum(values / values[1], 1) ** 2  # the first stands far above the rest
-        weights: Floats = np.sqrt(even / energy.sum() + (1 - even) * energy / (energy**2).sum())
-        return weights
+    def _view_weights(self) -> Weights:
+        tuning, even = SET_TUNING, SET_TUNING.even_share
+        energy = relative_values(self.space.singular_values) ** 2
+        dimensions = np.sqrt(even / energy.sum() + (1 - even) * energy / (energy**2).sum())
+        return Weights(tuning.lsi_weight, dimensions, tuning.theme_weight, tuning.strength_power)
 
-    def _centred(self, embeddings: Floats | None, documents: int) -> Floats:
+    def _embedding(self, embeddings: Floats | None, documents: int) -> Floats:
         width = len(self.mean_embedding)
         if embeddings is None:
             return np.zeros((documents, width), np.float32)
@@ -126,11 +119,7 @@ class Encoder:
                 f"The topics were learnt with vectors of {width} numbers, but these have "
                 f"{embeddings.shape[1]}. Learn them afresh for another model."
             )
-        centred = unit_rows(embeddings)  # and then in place, as they are large
-        centred -= self.mean_embedding
-        lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred)).clip(min=1e-6)
-        centred *= (embeddings.any(axis=1) / lengths * self.embedding_weight)[:, None]
-        return centred
+        return embedding_view(embeddings, self.mean_embedding, self.embedding_weight).scaled()
 
 
 def _embedding_scale(embeddings: Floats | None) -> tuple[NDArray[np.float32], float]:
