@@ -5,7 +5,9 @@ from functools import cached_property
 from threading import Event, Thread
 
 import pytest
+from made_up_topics import documents_on
 
+import unbury
 from unbury.core import threads
 
 pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
@@ -42,3 +44,28 @@ def test_the_child_waits_for_no_lock_of_a_thread_that_it_lacks(monkeypatch):
     child.join(20)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_a_child_that_is_forked_during_assign_can_assign(monkeypatch):
+    monkeypatch.setattr(threads, "_STARTED_WITH_ONE", False)
+    documents = documents_on(range(4), 30)
+    topic_set, done = unbury.learn(documents), Event()
+    expected = topic_set.assign(documents)
+
+    def keep_assigning():
+        while not done.is_set():
+            topic_set.assign(documents)
+
+    def work():
+        assert topic_set.assign(documents) == expected
+
+    (thread := Thread(target=keep_assigning)).start()
+    try:
+        for _ in range(20):
+            (child := multiprocessing.get_context("fork").Process(target=work, daemon=True)).start()
+            child.join(20)
+            child.kill()
+            assert child.exitcode == 0
+    finally:
+        done.set()
+        thread.join()

@@ -1,4 +1,4 @@
-"""Sends bulk requests: bounded in size, throttled, and patient with a busy server."""
+"""Sends bulk requests of bounded size and rate, and retries them on a busy server."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +32,7 @@ class Bulk:
     _due: float = 0.0
 
     def send(self, actions: Sequence[Action]) -> list[Json]:
-        """Each action's outcome, in order. None of them is a 429."""
+        """Returns each action's outcome, in order. Actions that get a 429 are retried."""
         items = list(map(msgspec.json.Encoder().encode_lines, actions))
         requests = list(self._batches(items))
         if self.rate or min(self.at_once, len(requests)) < 2:

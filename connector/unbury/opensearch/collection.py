@@ -1,9 +1,8 @@
 """The indices behind a name or pattern, and where their text is."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from opensearchpy import OpenSearch
 
@@ -12,6 +11,7 @@ from unbury.core.hits.fields import find
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.opensearch.mappings import (
     Json,
+    derived_fields,
     fields_from_mapping,
     finds_words,
     has_positions,
@@ -48,29 +48,28 @@ class Collection:
         return Search(self.index, body, pipeline, skip_closed=bool(self.closed))
 
     def has_type(self, field: str, *types: str) -> bool:
-        properties = (mapping.get("properties", {}) for mapping in self.mappings.values())
-        specs = (spec for each in properties for path, spec in mapped_fields(each) if path == field)
-        return any(spec.get("type") in types for spec in specs)
+        specs = mapped_fields(*self.mappings.values())
+        return any(path == field and spec.get("type") in types for path, spec in specs)
 
     @property
     def paths(self) -> list[str]:
-        """Where the fields' text stands in `_source`."""
+        """The fields' paths in `_source`."""
         return source_paths(self.mappings.values(), self.fields)
 
     def paths_in(self, hits: Sequence[Json]) -> list[str] | None:
-        """The paths that these hits hold. It is an error if they lack a named field."""
+        """Returns the paths that these hits have. Raises if they all lack a named field."""
         kept = []
         for field in self.fields:
             paths = source_paths(self.mappings.values(), [field])
-            held = [path for path in paths if any(_holds(hit, path) for hit in hits)]
-            if hits and self.named and not held:
+            present = [path for path in paths if any(_has_field(hit, path) for hit in hits)]
+            if hits and self.named and not present:
                 there = _field_names(self.mappings)
                 raise InputError(f"No hit has the field {field!r}. {self.index} has: {there}.")
-            kept += held
+            kept += present
         return list(dict.fromkeys(kept)) or None
 
     def match(self, words: str) -> Json:
-        """The query for words in these fields. No character of the words is an operator."""
+        """Returns a query for words in these fields. None of their characters is an operator."""
         if not any(mapping.get("properties") for mapping in self.mappings.values()):
             return {"match_none": {}}
         by_nest, semantic = self._searched(self.fields)
@@ -79,10 +78,10 @@ class Collection:
         return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
 
     def search_fields(self, paths: Sequence[str] | None = None) -> SearchFields:
-        """For the filters of hits of which these paths were read."""
+        """Returns the fields that filters must search, given the paths that were read."""
         mappings = self.mappings.values()
         read = [f for f in self.fields if not paths or {*source_paths(mappings, [f])} & {*paths}]
-        mapped = [f for f in read if any(f in specs_by_name(mapping) for mapping in mappings)]
+        mapped = [field for field in read if field in specs_by_name(*mappings)]
         by_nest, semantic = self._searched(mapped)
         searched = {field for fields in by_nest.values() for field in fields}
         found = all(finds_words(mapping, searched) for mapping in mappings)
@@ -90,12 +89,8 @@ class Collection:
         return SearchFields(by_nest, found and mapped == read and not semantic, phrases)
 
     def _searched(self, fields: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
-        """The fields to match by their nested path, and the semantic ones."""
-        specs = {
-            path: spec
-            for mapping in self.mappings.values()
-            for path, spec in mapped_fields(mapping.get("properties", {}))
-        }
+        """Returns the fields to match, grouped by nested path, and the semantic fields."""
+        specs = dict(mapped_fields(*self.mappings.values()))
         subs = [f"{path}.{sub}" for path, spec in specs.items() for sub in spec.get("fields", ())]
         nests = [path for path, spec in specs.items() if spec.get("type") == "nested"]
         by_nest: dict[str, list[str]] = {}
@@ -154,19 +149,16 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _field_names(mappings: dict[str, Json]) -> str:
-    properties = (mapping.get("properties", {}) for mapping in mappings.values())
-    return ", ".join(sorted({path for each in properties for path, _ in mapped_fields(each)})[:50])
+    return ", ".join(sorted(dict(mapped_fields(*mappings.values())))[:50])
 
 
-def _holds(hit: Json, path: str) -> bool:
+def _has_field(hit: Json, path: str) -> bool:
     return any(True for _ in find(hit.get("_source"), path))
 
 
-def _searchable(path: str, spec: Mapping[str, Any]) -> list[str]:
+def _searchable(path: str, spec: Json) -> list[str]:
     """A keyword is found by its words only through its multi-fields and copies."""
-    if spec.get("type") != "keyword":
-        return [path]
-    return [path, *(f"{path}.{sub}" for sub in spec.get("fields", ())), *spec.get("copy_to", ())]
+    return [path, *derived_fields(path, spec)] if spec.get("type") == "keyword" else [path]
 
 
 def _match(words: str, fields: list[str], nest: str) -> Json:

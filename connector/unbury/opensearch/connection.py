@@ -23,7 +23,7 @@ _POOLED_CONNECTIONS = 32
 
 
 def connect(url: str | None = None, *, credentials: bool = True) -> OpenSearch:
-    """A client for `url`, or else OPENSEARCH_URL. Sends nothing yet.
+    """Returns a client for `url`, or else OPENSEARCH_URL. Sends nothing yet.
 
     With credentials=False it holds no password, key, token, client certificate or AWS
     identity, whatever the URL and the environment offer.
@@ -44,7 +44,7 @@ def connect(url: str | None = None, *, credentials: bool = True) -> OpenSearch:
 
 
 def _parse(urls: str) -> tuple[list[dict[str, Any]], tuple[str, str] | None]:
-    """The hosts of a comma-separated list of URLs, and the user and password in it, if any."""
+    """Returns the hosts of a comma-separated list of URLs, and its user and password, if any."""
     hosts, logins = [], set()
     for part in re.split(r"(?i),\s*(?=https?://)", urls.strip()):
         scheme, rest = part.split("://", 1) if "://" in part else ("", part)

@@ -25,7 +25,7 @@ def opensearch_errors() -> Iterator[None]:
 
 
 def explain(error: exceptions.OpenSearchException, advice: bool = True) -> str:
-    """One line, free of secrets. The advice on variables holds only for a client from `connect`."""
+    """Returns one line without secrets. Advice on variables suits only a client from `connect`."""
     line = _explained(error)
     return line if advice else _ADVICE.sub("", line)
 

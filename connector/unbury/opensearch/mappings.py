@@ -8,15 +8,13 @@ from unbury.core.hits.fields import main_fields, may_be_prose
 Json = dict[str, Any]
 
 TAG_ARRAYS = {"ids", "labels"}
-_CUT_OTHERWISE = {"keyword", "whitespace"}  # analyzers that keep punctuation and case
+_LITERAL_ANALYZERS = {"keyword", "whitespace"}  # they keep punctuation and case
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
 
 
 def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
-    """The prose fields of these mappings."""
-    specs = [
-        field for mapping in mappings for field in mapped_fields(mapping.get("properties", {}))
-    ]
+    """Returns the prose fields of these mappings."""
+    specs = list(mapped_fields(*mappings))
     copies = {target for _, spec in specs for target in _copy_targets(spec)}
     analysed = {path for path, spec in specs if _is_analysed(spec)}
     # A reindex can leave unbury's own tags mapped as text.
@@ -31,17 +29,13 @@ def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
 
 
 def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:
-    """Where the fields' text stands in `_source`: multi-fields, aliases and copies have none."""
+    """Returns the fields' paths in `_source`, which lacks multi-fields, aliases and copies."""
     origins: dict[str, list[str]] = {}
-    for mapping in mappings:
-        for path, spec in mapped_fields(mapping.get("properties", {})):
-            for name in (
-                *(f"{path}.{sub}" for sub in spec.get("fields", ())),
-                *_copy_targets(spec),
-            ):
-                origins.setdefault(name, []).append(path)
-            if spec.get("type") == "alias":
-                origins.setdefault(path, []).append(spec["path"])
+    for path, spec in mapped_fields(*mappings):
+        for name in derived_fields(path, spec):
+            origins.setdefault(name, []).append(path)
+        if spec.get("type") == "alias":
+            origins.setdefault(path, []).append(spec["path"])
 
     def resolve(field: str, seen: frozenset[str]) -> Iterator[str]:
         further = [path for path in origins.get(field, ()) if path not in seen]
@@ -53,15 +47,22 @@ def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(path for field in fields for path in resolve(field, frozenset())))
 
 
-def mapped_fields(properties: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
-    for name, spec in properties.items():
-        yield prefix + name, spec
-        yield from mapped_fields(spec.get("properties", {}), f"{prefix}{name}.")
+def mapped_fields(*mappings: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """Yields the dotted path and the mapping of each field, objects included."""
+    for mapping in mappings:
+        for name, spec in mapping.get("properties", {}).items():
+            yield prefix + name, spec
+            yield from mapped_fields(spec, prefix=f"{prefix}{name}.")
 
 
-def specs_by_name(mapping: Json) -> dict[str, Json]:
-    """Of its fields and multi-fields."""
-    specs = dict(mapped_fields(mapping.get("properties", {})))
+def derived_fields(path: str, spec: Json) -> list[str]:
+    """Returns the other fields that index this one's text: multi-fields and `copy_to` targets."""
+    return [*(f"{path}.{sub}" for sub in spec.get("fields", ())), *_copy_targets(spec)]
+
+
+def specs_by_name(*mappings: Json) -> dict[str, Json]:
+    """Returns the mapping of each field and multi-field."""
+    specs = dict(mapped_fields(*mappings))
     subs = {path: spec.get("fields", {}) for path, spec in specs.items()}
     return specs | {f"{path}.{name}": sub for path in subs for name, sub in subs[path].items()}
 
@@ -72,15 +73,12 @@ def finds_words(mapping: Json, fields: Iterable[str]) -> bool:
 
     def by_word(name: str) -> bool:
         spec = specs.get(name, {})
-        is_cut = spec.get("type") in _TEXT_TYPES and spec.get("analyzer") not in _CUT_OTHERWISE
+        is_cut = spec.get("type") in _TEXT_TYPES and spec.get("analyzer") not in _LITERAL_ANALYZERS
         return is_cut and spec.get("index", True) and "search_analyzer" not in spec
 
-    def forms(name: str) -> list[str]:
-        subs = (f"{name}.{sub}" for sub in specs[name].get("fields", ()))
-        return [name, *subs, *_copy_targets(specs[name])]
-
     searched = {name for name in fields if name in specs and "properties" not in specs[name]}
-    return all(any(by_word(form) for form in forms(name) if form in searched) for name in searched)
+    forms = ({name, *derived_fields(name, specs[name])} & searched for name in searched)
+    return all(any(map(by_word, each)) for each in forms)
 
 
 def has_positions(mapping: Json, fields: Iterable[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Sends requests side by side, in such a way that a failure or a signal stops them all."""
+"""Sends requests in parallel, so that a failure or a signal stops them all."""
 
 from collections.abc import Callable, Sequence
 from threading import Event, Thread
@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 
 
 def in_parallel(send: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
-    """A failure waits for the requests that are on their way, and a signal does not."""
+    """Returns the answers in order. A failure waits for requests in flight; a signal does not."""
     stop = Event()
     answers: dict[int, Answer] = {}
     errors: list[BaseException] = []

@@ -1,4 +1,4 @@
-"""The only module that reaches into opensearch-py's transport, which no release of it promises."""
+"""The only module that reaches into opensearch-py's transport, which is no public API."""
 
 import json
 import logging
@@ -31,12 +31,12 @@ REPLY_SECONDS = 120
 _CLEANUP_SECONDS = 3
 _BUSY_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # seconds before each new try after a 429
 
-# Once a thread's event is set, it starts no request, nor any of the client's own repeats of one.
+# Once a thread's event is set, that thread starts no further request or retry.
 STOP: ContextVar[Event] = ContextVar("STOP")
 
 
 class Connection(Urllib3HttpConnection):
-    """Waits out a busy server, and marks each error with what `explain` needs."""
+    """Retries on a busy server, and marks each error with what `explain` needs."""
 
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
         return _retry_if_busy(self, partial(super().perform_request, *args, **kwargs))
@@ -58,7 +58,7 @@ def read_json(text: str) -> Any:
 
 
 class Serializer(JSONSerializer):
-    """Reads replies with this function."""
+    """Parses replies with the given function."""
 
     def __init__(self, read: Callable[[str], object] = read_json) -> None:
         self._read = read
@@ -71,7 +71,7 @@ class Serializer(JSONSerializer):
 
 
 class _Borrowed:
-    """Makes a connection of any class behave as ours, for one request."""
+    """Wraps a caller's connection, of any class, to add our timeout and retries."""
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -101,9 +101,9 @@ def _retry_if_busy(connection: Any, send: Callable[[], Any], **marks: object) ->
 
 
 def borrowed(client: OpenSearch) -> OpenSearch:
-    """A client on a caller's connections and credentials, with our JSON, patience and retries.
+    """Returns a client on a caller's connections, with our JSON parser, timeout and retries.
 
-    The caller's own stays as it is.
+    The caller's client is not changed.
     """
     theirs = client.transport
     if theirs.connection_class is Connection:
@@ -120,12 +120,12 @@ def borrowed(client: OpenSearch) -> OpenSearch:
 
 
 def request(client: OpenSearch, method: str, path: str, **parts: Any) -> Json:
-    """For what the client's own methods cannot send: `params`, `body` and `headers` go as given."""
+    """Sends what the client's own methods cannot. `params`, `body` and `headers` go as given."""
     return dict(client.transport.perform_request(method, path, **parts))
 
 
 def addresses(client: OpenSearch) -> str:
-    """Its URLs, with no credentials."""
+    """Returns the client's URLs, without credentials."""
     connections = client.transport.connection_pool.connections
     return ",".join(connection.host + connection.url_prefix for connection in connections)
 
@@ -135,7 +135,7 @@ def without_retries(client: OpenSearch) -> OpenSearch:
 
 
 def for_cleanup(client: OpenSearch) -> OpenSearch:
-    """For freeing what also expires by itself: a stalled server must not hold up the exit."""
+    """Returns a client with a short timeout, so that freeing a lock or scroll delays no exit."""
 
     def perform_request(*args: Any, **kwargs: Any) -> Any:
         kwargs["params"] = {**(kwargs.get("params") or {}), "request_timeout": _CLEANUP_SECONDS}
@@ -145,7 +145,7 @@ def for_cleanup(client: OpenSearch) -> OpenSearch:
 
 
 def parsing_with(client: OpenSearch, loads: Callable[[str], object]) -> OpenSearch:
-    """A client on the same connections, whose JSON replies this function reads."""
+    """Returns a client on the same connections that parses JSON replies with `loads`."""
     return _variant(client, deserializer=_deserializer(loads))
 
 
@@ -154,7 +154,7 @@ def _deserializer(loads: Callable[[str], object]) -> Deserializer:
 
 
 def authorized_as(client: OpenSearch, authorization: str | None) -> OpenSearch:
-    """A client on the same connections, which adds one caller's Authorization header."""
+    """Returns a client on the same connections that sends one caller's Authorization header."""
     if not authorization:
         return client
 

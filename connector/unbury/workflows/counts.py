@@ -11,7 +11,7 @@ from unbury.workflows.report import both_levels
 
 
 def with_counts(result: Result, search: Search, send: Callable[[Search], Json]) -> Result:
-    """In one request, sub-topics included."""
+    """Counts the topics and sub-topics in one request."""
     request = counting(search, [cluster.filter for cluster in both_levels(result.clusters)])
     counts = iter(counts_in(send(request)) if result.clusters else ())
     return replace(result, clusters=[_counted(cluster, counts) for cluster in result.clusters])

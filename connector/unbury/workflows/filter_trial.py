@@ -15,7 +15,8 @@ from opensearchpy import OpenSearch, TransportError
 from unbury.core.filters.dsl import Json, any_of, by_id, matches_in, takes_too_many, word_clauses
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Collection
-from unbury.opensearch.reading.searches import NO_PIPELINE, send
+from unbury.opensearch.reading.refining import counting, counts_in
+from unbury.opensearch.reading.searches import NO_PIPELINE, Search, send
 from unbury.results import Cluster
 from unbury.workflows.report import Found, both_levels
 
@@ -39,13 +40,13 @@ def with_tried_filters(found: Found, client: OpenSearch, collection: Collection)
 
 
 def tried(topics: list[Cluster], hits: Sequence[Json], send: Send) -> list[Cluster]:
-    """The topics, with filters that select all their members and few of the other hits."""
+    """Returns the topics, with filters that select all their members and few other hits."""
     if not all("_id" in hit for hit in hits):  # a search may ask for hits without their IDs
         return topics
     trial = _Trial(hits, send)
     outcomes, splits_words = trial.run(topics)
     if splits_words:  # an n-gram analyzer also cuts up the query, unless that names another
-        topics = [*map(_with_whole_words, topics)]
+        topics = with_filters(_by_whole_words, topics)
         outcomes, _ = trial.run(topics)
     return [trial.mended(topic, outcomes) for topic in topics]
 
@@ -68,14 +69,12 @@ class _Trial:
         for cluster in clusters:
             missed = {"bool": {"filter": self._members(cluster), "must_not": cluster.filter}}
             filters += [cluster.filter, missed]
-        aggregations = {"trial": {"filters": {"filters": filters}}}
-        body = {"size": 0, "query": any_of(by_id(self._documents)), "aggs": aggregations}
+        search = counting(Search("", {"query": any_of(by_id(self._documents))}), filters)
         try:
-            buckets = self._send(body)["aggregations"]["trial"]["buckets"]
+            misspelt, *counts = counts_in(self._send(search.body))
         except (TransportError, UnburyError) as error:
             log.info("The filters list all members, because their trial failed: %s", error)
             return dict.fromkeys(outcomes, _Outcome(misses_members=True)), False
-        misspelt, *counts = [bucket["doc_count"] for bucket in buckets]
         for cluster, selected, misses in zip(clusters, counts[::2], counts[1::2], strict=True):
             members = len(cluster.ranks)
             too_many = takes_too_many(selected + misses - members, members, len(self._documents))
@@ -107,8 +106,16 @@ def _misspelt(query: Json) -> Json:
     return words
 
 
-def _with_whole_words(cluster: Cluster) -> Cluster:
+def _by_whole_words(cluster: Cluster) -> Json:
     query = deepcopy(cluster.filter)
     for match in matches_in(query):
         match["analyzer"] = "standard"
-    return replace(cluster, filter=query, children=[*map(_with_whole_words, cluster.children)])
+    return query
+
+
+def with_filters(filter_of: Callable[[Cluster], Json], clusters: list[Cluster]) -> list[Cluster]:
+    """Returns copies of the clusters and their sub-clusters, with new filters."""
+    return [
+        replace(each, filter=filter_of(each), children=with_filters(filter_of, each.children))
+        for each in clusters
+    ]

@@ -19,7 +19,7 @@ _GRACE_SECONDS = 5  # for a stopped worker to free its locks
 
 
 class Pool:
-    """A worker gets a task only when it is free, so no task waits where it cannot be recalled."""
+    """Gives a worker a task only when it is free, so that waiting tasks can be cancelled."""
 
     def __init__(self, size: int, prepare: Callable[[], None]) -> None:
         self._size, self._prepare = size, prepare
@@ -31,7 +31,7 @@ class Pool:
         items: Sequence[Item],
         lost: Callable[[Item], Outcome],
     ) -> Generator[Outcome, None, None]:
-        """The outcomes as they come. Once it has ended, in whatever way, no task is at work."""
+        """Yields outcomes as they finish. However it ends, no task is left running."""
         waiting = deque(items)
         busy: dict[Connection, Item] = {}
         try:
@@ -95,7 +95,7 @@ def _on_signals(handler: Callable[[int, object], None]) -> None:
 
 
 def _leave(number: int, _: object) -> None:
-    """Ctrl-C reaches a worker, and then its parent's signal must not cut the tidying up short."""
+    """Exits, and ignores further signals: after Ctrl-C, the parent sends SIGTERM as well."""
     _on_signals(lambda *_: None)
     sys.exit(128 + number)
 

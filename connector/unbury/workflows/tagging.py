@@ -62,7 +62,7 @@ class Tagging:
 
     @property
     def warnings(self) -> list[str]:
-        """Said once, when the job first meets such an index."""
+        """Warns of tags mapped as text, only when the job first meets such an index."""
         targets, field = self.tagger.targets, self.job.tag_field
         as_text = [t.name for t in targets if t.layout == "text" and self.job.name not in t.owners]
         if not as_text:
@@ -73,13 +73,13 @@ class Tagging:
         ]
 
     def begin(self) -> None:
-        """Records whose the tags are, and puts the field's mapping."""
+        """Records the tags' owner, and puts the field's mapping."""
         self.claim()
         for target in self.to_map:
             put_mapping(self.store.client, target, verified=not target.unverified)
 
     def claim(self) -> None:
-        """A run repeats this at its end: a job of another prefix may have overwritten it."""
+        """Records the owner. A run repeats it at its end, as another prefix may overwrite it."""
         for target in self.tagger.targets:
             set_owner(self.store, target, self.job.name, self.store.prefix)
 
@@ -87,7 +87,7 @@ class Tagging:
         return self.tagger.writer(lock.renew, self.job.writes_per_second)
 
     def index_copied_tags(self, lock: Lock) -> None:
-        """Tags that were copied in before their mapping are right, but no filter finds them."""
+        """Rewrites documents whose tags were copied in unmapped, so that filters find them."""
         for target in self.tagger.targets:
             if target.unverified and target.layout != "text":
                 hidden = map(identity, unsearchable_values(self.store.client, target))
@@ -134,7 +134,7 @@ def remove_tags(
 
 
 def _clear(lock: Lock, job: str, target: Target, rate: float | None, removal: Removal) -> bool:
-    """Tells whether a fresh look finds none of the job's tags."""
+    """Removes the job's tags from one index. Returns whether a fresh search finds none."""
     client = lock.store.client
     if target.owners.get(job, lock.store.prefix) != lock.store.prefix:
         return True

@@ -8,7 +8,7 @@ from statistics import median
 _RECENT_PERIODS = 3  # so that a burst still shows for some days
 _LEAST_LIFT = 1.5
 _LEAST_DOCUMENTS = 5
-_LEAST_SURPRISE = 12  # a G statistic that chance gives to about one topic in 4,000
+_LEAST_G = 12  # the G-test statistic that about one topic in 4,000 reaches by chance
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Split:
 
 
 def recent_periods(totals: Sequence[int]) -> int:
-    """The last few, and more while they hold under half a usual one's documents."""
+    """Counts the recent periods: the last few, or more if they hold under half a usual one."""
     periods = max(1, min(_RECENT_PERIODS, len(totals) // 2))
     while periods < len(totals) - 1 and 2 * sum(totals[-periods:]) < median(totals):
         periods += 1
@@ -39,4 +39,4 @@ def is_rising(topic: Split, every: Split) -> bool:
         return False
     share = (topic.recent + topic.earlier) / (every.recent + every.earlier)
     spans = (topic.recent, every.recent), (topic.earlier, every.earlier)
-    return 2 * sum(n * math.log(n / (share * of)) for n, of in spans if n) >= _LEAST_SURPRISE
+    return 2 * sum(n * math.log(n / (share * of)) for n, of in spans if n) >= _LEAST_G

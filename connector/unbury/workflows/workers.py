@@ -26,6 +26,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 KILLED = "A worker process was killed, perhaps for want of memory."
+_SCHEDULER_GONE = "The Dask scheduler at {} has gone away."
 _POLL_SECONDS = 1
 _MOST_WORKERS = 8  # by default; each one is a client that reads and writes at full speed
 
@@ -69,7 +70,7 @@ class Tasks(ExitStack):
         items: Sequence[Item],
         lost: Callable[[Item], Outcome] = _fail,
     ) -> Generator[Outcome, None, None]:
-        """The outcomes as they come. `lost` gives that of an item whose worker was killed."""
+        """Yields outcomes as they finish. `lost` makes one for an item whose worker died."""
         if self.scheduler:
             return self._map_on_dask(partial(_perform, self._address, task), items, lost)
         if min(self.workers, len(items)) > 1:
@@ -93,7 +94,7 @@ class Tasks(ExitStack):
                     self._wait_for_a_dask_worker()
                 for future in done:
                     if future.cancelled():
-                        raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.")
+                        raise UnburyError(_SCHEDULER_GONE.format(self.scheduler))
                     item = futures.pop(future)
                     yield lost(item) if isinstance(future.exception(), killed) else future.result()
         finally:
@@ -118,7 +119,7 @@ class Tasks(ExitStack):
         try:
             return sum(self._dask.nthreads().values())
         except (OSError, RuntimeError) as error:
-            raise UnburyError(f"The Dask scheduler at {self.scheduler} has gone away.") from error
+            raise UnburyError(_SCHEDULER_GONE.format(self.scheduler)) from error
 
     @property
     def width(self) -> int:

@@ -28,7 +28,7 @@ def add_filters(
     discreet: bool,
     templates: Collection[str] = (),
 ) -> None:
-    """`templates` are the IDs of the topics that are log lines."""
+    """Fills in the filters. `templates` are the IDs of the topics that are log lines."""
     fields = (search_fields or SearchFields.guessed(read.paths)).shortened()
     # A single index goes unnamed, so that a filter outlives a reindex behind an alias.
     filters = _Filters(hits, read, fields, analysed.terms.language, len({*indices}) > 1)
@@ -109,7 +109,7 @@ class _Filters:
         return self.fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
 
     def _by_id(self, cluster: Cluster, found: set[int]) -> list[Json]:
-        """The queries for the members other than these."""
+        """Returns the ID queries for the members that are not in `found`."""
         unlisted = found | self._nameless
         ids, indices = cluster.ids, cluster.indices
         if unlisted:
@@ -131,7 +131,7 @@ class _Filters:
 
 
 def _meeting(rules: Rules, among: set[int], find: Find) -> set[int]:
-    """Those of these ranks whose hits meet a rule."""
+    """Returns those of these ranks whose hits meet a rule."""
     selected: set[int] = set()
     for rule in rules:
         found = among

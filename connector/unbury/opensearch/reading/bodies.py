@@ -14,12 +14,12 @@ _ONE_PAGE = {"collapse", "rescore", "from", "search_after", "knn", "retriever", 
 
 
 def unscrollable_part(body: Json) -> str | None:
-    """The name of a part that the server answers in one page only."""
+    """Names a part of the body that the server answers in one page only, if there is one."""
     return min(_present(body) & {*_ONE_PAGE, "hybrid"}, default=None)
 
 
 def ranking_part(body: Json) -> str | None:
-    """The name of a part that picks among the matches, or whose effect on them is unknown."""
+    """Names a part that picks among the matches, or whose effect on them is unknown."""
     others = _present(body) - _SELECTING - _ORDERING - _CARRIED
     if "min_score" in body:
         others |= body.keys() & {"indices_boost"}
@@ -27,7 +27,7 @@ def ranking_part(body: Json) -> str | None:
 
 
 def all_matches(search: Search) -> Search:
-    """The same documents by one query, in no order."""
+    """Returns an unordered search for the same documents, with a single query."""
     body = search.body
     if part := ranking_part(body):
         raise InputError(

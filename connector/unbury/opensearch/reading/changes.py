@@ -14,7 +14,7 @@ Checkpoint = dict[str, list[int]]  # an index's history -> each shard's highest 
 
 @dataclass(frozen=True)
 class Shards:
-    """One open index."""
+    """The shards of one open index."""
 
     index: str
     history: str  # changes whenever its sequence numbers start again or are rewound
@@ -23,7 +23,7 @@ class Shards:
 
 @dataclass(frozen=True)
 class Changed:
-    """The newer documents in the shards of one number."""
+    """The documents written since a checkpoint, in the shards that have one number."""
 
     shard: int
     condition: Json

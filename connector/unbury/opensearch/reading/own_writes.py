@@ -1,8 +1,8 @@
-"""Proves that all that was written between two checkpoints was written by this run.
+"""Checks that this run made every write between two checkpoints.
 
-Counting is not enough. A checkpoint sees only living documents, so a deletion can hide a write
-of ours beyond it, and one of the owner's then makes up the number. A bulk's reply names no shard,
-so the newest documents are read back and compared with the replies.
+Equal counts do not prove it. A checkpoint misses deleted documents, so it may miss one of our
+writes while another writer's makes up the count. Bulk replies name no shard, so the newest
+documents are read back and their checksums compared with those of the replies.
 """
 
 from collections import Counter
@@ -16,7 +16,7 @@ from unbury.opensearch.reading.changes import Checkpoint, Shards, changed_betwee
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import Search, index_lists
 
-_BLOCK = 500  # sequence numbers that share a checksum, which keeps the record of a vast run small
+_BLOCK = 500  # sequence numbers that share a checksum, which keeps the record small
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Writes:
     checksums: Counter[tuple[str, int]] = field(default_factory=Counter)  # by index and block
 
     def note(self, written: Json) -> None:
-        """Takes an item of a bulk's reply, or a hit."""
+        """Records an item of a bulk's reply, or a hit."""
         number = written["_seq_no"]
         self.count += 1
         checksum = crc32(written["_id"].encode(errors="replace"), number)
@@ -41,7 +41,7 @@ def are_all_writes(
 ) -> bool:
     if own.count != sum(map(sum, end.values())) - sum(map(sum, start.values())):
         return False
-    # A write below the lowest of an index's ends lies within its shard's, whichever that is.
+    # Writes below the lowest of an index's checkpoints are covered, whichever shard they went to.
     first_block = {each.index: max(min(end[each.history]), 0) // _BLOCK for each in indices}
     before = {
         each.history: [max(n, first_block[each.index] * _BLOCK - 1) for n in start[each.history]]

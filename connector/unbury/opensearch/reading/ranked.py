@@ -15,7 +15,7 @@ from unbury.opensearch.reading.searches import Search, hits_of, identity
 def top_hits(
     client: OpenSearch, search: Search, size: int, known: Sequence[str] = ()
 ) -> list[Json]:
-    """The best hits, with ties in the order of index and ID.
+    """Returns the best hits, with ties in the order of index and ID.
 
     The server orders ties by position on disk, which every write changes. Where a tie spans the
     cut, all its documents compete; if they are over 10,000, the IDs in `known` go first.
@@ -27,30 +27,30 @@ def top_hits(
     own_order = search.body.keys() & {"sort", "search_pipeline"}
     if len(hits) < asked or own_order or _rank(hits[-1]) != _rank(hits[size - 1]):
         return hits[:size]
-    return _settle_tie(client, search, hits, size, known)
+    return _break_tie(client, search, hits, size, known)
 
 
-def _settle_tie(
+def _break_tie(
     client: OpenSearch, search: Search, hits: list[Json], size: int, known: Sequence[str]
 ) -> list[Json]:
     cut = hits[-1]["_score"]
     tied = search.plus(min_score=cut, sort=["_score", "_doc"], search_after=[cut, -1])
     try:
-        rivals = hits_of(client, tied.plus(_source=False), WINDOW)
+        tied_hits = hits_of(client, tied.plus(_source=False), WINDOW)
     except RequestError:  # a query that cannot be sorted, or a smaller window
         return hits[:size]
-    favoured = set(known[:WINDOW] if len(rivals) == WINDOW else ())
+    favoured = set(known[:WINDOW] if len(tied_hits) == WINDOW else ())
     if favoured:
-        rivals += _first(client, _among(search.plus(min_score=cut), [*favoured]), WINDOW)
+        tied_hits += _first(client, _among(search.plus(min_score=cut), [*favoured]), WINDOW)
 
     above = [hit for hit in hits if hit["_score"] > cut]
-    at_hand = {identity(hit): hit for hit in hits}
-    level = {identity(hit) for hit in (*hits, *rivals) if hit["_score"] == cut}
+    fetched = {identity(hit): hit for hit in hits}
+    level = {identity(hit) for hit in (*hits, *tied_hits) if hit["_score"] == cut}
     queue = sorted(level - set(map(identity, above)), key=lambda key: (key[1] not in favoured, key))
     winners = sorted(queue[: size - len(above)])
-    if missing := [key[1] for key in winners if key not in at_hand]:
-        at_hand |= {identity(hit): hit for hit in all_hits(client, _among(search, missing))}
-    return above + [at_hand[key] for key in winners if key in at_hand]
+    if missing := [key[1] for key in winners if key not in fetched]:
+        fetched |= {identity(hit): hit for hit in all_hits(client, _among(search, missing))}
+    return above + [fetched[key] for key in winners if key in fetched]
 
 
 def _first(client: OpenSearch, search: Search, size: int) -> list[Json]:
@@ -80,7 +80,7 @@ def _in_one_page(client: OpenSearch, search: Search, size: int, part: str) -> li
 
 
 def _among(search: Search, ids: Sequence[str]) -> Search:
-    """As a post filter, which changes no score."""
+    """Limits the search to these IDs by a post filter, which changes no score."""
     own = [search.body["post_filter"]] if "post_filter" in search.body else []
     both = {"bool": {"filter": [*own, {"ids": {"values": list(ids)}}]}}
     return search.plus(post_filter=both, track_scores=True)

@@ -1,4 +1,4 @@
-"""Counts and pages the matches of a search that a topic's filter selects."""
+"""Counts the matches of a search that a topic's filter selects."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ def uncountable_part(search: Search) -> str | None:
 
 
 def counting(search: Search, filters: Sequence[Json]) -> Search:
-    """One search, whose answer `counts_in` reads."""
+    """Returns a search that counts each filter's matches. `counts_in` reads its answer."""
     if part := uncountable_part(search):
         raise InputError(f"A search with `{part}` gives one page of hits, so it has no counts.")
     topics = {"topics": {"filters": {"filters": [*filters]}}}

@@ -16,7 +16,7 @@ MOST_SLICES = 1024  # the default of index.max_slices_per_scroll
 
 
 def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
-    """About `size` of the matches, in order of ID."""
+    """Returns about `size` of the matches, in order of ID."""
     total = count(client, matches)
 
     def draw(random_score: Json) -> list[Json]:
@@ -33,7 +33,7 @@ def sample(client: OpenSearch, matches: Search, size: int) -> list[Json]:
 
 
 def stable_sample(client: OpenSearch, matches: Search, size: int, shards: int) -> list[Json]:
-    """A sample that writes do not reshuffle: it goes by hashes of the IDs.
+    """Returns a sample by hashes of the IDs, so that writes do not reshuffle it.
 
     `shards` is the most that any of the indices has.
     """

@@ -37,7 +37,7 @@ def scan(client: OpenSearch, search: Search) -> Iterator[Json]:
 
 
 def all_hits(client: OpenSearch, search: Search) -> Iterable[Json]:
-    """Every hit of a query that is likely to have few: one request, unless there are many."""
+    """Returns every hit of a query that likely has few: in one request, or else by a scroll."""
     with suppress(SmallWindowError):
         if len(hits := first_page(client, search, PAGE)) < PAGE:
             return hits
@@ -49,7 +49,7 @@ def identities(client: OpenSearch, search: Search) -> Iterator[Identity]:
 
 
 def pages(client: OpenSearch, search: Search, size: int = PAGE) -> Iterator[list[Json]]:
-    """Every hit, in no order. Many indices are read a few at a time, if they have matches."""
+    """Yields every hit, in no order. Many indices are read a few at a time."""
     search = search.plus(sort=["_doc"])
     unsliced = replace(search, body={k: v for k, v in search.body.items() if k != "slice"})
     shards = send(client, unsliced.plus(query={"match_none": {}}, size=0))["_shards"]["total"]
@@ -67,7 +67,7 @@ def pages(client: OpenSearch, search: Search, size: int = PAGE) -> Iterator[list
 
 
 def scroll(client: OpenSearch, search: Search, size: int) -> Iterator[list[Json]]:
-    """Every hit in the search's order, a page at a time, from one snapshot."""
+    """Yields every hit in the search's order, a page at a time, from one snapshot."""
     opening = search.plus(size=size, track_total_hits=True)
     try:
         # With the pre-filter, an index that the query rules out takes no context.
@@ -125,6 +125,6 @@ def batches(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:
 
 
 def _window(error: TransportError) -> int:
-    """The index's lower limit on a page, if that is what the error is about."""
+    """Returns the index's `max_result_window` if the error is about that, and else 0."""
     found = re.search(r"less than or equal to: \[(\d+)\].{0,300}max_result_window", str(error.info))
     return int(found[1]) if found else 0

@@ -1,4 +1,4 @@
-"""One search, and the whole answer to it."""
+"""Sends a search, and refuses a partial answer."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -83,6 +83,7 @@ def _parameters(search: Search, unsupported: set[str]) -> dict[str, str]:
 
 
 def whole(answer: Json) -> Json:
+    """Returns the answer, or raises if it is partial."""
     shards = answer["_shards"]
     if shards["failed"] or shards["successful"] < shards["total"]:
         raise UnburyError(
@@ -106,7 +107,7 @@ def aggregate(client: OpenSearch, search: Search, aggregation: Json) -> Json:
 
 
 def index_lists(names: Iterable[str]) -> Iterator[str]:
-    """Comma-separated, each short enough for a URL: a pattern can stand for years of indices."""
+    """Yields comma-separated lists that each fit in a URL. A pattern may match thousands."""
     listed = ""
     for name in names:
         if listed and len(quote(f"{listed},{name}", safe=",*")) > _LIST_CHARS:

@@ -1,4 +1,4 @@
-"""Bytes stored in chunks. The writer saves its reference to them last, so none is read in part."""
+"""Stores bytes in chunks. Writers save the reference last, so nobody reads a partial blob."""
 
 import hashlib
 from base64 import b64decode
@@ -44,7 +44,7 @@ def write_blob(lock: Lock, name: str, data: bytes) -> Blob:
 
 
 def read_blob(store: Store, blob: Blob) -> bytes | None:
-    """None if the bytes are gone or damaged. A copy on disk spares the download."""
+    """Returns None if the bytes are gone or damaged. A copy on disk spares the download."""
     if (data := _cached(blob)) is None:
         chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
         if not blob.matches(data := b"".join(b64decode(c.get("data", "")) for c in chunks)):
@@ -54,7 +54,7 @@ def read_blob(store: Store, blob: Blob) -> bytes | None:
 
 
 def drop_blobs(lock: Lock, name: str, keep: set[str] | None = None) -> None:
-    """Removes what is stored under a name, with all that a killed writer left, and local copies."""
+    """Removes all chunks under a name, a killed writer's included, and their local copies."""
     index = lock.store.spaces
     gone = lock.store.ids(index, name=name) - (keep or set())
     lock.write(*(delete(index, key) for key in gone))
@@ -76,7 +76,7 @@ def _cached(blob: Blob) -> bytes | None:
 
 
 def _cache(blob: Blob, data: bytes) -> None:
-    """A blob holds the documents' words, so its copy is for this user's eyes only."""
+    """A blob holds the documents' words, so only this user may read its copy."""
     file = _cache_file(blob.sha256)
     with suppress(OSError):  # a cron container may have no disk
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

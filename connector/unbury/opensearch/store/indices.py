@@ -93,7 +93,7 @@ class Store:
     def prepare(self) -> None:
         """Creates what is missing, and refuses indices that are not ours to write."""
         found = self._mappings()
-        if any(map(_is_ours, found.values())) and self._discard_bare(found):
+        if any(map(_is_ours, found.values())) and self._delete_auto_created(found):
             found = self._mappings()
         for part, properties in _PROPERTIES.items():
             if (name := f"{self.prefix}-{part}") not in found:
@@ -109,20 +109,20 @@ class Store:
             self._wait_for_shard(name)
 
     def check_whole(self, only: str | None = None) -> None:
-        """Raises if an index has been deleted since `prepare`: a write would create a bare one."""
+        """Raises if an index was deleted since `prepare`, because a write would auto-create it."""
         found = self._mappings()
         for name in [only] if only else self._names:
             if not _is_ours(found.get(name, {})):
-                self._discard_bare(found)
+                self._delete_auto_created(found)
                 raise UnburyError(f"{name} was deleted during the run. The next run creates it.")
 
     def uuid(self) -> str | None:
-        """Tells this store from one of the same name on another cluster."""
+        """Returns an ID that tells this store from one of the same name on another cluster."""
         found = self.client.indices.get_settings(index=self.jobs, ignore_unavailable=True)
         return str(found[self.jobs]["settings"]["index"]["uuid"]) if found else None
 
     def document(self, index: str, key: str) -> Json | None:
-        """Reads in real time, so it sees every write that was answered."""
+        """Reads in real time, so it sees every acknowledged write."""
         try:
             return dict(self.client.get(index=index, id=key))
         except NotFoundError:
@@ -198,21 +198,21 @@ class Store:
             "GET _cluster/allocation/explain says why the cluster cannot place it."
         )
 
-    def _discard_bare(self, found: dict[str, Json]) -> bool:
-        """Deletes what the server made by itself for one of our writes, and holds nothing else."""
+    def _delete_auto_created(self, found: dict[str, Json]) -> bool:
+        """Deletes indices that one of our writes auto-created, unless they hold other documents."""
         others = {"bool": {"must_not": _OUR_DOCUMENTS}}
-        bare = [
+        unowned = [
             name
             for name, mapping in found.items()
             if name in self._names and "_meta" not in mapping
             if not mapping.get("properties") or "format" in mapping["properties"]
         ]
-        for name in bare:
+        for name in unowned:
             with suppress(AuthorizationException, NotFoundError):
                 self.client.indices.refresh(index=name)
                 if not count(self.client, Search.plain(name, others)):
                     self.client.indices.delete(index=name)
-        return bool(bare)
+        return bool(unowned)
 
 
 def _is_ours(mapping: Json) -> bool:
@@ -225,7 +225,7 @@ def _with_terms(index: str, terms: dict[str, str]) -> Search:
 
 
 def put(index: str, key: str, document: object, version: int = FORMAT_VERSION) -> tuple[Json, Json]:
-    """The bulk action that stores one of our documents."""
+    """Returns the bulk action that stores one of our documents."""
     versioned = {"format": version, **msgspec.to_builtins(document)}
     return {"index": {"_index": index, "_id": key}}, versioned
 

@@ -52,7 +52,7 @@ class Lease:
     name: str
     seconds: float
     run: str = field(default_factory=new_token)  # a retried task keeps it, and so need not wait
-    holder: str = field(default_factory=new_token)  # new for each attempt, which shuts out the last
+    holder: str = field(default_factory=new_token)  # new for each attempt, to fence off the last
 
 
 @dataclass(frozen=True)
@@ -61,14 +61,14 @@ class Lock:
     lease: Lease
 
     @contextmanager
-    def held(self, patience: float = 0) -> Iterator["Lock"]:
-        """Waits long enough for a dead holder's lock to expire, or for `patience` seconds."""
+    def held(self, wait_seconds: float = 0) -> Iterator["Lock"]:
+        """Waits long enough for a dead holder's lock to expire, or for `wait_seconds`."""
         done = threading.Event()
-        try:  # from here, since a signal may come before the reply that the lock is ours
-            self._take(patience)
+        try:  # a signal may arrive after the server grants the lock and before its reply
+            self._take(wait_seconds)
             threading.Thread(target=self._keep_alive, args=(done,), daemon=True).start()
             yield self
-            self.store.check_whole()  # or else what was written is lost
+            self.store.check_whole()  # if an index was deleted, what was written is lost
         finally:
             done.set()
             with suppress(TransportError, UnburyError):  # it expires by itself
@@ -76,7 +76,7 @@ class Lock:
                 Lock(store, self.lease)._update(_RELEASE)
 
     def renew(self) -> None:
-        """Proves that the lock is still ours. Every write follows a call of this."""
+        """Extends the lease, or raises if the lock was lost. It is called before every write."""
         if self._update(_RENEW).get("result") != "updated":
             raise LockLostError(
                 f"This run stalled and another took over {self.lease.name}, so it stopped writing."
@@ -86,8 +86,8 @@ class Lock:
         """Writes to unbury's own indices, searchable at once."""
         Bulk(self.store.client, self.renew, refresh=True).send_all(actions)
 
-    def _take(self, patience: float) -> None:
-        deadline = time.monotonic() + max(self.lease.seconds + 1, patience)
+    def _take(self, wait_seconds: float) -> None:
+        deadline = time.monotonic() + max(self.lease.seconds + 1, wait_seconds)
         while True:
             answer = self._update(_TAKE, take=True)
             if answer.get("result") in ("created", "updated"):

@@ -40,13 +40,13 @@ class Manifest(Struct, frozen=True, tag_field="kind", tag="space"):
 def space_name(
     index: str, fields: Sequence[str], language: str | None = None, query: object = None
 ) -> str:
-    """`language` is the one asked for, not the one identified."""
+    """Returns a space's ID. `language` is the one asked for, not the one identified."""
     key = json.dumps([index, sorted(fields), language and named(language), query], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
 def find_manifest(store: Store, name: str) -> Manifest | None:
-    """One small request. The space has changed if `blob.sha256` has."""
+    """Takes one small request. The space has changed if `blob.sha256` has."""
     return store.get(store.spaces, name, Manifest)
 
 
@@ -58,7 +58,7 @@ def list_manifests(store: Store, index: str | None = None) -> list[Manifest]:
 def best_manifest(
     manifests: Iterable[Manifest], fields: Sequence[str], language: str | None, query: object = None
 ) -> Manifest | None:
-    """Of an index's spaces in this language and for this fit query, the nearest in its fields."""
+    """Returns the space with the most similar fields, of those for this language and query."""
     language = language and named(language)
     roots = {field.split(".")[0] for field in fields}
 
@@ -76,7 +76,7 @@ def best_manifest(
 
 
 def load_space(store: Store, manifest: Manifest) -> Space | None:
-    """None if its chunks are damaged, or were replaced since the manifest was read."""
+    """Returns None if its chunks are damaged, or were replaced since the manifest was read."""
     blob = manifest.blob
     with _loading:
         if blob.sha256 not in _loaded:

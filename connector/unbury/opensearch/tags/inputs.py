@@ -1,4 +1,4 @@
-"""What a document's tags rest on, so that an edit during a run can be told from a harmless one."""
+"""The fields that a document's tags depend on. An edit to any other during a run is harmless."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,16 +7,16 @@ from typing import NamedTuple
 from unbury.core.hits.fields import find, values
 from unbury.opensearch.mappings import Json
 
-_NAMING_FIELDS = ("field", "fields", "default_field")
-_INSIDE = re.compile(  # a query string or a script
+_KEYS_NAMING_FIELDS = ("field", "fields", "default_field")
+_FIELD_IN_TEXT = re.compile(  # in a query string or a script
     r"""(?<![\w@.-])[\w@.-]++(?=:)|(?:(?<=_exists_:)|(?<=doc\[['"]))[\w@.-]+"""
 )
 
 
 class TagInputs(NamedTuple):
-    """Paths in `_source`."""
+    """The paths of those fields in `_source`."""
 
-    texts: Sequence[str] = ()  # of which only the strings count
+    texts: Sequence[str] = ()  # only their strings are compared
     others: Sequence[str] = ()
 
     def of(self, hit: Json) -> list[object]:
@@ -26,7 +26,7 @@ class TagInputs(NamedTuple):
 
 
 def fields_in(query: object, key: str = "") -> Iterator[str]:
-    """Every name in query DSL that may be a field's. A clause's own name does no harm."""
+    """Yields every name in a query that may be a field. Extra names do no harm."""
     if isinstance(query, dict):
         for name, part in query.items():
             yield name
@@ -34,7 +34,7 @@ def fields_in(query: object, key: str = "") -> Iterator[str]:
     elif isinstance(query, list):
         for part in query:
             yield from fields_in(part, key)
-    elif isinstance(query, str) and key in _NAMING_FIELDS:
+    elif isinstance(query, str) and key in _KEYS_NAMING_FIELDS:
         yield query.partition("^")[0].removesuffix(".*")
     elif isinstance(query, str):
-        yield from _INSIDE.findall(query)
+        yield from _FIELD_IN_TEXT.findall(query)

@@ -18,7 +18,7 @@ from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import carries, tag_prefix
 
 _ALL: Json = {"match_all": {}}
-_TAGS_A_REQUEST = 250  # a reply may hold 65,535 buckets, those within included
+_TAGS_A_REQUEST = 250  # a reply may hold 65,535 buckets, sub-aggregations included
 
 
 def find_tagged(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Identity]:
@@ -30,7 +30,7 @@ def find_tagged(client: OpenSearch, targets: Sequence[Target], job: str) -> Iter
 
 
 def tag_searches(client: OpenSearch, targets: Sequence[Target], job: str) -> Iterator[Search]:
-    """They find the holders whose tags are indexed as keywords, if there are any."""
+    """Yields searches for the tagged documents in indices that map the tags as keywords."""
     for names in index_lists(t.name for t in targets if t.layout in ("absent", "keyword")):
         path = f"{targets[0].field}.ids"
         search = Search.plain(names, {"prefix": {path: tag_prefix(job)}})
@@ -47,7 +47,7 @@ def tag_searches(client: OpenSearch, targets: Sequence[Target], job: str) -> Ite
 def tag_buckets(
     client: OpenSearch, search: Search, path: str, job: str, within: Json
 ) -> Iterator[tuple[str, Json]]:
-    """Each of the job's IDs that the search's documents carry, with these aggregations of them."""
+    """Yields each cluster ID of the job among the matches, and its bucket with `within`."""
     prefix = tag_prefix(job)
     listing = {"size": _TAGS_A_REQUEST, "sources": [{"tag": {"terms": {"field": path}}}]}
     after = {"tag": prefix}
@@ -63,7 +63,7 @@ def tag_buckets(
 
 
 def unsearchable_values(client: OpenSearch, target: Target) -> Iterator[Json]:
-    """The documents that hold the field where no term query can see it."""
+    """Yields the documents that have the field where no term query can see it."""
     if target.searchable:
         return
     exists = {"exists": {"field": f"{target.field}.ids"}}

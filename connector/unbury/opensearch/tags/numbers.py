@@ -1,4 +1,4 @@
-"""An update parses a document's decimals as doubles and writes them anew. Some do not survive."""
+"""Finds numbers that an update would change: it parses decimals as doubles and rewrites them."""
 
 import json
 import re
@@ -62,7 +62,7 @@ class NumberRules:
     @classmethod
     def of(cls, mapping: Json) -> Self:
         by_spelling, dates = set(), set()
-        for path, spec in mapped_fields(mapping.get("properties", {})):
+        for path, spec in mapped_fields(mapping):
             parts = (spec, *spec.get("fields", {}).values())
             types = {part.get("type", "object") for part in parts}
             if types & _DATES:
@@ -72,7 +72,7 @@ class NumberRules:
         return cls(frozenset(by_spelling), frozenset(dates))
 
     def to_restore(self, source: Json) -> list[tuple[Steps, str]] | None:
-        """The dates that an update must spell again. None if it would change another number."""
+        """Returns the dates whose spelling an update must restore. None if it is not safe."""
         restored = []
         for steps, number in _fragile_numbers(source, ()):
             path = ".".join(step for step in steps if isinstance(step, str))

@@ -1,6 +1,6 @@
-"""Whose tags these are. Jobs of two prefixes may have one name, which is all that a tag holds.
+"""Records in an index's `_meta` which prefix each job's tags belong to.
 
-So the index's mapping records, in `_meta`, the prefix that each job's tags belong to.
+A tag names only its job, and jobs of two prefixes may have the same name.
 """
 
 from opensearchpy import OpenSearch
@@ -12,7 +12,7 @@ from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.safety import UnsafeToTagError
 from unbury.opensearch.tags.targets import OWNERS, Target
 
-_LEASE_SECONDS, _PATIENCE_SECONDS = 5, 120
+_LEASE_SECONDS, _WAIT_SECONDS = 5, 120
 _FIX = "Name another --job or --tag-field, take the tags over with --adopt-tags"
 
 
@@ -38,7 +38,7 @@ def set_owner(store: Store, target: Target, job: str, prefix: str | None) -> Non
     client = store.client
     if target.owners.get(job) == prefix or _with_owner(client, target, job, prefix) is None:
         return
-    with Lock(store, Lease(f"mapping:{target.uuid}", _LEASE_SECONDS)).held(_PATIENCE_SECONDS):
+    with Lock(store, Lease(f"mapping:{target.uuid}", _LEASE_SECONDS)).held(_WAIT_SECONDS):
         if (meta := _with_owner(client, target, job, prefix)) is not None:
             client.indices.put_mapping(index=target.name, body={"_meta": meta})
 

@@ -1,4 +1,4 @@
-"""Refuses to tag wherever harm can be seen coming. An update rebuilds the whole document."""
+"""Refuses to tag where an update, which rebuilds the whole document, could do harm."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -41,7 +41,7 @@ def check_updates(client: OpenSearch, target: Target) -> None:
 
 
 def check_field(client: OpenSearch, target: Target) -> bool:
-    """Raises unless the field is unbury's. Tells whether it holds tags that no query finds."""
+    """Raises unless the field is unbury's. Returns whether it has tags that are not indexed."""
     seen = False
     if target.layout != "foreign":
         for hit in unsearchable_values(client, target):

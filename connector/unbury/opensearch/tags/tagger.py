@@ -28,14 +28,14 @@ from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import EMPTY, NO_TAGS, Tags, replaced
 from unbury.opensearch.transport import parsing_with
 
-# What a search must ask for, for its hits to be tagged. A filtered _source is already respelt.
+# What a search must ask for, for its hits to be tagged. Filtering _source reformats numbers.
 WHOLE_DOCUMENTS: Json = {"_source": True, "version": True, "seq_no_primary_term": True}
 
 _CONFLICT_ROUNDS = 12
 _BULKS_AT_ONCE = 2  # a shard works through one bulk on one thread
 _NO_INPUTS = TagInputs()  # for removing tags
 _CONFLICT, _MISSING = "version_conflict_engine_exception", "document_missing_exception"
-_MISFITS = {
+_MAPPING_ERRORS = {
     "mapper_parsing_exception",
     "document_parsing_exception",
     "strict_dynamic_mapping_exception",
@@ -74,7 +74,7 @@ class Tagger:
         self._by_name = {target.name: target for target in targets}
 
     def fetch(self, keys: Sequence[Identity]) -> list[Json]:
-        """The documents as they are this instant. Deleted ones are left out."""
+        """Reads the documents in real time. Deleted ones are left out."""
         documents = []
         for batch in batches(keys):
             for document in self.client.mget(body={"docs": list(map(_address, batch))})["docs"]:
@@ -88,7 +88,7 @@ class Tagger:
     def plan(
         self, hits: Sequence[Json], wanted: Mapping[Identity, Tags]
     ) -> tuple[list[Edit], Counter[Outcome]]:
-        """The writes that give these hits their tags, and a count of the hits that get none."""
+        """Returns the writes that give these hits their tags, and counts the hits that get none."""
         check_hits(hits, self.field)
         edits, skipped = [], Counter[Outcome]()
         value_for = cache(partial(replaced, self.job))  # hits share a few combinations
@@ -112,7 +112,7 @@ class Tagger:
         return Bulk(self.client, check, rate, at_once=_BULKS_AT_ONCE)
 
     def write(self, edits: list[Edit], bulk: Bulk) -> Counter[Outcome]:
-        """A document that changed meanwhile is read, checked and planned again."""
+        """Sends the edits. A document that changed meanwhile is read, checked and planned again."""
         counts = Counter[Outcome]()
         for attempt in range(_CONFLICT_ROUNDS):
             stale = []
@@ -124,7 +124,7 @@ class Tagger:
                     stale.append(edit)
                 elif error["type"] == _MISSING:
                     counts["deleted"] += 1
-                elif _is_misfit(error):
+                elif _is_mapping_error(error):
                     counts["rejected"] += 1
                 else:
                     raise refusal(outcome)
@@ -144,7 +144,7 @@ class Tagger:
         return counts
 
     def rewrite(self, keys: Iterable[Identity], bulk: Bulk) -> bool:
-        """Writes these documents as they are, which indexes their tags. Tells if all were."""
+        """Rewrites these documents unchanged, to index their tags. Returns whether all were."""
         complete = True
         for batch in batches(keys):
             check_hits(hits := self.fetch(batch), self.field)
@@ -161,7 +161,7 @@ class Tagger:
             self.client.indices.refresh(index=names)
 
     def _plan_again(self, stale: list[Edit]) -> tuple[list[Edit], Counter[Outcome]]:
-        """A document that no longer says what was clustered gets none of the job's tags."""
+        """A document whose clustered fields have changed gets none of the job's tags."""
         fresh = {identity(hit): hit for hit in self.fetch([identity(edit.hit) for edit in stale])}
         edits, settled = list[Edit](), Counter[Outcome]()
         for edit in stale:
@@ -180,14 +180,14 @@ class Tagger:
         return edits, settled
 
     def _check_unreplaced(self) -> None:
-        """An update would create a deleted index anew, and a rebuilt one lacks our mapping."""
+        """Raises if an index is gone, which an update would auto-create, or was rebuilt."""
         found = index_settings(self.client, self._by_name, "index.uuid")
         for name, target in self._by_name.items():
             if found.get(name) != {"index.uuid": target.uuid}:
                 raise UnburyError(f"{name} was deleted or rebuilt during the run.")
 
     def _update(self, hit: Json, value: Json) -> Action | None:
-        """None if the update would change one of the document's numbers."""
+        """Returns the update, or None if it would change one of the document's numbers."""
         if not (target := self._by_name.get(hit["_index"])):
             raise UnburyError(f"{hit['_index']} appeared during the run. The next run will tag it.")
         numbers = target.numbers.to_restore(hit["_source"])
@@ -202,9 +202,9 @@ class Tagger:
         return head, {"doc": {self.field: value}, "detect_noop": False}
 
 
-def _is_misfit(error: Json) -> bool:
+def _is_mapping_error(error: Json) -> bool:
     """Whether the mapping refuses this document. A script that cannot run has such a type too."""
-    return error["type"] in _MISFITS and error.get("reason") != "failed to execute script"
+    return error["type"] in _MAPPING_ERRORS and error.get("reason") != "failed to execute script"
 
 
 def _address(key: Identity) -> Json:

@@ -35,7 +35,7 @@ class Target:
     layout: Layout
     spec: Json  # the field's mapping as it is, or as it will be put
     owners: dict[str, str]  # job -> prefix
-    unverified: bool  # its documents may hold the field in `_source` alone
+    unverified: bool  # its documents may have the field in `_source` without it being indexed
     takes_scripts: bool
     numbers: NumberRules
 
@@ -46,7 +46,7 @@ class Target:
 
 
 def find_targets(client: OpenSearch, index: str, field: str) -> tuple[list[Target], list[str]]:
-    """The open indices behind a name, and the names of the closed. A missing one is left out."""
+    """Returns the open indices behind a name, and the closed ones' names. It skips missing ones."""
     found = client.indices.get(
         index=index, flat_settings=True, ignore_unavailable=True, expand_wildcards="open,closed"
     )
@@ -64,8 +64,7 @@ def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
 
 def _target(name: str, field: str, index: Json) -> Target:
     mapping, settings = index["mappings"], index["settings"]
-    properties, uuid = mapping.get("properties", {}), settings["index.uuid"]
-    spec = properties.get(field)
+    spec, uuid = mapping.get("properties", {}).get(field), settings["index.uuid"]
     metas = [part.get("meta", {}) for part in (spec or {}).get("properties", {}).values()]
     for meta in metas:
         check_format(meta.get("unbury_format", 1), f"The field {field} of {name}", FORMAT_VERSION)
@@ -84,7 +83,7 @@ def _target(name: str, field: str, index: Json) -> Target:
         spec=spec or {"type": "object", "dynamic": False, "properties": keywords},
         owners=mapping.get("_meta", {}).get(OWNERS, {}).get(field, {}),
         unverified=not maps_all and not any(meta.get(_INDEXED) == uuid for meta in metas),
-        takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(properties)),
+        takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(mapping)),
         numbers=NumberRules.of(mapping),
     )
 

@@ -31,7 +31,7 @@ def carries(hit: Json, field: str, job: str) -> bool:
 
 
 def replaced(job: str, present: Tags, wanted: Tags) -> Json:
-    """The field's new value: other jobs' tags, and these of this job."""
+    """Returns the field's new value: other jobs' present tags, and this job's wanted ones."""
     prefix = tag_prefix(job)
     return {
         name: sorted({t for t in there if not t.startswith(prefix)} | {prefix + t for t in ours})

@@ -20,7 +20,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def choose_period(client: OpenSearch, job: Job, matches: Search) -> str | None:
-    """The shortest of day, week and month that fits the dates, a few stray ones aside."""
+    """Returns the shortest of day, week and month that covers the dates, outliers aside."""
     if job.period or not job.time_field:
         return job.period
     ends = {"percentiles": {"field": job.time_field, "percents": [1, 99], "keyed": False}}
@@ -43,7 +43,7 @@ def count_hits(
 def count_tags(
     client: OpenSearch, job: Job, taxonomy: Taxonomy, search: Search, period: str | None
 ) -> Counts:
-    """The same from the documents' tags, which takes no reading of documents."""
+    """Gives the counts of `count_hits` by aggregating tags, without reading documents."""
     histogram = {"field": job.time_field, "calendar_interval": period}
     latest = _latest_periods(client, search, histogram) if period else {}
     by_period = {}
@@ -75,10 +75,10 @@ def _latest_periods(client: OpenSearch, search: Search, histogram: Json) -> dict
 def with_earlier_periods(counts: Counts, earlier: Counts) -> Counts:
     """A period that a moving window has left, wholly or in part, keeps the counts that it had."""
     periods = dict(counts.periods)
-    for start, held in earlier.periods.items():
+    for start, old in earlier.periods.items():
         is_behind = start <= min(counts.periods, default=start)
-        if is_behind and sum(held.values()) > sum(periods.get(start, {}).values()):
-            periods[start] = held
+        if is_behind and sum(old.values()) > sum(periods.get(start, {}).values()):
+            periods[start] = old
     return added([Counts(counts.total, periods)])
 
 
@@ -93,7 +93,7 @@ def added(parts: Iterable[Counts]) -> Counts:
 
 
 def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> dict[str, int]:
-    """A document carries its sub-topic's tag and its topic's."""
+    """Counts each document once, although it carries its sub-topic's tag and its topic's."""
     own = Counter({key: n for key, n in tagged.items() if key in taxonomy.paths})
     for key, n in list(own.items()):
         own.subtract(dict.fromkeys([*taxonomy.shown_in(key)][:-1], n))
@@ -103,7 +103,7 @@ def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> di
 
 @lru_cache(100_000)
 def _period_of(hours: float, period: str) -> str:
-    """Its start. A date beyond the calendar counts at that end of it."""
+    """Returns the period's start. Dates beyond Python's calendar are clamped to its ends."""
     moment = _EPOCH + timedelta(hours=min(max(hours, -17_000_000), 70_000_000))
     if period == "hour":
         return moment.isoformat(timespec="minutes").removesuffix("+00:00")

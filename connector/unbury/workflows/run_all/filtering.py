@@ -8,7 +8,7 @@ from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
-from unbury.workflows.filter_trial import sender, tried
+from unbury.workflows.filter_trial import sender, tried, with_filters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run_all.planning import Plan
 from unbury.workflows.source import Source
@@ -19,7 +19,7 @@ _KEYWORDS = 6
 
 
 def filters_of_run(job: Job, source: Source, plan: Plan) -> AddFilters:
-    """A topic's tag, which is exact. Without tags, two of its keywords come nearest."""
+    """A topic's filter is its tag, which is exact, or without tags a pair of its keywords."""
     fields = source.collection.search_fields().shortened()
     targets = source.tagging.tagger.targets if source.tagging else []
     names = {f"{job.tag_field}.ids" + ".keyword" * (t.layout == "text") for t in targets}
@@ -36,12 +36,12 @@ def filters_of_run(job: Job, source: Source, plan: Plan) -> AddFilters:
         return fields.filter([[halves] if halves else []], _members(cluster))
 
     def without_tags(topics: list[Cluster]) -> list[Cluster]:
-        learnt = _each(by_words, [topic for topic in topics if topic.id not in queries])
+        learnt = with_filters(by_words, [topic for topic in topics if topic.id not in queries])
         send = sender(source.client, source.collection)
         done = {topic.id: topic for topic in tried(learnt, plan.found.hits, send)}
         return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
 
-    return partial(_each, by_tag) if targets else without_tags
+    return partial(with_filters, by_tag) if targets else without_tags
 
 
 def recorded_filters(
@@ -58,14 +58,7 @@ def recorded_filters(
         keys = [cluster.id, *(sorted(merged) if cluster.id == survivor else ())]
         return any_of([known[key] for key in keys if known.get(key)] or _members(cluster))
 
-    return partial(_each, filter_of)
-
-
-def _each(filter_of: Callable[[Cluster], Json], clusters: list[Cluster]) -> list[Cluster]:
-    return [
-        replace(cluster, filter=filter_of(cluster), children=_each(filter_of, cluster.children))
-        for cluster in clusters
-    ]
+    return partial(with_filters, filter_of)
 
 
 def _members(cluster: Cluster) -> list[Json]:
