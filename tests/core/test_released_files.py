@@ -68,6 +68,16 @@ def test_an_update_calibrates_the_set_and_moves_no_placed_document(name):
         assert sum(map(bool, after)) > sum(map(bool, before))
 
 
+@each_set
+def test_an_update_counts_no_document_twice(name):
+    """The release cut greetings and sign-offs from a mail before it took the fingerprint."""
+    topic_set, expected = opened(name)
+    documents = expected["documents"]
+    updated = topic_set.update(documents)
+    assert len(updated._model.seen) == len(documents)
+    assert sum(topic.size for topic in updated.all_topics) <= len(documents)
+
+
 def test_relearning_keeps_the_corrections():
     topic_set, expected = opened("tickets")
     documents = expected["documents"]

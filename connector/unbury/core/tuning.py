@@ -27,11 +27,6 @@ class Tuning:
     usual_stop_share: float = 0.22  # low: a hit with fewer stop words may be foreign
     foreign_stop_share: float = 0.15  # low: of its words must be the other's stop words
     short_query: int = 3  # idle: content words; a longer query does not span the topics
-    boilerplate_hits: int = 6  # idle: the fewest hits that must repeat a passage
-    long_passage: int = 10  # low: words
-    long_passage_share: float = 0.15  # low: of the hits, that must repeat a long passage
-    short_passage_share: float = 0.4  # low: the same for a short one, which may be a topic
-    filler_share: float = 0.7  # idle: a hit with this share of boilerplate is little else
     name_ratio: int = 2  # high: a name has a capital in mid-sentence this much oftener
     running_text: float = 0.3  # low: with fewer lower-case words, a list is all headings
 
@@ -206,9 +201,6 @@ class SetTuning:
     strength_power: float = 0.6  # high: on the share of a text that its projection keeps
     theme_weight: float = 0.5  # some: of the themes
     added_word_weight: float = 1.2  # of the words that updates learnt
-
-    # Reading
-    prose_words: int = 4  # of their own beside a passage, or half as many among stop words
 
     # Embeddings
     embedding_weight: float = 0.9  # beside the text at 1

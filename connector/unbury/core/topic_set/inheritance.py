@@ -35,7 +35,7 @@ class PreviousSet:
 
     @classmethod
     def of(cls, model: Model, sample: Sample) -> Self:
-        is_seen = np.isin(sample.fingerprints, model.seen)
+        is_seen = np.isin(sample.fingerprints, model.recognising(sample).seen)
         if not model.layers:
             return cls(model, np.full(len(sample.hits), -1), is_seen)
         reader = model.reader

@@ -15,6 +15,7 @@ from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
 from unbury.core.topic_set.communities import find_communities, prototypes_of
+from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import (
     name_drafts,
     owners_of,
@@ -27,7 +28,7 @@ from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.retirement import with_dead_topics_retired
-from unbury.core.topic_set.sample import Sample, without_repeats
+from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.templates import with_templates
 from unbury.settings import Settings
 from unbury.topics import Category

@@ -10,13 +10,13 @@ from itertools import takewhile
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.logs.lines import Line
 from unbury.core.logs.templates import Log
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.topic_set.encoding import Encoder, Points
+from unbury.core.topic_set.fingerprints import Fingerprints, upgraded
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample
 from unbury.settings import Settings
@@ -108,12 +108,13 @@ class Model:
     layers: list[Layer]  # the topmost first: the categories, then the latest
     nodes: dict[str, Node]
     merged: dict[str, str]  # an ID that is gone -> the one that took its place
-    seen: NDArray[np.uint32]  # documents' fingerprints, the oldest first
+    seen: Fingerprints  # documents' fingerprints, the oldest first
     settled: int  # how many of those are no longer recent
     generation: int  # how often topics were learnt or added, which keeps new IDs new
     templates: list[TemplateLayer] = field(default_factory=list)  # the oldest first
     absent: list[Signature] = field(default_factory=list)
     threshold: float | None = None  # the highest fit that a leaf may ask; None until calibrated
+    has_old_fingerprints: bool = False  # of format version 1
 
     @property
     def category_ids(self) -> set[str]:
@@ -136,6 +137,12 @@ class Model:
         """How many more topics the set may gain. `most` is the limit if `top` is not set."""
         topics = sum(not node.parent and not node.retired for node in self.nodes.values())
         return max((self.settings.top or most) - topics, 0)
+
+    def recognising(self, sample: Sample) -> Self:
+        """Returns the model with any old fingerprints of these documents brought up to date."""
+        if not self.has_old_fingerprints:
+            return self
+        return replace(self, seen=upgraded(self.seen, sample.hits, self.reader.paths))
 
     def awake(self) -> Self:
         """Returns the model as it would be with no topic retired."""

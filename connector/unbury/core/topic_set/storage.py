@@ -45,6 +45,7 @@ def _upgrade_from_version_1(model: dict[str, Any]) -> None:
     for layer in model["layers"]:  # now only a category has examples
         if layer["Layer"]["category"] is None:
             layer["Layer"]["examples"] = []
+    model["has_old_fingerprints"] = True
     reader = model["reader"]["Reader"]
     boilerplate = reader.pop("boilerplate")["Boilerplate"]
     kind, _, data = boilerplate["keys"]["array"]

@@ -16,6 +16,7 @@ from unbury.core.topic_set.calibration import recalibrated
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Points
+from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.gates import fit_gate, stacked
 from unbury.core.topic_set.growing import (
     Draft,
@@ -27,7 +28,7 @@ from unbury.core.topic_set.growing import (
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
 from unbury.core.topic_set.retirement import coverage_of, with_dead_topics_retired
-from unbury.core.topic_set.sample import Sample, without_repeats
+from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import SET_TUNING
 from unbury.topics import Category
@@ -44,6 +45,7 @@ def update_model(
 ) -> Model:
     hits, fingerprints = without_repeats(hits, old.reader.paths)
     sample = Sample(hits, old.reader, fingerprints)
+    old = old.recognising(sample)
     is_seen = np.isin(sample.fingerprints, old.seen)
     examples = stored_examples(old)
     wanted = examples if categories is None else example_stems(old, categories)
