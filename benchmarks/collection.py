@@ -61,18 +61,22 @@ def scored(gold: list[str], paths: Paths) -> Json:
 
 
 def after_arrivals(documents: list[Json], gold: list[str], **options: Any) -> Json:
-    """The old set lacks the last tenth of the documents, and a few of people's topics."""
+    """The old set lacks the last tenth of the first half, and a few of people's topics.
+
+    `update` gets all of that half. Whether it noticed those topics is scored on the other.
+    """
+    (documents, unseen), (gold, unseen_gold) = halves(documents), halves(gold)
     frequent = [name for name, size in Counter(gold).most_common() if size >= 30]
     coming = frequent[3 :: max(len(frequent) // 5, 10)]
     early = zip(documents[: len(gold) * 9 // 10], gold, strict=False)
     before = [document for document, name in early if name not in coming]
     old = unbury.learn(before, **options)
     new, was = old.update(documents), old.assign(before)
-    known = {topic for path in was for topic in path}
-    matches = best_f1(gold, [tuple(set(path) - known) for path in new.assign(documents)])
+    known = {each.id for topic in old.topics for each in (topic, *topic.children)}
+    matches = best_f1(unseen_gold, [tuple(set(path) - known) for path in new.assign(unseen)])
     return {
         "moved": fmean(a[:1] != b[:1] for a, b in zip(was, new.assign(before), strict=True) if a),
-        "noticed": fmean(matches[name] >= 0.5 for name in coming),
+        "noticed": fmean(matches[name] >= 0.5 for name in coming if name in matches),
     }
 
 

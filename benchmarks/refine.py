@@ -67,16 +67,17 @@ def filters(client: OpenSearch, sets: Path, name: str, share: float) -> float:
 
 
 def variety(sets: Path, name: str) -> None:
+    """The subtopics and the relevant hits in `diverse`, over those in the engine's top ten."""
     tasks, space = fitted(sets, name)
-    shares = []
+    subtopics, relevant = [], []
     for task in tasks:
         hits = task["hits"]
         result = unbury.cluster(unlabelled(hits), query=task["query"], space=space)
-        choices = [hits[rank - 1] for rank in result.diverse_ranks], hits[:10], hits
-        *covered, every = (len({g for hit in chosen for g in hit["gold"]}) for chosen in choices)
-        shares.append(np.divide(covered, every))
-    diverse, top = np.mean(shares, axis=0)
-    print(f"| {name} | {diverse:.2f} | {top:.2f} | {diverse / top:.2f} |", flush=True)
+        pages = [hits[rank - 1] for rank in result.diverse_ranks], hits[:10]
+        subtopics.append([len({g for hit in page for g in hit["gold"]}) for page in pages])
+        relevant.append([sum(bool(hit["gold"]) for hit in page) for page in pages])
+    gains = (np.divide(*np.sum(counts, axis=0)) for counts in (subtopics, relevant))
+    print("{}: subtopics {:.2f}, relevant hits {:.2f}".format(name, *gains), flush=True)
 
 
 if __name__ == "__main__":
