@@ -3,6 +3,7 @@
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
     CodeView,
+    DoubleBuffer,
     IndexView,
     Int,
     IntBuffer,
@@ -10,7 +11,6 @@ from cython.cimports.unbury.core.buffers import (
     Key,
     KeyBuffer,
 )
-from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.arrays import Keys
 from unbury.core.text.tallies import Tallies
@@ -39,7 +39,8 @@ def best_terms(
     in_parent: IntBuffer = parent_df
     document: IntBuffer = np.empty_like(group_df)  # that has the term; -1 once several have it
     repeated: IntBuffer = np.empty_like(group_df)  # starts with the `count` terms that several have
-    best, found = Leaders(most), []
+    score: DoubleBuffer = np.empty(len(group_df))  # parallel to `repeated`
+    found = []
     for group in range(len(parents)):
         parent = parents[group]
         if parent >= 0 and parent != parents[group - 1]:
@@ -59,12 +60,18 @@ def best_terms(
                     document[term], repeated[count] = -1, term
                     count += 1
         around: IntView = in_parent if parent >= 0 else in_list
-        best.size = 0
         for at in range(count):
             precision: float = in_group[repeated[at]] / (around[repeated[at]] + prior)
-            if precision >= least_precision:
-                best.offer(repeated[at], in_group[repeated[at]] * precision**3)
-        chosen = [best.numbers[place] for place in range(best.size)]
+            score[at] = in_group[repeated[at]] * precision**3 * (precision >= least_precision)
+        chosen = []
+        for _ in range(min(most, count)):
+            best: Int = 0
+            for at in range(count):
+                if score[at] > score[best]:
+                    best = at
+            if score[best]:
+                chosen.append(repeated[best])
+                score[best] = 0
         found.append([(term, in_group[term] / (around[term] + prior)) for term in chosen])
     return found
 
