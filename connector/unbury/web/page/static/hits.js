@@ -112,7 +112,7 @@ function drawList(group, view, rank) {
     if (listed.length === ranks.length && hits.length) list.append(element("li", { className: "further" }, FURTHER));
     list.append(...items);
     listed.push(...hits);
-    const full = left > 0 && listed.length >= view.most_listed;
+    const full = left > 0 && listed.length >= Math.max(ranks.length, view.most_listed);
     say(full ? `The list ends after ${number(listed.length)} hits. Add words to narrow the search.` : "");
     Object.assign(more, { hidden: full || left <= 0, ariaDisabled: null, textContent: `Show more (${number(left)} left)` });
     return items[0] ?? list.lastChild;
