@@ -107,5 +107,9 @@ def test_the_sidebar_pages_past_the_clustered_hits(site, as_here, capsys, opense
     assert re.findall(r"\((\d+)\)", printed) == ["90"] * 3
     paged = re.findall(r"'([a-z]+)(\d+)'", printed)
     assert len(set(paged)) == 90 and len({topic for topic, _ in paged}) == 1
+    site.put({f"odd{n}": {"title": "Solar power sundial", "text": f"gnomon {n}"} for n in range(3)})
+    *_, (label, count, link) = names["sidebar"]("solar power sundial")
+    assert (label, count) == ("Smaller topics", 3)
+    assert {hit["_id"] for hit in names["page"](link, 0)} == {"odd0", "odd1", "odd2"}
     exec(own_test, names)
     names["test_the_server_answers"](opensearch_url)
