@@ -81,8 +81,7 @@ function drawStrip(group, view) {
 
 /** Returns the member whose mark is under the pointer, if any. */
 function rankAt(event, group, view) {
-  const box = event.target.closest(".strip")?.getBoundingClientRect();
-  if (!box) return undefined;
+  const box = group.row.querySelector(".strip").getBoundingClientRect(); // the last mark is on its edge
   const away = (rank) => Math.abs(box.left + (box.width * place(rank, view)) / 100 - event.clientX);
   const nearest = group.ranks.reduce((best, rank) => (away(rank) < away(best) ? rank : best));
   return away(nearest) < 6 ? nearest : undefined;
