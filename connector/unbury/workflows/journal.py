@@ -5,15 +5,18 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.blobs import drop_blobs
+from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import (
-    Assigned,
+    Assignment,
+    AssignmentPass,
     Change,
     JobState,
-    Learnt,
     Run,
-    Sweep,
+    SetRecord,
     TopicRecord,
     read_state,
     write_state,
@@ -41,38 +44,45 @@ class Journal:
         self.lock, self.state = lock, state
         self.started: datetime = now()
 
+    def begin(self, tagging: Tagging | None, top_ids: list[str], **topics: Any) -> None:
+        """Names all that is about to be touched, so that it is found again after a kill."""
+        tagged = dict(self.state.tagged)
+        if tagging:
+            field = tagging.job.tag_field
+            # The job's alias or pattern too, since a reindex may put copies of the tags behind it.
+            tagged[field] = sorted({*tagged.get(field, ()), *tagging.indices, tagging.job.index})
+        self._write(
+            runs=self._history(Run(self.started, "unfinished")),
+            tagged=tagged,
+            top_ids=top_ids,
+            last_hits=self.state.last_hits or len(top_ids),
+            forgotten=False,
+            **topics,
+        )
+
     def expect_topics(self, job: Job, changes: list[Change]) -> None:
-        """What the next write, which holds the run's topics, stores with them."""
+        """Sets the query and the changes that the next write stores with the run's topics."""
         self.state = replace(_as_of(job, self.state), unreported=changes)
 
-    def begin_list(
-        self,
-        tagging: Tagging | None,
-        topics: list[TopicRecord],
-        label_rules: str,
-        top_ids: list[str],
-        known_words: float | None,
-    ) -> None:
-        facts = {"topics": topics, "label_rules": label_rules, "sweep": None, "assigned": None}
-        self._begin(tagging, top_ids, known_words, **facts)
-
-    def begin_all(
-        self,
-        tagging: Tagging | None,
-        learnt: Learnt,
-        sweep: Sweep | None,
-        top_ids: list[str],
-        known_words: float | None,
-    ) -> None:
-        self._begin(tagging, top_ids, known_words, learnt=learnt, sweep=sweep)
-
-    def note_progress(self, sweep: Sweep) -> None:
-        self._write(sweep=sweep)
+    def note_progress(self, progress: AssignmentPass) -> None:
+        self._write(unfinished_pass=progress)
 
     def note_topic_set(
-        self, learnt: Learnt, assigned: Assigned, topics: list[TopicRecord], pins: dict[str, str]
+        self,
+        learnt: SetRecord,
+        assigned: Assignment,
+        topics: list[TopicRecord],
+        pins: dict[str, str],
     ) -> None:
-        self._write(learnt=learnt, assigned=assigned, topics=topics, pins=pins, sweep=None)
+        self._write(
+            learnt=learnt, assigned=assigned, topics=topics, pins=pins, unfinished_pass=None
+        )
+
+    def publish(self, clusters: list[Json]) -> None:
+        """Replaces the job's clusters in the aggregation index, and drops its older topic sets."""
+        replace_clusters(self.lock, self.state.job, clusters)
+        if learnt := self.state.learnt:
+            drop_blobs(self.lock, learnt.blob.name, keep=set(learnt.blob.keys))
 
     def note_pins(self, pins: dict[str, str]) -> None:
         self._write(pins=pins)
@@ -89,35 +99,18 @@ class Journal:
         run = Run(self.started, outcome, self._seconds(), *facts, new_only=report.new_only)
         success = now() if ok else self.state.last_success
         self.state = replace(self.state, unreported=[])
-        self._write(runs=self._with(run), last_success=success, last_hits=run.hits, tagged=tagged)
+        self._write(
+            runs=self._history(run), last_success=success, last_hits=run.hits, tagged=tagged
+        )
 
     def note_failure(self, error: str) -> None:
         begun = (run for run in self.state.runs if run.started == self.started)
         run = next(begun, Run(self.started, "failed"))
         run = replace(run, outcome="failed", seconds=self._seconds(), error=error)
-        self._write(runs=self._with(run))
+        self._write(runs=self._history(run))
 
-    def _begin(
-        self, tagging: Tagging | None, top_ids: list[str], known_words: float | None, **facts: Any
-    ) -> None:
-        """Names all that is about to be touched, so that it is found again after a kill."""
-        tagged = dict(self.state.tagged)
-        if tagging:
-            field = tagging.job.tag_field
-            # With the job's own name for them, behind which a reindex may put copies of the tags.
-            tagged[field] = sorted({*tagged.get(field, ()), *tagging.indices, tagging.job.index})
-        self._write(
-            runs=self._with(Run(self.started, "unfinished")),
-            tagged=tagged,
-            top_ids=top_ids,
-            known_words=known_words,
-            last_hits=self.state.last_hits or len(top_ids),
-            forgotten=False,
-            **facts,
-        )
-
-    def _with(self, run: Run) -> list[Run]:
-        """Of successes with --new-only in a row only the last stays, or they would fill it all."""
+    def _history(self, run: Run) -> list[Run]:
+        """Adds the run. Successive --new-only runs replace each other, or they would fill it."""
         earlier = [other for other in self.state.runs if other.started != run.started]
         if run.new_only and earlier and earlier[0].new_only and not earlier[0].left_out:
             del earlier[0]

@@ -10,7 +10,7 @@ import msgspec
 from unbury.results import BuriedReason, Cluster, Result
 
 if TYPE_CHECKING:
-    from unbury.opensearch.store.records import Change
+    from unbury.opensearch.store.records import Change, Unplaced
     from unbury.opensearch.tags.outcomes import Outcome
 
 Json = dict[str, Any]
@@ -62,7 +62,7 @@ class RunReport:
     changes: list["Change"] = field(default_factory=list)
     tags: dict["Outcome", int] | None = None  # None if the job tags nothing
     dry_run: bool = False
-    new_only: bool = False  # whether it did get by with what had changed
+    new_only: bool = False  # whether it read only the documents that had changed
 
     @property
     def job(self) -> str:
@@ -103,6 +103,15 @@ def warned(found: Found, *warnings: str) -> Found:
     return replace(found, result=result)
 
 
+def unplaced_warnings(unplaced: "Unplaced | None") -> list[str]:
+    if not (unplaced and unplaced.has_jumped):
+        return []
+    return [
+        f"{unplaced.arrivals:.0%} of the new documents fit no topic, against {unplaced.usual:.0%} "
+        "when the topics were learnt. Check their text and language, or run with --relearn."
+    ]
+
+
 def cluster_documents(
     subject: Subject,
     clusters: Sequence[Cluster],
@@ -110,7 +119,7 @@ def cluster_documents(
     reasons: Sequence[BuriedReason],
     updated: datetime,
 ) -> list[Json]:
-    """The clusters as the aggregation index holds them."""
+    """Returns the clusters as the aggregation index holds them."""
     renamed = {"id": "cluster_id", "ids": "members"}
     _add_tracked(described := [cluster.to_dict() for cluster in clusters], tracked)
     return [

@@ -15,10 +15,10 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock, LockBusyError, new_token
 from unbury.opensearch.tags.outcomes import OUTCOMES, Outcome
 from unbury.process import importing
+from unbury.workflows.context import Plan, RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import Failure, RunReport, warned
-from unbury.workflows.source import Source
 from unbury.workflows.tagging import Tagging, remove_tags
 from unbury.workflows.workers import KILLED, Tasks
 
@@ -52,7 +52,7 @@ def run_job(store: Store, job: Job, dry_run: bool = False, tasks: Tasks | None =
 def run_jobs(
     tasks: Tasks, jobs: Sequence[Job], dry_run: bool = False
 ) -> Iterator[RunReport | Failure]:
-    """Each job's report as it ends, without its hits. A failure does not stop the rest."""
+    """Yields each job's report as it ends, without its hits. A failure does not stop the rest."""
     if not dry_run:
         tasks.store.prepare()
     started = now()
@@ -90,12 +90,16 @@ def _lock(store: Store, order: _Order) -> Lock:
 def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
-        return _preview(store, order)
+        run = RunContext.open(store, job, state_for(store, job), order.started, lease=None)
+        return replace(_with_tag_notes(_plan(run, tasks).preview(), run.tagging), dry_run=True)
     with _lock(store, order).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
             with opensearch_errors():
-                return _perform(journal, order, tasks)
+                run = RunContext.open(store, job, journal.state, order.started, lock.lease)
+                if run.tagging and run.state.runs and run.state.runs[0].outcome != "ok":
+                    run.tagging.tagger.refresh()  # its last writes may not be searchable yet
+                return _publish(_plan(run, tasks), journal, run.tagging)
         except Exception as error:
             if journal.state.runs or order.scheduled:
                 with suppress(UnburyError), opensearch_errors():
@@ -103,39 +107,35 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
             raise
 
 
-def _preview(store: Store, order: _Order) -> RunReport:
-    job = order.job
-    source = Source.open(store, job, state := state_for(store, job))
-    if job.all:
-        from unbury.workflows.run_all.run import preview_all
+def _plan(run: RunContext, tasks: Tasks) -> Plan:
+    """Finds the topics. It writes nothing but a space that had to be fitted."""
+    if run.job.all:
+        from unbury.workflows.run_all.run import SetPlan
 
-        report = preview_all(store, job, source, state, order.started)
-    else:
-        from unbury.workflows.run_list import preview_list
+        return SetPlan.of(run, tasks)
+    with importing("unbury.workflows.run_list"):  # which takes as long as a large search
+        hits = run.hits
+    from unbury.workflows.run_list import ListPlan
 
-        report = preview_list(store, job, source, source.top_hits(job, state), state, order.started)
-    return replace(_with_tag_notes(report, source.tagging), dry_run=True)
+    return ListPlan.of(run, hits)
 
 
-def _perform(journal: Journal, order: _Order, tasks: Tasks) -> RunReport:
-    job, runs = order.job, journal.state.runs
-    source = Source.open(journal.lock.store, job, journal.state)
-    if source.tagging and runs and runs[0].outcome != "ok":
-        source.tagging.tagger.refresh()  # the last run's final writes may not be searchable yet
-    if job.all:
-        from unbury.workflows.run_all.run import run_all
+def _publish(plan: Plan, journal: Journal, tagging: Tagging | None) -> RunReport:
+    """Writes the topics, then the tags, then the aggregation index, and last the outcome."""
+    plan.store_topics(journal)
+    if tagging:
+        tagging.begin()
+    tags = plan.write_tags(journal)
+    if tagging:
+        tagging.index_copied_tags(journal.lock)
+    report = replace(plan.finish(journal), tags=tags if tagging else None)
+    log.info("Writing the clusters to %s", report.aggregation_index)
+    journal.publish(report.documents(journal.started))
 
-        report = run_all(journal, job, source, order.started, tasks)
-    else:
-        with importing("unbury.workflows.run_list"):  # which takes as long as a large search
-            hits = source.top_hits(job, journal.state)
-        from unbury.workflows.run_list import run_list
-
-        report = run_list(journal, job, source, hits, order.started)
-    if source.tagging:
-        source.tagging.claim()
-    report, tagged = _clear_former_places(journal, source.tagging, report)
-    report = _with_tag_notes(report, source.tagging)
+    if tagging:
+        tagging.claim()
+    report, tagged = _clear_former_places(journal, tagging, report)
+    report = _with_tag_notes(report, tagging)
     rejected = (report.tags or {}).get("rejected")
     journal.note_outcome(report, tagged, ok=not rejected)
     if rejected:
@@ -152,16 +152,15 @@ def _clear_former_places(
     """Untags the indices and fields that the job has left. Also gives where its tags now are."""
     tagged = journal.state.tagged
     if not tagging:
-        stale = ["This job's earlier tags stay as they were, and may be stale."] * bool(tagged)
-        return replace(report, found=warned(report.found, *stale)), tagged
+        stale = "This job's earlier tags stay as they were, and may be stale."
+        return replace(report, found=warned(report.found, stale)) if tagged else report, tagged
     job = tagging.job
     kept = {job.tag_field: tagged[job.tag_field]} if job.keep_tags else {}
     former = {field: names for field, names in tagged.items() if field not in kept}
     removal = remove_tags(journal.lock, job.name, former, job.writes_per_second, tagging)
-    closed = [f"Tags may remain in what is closed: {listed(removal.closed)}."] * bool(
-        removal.closed
-    )
-    found = warned(report.found, *removal.obstacles, *closed)
+    found = warned(report.found, *removal.obstacles)
+    if removal.closed:
+        found = warned(found, f"Tags may remain in what is closed: {listed(removal.closed)}.")
     tags = Counter(report.tags) + removal.counts
     return replace(report, found=found, tags=tags), removal.left | kept
 

@@ -1,27 +1,23 @@
-"""`run` on a result list: one plan serves the dry run and the writes."""
+"""The plan of a run on a result list: its clusters, and the edits that tag its hits."""
 
-import hashlib
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from datetime import datetime
+from typing import Self
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Identity, identity
-from unbury.opensearch.store.clusters import replace_clusters
-from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.locks import Lease
-from unbury.opensearch.store.records import JobState, TopicRecord
+from unbury.opensearch.store.records import TopicRecord
 from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.results import Cluster
+from unbury.workflows.context import RunContext
 from unbury.workflows.filter_trial import with_tried_filters
-from unbury.workflows.jobs.job import Job
+from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import Found, RunReport, Tracked
-from unbury.workflows.source import Source
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import tags_of
 from unbury.workflows.tracking.changes import changes, with_unreported
@@ -31,77 +27,61 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Plan:
+class ListPlan:
+    run: RunContext
     report: RunReport
     topics: list[TopicRecord]
     known_words: float | None
     edits: list[Edit]
-    strays: list[Identity]  # documents that carry the job's tags but are hits no more
+    former_hits: list[Identity]  # they carry the job's tags, but are hits no more
     skipped: Counter[Outcome]
 
+    @classmethod
+    def of(cls, run: RunContext, hits: list[Json]) -> Self:
+        job, state = run.job, run.state
+        found, _, known_words = cluster_in_job_space(run, job)
+        found = with_tried_filters(found, run.store.client, run.collection)
+        before = [topic for topic in state.topics if not topic.parent]
+        same_rules = state.label_rules == _label_rules(job)
+        found, topics = carry_over(found, before, state.pins, run.started, same_rules)
+        tracked = {topic.id: Tracked(topic.first_seen, topic.id in state.pins) for topic in topics}
+        noted = with_unreported(state.unreported, changes(before, topics, state.pins))
+        report = RunReport(found, tracked, run.store.clusters, noted)
+        if not run.tagging:
+            return cls(run, report, topics, known_words, [], [], Counter())
+        tagger = run.tagging.tagger
+        wanted = {hit: tags_of(clusters) for hit, clusters in _clusters_of(found).items()}
+        edits, skipped = tagger.plan(hits, wanted)
+        former_hits = [] if job.keep_tags else _former_hits(tagger, hits)
+        return cls(run, report, topics, known_words, edits, former_hits, skipped)
 
-def preview_list(
-    store: Store, job: Job, source: Source, hits: list[Json], state: JobState, started: datetime
-) -> RunReport:
-    plan = _plan(store, job, source, hits, state, started, lease=None)
-    tags = plan.skipped + Counter(edit.outcome for edit in plan.edits)
-    tags["untagged"] += len(plan.strays)
-    return replace(plan.report, tags=tags if source.tagging else None)
+    def preview(self) -> RunReport:
+        tags = self.skipped + Counter(edit.outcome for edit in self.edits)
+        tags["untagged"] += len(self.former_hits)
+        return replace(self.report, tags=tags if self.run.tagging else None)
 
+    def store_topics(self, journal: Journal) -> None:
+        journal.expect_topics(self.run.job, self.report.changes)
+        self.run.begin(
+            journal,
+            topics=self.topics,
+            label_rules=_label_rules(self.run.job),
+            known_words=self.known_words,
+            unfinished_pass=None,
+            assigned=None,
+        )
 
-def run_list(
-    journal: Journal, job: Job, source: Source, hits: list[Json], started: datetime
-) -> RunReport:
-    """Writes the state, then the aggregation index, then the tags, which are a copy of it."""
-    lock, tagging = journal.lock, source.tagging
-    plan = _plan(lock.store, job, source, hits, journal.state, started, lock.lease)
-    top_ids = [hit["_id"] for hit in hits]
-    journal.expect_topics(job, plan.report.changes)
-    journal.begin_list(tagging, plan.topics, _label_rules(job), top_ids, plan.known_words)
-    if tagging:
-        tagging.begin()
-    log.info("Writing the clusters to %s", lock.store.clusters)
-    replace_clusters(lock, job.name, plan.report.documents(journal.started))
-    if not tagging:
-        return plan.report
-
-    log.info("Updating %s documents", f"{len(plan.edits) + len(plan.strays):,}")
-    tagger, bulk = tagging.tagger, tagging.writer(lock)
-    tags = plan.skipped + tagger.write(plan.edits, bulk) + tagger.untag(plan.strays, bulk)
-    if plan.edits or plan.strays:
+    def write_tags(self, journal: Journal) -> Counter[Outcome]:
+        if not (self.run.tagging and (self.edits or self.former_hits)):
+            return self.skipped
+        log.info("Updating %s documents", f"{len(self.edits) + len(self.former_hits):,}")
+        tagger, bulk = self.run.tagging.tagger, self.run.tagging.writer(journal.lock)
+        tags = tagger.write(self.edits, bulk) + tagger.untag(self.former_hits, bulk)
         tagger.refresh()
-    tagging.index_copied_tags(lock)
-    return replace(plan.report, tags=tags)
+        return self.skipped + tags
 
-
-def _plan(
-    store: Store,
-    job: Job,
-    source: Source,
-    hits: list[Json],
-    state: JobState,
-    started: datetime,
-    lease: Lease | None,
-) -> _Plan:
-    """With a lease, a space that has to be fitted is stored. Nothing else is written."""
-    found, _, known_words = cluster_in_job_space(
-        store, job, source.collection, hits, state.known_words, started, lease
-    )
-    found = with_tried_filters(found, store.client, source.collection)
-    before = [topic for topic in state.topics if not topic.parent]
-    same_rules = state.label_rules == _label_rules(job)
-    found, topics = carry_over(found, before, state.pins, started, same_rules)
-    tracked = {topic.id: Tracked(topic.first_seen, topic.id in state.pins) for topic in topics}
-    noted = with_unreported(state.unreported, changes(before, topics, state.pins))
-    report = RunReport(found, tracked, store.clusters, noted)
-    if not source.tagging:
-        return _Plan(report, topics, known_words, [], [], Counter())
-    tagger = source.tagging.tagger
-    edits, skipped = tagger.plan(
-        hits, {key: tags_of(of) for key, of in _clusters_of(found).items()}
-    )
-    strays = [] if job.keep_tags else _strays(tagger, found)
-    return _Plan(report, topics, known_words, edits, strays, skipped)
+    def finish(self, journal: Journal) -> RunReport:
+        return self.report
 
 
 def _clusters_of(found: Found) -> dict[Identity, list[Cluster]]:
@@ -112,15 +92,13 @@ def _clusters_of(found: Found) -> dict[Identity, list[Cluster]]:
     return clusters
 
 
-def _strays(tagger: Tagger, found: Found) -> list[Identity]:
-    hits = set(map(identity, found.hits))
-    return [
-        key for key in find_tagged(tagger.client, tagger.targets, tagger.job) if key not in hits
-    ]
+def _former_hits(tagger: Tagger, hits: list[Json]) -> list[Identity]:
+    present = set(map(identity, hits))
+    tagged = find_tagged(tagger.client, tagger.targets, tagger.job)
+    return [key for key in tagged if key not in present]
 
 
 def _label_rules(job: Job) -> str:
-    """A digest of all that can rule a label out."""
+    """Returns a digest of all that can rule a label out."""
     given = job.settings
-    rules = words_of(job.query), [*given.banned_labels], [*given.stop_words], given.language
-    return hashlib.sha256(ascii(rules).encode()).hexdigest()[:16]
+    return digest(words_of(job.query), [*given.banned_labels], [*given.stop_words], given.language)

@@ -22,6 +22,7 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
 from unbury.workflows.clustering import cluster_hits
+from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
 from unbury.workflows.jobs.searches import query_search
@@ -53,7 +54,7 @@ class Recipe:
 class _JobSpace:
     space: Space
     name: str
-    settled: bool  # a refit would bring nothing: it is a file, or was fitted during this call
+    is_fresh: bool  # a refit would bring nothing: it is a file, or was fitted during this call
 
 
 def learn(store: Store, recipe: Recipe) -> Space:
@@ -87,7 +88,7 @@ def _read(store: Store, recipe: Recipe) -> list[Json]:
 def fit_and_store(
     store: Store, recipe: Recipe, since: datetime | None = None, lease: Lease | None = None
 ) -> tuple[Manifest, Space]:
-    """A space that another run has fitted `since` then is taken as it is."""
+    """If another run has fitted the space after `since`, that one is returned instead."""
     store.prepare()
     name = f"space:{recipe.name}"
     claim = Lease(name, lease.seconds, lease.run) if lease else Lease(name, Job.lock_seconds)
@@ -113,54 +114,47 @@ def fit_and_store(
     return manifest, space
 
 
-def _space_for(
-    store: Store,
-    job: Job,
-    collection: Collection,
-    started: datetime,
-    lease: Lease | None,
-    refit: bool,
-) -> _JobSpace:
-    """The job's space, fitted first if it is missing or due. With no lease, nothing is stored."""
+def _space_for(run: RunContext, refit: bool) -> _JobSpace:
+    """Returns the job's space, and fits it first if it is missing or due."""
+    store, job, started = run.store, run.job, run.started
     if job.space:
-        return _JobSpace(load_space(job.space), str(job.space), settled=True)
-    recipe = Recipe(collection, job.fit_query, job.settings.language, pipeline=job.search_pipeline)
+        return _JobSpace(load_space(job.space), str(job.space), is_fresh=True)
+    language, pipeline = job.settings.language, job.search_pipeline
+    recipe = Recipe(run.collection, job.fit_query, language, pipeline=pipeline)
     if stored := spaces.find_space(store, recipe.name):
         manifest, space = stored
         fresh = manifest.fitted >= started
         aged = job.refit_after and started - manifest.fitted > duration(job.refit_after)
         if fresh or not (refit or aged):
-            return _JobSpace(space, recipe.name, settled=fresh)
+            return _JobSpace(space, recipe.name, is_fresh=fresh)
         recipe = replace(recipe, dimensions=manifest.asked_dimensions)
-    space = fit_and_store(store, recipe, started, lease)[1] if lease else learn(store, recipe)
-    return _JobSpace(space, recipe.name, settled=True)
+    space = (
+        fit_and_store(store, recipe, started, run.lease)[1] if run.lease else learn(store, recipe)
+    )
+    return _JobSpace(space, recipe.name, is_fresh=True)
 
 
-def cluster_in_job_space(
-    store: Store,
-    job: Job,
-    collection: Collection,
-    hits: list[Json],
-    known_words: float | None,
-    started: datetime,
-    lease: Lease | None,
-) -> tuple[Found, Space | None, float | None]:
-    """Refits a space that has aged. `known_words`, in and out, is what a fresh one knew."""
-    cluster = partial(cluster_hits, job, collection, hits, to_store=True)
-    if not hits:
+def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None, float | None]:
+    """Clusters the run's top hits as `job` asks, and refits a space that knows too few words.
+
+    Also returns the space, and the share of the hits' words that it knew when it was fresh.
+    """
+    cluster = partial(cluster_hits, job, run.collection, run.hits, to_store=True)
+    known_words = run.state.known_words
+    if not run.hits:
         return cluster(), None, known_words
-    chosen = _space_for(store, job, collection, started, lease, refit=job.all and job.relearn)
+    chosen = _space_for(run, refit=job.all and job.relearn)
     found = cluster(chosen.space, chosen.name)
     # Some hits have words that even a fresh space lacks. They must not cause a refit each run.
     least = min(job.refit_below, (1.0 if known_words is None else known_words) - _WORSE_THAN_FRESH)
-    if not chosen.settled and found.result.known_words < least:
-        chosen = _space_for(store, job, collection, started, lease, refit=True)
+    if not chosen.is_fresh and found.result.known_words < least:
+        chosen = _space_for(run, refit=True)
         found = cluster(chosen.space, chosen.name)
-    return found, chosen.space, found.result.known_words if chosen.settled else known_words
+    return found, chosen.space, found.result.known_words if chosen.is_fresh else known_words
 
 
 def named_space(store: Store, name: str) -> Space:
-    """By its own name, or by that of an index that has only one."""
+    """Finds a space by its name, or by the name of an index that has only one."""
     of_index = spaces.list_manifests(store, name)
     if len(of_index) > 1:
         names = ", ".join(manifest.name for manifest in of_index)

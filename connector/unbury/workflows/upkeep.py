@@ -15,6 +15,7 @@ from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import Change, JobState, Run, topics_blob_name
 from unbury.workflows.jobs.job import Job, check_rate
 from unbury.workflows.journal import Journal
+from unbury.workflows.report import unplaced_warnings
 from unbury.workflows.tagging import remove_tags
 
 
@@ -39,6 +40,8 @@ class JobStatus:
     changes: list[Change]
     slices: dict[str, int] | None  # of an unfinished --all: `done` and `of`
     runs: list[Run]
+    unplaced_arrivals: float | None  # with --all, the share of new documents that fit no topic
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def status(
 def forget(store: Store, job: str, writes_per_second: float | None = None) -> Forgotten:
     """Removes all that a job wrote. Its state goes last, so a stopped call can be repeated."""
     check_rate(writes_per_second)
-    with holding(store, job) as journal:
+    with locked_journal(store, job) as journal:
         lock, state = journal.lock, journal.state
         removal = remove_tags(lock, job, state.tagged, writes_per_second, keep=None)
         if removal.obstacles:
@@ -91,8 +94,8 @@ def existing_state(store: Store, job: str) -> JobState:
 
 
 @contextmanager
-def holding(store: Store, job: str) -> Iterator[Journal]:
-    """The journal of a job that exists, under its lock."""
+def locked_journal(store: Store, job: str) -> Iterator[Journal]:
+    """Gives the journal of an existing job, and holds its lock meanwhile."""
     existing_state(store, job)
     store.prepare()
     with Lock(store, Lease(f"job:{job}", Job.lock_seconds)).held() as lock:
@@ -100,9 +103,10 @@ def holding(store: Store, job: str) -> Iterator[Journal]:
 
 
 def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
-    last, sweep, pins = state.last_success, state.sweep, state.pins
+    last, stopped, pins = state.last_success, state.unfinished_pass, state.pins
     ended = [run for run in state.runs if run.outcome == "ok" or run.tags]
     full = next((n for n, run in enumerate(ended) if not run.new_only), len(ended))
+    unplaced = state.assigned.unplaced if state.assigned else None
     is_old = max_age is not None and (last is None or now() - last > max_age)
     return JobStatus(
         job=state.job,
@@ -118,6 +122,8 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
             if not (topic.absent or topic.parent)
         ],
         changes=ended[full].changes if full < len(ended) else [],
-        slices={"done": len(sweep.done), "of": sweep.slices} if sweep else None,
+        slices={"done": len(stopped.done), "of": stopped.slices} if stopped else None,
         runs=state.runs,
+        unplaced_arrivals=unplaced.arrivals if unplaced else None,
+        warnings=unplaced_warnings(unplaced),
     )

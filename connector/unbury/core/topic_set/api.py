@@ -136,6 +136,10 @@ class TopicSet:
         """
         return _learn(self._model, documents, space, fields, vectors, query, categories, options)
 
+    def awake(self) -> "TopicSet":
+        """The set with no topic retired, which shows the retired ones' labels and corrections."""
+        return TopicSet(self._model.awake())
+
     def merge(self, id: str, *other_ids: str) -> "TopicSet":
         """Join topics or sub-topics. The first keeps its ID, its label and its place."""
         return TopicSet(corrections.merge(self._model, id, other_ids))

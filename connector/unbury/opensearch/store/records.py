@@ -1,9 +1,9 @@
-"""What each job remembers from run to run."""
+"""What each job remembers from run to run. A field's `name=` is its key in the stored format."""
 
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.changes import Checkpoint
@@ -17,7 +17,7 @@ NO_TOPIC = ""
 
 
 class TopicRecord(Struct, frozen=True):
-    """What it takes to know a cluster again."""
+    """A topic, with what the next run needs to recognise it."""
 
     id: str
     label: str
@@ -67,8 +67,8 @@ class Counts(Struct, frozen=True):
     periods: dict[str, dict[str, int]] = {}  # by the period's start
 
 
-class Sweep(Struct, frozen=True):
-    """A `run --all` that has not finished."""
+class AssignmentPass(Struct, frozen=True):
+    """One pass of `run --all` over every matching document, in slices, so that it can resume."""
 
     fingerprint: str  # of all that must be equal for it to resume
     slices: int
@@ -79,39 +79,49 @@ class Sweep(Struct, frozen=True):
     tags: dict[Outcome, int] = {}
 
 
-class Mark(Struct, frozen=True):
-    """How far a step has got through the documents, and for which form of the job."""
+class Progress(Struct, frozen=True):
+    """The checkpoint that a step has reached, and a fingerprint of the job at that time."""
 
     fingerprint: str = ""
     checkpoint: Checkpoint = {}
 
 
-class Learnt(Struct, frozen=True):
+class SetRecord(Struct, frozen=True):
     """A job's topic set, and what was found out while it was learnt or updated."""
 
     blob: Blob
     rules: str  # a digest of the settings that it was learnt under
     since: datetime  # when it was last learnt afresh
     documents: int  # that matched then
-    mark: Mark
     fields: list[str] | None
     by_query: dict[str, str]  # the categories that a query defines: ID -> label
     examples: dict[str, list[tuple[str, str]]]  # by topic: each one's index and ID
     first_seen: dict[str, datetime]  # by topic
     reshuffled: dict[str, int]  # what each topic has won or lost by changes to the set alone
+    progress: Progress = field(name="mark")
 
 
-class Assigned(Struct, frozen=True):
-    """What came of assigning every document."""
+class Unplaced(Struct, frozen=True):
+    """The share of documents that fit no topic."""
 
-    mark: Mark
+    usual: float  # of all documents, when the set was learnt
+    checkpoint: Checkpoint  # the next sample is of the documents written after it
+    arrivals: float | None = None  # of the latest sample
+    has_jumped: bool = False
+
+
+class Assignment(Struct, frozen=True):
+    """The result of assigning every document."""
+
     counts: Counts
     period: str | None
     top: list[tuple[str, str, str]]  # each top hit's index, ID and finest topic
     categories: str  # a digest. Sizes under other categories say nothing of growth
     baseline: dict[str, int]  # each topic's size at the last run without --new-only
     arrived: dict[str, int]  # what each topic had gained in that run
+    progress: Progress = field(name="mark")
     since: datetime | None = None  # of the set that was counted
+    unplaced: Unplaced | None = None
 
 
 class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
@@ -121,17 +131,15 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}
-    tagged: dict[
-        str, list[str]
-    ] = {}  # field -> indices and patterns; noted before the first write to them
+    tagged: dict[str, list[str]] = {}  # field -> indices and patterns, noted before tagging them
     known_words: float | None = None  # the share that a freshly fitted space knew
     last_success: datetime | None = None
     last_hits: int = 0
-    top_ids: list[str] = []  # the last top hits, which keep their places in a vast tie
+    top_ids: list[str] = []  # the last top hits, which are preferred among equal scores
     runs: list[Run] = []  # the latest first
-    learnt: Learnt | None = None  # it outlasts a run without --all
-    sweep: Sweep | None = None
-    assigned: Assigned | None = None  # if the recorded clusters are those of `learnt`
+    learnt: SetRecord | None = None  # it outlasts a run without --all
+    unfinished_pass: AssignmentPass | None = field(default=None, name="sweep")
+    assigned: Assignment | None = None  # if the recorded clusters are those of `learnt`
     unreported: list[Change] = []  # how `topics` changed, until a run ends and says so
     forgotten: bool = False  # all is gone but for tags in closed indices
 
@@ -162,7 +170,7 @@ def _state(hit: Json) -> JobState:
         source["format"] = FORMAT_VERSION
         if source["runs"] and source["runs"][0]["outcome"] != "failed":  # else it may be a typo
             source["tagged"] = {f: [*ids, source["index"]] for f, ids in source["tagged"].items()}
-        if sweep := source.get("sweep"):  # its topics were of another kind, so it starts again
-            done = [counts["number"] for counts in sweep["done"]]
-            source["sweep"] = {"fingerprint": "", "slices": sweep["slices"], "done": done}
+        if stopped := source.get("sweep"):  # its topics were of another kind, so it starts again
+            done = [counts["number"] for counts in stopped["done"]]
+            source["sweep"] = {"fingerprint": "", "slices": stopped["slices"], "done": done}
     return decode(hit, JobState, FORMAT_VERSION)

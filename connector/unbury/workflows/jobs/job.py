@@ -135,6 +135,11 @@ def check_rate(writes_per_second: float | None) -> None:
         )
 
 
+def digest(*parts: object) -> str:
+    """Jobs store these to notice that a setting has changed, so the formula must stay."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
 def duration(text: str) -> timedelta:
     if not (found := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", text.strip().lower())):
         raise InputError(f"{text!r} is not a duration. Write one such as 90s, 30m, 12h, 7d or 2w.")

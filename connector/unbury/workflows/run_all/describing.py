@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from unbury.opensearch.store.records import Assigned, Learnt, TopicRecord
+from unbury.opensearch.store.records import Assignment, SetRecord, TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Tracked
 from unbury.workflows.run_all.filtering import AddFilters
@@ -19,9 +19,9 @@ class Description:
 
 
 def describe(
-    taxonomy: Taxonomy, learnt: Learnt, assigned: Assigned, add_filters: AddFilters
+    taxonomy: Taxonomy, learnt: SetRecord, assigned: Assignment, add_filters: AddFilters
 ) -> Description:
-    """A topic that is hidden, or has no documents, is only remembered."""
+    """A topic that is hidden, retired or empty gets a record, but no cluster."""
     sizes = taxonomy.sizes(assigned.counts.total)
     periods = {start: taxonomy.sizes(counts) for start, counts in assigned.counts.periods.items()}
     ranks = defaultdict(list)
@@ -33,7 +33,8 @@ def describe(
     for key in sorted(sizes, key=lambda key: (-sizes[key], key)):
         *above, cluster = taxonomy.paths[key]
         parents[key] = above[0].id if above else None
-        below[parents[key]] += [cluster] * bool(sizes[key])
+        if sizes[key]:
+            below[parents[key]].append(cluster)
 
     def filled(cluster: Cluster) -> Cluster:
         hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
@@ -73,7 +74,7 @@ def describe(
             size=sizes[key],
             members=[document for _, document in members],
             indices=[index for index, _ in members],
-            phrases={},
+            phrases=dict.fromkeys(map(str.casefold, topic.keywords if topic else ()), 1.0),
             first_seen=first_seen,
             absent=int(not sizes[key]),
             parent=parents.get(key),

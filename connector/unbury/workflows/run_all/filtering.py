@@ -9,36 +9,36 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
 from unbury.workflows.filter_trial import sender, tried, with_filters
-from unbury.workflows.jobs.job import Job
-from unbury.workflows.run_all.planning import Plan
-from unbury.workflows.source import Source
+from unbury.workflows.context import RunContext
+from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.taxonomy import Taxonomy
 
 AddFilters = Callable[[list[Cluster]], list[Cluster]]
 
 _KEYWORDS = 6
 
 
-def filters_of_run(job: Job, source: Source, plan: Plan) -> AddFilters:
+def filters_of_run(run: RunContext, scope: Scope, taxonomy: Taxonomy) -> AddFilters:
     """A topic's filter is its tag, which is exact, or without tags a pair of its keywords."""
-    fields = source.collection.search_fields().shortened()
-    targets = source.tagging.tagger.targets if source.tagging else []
-    names = {f"{job.tag_field}.ids" + ".keyword" * (t.layout == "text") for t in targets}
-    queries = {key: query for key, (_, query) in plan.scope.categories.items()}
+    fields = run.collection.search_fields().shortened()
+    targets = run.tagging.tagger.targets if run.tagging else []
+    names = {f"{run.job.tag_field}.ids" + ".keyword" * (t.layout == "text") for t in targets}
+    queries = {key: query for key, (_, query) in scope.categories.items()}
 
     def by_tag(cluster: Cluster) -> Json:
         return any_of(
-            [{"term": {name: tag_prefix(job.name) + cluster.id}} for name in sorted(names)]
+            [{"term": {name: tag_prefix(run.job.name) + cluster.id}} for name in sorted(names)]
         )
 
     def by_words(cluster: Cluster) -> Json:
-        keywords = [*plan.lesson.taxonomy.topics[cluster.id].keywords[:_KEYWORDS]]
+        keywords = [*taxonomy.topics[cluster.id].keywords[:_KEYWORDS]]
         halves = [half for half in (keywords[::2], keywords[1::2]) if half]
         return fields.filter([[halves] if halves else []], _members(cluster))
 
     def without_tags(topics: list[Cluster]) -> list[Cluster]:
         learnt = with_filters(by_words, [topic for topic in topics if topic.id not in queries])
-        send = sender(source.client, source.collection)
-        done = {topic.id: topic for topic in tried(learnt, plan.found.hits, send)}
+        send = sender(run.store.client, run.collection)
+        done = {topic.id: topic for topic in tried(learnt, run.hits, send)}
         return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
 
     return partial(with_filters, by_tag) if targets else without_tags

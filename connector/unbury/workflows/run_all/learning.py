@@ -1,144 +1,189 @@
-"""Learns a job's topic set at first, and later adds to it."""
+"""Loads a job's topic set, and learns or updates it from a sample of the documents."""
 
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
 from heapq import nsmallest
 from math import inf
 from typing import Any
 
+from msgspec import structs
+
 from unbury.core.space.model import Space
 from unbury.core.topic_set.api import learn
+from unbury.errors import InputError, UnburyError
 from unbury.limits import FIT_SAMPLE
-from unbury.opensearch.collection import Collection
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.samples import sample, stable_sample
+from unbury.opensearch.reading.samples import stable_sample
 from unbury.opensearch.reading.searches import Identity, count, hits_of, identity
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import JobState, Learnt, Mark, topics_blob_name
+from unbury.opensearch.store.records import JobState, Progress, SetRecord, topics_blob_name
 from unbury.topics import Category
-from unbury.workflows.jobs.job import Job
+from unbury.workflows.context import RunContext
+from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
+from unbury.workflows.run_all.drift import sample_changed, with_moved_text
 from unbury.workflows.run_all.inheriting import with_former_ids, with_pins
-from unbury.workflows.run_all.scope import Scope, digest
-from unbury.workflows.run_all.taxonomy import Taxonomy
+from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 
 log = logging.getLogger(__name__)
 
 _ARRIVALS = FIT_SAMPLE // 3  # of a large index's sample, so that a small new topic shows
-_FEW, _OUTGROWN = 1000, 10  # a set from so few documents is relearnt at so many times as many
+_FEW, _OUTGROWN = 1000, 10  # a set from under 1,000 documents is relearnt at ten times as many
 _EXAMPLES = 3
 _FOR_LISTS_ONLY = ("method", "explain", "delta", "weighting", "terms")
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LearntSet:
     taxonomy: Taxonomy
-    learnt: Learnt
+    record: SetRecord
     data: bytes | None = None  # of the set, if it is yet to be stored
-    sampled: dict[str, int] = field(default_factory=dict)  # documents by their finest topic
     warnings: tuple[str, ...] = ()
-    has_lost_fields: bool = False  # the set reads some that the index no longer has
+    sampled: dict[str, int] = field(default_factory=dict)  # documents by their finest topic
+    reads_wrong_fields: bool = False  # one is gone from the index, or the text has moved
+    moved: list[Json] = field(default_factory=list)  # documents whose text has moved
+
+
+def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
+    """Returns None if the job has no set, or --relearn is to replace one that is of no use."""
+    store, job, state = run.store, run.job, run.state
+    if not (record := state.learnt):
+        return None
+    taxonomy = load_taxonomy(store, record.blob, record.by_query)
+    lost = [path for path in record.fields or () if path not in run.collection.paths]
+    if not taxonomy or lost == record.fields:
+        if job.relearn:
+            return None
+        cause = f"reads {', '.join(lost)}, which {job.index} no longer has"
+        raise UnburyError(
+            f"This job's topic set {cause if taxonomy else f'is gone from {store.spaces}'}, so its "
+            "tags stay as they are. Restore that, or run with --relearn, which then keeps IDs and "
+            "pins, but no merges or hidden topics."
+        )
+    data, warnings = None, tuple[str, ...]()
+    is_whole = set(record.blob.keys) <= store.ids(store.spaces, name=record.blob.name)
+    # Only the local copy may be left, or labels may have been pinned on a result list since.
+    if not (is_whole and state.assigned):
+        topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
+        data, taxonomy = topic_set.to_bytes(), Taxonomy(topic_set, record.by_query)
+        record = structs.replace(record, blob=Blob.of(record.blob.name, data))
+    if moved := with_moved_text(run, scope, record.fields) if record.fields else []:
+        fields = ", ".join(run.collection.paths_in(moved) or ())
+        warnings += (f"Some documents now have their text in {fields}, so topics are relearnt.",)
+    return LearntSet(taxonomy, record, data, warnings, {}, bool(lost or moved), moved)
 
 
 def learn_or_update(
-    store: Store,
-    job: Job,
-    collection: Collection,
-    scope: Scope,
-    state: JobState,
-    known: Lesson | None,
-    space: Space | None,
-    started: datetime,
-) -> Lesson:
-    """Writes nothing."""
-    total, rules = count(store.client, scope.to_learn), digest(_arguments(job))
-    is_outgrown = known and known.learnt.documents < min(_FEW, total / _OUTGROWN)
-    is_usable = known and known.taxonomy.topics and known.learnt.rules == rules
-    is_stale = job.relearn or is_outgrown or (known and known.has_lost_fields)
+    run: RunContext, scope: Scope, known: LearntSet | None, space: Space | None
+) -> LearntSet:
+    """Updates the `known` set if it can be kept, and else learns afresh. Writes nothing."""
+    job, state = run.job, run.state
+    total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
+    is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
+    is_usable = known and known.taxonomy.topics and known.record.rules == rules
+    is_stale = job.relearn or is_outgrown or (known and known.reads_wrong_fields)
     kept = known if is_usable and not is_stale else None
-    steady, arrivals = _read(store, scope, total, kept.learnt.mark if kept else None)
-    documents = [*{identity(hit): hit for hit in (*arrivals, *steady)}.values()]
+    stable, arrivals = _read(run, scope, total, kept.record.progress if kept else None)
+    moved = known.moved if known else []  # the sample may have none of them
+    documents = [*{identity(hit): hit for hit in (*moved, *arrivals, *stable)}.values()]
     categories = [Category(c.label, list(c.examples)) for c in job.categories if c.examples]
-    fields = kept.learnt.fields if kept else collection.paths_in(documents)
+    fields = kept.record.fields if kept else run.collection.paths_in(documents)
 
     log.info("Learning topics from %s documents", f"{len(documents):,}")
     given: dict[str, Any] = _arguments(job) | {"fields": fields, "categories": categories}
     given["space"] = None if is_outgrown and not job.space else space
     warnings = known.warnings if known else ()
     if kept:
-        topic_set = kept.taxonomy.topic_set.update(documents, categories=categories)
+        in_use = [] if total <= FIT_SAMPLE else _in_use(state)
+        topic_set = kept.taxonomy.topic_set.update(documents, categories=categories, in_use=in_use)
     elif known:
         topic_set = known.taxonomy.topic_set.relearn(documents, **given)
     else:
-        topic_set = with_former_ids(store, scope, state, learn(documents, **given))
+        topic_set = with_former_ids(run, scope, learn(documents, **given))
         topic_set, warnings = with_pins(topic_set, state.pins)
 
     taxonomy = Taxonomy(topic_set, {key: label for key, (label, _) in scope.categories.items()})
     finest = dict(zip(map(identity, documents), taxonomy.assign(documents), strict=True))
-    reshuffled = _reshuffled(known, taxonomy, steady, finest, total) if known else {}
-    if kept:  # what an update adds is made of arrivals
-        reshuffled = {key: n for key, n in reshuffled.items() if key in kept.taxonomy.paths}
+    reshuffled = _reshuffled(state, known, taxonomy, stable, finest, total) if known else {}
+    if kept:  # a topic that an update adds or wakes is made of arrivals
+        shown = kept.taxonomy.paths.keys() - kept.taxonomy.topic_set.retired
+        reshuffled = {key: n for key, n in reshuffled.items() if key in shown}
     seen = {topic.id: topic.first_seen for topic in state.topics}
-    seen |= known.learnt.first_seen if known else {}
+    seen |= known.record.first_seen if known else {}
     data = topic_set.to_bytes()
-    learnt = Learnt(
+    record = SetRecord(
         blob=Blob.of(topics_blob_name(job.name), data),
         rules=rules,
-        since=kept.learnt.since if kept else started,
-        documents=kept.learnt.documents if kept else total,
-        mark=Mark(scope.fingerprint, scope.start),
+        since=kept.record.since if kept else run.started,
+        documents=kept.record.documents if kept else total,
+        progress=Progress(scope.fingerprint, scope.start),
         fields=fields,
         by_query=taxonomy.by_query,
-        first_seen={key: seen.get(key, started) for key in (*taxonomy.topics, *taxonomy.by_query)},
-        examples=_examples(store, scope, taxonomy, finest),
+        first_seen={k: seen.get(k, run.started) for k in (*taxonomy.topics, *taxonomy.by_query)},
+        examples=_examples(run.store, scope, taxonomy, finest),
         reshuffled=reshuffled,
     )
-    is_stored = known and not known.data and known.learnt.blob == learnt.blob
-    return Lesson(taxonomy, learnt, None if is_stored else data, Counter(finest.values()), warnings)
+    is_stored = known and not known.data and known.record.blob == record.blob
+    sampled = Counter(finest.values())
+    return LearntSet(taxonomy, record, None if is_stored else data, warnings, sampled)
+
+
+def _in_use(state: JobState) -> list[str] | None:
+    """Returns the topics that had documents at the last run, or None if it did not count them."""
+    if state.unfinished_pass or not state.assigned:
+        return None
+    return [key for key, documents in state.assigned.counts.total.items() if documents]
 
 
 def _reshuffled(
-    known: Lesson, new: Taxonomy, steady: list[Json], finest: dict[Identity, str], total: int
+    state: JobState,
+    known: LearntSet,
+    new: Taxonomy,
+    stable: list[Json],
+    finest: dict[Identity, str],
+    total: int,
 ) -> dict[str, int]:
-    """What each topic wins or loses by the change of the set alone, as the sample shows it."""
-    moved = new.sizes(Counter(finest[identity(hit)] for hit in steady))
-    moved.subtract(known.taxonomy.sizes(Counter(known.taxonomy.assign(steady))))
-    unsettled = Counter(known.learnt.reshuffled)  # by a run that was stopped
-    unsettled.update({key: round(n * total / len(steady)) for key, n in moved.items() if n})
-    return dict(unsettled)
+    """Estimates what each topic wins or loses by the change of the set alone. That is no growth."""
+
+    def scaled(taxonomy: Taxonomy, topics: list[str]) -> Counter[str]:
+        sizes = taxonomy.sizes(Counter(topics))
+        return Counter({key: round(n * total / len(stable)) for key, n in sizes.items()})
+
+    gains = scaled(new, [finest[identity(hit)] for hit in stable])
+    try:
+        gains.subtract(scaled(known.taxonomy, known.taxonomy.assign(stable)))
+        gains.update(known.record.reshuffled)  # what a stopped run left unaccounted for
+    except InputError:  # the old set cannot read the new vectors, so every change is put down to it
+        gains.subtract(state.assigned.baseline if state.assigned else {})
+    return {key: n for key, n in gains.items() if n}
 
 
 def _arguments(job: Job) -> dict[str, Any]:
-    """A change in any of these calls for learning afresh."""
+    """Returns the arguments of `learn`. A change in any of them calls for learning afresh."""
     settings = {k: v for k, v in vars(job.settings).items() if k not in _FOR_LISTS_ONLY}
     reading = {"query": words_of(job.query), "vectors": job.vector_field, "fields": job.fields}
     return settings | reading
 
 
 def _read(
-    store: Store, scope: Scope, total: int, since: Mark | None
+    run: RunContext, scope: Scope, total: int, since: Progress | None
 ) -> tuple[list[Json], list[Json]]:
-    """A sample that stands for all the documents, and one of those written since the mark."""
+    """Returns a sample of all the documents and, of a large index, one of the newly written."""
     log.info("Sampling the documents")
-    shards = max(index.count for index in scope.indices)
+    client, shards = run.store.client, max(index.count for index in scope.indices)
     if since is None or total <= FIT_SAMPLE:
-        return stable_sample(store.client, scope.to_learn, FIT_SAMPLE, shards), []
-    changed = scope.changed_since(since.checkpoint)
-    drawn = (
-        sample(store.client, part.narrow(scope.to_learn), _ARRIVALS // len(changed))
-        for part in changed
-    )
-    arrivals = [hit for hits in drawn for hit in hits][:_ARRIVALS]
-    return stable_sample(store.client, scope.to_learn, FIT_SAMPLE - _ARRIVALS, shards), arrivals
+        return stable_sample(client, scope.to_learn, FIT_SAMPLE, shards), []
+    arrivals = sample_changed(run, scope.to_learn, scope.changed_since(since.checkpoint), _ARRIVALS)
+    return stable_sample(client, scope.to_learn, FIT_SAMPLE - _ARRIVALS, shards), arrivals
 
 
 def _examples(
     store: Store, scope: Scope, taxonomy: Taxonomy, finest: dict[Identity, str]
 ) -> dict[str, list[tuple[str, str]]]:
-    """The set's typical documents while they are in the sample, and else others from it."""
+    """Picks each topic's typical documents if they are in the sample, and else other members."""
     members = defaultdict(list)
     for (index, document, _), key in finest.items():
         for shown in taxonomy.shown_in(key):

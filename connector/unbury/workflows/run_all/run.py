@@ -1,8 +1,8 @@
-"""One run with --all, from top to bottom."""
+"""The plan of a run with --all: its topic set, and which documents it has to assign."""
 
 from collections import Counter
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
+from typing import Self
 
 from msgspec import structs
 
@@ -11,169 +11,213 @@ from unbury.opensearch.reading.changes import Checkpoint, checkpoint
 from unbury.opensearch.reading.own_writes import are_all_writes
 from unbury.opensearch.reading.scrolls import WINDOW, all_hits, batches
 from unbury.opensearch.reading.searches import count, identity
-from unbury.opensearch.store.blobs import drop_blobs, write_blob
-from unbury.opensearch.store.clusters import replace_clusters
-from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import Assigned, Change, Counts, JobState, Learnt, Mark, Sweep
+from unbury.opensearch.store.blobs import write_blob
+from unbury.opensearch.store.records import Assignment, AssignmentPass, Change, Counts, Progress
 from unbury.opensearch.tags.outcomes import Outcome
-from unbury.workflows.jobs.job import Job
+from unbury.workflows.context import RunContext
+from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal
-from unbury.workflows.report import RunReport
-from unbury.workflows.run_all.counting import count_tags, with_earlier_periods
+from unbury.workflows.report import Found, RunReport, unplaced_warnings, warned
+from unbury.workflows.run_all.assignment import assign_all, assign_changed, count_slices
+from unbury.workflows.run_all.counting import choose_period, count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
+from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
 from unbury.workflows.run_all.filtering import filters_of_run
-from unbury.workflows.run_all.planning import Plan, make_plan, sweep_to_do
-from unbury.workflows.run_all.scope import Scope, digest
-from unbury.workflows.run_all.strays import untag_strays
-from unbury.workflows.run_all.sweep import sweep_all, sweep_changes
-from unbury.workflows.source import Source
-from unbury.workflows.tagging import Tagging
+from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored_set
+from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.untagging import untag_unmatched
+from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tracking.changes import arrivals, changes, with_unreported
 from unbury.workflows.workers import Tasks
 
 _LEAST_GROWTH = 5  # documents; among hundreds of small topics, fewer is chance
 
 
-def preview_all(
-    store: Store, job: Job, source: Source, state: JobState, started: datetime
-) -> RunReport:
-    """The sizes are those in the sample, so no topic is said to have grown."""
-    plan = make_plan(store, job, source, state, started, lease=None)
-    assigned = _assigned(store, job, plan, {}, Counts(plan.lesson.sampled), None, last=None)
-    description = describe(
-        plan.lesson.taxonomy, plan.lesson.learnt, assigned, filters_of_run(job, source, plan)
-    )
-    documents = count(store.client, plan.scope.to_assign)
-    return _report(store, plan, description, documents, _changes(state, description, {}))
+@dataclass(frozen=True)
+class SetPlan:
+    run: RunContext
+    tasks: Tasks
+    scope: Scope
+    found: Found  # the top hits as a list of their own, for the buried ones
+    known_words: float | None
+    learnt: LearntSet
+    new_only: bool = False  # the topics stay as they are, and a full run will report any growth
 
+    @classmethod
+    def of(cls, run: RunContext, tasks: Tasks) -> Self:
+        job, state, scope = run.job, run.state, Scope.of(run)
+        as_list = replace(job, settings=replace(job.settings, method="topics", subtopics=False))
+        found, space, known_words = cluster_in_job_space(run, as_list)
+        if job.settings.method != "topics":
+            found = warned(found, f"--all has one method, so {job.settings.method} is not used.")
+        if known := stored_set(run, scope):
+            # A run that finishes a stopped one reports in its place.
+            new_only = job.new_only and not (state.unfinished_pass or state.unreported)
+            plan = cls(run, tasks, scope, found, known_words, known, new_only)
+            if plan._can_keep_set():
+                return plan
+        return cls(run, tasks, scope, found, known_words, learn_or_update(run, scope, known, space))
 
-def run_all(
-    journal: Journal, job: Job, source: Source, started: datetime, tasks: Tasks
-) -> RunReport:
-    """Writes the topic set, the state, the tags, and last the aggregation index with its counts."""
-    lock, store, before, tagging = journal.lock, journal.lock.store, journal.state, source.tagging
-    plan = make_plan(store, job, source, before, started, lock.lease)
-    scope, taxonomy, learnt = plan.scope, plan.lesson.taxonomy, plan.lesson.learnt
-    sweep = sweep_to_do(job, plan, before, tagging, tasks)
+    def preview(self) -> RunReport:
+        """The sizes are those in the sample, so no topic is said to have grown."""
+        assigned = self._assignment({}, Counts(self.learnt.sampled), None, last=None)
+        description = self._describe(assigned)
+        documents = count(self.run.store.client, self.scope.to_assign)
+        return self._report(description, documents, self._changes(description, {}), [])
 
-    if plan.lesson.data:
-        write_blob(lock, learnt.blob.name, plan.lesson.data)
-    top_ids = [hit["_id"] for hit in plan.found.hits]
-    journal.begin_all(tagging, learnt, sweep, top_ids, plan.known_words)
-    if tagging:
-        tagging.begin()
+    def store_topics(self, journal: Journal) -> None:
+        record, to_do = self.learnt.record, self._pass_to_do()
+        if self.learnt.data:
+            write_blob(journal.lock, record.blob.name, self.learnt.data)
+        self.run.begin(journal, learnt=record, unfinished_pass=to_do, known_words=self.known_words)
 
-    tags, counts, period = _assign_documents(journal, job, plan, tagging, sweep, tasks)
-    last = before.assigned
-    if job.keep_tags and last and (last.since, last.period) == (learnt.since, period):
-        counts = with_earlier_periods(counts, last.counts)
+    def write_tags(self, journal: Journal) -> Counter[Outcome]:
+        run, scope, to_do = self.run, self.scope, journal.state.unfinished_pass
+        since, _ = _start_and_period(journal)
+        tags, changed = Counter[Outcome](), []
+        if run.tagging and since != scope.start:  # written since the last run, or a stopped one
+            changed = scope.changed_since(since)
+            tags = assign_changed(run, journal, scope, changed, self.tasks)
+        if to_do:  # it may meet those documents again, so only their writes are added
+            written = Counter({key: tags[key] for key in ("tagged", "untagged")})
+            tags = written + assign_all(run, journal, scope, self.tasks)
+        if run.tagging:
+            among = None if to_do else changed
+            tags += untag_unmatched(journal.lock, run.tagging, scope.to_assign, among)
+        return tags
 
-    is_resumed = sweep and sweep.start != scope.start
-    reached = scope.start if is_resumed else _past_own_writes(store, scope, tagging)
-    assigned = _assigned(store, job, plan, reached, counts, period, last)
-    learnt = learnt if plan.new_only else _settled(learnt, scope.start, reached)
-    description = describe(taxonomy, learnt, assigned, filters_of_run(job, source, plan))
-    noted = [] if plan.new_only else _changes(before, description, assigned.arrived)
-    report = _report(store, plan, description, sum(counts.total.values()), noted)
+    def finish(self, journal: Journal) -> RunReport:
+        run, scope = self.run, self.scope
+        record, taxonomy = self.learnt.record, self.learnt.taxonomy
+        done, last = journal.state.unfinished_pass, run.state.assigned
+        since, period = _start_and_period(journal)
+        if done and since == scope.start:
+            counts = done.counts
+        else:  # no single pass has seen all the documents as they are now
+            counts = count_tags(run.store.client, run.job, taxonomy, scope.to_assign, period)
+        of_this_set = last if last and last.since == record.since else None
+        if run.job.keep_tags and of_this_set and of_this_set.period == period:
+            counts = with_earlier_periods(counts, of_this_set.counts)
 
-    journal.expect_topics(job, noted)
-    journal.note_topic_set(learnt, assigned, description.records, description.pins)
-    replace_clusters(lock, job.name, report.documents(journal.started))
-    drop_blobs(lock, learnt.blob.name, keep=set(learnt.blob.keys))
-    return replace(report, tags=tags if tagging else None, new_only=plan.new_only)
+        end, wrote_alone = self._end()
+        is_resumed = done and since != scope.start
+        # If the tags were the only writes, the next run need not read those documents again.
+        reached = end if wrote_alone and not is_resumed else scope.start
+        if of_this_set and of_this_set.unplaced:
+            unplaced = unplaced_arrivals(run, scope, taxonomy, of_this_set.unplaced, end)
+        else:
+            unplaced = usual_unplaced(counts, end)
+        assigned = self._assignment(reached, counts, period, last)
+        assigned = structs.replace(assigned, unplaced=unplaced)
+        if not self.new_only:  # every document has its place, so `reshuffled` is accounted for
+            record = structs.replace(record, reshuffled={})
+            if record.progress.checkpoint == scope.start:
+                record = structs.replace(record, progress=Progress(scope.fingerprint, reached))
 
+        description = self._describe(assigned)
+        noted = [] if self.new_only else self._changes(description, assigned.arrived)
+        journal.expect_topics(run.job, noted)
+        journal.note_topic_set(record, assigned, description.records, description.pins)
+        documents = sum(counts.total.values())
+        return self._report(description, documents, noted, unplaced_warnings(unplaced))
 
-def _assign_documents(
-    journal: Journal,
-    job: Job,
-    plan: Plan,
-    tagging: Tagging | None,
-    sweep: Sweep | None,
-    tasks: Tasks,
-) -> tuple[Counter[Outcome], Counts, str | None]:
-    """What became of their tags, their counts, and the period of those."""
-    scope, lock, last = plan.scope, journal.lock, journal.state.assigned
-    tags, changed = Counter[Outcome](), None
-    if sweep:
-        since, period = sweep.start, sweep.period
-    else:
-        assert last
-        since, period = last.mark.checkpoint, last.period
-    if tagging and since != scope.start:  # written since the last run, or since a stopped one
-        changed = scope.changed_since(since)
-        tags = sweep_changes(journal, scope, tagging, changed, tasks)
-    if sweep:
-        sweep = sweep_all(journal, job, scope, tagging, sweep, tasks)
-        tags = Counter(sweep.tags) + Counter({k: tags[k] for k in ("tagged", "untagged")})
-    if tagging:
-        tags += untag_strays(lock, tagging, scope.to_assign, among=None if sweep else changed or [])
-        tagging.index_copied_tags(lock)
-    if sweep and since == scope.start:
-        return tags, sweep.counts, period
-    return (
-        tags,
-        count_tags(lock.store.client, job, plan.lesson.taxonomy, scope.to_assign, period),
-        period,
-    )
+    @property
+    def _fingerprint(self) -> str:
+        """While it stays the same, so does the topic of an unchanged document."""
+        return digest(self.scope.fingerprint, self.learnt.record.blob.sha256)
 
+    def _can_keep_set(self) -> bool:
+        """Whether the stored set serves without an update. A dry run needs an update's sample."""
+        job, learnt, progress = self.run.job, self.learnt, self.learnt.record.progress
+        if not (self.run.lease and learnt.taxonomy.topics) or job.relearn:
+            return False
+        if learnt.reads_wrong_fields or progress.fingerprint != self.scope.fingerprint:
+            return False
+        return job.new_only or progress.checkpoint == self.scope.start or bool(self._resumable())
 
-def _past_own_writes(store: Store, scope: Scope, tagging: Tagging | None) -> Checkpoint:
-    """If the tags were the only writes, the next run need not read those documents again."""
-    if not (tagging and tagging.tagger.writes.count):
-        return scope.start
-    end = checkpoint(store.client, scope.indices)
-    is_alone = are_all_writes(store.client, tagging.tagger.writes, scope.indices, scope.start, end)
-    return end if is_alone else scope.start
+    def _resumable(self) -> AssignmentPass | None:
+        """Returns a stopped pass if its slices still divide the same indices by the same set."""
+        stopped = self.run.state.unfinished_pass
+        if not stopped or stopped.fingerprint != self._fingerprint:
+            return None
+        return stopped if stopped.start.keys() == self.scope.start.keys() else None
 
+    def _pass_to_do(self) -> AssignmentPass | None:
+        """Returns None if it is enough to assign the documents that have changed."""
+        run, scope, last = self.run, self.scope, self.run.state.assigned
+        can_count_tags = run.tagging and run.tagging.countable
+        if (stopped := self._resumable()) and (can_count_tags or stopped.start == scope.start):
+            return stopped
+        is_current = last and last.progress.fingerprint == self._fingerprint
+        if self.new_only and is_current and can_count_tags:
+            return None
+        client, matches = run.store.client, scope.to_assign
+        slices = count_slices(run.job, scope, count(client, matches), self.tasks)
+        period = choose_period(client, run.job, matches)
+        return AssignmentPass(self._fingerprint, slices, scope.start, period)
 
-def _settled(learnt: Learnt, start: Checkpoint, reached: Checkpoint) -> Learnt:
-    """Once every document has its place, what was reshuffled is accounted for."""
-    mark = (
-        Mark(learnt.mark.fingerprint, reached) if learnt.mark.checkpoint == start else learnt.mark
-    )
-    return structs.replace(learnt, mark=mark, reshuffled={})
+    def _end(self) -> tuple[Checkpoint, bool]:
+        """Returns the checkpoint after the run's tags, and whether nobody else wrote meanwhile."""
+        client, scope, tagging = self.run.store.client, self.scope, self.run.tagging
+        if not (tagging and tagging.tagger.writes.count):
+            return scope.start, False
+        end = checkpoint(client, scope.indices)
+        return end, are_all_writes(client, tagging.tagger.writes, scope.indices, scope.start, end)
 
+    def _assignment(
+        self, reached: Checkpoint, counts: Counts, period: str | None, last: Assignment | None
+    ) -> Assignment:
+        record, progress = self.learnt.record, Progress(self._fingerprint, reached)
+        top = self._topics_of_top_hits()
+        if last and self.new_only:
+            return structs.replace(last, progress=progress, counts=counts, period=period, top=top)
+        sizes = self.learnt.taxonomy.sizes(counts.total)
+        categories = digest(self.run.job.categories)
+        arrived = {}
+        if last and last.categories == categories:
+            arrived = arrivals(last.baseline, sizes, record.reshuffled)
+        return Assignment(counts, period, top, categories, sizes, arrived, progress, record.since)
 
-def _assigned(
-    store: Store,
-    job: Job,
-    plan: Plan,
-    reached: Checkpoint,
-    counts: Counts,
-    period: str | None,
-    last: Assigned | None,
-) -> Assigned:
-    taxonomy, hits, mark = plan.lesson.taxonomy, plan.found.hits, Mark(plan.fingerprint, reached)
-    if taxonomy.by_query:  # only the search for all matches says which category a hit meets
-        batched = batches((hit["_id"] for hit in hits), WINDOW)
-        named = (
-            h for ids in batched for h in all_hits(store.client, plan.scope.to_assign.among(ids))
+    def _topics_of_top_hits(self) -> list[tuple[str, str, str]]:
+        taxonomy, hits = self.learnt.taxonomy, self.run.hits
+        if taxonomy.by_query:  # only the search for all matches says which category a hit meets
+            batched = batches((hit["_id"] for hit in hits), WINDOW)
+            searches = map(self.scope.to_assign.among, batched)
+            named = {identity(h): h for s in searches for h in all_hits(self.run.store.client, s)}
+            hits = [named.get(identity(hit), hit) for hit in hits]
+        return [
+            (h["_index"], h["_id"], t) for h, t in zip(hits, taxonomy.assign(hits), strict=True)
+        ]
+
+    def _describe(self, assigned: Assignment) -> Description:
+        add_filters = filters_of_run(self.run, self.scope, self.learnt.taxonomy)
+        return describe(self.learnt.taxonomy, self.learnt.record, assigned, add_filters)
+
+    def _changes(self, description: Description, arrived: dict[str, int]) -> list[Change]:
+        """Only arrivals are growth, so a topic's former size is its present one less those."""
+        state, records = self.run.state, description.records
+        arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
+        sizes = {topic.id: topic.size - arrived.get(topic.id, 0) for topic in records if topic.size}
+        before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
+        return with_unreported(state.unreported, changes(before, records, description.pins))
+
+    def _report(
+        self, description: Description, documents: int, noted: list[Change], warnings: list[str]
+    ) -> RunReport:
+        of_set = self.learnt.taxonomy.topic_set.warnings
+        found = warned(self.found, *self.learnt.warnings, *of_set, *warnings)
+        result = replace(found.result, clusters=description.clusters, hits=documents, search=None)
+        ranks = diverse_ranks(result.clusters, range(1, len(result.hit_ids) + 1))
+        result = replace(
+            result, diverse=[result.hit_ids[r - 1] for r in ranks], diverse_ranks=ranks
         )
-        by_identity = {identity(hit): hit for hit in named}
-        hits = [by_identity.get(identity(hit), hit) for hit in hits]
-    top = [(h["_index"], h["_id"], t) for h, t in zip(hits, taxonomy.assign(hits), strict=True)]
-    if last and plan.new_only:
-        return structs.replace(last, mark=mark, counts=counts, period=period, top=top)
-    sizes, categories, arrived = taxonomy.sizes(counts.total), digest(job.categories), {}
-    if last and last.categories == categories:
-        arrived = arrivals(last.baseline, sizes, plan.lesson.learnt.reshuffled)
-    return Assigned(mark, counts, period, top, categories, sizes, arrived, plan.lesson.learnt.since)
+        found, index = replace(found, result=result), self.run.store.clusters
+        return RunReport(found, description.tracked, index, noted, new_only=self.new_only)
 
 
-def _changes(state: JobState, description: Description, arrived: dict[str, int]) -> list[Change]:
-    """Each topic is taken to have had its present size, less its arrivals."""
-    arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
-    sizes = {t.id: t.size - arrived.get(t.id, 0) for t in description.records if t.size}
-    before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
-    return with_unreported(state.unreported, changes(before, description.records, description.pins))
-
-
-def _report(
-    store: Store, plan: Plan, description: Description, documents: int, noted: list[Change]
-) -> RunReport:
-    result = replace(plan.found.result, clusters=description.clusters, hits=documents, search=None)
-    diverse = diverse_ranks(result.clusters, range(1, len(result.hit_ids) + 1))
-    result = replace(
-        result, diverse=[result.hit_ids[r - 1] for r in diverse], diverse_ranks=diverse
-    )
-    return RunReport(replace(plan.found, result=result), description.tracked, store.clusters, noted)
+def _start_and_period(journal: Journal) -> tuple[Checkpoint, str | None]:
+    """Returns where the current pass began or, without one, where the last run ended."""
+    if current := journal.state.unfinished_pass:
+        return current.start, current.period
+    assert journal.state.assigned
+    return journal.state.assigned.progress.checkpoint, journal.state.assigned.period

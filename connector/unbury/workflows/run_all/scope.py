@@ -1,6 +1,5 @@
 """The documents that a job with --all covers, as they stood when its run began."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,9 +16,9 @@ from unbury.opensearch.reading.changes import (
     shards_of,
 )
 from unbury.opensearch.reading.searches import Search
-from unbury.workflows.jobs.job import Job
+from unbury.workflows.context import RunContext
+from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.searches import job_search, query_search
-from unbury.workflows.source import Source
 
 # These change how a run goes about its work, and not where any document belongs.
 _PROCEDURE = ("size", "refit_after", "refit_below", "adopt_tags", "relearn", "new_only")
@@ -33,17 +32,15 @@ class Scope:
     to_learn: Search  # the matches that no such category takes, with their text alone
     categories: dict[str, tuple[str, Json]]  # ID -> label and query
     indices: list[Shards]
-    start: Checkpoint
+    start: Checkpoint  # the highest sequence number of each shard
     fingerprint: str  # of the job
 
     @classmethod
-    def of(cls, job: Job, source: Source) -> Self:
-        collection = source.collection
+    def of(cls, run: RunContext) -> Self:
+        job, collection, client = run.job, run.collection, run.store.client
         categories = _categories(job, collection)
         # A lagging replica would lack documents that the checkpoint takes for assigned.
-        to_assign = replace(
-            all_matches(source.search), primary="_primary" if source.tagging else None
-        )
+        to_assign = replace(all_matches(run.search), primary="_primary" if run.tagging else None)
         to_learn = all_matches(job_search(job, collection))
         if queries := {key: query for key, (_, query) in categories.items()}:
             named = [{"bool": {"filter": q, "_name": _NAME + key}} for key, q in queries.items()]
@@ -56,12 +53,12 @@ class Scope:
             dates = {"field": job.time_field, "format": "epoch_millis"}
             to_assign = to_assign.plus(docvalue_fields=[dates])
 
-        indices = shards_of(source.client, [*collection.mappings])
-        if source.tagging:
-            source.tagging.tagger.refresh()
-        start = checkpoint(source.client, indices)
-        if source.tagging:  # again: a write with a lower number may have been under way just now
-            source.tagging.tagger.refresh()
+        indices = shards_of(client, [*collection.mappings])
+        if run.tagging:
+            run.tagging.tagger.refresh()
+        start = checkpoint(client, indices)
+        if run.tagging:  # again: a write with a lower number may have been under way just now
+            run.tagging.tagger.refresh()
         usual = {name: getattr(Job, name) for name in (*_PROCEDURE, *_PROCEDURE_OF_WRITES)}
         essence = replace(job, **usual, settings=replace(job.settings, explain=False))
         return cls(to_assign, to_learn, categories, indices, start, digest(essence))
@@ -71,14 +68,10 @@ class Scope:
 
 
 def category_of(hit: Json, categories: dict[str, str]) -> str | None:
-    """The first of these categories whose query the hit meets."""
+    """Returns the first of these categories whose query the hit meets."""
     if names := hit.get("matched_queries"):
         return next((key for key in categories if _NAME + key in names), None)
     return None
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def _categories(job: Job, collection: Collection) -> dict[str, tuple[str, Json]]:

@@ -24,31 +24,39 @@ class Taxonomy:
 
     @cached_property
     def topics(self) -> dict[str, Topic]:
-        """The set's, of both levels, hidden ones too. None has a category's label."""
+        """The set's topics and sub-topics by ID, with the hidden and the retired ones."""
         taken = set(map(str.casefold, self.by_query.values()))
-        topics = (each for top in self.topic_set.all_topics for each in (top, *top.children))
+        tops = (*self._with_retired, *self.topic_set.all_topics)  # where both have one, the latter
         return {
             t.id: replace(t, label=f"{t.label} (other)") if t.label.casefold() in taken else t
-            for t in topics
+            for top in tops
+            for t in (top, *top.children)
         }
 
     @cached_property
     def paths(self) -> dict[str, tuple[Cluster, ...]]:
-        """From a finest topic to those that its documents show in, as clusters without members."""
+        """Maps a document's finest topic to those that it is tagged with, as empty clusters."""
         paths: dict[str, tuple[Cluster, ...]] = {NO_TOPIC: ()}
         for key, label in self.by_query.items():
             paths[key] = (Cluster(key, label, 0, [], [], [], [], coverage=None),)
-        for top in self.topic_set.all_topics:
-            paths[top.id] = shown = () if top.hidden else (_empty_cluster(self.topics[top.id]),)
+        for top in self._with_retired:
+            paths[top.id] = shown = () if top.hidden else (self._empty_cluster(top.id),)
             for child in top.children:
                 is_shown = shown and not child.hidden
-                paths[child.id] = (
-                    (*shown, _empty_cluster(self.topics[child.id])) if is_shown else shown
-                )
+                paths[child.id] = (*shown, self._empty_cluster(child.id)) if is_shown else shown
         return paths
 
+    @cached_property
+    def _with_retired(self) -> list[Topic]:
+        return self.topic_set.awake().all_topics
+
+    def _empty_cluster(self, key: str) -> Cluster:
+        topic = self.topics[key]
+        names = topic.synonyms, topic.broader
+        return Cluster(key, topic.label, 0, [], [], [], [], {}, *names, coverage=topic.coverage)
+
     def assign(self, hits: Sequence[Json]) -> list[str]:
-        """Each hit's finest topic, or NO_TOPIC."""
+        """Returns each hit's finest topic: its sub-topic, else its topic, else NO_TOPIC."""
         return [
             category_of(hit, self.by_query) or (path[-1] if path else NO_TOPIC)
             for hit, path in zip(hits, self.topic_set.assign(hits), strict=True)
@@ -66,26 +74,10 @@ class Taxonomy:
 
 
 def load_taxonomy(store: Store, blob: Blob, by_query: dict[str, str]) -> Taxonomy | None:
-    """None if the set is gone or damaged."""
+    """Returns None if the set is gone or damaged."""
     if (topic_set := _latest.get(blob)) is None:
         if (data := read_blob(store, blob)) is None:
             return None
         _latest.clear()
         _latest[blob] = topic_set = TopicSet.from_bytes(data)
     return Taxonomy(topic_set, by_query)
-
-
-def _empty_cluster(topic: Topic) -> Cluster:
-    return Cluster(
-        topic.id,
-        topic.label,
-        0,
-        [],
-        [],
-        [],
-        [],
-        {},
-        topic.synonyms,
-        topic.broader,
-        coverage=topic.coverage,
-    )

@@ -14,7 +14,7 @@ def changes(
 ) -> list[Change]:
     were = {topic.id: topic for topic in before if not topic.absent}
     are = {topic.id: topic for topic in after if not topic.absent}
-    homes = homes_of([*are.values()])
+    topic_of = topic_by_member([*are.values()])
 
     def noted() -> Iterator[Change]:
         for key, topic in (were | are).items():
@@ -23,7 +23,7 @@ def changes(
                 if topic.parent in (None, *were):  # a new topic's parts are no further news
                     yield Change("new", *facts)
             elif key not in are:
-                into = merged_into(topic, homes)
+                into = merged_into(topic, topic_of)
                 yield Change("merged", *facts, into=into) if into else Change("gone", *facts)
             else:
                 old = were[key]
@@ -43,19 +43,22 @@ def with_unreported(unreported: Sequence[Change], noted: Sequence[Change]) -> li
 def arrivals(
     before: Mapping[str, int], after: Mapping[str, int], reshuffled: Mapping[str, int]
 ) -> dict[str, int]:
-    """What each topic has gained or lost in documents, as far as old and new topic set agree."""
+    """Returns each topic's gain or loss, less what the change of the topic set explains.
+
+    `reshuffled` is only an estimate, so it may cancel a gain, but neither raise nor reverse it.
+    """
     gains = {key: size - before.get(key, 0) for key, size in after.items()}
     agreed = {key: median([0, n, n - reshuffled.get(key, 0)]) for key, n in gains.items()}
     return {key: int(n) for key, n in agreed.items() if n}
 
 
-def homes_of(topics: Sequence[TopicRecord]) -> dict[str, str]:
+def topic_by_member(topics: Sequence[TopicRecord]) -> dict[str, str]:
     """Each member's first topic."""
     return {member: topic.id for topic in reversed(topics) for member in topic.members}
 
 
-def merged_into(gone: TopicRecord, homes: dict[str, str]) -> str | None:
+def merged_into(gone: TopicRecord, topic_of: dict[str, str]) -> str | None:
     """The topic that now holds half of its members or more."""
-    moved = Counter(homes[member] for member in gone.members if member in homes)
+    moved = Counter(topic_of[member] for member in gone.members if member in topic_of)
     into, share = max(moved.items(), key=lambda item: item[1], default=(None, 0))
     return into if 2 * share >= len(gone.members) else None

@@ -1,4 +1,4 @@
-"""Knows a topic again from run to run, so that it keeps its ID and its label."""
+"""Recognises a result list's topic from run to run, so that it keeps its ID and its label."""
 
 import hashlib
 import math
@@ -13,7 +13,7 @@ from unbury.core.matching import match
 from unbury.opensearch.store.records import TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Found
-from unbury.workflows.tracking.changes import homes_of, merged_into
+from unbury.workflows.tracking.changes import merged_into, topic_by_member
 from unbury.workflows.tracking.labels import coverages, keep_labels
 
 _SAME_TOPIC = 0.3  # the least similarity at which a cluster inherits an ID
@@ -28,10 +28,10 @@ def carry_over(
     moment: datetime,
     same_rules: bool = True,
 ) -> tuple[Found, list[TopicRecord]]:
-    """The result under the IDs and labels of earlier runs, and the topics to remember."""
+    """Returns the result under the IDs and labels of earlier runs, and the topics to remember."""
     clusters = found.result.clusters
     fresh = [record_of(cluster, moment) for cluster in clusters]
-    matched = _predecessors(before, fresh)
+    matched = _matching_topics(before, fresh)
     taken = {old.id for old in before}
     ids = [matched[n].id if n in matched else _unused(new.id, taken) for n, new in enumerate(fresh)]
     former = {place: old.label for place, old in matched.items()}
@@ -63,7 +63,7 @@ def record_of(cluster: Cluster, first_seen: datetime) -> TopicRecord:
 
 
 def _unused(key: str, taken: set[str]) -> str:
-    """An ID that no topic or sub-topic has or had. It is taken from then on."""
+    """Returns an ID that no topic or sub-topic has or had, and adds it to `taken`."""
     while key in taken:
         key = hashlib.sha256(key.encode()).hexdigest()[: len(key)]
     taken.add(key)
@@ -74,15 +74,15 @@ def _remembered(
     before: Sequence[TopicRecord], topics: Sequence[TopicRecord], pins: dict[str, str]
 ) -> list[TopicRecord]:
     """The topics that are gone, but may come back."""
-    present, homes = {topic.id for topic in topics}, homes_of(topics)
+    present, topic_of = {topic.id for topic in topics}, topic_by_member(topics)
     return [
-        structs.replace(old, absent=old.absent + 1, merged_into=merged_into(old, homes))
+        structs.replace(old, absent=old.absent + 1, merged_into=merged_into(old, topic_of))
         for old in before
         if old.id not in present and (old.absent < _REMEMBERED_RUNS or old.id in pins)
     ]
 
 
-def _predecessors(
+def _matching_topics(
     before: Sequence[TopicRecord], topics: Sequence[TopicRecord]
 ) -> dict[int, TopicRecord]:
     """Finds each new topic's old one. An ID that is in use goes before one that is absent."""
@@ -100,7 +100,7 @@ def _predecessors(
 
 
 def _features(topic: TopicRecord) -> Iterator[tuple[object, float]]:
-    """A vector whose dot product is the cosine of the members plus that of the phrases.
+    """Yields a vector whose dot product is the cosine of the members plus that of the phrases.
 
     A member counts mostly by its _id alone, which outlives a reindex behind an alias.
     """

@@ -1,8 +1,11 @@
-"""Where a job reads: opens its indices, and checks what it is to tag."""
+"""What a run starts from, and the steps that every kind of run offers."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass
-from typing import Self
+from datetime import datetime
+from functools import cached_property
+from typing import Protocol, Self
 
 from opensearchpy import OpenSearch, RequestError
 
@@ -12,36 +15,68 @@ from unbury.opensearch.mappings import Json, source_paths
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.searches import Search, hits_of
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease
 from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.inputs import TagInputs, fields_in
+from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.searches import job_search
+from unbury.workflows.journal import Journal
+from unbury.workflows.report import RunReport
 from unbury.workflows.tagging import Tagging
 
 log = logging.getLogger(__name__)
 
 
+class Plan(Protocol):
+    """A run's topics, found but not yet written. `run.py` takes these steps in this order."""
+
+    def preview(self) -> RunReport:
+        """Reports what would be written. A dry run takes this step alone."""
+
+    def store_topics(self, journal: Journal) -> None:
+        """Stores all that decides the tags, so that the run after a kill gives the same IDs."""
+
+    def write_tags(self, journal: Journal) -> Counter[Outcome]:
+        """Gives the documents their topics, and tags them if the job asks for that."""
+
+    def finish(self, journal: Journal) -> RunReport:
+        """Stores what only the documents could tell, such as the topics' sizes."""
+
+
 @dataclass(frozen=True)
-class Source:
+class RunContext:
+    """A job, with its indices opened and checked."""
+
+    store: Store
+    job: Job
+    state: JobState  # as the last run left it
+    started: datetime
+    lease: Lease | None  # of the job's lock. A dry run has none, and stores nothing
     collection: Collection
     search: Search
-    client: OpenSearch  # which reads hits as the tagger needs them
     tagging: Tagging | None
 
     @classmethod
-    def open(cls, store: Store, job: Job, state: JobState) -> Self:
+    def open(
+        cls, store: Store, job: Job, state: JobState, started: datetime, lease: Lease | None
+    ) -> Self:
         collection = open_collection(store.client, job.index, job.fields)
-        if not job.tag_documents:
-            return cls(collection, job_search(job, collection), store.client, None)
-        tagging = Tagging.checked(store, job, state, _tag_inputs(job, collection))
-        search = _tagging_search(store.client, job, collection)
-        return cls(collection, search, tagging.tagger.client, tagging)
+        tagging, search = None, job_search(job, collection)
+        if job.tag_documents:
+            tagging = Tagging.checked(store, job, state, _tag_inputs(job, collection))
+            search = _tagging_search(store.client, job, collection)
+        return cls(store, job, state, started, lease, collection, search, tagging)
 
-    def top_hits(self, job: Job, state: JobState) -> list[Json]:
+    @cached_property
+    def hits(self) -> list[Json]:
+        """The query's top hits."""
+        job, state = self.job, self.state
         log.info("Searching %s", job.index)
-        hits = top_hits(self.client, self.search, job.size, state.top_ids)
+        client = self.tagging.tagger.client if self.tagging else self.store.client
+        hits = top_hits(client, self.search, job.size, state.top_ids)
         if not hits and state.last_hits and not job.allow_empty:
             raise UnburyError(
                 f"The query has no hits, though it had {state.last_hits:,} before, so the last "
@@ -51,9 +86,13 @@ class Source:
             check_hits(hits, job.tag_field)
         return hits
 
+    def begin(self, journal: Journal, **topics: object) -> None:
+        """Writes the run's first state, which holds its topics."""
+        journal.begin(self.tagging, [hit["_id"] for hit in self.hits], **topics)
+
 
 def _tag_inputs(job: Job, collection: Collection) -> TagInputs:
-    """The text, the embedding, and the fields of the categories' queries."""
+    """Names the fields that decide a tag: the text, the embedding, and those of categories."""
     queries = [each.query for each in job.categories if isinstance(each.query, dict)]
     names = {*fields_in(queries)}
     others = names.union(source_paths(collection.mappings.values(), sorted(names)))
@@ -64,7 +103,7 @@ def _tag_inputs(job: Job, collection: Collection) -> TagInputs:
 
 
 def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:
-    """The job's search, with all that it takes to update the hits."""
+    """Returns the job's search, with all that it takes to update the hits."""
     search = job_search(job, collection).plus(**WHOLE_DOCUMENTS)
     if not (job.vector_field and collection.has_type(job.vector_field, "dense_vector")):
         return search

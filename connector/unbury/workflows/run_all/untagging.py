@@ -15,17 +15,17 @@ from unbury.workflows.tagging import Tagging
 log = logging.getLogger(__name__)
 
 
-def untag_strays(
+def untag_unmatched(
     lock: Lock, tagging: Tagging, matches: Search, among: list[Changed] | None
 ) -> Counter[Outcome]:
-    """Looks among all documents if `among` is None. Every tag is searchable afterwards."""
+    """Looks at the documents in `among`, or at all if it is None. Also refreshes the indices."""
     tagger, counts = tagging.tagger, Counter[Outcome]()
     tagger.refresh()
     if tagging.job.keep_tags:
         return counts
     log.info("Looking for tags on documents that match no more")
     bulk = tagging.writer(lock)
-    for batch in batches(_suspects(tagging, matches, among), WINDOW):
+    for batch in batches(_candidates(tagging, matches, among), WINDOW):
         kept = set(identities(tagger.client, matches.among(key[1] for key in batch)))
         counts += tagger.untag((key for key in batch if key not in kept), bulk)
     if counts:
@@ -33,7 +33,10 @@ def untag_strays(
     return counts
 
 
-def _suspects(tagging: Tagging, matches: Search, among: list[Changed] | None) -> Iterator[Identity]:
+def _candidates(
+    tagging: Tagging, matches: Search, among: list[Changed] | None
+) -> Iterator[Identity]:
+    """Yields the tagged documents, unless two counts show that all of them still match."""
     client, targets, job = tagging.tagger.client, tagging.tagger.targets, tagging.job.name
     tagged = list(tag_searches(client, targets, job))
     if among is not None:

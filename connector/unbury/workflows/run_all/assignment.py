@@ -1,4 +1,4 @@
-"""Streams documents past a job's topics, and tags them.
+"""The assignment pass: reads the matching documents, gives each its topic, and tags it.
 
 All that a slice needs is stored in the cluster first, so any worker can take it, and a run that
 was stopped goes on with the slices that are left.
@@ -22,17 +22,18 @@ from unbury.opensearch.reading.searches import Search, count, identity
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.store.records import Counts, Sweep
+from unbury.opensearch.store.records import Counts
 from unbury.opensearch.tags.inputs import TagInputs
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Tagger
 from unbury.opensearch.tags.targets import Target
+from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal
 from unbury.workflows.run_all.counting import added, count_hits
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import load_taxonomy
-from unbury.workflows.tagging import Tagging, tags_of
+from unbury.workflows.tagging import tags_of
 from unbury.workflows.workers import Tasks
 
 log = logging.getLogger(__name__)
@@ -56,67 +57,63 @@ class _Slice:
 
 
 def count_slices(job: Job, scope: Scope, total: int, tasks: Tasks) -> int:
-    """One for each shard if that keeps the workers busy: a whole shard is read much faster."""
+    """Prefers one slice for each shard, since a whole shard is read much faster."""
     shards = max(index.count for index in scope.indices)
     enough = min(max(shards, tasks.width), -(-total // _SMALLEST_SLICE))
     return min(max(enough, -(-total // job.slice_size)), MOST_SLICES)
 
 
-def sweep_all(
-    journal: Journal, job: Job, scope: Scope, tagging: Tagging | None, sweep: Sweep, tasks: Tasks
-) -> Sweep:
-    """Does the slices that are left, and notes each one that is done."""
-    matches, slices = scope.to_assign, sweep.slices
+def assign_all(run: RunContext, journal: Journal, scope: Scope, tasks: Tasks) -> Counter[Outcome]:
+    """Does the slices that the journal's pass has left, and notes each one that is done."""
+    progress = journal.state.unfinished_pass
+    assert progress
+    matches, slices = scope.to_assign, progress.slices
     left = {
         number: matches.plus(slice={"id": number, "max": slices}) if slices > 1 else matches
         for number in range(slices)
-        if number not in sweep.done
+        if number not in progress.done
     }
-    log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
+    log.info("Assigning documents: %d of %d slices done", len(progress.done), slices)
     # Closing stops the workers, which must happen before the lock is freed.
-    with closing(_assign(journal, job, tagging, left, sweep.period, tasks)) as done:
+    with closing(_assign(run, journal, left, progress.period, tasks)) as done:
         for number, counts, tags in done:
-            counts, tags = added([sweep.counts, counts]), tags + Counter(sweep.tags)
-            sweep = replace(sweep, done=[*sweep.done, number], counts=counts, tags=tags)
-            journal.note_progress(sweep)
-            log.info("Assigning documents: %d of %d slices done", len(sweep.done), slices)
-    return sweep
+            counts, tags = added([progress.counts, counts]), tags + Counter(progress.tags)
+            progress = replace(progress, done=[*progress.done, number], counts=counts, tags=tags)
+            journal.note_progress(progress)
+            log.info("Assigning documents: %d of %d slices done", len(progress.done), slices)
+    return Counter(progress.tags)
 
 
-def sweep_changes(
-    journal: Journal, scope: Scope, tagging: Tagging, changed: list[Changed], tasks: Tasks
+def assign_changed(
+    run: RunContext, journal: Journal, scope: Scope, changed: list[Changed], tasks: Tasks
 ) -> Counter[Outcome]:
-    store = journal.lock.store
+    """Tags just the documents that were written since a checkpoint."""
     searches = dict(enumerate(part.narrow(scope.to_assign) for part in changed))
-    if sum(count(store.client, search) for search in searches.values()) < _SMALLEST_SLICE:
-        tasks = Tasks(store, workers=1)
-    with closing(_assign(journal, tagging.job, tagging, searches, None, tasks)) as done:
+    if sum(count(run.store.client, search) for search in searches.values()) < _SMALLEST_SLICE:
+        tasks = Tasks(run.store, workers=1)
+    with closing(_assign(run, journal, searches, None, tasks)) as done:
         return sum((tags for _, _, tags in done), Counter[Outcome]())
 
 
 def _assign(
-    journal: Journal,
-    job: Job,
-    tagging: Tagging | None,
-    searches: dict[int, Search],
-    period: str | None,
-    tasks: Tasks,
+    run: RunContext, journal: Journal, searches: dict[int, Search], period: str | None, tasks: Tasks
 ) -> Generator[tuple[int, Counts, Counter[Outcome]], None, None]:
-    learnt = journal.state.learnt
+    job, tagging, learnt = run.job, run.tagging, journal.state.learnt
     assert learnt
     rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
     targets = tagging.tagger.targets if tagging else None
     inputs = tagging.tagger.inputs if tagging else TagInputs()
     shared = job, targets, inputs, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
     slices = [_Slice(number, search, *shared) for number, search in searches.items()]
-    with closing(tasks.map(_do_slice, slices)) as done:
+    with closing(tasks.map(_assign_slice, slices)) as done:
         for number, counts, tags, writes in done:
             if tagging:
                 tagging.tagger.writes.add(writes)
             yield number, counts, tags
 
 
-def _do_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome], Writes]:
+def _assign_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome], Writes]:
+    """Runs in a worker. Here a document gets its topic, is counted, and is tagged."""
     job = part.job
     if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
         raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
