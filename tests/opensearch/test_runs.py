@@ -145,14 +145,14 @@ def test_a_holder_that_was_only_slow_finds_out_before_it_writes_again(site, monk
 
         def observe(url, body, send):
             answer = send()
-            if url == "/_bulk" and b'"cluster_id"' in body:
+            if url == "/_bulk" and b'"unfinished"' in body:
                 stack.enter_context(successor.held())
             return answer
 
         successor = lock(site, 30)
         with site.create().watching(observe), pytest.raises(LockLostError):
             site.run(lock_seconds=2)
-        assert site.sources() == documents()
+        assert site.sources() == documents() and not site.recorded()
         successor.renew()  # the loser's release left it alone
 
 

@@ -120,6 +120,7 @@ def show_jobs(jobs: Sequence["JobStatus"]) -> None:
         rows.append(f"    {job.index}: {job.query}")
         if last.error:
             rows.append(f"    {last.error}")
+        rows += (f"    {warning}" for warning in job.warnings)
         if sum(run.outcome == "ok" for run in job.runs) > 1 and len(jobs) > 1:
             rows += (f"    {_change(change)}" for change in job.changes[:5])
     say_table(("JOB", "LAST RUN", "OUTCOME", "LAST SUCCESS", "CLUSTERS", "CHANGES"), rows)

@@ -8,8 +8,8 @@ from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
-from unbury.workflows.filter_trial import sender, tried, with_filters
 from unbury.workflows.context import RunContext
+from unbury.workflows.filter_trial import sender, tried, with_filters
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
