@@ -67,7 +67,7 @@ def search_with_clusters(
         stop_if_abandoned()
         space = caller.space(index, fields, name) if fields else None
         own = [hits[rank - 1] for rank in ranks]
-        chosen = settings | {"language": name, "fields": ("title", "text")}
+        chosen: Json = settings | {"language": name, "fields": ("title", "text")}
         chosen["search_fields"] = caller.search_fields(index, fields)
         chosen["vectors"] = read_embeddings(own, vectors or None)
         documents = [_document(hit, specs) for hit in own]
