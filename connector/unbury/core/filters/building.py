@@ -74,6 +74,7 @@ class _Filters:
                     found.setdefault(part, set()).update(having)
                 elif " " in part:
                     parts += part.split()  # whose words are then tried one by one
+            fixed.sort(key=lambda choices: -len(choices[0]))  # the longest rules out most lines
             rules[cluster.id] = [fixed] if fixed else []
 
         def contain(part: str, among: set[int]) -> set[int]:

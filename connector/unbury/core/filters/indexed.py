@@ -26,13 +26,15 @@ def _analyzer_stop_words(language: str) -> frozenset[str]:
 
 
 def indexed_text(hit: Hit, paths: Sequence[str]) -> str:
-    """As it was sent to the index, with its markup."""
-    source = source_of(hit)
-    return "\n".join([text for path in paths for text in values(source, path)])
+    """Returns the text as it was sent to the index, with its markup."""
+    source, texts = source_of(hit), []
+    for path in paths:
+        texts += [text] if type(text := source.get(path)) is str else values(source, path)
+    return "\n".join(texts)
 
 
 def stands_alone(phrase: str, text: str) -> bool:
-    """In this very case, because Lucene lowers İ and a final Σ otherwise than Python does."""
+    """Matches case too, because Lucene lowers İ and a final Σ otherwise than Python does."""
     at = text.find(phrase)
     if at >= 0 and not phrase.isascii() and re.fullmatch(_HAN_WORD, phrase):
         return True
