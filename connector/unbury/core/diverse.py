@@ -17,7 +17,7 @@ def diverse_ranks(clusters: Sequence[Cluster], ranks: Sequence[int]) -> list[int
     The other hits keep their order, because a topic's second hit is as likely to be relevant as
     any hit of its rank. The top hit always comes first.
     """
-    promoted = {_representative(topic) for topic in clusters}.intersection(ranks)
+    promoted = {_representative(topic) for topic in clusters if topic.ranks}.intersection(ranks)
     others = sorted(
         promoted.union(ranks[:_PAGE]).difference(ranks[:1]),
         key=lambda rank: (rank / _PROMOTION if rank in promoted else rank, rank),
@@ -31,7 +31,7 @@ def ranks_without_copies(original: Ints) -> list[int]:
     return list((is_kept.nonzero()[0] + 1).tolist())
 
 
-def _representative(topic: Cluster) -> int | None:
+def _representative(topic: Cluster) -> int:
     """A topic's best hit if that is in the upper half of the page, and else its best core hit."""
-    best = min(topic.ranks[:1], default=None)
-    return best if best and best <= _PAGE // 2 else min(topic.core_ranks, default=best)
+    best = topic.ranks[0]
+    return best if best <= _PAGE // 2 else min(topic.core_ranks, default=best)
