@@ -21,10 +21,10 @@ from unbury.core.methods.topics.cores import find_cores
 from unbury.core.methods.topics.linkage import merge
 from unbury.core.methods.topics.thresholds import broad_z, spread_of, topic_count_z
 from unbury.core.similarity.encoder import View, encode
-from unbury.core.similarity.postings import postings_of, products_among, products_with
+from unbury.core.similarity.loops import postings_of, products_among, products_with
+from unbury.core.space.loops import weigh
 from unbury.core.space.model import QuantisedMatrix
-from unbury.core.space.softmax import softmax
-from unbury.core.space.weighing import weigh
+from unbury.core.space.themes import softmax
 from unbury.core.tuning import TUNING
 
 
@@ -86,7 +86,8 @@ def test_each_run_of_a_softmax_adds_up_to_the_total(random):
 def test_a_view_keeps_its_direction_and_takes_its_weight_as_its_length(random, counts):
     rows, dimensions = random.normal(size=(len(counts), 7)), random.random(7) + 0.1
     rows[0], weights, scale = 0, random.random(len(counts)), random.random(len(counts))
-    vectors = encode(csr_array(counts), [View(rows, weights, dimensions), View(rows, 2)], scale)
+    views = View(rows.copy(), weights, dimensions), View(rows.copy(), 2)
+    vectors = encode(csr_array(counts), views, scale)
     expected = np.hstack([counts, unit(rows * dimensions) * weights[:, None], 2 * unit(rows)])
     assert np.hstack([vectors.words.toarray(), *vectors.dense]) == close(expected * scale[:, None])
 

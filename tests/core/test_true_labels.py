@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 import unbury
 from unbury.core.methods.topics.broad import broad_topics
-from unbury.core.similarity.postings import postings_of, products_among
+from unbury.core.similarity.loops import postings_of, products_among
 from unbury.core.tuning import TUNING
 
 

@@ -1,5 +1,7 @@
 """Array types, and the few array idioms that the core shares."""
 
+from copy import copy
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -8,8 +10,6 @@ Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]  # hashes
-
-_EMPTY = csr_array((0, 0))
 
 
 def run_starts(ordered: NDArray[np.generic]) -> Flags:
@@ -44,16 +44,13 @@ def row_numbers(matrix: csr_array) -> Ints:
 
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     """The same pattern with other values. A shallow copy spares the constructor's checks."""
-    twin = csr_array.__new__(csr_array)
-    vars(twin).update(vars(matrix), data=values)
+    twin = copy(matrix)
+    twin.data = values
     return twin
 
 
 def unchecked_matrix(data: Floats, indices: Ints, indptr: Ints, columns: int) -> csr_array:
-    """Of arrays that are known to fit. The constructor's checks take longer than a short list."""
-    matrix = with_values(_EMPTY, data)
-    vars(matrix).update(indices=indices, indptr=indptr, _shape=(len(indptr) - 1, columns))
-    return matrix
+    return csr_array((data, indices, indptr), (len(indptr) - 1, columns))
 
 
 def scaled_rows(matrix: csr_array, scales: Floats) -> csr_array:

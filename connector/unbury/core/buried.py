@@ -4,7 +4,7 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, row_lengths
-from unbury.core.similarity.postings import postings_of, products_with
+from unbury.core.similarity.loops import postings_of, products_with
 from unbury.core.similarity.views import Views
 from unbury.results import BURIED_AFTER
 

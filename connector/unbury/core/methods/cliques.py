@@ -49,7 +49,7 @@ def _project(analysed: AnalysedHits, settings: Settings) -> Floats:
     # Here each copy counts, so a word that only copies share is still shared.
     with_copies = np.bincount(counts.indices, minlength=counts.shape[1])
     df = np.maximum(analysed.list_df, with_copies.clip(max=2))
-    matrix = features(counts[analysed.distinct], df, analysed.tuning)
+    matrix = features(counts[analysed.distinct], df)
     basis, _ = truncated_svd(matrix, _OWN_DIMENSIONS)
     projected: Floats = weighed @ basis
     return projected

@@ -33,8 +33,10 @@ class View(NamedTuple):
     dimensions: Floats | None = None  # the weight of each column
 
     def scaled(self, scale: Floats | float = 1) -> Floats:
-        """The view's part of the vectors. A row of zeros stays one."""
-        rows = self.rows.copy() if self.dimensions is None else self.rows * self.dimensions
+        """The view's part of the vectors. It overwrites the rows, as they are large."""
+        rows = self.rows
+        if self.dimensions is not None:
+            rows *= self.dimensions
         rows *= (self.weight * scale / np.maximum(row_lengths(rows), 1e-12))[:, None]
         return rows
 
@@ -44,7 +46,8 @@ def space_views(space: Space, words: csr_array, rows: Ints, weights: Weights) ->
 
     `rows` has each column's row in those tables.
     """
-    latent = space.basis.project(words, rows)[:, :-1]  # the last says how ordinary a text is
+    # The basis has one more column, which only says how ordinary a text is.
+    latent = space.basis.project(words, rows, space.dimensions)
     # The space has only a vague idea of words that are rare in the collection.
     strength = row_lengths(latent) ** weights.strength_power
     themes = theme_shares(space.themes.project(words, rows))
@@ -64,5 +67,8 @@ def embedding_view(embeddings: Floats, mean: Floats, weight: float) -> View:
 
 
 def encode(words: csr_array, views: Iterable[View], scale: Floats) -> Vectors:
-    """The words and the views side by side, with each text's row multiplied by its scale."""
+    """The words and the views side by side, with each text's row multiplied by its scale.
+
+    This uses the views up.
+    """
     return Vectors(scaled_rows(words, scale), [view.scaled(scale) for view in views])

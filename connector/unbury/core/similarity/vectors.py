@@ -8,8 +8,7 @@ from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Floats, Ints, row_numbers
 from unbury.core.counting import best_in_each
-from unbury.core.similarity.postings import postings_of, products_with
-from unbury.core.space.weighing import squared_lengths
+from unbury.core.similarity.loops import postings_of, products_with
 
 _BLOCK = 256  # rows, whose copy stays in the processor's cache
 
@@ -77,5 +76,5 @@ class Vectors:
     @cached_property
     def squares(self) -> Floats:
         """Each hit's similarity to itself."""
-        dense = (np.vecdot(part, part) for part in self.dense)
-        return sum(dense, squared_lengths(self.words))
+        words = np.bincount(row_numbers(self.words), self.words.data**2, len(self))
+        return sum((np.vecdot(part, part) for part in self.dense), words.astype(np.float32))

@@ -10,9 +10,9 @@ from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, row_lengths, unit_rows
 from unbury.core.similarity.encoder import View, Weights, embedding_view, encode, space_views
 from unbury.core.similarity.vectors import Vectors
+from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import relative_values, truncated_svd
 from unbury.core.space.model import Space
-from unbury.core.space.weighing import weigh
 
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on

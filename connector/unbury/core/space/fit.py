@@ -63,7 +63,7 @@ def space_of(bags: Bags, language: str, traits: Traits, dimensions: int, tuning:
     kept = commonest(df * bags.shared, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
-        matrix = features(counts[:, kept], df[kept], tuning)
+        matrix = features(counts[:, kept], df[kept])
         basis, values = collection_svd(matrix, dimensions)
         basis = with_mean_apart(basis, matrix)
         themes = learn_themes(matrix, matrix @ basis[:, :-1], tuning)

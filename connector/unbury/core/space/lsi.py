@@ -4,12 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, unit_rows
-from unbury.core.space.weighing import weigh
+from unbury.core.space.loops import weigh
 from unbury.core.threads import one_thread
-from unbury.core.tuning import Tuning
 
 _SPARE = 16  # extra random directions, which sharpen the last ones kept
 _PASSES = 2
+_FEW_DOCUMENTS = 50  # a term in no more than these is never too frequent
 _ROUNDING = 1e-3  # a singular value below this share of the first is noise
 
 
@@ -18,10 +18,10 @@ def idf(df: Ints | Floats, documents: int) -> Floats:
     return weights
 
 
-def features(counts: csr_array, df: Ints, tuning: Tuning) -> csr_array:
+def features(counts: csr_array, df: Ints) -> csr_array:
     """The matrix whose SVD is the space. Too rare and too frequent terms weigh nothing."""
     documents = counts.shape[0]
-    kept = (df >= 2) & (df <= max(tuning.too_frequent * documents, tuning.few_documents))
+    kept = (df >= 2) & (df <= max(documents / 2, _FEW_DOCUMENTS))
     return weigh(counts, idf(df, documents) * kept)
 
 

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Floats, Ints
 from unbury.core.envelope import Envelope
 from unbury.core.reading import Traits
+from unbury.core.space.loops import project
 from unbury.core.space.themes import WIDTHS
-from unbury.core.space.weighing import project
 from unbury.core.text.language import named
 from unbury.core.text.vocabulary import Vocabulary
 from unbury.errors import InputError
@@ -35,9 +35,9 @@ class QuantisedMatrix:
         scales = np.maximum(np.abs(rows).max(axis=1, initial=0) / 127, 1e-30).astype(np.float32)
         return cls(scales, np.rint(rows / scales[:, None]).astype(np.int8))
 
-    def project(self, hits: csr_array, rows: Ints) -> Floats:
+    def project(self, hits: csr_array, rows: Ints, columns: int | None = None) -> Floats:
         """Each hit's weighted sum of its terms' `rows`. One past the matrix's end adds nothing."""
-        return project(hits, rows, self.scales, self.steps)
+        return project(hits, rows, self.scales, self.steps, columns or self.steps.shape[1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

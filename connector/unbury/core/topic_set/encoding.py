@@ -23,9 +23,9 @@ from unbury.core.arrays import (
 from unbury.core.bags import Bags
 from unbury.core.similarity.encoder import View, Weights, embedding_view, encode, space_views
 from unbury.core.similarity.vectors import Vectors
+from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf, relative_values
 from unbury.core.space.model import Space
-from unbury.core.space.weighing import weigh
 from unbury.core.tuning import SET_TUNING
 from unbury.errors import InputError
 

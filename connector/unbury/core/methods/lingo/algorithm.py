@@ -10,7 +10,7 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.methods.lingo.content import Content, find_content
 from unbury.core.methods.lingo.features import Candidates, Features, find_candidates, find_features
-from unbury.core.similarity.postings import postings_of, products_with
+from unbury.core.similarity.loops import postings_of, products_with
 from unbury.core.space.lsi import truncated_svd
 from unbury.core.tuning import Tuning
 from unbury.settings import Settings

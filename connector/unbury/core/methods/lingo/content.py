@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.methods.lingo.features import Features
-from unbury.core.similarity.postings import postings_of
+from unbury.core.similarity.loops import postings_of
 from unbury.core.tuning import Tuning
 
 

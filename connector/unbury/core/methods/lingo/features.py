@@ -12,9 +12,9 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.methods.lingo.links import Link, wordnet_links
 from unbury.core.methods.lingo.matrices import with_linked_terms
-from unbury.core.similarity.postings import Postings
+from unbury.core.similarity.loops import Postings
+from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf
-from unbury.core.space.weighing import weigh
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 from unbury.core.text.terms import Terms
 from unbury.core.tuning import Tuning

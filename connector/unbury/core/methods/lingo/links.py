@@ -11,7 +11,7 @@ from unbury.core.arrays import Floats, Ints
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.methods.lingo.matrices import contexts_of
-from unbury.core.similarity.postings import postings_of
+from unbury.core.similarity.loops import postings_of
 from unbury.core.text.keys import WordTable
 from unbury.core.tuning import Tuning
 

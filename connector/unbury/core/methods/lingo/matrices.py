@@ -18,7 +18,7 @@ from cython.cimports.unbury.core.buffers import (
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.similarity.postings import Postings
+from unbury.core.similarity.loops import Postings
 
 
 class Cells(NamedTuple):
@@ -36,7 +36,7 @@ def with_linked_terms(counts: csr_array, links: Postings) -> Cells:
     own_terms: IndexView = counts.indices
     own_counts: FloatView = counts.data
     link_starts: IntView = links.starts
-    targets: IntView = links.holders
+    targets: IntView = links.hits
     qualities: FloatView = links.weights
     most: Int = len(own_terms)
     for term in own_terms:
@@ -51,7 +51,7 @@ def with_linked_terms(counts: csr_array, links: Postings) -> Cells:
     terms: IndexBuffer = cells.terms
     new_counts: FloatBuffer = cells.counts
     strengths: FloatBuffer = cells.strengths
-    latest: IntBuffer = np.full(links.hits, -1)  # each term's last cell
+    latest: IntBuffer = np.full(links.hit_count, -1)  # each term's last cell
     end: Int = 0
     with cython.nogil:
         for hit in range(len(bounds) - 1):
@@ -76,7 +76,7 @@ def contexts_of(words: IntView, postings: Postings, vectors: csr_array) -> tuple
     A word is no part of its own context. Only the terms that have weight get a column.
     """
     starts: IntView = postings.starts
-    holders: IntView = postings.holders
+    holders: IntView = postings.hits
     bounds: IndexView = vectors.indptr
     terms: IndexView = vectors.indices
     values: FloatView = vectors.data

@@ -16,7 +16,7 @@ from unbury.core.methods.topics.gathering import gather, lone_copies
 from unbury.core.methods.topics.linkage import grow, settle
 from unbury.core.methods.topics.subtopics import subtopics
 from unbury.core.methods.topics.thresholds import broad_z, granularity_z, spread_of, topic_count_z
-from unbury.core.similarity.postings import postings_of, products_among
+from unbury.core.similarity.loops import postings_of, products_among
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.tuning import Tuning
 from unbury.results import SearchEffort

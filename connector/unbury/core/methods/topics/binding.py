@@ -14,7 +14,7 @@ from cython.cimports.unbury.core.buffers import (
 
 from unbury.core.arrays import Floats
 from unbury.core.methods.topics.thresholds import Spread, spread_of
-from unbury.core.similarity.postings import Postings, products_among
+from unbury.core.similarity.loops import Postings, products_among
 from unbury.core.tuning import Tuning
 
 
@@ -24,7 +24,7 @@ def with_binding_words(
     """The plain similarity, whose spread is given, with more weight on binding words."""
     alike = spread.mean + tuning.binding_z * spread.deviation
     weights = _binding_weights(plain, alike, postings, idf, tuning)
-    binding = products_among(Postings(postings.starts, postings.holders, weights, postings.hits))
+    binding = products_among(Postings(postings.starts, postings.hits, weights, postings.hit_count))
     own_deviation = spread_of(binding, tuning.stranger_pairs).deviation
     binding *= tuning.binding_weight * spread.deviation / (own_deviation + 1e-6)
     binding += plain
@@ -37,7 +37,7 @@ def _binding_weights(
 ) -> Floats:
     """For each posting: the idf times the share of alike pairs, with each hit at length 1."""
     starts: IntView = postings.starts
-    holders: IntView = postings.holders
+    holders: IntView = postings.hits
     prior_pairs: float = tuning.binding_prior_pairs
     prior_alike: float = prior_pairs * tuning.binding_prior_share
     result = np.zeros(len(holders), np.float32)

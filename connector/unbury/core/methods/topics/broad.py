@@ -13,7 +13,7 @@ from cython.cimports.unbury.core.buffers import (
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.methods.topics.assignments import group_sizes, totals_between_groups
-from unbury.core.similarity.postings import Postings
+from unbury.core.similarity.loops import Postings
 from unbury.core.tuning import Tuning
 
 
@@ -59,7 +59,7 @@ class _Groups:
         self.topics = np.arange(len(self.sizes))
         self.alike = totals_between_groups(similarity, narrow)
         self.shared = totals_between_groups(by_words, narrow)
-        self.held = _holders_by_group(postings.starts, postings.holders, narrow, len(self.sizes))
+        self.held = _holders_by_group(postings.starts, postings.hits, narrow, len(self.sizes))
         self.is_apart = np.zeros(len(self.sizes) ** 2, np.uint8)
 
     @cython.cfunc

@@ -1,4 +1,4 @@
-"""An inverted index of a few hits, from which their similarity in words is summed."""
+"""Compiled loops that sum hits' similarity in words from an inverted index."""
 
 from typing import NamedTuple
 
@@ -21,9 +21,9 @@ class Postings(NamedTuple):
     """For each term, the hits in which it has weight. They are numbered from 0, as given."""
 
     starts: Ints  # term t lies from starts[t] up to starts[t + 1] in the next two
-    holders: Ints  # ascending
+    hits: Ints  # ascending
     weights: Floats
-    hits: int
+    hit_count: int
 
 
 def postings_of(words: csr_array, hits: IntView) -> Postings:
@@ -40,13 +40,13 @@ def postings_of(words: csr_array, hits: IntView) -> Postings:
 
     size = starts[len(starts) - 1]
     postings = Postings(offsets, np.empty(size, np.intp), np.empty(size, np.float32), len(hits))
-    holders: IntBuffer = postings.holders
+    listed: IntBuffer = postings.hits
     weights: FloatBuffer = postings.weights
     for number in range(len(hits) - 1, -1, -1):  # each term fills from its end to its start
         for at in range(bounds[hits[number]], bounds[hits[number] + 1]):
             if values[at]:
                 starts[terms[at]] -= 1
-                holders[starts[terms[at]]] = number
+                listed[starts[terms[at]]] = number
                 weights[starts[terms[at]]] = values[at]
     return postings
 
@@ -54,16 +54,16 @@ def postings_of(words: csr_array, hits: IntView) -> Postings:
 def products_among(postings: Postings) -> Floats:
     """Of each of the hits with each other; 0 with itself."""
     starts: IntView = postings.starts
-    holders: IntView = postings.holders
+    listed: IntView = postings.hits
     weights: FloatView = postings.weights
-    result = np.zeros((postings.hits, postings.hits), np.float32)
+    result = np.zeros((postings.hit_count, postings.hit_count), np.float32)
     products: MatrixBuffer = result
     with cython.nogil:
         for term in range(len(starts) - 1):
             for first in range(starts[term], starts[term + 1]):
-                hit, weight = holders[first], weights[first]
+                hit, weight = listed[first], weights[first]
                 for second in range(starts[term], first):
-                    products[hit, holders[second]] += weight * weights[second]
+                    products[hit, listed[second]] += weight * weights[second]
         for hit in range(products.shape[0]):
             for other in range(hit):
                 products[other, hit] = products[hit, other]
@@ -76,9 +76,9 @@ def products_with(words: csr_array, postings: Postings) -> Floats:
     terms: IndexView = np.asarray(words.indices, np.int32)
     values: FloatView = np.asarray(words.data, np.float32)
     starts: IntView = postings.starts
-    holders: IntView = postings.holders
+    listed: IntView = postings.hits
     weights: FloatView = postings.weights
-    result = np.zeros((len(bounds) - 1, postings.hits), np.float32)
+    result = np.zeros((len(bounds) - 1, postings.hit_count), np.float32)
     products: MatrixBuffer = result
     with cython.nogil:
         for row in range(products.shape[0]):
@@ -86,5 +86,5 @@ def products_with(words: csr_array, postings: Postings) -> Floats:
                 term, value = terms[at], values[at]
                 if term < len(starts) - 1:
                     for other in range(starts[term], starts[term + 1]):
-                        products[row, holders[other]] += value * weights[other]
+                        products[row, listed[other]] += value * weights[other]
     return result

@@ -1,4 +1,4 @@
-"""Weighs the terms of each hit, and projects them."""
+"""Compiled loops that weigh the terms of texts, project them, and turn scores into shares."""
 
 import cython
 import numpy as np
@@ -10,6 +10,7 @@ from cython.cimports.unbury.core.buffers import (
     Int,
     IntView,
     MatrixBuffer,
+    MatrixView,
     Single,
     StepsView,
     prefetch,
@@ -31,49 +32,41 @@ def weigh(counts: csr_array, term_weights: Floats) -> csr_array:
     logarithms = np.log(counts.data, dtype=np.float32)
     values: FloatBuffer = logarithms
     with cython.nogil:
-        for hit in range(len(starts) - 1):
+        for text in range(len(starts) - 1):
             square = 0.0
-            for at in range(starts[hit], starts[hit + 1]):
+            for at in range(starts[text], starts[text + 1]):
                 frequency: Single = 1 + values[at]
                 values[at] = frequency * weights[terms[at]]
                 square += values[at] * values[at]
             rounded: Single = square
             length: Single = max(sqrt(rounded), 1e-12)
-            for at in range(starts[hit], starts[hit + 1]):
+            for at in range(starts[text], starts[text + 1]):
                 values[at] /= length
     return with_values(counts, logarithms)
 
 
-def squared_lengths(words: csr_array) -> Floats:
-    starts: IndexView = np.asarray(words.indptr, np.int32)
-    values: FloatView = np.asarray(words.data, np.float32)
-    result = np.empty(len(starts) - 1, np.float32)
-    squares: FloatBuffer = result
-    for hit in range(len(squares)):
-        square = 0.0
-        for at in range(starts[hit], starts[hit + 1]):
-            square += values[at] * values[at]
-        squares[hit] = square
-    return result
+def project(
+    words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.int8], columns: Int
+) -> Floats:
+    """Each text's weighted sum of its terms' scaled rows, in the matrix's first columns.
 
-
-def project(words: csr_array, rows: Ints, scales: FloatView, matrix: NDArray[np.int8]) -> Floats:
-    """Each hit's weighted sum of its terms' rows, which are scaled. One past the end adds none."""
+    A row past the matrix's end adds nothing.
+    """
     starts: IndexView = np.asarray(words.indptr, np.int32)
     terms: IndexView = np.asarray(words.indices, np.int32)
     values: FloatView = np.asarray(words.data, np.float32)
     row_of: IntView = np.asarray(rows, np.intp)
     steps: StepsView = np.ascontiguousarray(matrix)
-    result = np.zeros((len(starts) - 1, steps.shape[1]), np.float32)
+    result = np.zeros((len(starts) - 1, min(columns, steps.shape[1])), np.float32)
     sums: MatrixBuffer = result
     with cython.nogil:
-        for hit in range(sums.shape[0]):
-            for at in range(starts[hit], starts[hit + 1]):
+        for text in range(sums.shape[0]):
+            for at in range(starts[text], starts[text + 1]):
                 if at + _AHEAD < len(terms):
                     _fetch_row(steps, row_of[terms[at + _AHEAD]])
                 row = row_of[terms[at]]
                 if values[at] and 0 <= row < steps.shape[0]:
-                    _add_row(sums, hit, steps, row, values[at] * scales[row])
+                    _add_row(sums, text, steps, row, values[at] * scales[row])
     return result
 
 
@@ -98,7 +91,25 @@ def _fetch_row(steps: StepsView, row: Int) -> cython.void:
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
 def _add_row(
-    sums: MatrixBuffer, hit: Int, steps: StepsView, row: Int, weight: Single
+    sums: MatrixBuffer, text: Int, steps: StepsView, row: Int, weight: Single
 ) -> cython.void:
-    for column in range(steps.shape[1]):
-        sums[hit, column] += weight * steps[row, column]
+    for column in range(sums.shape[1]):
+        sums[text, column] += weight * steps[row, column]
+
+
+@cython.boundscheck(False)  # with checks the loop is not vectorised
+@cython.wraparound(False)
+def scale_runs(matrix: MatrixBuffer, sizes: IntView, factors: MatrixView) -> None:
+    """Multiplies each row's runs of columns, which have these sizes, by that row's factors."""
+    width: Int = 0
+    for size in sizes:
+        width += abs(size)
+    if width != matrix.shape[1] or len(factors) != len(matrix) or factors.shape[1] != len(sizes):
+        raise ValueError("Each run of each row needs a factor.")
+    for row in range(len(matrix)):
+        start: Int = 0
+        for run in range(len(sizes)):
+            factor, end = factors[row, run], start + abs(sizes[run])
+            for column in range(start, end):
+                matrix[row, column] *= factor
+            start = end
