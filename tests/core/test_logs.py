@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import unbury
-from unbury.core.logs.detection import printed_lines
+from unbury.core.logs.detection import find_log
+from unbury.core.text.words import tokenize_in
 
 USERS = ["alice", "bob", "carol", "dave", "erin", "root"]
 LINES = {  # a statement, and its label
@@ -36,6 +37,10 @@ LINES = {  # a statement, and its label
     "oom": ("Mar  3 10:11:12 {user} kernel: Killed process {n} ({user})", "kernel: killed process"),
     "gate": ("Gateway returned 502 in {n} ms", "gateway returned 502 in"),
 }
+
+
+def is_log(texts):
+    return find_log(texts, tokenize_in(texts, "english")) is not None
 
 
 def printed(names=LINES, each=12, seed=0):
@@ -154,7 +159,7 @@ def test_every_line_is_in_one_template_or_rare(texts):
 
 @pytest.mark.parametrize("line", ["region=us took {}ms to reply", "us\x1ereply took {}ms in all"])
 def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
-    assert printed_lines([line.format(number) for number in range(20)]).all()
+    assert is_log([line.format(number) for number in range(20)])
 
 
 @pytest.mark.parametrize(
@@ -169,7 +174,7 @@ def test_a_value_that_looks_like_a_pronoun_hides_no_log(line):
 def test_listings_with_a_size_or_a_price_are_no_log(statement):
     things = ["sofa", "table", "chair", "lamp", "desk", "bed", "rug", "shelf"]
     texts = [statement.format(thing=t, n=n) for t in things for n in range(4, 9)]
-    assert not printed_lines(texts).any()
+    assert not is_log(texts)
 
 
 def numbered(*statements):

@@ -81,7 +81,11 @@ def test_a_dead_topic_retires_and_returns_with_its_id_pin_and_age(site, monkeypa
     site.put(tickets(50, 4))
     night(site, query=since(4))
     back = site.recorded()[topic_of(site)["sync"]]
-    assert (back["cluster_id"], back["label"], back["first_seen"]) == (sync, "Calendars", first_seen)
+    assert (back["cluster_id"], back["label"], back["first_seen"]) == (
+        sync,
+        "Calendars",
+        first_seen,
+    )
 
 
 def test_a_full_set_says_so_and_learns_again_once_a_topic_dies(site):

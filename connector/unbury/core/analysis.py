@@ -10,6 +10,8 @@ import numpy as np
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.documents import Texts
 from unbury.core.lexicon.classes import SynonymClasses, find_classes
+from unbury.core.logs.detection import find_log
+from unbury.core.logs.templates import Log
 from unbury.core.reading import TextReader
 from unbury.core.space.lsi import idf
 from unbury.core.space.model import Space
@@ -37,6 +39,7 @@ class AnalysedHits:
     query_classes: list[int]
     short_query: bool
     is_log: bool  # the collection that the hits come from
+    log: Log | None  # the hits, if they had to be parsed to tell that
     tuning: Tuning
 
     def only(self, hits: Sequence[int]) -> Self:
@@ -112,7 +115,10 @@ def analyse_hits(
     reader: TextReader | None = None,
 ) -> AnalysedHits:
     """A topic set passes its own `reader`. Otherwise it is the space's, or is made for the hits."""
-    reader, terms = (reader, reader.read(read.texts)) if reader else _read(read, space, settings)
+    if reader:
+        terms, log = reader.read(read.texts), None
+    else:
+        reader, terms, log = _read(read.texts, space, settings)
     original = originals(terms, embeddings)
     classes = find_classes(terms, settings, tuning)
     asked = [term for term in terms.find([query])[0] if term < 0 or terms.df[term]]
@@ -128,12 +134,14 @@ def analyse_hits(
         query_classes=[int(classes.of_term[term]) for term in asked if term >= 0],
         short_query=len(asked) <= tuning.short_query * (2 if terms.tokens.paired else 1),
         is_log=reader.traits.is_log,
+        log=log,
         tuning=tuning,
     )
 
 
-def _read(read: Texts, space: Space | None, settings: Settings) -> tuple[TextReader, Terms]:
-    texts = read.texts
+def _read(
+    texts: list[str], space: Space | None, settings: Settings
+) -> tuple[TextReader, Terms, Log | None]:
     if space is None:
         language = named(settings.language) if settings.language else main_language(texts)
         terms = analyse_collection(texts, language)
@@ -141,7 +149,8 @@ def _read(read: Texts, space: Space | None, settings: Settings) -> tuple[TextRea
         space.check_language(settings.language)
         terms = analyse(texts, space.vocabulary)
     if space and space.traits:
-        reader = TextReader(space.vocabulary, space.traits, settings.stop_words)
+        reader, log = TextReader(space.vocabulary, space.traits, settings.stop_words), None
     else:
-        reader = replace(TextReader.of_analysed(texts, terms), stop_words=settings.stop_words)
-    return reader, reader.read(texts, terms)
+        log = find_log(texts, terms.tokens)
+        reader = replace(TextReader.of_analysed(terms, log), stop_words=settings.stop_words)
+    return reader, reader.read(texts, terms), log

@@ -18,7 +18,8 @@ from unbury.core.hits.fields import Hit
 from unbury.core.labels.naming import Naming
 from unbury.core.labels.reasons import buried_reasons
 from unbury.core.labels.rules import LabelRules
-from unbury.core.logs.clusters import log_clusters
+from unbury.core.logs.clusters import LogClusters
+from unbury.core.logs.templates import Log
 from unbury.core.methods.topics.algorithm import find_topics
 from unbury.core.similarity.views import Views, vectors_of, views_of
 from unbury.core.space.model import Space
@@ -97,10 +98,13 @@ def cluster_tuned(
     embeddings = read_embeddings(hits, vectors)
     analysed = analyse_hits(read, query, space, embeddings, settings, tuning)
     rules = LabelRules(analysed, settings.banned_labels, discreet)
-    templates = None
+    templates, prose = None, analysed
     if analysed.is_log and settings.method == "topics" and embeddings is None:
-        templates = log_clusters(read.texts, ids, indices, settings, discreet)
-    prose = analysed.only(templates.log.prose(settings.min_size)) if templates else analysed
+        log = analysed.log or Log.of(read.texts)
+        found, prose_hits = log.split(settings.min_size, discreet)
+        if found or not prose_hits:  # a log may be only a part of the collection
+            templates = LogClusters(log, found, ids, indices, settings)
+            prose = analysed.only(prose_hits)
 
     grouping, buried, reasons = Grouping([]), [], []
     with one_thread():

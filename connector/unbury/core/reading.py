@@ -9,7 +9,10 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
-from unbury.core.logs.detection import printed_lines
+import numpy as np
+
+from unbury.core.logs.detection import find_log, printed_lines
+from unbury.core.logs.templates import Log
 from unbury.core.text.boilerplate import Boilerplate
 from unbury.core.text.foreign import find_languages
 from unbury.core.text.terms import Terms, analyse
@@ -39,19 +42,20 @@ class TextReader:
         """Decides the traits of a collection, from a seeded sample if it is large."""
         size = min(_SAMPLE_TEXTS, len(texts) * _SAMPLE_CHARS // max(sum(map(len, texts)), 1))
         sample = random.Random(0).sample(texts, size) if size < len(texts) else texts
-        return cls.of_analysed(sample, analyse(sample, vocabulary))
+        terms = analyse(sample, vocabulary)
+        return cls.of_analysed(terms, find_log(sample, terms.tokens))
 
     @classmethod
-    def of_analysed(cls, texts: Sequence[str], terms: Terms) -> Self:
-        """Decides the traits of these texts, whose terms are at hand."""
+    def of_analysed(cls, terms: Terms, log: Log | None) -> Self:
+        """Decides the traits of texts that have been analysed, and parsed if they are a log."""
         vocabulary = terms.vocabulary
         # A vocabulary that was learnt from the texts knows their languages already.
         if not vocabulary.is_bare and (languages := tuple(find_languages(terms))):
             conventions = replace(vocabulary.conventions, other_languages=languages)
             vocabulary = with_conventions(vocabulary, conventions)
-        is_printed = printed_lines(texts)
-        boilerplate = Boilerplate.find(terms, ~is_printed)
-        return cls(vocabulary, Traits(vocabulary.conventions, boilerplate, bool(is_printed.any())))
+        is_prose = ~printed_lines(log) if log else np.ones(terms.shape[0], bool)
+        boilerplate = Boilerplate.find(terms, is_prose)
+        return cls(vocabulary, Traits(vocabulary.conventions, boilerplate, log is not None))
 
     def read(self, texts: Sequence[str], analysed: Terms | None = None) -> Terms:
         """Pass their terms as `analysed` if those are at hand, which may spare analysing again."""

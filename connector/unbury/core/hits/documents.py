@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import Int
 
 from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
@@ -55,12 +53,8 @@ def checked_hits(hits: Iterable[Hit] | Hit) -> list[Hit]:
 
 def ids_of(hits: Sequence[Hit]) -> list[str]:
     """A hit without an ID goes by its rank."""
-    ids: list[Any] = values_of(hits, "_id")
-    plain_ids: list[Any] = values_of(hits, "id")
-    for at in range(len(ids)):
-        name = plain_ids[at] if ids[at] is None else ids[at]
-        ids[at] = name if type(name) is str else str(at + 1 if name is None else name)
-    return ids
+    ids = [hit.get("id") if (id_ := hit.get("_id")) is None else id_ for hit in hits]
+    return [str(rank if id_ is None else id_) for rank, id_ in enumerate(ids, 1)]
 
 
 def indices_of(hits: Sequence[Hit]) -> list[str | None]:
@@ -68,11 +62,7 @@ def indices_of(hits: Sequence[Hit]) -> list[str | None]:
 
 
 def values_of(hits: Sequence[Hit], key: str, missing: object = None) -> list[Any]:
-    """A dict is asked directly, which is twice as fast."""
-    return [
-        cython.cast(dict, hit).get(key, missing) if type(hit) is dict else hit.get(key, missing)
-        for hit in hits
-    ]
+    return [hit.get(key, missing) for hit in hits]
 
 
 def sources_of(hits: Sequence[Hit]) -> list[Hit]:
@@ -96,7 +86,7 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
     columns = [_column(sources, p, "." not in p and p not in dotted, cleaned) for p in paths]
     columns = columns or [[""] * len(sources)]
     texts = list(map(BREAK.join, zip(*columns, strict=True)))
-    limit: Int = MAX_DOCUMENT_CHARS + len(columns) - 1
+    limit = MAX_DOCUMENT_CHARS + len(columns) - 1
     if sum(map(len, texts)) > MAX_LIST_CHARS:
         limit = min(limit, MAX_LIST_CHARS // len(texts))
     truncated = len([text for text in texts if len(text) > limit])
@@ -121,8 +111,8 @@ def _column(sources: Sequence[Hit], path: str, flat: bool, cleaned: set[int]) ->
 
 def _plain(parts: list[str]) -> tuple[list[str], bool]:
     """The parts' texts as far as the limit allows, and whether some was left out."""
-    room: Int = MAX_DOCUMENT_CHARS
-    room_with_markup: Int = MAX_DOCUMENT_CHARS * _MARKUP_ROOM
+    room = MAX_DOCUMENT_CHARS
+    room_with_markup = MAX_DOCUMENT_CHARS * _MARKUP_ROOM
     kept = []
     for part in parts:
         text = without_markup(part[:room_with_markup])

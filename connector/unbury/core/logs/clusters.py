@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from unbury.core.logs.labels import TemplateLabels
-from unbury.core.logs.templates import Log
+from unbury.core.logs.templates import Log, Template
 from unbury.results import Cluster, Explanation
 from unbury.settings import Settings
 
@@ -14,6 +14,7 @@ _CORE = 3  # lines; all of a template's are alike, so these are its first
 @dataclass(frozen=True)
 class LogClusters:
     log: Log
+    templates: list[Template]
     ids: list[str]
     indices: list[str | None]
     settings: Settings
@@ -22,10 +23,9 @@ class LogClusters:
         self, language: str, others: Sequence[Cluster], new_id: Callable[[str], str]
     ) -> list[Cluster]:
         """With the prose's clusters among them, the largest first."""
-        settings = self.settings
+        settings, templates = self.settings, self.templates
         taken = [each.label for other in others for each in (other, *other.children)]
         labels = TemplateLabels(self.log, language, settings.banned_labels, taken)
-        templates = self.log.templates(settings.min_size)
         clusters = []
         for template, label in zip(templates, labels.of_templates(templates), strict=True):
             if not label:
@@ -57,17 +57,3 @@ class LogClusters:
             indices=[self.indices[hit] for hit in members],
             explanation=Explanation({label: len(members)}, []) if self.settings.explain else None,
         )
-
-
-def log_clusters(
-    texts: Sequence[str],
-    ids: list[str],
-    indices: list[str | None],
-    settings: Settings,
-    discreet: bool,
-) -> LogClusters | None:
-    """None if the hits are all prose, as they may be where a log is only part of a collection."""
-    log = Log.of(texts, discreet)
-    if not log.templates(settings.min_size) and log.prose(settings.min_size):
-        return None
-    return LogClusters(log, ids, indices, settings)

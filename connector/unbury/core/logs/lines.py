@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from unbury.core.logs.words import WORDS
 from unbury.core.text.codes import NUMBER, UNITS
@@ -15,7 +16,6 @@ Shape = tuple[str, ...]  # a line's words, with VARIABLE for each run of variabl
 
 VARIABLE = "*"
 VALUE = "="  # starts a word of a shape that stands as a value does: after =, in quotes or brackets
-MOST_WORDS = 60  # of a shape
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _NAME_WITH_DIGIT = re.compile(r"[A-Z][A-Za-z]{0,3}\d|\w+(?:Error|Exception)")  # S3, IPv6
@@ -29,7 +29,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _RETWEET = re.compile(r"^\s*RT @\w+:? ")  # a copy, whoever is named
 _FRAME = re.compile(r"\n[ \t]+.*")  # of a stack trace
 _LETTER = re.compile(r"[^\W\d_]")
-_LONGEST = 2000  # characters that are read
+_DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
+_LONGEST, _MOST_WORDS = 2000, 60  # the characters that are read, and the words of a shape
 
 
 @dataclass(slots=True)
@@ -69,16 +70,28 @@ class Line:
 
 
 def read_lines(texts: Iterable[str]) -> list[Line]:
-    return list(map(cache(read_line), texts))
+    """Lines that differ only in their digits are parsed once, unless a fixed word has a digit."""
+    parsed = cache(_parse)
+
+    @cache
+    def read(text: str) -> Line:
+        text = _message(text)
+        pieces, shape = parsed(text.translate(_DIGITS_AS_ZERO))
+        return Line(text, *parsed(text)) if "0" in "".join(shape) else Line(text, pieces, shape)
+
+    return list(map(read, texts))
 
 
-def read_line(text: str) -> Line:
+def _message(text: str) -> str:
     """Fields of one word, such as a host or a level, are left out beside a message."""
     if BREAK in text:
         parts = text.split(BREAK)
         text = " ".join([part for part in parts if " " in part.strip()] or parts)
     text = _RETWEET.sub("", without_frames(text))
-    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def _parse(text: str) -> tuple[list[Piece], Shape]:
     pieces: list[Piece] = []
     follows_variable = False
     for found in _chunks(text.isascii()).finditer(text):
@@ -94,7 +107,9 @@ def read_line(text: str) -> Line:
             piece.word = VALUE + piece.word
         pieces.append(piece)
         follows_variable = piece.word == VARIABLE
-    return Line(text, pieces, collapsed([piece.word for piece in pieces]))
+    words = [piece.word for piece in pieces]
+    kept = [word for last, word in pairwise(["", *words]) if not word == last == VARIABLE]
+    return pieces, tuple(kept[:_MOST_WORDS])
 
 
 @cache
@@ -127,11 +142,6 @@ def without_frames(text: str) -> str:
         rest = _FRAME.sub("", text)
         text = rest if _LETTER.search(rest) else text  # else all is indented, as in JSON
     return text[:_LONGEST]
-
-
-def collapsed(words: list[str]) -> Shape:
-    kept = [words[n] for n in range(len(words)) if not (n and words[n] == VARIABLE == words[n - 1])]
-    return tuple(kept[:MOST_WORDS])
 
 
 def is_personal(shape: Shape) -> bool:

@@ -44,13 +44,12 @@ class Log:
     lines: list[Line]
     places: Collection[str]  # the keys of the places in a line at which words are variables
     starts: Collection[Shape] | None = None  # the words before them; a stored place has none
-    discreet: bool = True  # its templates are to be stored
 
     @classmethod
-    def of(cls, texts: Sequence[str], discreet: bool = True) -> Self:
+    def of(cls, texts: Sequence[str]) -> Self:
         lines = read_lines(texts)
         places = learn_places(line.shape for line in lines)
-        return cls(lines, places, {*places.values()}, discreet)
+        return cls(lines, places, {*places.values()})
 
     @cached_property
     def shapes(self) -> list[Shape]:
@@ -65,20 +64,17 @@ class Log:
             members[shape].append(number)
         return {shape: lines for shape, lines in members.items() if {*shape} - {VARIABLE}}
 
-    def templates(self, least: int) -> list[Template]:
-        """The templates of at least so many lines, the largest first."""
-        found = sorted(self._accepted(least).items(), key=lambda each: -len(each[1]))
-        return [Template(shape, lines, self._codes(lines, least)) for shape, lines in found]
+    def split(self, least: int, discreet: bool = True) -> tuple[list[Template], list[int]]:
+        """Finds the templates of at least so many lines, largest first, and the prose beside them.
 
-    def prose(self, least: int) -> list[int]:
-        """The lines that are in none of those templates, if they are many and mostly prose."""
-        return self._prose_beside(self._accepted(least))
-
-    def _accepted(self, least: int) -> dict[Shape, list[int]]:
-        """Copies make a template only in a log that has no prose and is not to be stored."""
+        Mere copies make a template only where there is no prose, and nothing is to be stored.
+        """
         large = {shape: lines for shape, lines in self.members.items() if len(lines) >= least}
-        public = {shape: lines for shape, lines in large.items() if self._is_public(shape, lines)}
-        return public if self.discreet or self._prose_beside(public) else large
+        kept = {shape: lines for shape, lines in large.items() if self._is_public(shape, lines)}
+        if not (prose := self._prose_beside(kept)) and not discreet:
+            kept = large
+        found = sorted(kept.items(), key=lambda each: -len(each[1]))
+        return [Template(*each, self._codes(each[1], least, discreet)) for each in found], prose
 
     def _is_public(self, shape: Shape, members: list[int]) -> bool:
         """Whether these lines are more than one person's text that was sent several times."""
@@ -90,6 +86,7 @@ class Log:
         return variants > 1 and (is_short_error(shape) or not _is_sentence(shape))
 
     def _prose_beside(self, templates: Collection[Shape]) -> list[int]:
+        """The lines that are in none of these, if they are many and mostly prose."""
         rest = {shape: lines for shape, lines in self.members.items() if shape not in templates}
         prose = sum(len(lines) for shape, lines in rest.items() if _is_prose(shape))
         lines = sorted(number for each in rest.values() for number in each)
@@ -101,7 +98,7 @@ class Log:
         shape, codes = self.shapes[number], self.lines[number].codes()
         return [*(key_of(shape, *code) for code in codes.items()), key_of(shape)]
 
-    def _codes(self, members: list[int], least: int) -> list[Code]:
+    def _codes(self, members: list[int], least: int, discreet: bool) -> list[Code]:
         """The codes of the first place that has several, or else of one that never varies."""
         by_place: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
             lambda: defaultdict(list)
@@ -115,7 +112,7 @@ class Log:
             found = _codes_among(place[0].lower(), values) if 2 * len(values) > len(members) else ()
             codes = [Code(place, value, lines[value]) for value in lines if value in found]
             codes = [code for code in codes if len(code.members) >= least]
-            if self.discreet:
+            if discreet:
                 codes = [code for code in codes if self._is_public((code.value,), code.members)]
             choices += [sorted(codes, key=lambda code: -len(code.members))] if codes else []
         return min(choices, key=lambda codes: len(codes[0].members) == len(members), default=[])

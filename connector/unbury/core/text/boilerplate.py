@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers, scramble
+from unbury.core.counting import count_pairs
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.duplicates import originals, sums_between
-from unbury.core.text.keys import window_keys
+from unbury.core.text.keys import KeyTable, window_keys
 from unbury.core.text.markup import BREAK
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens
@@ -20,8 +21,8 @@ _TOKENS_A_WORD = {HIRAGANA: 2, HAN: 2, HANGUL: 2, ABUGIDA: 4}  # where tokens ar
 _LEAST_FOR_WINDOW, _LONG_SHARE, _SHORT_SHARE = 6, 0.15, 0.4
 _LEAST_FOR_LINE, _LINE_SHARE = 4, 0.01
 _OWN_WORDS = 3  # on average, beside a passage; a form has fewer
-_OWN_WORDS_FOR_RARE, _RARE_SHARE = 30, 0.05  # a rarer line may be all that a short text is about
-_TOPICAL = 2  # a line stays if its documents are this many times as alike as they are to the others
+_OWN_WORDS_FOR_RARE, _RARE_SHARE = 30, 0.05  # a rarer one may be all that a short text is about
+_TOPICAL = 2  # a passage stays if its documents are so much more like each other than like the rest
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,14 @@ class Boilerplate:
 
         is_own = ~(windows.covered | lines.covered | terms.is_number) & is_counted[tokens.hit]
         # A word with a capital counts half, since forms are filled in with names.
-        own = (_words(terms, is_own) + _words(terms, is_own & ~tokens.capital)) / 2
-        repeated = np.bincount(tokens.hit[windows.covered], minlength=len(is_prose))
-        is_long = windows.mean(repeated) >= _LONG_PASSAGE * scale
-        is_window = is_long | (windows.df >= _SHORT_SHARE * documents)
-        is_window &= windows.own_words(own) >= _OWN_WORDS * scale
-
-        needed = np.where(lines.df >= _RARE_SHARE * documents, _OWN_WORDS, _OWN_WORDS_FOR_RARE)
-        is_line = lines.own_words(own) >= needed * scale
-        is_line &= ~lines.are_topical(_words(terms, is_own & terms.content), documents)
+        own = (_words(terms, is_own) + _words(terms, is_own & ~tokens.capital)) / (2 * scale)
+        content = _words(terms, is_own & terms.content)
+        # A short passage may be the name of a subject, so more documents must repeat it.
+        lengths = windows.documents @ np.bincount(tokens.hit, windows.covered, len(is_prose))
+        is_window = lengths >= _LONG_PASSAGE * scale * windows.df
+        is_window |= windows.df >= _SHORT_SHARE * documents
+        is_window &= windows.are_boilerplate(own, content)
+        is_line = lines.are_boilerplate(own, content)
         return cls(width, windows.keys[is_window].tolist(), lines.keys[is_line].tolist())
 
     def removed_from(self, terms: Terms) -> Terms:
@@ -80,7 +80,7 @@ class _Passages:
 
     def covering(self, keys: Keys | list[int]) -> Flags:
         """Flags the tokens of the passages that have one of these keys."""
-        found = np.isin(self.keys, np.asarray(keys, np.uint64))
+        found, _ = KeyTable(np.asarray(keys, np.uint64), sparse=True).matches(self.keys)
         covered = np.zeros(self.tokens, bool)
         covered[ranges(self.start[found], self.length[found])] = True
         return covered
@@ -94,13 +94,13 @@ def _windows(tokens: Tokens, width: int) -> _Passages:
 
 def _lines(tokens: Tokens) -> _Passages:
     """Leaves out a text's only line, and its first field, which is likely to be a title."""
-    breaks = np.flatnonzero((tokens.codes == ord("\n")) | (tokens.codes == ord(BREAK)))
-    bounds = np.union1d(tokens.start.searchsorted(breaks), tokens.bounds)
+    follows_newline, follows_break, starts_text = np.zeros((3, len(tokens.key) + 1), bool)
+    for flags, character in (follows_newline, "\n"), (follows_break, BREAK):
+        flags[tokens.start.searchsorted(np.flatnonzero(tokens.codes == ord(character)))] = True
+    starts_text[tokens.bounds] = True
+    bounds = np.flatnonzero(follows_newline | follows_break | starts_text)
     start, end = bounds[:-1], bounds[1:]
-    text = tokens.hit[start]
-    newlines = breaks[tokens.codes[breaks] == ord("\n")]
-    has_newline = np.isin(end, tokens.start.searchsorted(newlines))
-    kept = (start > tokens.bounds[text]) | (has_newline & (end < tokens.bounds[text + 1]))
+    kept = ~starts_text[start] | (follows_newline[end] & ~starts_text[end])
     keys = sums_between(scramble(tokens.key), bounds)
     return _Passages(keys[kept], start[kept], (end - start)[kept], len(tokens.key))
 
@@ -112,40 +112,41 @@ class _Repeats:
     keys: Keys
     documents: csr_array  # passages by documents
     covered: Flags  # for each token
+    total: int  # of the documents that were searched
 
     @classmethod
     def of(cls, passages: _Passages, tokens: Tokens, is_counted: Flags, least: int) -> Self:
-        keys, uses = np.unique(passages.keys, return_counts=True)
-        keys, text = keys[uses >= least], tokens.hit[passages.start]
-        found = np.isin(passages.keys, keys) & is_counted[text]
-        rows = keys.searchsorted(passages.keys[found])
+        first, text = KeyTable(passages.keys).first, tokens.hit[passages.start]
+        found = np.flatnonzero((np.bincount(first)[first] >= least) & is_counted[text])
+        keys, rows = np.unique(passages.keys[found], return_inverse=True)
         documents = _incidence(rows, text[found], (len(keys), len(is_counted)))
         kept = np.flatnonzero(np.diff(documents.indptr) >= least)
-        return cls(keys[kept], documents[kept], passages.covering(keys[kept]))
+        return cls(keys[kept], documents[kept], passages.covering(keys[kept]), is_counted.sum())
 
     @property
     def df(self) -> Ints:
         return np.diff(self.documents.indptr)
 
-    def mean(self, values: Ints) -> Floats:
-        """Averages a number of each document over each passage's documents."""
-        return np.asarray(self.documents @ values / self.df)
+    def are_boilerplate(self, own: csr_array, content: csr_array) -> Flags:
+        """Whether a passage stands beside other text, on unrelated subjects."""
+        needed = np.where(self.df >= _RARE_SHARE * self.total, _OWN_WORDS, _OWN_WORDS_FOR_RARE)
+        return (self._own_words(own) >= needed) & ~self._are_topical(content)
 
-    def own_words(self, words: csr_array) -> Floats:
+    def _own_words(self, words: csr_array) -> Floats:
         """Counts the words in an average document that most others with the passage lack."""
         counts = self.documents @ words
         passage = row_numbers(counts)
         is_own = 2 * counts.data <= self.df[passage]
         return np.bincount(passage, counts.data * is_own, len(self.keys)) / self.df
 
-    def are_topical(self, words: csr_array, documents: int) -> Flags:
+    def _are_topical(self, words: csr_array) -> Flags:
         """Whether a passage's documents share more words with each other than with the rest."""
         counts, df = self.documents @ words, words.sum(axis=0)
         passage, inside = row_numbers(counts), counts.data
-        weights = np.log((documents + 1) / df[counts.indices]) ** 2 * inside
+        weights = np.log((self.total + 1) / df[counts.indices]) ** 2 * inside
         within = np.bincount(passage, weights * (inside - 1), len(self.keys))
         across = np.bincount(passage, weights * (df[counts.indices] - inside), len(self.keys))
-        return np.asarray(within * (documents - self.df) > _TOPICAL * across * (self.df - 1))
+        return np.asarray(within * (self.total - self.df) > _TOPICAL * across * (self.df - 1))
 
 
 def _words(terms: Terms, tokens: Flags) -> csr_array:
@@ -154,7 +155,9 @@ def _words(terms: Terms, tokens: Flags) -> csr_array:
 
 
 def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(rows)), (rows, columns)), shape).sign()
+    counts = count_pairs(rows, columns, shape)
+    counts.data[:] = 1
+    return counts
 
 
 def _tokens_a_word(tokens: Tokens) -> int:

@@ -18,29 +18,31 @@ _EXAMPLES = 3
 def with_templates(
     model: Model, sample: Sample, is_free: Flags, learning: bool
 ) -> tuple[Model, Flags]:
-    """With the free lines' templates and codes that it lacks. Also gives the lines that are prose.
+    """Adds the new templates and codes of the free lines, and flags those that are prose.
 
-    Only while `learning` can a set turn out to be a log's.
+    A set with no templates gains some only while `learning`.
     """
     is_log = model.templates or (learning and model.reader.traits.is_log)
     if not is_log or len(model.encoder.mean_embedding):
         return model, is_free
     left, layers = is_free.nonzero()[0].tolist(), model.templates
-    grower = _Grower(model, sample)
+    grower, least = _Grower(model, sample), model.settings.min_size
     for number, layer in enumerate(layers):
         log = Log([sample.lines[n] for n in left], set(layer.places))
-        grower.add(log, left, number, only_codes=True)
+        old = [each for each in log.split(least)[0] if key_of(each.shape) in layer.owner_of]
+        grower.add(log, old, left, number)
         left = [n for n, leaf in zip(left, layer.assign(log.lines), strict=True) if leaf < 0]
 
     # Places that are learnt now must not change how the earlier layers read a line.
     lines, known = [sample.lines[n] for n in left], layers[-1].places if layers else []
     log = Log(lines, {*learn_places(line.shape for line in lines), *known})
-    if log.templates(model.settings.min_size):
+    templates, prose = log.split(least)
+    if templates:
         if not layers or len(log.places) > len(known):
             grower.layers.append(TemplateLayer(sorted(log.places), [], []))
-        grower.add(log, left, len(grower.layers) - 1, only_codes=False)
+        grower.add(log, templates, left, len(grower.layers) - 1)
     is_prose = np.zeros(len(is_free), bool)
-    is_prose[[left[n] for n in log.prose(model.settings.min_size)]] = True
+    is_prose[[left[n] for n in prose]] = True
     return replace(model, templates=grower.layers, nodes=grower.nodes), is_prose
 
 
@@ -49,7 +51,7 @@ class _Grower:
         self._model, self._sample = model, sample
         self.layers, self.nodes = list(model.templates), dict(model.nodes)
 
-    def add(self, log: Log, documents: list[int], number: int, only_codes: bool) -> None:
+    def add(self, log: Log, templates: list[Template], documents: list[int], number: int) -> None:
         """`documents` are the log's lines in the sample, and `number` is the layer that grows."""
         settings, layer = self._model.settings, self.layers[number]
         owners = {key: id_ for each in self.layers for key, id_ in each.owner_of.items()}
@@ -61,9 +63,6 @@ class _Grower:
                 added[key] = id_ = id_from(self._model.generation, key)
                 self.nodes[id_] = Node(id_, parent, label, examples=ids, core=ids)
 
-        templates = log.templates(settings.min_size)
-        if only_codes:
-            templates = [each for each in templates if key_of(each.shape) in layer.owner_of]
         taken = [node.pinned or node.label for node in self.nodes.values()]
         labels = TemplateLabels(
             log, self._model.reader.space.language, settings.banned_labels, taken
