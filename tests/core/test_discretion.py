@@ -76,7 +76,8 @@ def test_a_spelling_is_whole_words_in_two_hits_with_the_capitals_that_they_agree
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_discreet_result_has_the_labels_of_any_other(seed):
-    hits = topic_hits(9, seed, TOPICS)
+    texts = {frozenset(hit["text"].split()): hit for hit in topic_hits(9, seed, TOPICS)}
+    hits = [*texts.values()]  # without copies, which only a discreet result counts once
     rng = random.Random(seed)
     for hit in hits:
         hit["text"] = "".join(c.upper() if rng.random() < 0.3 else c for c in hit["text"])

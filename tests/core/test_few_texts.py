@@ -24,7 +24,7 @@ def test_each_text_is_a_cluster_named_by_its_words(method, kind):
     for distinct, copies in ((1, 10), (2, 2), (2, 10), (3, 80)):
         hits, expected = copied(TEXTS[kind][:distinct], copies)
         for space in (None, unbury.fit(hits, language="english"), OTHER_SPACE):
-            clusters = unbury.cluster(hits, method=method, space=space, discreet=True).clusters
+            clusters = unbury.cluster(hits, method=method, space=space).clusters
             assert sorted(cluster.ranks for cluster in clusters) == expected
             assert all(c.label in hits[c.ranks[0] - 1]["text"] for c in clusters)
 

@@ -7,7 +7,7 @@ from samples import everything, topic_hits
 
 import unbury
 from unbury.core.hits.documents import read_texts
-from unbury.core.labels.coverage import holders
+from unbury.core.labels.coverage import hits_holding
 from unbury.core.lexicon.classes import find_classes
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
@@ -16,7 +16,7 @@ from unbury.workflows.tracking.labels import coverages, keep_labels
 
 def ranks_holding(labels, hits, language="english", **options):
     terms = analyse(read_texts(hits, None).texts, bare(language))
-    found = holders(find_classes(terms, unbury.Settings(**options)), labels)
+    found = hits_holding(find_classes(terms, unbury.Settings(**options)), labels)
     return {label: {*held.nonzero()[0] + 1} for label, held in zip(labels, found, strict=True)}
 
 

@@ -87,7 +87,7 @@ def test_a_placeholder_is_never_another_clusters_label():
 
 
 def test_ids_differ_even_where_hashes_do_not(monkeypatch):
-    monkeypatch.setattr("unbury.core.labels.naming._ID_LENGTH", 1)
+    monkeypatch.setattr("unbury.core.labels.clusters._ID_LENGTH", 1)
     clusters = everything(unbury.cluster(nested_hits()).clusters)
     assert len({cluster.id for cluster in clusters}) == len(clusters) > 9
 

@@ -5,10 +5,11 @@ import pytest
 
 import unbury
 from unbury.core.analysis import analyse_hits
-from unbury.core.groups import Name
+from unbury.core.groups import Group, Name
 from unbury.core.hits.documents import read_texts
-from unbury.core.labels.context import Context
-from unbury.core.labels.enrich import enrich
+from unbury.core.labels.keywords import Groups, Keywords
+from unbury.core.labels.namer import name_tree
+from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import find_classes
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
@@ -29,7 +30,8 @@ def enriched(members, label, query="", **options):
     read = read_texts([{"text": text} for text in [*members, *OTHERS]], None)
     analysed = analyse_hits(read, query, None, None, settings, TUNING)
     name = Name(label, analysed.terms.find([label])[0], {})
-    return enrich(analysed, [np.arange(len(members))], [name], settings)[0]
+    group = Group(np.arange(len(members)), np.arange(2), 1, name)
+    return name_tree(analysed, LabelRules(analysed, []), [group], [-1], settings)[0].extra
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,7 @@ def test_wordnet_is_for_english_only():
         (["violin lessons", "flute lessons", "trumpet lessons"], "lessons", "musical instrument"),
         (["diabetes care", "care for asthma", "malaria care"], "care", "disease"),
         (["hockey tonight", "hockey scores", "more hockey"], "hockey", "sport"),
-        (["a mouse nests", "mouse and rat", "the rat and the mouse"], "mouse", "rodent"),
+        (["a mouse nests", "mouse and rat", "the rat bit the mouse"], "mouse", "rodent"),
     ],
 )
 def test_members_that_share_a_kind_get_it(members, label, broader):
@@ -87,7 +89,7 @@ def test_the_links_name_the_words_under_the_broader_term():
 
 def test_the_broader_term_is_never_the_query_the_label_or_banned():
     assert enriched(FISH, "river", query="Fishes").broader is None
-    films = ["Zodiac movie", "Zodiac documentary", "Zodiac, the movie"]
+    films = ["Zodiac movie", "Zodiac documentary", "Zodiac, the new movie"]
     assert enriched(films, "Zodiac").broader == "movie"
     assert enriched(films, "Zodiac", query="film").broader is None
     assert enriched(FISH, "river", banned_labels=["fish"]).broader is None
@@ -133,11 +135,11 @@ def test_a_word_is_read_in_the_form_that_the_members_use():
     settings = Settings(explain=True)
     for space in (None, fitted):
         analysed = analyse_hits(read, "", space, None, settings, TUNING)
-        context = Context(analysed.classes, TUNING)
+        groups = Groups(analysed, [np.array([0, 4, 5]), np.array([1, 2, 3])])
+        keywords = Keywords(analysed, LabelRules(analysed, []), groups, [-1, -1])
         [[trout]] = analysed.terms.find(["trout"])
-        for members, form in (([0, 4, 5], "trouting"), ([1, 2, 3], "trout")):
-            context.turn_to(np.array(members))
-            assert context.text(trout) == form
+        forms = keywords.form[keywords.word == trout]
+        assert [analysed.terms.forms.words[form] for form in forms] == ["trouting", "trout"]
 
 
 def test_members_that_hold_only_a_namesake_do_not_count_for_a_kind():

@@ -3,7 +3,7 @@
 import pytest
 
 import unbury
-from unbury.core.labels.coverage import denies
+from unbury.core.labels.negations import denies
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import Vocabulary
 

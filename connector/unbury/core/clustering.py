@@ -15,8 +15,8 @@ from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit
-from unbury.core.labels.naming import Naming
-from unbury.core.labels.reasons import buried_reasons
+from unbury.core.labels.clusters import ClusterBuilder
+from unbury.core.labels.explain import buried_reasons
 from unbury.core.labels.rules import LabelRules
 from unbury.core.logs.clusters import LogClusters
 from unbury.core.logs.templates import Log
@@ -115,11 +115,11 @@ def cluster_tuned(
                 reasons = buried_reasons(analysed, views, buried, ids, rules)
         if len(prose.distinct):
             grouping = _group(prose, views_of(prose) if templates else views, hits, rules, settings)
-        naming = Naming(prose, ids, indices, rules, settings)
-        clusters, rare = naming.clusters(grouping), []
+        builder = ClusterBuilder(prose, ids, indices, rules, settings)
+        clusters, rare = builder.clusters(grouping), []
     prose_ids = {topic.id for topic in clusters}
     if templates:
-        clusters = templates.clusters(analysed.terms.language, clusters, naming.new_id)
+        clusters = templates.clusters(analysed.terms.language, clusters, builder.new_id)
         clusters, rare = clusters[: settings.top], templates.rare(clusters)
     warnings = [_CUT_SHORT] if grouping.search and not grouping.search.finished else []
     if not (templates and clusters):

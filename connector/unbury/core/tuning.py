@@ -92,14 +92,11 @@ class Tuning:
     anchor_keywords: int = 5  # some: the best of them, with which a phrase may start or end
     breadth_power: float = 0.3  # some: on 1 / idf: the commoner of two keywords names the subject
     repeat_power: float = 0.5  # some: on its uses in a hit that has it: a subject is named again
-    weak_keyword: float = 0.15  # low: what is left of a weak word's score
     not_noun_loss: float = 0.3  # some: for being no noun
     small_group: int = 5  # high: with fewer hits, a group may share a word by chance
     terse_text: int = 6  # some: terms a hit, up to which a verb may name such a group too
-    telling_senses: int = 10  # some: the most that a word may have to name such a group
-    telling_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
-    weak_reason: float = 0.2  # low: what is left of a weak word in a buried hit's reason
-    least_reason: float = 0.1  # low: of the best word's weight, to be listed there
+    specific_senses: int = 10  # some: the most that a word may have to name such a group
+    specific_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
 
     # Labels: a phrase's score
     coverage_power: float = 1.2  # high: on the share of a word's hits that hold all the phrase's
@@ -111,37 +108,30 @@ class Tuning:
     cut_off_share: float = 0.7  # high: it is cut off if more of them do
     cut_off_loss: float = 0.5  # some: for that
     stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
-    odd_stop_word: float = 0.45  # low: and for one that is odd in a heading, such as "which"
     one_word: float = 0.8  # some: what is left of a word that stands alone
     senses_power: float = 0.2  # high: on its number of senses
     short_word: float = 0.45  # some: what is left again if it has one or two letters
     lone_loss: float = 0.55  # some: and what it loses for being no noun
-    head_loss: float = 0.35  # low: for not ending in a noun
     verb_loss: float = 0.15  # some: for starting with a verb
-    inner_verb_loss: float = 0.4  # low: for a verb inside
-    filler_loss: float = 0.5  # low: for starting or ending with a word that says nothing
     runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
-    completion_share: float = 0.7  # idle: of its hits must agree to extend a label of pairs
 
     # Labels: the choice. Shares are of the members
     truth_power: float = 0.85  # high: on the share that hold a label's first part
     enough_coverage: tuple[float, ...] = (0.8, 0.7, 0.51, 0.51)  # high: for one part, two…
     least_part_share: float = 0.2  # some: that hold a further part
     least_part_gain: float = 0.08  # some: that hold it and no earlier one
-    least_part_score: float = 0.25  # some: of the first part's score
+    least_part_score: float = 0.14  # some: of the first part's score
     part_noun: float = 0.5  # some: of its uses, in which a further part's last word is a noun
     least_grammar: float = 0.35  # some: what a further part's words must leave of its score
     clear_share: float = 0.6  # some: that hold one part; with fewer, the topic ranks lower
     clarity_power: float = 0.7  # some: on that, and on a small topic's grammar
     part_word: float = 0.8  # some: what is left of a further part's score for each word
-    gain_power: float = 0.7  # some: on the share of its holders that it gains
+    gain_power: float = 0.7  # some: on the share of its members that hold no earlier part
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
     hopeless_coverage: float = 0.2  # some: with less, the group has no name
-    stray_copies: float = 0.25  # idle: copies of one text that are this many must hold the label
 
     # Synonyms and broader terms
-    context_words: int = 24  # high: distinctive words of each cluster that WordNet is asked about
-    context_share: float = 0.08  # low: of the members, that must hold such a word
+    context_words: int = 24  # high: distinctive words of each group, keywords included
     context_lift: float = 1.5  # some: how much commoner it must be in the cluster than outside
     least_sense_share: float = 0.05  # idle: of a label's uses, for a sense to be considered
     main_sense_share: float = 0.5  # some: for one clue to bear it out
@@ -154,10 +144,8 @@ class Tuning:
     name_evidence: float = 0.55  # low: of a name, where a word gives 1
     broader_evidence: float = 1.5  # high: that a broader term needs, so it takes two words
     broader_anchor: float = 0.75  # high: that one of them must give
-    broader_names: int = 3  # low: fewer places only say where it happened
     broader_members: int = 3  # high: that must hold its words
     broader_cover: float = 0.7  # high: and this share of the members
-    subject_cover: float = 0.35  # low: or this, if the label or the query is of that kind
     label_cover: float = 0.5  # some: or this, if the label alone tells the kind
     subject_members: int = 6  # some: that a cluster needs to be given a subject
     subject_sense_share: float = 0.03  # low: of a word's uses, for a sense to vote
@@ -167,7 +155,6 @@ class Tuning:
     subject_share: float = 0.11  # high: of all the votes, that the winner needs
     subject_support: float = 0.06  # high: of them, without its best word
     subject_margin: float = 1.6  # high: times the runner-up's
-    subject_link: float = 0.5  # low: the weight from which a word is listed as a link
     near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
 
     # The `lingo` method
@@ -231,9 +218,6 @@ class SetTuning:
     median_share: float = 0.7  # of its members' median fit; a loose leaf asks for no more
     same_words: float = 0.6  # the cosine by words from which a found group is an old topic
 
-    # Labels
-    least_coverage: float = 0.6  # of the members read; with less, a label takes any further part
-
     # New topics
     recent_lift: float = 0.2  # a candidate's surroundings are recent this far from usual to all
     least_new: int = 5  # documents
@@ -269,7 +253,5 @@ SWITCHED_OFF: dict[str, dict[str, Any]] = {
     "the topic-count adjustment": {"merge_z_by_length": (0,) * 4, "merge_z_by_skew": (0,) * 3},
     "broad topics": {"broad_z": math.inf, "own_broad_z": math.inf},
     "cores": {"link_z": math.inf},
-    "label grammar": dict.fromkeys(
-        ("not_noun_loss", "lone_loss", "head_loss", "verb_loss", "filler_loss", "part_noun"), 0
-    ),
+    "label grammar": dict.fromkeys(("not_noun_loss", "lone_loss", "verb_loss", "part_noun"), 0),
 }

@@ -1,107 +1,96 @@
-"""Which hits a label is true of: those that hold all the words of one of its parts."""
+"""Decides which hits hold a phrase: those that have all its words, and a negation if it has one.
+
+Words count in any order and inflection, or by a synonym. Stop words need not be there.
+A set of hits is an integer with a bit for each hit, so `&` and `|` combine sets.
+"""
 
 from collections.abc import Sequence
+from functools import cached_property, reduce
+from itertools import accumulate, chain
+from operator import or_
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, Int, IntView
 
-from unbury.core.arrays import Flags, Ints
-from unbury.core.labels.negations import denied_words, denies, negating_tokens
+from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.labels.loops import hits_with_all
+from unbury.core.labels.negations import Negations, denied_words, denies
+from unbury.core.labels.small_words import SmallWords
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains
 from unbury.core.text.stop_words import stop_words, twins
-from unbury.core.text.terms import Terms
 
 JOINT = ", "  # between a label's parts
+NEARLY_ALL = 0.8  # of the members must have a negation or a number that their label has
 
 
-def holders(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
-    """For each label, a flag for each hit."""
-    parts = [*{part for label in labels for part in label.split(JOINT)}]
-    known = dict(zip(parts, _terms_of(classes.terms, parts), strict=True))
-    coverage, hits = Coverage(classes, known), np.arange(classes.terms.shape[0])
-    return [coverage.holders(label, hits) for label in labels]
-
-
-@cython.final
-@cython.cclass
 class Coverage:
-    """Words count in any order and inflection, or by a synonym.
+    def __init__(self, classes: SynonymClasses) -> None:
+        self._classes, self.hits = classes, classes.terms.shape[0]
+        self.small_words = SmallWords(classes.terms)
+        self.negations = Negations(self.small_words)
 
-    Stop words need not be there, but a part that denies something asks for a negation.
-    """
+    @cached_property
+    def negated(self) -> int:
+        """The hits that have a negation."""
+        return self.set_of(self._classes.terms.tokens.hit.take(self.negations.tokens))
 
-    _classes: SynonymClasses
-    _known: dict[str, list[int]]
-    _class: IntView  # of each term
-    _term: IntView
-    _bounds: IntView
+    def table(self, words: Ints, bounds: Ints) -> Keys:
+        """A row of bits for each list of synonym classes. `as_set` reads a row."""
+        classes = self._classes
+        hit_bounds, vocabulary = classes.terms.tokens.bounds, len(classes.of_term)
+        return hits_with_all(classes.of_token, hit_bounds, vocabulary, words, bounds)
 
-    def __init__(self, classes: SynonymClasses, known: dict[str, list[int]]) -> None:
-        """`known` has the terms of parts that need not be read again."""
-        self._classes, self._known, self._class = classes, known, classes.of_term
-        self._term, self._bounds = classes.terms.term, classes.terms.tokens.bounds
+    def of_words(self, phrases: Sequence[Sequence[int]]) -> list[int]:
+        """The hits that have all the words of each phrase."""
+        words = np.fromiter(chain.from_iterable(phrases), np.intp)
+        bounds = np.array([0, *accumulate(map(len, phrases))])
+        return [*map(as_set, self.table(words, bounds))]
 
-    def holders(self, label: str, hits: IntView) -> Flags:
-        """A flag for each of these hits."""
-        result, fitting = np.zeros(len(hits), bool), np.empty(len(hits), bool)
-        holds: ByteBuffer = result
-        fits: ByteBuffer = fitting
-        for part in label.split(JOINT):
-            words, conditions = self._needs(part)
-            if not (words or conditions):
-                continue
-            for at in range(len(hits)):
-                fits[at] = not holds[at]
-            for term in words:
-                self._require(term, hits, fits)
-            for flags in conditions:
-                fitting &= flags.take(np.asarray(hits))
-            for at in range(len(hits)):
-                holds[at] |= fits[at]
-        return result
+    def of_labels(self, labels: Sequence[str]) -> list[int]:
+        """The hits that hold any part of each label."""
+        parts = [*{part for label in labels for part in label.split(JOINT)}]
+        found = self._classes.terms.find([*map(self._without_small_words, parts)])
+        held = self.of_words([*map(self._classes_of, found)])
+        of_part = {
+            part: hits & self.negated if denies(part) else hits
+            for part, hits in zip(parts, held, strict=True)
+        }
+        return [reduce(or_, map(of_part.__getitem__, label.split(JOINT))) for label in labels]
 
-    @cython.cfunc
-    def _needs(self, part: str) -> tuple[list[int], list[Flags]]:
-        """The terms that a hit must hold, and flags by hit for what else it must."""
-        terms, conditions = self._classes.terms, []
-        if (words := self._known.get(part)) is None:
-            [words] = _terms_of(terms, [part])
-        for entries in self._classes.own:
-            if held := [entry for entry in entries if contains(words, entry.content)]:
-                words = [term for term in words if term not in held[0].content]
-                conditions.append(self._hits_of(np.concatenate([e.starts for e in entries])))
-        if words and denies(part):
-            conditions.append(self._hits_of(negating_tokens(terms)))
-        return words, conditions
+    def set_of(self, hits: Ints) -> int:
+        flags = np.zeros(self.hits, bool)
+        flags[hits] = True
+        return as_set(np.packbits(flags, bitorder="little"))
 
-    @cython.cfunc
-    def _require(self, term: Int, hits: IntView, fits: ByteBuffer) -> None:
-        """Clears the flag of each hit that lacks it and its synonyms. No hit holds the term -1."""
-        classes, terms, bounds = self._class, self._term, self._bounds
-        wanted = classes[term] if term >= 0 else -1
-        for at in range(len(hits)):
-            if fits[at]:
-                token, end = bounds[hits[at]], bounds[hits[at] + 1]
-                while token < end and classes[terms[token]] != wanted:
-                    token += 1
-                fits[at] = token < end
+    def flags(self, hits: int) -> Flags:
+        """A set of hits as a flag for each hit."""
+        packed = np.frombuffer(hits.to_bytes(self.hits // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=self.hits, bitorder="little").view(bool)
 
-    @cython.cfunc
-    def _hits_of(self, tokens: Ints) -> Flags:
-        terms = self._classes.terms
-        return np.bincount(terms.tokens.hit.take(tokens), minlength=terms.shape[0]) > 0
+    def _classes_of(self, terms: list[int]) -> list[int]:
+        """A user's synonym of several words is rewritten, as it is in the hits."""
+        classes = self._classes
+        for first, *others in classes.own:
+            for entry in others:
+                if len(entry.terms) > 1 and contains(terms, entry.content):
+                    terms = [term for term in terms if term not in entry.content] + first.content
+        return [classes.of_term.item(term) if term >= 0 else -1 for term in terms]
+
+    def _without_small_words(self, part: str) -> str:
+        """Keeps an acronym such as "IT", and a stop word that stands alone."""
+        language = self._classes.terms.language
+        words = denied_words(part, self.small_words.is_english) if denies(part) else part.split()
+        stops, stems = stop_words(language), twins(language)
+        kept = (w for w in words if w.isupper() or fold(w) not in stops or stems.get(w.lower()))
+        return " ".join(kept) or part
 
 
-def _terms_of(terms: Terms, parts: list[str]) -> list[list[int]]:
-    return terms.find([_without_small_words(part, terms.language) for part in parts])
+def as_set(row: Keys) -> int:
+    return int.from_bytes(row.tobytes(), "little")
 
 
-def _without_small_words(part: str, language: str) -> str:
-    """An acronym is none, though "IT" looks like one. Nor is a word that stands alone."""
-    words = denied_words(part, language) if denies(part) else part.split()
-    stops, stems = stop_words(language), twins(language)
-    kept = (w for w in words if w.isupper() or fold(w) not in stops or stems.get(w.lower()))
-    return " ".join(kept) or part
+def hits_holding(classes: SynonymClasses, labels: Sequence[str]) -> list[Flags]:
+    """For each label, a flag for each hit."""
+    coverage = Coverage(classes)
+    return [*map(coverage.flags, coverage.of_labels(labels))]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Ints
-from unbury.core.groups import Name
-from unbury.core.labels.broader import Broader, Kinds
-from unbury.core.labels.context import Context
+from unbury.core.groups import Group, Name
+from unbury.core.labels.broader import Broader, Kinds, find_subject
+from unbury.core.labels.context import Context, contexts_of
 from unbury.core.labels.coverage import JOINT
-from unbury.core.labels.subject import Subject
+from unbury.core.labels.keywords import Keywords
+from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.synonyms import Synonyms
 from unbury.core.lexicon.categories import PLACES, categories
 from unbury.core.lexicon.senses import Reading, read_in_context
@@ -31,53 +31,72 @@ class Enrichment:
     links: list[str]  # with explain=True
 
 
-def enrich(
-    analysed: AnalysedHits, groups: Sequence[Ints], names: Sequence[Name], settings: Settings
-) -> list[Enrichment]:
-    """One for each group of hits. Nothing offered is the query, the label or a banned phrase."""
-    classes = analysed.classes
-    if not groups or not (classes.lexicon or classes.own):
-        return [Enrichment([], None, []) for _ in groups]
-    context = Context(classes, analysed.tuning)
-    joined = Synonyms(classes, context)
-    wordnet = _WordNet(analysed, classes.lexicon, context) if classes.lexicon else None
-    news = _News(analysed.query, settings.banned_labels, analysed.terms.language)
-    enrichments = []
-    for members, name in zip(groups, names, strict=True):
-        context.turn_to(members)
-        synonyms = joined.of_label(name.terms)
-        links = joined.links(members)[:_MOST] if settings.explain else []
-        others, kinds, subjects = wordnet.offers(name) if wordnet else ((), [], [])
-        broader = None
+class Enricher:
+    """Nothing that it offers is the query, the label or a banned phrase."""
+
+    def __init__(self, analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> None:
+        classes = analysed.classes
+        self._analysed, self._rules, self._explain = analysed, rules, settings.explain
+        self._synonyms = Synonyms(classes)
+        self._wordnet = _WordNet(analysed, classes.lexicon) if classes.lexicon else None
+        self._novelty = _Novelty(analysed.query, settings.banned_labels, analysed.terms.language)
+        self._contexts: dict[Keywords, list[Context]] = {}
+
+    def enrich(self, group: Group, name: Name, keywords: Keywords, number: int) -> Enrichment:
+        """`number` is the group's among the keywords."""
+        wordnet, novelty = self._wordnet, self._novelty
+        if not (wordnet or self._analysed.classes.own):
+            return Enrichment([], None, [])
+        if keywords not in self._contexts:
+            self._contexts[keywords] = contexts_of(self._analysed, keywords)
+        context, broader = self._contexts[keywords][number], None
+        synonyms = self._synonyms.of_label(name.terms, group.members)
+        links = self._synonyms.links(group.members, context)[:_MOST] if self._explain else []
+        others, kinds, subjects = wordnet.offers(name, context) if wordnet else ((), [], [])
         if synonyms or others or kinds or subjects:
-            said = news.said_with(name.label)
-            if synonyms or others:
-                synonyms = news.among([*synonyms, *others], said)[:_MOST]
-                # "Film" is no broader than "movies".
-                subjects = [subject for subject in subjects if subject[0] not in synonyms]
-            if kind := news.first(kinds, said) or news.first(subjects, said):
+            said = novelty.said_with(name.label)
+            synonyms = novelty.among([*synonyms, *others], said)[:_MOST]
+            # "Film" is no broader than "movies".
+            subjects = [subject for subject in subjects if subject[0] not in synonyms]
+            if kind := novelty.first(kinds, said) or novelty.first(subjects, said):
                 broader = kind[0]
-                links += wordnet.links(kind) if wordnet and settings.explain else []
-        enrichments.append(Enrichment(synonyms, broader, links))
-    return enrichments
+                links += wordnet.links(kind) if wordnet and self._explain else []
+        links = [*dict.fromkeys([*group.links, *links])]
+        if self._rules.discreet:
+            synonyms = [word for word in synonyms if self._is_shared(word) or self._is_absent(word)]
+            links = [link for link in links if self._may_store(link, broader)]
+        return Enrichment(synonyms, broader, links)
+
+    def _may_store(self, link: str, broader: str | None) -> bool:
+        return all(map(self._is_shared, re.split(" = | → ", link.removesuffix(f" → {broader}"))))
+
+    def _is_shared(self, word: str) -> bool:
+        return self._rules.spellings.of(word) is not None
+
+    def _is_absent(self, word: str) -> bool:
+        """A word that no hit has gives nothing away."""
+        [terms] = self._analysed.terms.find([word])
+        return not len(self._synonyms.concordance.occurrences(terms))
 
 
 class _WordNet:
-    """What it offers for the cluster that the context holds."""
-
-    def __init__(self, analysed: AnalysedHits, lexicon: Lexicon, context: Context) -> None:
-        self._lexicon, self._context, self._tuning = lexicon, context, analysed.tuning
-        self._is_name = analysed.classes.is_name.data
+    def __init__(self, analysed: AnalysedHits, lexicon: Lexicon) -> None:
+        self._lexicon, self._classes, self._tuning = lexicon, analysed.classes, analysed.tuning
         asked = _WORD.findall(fold(analysed.query))[:_QUERY_WORDS]
-        self._kinds = Kinds(lexicon, context, asked, analysed.tuning)
-        self._subject = Subject(lexicon, context, analysed.tuning)
+        self._kinds = Kinds(lexicon, asked, analysed.tuning)
 
-    def offers(self, name: Name) -> tuple[Sequence[str], list[Broader], list[Broader]]:
+    def offers(
+        self, name: Name, context: Context
+    ) -> tuple[Sequence[str], list[Broader], list[Broader]]:
         """Synonyms, kinds and subjects, each best first."""
-        kinds, subjects = self._kinds.find(name.terms), self._subject.find()
-        reading = self._read_label(name) if name.terms else None
+        head = self._classes.of_term.item(name.terms[-1]) if name.terms else None
+        kinds = self._kinds.find(context, head)
+        subjects = find_subject(self._lexicon, context, self._tuning)
+        # The kinds of the label's last word are the cluster's, if enough members have that word.
+        least = max(self._tuning.label_cover, self._tuning.broader_members / context.size)
+        is_held = head is not None and context.share(head) >= least
+        reading = self._read_label(name, context, is_held) if name.terms else None
         if reading:
-            is_held = reading.kinds and self._is_held(name.terms[-1])
             of_label: list[Broader] = [(kind, [reading.sense]) for kind in reading.kinds if is_held]
             if " " in reading.sense.lemma:  # a kidney stone is no organ, whatever its two words are
                 kinds = of_label + [kind for kind in kinds if kind[0] in reading.kinds]
@@ -97,24 +116,20 @@ class _WordNet:
         words = dict.fromkeys(map(self._lexicon.spelling, below))
         return [f"{word} → {name}" for word in words if word != name][:_MOST]
 
-    def _read_label(self, name: Name) -> Reading | None:
+    def _read_label(self, name: Name, context: Context, is_held: bool) -> Reading | None:
         """The label's sense, or else its last word's, which gives no synonyms."""
-        lexicon, cover, head = self._lexicon, self._context.cover, name.terms[-1]
-        first, is_name = name.label.partition(JOINT)[0], bool(self._is_name[head])
-        reading = read_in_context(lexicon, first, is_name, cover, self._tuning)
-        if reading or is_name or not self._is_held(head):
+        lexicon, head = self._lexicon, name.terms[-1]
+        first, is_name = name.label.partition(JOINT)[0], self._classes.is_name.item(head)
+        reading = read_in_context(lexicon, first, is_name, context.cover, self._tuning)
+        if reading or is_name or not is_held:
             return reading
-        last = read_in_context(lexicon, self._context.text(head), is_name, cover, self._tuning)
+        word = context.texts[context.words.index(self._classes.of_term.item(head))]
+        last = read_in_context(lexicon, word, is_name, context.cover, self._tuning)
         return Reading(last.sense, (), last.kinds, True) if last and last.has_clue else None
 
-    def _is_held(self, term: int) -> bool:
-        """By enough members for its kinds to be theirs."""
-        share, tuning = self._context.share(term), self._tuning
-        return share >= tuning.label_cover and share >= tuning.broader_members / self._context.read
 
-
-class _News:
-    """Tells what says more than the query and a label do, and is not banned."""
+class _Novelty:
+    """Keeps what says more than the query and a label do, and is not banned."""
 
     def __init__(self, query: str, banned: Sequence[str], language: str) -> None:
         self._language, self._asked = language, {*phrase_stems(query, language)}

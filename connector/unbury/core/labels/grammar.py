@@ -1,110 +1,91 @@
-"""How well a phrase's words suit a heading, wherever they stand."""
+"""How much a phrase reads like a heading. Each function gives a factor for each phrase."""
 
-import cython
 import numpy as np
-from cython.cimports.libc.math import pow
-from cython.cimports.unbury.core.buffers import ByteView, DoubleBuffer, Flag, Int, IntView
-from cython.cimports.unbury.core.labels.roles import Roles
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats
-from unbury.core.text.characters import LETTER
+from unbury.core.arrays import Flags, Floats, Ints, ranges
+from unbury.core.labels.loops import majority_shares, neighbours
+from unbury.core.labels.rules import LabelRules
+from unbury.core.labels.small_words import ARTICLE, CONNECTOR, DETERMINER
+from unbury.core.text.characters import HIRAGANA, LETTER
 from unbury.core.text.phrases import Phrases
-from unbury.core.text.stop_words import ARTICLES, listed
-from unbury.core.text.tokens import FoldedWords
 
-_CONNECTORS, _DETERMINERS = listed("connectors"), listed("determiners")
-_SHORT = cython.declare(Int, 3)  # letters of a stop word that connects, in other languages
-_LETTER = cython.declare(Int, LETTER)
-
-
-def grammar_of(analysed: AnalysedHits, phrases: Phrases, roles: Roles) -> Floats:
-    """What each phrase's words leave of its score: all, for a noun phrase of telling words."""
-    firsts: IntView = phrases.first
-    bounds: IntView = phrases.bounds
-    sizes: IntView = phrases.size
-    words, result = _Grammar(analysed, roles), np.empty(len(sizes))
-    grammar: DoubleBuffer = result
-    for phrase in range(len(sizes)):
-        first, size = firsts[bounds[phrase]], sizes[phrase]
-        grammar[phrase] = words.alone(first) if size == 1 else words.in_a_row(first, size)
-    return result
+_TIE = 1e-3  # for each word: of two phrases that are as good, the longer says more
+_FILLER = 0.5  # what is left of a phrase that starts or ends with a word that says nothing
+_ODD_STOP_WORD = 0.45  # and for each word inside that is odd in a heading, such as "which"
+_SHORT = 3  # letters of a stop word that connects, in a language with no list of those
 
 
-@cython.final
-@cython.cclass
-class _Grammar:
-    roles: Roles
-    content: ByteView
-    is_number: ByteView
-    script: ByteView
-    start: IntView
-    end: IntView
-    term: IntView
-    words: FoldedWords
-    is_english: Flag
-    head_loss: float
-    verb_loss: float
-    inner_verb_loss: float
-    filler_loss: float
-    senses_power: float
-    one_word: float
-    lone_loss: float
-    short_word: float
-    stop_word: float
-    odd_stop_word: float
+def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> tuple[Floats, Flags]:
+    """1 for a noun phrase of specific words, and less for others. Also flags the noun phrases."""
+    terms, tokens, tuning = analysed.terms, analysed.terms.tokens, analysed.tuning
+    first = phrases.first.take(phrases.bounds[:-1])
+    last = first + phrases.size - 1
+    head = rules.usage.roles(terms.forms.of_token.take(last))
 
-    def __init__(self, analysed: AnalysedHits, roles: Roles) -> None:
-        terms, tokens, tuning = analysed.terms, analysed.terms.tokens, analysed.tuning
-        self.content, self.is_number, self.term = terms.content, terms.is_number, terms.term
-        self.script, self.start, self.end = tokens.script, tokens.start, tokens.end
-        self.roles, self.words, self.is_english = roles, terms.words, terms.language == "english"
-        self.head_loss, self.verb_loss = tuning.head_loss, tuning.verb_loss
-        self.inner_verb_loss, self.filler_loss = tuning.inner_verb_loss, tuning.filler_loss
-        self.senses_power, self.one_word = tuning.senses_power, tuning.one_word
-        self.short_word, self.lone_loss = tuning.short_word, tuning.lone_loss
-        self.stop_word, self.odd_stop_word = tuning.stop_word, tuning.odd_stop_word
+    # Alone, "field" says less than "hockey", and "US" may be anything.
+    grammar = tuning.one_word / head.senses**tuning.senses_power
+    grammar *= 1 - tuning.lone_loss * (1 - head.noun)
+    letters = tokens.end.take(first) - tokens.start.take(first)
+    is_short = letters <= 1 + (tokens.script.take(first) == LETTER)
+    grammar[is_short | terms.is_number.take(first)] *= tuning.short_word
 
-    @cython.cfunc
-    def alone(self, token: Int) -> float:
-        """Alone, "field" says less than "hockey", and "US" may be anything."""
-        self.roles.of_token(token)
-        worth = self.one_word / pow(self.roles.senses, self.senses_power)
-        worth *= 1 - self.lone_loss * (1 - self.roles.noun)
-        is_short = self.end[token] - self.start[token] <= (
-            2 if self.script[token] == _LETTER else 1
-        )
-        return worth * self.short_word if is_short or self.is_number[token] else worth
+    long = (phrases.size > 1).nonzero()[0]
+    opening = rules.usage.roles(terms.forms.of_token.take(first.take(long)))
+    has_filler = (head.is_empty | head.is_weak & (head.noun < 0.5)).take(long)
+    has_filler |= opening.is_empty | opening.is_weak & (opening.verb > 0.5)
+    grammar[long] = (
+        (1 - tuning.verb_loss * opening.verb)
+        * (1 - tuning.not_noun_loss * (1 - head.noun.take(long)))
+        * np.where(has_filler, _FILLER, 1)
+        * _stop_words(analysed, rules, first.take(long), phrases.size.take(long), opening.verb)
+    )
+    grammar[head.is_empty & (rules.coverage.small_words.kinds.take(last) & ARTICLE > 0)] = 0
+    opening_verb = head.verb.copy()
+    opening_verb[long] = opening.verb
+    return grammar, (head.noun >= tuning.part_noun) & (opening_verb <= 1 - tuning.part_noun / 2)
 
-    @cython.cfunc
-    def in_a_row(self, first: Int, size: Int) -> float:
-        roles, inner_verb = self.roles, 0.0
-        roles.of_token(first)
-        worth = 1 - self.verb_loss * roles.verb
-        has_filler = roles.is_empty or (roles.is_weak and roles.verb > 0.5)
-        for token in range(first + 1, first + size - 1):
-            if self.content[token]:
-                roles.of_token(token)
-                inner_verb = max(inner_verb, roles.verb)
-            else:
-                worth *= self.as_link(token, roles.verb)
-        roles.of_token(first + size - 1)
-        if roles.is_empty and self.words[self.term[first + size - 1]] in ARTICLES:
-            return 0
-        if has_filler or roles.is_empty or (roles.is_weak and roles.noun < 0.5):
-            worth *= 1 - self.filler_loss
-        worth *= 1 - self.head_loss * (1 - roles.noun)
-        return worth * (1 - self.inner_verb_loss * inner_verb)
 
-    @cython.cfunc
-    def as_link(self, token: Int, verb_before: float) -> float:
-        """What a stop word inside leaves: more in "Cain and Abel" than in "country the day"."""
-        letters = self.end[token] - self.start[token]
-        if letters == 1 or self.is_number[token]:  # as in "Rubik's Cube"
-            return 1
-        connects: Flag = letters <= _SHORT
-        if self.is_english and self.words[self.term[token]] in _DETERMINERS:
-            connects = verb_before > 0.3 or not self.content[token - 1]
-        elif self.is_english:
-            connects = self.words[self.term[token]] in _CONNECTORS
-        return self.stop_word if connects else self.odd_stop_word
+def _stop_words(
+    analysed: AnalysedHits, rules: LabelRules, first: Ints, size: Ints, opening_verb: Floats
+) -> Floats:
+    """Those inside cost less in "Cain and Abel" and "change my PIN" than in "country the day"."""
+    terms, tokens, small_words = analysed.terms, analysed.terms.tokens, rules.coverage.small_words
+    inner, phrase = ranges(first + 1, size - 2), np.arange(len(first)).repeat(size - 2)
+    letters = tokens.end.take(inner) - tokens.start.take(inner)
+    connects = letters <= _SHORT
+    if small_words.is_english:
+        kinds = small_words.kinds.take(inner)
+        has_object = (opening_verb > 0.3).take(phrase) | ~terms.content.take(inner - 1)
+        connects = (kinds & CONNECTOR > 0) | (kinds & DETERMINER > 0) & has_object
+    is_stop = ~(terms.content.take(inner) | terms.is_number.take(inner)) & (letters > 1)
+    costs = np.log(np.where(connects, analysed.tuning.stop_word, _ODD_STOP_WORD)) * is_stop
+    return np.exp(np.bincount(phrase, costs, len(first)))
+
+
+def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floats:
+    """Less if members have the words but not in a row, or if it is a piece of a longer phrase."""
+    terms, tokens, tuning, df = analysed.terms, analysed.terms.tokens, analysed.tuning, phrases.df
+    text = terms.term, terms.may_end, tokens.joined, tokens.start, tokens.end, tokens.codes
+    last = phrases.first + (phrases.size - 1).repeat(df)
+    before = majority_shares(neighbours(*text, phrases.first, -1), phrases.bounds)
+    after = majority_shares(neighbours(*text, last, 1), phrases.bounds)
+    whole = (1 - tuning.going_on_loss * before**2) * (1 - tuning.going_on_loss * after**2)
+    whole[np.maximum(before, after) > tuning.cut_off_share] *= 1 - tuning.cut_off_loss
+    if tokens.paired:  # Pairs of characters are completed when spelt. Hiragana spells endings.
+        script = tokens.script.take(phrases.first.take(phrases.bounds[:-1]))
+        whole[script > HIRAGANA] = 1
+        whole[script == HIRAGANA] = 1 - tuning.cut_off_loss
+    in_a_row = np.minimum(df / np.maximum(in_sample, 1), 1)
+    return whole * in_a_row**tuning.literal_power * (1 + _TIE * phrases.size)
+
+
+def prominence(analysed: AnalysedHits, phrases: Phrases) -> Floats:
+    """More for standing in titles, and for a capital in mid-sentence on the last word."""
+    tokens, tuning, df = analysed.terms.tokens, analysed.tuning, phrases.df
+    first, last = phrases.first, phrases.first + (phrases.size - 1).repeat(df)
+    in_title = tokens.start.take(first) < analysed.title_ends.take(tokens.hit.take(first))
+    as_name = tokens.capital.take(last) & tokens.joined.take(last)
+    gains = tuning.title_gain * in_title + tuning.capital_gain * as_name
+    factors: Floats = 1 + np.add.reduceat(gains, phrases.bounds[:-1]) / df
+    return factors

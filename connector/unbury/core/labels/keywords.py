@@ -1,208 +1,143 @@
-"""Scores the words that are typical of each group and rare outside it. Synonyms count as one."""
+"""Finds each group's distinctive words: those that are typical of it and rare outside it.
+
+A word here is a synonym class. Candidate labels are built on the keywords, which are the best of
+these words that two members share. WordNet is asked about all of them.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from itertools import accumulate
 
-import cython
 import numpy as np
-from cython.cimports.libc.math import pow
-from cython.cimports.unbury.core.buffers import (
-    ByteBuffer,
-    ByteView,
-    DoubleBuffer,
-    FloatView,
-    IndexView,
-    Int,
-    IntBuffer,
-    IntView,
-    Key,
-    KeyBuffer,
-    bit_count,
-)
-from cython.cimports.unbury.core.labels.roles import Roles
-from cython.cimports.unbury.core.leaders import Leaders
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, Keys
+from unbury.core.arrays import Floats, Ints, spans
+from unbury.core.counting import best_in_each
+from unbury.core.labels.loops import bitsets, group_frequencies, usual_forms
+from unbury.core.labels.rules import LabelRules
 
-_READ = 64  # members of each group whose words are counted: one for each bit of a number
-_LAST_RESORT = cython.declare(float, 1e-3)  # a score below any real one
-_MOST_REPEATS = cython.declare(float, 3)
-
-
-class Keywords(NamedTuple):
-    """The arrays from `term` on have an element for each word that two members of a group hold."""
-
-    read: list[Ints]  # the members of each group that were read
-    starts: Ints  # of each group's words, and the end of the last
-    term: Ints
-    holders: Keys  # a bit for each member read
-    scores: Floats  # 0 for a word that is no keyword
-    is_anchor: Flags  # it is one of its group's best
-    is_telling: Flags  # a noun that few other hits have, and that is not said in passing
+_SAMPLE = 64  # distinct members of each group whose words are counted
+_FEW = 12  # among this many members or fewer, the word of a single one may be distinctive
+_LAST_RESORT = 1e-3  # times its share, for a word that is no commoner in the group than outside
+_MOST_REPEATS = 3
+_WEAK = 0.15  # what is left of a weak word's score
 
 
-def find_keywords(
-    analysed: AnalysedHits, groups: Sequence[Ints], parents: Sequence[int], roles: Roles
-) -> Keywords:
-    """Sets each group against its parent, or against the whole list where that is -1."""
-    read = [m if len(m) <= _READ else m[:: (len(m) - 1) // _READ + 1].copy() for m in groups]
-    counter = _Counter(analysed, read, roles)
-    for group, parent in enumerate(parents):
-        counter.add(group, read[group], len(groups[group]))
-        if parent < 0:
-            counter.contrast(group, counter.list_df, 1, len(analysed.distinct))
-        else:
-            size = len(groups[parent])
-            counter.contrast(group, counter.df_among(read[parent]), size / len(read[parent]), size)
-        counter.judge()
-    return counter.keywords
+class Groups:
+    """Groups of hits, each with an even sample of its distinct members."""
+
+    def __init__(self, analysed: AnalysedHits, members: Sequence[Ints]) -> None:
+        hits = len(analysed.original)
+        self.sizes = np.array([*map(len, members)])
+        self.bits = bitsets(*_end_to_end(members), hits)
+        if len(analysed.distinct) < hits:
+            is_distinct = analysed.original == np.arange(hits)
+            kept = [each[is_distinct.take(each)] for each in members]
+            # A group of nothing but copies must still be able to share a word.
+            members = [k if len(k) >= 2 else m[:2] for k, m in zip(kept, members, strict=True)]
+        self.distinct_sizes = np.array([*map(len, members)])
+        samples = [each[:: (len(each) - 1) // _SAMPLE + 1 or 1] for each in members]
+        self.sample, self.bounds = _end_to_end(samples)
+        self.sample_sizes = np.maximum(self.bounds[1:] - self.bounds[:-1], 1)
+        self.sample_bits = bitsets(self.sample, self.bounds, hits)
 
 
-@cython.final
-@cython.cclass
-class _Counter:
-    """Fills in `keywords`, one group after another."""
+class Keywords:
+    """`group`, `word`, `form`, `df`, `share` and `lead` list the groups' distinctive words."""
 
-    keywords: Keywords
-    starts: IntBuffer
-    term: IntBuffer
-    holders: KeyBuffer
-    scores: DoubleBuffer
-    is_anchor: ByteBuffer
-    is_telling: ByteBuffer
-    bounds: IndexView
-    held: IndexView
-    bits: KeyBuffer  # for each class; 0 between groups
-    uses: DoubleBuffer  # of each class, in all the hits
-    df: IntBuffer
-    list_df: IntView
-    idf: FloatView
-    in_query: ByteView
-    roles: Roles
-    best: Leaders
-    anchors: Leaders
-    size: Int  # of the group
-    read: Int
-    breadth_power: float
-    repeat_power: float
-    weak_keyword: float
-    not_noun_loss: float
-    most_senses: float  # this and the next two make a word telling
-    least_noun: float
-    least_repeats: float
+    def __init__(
+        self, analysed: AnalysedHits, rules: LabelRules, groups: Groups, parents: Sequence[int]
+    ) -> None:
+        """Sets each group against its parent, or against all the hits where that is -1."""
+        self.groups, self._analysed, self._coverage = groups, analysed, rules.coverage
+        terms, tuning, counts = analysed.terms, analysed.tuning, analysed.classes.counts
+        sample, words = (groups.sample, groups.bounds), counts.shape[1]
+        self.df_table = group_frequencies(counts.indptr, counts.indices, words, *sample)
+        uses = np.bincount(counts.indices, counts.data, words)
+        df = np.maximum(np.bincount(counts.indices, minlength=words), 1)
+        self._repeats = np.minimum(uses / df, _MOST_REPEATS, dtype=np.float32)
 
-    def __init__(self, analysed: AnalysedHits, read: list[Ints], roles: Roles) -> None:
-        counts, tuning = analysed.classes.counts, analysed.tuning
-        hits, classes = counts.shape
-        self.bounds, self.held, self.roles = counts.indptr, counts.indices, roles
-        self.list_df, self.idf, self.in_query = analysed.list_df, analysed.idf, analysed.in_query
-        self.bits, self.uses = np.zeros(classes, np.uint64), np.zeros(classes)
-        self.df = np.zeros(classes, np.intp)
-        self.count_uses(counts.data)
-        room = self.cells(np.concatenate(read)) // 2
-        self.keywords = Keywords(
-            read,
-            np.zeros(len(read) + 1, np.intp),
-            np.empty(room, np.intp),
-            np.empty(room, np.uint64),
-            np.zeros(room),
-            np.zeros(room, bool),
-            np.zeros(room, bool),
+        group, word, df, share, lead = self._contrast(np.array(parents))
+        score = lead * self._weights().take(word) + _LAST_RESORT * share
+        best = best_in_each(group, score, tuning.context_words)
+        self.group, self.word, self.df = group.take(best), word.take(best), df.take(best)
+        self.share, self.lead = share.take(best), lead.take(best)
+        self.bounds = self.group.searchsorted(np.arange(len(parents) + 1))
+        tokens = analysed.classes.of_token, terms.forms.of_token, terms.tokens.bounds
+        self.form = usual_forms(*tokens, *sample, self.word, self.bounds, words)
+
+        shared = (self.df >= 2).nonzero()[0]
+        roles = rules.usage.roles(self.form.take(shared))
+        as_noun = 1 - tuning.not_noun_loss * (1 - roles.noun)
+        scores = score.take(best.take(shared)) * np.where(
+            roles.is_weak, _WEAK * roles.noun**2 + _LAST_RESORT, as_noun
         )
-        _, self.starts, self.term, self.holders, self.scores, self.is_anchor, self.is_telling = (
-            self.keywords
-        )
-        self.best, self.anchors = Leaders(tuning.keywords), Leaders(tuning.anchor_keywords)
-        self.breadth_power = tuning.breadth_power if analysed.space else 0
-        self.repeat_power, self.weak_keyword = tuning.repeat_power, tuning.weak_keyword
-        self.not_noun_loss, self.most_senses = tuning.not_noun_loss, tuning.telling_senses
-        length = len(self.held) / hits
-        self.least_noun = 0.5 if length > tuning.terse_text else 0
-        self.least_repeats = tuning.telling_repeats if length > tuning.long_text / 2 else 0
+        ranked = best_in_each(self.group.take(shared), scores, tuning.keywords)
+        self._rank_keywords(shared.take(ranked), scores.take(ranked))
+        # Such a word names even a small group: a noun of few senses, that few other hits have.
+        length, word = counts.nnz / counts.shape[0], self.word.take(shared)
+        is_specific = ~roles.is_weak & (roles.senses <= tuning.specific_senses)
+        is_specific &= 2 * self.df.take(shared) >= analysed.list_df.take(word)
+        if length > tuning.terse_text:
+            is_specific &= roles.noun >= 0.5
+        if length > tuning.long_text / 2:
+            is_specific &= self._repeats.take(word) >= tuning.specific_repeats
+        self.is_specific = np.append(False, is_specific.take(ranked))
 
-    @cython.cfunc
-    def count_uses(self, times: FloatView) -> None:
-        for cell in range(len(self.held)):
-            self.uses[self.held[cell]] += times[cell]
-            self.df[self.held[cell]] += 1
+    def places(self, groups: Ints, words: Ints) -> Ints:
+        """Where these groups' words are in `scores` and `is_specific`: at 0 unless keywords."""
+        rank = self.rank_table[groups, words]
+        places: Ints = (self._first_keyword.take(groups) + rank) * (rank > 0)
+        return places
 
-    @cython.cfunc
-    def cells(self, hits: IntView) -> Int:
-        cells: Int = 0
-        for hit in hits:
-            cells += self.bounds[hit + 1] - self.bounds[hit]
-        return cells
+    def fits(self, group: int, hits: Ints) -> Floats:
+        """For each hit, the total score of the group's keywords that it has."""
+        counts = self._analysed.classes.counts
+        cells, lengths = spans(counts.indptr, hits)
+        places = self.places(np.array([group]), counts.indices.take(cells))
+        return np.bincount(np.arange(len(hits)).repeat(lengths), self.scores[places], len(hits))
 
-    @cython.cfunc
-    def df_among(self, hits: IntView) -> IntView:
-        df: IntBuffer = np.zeros(len(self.df), np.intp)
-        for hit in hits:
-            for cell in range(self.bounds[hit], self.bounds[hit + 1]):
-                df[self.held[cell]] += 1
-        return df
+    @cached_property
+    def hits(self) -> np.ndarray:
+        """For each distinctive word, a row of bits for the hits that have it."""
+        return self._coverage.table(self.word, np.arange(len(self.word) + 1))
 
-    @cython.cfunc
-    def add(self, group: Int, read: IntView, size: Int) -> None:
-        """Lists the shared words. A label must give away no word of a single document."""
-        bit: Key = 1
-        end, self.size, self.read = self.starts[group], size, len(read)
-        for hit in read:
-            for cell in range(self.bounds[hit], self.bounds[hit + 1]):
-                term = self.held[cell]
-                if self.bits[term] and not self.bits[term] & (self.bits[term] - 1):
-                    self.term[end] = term
-                    end += 1
-                self.bits[term] |= bit
-            bit <<= 1
-        self.starts[group + 1] = end
-        for at in range(self.starts[group], end):
-            self.holders[at] = self.bits[self.term[at]]
-        for hit in read:
-            for cell in range(self.bounds[hit], self.bounds[hit + 1]):
-                self.bits[self.held[cell]] = 0
+    def _contrast(self, parents: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+        """Groups, words, their frequency and share there, and that share's lead over outside."""
+        analysed, groups, table = self._analysed, self.groups, self.df_table
+        sampled, sizes = groups.sample_sizes, groups.distinct_sizes
+        least = np.where((sampled > 2) & (sampled <= _FEW), np.uint8(1), np.uint8(2))
+        table[:, analysed.query_classes] = 0
+        cells = (table >= least[:, None]).ravel().nonzero()[0]
+        group = cells // table.shape[1]
+        word, df = cells - group * table.shape[1], table.take(cells)
+        share = df / sampled.take(group)
 
-    @cython.cfunc
-    def contrast(self, group: Int, df_around: IntView, scale: float, size_around: Int) -> None:
-        """Finds the words that stand best for the group, whatever kind of word they are."""
-        self.best.size = 0
-        for at in range(self.starts[group], self.starts[group + 1]):
-            term, share = self.term[at], self.share(at)
-            if not self.in_query[term]:
-                outside = max(df_around[term] * scale - share * self.size, 0)
-                lead = max(share - outside / max(size_around - self.size, 1), 0)
-                lead *= pow(self.repeats(term), self.repeat_power)
-                self.best.offer(at, lead / pow(self.idf[term] + 0.5, self.breadth_power))
+        around = analysed.list_df.take(word).astype(float)
+        inner = (parents >= 0).take(group).nonzero()[0]
+        parent = parents.take(group.take(inner))
+        around[inner] = table[parent, word.take(inner)] * (sizes / sampled).take(parent)
+        others = np.where(parents < 0, len(analysed.distinct), sizes.take(parents)) - sizes
+        outside = np.maximum(around - share * sizes.take(group), 0)
+        lead = np.maximum(share - outside / np.maximum(others, 1).take(group), 0)
+        table[:, analysed.query_classes] = 2  # so that a phrase may run through them
+        return group, word, df, share, lead
 
-    @cython.cfunc
-    def judge(self) -> None:
-        """Scores the best words by their kind too, and says which are anchors and telling."""
-        roles, self.anchors.size = self.roles, 0
-        for place in range(self.best.size):
-            at = self.best.numbers[place]
-            term = self.term[at]
-            roles.of_term(term)
-            if roles.is_weak:
-                kind = self.weak_keyword * roles.noun * roles.noun
-            else:
-                kind = 1 - self.not_noun_loss * (1 - roles.noun)
-            self.scores[at] = self.best.scores[place] * kind + _LAST_RESORT * self.share(at)
-            self.anchors.offer(at, self.scores[at])
-            self.is_telling[at] = (
-                not roles.is_weak
-                and roles.senses <= self.most_senses
-                and roles.noun >= self.least_noun
-                and 2 * bit_count(self.holders[at]) >= self.list_df[term]
-                and self.repeats(term) >= self.least_repeats
-            )
-        for place in range(self.anchors.size):
-            self.is_anchor[self.anchors.numbers[place]] = True
+    def _weights(self) -> Floats:
+        """A word names a subject better if hits repeat it, and if the collection uses it widely."""
+        analysed, tuning = self._analysed, self._analysed.tuning
+        weights: Floats = self._repeats**tuning.repeat_power
+        return weights / (analysed.idf + 0.5) ** tuning.breadth_power if analysed.space else weights
 
-    @cython.cfunc
-    def share(self, at: Int) -> float:
-        return bit_count(self.holders[at]) / self.read
+    def _rank_keywords(self, keywords: Ints, scores: Floats) -> None:
+        """`rank_table` has groups by words, with 1 for the best keyword and 0 for other words."""
+        group = self.group.take(keywords)
+        self._first_keyword = group.searchsorted(np.arange(len(self.df_table)))
+        self.rank_table = np.zeros(self.df_table.shape, np.uint8)
+        ranks = np.arange(1, len(group) + 1) - self._first_keyword.take(group)
+        self.rank_table[group, self.word.take(keywords)] = ranks
+        self.scores = np.append(0, scores)
 
-    @cython.cfunc
-    def repeats(self, term: Int) -> float:
-        """Its uses in a hit that has it."""
-        return min(self.uses[term] / self.df[term], _MOST_REPEATS)
+
+def _end_to_end(lists: Sequence[Ints]) -> tuple[Ints, Ints]:
+    return np.concatenate(lists, dtype=np.intp), np.array([0, *accumulate(map(len, lists))])

@@ -1,40 +1,117 @@
-"""Tells a negation in a label's text, and finds those of the hits."""
+"""Finds the negations in the hits, and in the text of a label."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
 
 from unbury.core.arrays import Ints
-from unbury.core.text.characters import LETTER, fold
-from unbury.core.text.keys import WordTable
+from unbury.core.labels import small_words as kind
+from unbury.core.labels.loops import distances
+from unbury.core.labels.small_words import BRIDGING_PAIRS, DENYING_PAIRS, SmallWords
+from unbury.core.text.characters import fold
 from unbury.core.text.stop_words import listed
-from unbury.core.text.terms import Terms
-from unbury.core.text.tokens import Tokens
 
-DENYING_PAIRS, BRIDGING_PAIRS = listed("denying_pairs"), listed("bridging_pairs")
+Span = tuple[int, int]  # a first and a last token
+
+_REACH = 4  # tokens from a negation to what it denies
 _WORDS = listed("negations") | listed("late_negations")
-_OPENING, _CLOSING = listed("opening_negations"), listed("closing_negations")
+_CLOSING = listed("closing_negations")
 _BRIDGES = listed("before_late_negation") | listed("after_foreign_negation") | _CLOSING
-_NEGATING = WordTable(dict.fromkeys([*_WORDS, "t"], 1))
-_FOREIGN_NEGATING = WordTable(dict.fromkeys([*_WORDS, *_OPENING, "t"], 1))
-_PAIR_STARTS = WordTable({pair.split()[0]: 1 for pair in DENYING_PAIRS})
 
 # Few lists need these patterns, so they are compiled on first use.
 _EARLY = "|".join(sorted(listed("unspaced_negations")))
 _LATE = "|".join(sorted(listed("unspaced_late_negations")))
-UNSPACED_BEFORE = rf"(?:{_EARLY})\Z"
-UNSPACED_AFTER = f"[ぁ-ゖ]{{0,4}}?(?:{_LATE})"  # after a verb's own ending
+_ENDING = "[ぁ-ゖ]{0,4}?"  # of a Japanese verb, before its negation
 # Two characters must remain, as "未来" denies nothing.
-_UNSPACED = rf"^(?>{_EARLY})(?=\w\w)|(?<=\w){UNSPACED_AFTER}$"
-_FRENCH = rf"(?:ne |n['’]).* (?:{'|'.join(sorted(_CLOSING))})$"
-_DENYING_PHRASE = rf"(?i)\b(?:(?:{'|'.join(sorted(DENYING_PAIRS))}) |{_FRENCH})"
+_UNSPACED = rf"^(?>{_EARLY})(?=\w\w)|(?<=\w){_ENDING}(?:{_LATE})$"
+_TWO_HALVES = rf"(?:ne |n['’]).* (?:{'|'.join(sorted(_CLOSING))})$"
+_DENYING_PHRASE = rf"(?i)\b(?:(?:{'|'.join(sorted(DENYING_PAIRS))}) |{_TWO_HALVES})"
 _ANY_PAIR = rf"(?i)\b(?:{'|'.join(sorted(DENYING_PAIRS | BRIDGING_PAIRS))}) "
+
+
+class Negations:
+    """`before` and `after` give each token's distance from the negation that denies it, or 0."""
+
+    def __init__(self, words: SmallWords) -> None:
+        self._tokens = tokens = words.terms.tokens
+        self._kinds, self._early, self._late = words.kinds, list[int](), list[int]()
+        self._add_contractions(words.tokens(kind.CONTRACTION))
+        self._add_pairs(words.tokens(kind.PAIR_START))
+        self._add_halves(words.tokens(kind.OPENING))
+        early = np.array(sorted(self._early + words.tokens(kind.NEGATION).tolist()), np.intp)
+        late = np.array(self._late + words.tokens(kind.LATE_NEGATION).tolist(), np.intp)
+        filler = kind.FILLER | kind.FOREIGN_FILLER
+        self.before = distances(early, words.kinds, filler, tokens.joined, 1, _REACH)
+        self.after = distances(late, words.kinds, kind.LATE_FILLER, tokens.joined, -1, _REACH)
+        self._before, self._after = self.before.data, self.after.data
+        self.tokens: Ints = np.concatenate([early, late, self._add_unspaced()])
+
+    def around(self, spans: list[Span]) -> dict[Span, Span]:
+        """The spans that are denied, each under the longer span that includes its negation."""
+        before, after = self._before, self._after
+        return {
+            (first - before[first], last + after[last]): (first, last)
+            for first, last in spans
+            if before[first] or after[last]
+        }
+
+    def _add_contractions(self, ends: Ints) -> None:
+        """In "don't", the first token becomes the negation and the second a filler."""
+        if len(ends):
+            tokens = self._tokens
+            letter = tokens.codes.take(tokens.end.take(ends - 1) - 1)
+            ends = ends[tokens.joined.take(ends) & ((letter == ord("n")) | (letter == ord("N")))]
+            self._kinds[ends] |= kind.FILLER
+            self._early += (ends - 1).tolist()
+
+    def _add_pairs(self, starts: Ints) -> None:
+        """The pair "free of" is a negation, and "signs of" may follow one."""
+        tokens = self._tokens
+        for first in starts.tolist():
+            if first + 1 < len(tokens.start):
+                pair = tokens.folded[tokens.start[first] : tokens.end[first + 1]]
+                if pair in DENYING_PAIRS or pair in BRIDGING_PAIRS:
+                    self._kinds[first : first + 2] |= kind.FILLER
+                if pair in DENYING_PAIRS:
+                    self._early.append(first)
+
+    def _add_halves(self, openings: Ints) -> None:
+        """The words "ne" and "plus" deny only together."""
+        kinds, joined = self._kinds.data, self._tokens.joined.data
+        for opening in openings.tolist():
+            for token in range(opening + 1, min(opening + _REACH + 1, len(kinds))):
+                if not joined[token]:
+                    break
+                if kinds[token] & (kind.CLOSING | kind.LATE_NEGATION):
+                    self._early.append(opening)
+                    self._late.append(token)
+                    break
+
+    def _add_unspaced(self) -> Ints:
+        """In scripts without spaces a token is a pair of characters, so the text is searched."""
+        tokens, found = self._tokens, []
+        if not tokens.paired:
+            return np.empty(0, np.intp)
+        starts, ends = tokens.start.data, tokens.end.data
+        for match in re.finditer(_EARLY, tokens.text):
+            first, denied = bisect_left(starts, match.start()), bisect_left(starts, match.end())
+            found.append(bisect_left(ends, match.end()))
+            if denied < len(starts) and starts[denied] == match.end():
+                self._before[denied] = denied - first
+        for match in re.finditer(f"({_ENDING})(?:{_LATE})", tokens.text):
+            last = min(bisect_left(ends, match.end()), len(ends) - 1)
+            found.append(last)
+            for denied in range(bisect_left(ends, match.start()), last):
+                if ends[denied] <= match.end(1):
+                    self._after[denied] = last - denied
+        return np.array([token for token in found if token < len(starts)], np.intp)
 
 
 @lru_cache(10_000)
 def denies(text: str) -> bool:
-    """Of a word or a phrase. Only a whole phrase shows "free of" and "ne marche plus"."""
+    """Whether a word or a phrase has a negation."""
     words = text.split()
     if len(words) > 1:
         return any(map(denies, words)) or bool(re.search(_DENYING_PHRASE, text))
@@ -43,28 +120,8 @@ def denies(text: str) -> bool:
     return not text.isascii() and bool(re.search(_UNSPACED, text))
 
 
-def denied_words(part: str, language: str) -> list[str]:
+def denied_words(phrase: str, is_english: bool) -> list[str]:
     """The words of a phrase that denies, without the negation and what leads up to it."""
-    words = [re.sub(_UNSPACED, "", word) for word in re.sub(_ANY_PAIR, "", part).split()]
-    bridges = () if language == "english" else _BRIDGES
+    words = [re.sub(_UNSPACED, "", word) for word in re.sub(_ANY_PAIR, "", phrase).split()]
+    bridges = () if is_english else _BRIDGES
     return [word for word in words if not (denies(word) or fold(word) in bridges)]
-
-
-def negating_tokens(terms: Terms) -> Ints:
-    """A token of each negation."""
-    tokens, forms = terms.tokens, terms.forms
-    negating = _NEGATING if terms.language == "english" else _FOREIGN_NEGATING
-    found = negating.of(terms.key).take(terms.term).nonzero()[0].tolist()
-    for token in _PAIR_STARTS.of(forms.keys).take(forms.of_token[:-1]).nonzero()[0].tolist():
-        if tokens.folded[tokens.start[token] : tokens.end[token + 1]] in DENYING_PAIRS:
-            found.append(token)
-    return np.array(found + unspaced_negations(tokens), np.intp)
-
-
-def unspaced_negations(tokens: Tokens) -> list[int]:
-    """A token of each, in the scripts without spaces."""
-    if tokens.script.max(initial=0) <= LETTER:
-        return []
-    starts = [each.start() for each in re.finditer(f"{_EARLY}|{_LATE}", tokens.text)]
-    found: list[int] = (tokens.start.searchsorted(starts, "right") - 1).clip(0).tolist()
-    return found

@@ -7,9 +7,7 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Ints
-from unbury.core.labels.attachments import Attachments
-from unbury.core.labels.coverage import JOINT
-from unbury.core.labels.roles import Roles
+from unbury.core.labels.coverage import JOINT, Coverage
 from unbury.core.labels.speller import Part, Speller
 from unbury.core.labels.spellings import SharedSpellings
 
@@ -17,30 +15,28 @@ from unbury.core.labels.spellings import SharedSpellings
 class LabelRules:
     """Hands out one result's labels: none banned, none twice, none that says nothing.
 
-    Each is in a spelling that two hits have. `discreet` says that there is no exception to that.
+    Each is in a spelling that two hits have. `discreet` allows no exception to that, and counts
+    copies as one hit.
     """
 
     def __init__(
         self, analysed: AnalysedHits, banned: Sequence[str], discreet: bool = False
     ) -> None:
-        self.discreet = discreet
-        self.spellings = SharedSpellings(analysed.terms.tokens)
-        self.terms_of: dict[str, list[int]] = {}  # each part that was handed out
-        self._analysed = analysed
-        self._terms = terms = analysed.terms
-        self.attachments = Attachments(terms)
-        self.roles = Roles(analysed, self.attachments.bound_terms())
-        self.speller = Speller(analysed, self.spellings, self.attachments, self.roles, banned)
+        self._analysed, self._terms, self.discreet = analysed, analysed.terms, discreet
+        source = analysed.source if discreet else None
+        self.spellings = SharedSpellings(analysed.terms.tokens, source)
+        self.coverage = Coverage(analysed.classes)
+        self.speller = Speller(analysed, self.coverage, self.spellings, banned, discreet)
+        self.usage = self.speller.usage
         # A ban on a label of several parts is one on that whole label.
         self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
 
     def weak(self, terms: Ints) -> Flags:
         """Which of these terms are too common in the language to say much."""
-        flags = []
-        for term in terms.tolist():
-            self.roles.of_term(term)
-            flags.append(self.roles.is_weak)
-        return np.array(flags, bool)
+        forms = self._terms.forms
+        a_form = np.zeros(self._terms.shape[1], np.intp)
+        a_form[forms.term] = np.arange(len(forms.term))
+        return self.usage.roles(a_form.take(terms)).is_weak
 
     def is_free(self, *parts: Part) -> bool:
         return self._taken.isdisjoint(_marks(parts))
@@ -48,8 +44,6 @@ class LabelRules:
     def take(self, *parts: Part) -> str:
         """The label of these parts. It is taken from then on."""
         self._taken.update(_marks(parts))
-        for part in parts:
-            self.terms_of[part.text] = part.terms + part.numbers
         return JOINT.join([part.text for part in parts])
 
     def reserve(self, labels: Sequence[str]) -> None:

@@ -1,212 +1,183 @@
-"""Spells a phrase as most of its hits do. speller.pxd declares it to other compiled loops."""
+"""Turns the occurrences of a phrase into the text that is shown, as most of them spell it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-
-import cython
-from cython.cimports.unbury.core.buffers import Flag, Int, IntBuffer, IntView
-from cython.cimports.unbury.core.labels.attachments import Attachments
-from cython.cimports.unbury.core.labels.casing import Casing
-from cython.cimports.unbury.core.labels.roles import Roles
-from cython.cimports.unbury.core.labels.spans import Spans
+from typing import NamedTuple
 
 from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Ints
+from unbury.core.labels.coverage import NEARLY_ALL, Coverage
+from unbury.core.labels.negations import Span, denies
 from unbury.core.labels.spellings import SharedSpellings
-from unbury.core.text import characters
+from unbury.core.labels.usage import WordUsage
+from unbury.core.text.characters import HIRAGANA
+from unbury.core.text.codes import code_start
 from unbury.core.text.matching import contains
 
-_DENIED = -2  # stands for a negation among a label's terms
+_NEGATION = -2  # stands for one among the terms of a meaning
 _VOTERS = 12  # occurrences that vote on a spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
+_COMPLETION_SHARE = 0.7  # of the occurrences must agree on each
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
-_HIRAGANA = cython.declare(Int, characters.HIRAGANA)
+_CAPITALS = re.compile(r"\b[^\W\da-z]{2}").search  # a quick test for a word in capitals
 
 
-class Part:
+class Part(NamedTuple):
     """A phrase that may be a label, or one of a label's parts."""
 
-    def __init__(self, text: str, first: Int, size: Int, is_denied: Flag) -> None:
-        self.text, self.first, self.size, self.is_denied = text, first, size, is_denied
-        self.terms: list[int] = []
-        self.numbers: list[int] = []
-        self.meaning: frozenset[int]
-        self.names_a_thing = False
-
-
-class _Spelling:
-    def __init__(self, text: str, first: Int, last: Int) -> None:
-        self.text, self.first, self.last, self.votes = text, first, last, 1
-        self.is_shared = False  # by voters in two hits
+    text: str
+    first: int  # the tokens of one occurrence, without a negation around it
+    size: int
+    terms: list[int]  # the content terms
+    meaning: frozenset[int]  # those that are not the query's; parts with the same are the same
+    is_negated: bool
 
 
 class Speller:
     def __init__(
         self,
         analysed: AnalysedHits,
-        shared: SharedSpellings,
-        attachments: Attachments,
-        roles: Roles,
+        coverage: Coverage,
+        spellings: SharedSpellings,
         banned: Sequence[str],
+        discreet: bool,
     ) -> None:
         terms, tokens = analysed.terms, analysed.terms.tokens
-        self._shared, self._attachments, self._roles = shared, attachments, roles
-        self._part_noun = analysed.tuning.part_noun
-        self._completion_share = analysed.tuning.completion_share
-        self._text, self._is_paired = tokens.text, tokens.paired
-        self._has_cuts, self._is_hebrew = bool(terms.cuts), terms.language == "hebrew"
-        self._term, self._content, self._script = terms.term, terms.content, tokens.script
-        self._start, self._end, self._is_number = tokens.start, tokens.end, terms.is_number
-        self._codes, self._spans, self._casing = tokens.codes, Spans(_VOTERS), Casing(tokens)
+        before_particle = coverage.small_words.before_particle()
+        self.usage = WordUsage(analysed.classes, coverage.negations.before == 1, before_particle)
+        self._terms, self._classes, self._discreet = terms, analysed.classes, discreet
+        self._negations, self._shared = coverage.negations, spellings
         self._banned = [phrase for phrase in terms.find(banned) if min(phrase, default=-1) >= 0]
-        self._in_query, self._class = analysed.in_query, analysed.classes.of_term
-        self._hit = tokens.hit
+        # Single elements are much quicker to read from a memoryview than from an array.
+        self._start, self._end, self._term = tokens.start.data, tokens.end.data, terms.term.data
+        self._content, self._before_particle = terms.content.data, before_particle.data
+        self._in_query = analysed.in_query.take(analysed.classes.of_term).data
 
-    def spell(self, occurrences: IntView, size: Int, any_spelling: Flag) -> Part | None:
-        """None if it says nothing, is banned, or lacks a spelling of two hits that is wanted."""
-        if not len(occurrences):
+    def spell(
+        self, occurrences: Ints, size: int, lenient: bool = False, vague: bool = False
+    ) -> Part | None:
+        """None if the phrase may not be shown. A banned one never may.
+
+        `lenient` allows a phrase that most occurrences deny but many do not, and, unless the
+        result is discreet, the spelling of a single hit. `vague` allows words that say little.
+        """
+        if not (spans := self._whole_spans(occurrences, size)):
             return None
-        spans = self._spans
-        spans.start(occurrences, size)
-        script = max(self._script[spans.first[0]], self._script[spans.last[0]])
-        if self._is_paired and script >= _HIRAGANA:
-            self._complete(spans.first[: spans.size], -1)
-            self._complete(spans.last[: spans.size], 1)
-        is_denied = self._attachments.extend(spans)
-        spellings = self._commonest_first(size)
-        spelling: _Spelling
-        for spelling in spellings:
-            if shown := spelling.text if any_spelling else self._if_shared(spelling, spellings):
-                return self._part(shown, spelling.first, spelling.last, is_denied)
-        return self._loosely_denied(spellings) if is_denied else None
+        negated = self._negations.around(spans)
+        if len(negated) >= NEARLY_ALL * len(spans):
+            found = self._spelling([*negated], lenient) or self._loosely_negated(negated)
+            return found and self._part(found[0], found[1], negated[found[1]], vague)
+        if 2 * len(negated) > len(spans) and not lenient:
+            return None
+        found = self._spelling(spans, lenient)
+        return found and self._part(found[0], found[1], found[1], vague)
 
-    def is_banned(self, first: Int, size: Int) -> Flag:
-        if not self._banned:
-            return False
-        words = [self._term[token] for token in range(first, first + size)]
-        return True in [contains(words, phrase) for phrase in self._banned]
+    def _whole_spans(self, occurrences: Ints, size: int) -> list[Span]:
+        """A few occurrences, with what most of them have attached: "ORA-00942", "log in"."""
+        terms, tokens = self._terms, self._terms.tokens
+        if self._classes.own:
+            cuts = self._cuts_synonym
+            occurrences = occurrences[[not (cuts(at) or cuts(at + size)) for at in occurrences]]
+        spans = [(first, first + size - 1) for first in occurrences[:_VOTERS].tolist()]
+        if not spans:
+            return []
+        if tokens.paired and tokens.script.take(spans[0]).max() >= HIRAGANA:
+            firsts, lasts = zip(*spans, strict=True)
+            spans = [*zip(self._completed(firsts, -1), self._completed(lasts, 1), strict=True)]
+        if terms.is_number.item(spans[0][0]):
+            starts = [(code_start(tokens, first), last) for first, last in spans]
+            codes = [(first, last) for first, last in starts if first is not None]
+            spans = codes if 2 * len(codes) > len(spans) else spans
+        longer = [(first, last + 1) for first, last in spans if self._before_particle[last]]
+        return longer if 2 * len(longer) > len(spans) else spans
 
-    def _loosely_denied(self, spellings: list[_Spelling]) -> Part | None:
-        """The shortest whose phrase two hits have. The rest is grammar, and gives nothing away."""
-        spelling: _Spelling
-        for spelling in sorted(spellings, key=_letters):
-            if core := self._attachments.cores.get((spelling.first, spelling.last)):
-                phrase = self._text[self._start[core[0]] : self._end[core[1]]]
-                if self._shared.at(core[0], phrase) == phrase:
-                    return self._part(spelling.text, spelling.first, spelling.last, True)
+    def _spelling(self, spans: list[Span], lenient: bool) -> tuple[str, Span] | None:
+        """The commonest that two documents have, and where it stands."""
+        text, start, end = self._terms.tokens.text, self._start, self._end
+        document = self._shared.document
+        texts = [text[start[first] : end[last]] for first, last in spans]
+        for spelling in self._commonest_first(texts, spans[0][1] > spans[0][0]):
+            span = spans[texts.index(spelling)]
+            if lenient and not self._discreet:
+                return spelling, span
+            own = document[span[0]]
+            for (first, _), other in zip(spans, texts, strict=True):
+                if other == spelling and document[first] != own:
+                    return spelling, span
+            if shared := self._shared.at(span[0], spelling):
+                return shared, span
+            as_hashtag = spelling.replace(" ", "").lower()
+            for (first, _), other in zip(spans, texts, strict=True):
+                if other.lower() == as_hashtag and document[first] != own:
+                    return spelling.lower(), span
         return None
 
-    def _part(self, text: str, first: Int, last: Int, is_denied: Flag) -> Part | None:
-        text = self._tidied(text, first, last)
-        part, own, says_something = Part(text, first, last + 1 - first, is_denied), [], False
-        if is_denied:
-            first, last = self._attachments.cores.get((first, last), (first, last))
-        for token in range(first, last + 1):
-            term = self._term[token]
-            if self._is_number[token]:
-                part.numbers.append(term)
-            if self._content[token]:
-                part.terms.append(term)
-            if self._content[token] and not self._in_query[self._class[term]]:
-                own.append(term)
-                self._roles.of_token(token)
-                says_something = says_something or not self._roles.is_empty
-        says_something = says_something or (bool(own) and _is_acronym(text))
-        if not (text and says_something) or self.is_banned(part.first, part.size):
-            return None
-        part.meaning = frozenset([*own, _DENIED] if is_denied else own)
-        part.names_a_thing = self._is_noun_phrase(part.first, part.first + part.size - 1)
-        return part
-
-    def _is_noun_phrase(self, first: Int, last: Int) -> Flag:
-        self._roles.of_token(first)
-        starts_with_verb = self._roles.verb > 1 - self._part_noun / 2
-        self._roles.of_token(last)
-        return self._roles.noun >= self._part_noun and not starts_with_verb
-
-    def _commonest_first(self, size: Int) -> list[_Spelling]:
-        spans = self._spans
-        spellings: list[_Spelling] = []
-        spelling: _Spelling
-        for at in range(spans.size):
-            first, last = spans.first[at], spans.last[at]
-            for spelling in spellings:
-                if self._is_spelt_so(first, last, spelling):
-                    spelling.votes += 1
-                    spelling.is_shared |= self._hit[first] != self._hit[spelling.first]
-                    break
-            else:
-                text = self._text[self._start[first] : self._end[last]]
-                spellings.append(_Spelling(text, first, last))
+    def _commonest_first(self, texts: list[str], has_several_words: bool) -> list[str]:
+        spellings = [*dict.fromkeys(texts)]
         if len(spellings) > 1:
-            spellings.sort(key=_fewer_votes)
-            if size > 1 and self._has_cuts:
-                spellings.sort(key=_is_one_word)  # "rail strike" before "RailStrike"
-            spelling = spellings[0]
-            if self._is_hebrew and 2 * spelling.votes <= spans.size:
-                spellings.sort(key=_letters)  # without a prefix that most hits lack
+            spellings.sort(key=texts.count, reverse=True)
+            if has_several_words and self._terms.cuts:  # "rail strike" before "RailStrike"
+                spellings.sort(key=lambda spelling: " " not in spelling)
+            if self._terms.language == "hebrew" and 2 * texts.count(spellings[0]) <= len(texts):
+                spellings.sort(key=len)  # without a prefix that most hits lack
         return spellings
 
-    def _is_spelt_so(self, first: Int, last: Int, spelling: _Spelling) -> Flag:
-        at: Int = self._start[first]
-        end: Int = self._end[last]
-        model = self._start[spelling.first]
-        if end - at != self._end[spelling.last] - model:
-            return False
-        while at < end and self._codes[at] == self._codes[model]:
-            at, model = at + 1, model + 1
-        return at == end
-
-    def _if_shared(self, spelling: _Spelling, spellings: list[_Spelling]) -> str | None:
-        if spelling.is_shared:
-            return spelling.text
-        shared: str | None = self._shared.at(spelling.first, spelling.text)
-        if shared:
-            return shared
-        as_hashtag = spelling.text.replace(" ", "").lower()
-        other: _Spelling
-        for other in spellings:
-            is_elsewhere = other.is_shared or self._hit[other.first] != self._hit[spelling.first]
-            if is_elsewhere and other.text.lower() == as_hashtag:
-                return spelling.text.lower()
+    def _loosely_negated(self, negated: dict[Span, Span]) -> tuple[str, Span] | None:
+        """The shortest wording whose phrase two documents have. The rest is only grammar."""
+        for span in sorted(negated, key=lambda span: len(self._text_of(span))):
+            phrase = self._text_of(negated[span])
+            if self._shared.at(negated[span][0], phrase) == phrase:
+                return self._text_of(span), span
         return None
 
-    def _tidied(self, shown: str, first: Int, last: Int) -> str:
-        shown = self._casing.unshouted(shown, first, last)
-        shown = _HALF_SYLLABLE.sub("", shown) if self._is_paired else shown
-        return " ".join(shown.split()) if last > first else shown
+    def _part(self, text: str, shown: Span, phrase: Span, vague: bool) -> Part | None:
+        """`shown` is the phrase with any negation around it."""
+        if not text.islower() and _CAPITALS(text):
+            text = self._shared.unshouted(text, *shown)
+        if self._terms.tokens.paired:
+            text = _HALF_SYLLABLE.sub("", text)
+        (first, last), terms, meaning = phrase, [], []
+        says_something = vague or (2 <= len(text) <= 3 and text.isupper())  # as "EU" does
+        for token in range(first, last + 1):
+            if self._content[token]:
+                terms.append(term := self._term[token])
+                if not self._in_query[term]:
+                    meaning.append(term)
+                    says_something = says_something or not self.usage.is_empty(token)
+        if not (text and meaning and says_something) or (self._banned and self._is_banned(shown)):
+            return None
+        if is_negated := shown != phrase or denies(text):
+            meaning.append(_NEGATION)
+        text = " ".join(text.split())
+        return Part(text, first, last + 1 - first, terms, frozenset(meaning), is_negated)
 
-    def _complete(self, ends: IntBuffer, step: Int) -> None:
+    def _is_banned(self, span: Span) -> bool:
+        words = self._term[span[0] : span[1] + 1].tolist()
+        return any(contains(words, phrase) for phrase in self._banned)
+
+    def _text_of(self, span: Span) -> str:
+        return self._terms.tokens.text[self._start[span[0]] : self._end[span[1]]]
+
+    def _cuts_synonym(self, token: int) -> bool:
+        """Whether this token and the one before it count as one, as "New York" does for "NYC"."""
+        if not (0 < token < len(self._term) and self._terms.tokens.joined[token]):
+            return False
+        of_token, of_term = self._classes.of_token, self._classes.of_term
+        return all(of_token[at] != of_term[self._term[at]] for at in (token - 1, token))
+
+    def _completed(self, ends: Sequence[int], step: int) -> Sequence[int]:
         """Character pairs know no word ends, so go on for as long as most occurrences agree."""
         for _ in range(_LONGEST_COMPLETION):
-            next_terms = [self._overlapping(end, step) for end in ends]
-            votes = Counter([term for term in next_terms if term >= 0]).most_common(1)
-            if not votes or votes[0][1] < max(2, self._completion_share * len(ends)):
+            beside = [self._overlapping(end, step) for end in ends]
+            term = max(beside, key=beside.count)
+            if term < 0 or beside.count(term) < max(2, _COMPLETION_SHARE * len(ends)):
                 break
-            for at in range(len(ends)):
-                ends[at] += step if next_terms[at] == votes[0][0] else 0
+            ends = [end + step * (its == term) for end, its in zip(ends, beside, strict=True)]
+        return ends
 
-    def _overlapping(self, token: Int, step: Int) -> Int:
+    def _overlapping(self, token: int, step: int) -> int:
         """The term of the pair beside this one, or -1 if they share no character."""
         left, beside = min(token, token + step), token + step
         if not (0 <= beside < len(self._term) and self._content[beside]):
             return -1
         return self._term[beside] if self._start[left + 1] < self._end[left] else -1
-
-
-def _fewer_votes(spelling: _Spelling) -> Int:
-    return -spelling.votes
-
-
-def _is_one_word(spelling: _Spelling) -> bool:
-    return " " not in spelling.text
-
-
-def _letters(spelling: _Spelling) -> Int:
-    return len(spelling.text)
-
-
-@cython.cfunc
-def _is_acronym(text: str) -> Flag:
-    """It says something, though "EU" is a Portuguese pronoun too."""
-    return 2 <= len(text) <= 3 and text.isupper()

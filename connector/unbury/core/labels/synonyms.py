@@ -13,10 +13,8 @@ _MOST_OFFERED = 16  # entries of a user's class
 
 
 class Synonyms:
-    """Of the cluster that the context holds."""
-
-    def __init__(self, classes: SynonymClasses, context: Context) -> None:
-        self._classes, self._context = classes, context
+    def __init__(self, classes: SynonymClasses) -> None:
+        self._classes = classes
         own = {e.terms[0] for entries in classes.own for e in entries if len(e.terms) == 1}
         moved = (classes.of_term != np.arange(len(classes.of_term))).nonzero()[0]
         # For each term that WordNet joined with others, all the terms of its class.
@@ -26,7 +24,7 @@ class Synonyms:
                 self._joined[term] = self._joined.setdefault(head, [head])
                 self._joined[term].append(term)
 
-    def of_label(self, label: list[int]) -> list[str]:
+    def of_label(self, label: list[int], members: Ints) -> list[str]:
         """The user's for each entry in the label, then the words joined to its last."""
         found = []
         for entries in self._classes.own:
@@ -34,24 +32,24 @@ class Synonyms:
                 if all(term in label for term in entry.content):
                     found += entry.synonyms + [other.text for other in entries[:_MOST_OFFERED]]
         for term in self._joined.get(label[-1], ()) if label else ():
-            # The Golden Globe is no "earth".
-            if term != label[-1] and (len(label) == 1 or self._context.share(term)):
+            # The Golden Globe is no "earth", unless the members say so.
+            if term != label[-1] and (len(label) == 1 or self.concordance.among(members, [term])):
                 found.append(self._classes.lemma(term))
         return found
 
-    def links(self, members: Ints) -> list[str]:
+    def links(self, members: Ints, context: Context) -> list[str]:
         """Those that the members use side by side."""
         classes, links = self._classes, []
         for entries in classes.own:
             if len(entries) > 1:
-                links.append([e.text for e in entries if self._concordance.among(members, e.terms)])
-        for term in self._context.among(self._joined):
-            held = [each for each in self._joined[term] if self._concordance.among(members, [each])]
+                links.append([e.text for e in entries if self.concordance.among(members, e.terms)])
+        for term in filter(self._joined.__contains__, context.words):
+            held = [each for each in self._joined[term] if self.concordance.among(members, [each])]
             if len(held) > 1:
                 links.append([*map(classes.lemma, held)])
         distinct = [words for words in map(dict.fromkeys, links) if len(words) > 1] if links else ()
         return [*dict.fromkeys(map(" = ".join, distinct))]
 
     @cached_property
-    def _concordance(self) -> Concordance:
+    def concordance(self) -> Concordance:
         return Concordance(self._classes.terms)

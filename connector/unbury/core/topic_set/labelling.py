@@ -1,31 +1,25 @@
-"""Names topics and sub-topics with the label code of result lists, from some of their members."""
+"""Names topics and sub-topics by handing their members to the namer of result lists."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.arrays import Ints
-from unbury.core.groups import Name
+from unbury.core.groups import Group, Name
 from unbury.core.hits.documents import Texts
-from unbury.core.labels.choice import choices_among
-from unbury.core.labels.coverage import holders
-from unbury.core.labels.discretion import discreet_enrichments
-from unbury.core.labels.enrich import enrich
+from unbury.core.labels.namer import name_tree
 from unbury.core.labels.rules import LabelRules
-from unbury.core.labels.scoring import find_candidates
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import SET_TUNING, TUNING
+from unbury.core.tuning import TUNING
 
-_READ = 24  # members of each sub-topic
-_READ_OF_TOPIC = 64
+_WORDS = 600_000  # content words; with more in all, an even share of each group's members is read
+_LEAST_READ, _LEAST_READ_OF_TOPIC = 24, 64  # members
 _BACKGROUND = 500  # other documents, which show what words are usual
-_CHARS = 4_000_000  # read in all; long documents share them
+_CHARS = 8_000_000  # read in all; long documents share them
 _KEYWORDS = 6
-# Only a sample is read, so a label needs a margin to be true of most members.
-_TUNING = replace(TUNING, least_coverage=SET_TUNING.least_coverage)
 
 
 @dataclass(frozen=True)
@@ -34,7 +28,7 @@ class Description:
     keywords: list[str]
     synonyms: list[str]
     broader: str | None
-    coverage: float  # among the members read
+    coverage: float
 
 
 def describe(
@@ -51,44 +45,36 @@ def describe(
     """
     if not groups:
         return {}
+    share = min(_WORDS / max(sample.bags.counts.sum(), 1), 1)
     read = [
-        _spread(members, _READ_OF_TOPIC if parent < 0 else _READ)
+        _spread(
+            members,
+            max(int(share * len(members)), _LEAST_READ_OF_TOPIC if parent < 0 else _LEAST_READ),
+        )
         for members, parent in zip(groups, parents, strict=True)
     ]
-    documents = np.unique(
-        np.concatenate([*read, _spread(np.arange(len(sample.hits)), _BACKGROUND)])
-    )
+    background = _spread(np.arange(len(sample.hits)), _BACKGROUND)
+    documents = np.unique(np.concatenate([*read, background]))
     analysed = _analysed(model, sample, documents)
-    members = [documents.searchsorted(each) for each in read]
     rules = LabelRules(analysed, model.settings.banned_labels, discreet=True)
     rules.reserve([*taken, *names.values()])
-    choices = choices_among(analysed, find_candidates(analysed, members, parents, rules), rules)
-
-    named: dict[int, Name] = {}
-    families = {-1: rules}
-    for number, parent in enumerate(parents):
-        if parent not in families:
-            families[parent] = rules.fork()
-        if number in names:
-            named[number] = Name(names[number], [], {})
-        elif parent < 0 or parent in named:
-            if name := choices[number].name(families[parent]):
-                named[number] = name
-            elif parent < 0 and len(model.encoder.mean_embedding):
-                named[number] = Name(rules.take_placeholder(number + 1), [], {})
-    extras = enrich(analysed, [members[n] for n in named], [*named.values()], model.settings)
-    extras = discreet_enrichments(analysed.terms, extras)
-    labels = [name.label for name in named.values()]
-    holding = holders(analysed.classes, labels)
+    tree = [
+        Group(members, members[:2], 0, Name(names[number], [], {}) if number in names else None)
+        for number, members in enumerate(map(documents.searchsorted, read))
+    ]
+    has_vectors = len(model.encoder.mean_embedding) > 0
+    named = name_tree(
+        analysed, rules, tree, parents, model.settings, is_set=True, keep_unnamed=has_vectors
+    )
     return {
         number: Description(
-            name.label,
-            choices[number].keywords(_KEYWORDS),
-            extra.synonyms,
-            extra.broader,
-            round(float(holds.take(members[number]).mean()), 3),
+            node.name.label,
+            node.choice.best_words(_KEYWORDS),
+            node.extra.synonyms,
+            node.extra.broader,
+            round(node.coverage, 3),
         )
-        for (number, name), extra, holds in zip(named.items(), extras, holding, strict=True)
+        for number, node in named.items()
     }
 
 
@@ -106,4 +92,4 @@ def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
         titles += page.title_lengths
     read, space = Texts(texts, titles, 0), model.reader.space
     reader = model.reader.text_reader
-    return analyse_hits(read, model.query, space, None, model.settings, _TUNING, reader)
+    return analyse_hits(read, model.query, space, None, model.settings, TUNING, reader)

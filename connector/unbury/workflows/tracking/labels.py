@@ -5,7 +5,7 @@ from functools import cached_property
 
 from unbury.core.arrays import Flags
 from unbury.core.hits.documents import read_texts
-from unbury.core.labels.coverage import JOINT, holders
+from unbury.core.labels.coverage import JOINT, hits_holding
 from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.lexicon.classes import SynonymClasses, find_classes
 from unbury.core.text.terms import analyse
@@ -100,4 +100,4 @@ class _Judge:
         labels = [*self.labels, *(part for label in self.labels for part in label.split(JOINT))]
         for cluster in self.found.result.clusters:
             labels += [cluster.label, *cluster.phrases]
-        return dict(zip(labels, holders(self._classes, labels), strict=True))
+        return dict(zip(labels, hits_holding(self._classes, labels), strict=True))

@@ -1,0 +1,111 @@
+"""Finds the phrases that may name each group, and ranks them by a sum of four terms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unbury.core.analysis import AnalysedHits
+from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges
+from unbury.core.counting import best_in_each
+from unbury.core.labels.grammar import grammar_of, prominence, wholeness
+from unbury.core.labels.keywords import Keywords
+from unbury.core.labels.loops import keyword_spans, overlaps
+from unbury.core.labels.rules import LabelRules
+from unbury.core.text.phrases import Phrases, find_phrases
+
+_MOST = 24  # for each group
+_LONGEST = 6  # words
+
+
+class Candidates(NamedTuple):
+    """The lists and `hits` have an element for each candidate: by group, and then best first."""
+
+    bounds: list[int]  # of each group's candidates
+    phrases: Phrases
+    phrase: list[int]
+    score: list[float]  # a logarithm
+    share: list[float]  # of all the members, that hold it
+    grammar: list[float]  # 1 for a noun phrase of specific words
+    is_noun_phrase: list[bool]
+    hits: Keys  # a row of bits for those that hold it
+
+
+def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keywords) -> Candidates:
+    tuning, groups = analysed.tuning, keywords.groups
+    phrases = _find(analysed, keywords)
+    words = _PhraseWords(analysed, keywords, phrases)
+    hits = rules.coverage.table(words.required, words.bounds)
+    group, width = phrases.owner, hits.shape[1]
+    share = overlaps(hits.ravel(), groups.bits.ravel(), group, width) / groups.sizes.take(group)
+    in_sample = overlaps(hits.ravel(), groups.sample_bits.ravel(), group, width)
+    grammar, is_noun_phrase = grammar_of(analysed, rules, phrases)
+
+    with np.errstate(divide="ignore"):
+        score = (
+            np.log(words.distinctiveness(in_sample))
+            + tuning.truth_power * np.log(share)
+            + np.log(grammar)
+            + np.log(wholeness(analysed, phrases, in_sample) * prominence(analysed, phrases))
+        )
+
+    score[(groups.sizes < tuning.small_group).take(group) & words.may_be_chance()] = -np.inf
+    best = best_in_each(group, score, _MOST)
+    best = best[score.take(best) > -np.inf]
+    bounds = group.take(best).searchsorted(np.arange(len(groups.sizes) + 1)).tolist()
+    columns = [column.take(best).tolist() for column in (score, share, grammar, is_noun_phrase)]
+    return Candidates(bounds, phrases, best.tolist(), *columns, hits=hits.take(best, axis=0))
+
+
+def _find(analysed: AnalysedHits, keywords: Keywords) -> Phrases:
+    """The keywords, and the phrases around the best of them, that two members have."""
+    terms, word, groups = analysed.terms, analysed.classes.of_token, keywords.groups
+    first, size, group = keyword_spans(
+        word,
+        terms.content,
+        terms.tokens.joined,
+        terms.tokens.bounds,
+        groups.sample,
+        groups.bounds,
+        keywords.df_table.ravel(),
+        keywords.rank_table.ravel(),
+        analysed.tuning.anchor_keywords,
+        _LONGEST,
+    )
+    return find_phrases(terms, word, first, size, group)
+
+
+class _PhraseWords:
+    """The words of all the phrases, end to end."""
+
+    def __init__(self, analysed: AnalysedHits, keywords: Keywords, phrases: Phrases) -> None:
+        terms, self._size = analysed.terms, phrases.size
+        self._keywords, self._tuning = keywords, analysed.tuning
+        self.bounds = np.append(0, phrases.size.cumsum())
+        self._starts = self.bounds[:-1]
+        tokens = ranges(phrases.first.take(phrases.bounds[:-1]), phrases.size)
+        word, group = analysed.classes.of_token.take(tokens), phrases.owner.repeat(phrases.size)
+        content, self._is_number = terms.content.take(tokens), terms.is_number.take(tokens)
+        opening = word.take(self._starts).repeat(phrases.size)
+        self.required = np.where(content | self._is_number, word, opening)  # no stop word is
+
+        counts = content & (word != opening)  # a repeated word adds nothing
+        counts[self._starts] = True
+        self._place = keywords.places(group, word) * counts
+        self._df = np.maximum(keywords.df_table[group, word], 1)
+        self._in_query = analysed.in_query.take(word)
+
+    def distinctiveness(self, in_sample: Ints) -> Floats:
+        """The sum of a phrase's keywords' scores, each less as fewer hold the phrase than it."""
+        kept = np.minimum(in_sample.repeat(self._size) / self._df, 1)
+        scores = self._keywords.scores.take(self._place) * kept**self._tuning.coverage_power
+        has_query = np.logical_or.reduceat(self._in_query, self._starts)
+        return np.add.reduceat(scores, self._starts) * (1 + self._tuning.query_gain * has_query)
+
+    def may_be_chance(self) -> Flags:
+        """A few hits must share a specific word, or a phrase with a keyword at either end."""
+        is_specific = self._keywords.is_specific.take(self._place)
+        counts = (self._place > 0) | self._in_query | self._is_number
+        is_set_phrase = counts.take(self._starts) & counts.take(self.bounds[1:] - 1)
+        is_set_phrase &= self._size > 1
+        flags: Flags = ~(np.logical_or.reduceat(is_specific, self._starts) | is_set_phrase)
+        return flags

@@ -1,0 +1,181 @@
+"""Names a tree of groups, for a result list and a topic set alike.
+
+The stages are distinctive words (keywords.py), ranked candidate phrases (candidates.py), the
+choice of a label (choice.py), and what WordNet adds to it (enrich.py).
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from unbury.core.analysis import AnalysedHits
+from unbury.core.groups import Group, Name, groups_of_copies
+from unbury.core.labels.candidates import rank_candidates
+from unbury.core.labels.choice import Choice, Leeway
+from unbury.core.labels.coverage import NEARLY_ALL
+from unbury.core.labels.enrich import Enricher, Enrichment
+from unbury.core.labels.keywords import Groups, Keywords
+from unbury.core.labels.negations import denies
+from unbury.core.labels.rules import LabelRules
+from unbury.core.labels.trimming import MANY_COPIES, trimmed
+from unbury.settings import Settings
+
+_has_number = re.compile(r"\b\d+\b").search
+
+
+@dataclass(slots=True)
+class Named:
+    group: Group  # without any members that had to leave
+    parent: int
+    choice: Choice
+    name: Name = field(init=False)
+    coverage: float = 0  # the share of the members that hold the label
+    extra: Enrichment = field(init=False)
+
+
+def name_tree(
+    analysed: AnalysedHits,
+    rules: LabelRules,
+    groups: Sequence[Group],
+    parents: Sequence[int],
+    settings: Settings,
+    *,
+    is_set: bool = False,
+    keep_unnamed: bool = False,
+) -> dict[int, Named]:
+    """By number, the groups that have a name: topics (with the parent -1), then sub-topics.
+
+    In a result list, members leave a group until its label is true of most, and no two labels are
+    the same. In a topic set (`is_set`) all stay, and sub-topics of different topics may be alike.
+    With `keep_unnamed`, a topic that has no such label gets the best there is.
+    """
+    namer = _Namer(analysed, rules, settings, is_set, keep_unnamed)
+    nodes = dict(enumerate(namer.prepare(groups, parents)))
+    # Topics choose first, so that sub-topics change none of their labels.
+    topics = namer.name({n: node for n, node in nodes.items() if node.parent < 0}, rules)
+    if not is_set:
+        stranded = _stranded(analysed, groups, topics)
+        copies = namer.prepare(stranded, [-1] * len(stranded))
+        topics |= namer.name(dict(enumerate(copies, len(nodes))), rules)
+        topics = _best(topics, settings)
+
+    families: dict[int, dict[int, Named]] = {number: {} for number in topics}
+    for number, node in nodes.items():
+        if node.parent in topics:
+            families[node.parent][number] = node
+            if topics[node.parent].group is not groups[node.parent]:
+                node.group = node.group.among(topics[node.parent].group.members)
+                node.choice.restrict(node.group.members)
+    named = dict(topics)
+    for family in filter(None, families.values()):
+        named |= namer.name(family, rules.fork() if is_set else rules)
+
+    enricher = Enricher(analysed, rules, settings)
+    for node in named.values():
+        node.extra = enricher.enrich(node.group, node.name, node.choice.keywords, node.choice.group)
+    return named
+
+
+@dataclass(frozen=True)
+class _Namer:
+    analysed: AnalysedHits
+    rules: LabelRules
+    settings: Settings
+    is_set: bool
+    keep_unnamed: bool
+
+    def prepare(self, groups: Sequence[Group], parents: Sequence[int]) -> list[Named]:
+        """Finds the candidates of all the groups at once."""
+        if not groups:
+            return []
+        analysed, rules = self.analysed, self.rules
+        members = Groups(analysed, [group.members for group in groups])
+        keywords = Keywords(analysed, rules, members, parents)
+        found = rank_candidates(analysed, rules, keywords)
+        return [
+            Named(group, parent, Choice(analysed, rules, keywords, found, number))
+            for number, (group, parent) in enumerate(zip(groups, parents, strict=True))
+        ]
+
+    def name(self, nodes: dict[int, Named], rules: LabelRules) -> dict[int, Named]:
+        """Those that are large enough and get a name."""
+        least = 0 if self.is_set else self.settings.min_size
+        nodes = {n: node for n, node in nodes.items() if len(node.group.members) >= least}
+        names = self._given_names(nodes)
+        for leeway in Leeway if self.keep_unnamed else (Leeway.NONE, Leeway.LENIENT):
+            for n, node in nodes.items():
+                if n in names or (leeway == Leeway.ANY and node.parent >= 0):
+                    continue
+                if found := node.choice.name(rules, leeway):
+                    names[n] = found
+        named = {}
+        for n, node in nodes.items():
+            is_kept = self.keep_unnamed and node.parent < 0
+            if n in names and self._settle(node, *names[n], is_kept):
+                named[n] = node
+            elif is_kept:
+                node.name, named[n] = Name(rules.take_placeholder(n + 1), [], {}), node
+        return named
+
+    def _given_names(self, nodes: dict[int, Named]) -> dict[int, tuple[Name, int]]:
+        """The names that groups came with, and the members that hold them."""
+        given = {n: node.group.name for n, node in nodes.items() if node.group.name}
+        if not given:
+            return {}
+        hits = self.rules.coverage.of_labels([name.label for name in given.values()])
+        return {
+            n: (name, held & nodes[n].choice.members)
+            for (n, name), held in zip(given.items(), hits, strict=True)
+        }
+
+    def _settle(self, node: Named, name: Name, held: int, is_kept: bool) -> bool:
+        """Gives the group this name, and removes members if it must. False if too few are left."""
+        members, choice = node.group.members, node.choice
+        node.name, node.coverage = name, held.bit_count() / max(len(members), 1)
+        if self._stays_whole(node):
+            return True
+        holds = self.rules.coverage.flags(held).take(members)
+        fits = partial(choice.keywords.fits, choice.group)
+        kept = members[holds] if node.group.name else trimmed(self.analysed, members, holds, fits)
+        if len(kept) < self.settings.min_size:
+            return is_kept
+        node.group, node.coverage = node.group.part(kept), held.bit_count() / len(kept)
+        return True
+
+    def _stays_whole(self, node: Named) -> bool:
+        analysed, label = self.analysed, node.name.label
+        if self.is_set or self.settings.method == "cliques":
+            return True
+        if node.group.name:  # its method chose the label first, and then the members
+            return node.coverage >= NEARLY_ALL or not (denies(label) or _has_number(label))
+        has_copies = len(analysed.distinct) < len(analysed.original)
+        return node.coverage > (1 - MANY_COPIES if has_copies else analysed.tuning.least_coverage)
+
+
+def _stranded(
+    analysed: AnalysedHits, groups: Sequence[Group], topics: dict[int, Named]
+) -> list[Group]:
+    """Copies still belong together when their topic is dropped, or drops them."""
+    if len(analysed.distinct) == len(analysed.original):
+        return []
+    is_stranded = np.zeros(len(analysed.original), bool)
+    for group in groups:
+        is_stranded[group.members] = True
+    for topic in topics.values():
+        is_stranded[topic.group.members] = False
+    return groups_of_copies(analysed.original, is_stranded) if is_stranded.any() else []
+
+
+def _best(topics: dict[int, Named], settings: Settings) -> dict[int, Named]:
+    ranked = [*topics.items()]
+    if settings.method == "topics":
+        ranked.sort(key=lambda topic: -score_of(topic[1], settings))
+    return dict(ranked[: settings.top])
+
+
+def score_of(node: Named, settings: Settings) -> float:
+    """A topic with an unclear label ranks lower. The other methods have scores of their own."""
+    return node.group.score * (node.name.clarity if settings.method == "topics" else 1)

@@ -1,1 +1,0 @@
-from unbury.core.labels.attachments import Attachments as Attachments

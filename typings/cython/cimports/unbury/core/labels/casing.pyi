@@ -1,1 +1,0 @@
-from unbury.core.labels.casing import Casing as Casing

@@ -1,1 +1,0 @@
-from unbury.core.labels.context import Context as Context

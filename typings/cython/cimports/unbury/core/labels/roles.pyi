@@ -1,1 +1,0 @@
-from unbury.core.labels.roles import Roles as Roles

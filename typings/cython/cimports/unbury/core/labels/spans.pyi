@@ -1,1 +1,0 @@
-from unbury.core.labels.spans import Spans as Spans
