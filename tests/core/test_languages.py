@@ -34,8 +34,8 @@ def test_too_little_to_tell_counts_as_english(texts):
 
 
 def test_one_foreign_stop_word_tells_no_language():
-    assert by_stop_words(["der", "hund", "und", "die", "katze"], "english", 0.15) == "german"
-    assert by_stop_words(["die", "hard"], "english", 0.15) is None
+    assert by_stop_words(["der", "hund", "und", "die", "katze"], "english") == "german"
+    assert by_stop_words(["die", "hard"], "english") is None
 
 
 @pytest.mark.parametrize(

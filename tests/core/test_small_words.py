@@ -91,7 +91,7 @@ def test_a_hit_in_another_language_takes_no_noun_away():
 
 def test_a_text_read_alone_has_the_twin_that_it_spells():
     vocabulary = Vocabulary("french", ["mais"], {"mais": 0})
-    terms = analyse(["mais", "maïs", "the", "thé"], vocabulary, alone=True)
+    terms = analyse(["mais", "maïs", "the", "thé"], vocabulary)
     assert terms.content.tolist() == [False, True, False, True]
     assert terms.row[terms.term[1]] == 0
 

@@ -12,16 +12,16 @@ from unbury.core.analysis import analyse_hits
 from unbury.core.hits.documents import read_texts
 from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
-from unbury.core.text.hashtags import hashtag_words
-from unbury.core.text.keys import KeyTable, factorise, maybe_frequent, window_keys
+from unbury.core.text.collection import analyse_collection
+from unbury.core.text.keys import KeyTable, factorise, window_keys
 from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
 from unbury.core.text.tokeniser import split_words, tokenize
-from unbury.core.text.tokens import word_key, word_keys
+from unbury.core.text.tokens import word_keys
 from unbury.core.text.typesetting import without_typesetting
-from unbury.core.text.vocabulary import Vocabulary, bare
+from unbury.core.text.vocabulary import Vocabulary
 from unbury.core.tuning import TUNING
 from unbury.settings import Settings
 
@@ -68,14 +68,13 @@ def test_tokens_stay_in_their_text_and_ignore_its_neighbours(texts):
     assert alone == [word for words in split_words(texts) for word in words]
     assert tokens.capital.tolist() == [word[0].isupper() for word in spelt]
     assert tokens.with_digit.tolist() == [n for n in every if re.search("[0-9]", folded[n])]
-    assert tokens.hashtags.tolist() == [n for n in every if tokens.text[tokens.start[n] - 1] == "#"]
     assert fold_all(spelt) == list(map(fold, spelt))
 
 
 @seeded
-@given(texts, st.sampled_from(["", "german", "hebrew", "korean", "vietnamese"]), st.booleans())
-def test_terms_are_numbered_by_their_rows_and_counted(texts, language, alone):
-    terms = analyse(texts, bare(language) if language else KNOWN, alone=alone)
+@given(texts, st.sampled_from(["", "german", "hebrew", "korean", "vietnamese"]))
+def test_terms_are_numbered_by_their_rows_and_counted(texts, language):
+    terms = analyse_collection(texts, language) if language else analyse(texts, KNOWN)
     assert_well_formed(terms.tokens)
     assert terms.forms.keys[terms.forms.of_token].tolist() == terms.tokens.key.tolist()
     assert (np.diff(terms.row) > 0).all()
@@ -102,13 +101,12 @@ def ways_to_spell(tag, words):
 def test_a_hashtag_is_the_fewest_words_that_spell_it(words, data):
     tags = data.draw(st.lists(st.lists(st.sampled_from(words), max_size=3).map("".join)))
     tags = [tag + data.draw(st.sampled_from(["", "a"])) for tag in tags]
-    found = hashtag_words(tokenize([" #".join(["", *tags]), " ".join(words)]))
-    held = {word for word in words + tags if len(word) >= 3}
-    for tag in tags:
-        ways = [way for way in ways_to_spell(tag, held) if len(way) > 1]
-        parts = found.get(word_key(tag), [])
-        assert len(parts) == min(map(len, ways), default=0)
-        assert not parts or parts in ways
+    vocabulary = Vocabulary("english", ["any"], dict.fromkeys(words, 0))
+    for tag in filter(None, tags):
+        ways = ways_to_spell(tag, words) or [[tag]]
+        tokens = analyse([f"#{tag}"], vocabulary).tokens
+        parts = tokens.slices(tokens.text, range(len(tokens.key)))
+        assert parts in ways and len(parts) == min(map(len, ways))
 
 
 @seeded
@@ -156,16 +154,6 @@ def test_tables_of_keys_agree_with_lists(held, asked):
     assert [*zip(at, positions, strict=True)] == [pair for pair in enumerate(found) if pair[1] >= 0]
     _, first, numbers = np.unique(array, return_index=True, return_inverse=True)
     assert [each.tolist() for each in factorise(array)] == [first.tolist(), numbers.tolist()]
-
-
-@seeded
-@given(keys, st.sampled_from([6, 12, 24]), st.integers(1, 4), keys)
-def test_no_frequent_run_of_words_is_missed(passage, width, least, gap):
-    words = [word for copy in range(3) for word in (*gap[copy::3], *passage)]
-    runs = [words[at : at + width] for at in range(len(words) - width + 1)]
-    found = set(maybe_frequent(np.array(words, np.uint64), width, least).tolist())
-    assert {at for at, run in enumerate(runs) if runs.count(run) >= least} <= found
-    assert found <= set(range(len(runs)))
 
 
 @pytest.mark.parametrize(

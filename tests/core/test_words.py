@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import unbury
 from unbury.core.hits.documents import read_texts
+from unbury.core.text.collection import analyse_collection
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
 
@@ -53,9 +54,9 @@ KOREAN = {
 }
 
 
-def content(*texts, vocabulary=None, alone=False):
+def content(*texts, vocabulary=None, language="english"):
     read = read_texts([{"text": text} for text in texts], None).texts
-    terms = analyse(read, vocabulary or bare("english"), alone=alone)
+    terms = analyse(read, vocabulary) if vocabulary else analyse_collection(read, language)
     held = (
         terms.forms.of_token[terms.content & (terms.tokens.hit == n)] for n in range(len(texts))
     )
@@ -125,9 +126,9 @@ def test_a_code_that_most_members_lack_is_in_no_label():
 def test_a_space_keeps_codes_and_series_for_a_text_that_is_read_alone():
     space = unbury.fit(hits_of(JETS | SERIES | TAGS), language="english")
     texts = ["Boeing 747 lands", "Boeing 999", "Norda WAN555", "#BlackFriday"]
-    read = content(*texts, vocabulary=space.vocabulary, alone=True)
+    read = content(*texts, vocabulary=space.vocabulary)
     assert read == [["boeing", "747", "lands"], ["boeing"], ["norda", "WAN"], ["black", "friday"]]
-    assert read == [content(text, vocabulary=space.vocabulary, alone=True)[0] for text in texts]
+    assert read == [content(text, vocabulary=space.vocabulary)[0] for text in texts]
 
 
 def test_acronyms_are_no_stop_words():
@@ -265,7 +266,7 @@ PIECES += [
     st.sampled_from(["english", "korean", "hebrew"]),
 )
 def test_tokens_stay_in_order_inside_their_hits(texts, language):
-    tokens = analyse(texts, bare(language)).tokens
+    tokens = analyse_collection(texts, language).tokens
     assert len(tokens.folded) == len(tokens.text)
     assert (tokens.start < tokens.end).all() and (tokens.start[1:] > tokens.start[:-1]).all()
     assert (tokens.offsets[tokens.hit] <= tokens.start).all()
@@ -288,7 +289,7 @@ def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
     texts = [" ".join(draw.choices(SPELT, k=draw.randint(1, 4))) for _ in range(150)]
 
     def stems(batch):
-        terms = analyse(batch, space.vocabulary, alone=True)
+        terms = analyse(batch, space.vocabulary)
         names, hit = terms.stems_from(0), terms.tokens.hit
         return [
             [names[t] for t in terms.term[terms.content & (hit == n)]] for n in range(len(batch))
@@ -300,7 +301,7 @@ def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
 def test_a_new_word_has_its_own_stem_where_a_code_is_a_stop_word_too():
     space = unbury.fit(hits_of(STOP_CODES | JETS), language="spanish")
     assert "5" in space.forms
-    terms = analyse(["zorblax quux frobnik"], space.vocabulary, alone=True)
+    terms = analyse(["zorblax quux frobnik"], space.vocabulary)
     assert [terms.stems_from(0)[term] for term in terms.term] == ["zorblax", "quux", "frobnik"]
 
 

@@ -39,7 +39,7 @@ class Bags:
             by_stem.append(count_pairs(hit[at], of_token[at], (texts, len(stems))))
             if to_learn:
                 used, form = np.unique(terms.forms.of_token[at], return_inverse=True)
-                words = [terms.forms.words[number] for number in used.tolist()]
+                words = terms.spellings(used)
                 column = np.zeros(len(used), np.intp)
                 column[form] = of_token[at]
                 of_form = _numbered([*zip(words, column.tolist(), strict=True)], forms)

@@ -6,11 +6,11 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.hits.fields import Hit, field_names, source_of
-from unbury.core.text.foreign import are_signs
+from unbury.core.text.foreign import are_signs, find_languages
 from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
-_FEW_KNOWN = 0.5  # of the words
+_FEW_KNOWN, _MOSTLY_KNOWN = 0.5, 0.8  # of the words
 _ENOUGH_HITS = 10  # to judge a space by, where there are clusters
 _FOREIGN_RATIO, _FOREIGN_WORDS = 2, 5  # of another language's stop words: to its own, and at least
 
@@ -42,11 +42,12 @@ def _no_text(analysed: AnalysedHits, hits: Sequence[Hit]) -> str | None:
 
 def _other_language(analysed: AnalysedHits) -> str | None:
     terms = analysed.terms
-    if not terms.other_languages:
+    is_strange = analysed.known_words < _MOSTLY_KNOWN  # the space may never have met the language
+    if not (languages := find_languages(terms) if is_strange else terms.other_languages):
         return None
     uses = np.bincount(terms.forms.of_token)
     is_own = bare(terms.language).look_up(terms.forms.keys) > 0
-    stops = {other: are_signs(other, terms.forms.keys) for other in terms.other_languages}
+    stops = {other: are_signs(other, terms.forms.keys) for other in languages}
     other = max(sorted(stops), key=lambda language: uses[stops[language]].sum())
     theirs, own = uses[stops[other] & ~is_own].sum(), uses[is_own & ~stops[other]].sum()
     if theirs < max(_FOREIGN_RATIO * own, _FOREIGN_WORDS):

@@ -60,7 +60,7 @@ class TextReader:
     def read(self, texts: Sequence[str], analysed: Terms | None = None) -> Terms:
         """Pass their terms as `analysed` if those are at hand, which may spare analysing again."""
         if analysed is None or analysed.vocabulary is not self.vocabulary:
-            analysed = analyse(texts, self.vocabulary, alone=not self.vocabulary.is_bare)
+            analysed = analyse(texts, self.vocabulary)
         terms = self.traits.boilerplate.removed_from(analysed)
         return terms.without(self.stop_words) if self.stop_words else terms
 

@@ -24,8 +24,6 @@ class Tuning:
     """A z-score is in standard deviations above the mean similarity of the list's hits."""
 
     # Text
-    usual_stop_share: float = 0.22  # low: a hit with fewer stop words may be foreign
-    foreign_stop_share: float = 0.15  # low: of its words must be the other's stop words
     short_query: int = 3  # idle: content words; a longer query does not span the topics
     name_ratio: int = 2  # high: a name has a capital in mid-sentence this much oftener
     running_text: float = 0.3  # low: with fewer lower-case words, a list is all headings

@@ -1,54 +1,64 @@
-"""Finds words under Hebrew prefixes and Korean endings.
+"""Finds words under attached function words, such as Hebrew prefixes and Korean endings.
 
-A word may itself start or end with the same letters. So they count as an affix only if the rest
-also occurs bare or with another affix, in the hits or in the space.
+A word may itself start or end with the same letters. So they count as an affix only if the rest is
+known, which it is if the collection has it bare or with another affix.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import compress
 
-from unbury.core.text.stop_words import listed
+from unbury.core.arrays import Flags
+from unbury.core.text.language import profile
 
-_PREFIXES, _ENDINGS = listed("hebrew_prefixes"), listed("korean_endings")
+Knows = Callable[[list[str]], Flags]
+
 _HANGUL_WORD = re.compile("[가-힣]+")
-_LEAST_HEBREW = 3  # letters
+_LEAST_AFTER_PREFIX = 3  # letters
+_LONGEST_AFFIX = 4
 
 
-def without_prefixes(stems: Sequence[str], known: Collection[str], alone: bool) -> list[str]:
-    """With `alone`, each stem is read as if there were no others."""
-    seen: dict[str, set[str]] = defaultdict(set)
-    for stem in () if alone else stems:
-        for rest in (stem, *_rests(stem)):
-            seen[rest].add(stem)
-    return [
-        min((r for r in _rests(stem) if r in known or len(seen[r]) > 1), key=len, default=stem)
-        for stem in stems
-    ]
+def without_prefixes(stems: list[str], language: str, knows: Knows) -> list[str]:
+    if not profile(language).prefixes:
+        return stems
+    return [*map(_bare_words(stems, language, knows).__getitem__, stems)]
 
 
-def _rests(word: str) -> Iterator[str]:
-    longest = min(len(word) - _LEAST_HEBREW, 4)
-    return (word[size:] for size in range(1, longest + 1) if word[:size] in _PREFIXES)
-
-
-def blank_endings(texts: Sequence[str], known: Collection[str], alone: bool) -> list[str]:
+def blank_endings(texts: Sequence[str], language: str, knows: Knows) -> list[str]:
     """The texts at the same length, with blanks in place of their words' endings."""
-    words = {word for text in texts for word in _HANGUL_WORD.findall(text)}
-    seen: dict[str, set[str]] = defaultdict(set)
-    for word in () if alone else words:
-        for rest in (word, *_without_endings(word)):
-            seen[rest].add(word)
-
-    def is_word(rest: str) -> bool:
-        # One syllable starts many words by chance.
-        return len(seen[rest]) > 1 + (len(rest) == 1) or rest in known
-
-    bare = {word: next(filter(is_word, _without_endings(word)), word) for word in words}
+    bare = _bare_words(words_with_endings(texts), language, knows)
     return [_HANGUL_WORD.sub(lambda w: bare[w[0]].ljust(len(w[0])), text) for text in texts]
 
 
-def _without_endings(word: str) -> Iterator[str]:
-    """The shortest first, but one syllable last."""
-    sizes = [*range(max(len(word) - 3, 2), len(word)), 1]
-    return (word[:size] for size in sizes if word[size:] in _ENDINGS)
+def words_with_endings(texts: Sequence[str]) -> list[str]:
+    return _HANGUL_WORD.findall(" ".join(texts))
+
+
+def shared_rests(words: Iterable[str], language: str) -> list[str]:
+    """What several of these words are under their affixes. One syllable starts many by chance."""
+    seen = Counter(rest for word in {*words} for rest in (word, *_rests(word, language)))
+    return [rest for rest, count in seen.items() if count > 1 + (len(rest) == 1)]
+
+
+def _bare_words(words: list[str], language: str, knows: Knows) -> dict[str, str]:
+    rests = {word: _rests(word, language) for word in {*words}}
+    every = [rest for each in rests.values() for rest in each]
+    known = {*compress(every, knows(every))}
+    return {word: next(filter(known.__contains__, each), word) for word, each in rests.items()}
+
+
+def _rests(word: str, language: str) -> list[str]:
+    """The word without each affix that it may have: the shortest first, but one syllable last."""
+    prefixes, endings = _affixes(language)
+    if prefixes:
+        sizes = range(min(len(word) - _LEAST_AFTER_PREFIX, _LONGEST_AFFIX), 0, -1)
+        return [word[size:] for size in sizes if word[:size] in prefixes]
+    ends = [*range(max(len(word) - _LONGEST_AFFIX, 2), len(word)), 1]
+    return [word[:end] for end in ends if word[end:] in endings]
+
+
+@cache
+def _affixes(language: str) -> tuple[set[str], set[str]]:
+    return {*profile(language).prefixes.split()}, {*profile(language).endings.split()}

@@ -36,7 +36,7 @@ def is_variable(word: str) -> bool:
 def repeated_codes(word: str, values: Sequence[str]) -> set[str]:
     """The codes among the values that follow this word, given once for each hit."""
     counts = Counter(values)
-    repeated = {value for value, hits in counts.items() if is_repeated(word, value, hits)}
+    repeated = {value for value, hits in counts.items() if _is_repeated(word, value, hits)}
     if word in BEFORE_CODE or not repeated:
         return repeated
     share = sum(counts[value] for value in repeated) / len(values)
@@ -46,7 +46,7 @@ def repeated_codes(word: str, values: Sequence[str]) -> set[str]:
     return repeated if share >= _REPEATED and is_few and not is_counter else set()
 
 
-def is_repeated(word: str, value: str, hits: int) -> bool:
+def _is_repeated(word: str, value: str, hits: int) -> bool:
     """Whether so many hits with this value after this word suggest a code."""
     if word in BEFORE_COUNT:
         return False

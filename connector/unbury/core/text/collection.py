@@ -1,19 +1,72 @@
 """Decides what only a whole collection can tell about its words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from unbury.core.text.terms import Terms, analyse
-from unbury.core.text.vocabulary import Conventions, Vocabulary, bare
+import numpy as np
+
+from unbury.core.arrays import Ints, Keys
+from unbury.core.text.affixes import shared_rests, words_with_endings
+from unbury.core.text.chat import HANDLES, MASKS, SPEAKERS, handles_are_code
+from unbury.core.text.compounds import find_series, split_compounds, written_together
+from unbury.core.text.foreign import search_languages
+from unbury.core.text.keys import KeyTable
+from unbury.core.text.language import profile
+from unbury.core.text.numbers import learn_codes
+from unbury.core.text.terms import Terms, find_terms
+from unbury.core.text.tokens import Tokens, word_keys
+from unbury.core.text.vocabulary import Conventions, Vocabulary, bare, stems_of
+from unbury.core.text.words import FORMULAS, Words, distinct_words, read_tokens
 
 _SAMPLE_CHARS = 4_000_000
+_LONGEST_SIMPLE = 7  # letters; the stem of a longer word may be a compound's
 
 
 def analyse_collection(texts: Sequence[str], language: str) -> Terms:
     """Reads texts that have no space, and so are their own collection."""
-    return analyse(texts, bare(language))
+    words, vocabulary = _learn(texts, language)
+    tokens, cuts = split_compounds(words.tokens, vocabulary)
+    return find_terms(distinct_words(tokens, cuts, vocabulary) if cuts else words, vocabulary)
 
 
 def learn_vocabulary(texts: Sequence[str], language: str) -> Vocabulary:
     """Learns how to read a collection from an even sample of it."""
-    terms = analyse_collection(texts[:: sum(map(len, texts)) // _SAMPLE_CHARS + 1], language)
-    return Vocabulary(language, conventions=Conventions(tuple(sorted(terms.other_languages))))
+    return _learn(texts[:: sum(map(len, texts)) // _SAMPLE_CHARS + 1], language)[1]
+
+
+def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
+    """The collection's words before any is split, and the vocabulary that they give."""
+    own = profile(language)
+    markup = (FORMULAS, MASKS, SPEAKERS) + (() if handles_are_code(texts) else (HANDLES,))
+    conventions = Conventions(markup=markup, closed_compounds=True)
+    known = word_keys(shared_rests(words_with_endings(texts), language) if own.endings else [])
+    vocabulary = bare(language).adapted(conventions, known)
+    tokens = read_tokens(texts, vocabulary)
+    words = distinct_words(tokens, None, vocabulary)
+
+    is_content = (words.entries == 0) & ~(words.is_number | words.is_variable)
+    if own.prefixes:
+        stems = stems_of(tokens.slices(tokens.text, words.first[is_content]), language)
+        known = word_keys(shared_rests(stems, language))
+    elif not own.endings:
+        known = _simple_words(tokens, words.first[is_content], vocabulary)
+
+    numbers = words.is_number.take(words.form).nonzero()[0]
+    codes, pairs = learn_codes(tokens, numbers, is_content.take(words.form))
+    known = np.concatenate([known, word_keys(codes + find_series(tokens))])
+    languages = tuple(search_languages(words, vocabulary))
+    conventions = replace(conventions, other_languages=languages, codes=tuple(pairs))
+    return words, vocabulary.adapted(conventions, known)
+
+
+def _simple_words(tokens: Tokens, examples: Ints, vocabulary: Vocabulary) -> Keys:
+    """The keys of the words of these tokens, without the compounds."""
+    known, is_closed = tokens.key.take(examples), bool(profile(vocabulary.language).links)
+    if is_closed:  # a part may lack its ending
+        short = examples[tokens.end[examples] - tokens.start[examples] <= _LONGEST_SIMPLE]
+        stems = stems_of(tokens.slices(tokens.text, short), vocabulary.language)
+        known = np.concatenate([known, word_keys(stems)])
+    for _ in range(1 + is_closed):  # an inflected compound shows only once its base is gone
+        compounds = written_together(tokens, vocabulary.adapted(vocabulary.conventions, known))
+        known = known[KeyTable(compounds, sparse=True).positions(known) < 0]
+    return known

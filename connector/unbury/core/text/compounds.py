@@ -1,251 +1,202 @@
-"""Decides which words are written as one and meant as several: RailStrike, #heatwave, DHP482."""
+"""Splits a word that the vocabulary lacks into the parts that it knows.
+
+One rule serves #railstrike, RailStrike and the closed compounds of languages such as German.
+"""
 
 import re
-from collections import Counter, defaultdict
-from itertools import chain, compress
+from collections import Counter
+from itertools import compress
+from typing import NamedTuple
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import (
-    ByteBuffer,
-    ByteView,
-    Flag,
-    Int,
-    IntBuffer,
-    IntView,
-    Key,
-    KeyBuffer,
-    KeyView,
-)
 
-from unbury.core.arrays import Keys
-from unbury.core.text.characters import CAPITALS
+from unbury.core.arrays import Flags, Ints, Keys, run_starts
+from unbury.core.text.characters import HAN, LETTER, code_points
 from unbury.core.text.codes import is_variable
-from unbury.core.text.hashtags import LEAST_PART, LONGEST_COMPOUND, hashtag_words
-from unbury.core.text.keys import KeyTable
-from unbury.core.text.parting import Cuts, TokenCuts
-from unbury.core.text.tokens import Tokens, word_keys
+from unbury.core.text.keys import KeyTable, factorise, pair_keys
+from unbury.core.text.language import profile
+from unbury.core.text.loops import (
+    AFFIX,
+    CAMEL,
+    CLOSED,
+    HASHTAG,
+    IDEOGRAPHS,
+    LINK,
+    STOP,
+    UNKNOWN,
+    WORD,
+    piece_keys,
+    segment,
+    span_keys,
+)
+from unbury.core.text.tokens import Tokens, word_key, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
+_SHORTEST, _LONGEST = 6, 40  # letters of a compound
+_WHOLE_RATIO = 4  # a word that is this much commoner than its parts is a name, as JavaScript is
+_RARE = 3  # uses of a closed compound that is split though one part is new
 _MODEL = re.compile(r"(?:\d{2,3})?([A-Z]{1,5})\d[A-Za-z\d]*")  # a size may come first
-_NEAR = cython.declare(Int, 2)  # tokens, as in "timeout of connection"
-# A word that is this much commoner than its parts is a name, as JavaScript is.
-_WHOLE_RATIO = cython.declare(Int, 4)
-_TITLE_WORDS = 6  # a hit of so few has little but its model number to go by
+_TITLE_WORDS = 6  # a text of so few has little but its model number to go by
 _LEAST_MODELS = 3  # of a series
-_CAPITALS = cython.declare(ByteView, CAPITALS)
+
+# What a piece costs, by the compound's style, its role, whether it is at an edge, and its length.
+_COSTS = np.zeros((4, 5, 2, _LONGEST + 1), np.intp)
+_COSTS[HASHTAG, (WORD, STOP), :, 3:] = 1
+_COSTS[CAMEL, WORD, :, 3:] = _COSTS[CAMEL, STOP, :, 2:] = 1
+_COSTS[CLOSED, WORD, :, 4:] = _COSTS[IDEOGRAPHS, WORD, :, 2:] = 3
+_COSTS[CLOSED, LINK] = 1
+_COSTS[CLOSED, (STOP, AFFIX), 1] = 2  # so a derived word is read as that, and stays whole
+# A few texts cannot know every word, so the first or the last part may be new.
+_COSTS[CLOSED, UNKNOWN, 1, 3:] = 10 + np.arange(3, _LONGEST + 1)
+_COSTS[IDEOGRAPHS, UNKNOWN, 1, 1:] = 10 + np.arange(1, _LONGEST + 1)
 
 
-def find_cuts(tokens: Tokens, vocabulary: Vocabulary) -> Cuts:
-    """A word is parted, in any spelling, if the hits or else the space have its parts as words."""
-    spellings = hashtag_words(tokens) | _camel_words(tokens)
-    if not spellings:
-        return {}
-    compounds = _Compounds([*spellings], [*spellings.values()], vocabulary)
-    is_apart: ByteView = compounds.stand_apart(tokens)
-    number: Int
-    cuts = {}
-    for number, (key, parts) in enumerate(spellings.items()):
-        if is_apart[number] or compounds.is_of_known_words(number):
-            cuts[key] = _starts(parts)
-    return cuts
+class _Parts(NamedTuple):
+    """The parts of some tokens, in reading order."""
+
+    token: Ints
+    start: Ints
+    end: Ints
+
+    def only(self, kept: Flags | Ints) -> "_Parts":
+        return _Parts(self.token[kept], self.start[kept], self.end[kept])
 
 
-def cuts_alone(tokens: Tokens, vocabulary: Vocabulary) -> TokenCuts:
-    """Each token by its own spelling and the space, whatever the other texts have."""
-    tags = hashtag_words(tokens, vocabulary)
-    spellings = {n: tags.get(tokens.key.item(n), []) for n in tokens.hashtags.tolist()}
-    humped = zip(tokens.humped.tolist(), tokens.slices(tokens.text, tokens.humped), strict=True)
-    spellings |= {token: parts for token, word in humped if (parts := _camel_parts(word))}
-    compounds = _Compounds([*map(tokens.key.item, spellings)], [*spellings.values()], vocabulary)
-    cuts = {
-        token: _starts(parts)
-        for number, (token, parts) in enumerate(spellings.items())
-        if compounds.is_of_known_words(number)
-    }
-    models = _models(tokens)
-    entries = vocabulary.look_up(word_keys([letters for _, letters, _ in models]))
-    return cuts | {token: at for token, _, at in compress(models, entries)}
+class Cuts:
+    """Where the compounds of some texts were split."""
+
+    def __init__(self, tokens: Tokens, parts: _Parts) -> None:
+        self._parts, self._keys = parts, tokens.key.take(parts.token)
+        self._offsets = tokens.start.take(parts.token)
+
+    def split(self, word: str, folded: str) -> list[tuple[str, str]]:
+        """The parts of a word, as written and folded."""
+        found = (self._keys == word_key(folded)).nonzero()[0]
+        if not len(found):
+            return [(word, folded)]
+        parts = self._parts.only(self._parts.token == self._parts.token[found[0]])
+        offset = self._offsets[found[0]]
+        spans = zip(parts.start - offset, parts.end - offset, strict=True)
+        return [(word[start:end], folded[start:end]) for start, end in spans]
 
 
-def find_series(tokens: Tokens) -> Cuts:
-    """Cuts around the letters that many model numbers have in common."""
-    if len(models := _models(tokens)) < _LEAST_MODELS:
-        return {}
-    series: defaultdict[str, Cuts] = defaultdict(dict)
-    for token, letters, at in models:
-        series[letters][tokens.key.item(token)] = at
-    uses = Counter([letters for _, letters, _ in models])
-    # A number that most of the hits repeat is a code, or a product of its own.
-    found = [m for name, m in series.items() if len(m) >= max(_LEAST_MODELS, uses[name] / 2)]
-    return {key: at for cuts in found for key, at in cuts.items()}
+def split_compounds(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Tokens, Cuts | None]:
+    """Gives each part a token. The cuts let a query be split in the same places."""
+    at, style = _candidates(tokens, vocabulary)
+    is_new = vocabulary.roles.of(tokens.key.take(at)) == UNKNOWN
+    parts = _split(tokens, at[is_new], style[is_new], vocabulary)
+    if models := _models(tokens):
+        is_series = vocabulary.knows(word_keys([model[1] for model in models.values()]))
+        models = dict(compress(models.items(), is_series))
+        parts = _with_series(parts, models)
+    if not len(parts.token):
+        return tokens, None
+    counts = np.bincount(parts.token, minlength=len(tokens.key))
+    source = np.arange(len(counts)).repeat(counts.clip(1))
+    result, new = tokens.select(source), counts.take(source).nonzero()[0]
+    result.start[new], result.end[new] = parts.start, parts.end
+    result.key[new] = span_keys(code_points(tokens.folded), parts.start, parts.end)
+    further = new[~run_starts(parts.token)]
+    result.joined[further], result.capital[further] = True, False
+    series = result.start.searchsorted([model.start(1) for model in models.values()])
+    return result.in_capitals(series.tolist()), Cuts(tokens, parts)
 
 
-@cython.final
-@cython.cclass
-class _Compounds:
-    """Words that may be compounds, and after them in the same arrays the parts that count.
+def written_together(tokens: Tokens, vocabulary: Vocabulary) -> Keys:
+    """The compounds of a collection, given a vocabulary that knows every word of it.
 
-    A stop word does not count, nor any part of a word with a single letter for one, as in iPhone.
+    A word stays whole if it is much commoner than its parts are side by side. Closed compounds
+    are never written apart, so there the rarest part counts, wherever it stands.
     """
-
-    keys: Keys
-    is_known: ByteBuffer  # to the space: a compound as it stands, a part as a long enough term
-    bounds: IntBuffer  # of each compound's parts
-
-    def __init__(self, keys: list[int], spellings: list[list[str]], vocabulary: Vocabulary) -> None:
-        words = [*map(str.lower, chain.from_iterable(spellings))]
-        every = np.concatenate([np.array(keys, np.uint64), word_keys(words)])
-        key: KeyBuffer = every
-        row: IntView = vocabulary.rows.take(vocabulary.look_up(every))
-        first_stop: Int = vocabulary.first_stop
-        self.is_known, self.bounds = np.empty(len(key), bool), np.empty(len(keys) + 1, np.intp)
-        size: Int = len(keys)
-        at: Int = size
-        self.bounds[0] = size
-        for number in range(len(keys)):
-            self.is_known[number] = row[number] >= 0
-            has_initial: Flag = False
-            for part in spellings[number]:
-                has_initial |= len(part) == 1
-            for _ in spellings[number]:
-                if row[at] < first_stop and not has_initial:
-                    key[size] = key[at]
-                    self.is_known[size] = row[at] >= 0 and len(words[at - len(keys)]) >= LEAST_PART
-                    size += 1
-                at += 1
-            self.bounds[number + 1] = size
-        self.keys = every[:size]
-
-    @cython.cfunc
-    def is_of_known_words(self, number: Int) -> Flag:
-        """Whether the space knows its parts, and not the whole."""
-        first, end = self.bounds[number], self.bounds[number + 1]
-        known: Int = 0
-        for part in range(first, end):
-            known += self.is_known[part]
-        return known == end - first > 1 and not self.is_known[number]
-
-    @cython.cfunc
-    def stand_apart(self, tokens: Tokens) -> ByteView:
-        """For each, whether the hits have two of its parts side by side, and often enough."""
-        table = KeyTable(self.keys, sparse=True)
-        word: IntView = table.first
-        at, words = table.matches(tokens.key)
-        near: IntView = _times_near(word, at, words, tokens.joined)
-        uses: IntView = _untagged_uses(at, words, tokens.hashtags, len(word))
-        is_apart: ByteBuffer = np.empty(len(self.bounds) - 1, bool)
-        for number in range(len(is_apart)):
-            often: Int = 0
-            for part in range(self.bounds[number], self.bounds[number + 1] - 1):
-                often = max(often, near[part])
-            is_apart[number] = often > 0 and often * _WHOLE_RATIO >= uses[number]
-        return is_apart
+    at, style = _candidates(tokens, vocabulary)
+    distinct = np.sort(factorise(pair_keys(tokens.key.take(at), style.astype(np.uint64)))[0])
+    at, style = at[distinct], style[distinct]
+    parts = _split(tokens, at, style, vocabulary)
+    if not len(parts.token):
+        return tokens.key[:0]
+    keys = span_keys(code_points(tokens.folded), parts.start, parts.end)
+    first = run_starts(parts.token).nonzero()[0]
+    whole = tokens.key.take(parts.token[first])
+    uses = _uses(whole, tokens.key[tokens.before != ord("#")])
+    pairs = pair_keys(tokens.key[:-1], tokens.key[1:])[tokens.joined[1:]]
+    apart = _uses(pair_keys(keys, np.roll(keys, -1)), pairs)
+    apart[first - 1] = 0  # a last part, and the first of the next word
+    limit = np.maximum.reduceat(apart, first) * _WHOLE_RATIO + 1
+    if (is_closed := style[at.searchsorted(parts.token[first])] < HASHTAG).any():
+        rarest = np.minimum.reduceat(_uses(keys, tokens.key), first)
+        limit[is_closed] = rarest[is_closed] * _WHOLE_RATIO + _RARE
+    return whole[uses <= limit]
 
 
-@cython.cfunc
-def _times_near(parts: IntView, token: IntView, word: IntView, joined: ByteView) -> IntView:
-    """How often each part closely follows the next, or is followed by it, among these tokens."""
-    pairs, met = np.empty(len(parts) - 1, np.uint64), np.empty(2 * _NEAR * len(token), np.uint64)
-    pair: KeyBuffer = pairs
-    for at in range(len(pair)):
-        pair[at] = _pair(parts[at], parts[at + 1])
-    meeting: KeyBuffer = met
-    size: Int = 0
-    for at in range(len(token)):
-        reach = token[at]
-        while joined[reach] and token[at] - reach < _NEAR:
-            reach -= 1
-        before = at - 1
-        while before >= 0 and token[before] >= reach:
-            for _ in range(2 if word[before] == word[at] else 1):  # each follows the other
-                meeting[size] = _pair(word[before], word[at])
-                size += 1
-            before -= 1
-    table = KeyTable(pairs)
-    return np.bincount(table.positions(met[:size], len(pair)), minlength=len(pair)).take(
-        table.first
-    )
+def find_series(tokens: Tokens) -> list[str]:
+    """The letters that several model numbers share, such as the DHP of DHP482."""
+    models = _models(tokens).values()
+    uses = Counter(model[1] for model in models)
+    kinds = Counter({model[0].lower(): model[1] for model in models}.values())
+    # A number that most of the texts repeat is a code, or a product of its own.
+    return [name for name, count in kinds.items() if count >= max(_LEAST_MODELS, uses[name] / 2)]
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
-def _pair(one: Key, other: Key) -> Key:
-    """One key for two small numbers, in either order."""
-    return min(one, other) << 32 | max(one, other)
+def _candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
+    """The tokens that may be compounds, and the style of each."""
+    style, size = np.full(len(tokens.key), -1, np.int8), tokens.end - tokens.start
+    is_closed = vocabulary.conventions.closed_compounds
+    if is_closed and profile(vocabulary.language).links:
+        style[:] = CLOSED
+    style[tokens.before == ord("#")] = HASHTAG
+    style[tokens.humped] = CAMEL
+    style[tokens.with_digit] = -1
+    style[(size < _SHORTEST) | (tokens.script != LETTER)] = -1
+    if is_closed and not tokens.paired:  # a segmenter leaves some compounds whole
+        style[(tokens.script == HAN) & (size > 2)] = IDEOGRAPHS
+    at = ((style >= 0) & (size <= _LONGEST)).nonzero()[0]
+    return at, style.take(at).astype(np.intp)
 
 
-@cython.cfunc
-def _untagged_uses(token: IntView, word: IntView, hashtags: IntView, words: Int) -> IntView:
-    uses: IntBuffer = np.zeros(words, np.intp)
-    tag: Int = 0
-    for at in range(len(token)):
-        while tag < len(hashtags) and hashtags[tag] < token[at]:
-            tag += 1
-        uses[word[at]] += tag == len(hashtags) or hashtags[tag] != token[at]
-    return uses
-
-
-@cython.cfunc
-def _starts(parts: list[str]) -> list[int]:
-    """Of all but the first."""
-    starts = []
-    start: Int = 0
-    for at in range(len(parts) - 1):
-        start += len(parts[at])
-        starts.append(start)
-    return starts
-
-
-def _models(tokens: Tokens) -> list[tuple[int, str, list[int]]]:
-    """The model numbers in short titles, each with its letters and the cuts around them."""
-    bounds: IntView = tokens.bounds
-    hit: IntView = tokens.hit
-    with_digit: IntView = tokens.with_digit
-    most: Int = _TITLE_WORDS
-    at = [token for token in with_digit if bounds[hit[token] + 1] - bounds[hit[token]] <= most]
-    return [
-        (number, found[1], [cut for cut in found.span(1) if cut])
-        for number, word in zip(at, tokens.slices(tokens.text, at) if at else (), strict=True)
-        if (found := _MODEL.fullmatch(word)) and not is_variable(word.lower())
-    ]
-
-
-def _camel_words(tokens: Tokens) -> dict[int, list[str]]:
-    """By its key, the parts of each word in camel case, as it is last written."""
-    key: KeyView = tokens.key
-    start: IntView = tokens.start
-    end: IntView = tokens.end
-    humped: IntView = tokens.humped
-    last = {key[token]: token for token in humped}
-    text: str = tokens.text
-    at: Int
-    words = {}
-    for number, at in last.items():
-        if parts := _camel_parts(text[start[at] : end[at]]):
-            words[number] = parts
-    return words
-
-
-@cython.cfunc
-def _camel_parts(word: str) -> list[str]:
-    """HTTPServerError is HTTP, Server and Error. Two or more, or none."""
-    size: Int = len(word)
-    if size > LONGEST_COMPOUND or not word.isalpha():
-        return []
-    parts = []
-    start: Int = 0
-    for at in range(1, size):
-        if _CAPITALS[ord(word[at])] and (_is_small(word, at - 1) or _is_small(word, at + 1)):
-            parts.append(word[start:at])
-            start = at
-    if parts:
-        parts.append(word[start:])
+def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Parts:
+    """The parts of those tokens that are made of two words or more."""
+    if not len(at):
+        return _Parts(at, at, at)
+    keys = piece_keys(code_points(tokens.folded), tokens.start.take(at), tokens.end.take(at))
+    pieces = segment(tokens, at, style, vocabulary.roles.of(keys), _COSTS)
+    word, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
+    is_word = role <= WORD
+    is_compound = np.bincount(word[is_word], minlength=len(at)) > 1
+    is_compound &= np.bincount(word[role == WORD], minlength=len(at)) > 0
+    is_part = is_word | (style.take(word) >= HASHTAG)
+    parts = _Parts(at.take(word), start, end).only(is_part & is_compound.take(word))
+    # An affix stays with the part beside it, and a link belongs to neither.
+    first = run_starts(parts.token).nonzero()[0]
+    parts.start[first] = tokens.start.take(parts.token[first])
+    parts.end[first - 1] = tokens.end.take(parts.token[first - 1])
     return parts
 
 
-@cython.cfunc
-def _is_small(word: str, at: Int) -> Flag:
-    if at == len(word) or _CAPITALS[ord(word[at])]:
-        return False
-    return ord("a") <= ord(word[at]) <= ord("z") or word[at : at + 1].islower()
+def _models(tokens: Tokens) -> dict[int, re.Match[str]]:
+    """The model numbers in short titles, by token."""
+    at = tokens.with_digit
+    at = at[np.diff(tokens.bounds).take(tokens.hit.take(at)) <= _TITLE_WORDS]
+    spans = zip(at.tolist(), tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)
+    found = ((token, _MODEL.fullmatch(tokens.text, start, end)) for token, start, end in spans)
+    return {token: model for token, model in found if model and not is_variable(model[0].lower())}
+
+
+def _with_series(parts: _Parts, models: dict[int, re.Match[str]]) -> _Parts:
+    """Adds the letters of these model numbers, and what stands before and after them."""
+    rows = [
+        (token, start, end)
+        for token, model in models.items()
+        for start, end in (
+            (model.start(), model.start(1)),
+            model.span(1),
+            (model.end(1), model.end()),
+        )
+        if start < end
+    ]
+    every = _Parts(*np.hstack([parts, np.array(rows, np.intp).reshape(-1, 3).T]))
+    return every.only(every.start.argsort())
+
+
+def _uses(keys: Keys, among: Keys) -> Ints:
+    table = KeyTable(keys, sparse=True)
+    return np.bincount(table.positions(among, len(keys)), minlength=len(keys)).take(table.first)

@@ -1,109 +1,86 @@
-"""Finds the stop words of the hits that are written in another language."""
+"""Finds the texts that are written in another language, and their stop words."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import DoubleBuffer, Int, IntView
 
-from unbury.core.arrays import Flags, Floats, Ints, Keys
+from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.identify import by_stop_words
 from unbury.core.text.keys import WordTable
+from unbury.core.text.loops import uses_in_each
 from unbury.core.text.stop_words import (
     listed_stop_words,
+    marker_words,
     ordinary_words,
     stop_words_and_nouns,
-    telling_words,
 )
-from unbury.core.text.tallies import uses_in_each
-from unbury.core.text.tokens import Tokens
+from unbury.core.text.vocabulary import Vocabulary
 from unbury.core.text.words import Words
-from unbury.core.tuning import Tuning
 
 if TYPE_CHECKING:
     from unbury.core.text.terms import Terms
 
-_PROBED_WORDS = cython.declare(Int, 30)  # of a hit
-_PROBES = 3  # hits identified in vain before the search for other languages ends
+_USUAL_STOP_SHARE = 0.22  # of a text's words; one with fewer stop words may be foreign
+_PROBED_WORDS = 30  # of a text
+_PROBES, _TEXTS_A_PROBE = 3, 1000  # identified in vain before the search ends, and for one more
+_STOP, _SIGN = 1, 2  # a sign is a stop word that shows a text to be in its language
 
 
 def find_languages(terms: "Terms") -> list[str]:
     """The other languages that some of these texts are in."""
-    return sorted(terms.other_languages)
+    return search_languages(terms.found, terms.vocabulary)
 
 
-def foreign_stops(
-    words: Words, own: Ints, language: str, tuning: Tuning
-) -> Iterator[tuple[str, Flags]]:
-    """Each other language found, and its stop words' tokens in the hits that are written in it.
-
-    Only the hits that lack the most of their `own` are identified. Stop words then tell the rest.
-    """
-    bounds: IntView = words.tokens.bounds
-    lacks = _lacking(bounds, own, tuning.usual_stop_share)
-    lacking: DoubleBuffer = lacks
-    hit: Int
-    misses = 0
-    while misses < _PROBES and len(lacking):
-        hit = int(lacks.argmax())
-        if lacking[hit] <= 0.5:
-            break
-        lacking[hit] = 0
-        misses += 1
-        probed = _lower_words(words.tokens, bounds[hit], bounds[hit + 1])
-        if other := by_stop_words(probed, language, tuning.foreign_stop_share):
-            written, stops = written_in(other, words, own, language)
-            misses -= bool(written[hit])
-            lacks[written] = 0
-            yield other, stops
+def search_languages(words: Words, vocabulary: Vocabulary) -> list[str]:
+    """Identifies only the texts that lack the most stop words. Its signs then tell the rest."""
+    tokens, own, found = words.tokens, _own_stop_words(words, vocabulary), set()
+    lack = _USUAL_STOP_SHARE * np.diff(tokens.bounds) - own
+    probes = _PROBES + len(own) // _TEXTS_A_PROBE
+    while probes and lack.max(initial=0) > 0.5:
+        text = lack.argmax()
+        lack[text] = 0
+        probes -= 1
+        at = np.arange(tokens.bounds[text], tokens.bounds[text + 1])[:_PROBED_WORDS]
+        probed = [word.lower() for word in tokens.slices(tokens.text, at)]
+        if other := by_stop_words(probed, vocabulary.language):
+            written = _written_in(words, _roles(other, vocabulary.language).of(words.keys), own)
+            probes += bool(written[text])
+            lack[written] = 0
+            found.add(other)
+    return sorted(found)
 
 
-@cython.cfunc
-def _lacking(bounds: IntView, own: IntView, usual_share: float) -> Floats:
-    lacks = np.empty(len(own))
-    lacking: DoubleBuffer = lacks
-    for hit in range(len(own)):
-        lacking[hit] = usual_share * (bounds[hit + 1] - bounds[hit]) - own[hit]
-    return lacks
-
-
-@cython.cfunc
-def _lower_words(tokens: Tokens, first: Int, stop: Int) -> list[str]:
-    """The first few of these tokens."""
-    text: str = tokens.text
-    start: IntView = tokens.start
-    end: IntView = tokens.end
-    words = [text[start[at] : end[at]] for at in range(first, min(stop, first + _PROBED_WORDS))]
-    return [*map(str.lower, words)]
-
-
-def written_in(language: str, words: Words, own: Ints, own_language: str) -> tuple[Flags, Flags]:
-    """The hits with more signs of it than stop words of their `own`, and its stop words in them."""
-    theirs = _stops(language).of(words.keys) > 0
-    signs = are_signs(language, words.keys) & (_ordinary(own_language).of(words.keys) == 0)
-    written = uses_in_each(words.tokens.bounds, words.form, signs) > own
-    return written, theirs.take(words.form) & written.take(words.tokens.hit)
+def foreign_stop_words(words: Words, vocabulary: Vocabulary) -> dict[str, Flags]:
+    """For each other language, the tokens of its stop words in the texts that are written in it."""
+    if not (languages := vocabulary.conventions.other_languages):
+        return {}
+    own, found = _own_stop_words(words, vocabulary), {}
+    for language in languages:
+        roles = _roles(language, vocabulary.language).of(words.keys)
+        if (written := _written_in(words, roles, own)).any():
+            found[language] = (roles > 0).take(words.form) & written.take(words.tokens.hit)
+    return found
 
 
 def are_signs(language: str, keys: Keys) -> Flags:
     """Which of these words show a text to be in that language."""
-    return _signs(language).of(keys) > 0
+    return np.asarray(_roles(language, language).of(keys) == _SIGN)
+
+
+def _own_stop_words(words: Words, vocabulary: Vocabulary) -> Ints:
+    is_stop = vocabulary.rows.take(words.entries) >= vocabulary.first_stop
+    return uses_in_each(words.tokens.bounds, words.form, is_stop)
+
+
+def _written_in(words: Words, roles: Ints, own: Ints) -> Flags:
+    """The texts with more signs of a language than stop words of their `own`."""
+    return uses_in_each(words.tokens.bounds, words.form, roles == _SIGN) > own
 
 
 @cache
-def _ordinary(language: str) -> WordTable:
-    """The French "thé" is no sign of English."""
-    return WordTable(dict.fromkeys(ordinary_words(language), 1))
-
-
-@cache
-def _stops(language: str) -> WordTable:
-    return WordTable(dict.fromkeys(stop_words_and_nouns(language), 1))
-
-
-@cache
-def _signs(language: str) -> WordTable:
-    doubtful = {*listed_stop_words(language)} - telling_words(language)
-    return WordTable(dict.fromkeys(stop_words_and_nouns(language) - doubtful, 1))
+def _roles(language: str, main: str) -> WordTable:
+    """An ordinary word of the main language is no sign, as the French "thé" is none of English."""
+    stops = stop_words_and_nouns(language)
+    doubtful = {*listed_stop_words(language)} - marker_words(language) | ordinary_words(main)
+    return WordTable({word: _STOP if word in doubtful else _SIGN for word in stops})

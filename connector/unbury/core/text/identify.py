@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from unbury.core.text.language import BY_CODE, CODES, named
-from unbury.core.text.stop_words import nouns, stop_words, telling_words
+from unbury.core.text.language import BY_CODE, CODES, DEFAULT, named
+from unbury.core.text.stop_words import marker_words, nouns, stop_words
 
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
 _SURE = 0.5  # the least probability of a vote
-_PLAINLY_ENGLISH = 0.15  # of a text's words are English stop words
+_STOP_SHARE = 0.15  # of a text's words, for their language to be plain
 
 
 def main_language(texts: Sequence[str]) -> str:
@@ -19,50 +19,41 @@ def main_language(texts: Sequence[str]) -> str:
     size = _SAMPLE_CHARS // min(len(sample) + 1, 3)
     joined = [" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3)]
     voters = [text for text in joined if any(map(str.isalpha, text))]
-    # The model takes half a second to load, which most English text can be spared.
-    if not voters or _are_mostly_english(voters):
-        return "english"
+    # The model takes half a second to load, which most text in the default language can be spared.
+    if 2 * sum(map(_is_in_default, voters)) > len(voters) or not voters:
+        return DEFAULT
     votes = Counter[str]()
     for text in voters:
         if (code := _model().classify(text)[0]) in BY_CODE:
             votes[language := named(BY_CODE[code])] += 1
             if 2 * votes[language] > len(voters):
                 break
-    return votes.most_common(1)[0][0] if votes else "english"
+    return votes.most_common(1)[0][0] if votes else DEFAULT
 
 
-def by_stop_words(words: Sequence[str], own: str, least_share: float) -> str | None:
+def by_stop_words(words: Sequence[str], own: str) -> str | None:
     """The language, other than `own`, that has the most of these lower-case words as stop words."""
     distinct = {*words}
-    least = max(2, least_share * len(distinct))
-    telling = {word for word in distinct & _all_telling_words() if len(word) > 1}
-    foreign = telling - stop_words(own) - nouns(own)
+    least = max(2, _STOP_SHARE * len(distinct))
+    markers = {word for word in distinct & _all_marker_words() if len(word) > 1}
+    foreign = markers - stop_words(own) - nouns(own)
     if len(foreign) < least:
         return None
-    held = {language: len(foreign & telling_words(language)) for language in CODES}
-    best = max(held, key=held.__getitem__)
-    return best if held[best] >= least and not own.startswith(best) else None
+    counts = {language: len(foreign & marker_words(language)) for language in CODES}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] >= least and not own.startswith(best) else None
 
 
-def _are_mostly_english(texts: list[str]) -> bool:
-    counts = [0, 0]  # against and for
-    for text in texts:
-        counts[_is_plainly_english(text)] += 1
-        if 2 * max(counts) > len(texts):
-            break
-    return counts[True] > counts[False]
-
-
-def _is_plainly_english(text: str) -> bool:
+def _is_in_default(text: str) -> bool:
     """Short words alone are in too many languages."""
     words = text.lower().split()
-    english = [*filter(stop_words("english").__contains__, words)]
-    return len(english) >= _PLAINLY_ENGLISH * len(words) and any(len(w) > 2 for w in english)
+    stops = [*filter(stop_words(DEFAULT).__contains__, words)]
+    return len(stops) >= _STOP_SHARE * len(words) and any(len(w) > 2 for w in stops)
 
 
 @cache
-def _all_telling_words() -> frozenset[str]:
-    return frozenset().union(*map(telling_words, CODES))
+def _all_marker_words() -> frozenset[str]:
+    return frozenset().union(*map(marker_words, CODES))
 
 
 @cache

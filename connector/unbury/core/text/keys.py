@@ -1,5 +1,5 @@
 # cython: wraparound=False
-"""Finds equal keys with a hash table, and makes the keys of passages and of bags of words."""
+"""Finds equal keys with a hash table, and makes the keys of pairs and passages."""
 
 import os
 from collections.abc import Mapping
@@ -9,7 +9,6 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import (
     Flag,
     IndexBuffer,
-    IndexView,
     Int,
     IntBuffer,
     IntView,
@@ -71,18 +70,8 @@ class KeyTable:
 
     def matches(self, keys: KeyView) -> tuple[Ints, Ints]:
         """Which of these keys it has, and their positions in it."""
-        matched, found = np.empty(len(keys), np.intp), np.empty(len(keys), np.intp)
-        match: IntBuffer = matched
-        position: IntBuffer = found
-        own, slots, shift = self._keys, self._slots, self._shift
-        size: Int = 0
-        with cython.nogil:
-            for at in range(len(keys)):
-                held = slots[_slot(keys[at], own, slots, shift)]
-                if held:
-                    match[size], position[size] = at, held - 1
-                    size += 1
-        return matched[:size], found[:size]
+        positions = self.positions(keys)
+        return (positions >= 0).nonzero()[0], positions[positions >= 0]
 
 
 @cython.cfunc
@@ -98,11 +87,17 @@ def _slot(key: Key, keys: KeyView, slots: IndexBuffer, shift: Int) -> Int:
 
 
 class WordTable:
-    """A small number for each of a few folded words, which is looked up by key."""
+    """A small number for each of some folded words, which is looked up by key."""
 
-    def __init__(self, numbers: Mapping[str, int]) -> None:
-        self._table = KeyTable(word_keys([*numbers]), sparse=True)
-        self._numbers = np.array([*numbers.values(), 0], np.intp)
+    def __init__(
+        self, numbers: Mapping[str, int], keys: Keys | None = None, number: int = 1
+    ) -> None:
+        """Further words may be given by their `keys`, all with one `number`."""
+        more = np.empty(0, np.uint64) if keys is None else keys
+        self._table = KeyTable(np.concatenate([word_keys([*numbers]), more]), sparse=True)
+        self._numbers = np.concatenate(
+            [[*numbers.values()], np.full(len(more), number), [0]]
+        ).astype(np.intp)
 
     def of(self, keys: Keys) -> Ints:
         """0 for any other word."""
@@ -149,46 +144,8 @@ def window_keys(words: Keys, width: Int) -> Keys:
     return windows[: max(len(word) - width + 1, 0)]
 
 
-def maybe_frequent(words: KeyView, width: Int, least: Int) -> Ints:
-    """Where each run of `width` words starts that occurs so often, and a few that share a counter.
-
-    A run's hash rolls: each word moves those before it up, until they have left its 64 bits.
-    """
-    bits: Int = max(int(8 * len(words) // least).bit_length(), _LEAST_BITS)
-    counts = np.zeros(1 << bits, np.int32)
-    counters: IndexBuffer = counts
-    step: Int = (63 + width) // width
-    rolled: Key = 0
-    with cython.nogil:
-        for at in range(len(words)):
-            rolled = (rolled << step) + words[at]
-            counters[rolled * _GOLDEN >> 64 - bits] += 1
-    if counts[counts.argmax()] < least:
-        return np.empty(0, np.intp)
-    positions = np.empty(len(words), np.intp)
-    position: IntBuffer = positions
-    size: Int = 0
-    rolled = 0
-    with cython.nogil:
-        for at in range(len(words)):
-            rolled = (rolled << step) + words[at]
-            if counters[rolled * _GOLDEN >> 64 - bits] >= least and at + 1 >= width:
-                position[size] = at + 1 - width
-                size += 1
-    return positions[:size]
-
-
-def bag_keys(bounds: IndexView, terms: IndexView) -> Keys:
-    """A hash of the set of terms in each row of a sparse matrix; 0 for none."""
-    bags = np.empty(len(bounds) - 1, np.uint64)
-    bag: KeyBuffer = bags
-    with cython.nogil:
-        for row in range(len(bag)):
-            total: Key = 0
-            for at in range(bounds[row], bounds[row + 1]):
-                total += _scrambled(terms[at])
-            bag[row] = total
-    return bags
+def pair_keys(first: Keys, second: Keys) -> Keys:
+    return first * np.uint64(0xBF58476D1CE4E5B9) + second
 
 
 @cython.cfunc

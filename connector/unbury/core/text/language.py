@@ -1,6 +1,7 @@
-"""What unbury knows of each language: its name and its stemmer."""
+"""What unbury knows of each language: its name, its stemmer, and its file in `languages`."""
 
 import tomllib
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 
@@ -8,13 +9,45 @@ import Stemmer
 
 from unbury.errors import InputError, unknown
 
+DEFAULT = "english"  # of text that shows no other language
 MORPHOLOGICAL_JAPANESE = "japanese-morphological"
-TONAL = "vietnamese"  # its accents tell most words apart, so they are never folded
 
-_TABLE = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+FILES = {
+    path.stem: tomllib.loads(path.read_text("utf-8"))
+    for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
+}
+_TABLE = tomllib.loads(Path(__file__).with_name("language_codes.toml").read_text("utf-8"))
 CODES: dict[str, str] = _TABLE["codes"]
 BY_CODE: dict[str, str] = {code: name for name, code in CODES.items()} | _TABLE["aliases"]
 _NAMES = {*CODES, *_TABLE["scripts"].split(), MORPHOLOGICAL_JAPANESE}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The keys of a language's file that hold only for text in that language."""
+
+    has_wordnet: bool = False
+    capitalises_nouns: bool = False
+    stems_folded_words: bool = False  # other stemmers need the accents
+    keeps_accents: bool = False  # since they tell most words apart
+    dotless_i: bool = False
+    published_lists: str = "all"  # or "short" or "none": the stop lists to use
+    stop_words: str = ""  # that those lack
+    particles: str = ""  # that those have, but that end names, as in "top up"
+    nouns: str = ""  # that those have, but that someone could search for
+    twins: dict[str, str] = field(default_factory=dict)  # a noun -> a stop word that folds alike
+    fillers: str = ""  # of chat
+    formulas: str = ""  # of politeness, as regular expressions
+    links: str = ""  # between the parts of a closed compound
+    affixes: str = ""  # that are no such parts
+    prefixes: str = ""  # function words that are attached to the next word
+    endings: str = ""  # and to the one before
+
+
+@cache
+def profile(language: str) -> Profile:
+    data = FILES.get(language.partition("-")[0], {})
+    return Profile(**{key.name: data[key.name] for key in fields(Profile) if key.name in data})
 
 
 def named(name: str) -> str:

@@ -31,29 +31,16 @@ class Tallies:
     df: Ints  # for each term, how many texts hold it
 
 
-def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:
-    """How many of each text's tokens are of a word that is counted."""
-    uses = np.empty(len(bounds) - 1, np.intp)
-    of_text: IntBuffer = uses
-    with cython.nogil:
-        for text in range(len(of_text)):
-            count: Int = 0
-            for token in range(bounds[text], bounds[text + 1]):
-                count += is_counted[word[token]]
-            of_text[text] = count
-    return uses
-
-
 def tally_terms(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> Tallies:
     """How often each text has each term among its counted tokens."""
-    texts, held = np.empty(len(term), np.int32), np.empty(len(term), np.int32)
+    texts, columns = np.empty(len(term), np.int32), np.empty(len(term), np.int32)
     uses, df = np.empty(len(term), np.float32), np.zeros(terms, np.intp)
     cell_bounds = np.zeros(len(bounds), np.int32)
     cell_bound: IndexBuffer = cell_bounds
     cell_text: IndexBuffer = texts
-    cell_term: IndexBuffer = held
+    cell_term: IndexBuffer = columns
     cell_uses: FloatBuffer = uses
-    holders: IntBuffer = df
+    texts_with: IntBuffer = df
     so_far: IndexBuffer = np.zeros(terms, np.int32)  # in this text
     size: Int = 0
     with cython.nogil:
@@ -67,9 +54,9 @@ def tally_terms(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -
                 each = cell_term[cell]
                 cell_text[cell], cell_uses[cell] = text, so_far[each]
                 so_far[each] = 0
-                holders[each] += 1
+                texts_with[each] += 1
             cell_bound[text + 1] = size
-    return Tallies(cell_bounds, texts[:size], held[:size], uses[:size], df)
+    return Tallies(cell_bounds, texts[:size], columns[:size], uses[:size], df)
 
 
 def as_matrix(tallies: Tallies) -> csr_array:

@@ -12,15 +12,16 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.affixes import without_prefixes
-from unbury.core.text.foreign import foreign_stops, written_in
+from unbury.core.text.compounds import Cuts
+from unbury.core.text.foreign import foreign_stop_words
+from unbury.core.text.keys import factorise
+from unbury.core.text.language import profile
 from unbury.core.text.numbers import find_codes
-from unbury.core.text.parting import Cuts
-from unbury.core.text.rows import find_rows, number_rows
-from unbury.core.text.tallies import Tallies, as_matrix, tally_terms, uses_in_each
+from unbury.core.text.rows import find_rows
+from unbury.core.text.tallies import Tallies, as_matrix, tally_terms
 from unbury.core.text.tokens import FoldedWords, Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
-from unbury.core.text.words import find_words, phrase_words
-from unbury.core.tuning import TUNING, Tuning
+from unbury.core.text.words import Words, find_words, phrase_words, read_tokens
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Forms:
 class Terms:
     tokens: Tokens
     vocabulary: Vocabulary
-    other_languages: frozenset[str]
+    other_languages: frozenset[str]  # those of the conventions that some of the texts are in
+    found: Words
     forms: Forms
     term: Ints  # for each token; stop words and numbers have terms too
     content: Flags  # for each token: it is no stop word, and no number other than a code
@@ -56,7 +58,7 @@ class Terms:
     key: Keys  # for each term: that form's
     row: Ints  # for each term, ascending: its row in the vocabulary, or else in new_stems
     new_stems: dict[str, int]  # their rows follow the vocabulary's
-    cuts: Cuts  # of the words that are read as several
+    cuts: Cuts | None  # of the words that are read as several
 
     @property
     def language(self) -> str:
@@ -87,6 +89,12 @@ class Terms:
         rows = self.row[first:].tolist()
         return [known[n] if n < len(known) else new[n - len(known)] for n in rows]
 
+    def spellings(self, forms: Ints) -> list[str]:
+        """These forms as a space stores them: folded, and without any attached prefix."""
+        if profile(self.language).prefixes:
+            return [*map(self.stems_from(0).__getitem__, self.forms.term.take(forms))]
+        return [*map(self.forms.words.__getitem__, forms.tolist())]
+
     def with_stems(self, stems: Sequence[str]) -> Ints:
         """The term of each stem; -1 if no hit holds it."""
         rows = [self.vocabulary.stems.get(stem, self.new_stems.get(stem, -1)) for stem in stems]
@@ -102,8 +110,9 @@ class Terms:
         terms = {word: self.forms.term_of(*word) for words in read for word in words}
         if other_forms := [word for word, term in terms.items() if term < 0]:
             roots = stems_of([word for word, _ in other_forms], self.language)
-            if self.language == "hebrew":
-                roots = without_prefixes(roots, {*self.stems_from(0)}, alone=True)
+            roots = without_prefixes(
+                roots, self.language, lambda rests: self.with_stems(rests) >= 0
+            )
             terms.update(zip(other_forms, self.with_stems(roots).tolist(), strict=True))
         return [[terms[word] for word in words] for words in read]
 
@@ -116,35 +125,20 @@ class Terms:
         return replace(self, content=self.content & tokens, may_end=self.may_end & tokens)
 
 
-def analyse(
-    texts: Sequence[str],
-    vocabulary: Vocabulary,
-    tuning: Tuning = TUNING,
-    alone: bool = False,
-    other_languages: Sequence[str] = (),
-) -> Terms:
-    """With `alone`, only the vocabulary decides how a text is read, and never the other texts.
+def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
+    """Reads each text alone: the vocabulary decides how, and never the other texts."""
+    return find_terms(find_words(read_tokens(texts, vocabulary), vocabulary), vocabulary)
 
-    No language is then looked for, but a text may be in one of `other_languages`.
-    """
-    found = find_words(texts, vocabulary, alone)
-    tokens, form, entries = found.tokens, found.form, found.entries
-    rows, is_content, new_stems = find_rows(found, vocabulary, alone)
-    row, example, term = number_rows(rows, len(vocabulary.stem_list) + len(new_stems))
-    content = is_content.take(form)
 
-    others = set()
-    own = uses_in_each(tokens.bounds, form, vocabulary.rows.take(entries) >= vocabulary.first_stop)
-    main = vocabulary.language
-    other_languages = other_languages or vocabulary.conventions.other_languages
-    given = ((name, written_in(name, found, own, main)[1]) for name in other_languages)
-    foreign = foreign_stops(found, own, main, tuning)
-    for language, stops in given if alone else foreign:
-        others.add(language)
+def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
+    tokens, form = found.tokens, found.form
+    rows, is_content, new_stems = find_rows(found, vocabulary)
+    example, term = factorise(rows.view(np.uint64))
+    content, is_number = is_content.take(form), found.is_number.take(form)
+    others = foreign_stop_words(found, vocabulary)
+    for stops in others.values():
         content &= ~stops
-    is_number = found.is_number.take(form)
-    numbers = is_number.nonzero()[0]
-    codes, named = find_codes(tokens, numbers, content, entries.take(form[numbers]) > 0, alone)
+    codes, named = find_codes(tokens, is_number.nonzero()[0], content, vocabulary)
     content[codes] = True
     may_end = content.copy()
     may_end[named] = True
@@ -152,14 +146,15 @@ def analyse(
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(others),
-        forms=Forms(found.keys, found.words, entries, term, form),
+        found=found,
+        forms=Forms(found.keys, found.words, found.entries, term, form),
         term=term.take(form),
         content=content,
         may_end=may_end,
         is_number=is_number,
         words=FoldedWords(tokens, found.first.take(example)),
         key=found.keys.take(example),
-        row=row,
+        row=rows.take(example),
         new_stems=new_stems,
         cuts=found.cuts,
     )

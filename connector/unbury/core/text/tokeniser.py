@@ -52,7 +52,7 @@ def tokenize(
     """
     reader = _Reader(texts, segmenter, accents, read_as)
     key, capital, humped, shouted, with_digit = reader.spell()
-    joined, script, hashtags = reader.look_around()
+    joined, script = reader.look_around()
     offsets, bounds, hit = reader.share_out(texts)
     return Tokens(
         text=reader.text,
@@ -69,7 +69,6 @@ def tokenize(
         bounds=bounds,
         humped=humped,
         shouted=shouted,
-        hashtags=hashtags,
         with_digit=with_digit,
         paired=reader.has_other_scripts and not segmenter,
     )
@@ -337,17 +336,14 @@ class _Reader:
         return False
 
     @cython.cfunc
-    def look_around(self) -> tuple[Flags, Kinds, Ints]:
-        """Which words a phrase may run on to, their scripts, and the hashtags."""
+    def look_around(self) -> tuple[Flags, Kinds]:
+        """Which words a phrase may run on to, and their scripts."""
         kinds, start, end = self.kinds, self.start, self.end
         joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
         joined: ByteBuffer = joins
         script: ByteBuffer = scripts
-        hashtags = _Picked(len(start))
         for token in range(len(start)):
             script[token] = kinds[start[token]]
-            if self.codes[start[token] - 1] == ord("#"):
-                hashtags.add(token)
         for token in range(1, len(start)):
             gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
             if gap == 1:
@@ -356,7 +352,7 @@ class _Reader:
                 joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
             else:
                 joined[token] = gap <= 0
-        return joins, scripts, hashtags.array()
+        return joins, scripts
 
     @cython.cfunc
     def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:

@@ -2,20 +2,13 @@
 """The words of many texts, as arrays, and the keys that they go by."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import (
-    ByteView,
-    CodeView,
-    Int,
-    IntBuffer,
-    IntView,
-    Key,
-    KeyBuffer,
-)
+from cython.cimports.unbury.core.buffers import CodeView, Int, IntView, Key, KeyBuffer
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import Codes, Kinds, code_points
@@ -43,29 +36,46 @@ class Tokens:
     bounds: Ints  # each text's first token, and then the number of tokens
     humped: Ints  # the tokens that have a capital and a small letter after their first letter
     shouted: Ints  # those that start with two capitals
-    hashtags: Ints
     with_digit: Ints
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
     @cached_property
     def run(self) -> Ints:
         """Tokens with the same number here may form a phrase."""
-        joined: ByteView = self.joined
-        runs = np.empty(len(joined), np.intp)
-        run: IntBuffer = runs
-        number: Int = 0
-        for token in range(len(joined)):
-            number += not joined[token]
-            run[token] = number
-        return runs
+        return np.cumsum(~self.joined)
+
+    @cached_property
+    def before(self) -> Codes:
+        """The character before each token."""
+        return self.codes.take(self.start - 1)
 
     @property
     def empty_texts(self) -> int:
-        bounds: IntView = self.bounds
-        empty: Int = 0
-        for text in range(len(bounds) - 1):
-            empty += bounds[text] == bounds[text + 1]
-        return empty
+        return int(np.count_nonzero(self.bounds[1:] == self.bounds[:-1]))
+
+    def select(self, at: Ints) -> Self:
+        """Keeps these tokens, which are in order. One that is given twice is there twice."""
+        names = ("key", "start", "end", "hit", "joined", "capital", "script")
+        fields = {name: getattr(self, name).take(at) for name in names}
+        for name in ("humped", "shouted", "with_digit"):
+            is_listed = np.zeros(len(self.key), bool)
+            is_listed[getattr(self, name)] = True
+            fields[name] = is_listed.take(at).nonzero()[0]
+        fields["joined"] &= np.diff(at, prepend=-1) <= 1
+        return replace(self, bounds=at.searchsorted(self.bounds), **fields)
+
+    def in_capitals(self, at: list[int]) -> Self:
+        """Keeps the case of these tokens, which makes them other words."""
+        if not at:
+            return self
+        keys, pieces, done = self.key.copy(), [], 0
+        for token in at:
+            start, end = self.start.item(token), self.end.item(token)
+            word = self.folded[start:end].upper()[: end - start]
+            keys[token] = word_key(word)
+            pieces += [self.folded[done:start], word]
+            done = end
+        return replace(self, key=keys, folded="".join([*pieces, self.folded[done:]]))
 
     def slices(self, text: str, at: Ints | Sequence[int]) -> list[str]:
         """These tokens as they stand in `self.text` or `self.folded`."""

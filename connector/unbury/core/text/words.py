@@ -1,90 +1,135 @@
 """Decides what the words of some texts are, where the characters alone do not tell."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text import japanese
-from unbury.core.text.acronyms import find_acronyms, in_capitals
 from unbury.core.text.affixes import blank_endings
-from unbury.core.text.compounds import cuts_alone, find_cuts, find_series
+from unbury.core.text.chat import without_chat_markup
+from unbury.core.text.codes import NUMBER, is_variable
+from unbury.core.text.compounds import Cuts, split_compounds
 from unbury.core.text.keys import factorise
-from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, TONAL
-from unbury.core.text.numbers import numbers_and_variables
-from unbury.core.text.parting import Cuts, everywhere, parted, series_letters
+from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, profile
+from unbury.core.text.loops import span_keys
+from unbury.core.text.markup import BREAK
+from unbury.core.text.stop_words import folded_twins, listed
 from unbury.core.text.tokeniser import Segmenter, split_words, tokenize
-from unbury.core.text.tokens import FoldedWords, Tokens, word_key, word_keys
+from unbury.core.text.tokens import FoldedWords, Tokens, word_keys
 from unbury.core.text.vocabulary import Vocabulary, stems_of
+
+FORMULAS = "formulas"  # a kind of markup
+
+_LONGEST_ACRONYM = 3  # letters
+_AROUND = 16  # characters on each side, which tell whether a whole passage is in capitals
 
 
 @dataclass(frozen=True)
 class Words:
-    """The arrays from `keys` to `is_variable` have an element for each distinct word."""
+    """The arrays from `keys` on have an element for each distinct word."""
 
     tokens: Tokens
     form: Ints  # for each token, its word
-    cuts: Cuts
+    cuts: Cuts | None
     keys: Keys  # ascending
     first: Ints  # token
     entries: Ints  # in the vocabulary
     words: FoldedWords  # but an acronym or a series is in capitals
     is_number: Flags
     is_variable: Flags  # such as a duration or a hash
-    new: Ints  # the words that the vocabulary lacks
 
 
-def tokenize_in(texts: Sequence[str], language: str, read_as: list[str] | None = None) -> Tokens:
-    return tokenize(texts, _segmenter(language), language == TONAL, read_as)
+def tokenize_in(
+    texts: Sequence[str], language: str, read_as: Sequence[str] | None = None
+) -> Tokens:
+    return tokenize(texts, _segmenter(language), profile(language).keeps_accents, read_as)
 
 
 def _segmenter(language: str) -> Segmenter | None:
     return japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
 
 
-def find_words(texts: Sequence[str], vocabulary: Vocabulary, alone: bool) -> Words:
-    is_korean = vocabulary.language == "korean"
-    read_as = blank_endings(texts, vocabulary.stems, alone) if is_korean else None
-    tokens = tokenize_in(texts, vocabulary.language, read_as)
-    tokens = in_capitals(tokens, find_acronyms(tokens, vocabulary))
-    cuts = {} if alone else find_cuts(tokens, vocabulary) | find_series(tokens)
-    if parts := cuts_alone(tokens, vocabulary) if alone else everywhere(tokens, cuts):
-        tokens = parted(tokens, parts)
-        tokens = in_capitals(tokens, series_letters(tokens))
+def read_tokens(texts: Sequence[str], vocabulary: Vocabulary) -> Tokens:
+    """The tokens without markup, polite formulas and attached endings."""
+    language, markup, read_as = vocabulary.language, vocabulary.conventions.markup, None
+    if profile(language).endings:
+        read_as = blank_endings(texts, language, lambda rests: vocabulary.knows(word_keys(rests)))
+    elif FORMULAS in markup and (formulas := profile(language).formulas.split()):
+        pattern = re.compile("|".join(formulas))
+        read_as = [pattern.sub(lambda found: BREAK * len(found[0]), text) for text in texts]
+    tokens = without_chat_markup(tokenize_in(texts, language, read_as), markup)
+    return tokens.in_capitals(_acronyms(tokens, vocabulary))
 
+
+def find_words(tokens: Tokens, vocabulary: Vocabulary) -> Words:
+    """Splits the compounds, and numbers the distinct words."""
+    return distinct_words(*split_compounds(tokens, vocabulary), vocabulary)
+
+
+def distinct_words(tokens: Tokens, cuts: Cuts | None, vocabulary: Vocabulary) -> Words:
     first, form = factorise(tokens.key)
-    if alone and vocabulary.language != "english":
-        first, form = factorise(_parted_by_stem(tokens, form, vocabulary))
-    keys = tokens.key.take(first)
+    if not profile(vocabulary.language).stems_folded_words:
+        first, form = _apart_by_stem(tokens, first, form, vocabulary)
+    keys, words = tokens.key.take(first), FoldedWords(tokens, first)
+    numbers, variables = np.zeros((2, len(first)), bool)
+    at = np.bincount(form.take(tokens.with_digit)).nonzero()[0]
+    spelt = tokens.slices(tokens.folded, first.take(at))
+    numbers[at] = [word.isdecimal() or bool(NUMBER.fullmatch(word)) for word in spelt]
+    variables[at] = [not word.isdecimal() and is_variable(word) for word in spelt]
     entries = vocabulary.look_up(keys)
-    words, new = FoldedWords(tokens, first), (entries == 0).nonzero()[0]
-    numbers, variables = numbers_and_variables(words, form, tokens.with_digit)
-    return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables, new)
+    return Words(tokens, form, cuts, keys, first, entries, words, numbers, variables & ~numbers)
 
 
-def _parted_by_stem(tokens: Tokens, form: Ints, vocabulary: Vocabulary) -> Keys:
-    """Keys in the forms' order. Accents may decide a new word's stem, and each text has its own."""
-    new = (vocabulary.look_up(tokens.key) == 0).nonzero()[0]
-    spellings = tokens.slices(tokens.text, new)
-    distinct = [*dict.fromkeys(spellings)]
-    stems = factorise(word_keys(stems_of(distinct, vocabulary.language)))[1]
-    stem_of = dict(zip(distinct, stems.tolist(), strict=True))
-    keys = form * (len(distinct) + 1)
-    keys[new] += np.fromiter(map(stem_of.__getitem__, spellings), np.intp, len(new))
-    return keys.astype(np.uint64)
-
-
-def phrase_words(phrases: Sequence[str], language: str, cuts: Cuts) -> list[list[tuple[str, str]]]:
-    """A query's or a label's words, as written and folded, and parted as those of the hits are."""
-    found = split_words(phrases, _segmenter(language), language == TONAL)
+def phrase_words(
+    phrases: Sequence[str], language: str, cuts: Cuts | None
+) -> list[list[tuple[str, str]]]:
+    """A query's or a label's words, as written and folded, and split as those of the hits are."""
+    found = split_words(phrases, _segmenter(language), profile(language).keeps_accents)
     if not cuts:
         return found
-    return [[part for word in words for part in _parts(*word, cuts)] for words in found]
+    return [[part for word in words for part in cuts.split(*word)] for words in found]
 
 
-def _parts(word: str, folded: str, cuts: Cuts) -> list[tuple[str, str]]:
-    if not (at := cuts.get(word_key(folded))):
-        return [(word, folded)]
-    return [(word[start:end], folded[start:end]) for start, end in pairwise([0, *at, len(word)])]
+def _acronyms(tokens: Tokens, vocabulary: Vocabulary) -> list[int]:
+    """The short stop words in capitals, such as IT and WHO, unless the text around is so too."""
+    at = tokens.shouted
+    at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST_ACRONYM]
+    at = at[vocabulary.rows.take(vocabulary.look_up(tokens.key.take(at))) >= vocabulary.first_stop]
+    spans = zip(at.tolist(), tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)
+    return [token for token, start, end in spans if _is_acronym(tokens.text, start, end)]
+
+
+def _is_acronym(text: str, start: int, end: int) -> bool:
+    word = text[start:end]
+    if not word.isupper() or word.lower() in listed("stressed"):
+        return False
+    before = text[max(start - _AROUND, 0) : start].rpartition(BREAK)[2]
+    around = before + text[end : end + _AROUND].partition(BREAK)[0]
+    return not (around.isupper() and sum(map(str.isalpha, around)) > 2 * _LONGEST_ACRONYM)
+
+
+def _apart_by_stem(
+    tokens: Tokens, first: Ints, form: Ints, vocabulary: Vocabulary
+) -> tuple[Ints, Ints]:
+    """Keeps apart the spellings of a new word whose accents give them different stems.
+
+    Without a space the texts are one collection, so there this is needed only for twins.
+    """
+    keys, spelling = tokens.key.take(first), span_keys(tokens.codes, tokens.start, tokens.end)
+    if vocabulary.is_bare:
+        is_open = np.isin(keys, word_keys([*folded_twins(vocabulary.language)]))
+    else:
+        is_open = vocabulary.look_up(keys) == 0
+    at = is_open.take(form).nonzero()[0]
+    varies = np.zeros(len(first), bool)
+    varies[form[at[spelling[at] != spelling[first[form[at]]]]]] = True
+    if not len(at := at[varies.take(form[at])]):
+        return first, form
+    example, variant = factorise(spelling.take(at))
+    stems = stems_of(tokens.slices(tokens.text, at.take(example)), vocabulary.language)
+    numbers = form * len(stems)
+    numbers[at] += factorise(word_keys(stems))[1].take(variant)
+    return factorise(numbers.astype(np.uint64))

@@ -72,7 +72,7 @@ def _synonyms(lines: Sequence[str], space: Space) -> Iterator[Synonym]:
     entries = [text for rule in parse_synonyms(lines) for text in rule.sources + rule.targets]
     if not entries:
         return
-    terms = analyse(list(dict.fromkeys(entries)), space.vocabulary, alone=True)
+    terms = analyse(list(dict.fromkeys(entries)), space.vocabulary)
     stems = terms.stems_from(0)
     df = np.append(space.df, 0).take(terms.row, mode="clip")
     for alike in own_classes(terms, lines):

@@ -1,0 +1,164 @@
+# cython: wraparound=False
+"""The compiled loops that the plain modules of this package call. They choose no thresholds."""
+
+import cython
+import numpy as np
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    CodeView,
+    Flag,
+    Int,
+    IntBuffer,
+    IntView,
+    Key,
+    KeyBuffer,
+)
+
+from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.text import characters
+from unbury.core.text.tokens import KEY_BASE, Tokens
+
+UNKNOWN, WORD, STOP, AFFIX, LINK = range(5)  # the role of a piece of a compound
+CLOSED, IDEOGRAPHS, HASHTAG, CAMEL = range(4)  # how a compound is written
+
+_BASE = cython.declare(Key, KEY_BASE)
+_CAPITALS = cython.declare(ByteView, characters.CAPITALS)
+_UNKNOWN = cython.declare(Int, UNKNOWN)
+_WORD = cython.declare(Int, WORD)
+_LINK = cython.declare(Int, LINK)
+_CAMEL = cython.declare(Int, CAMEL)
+
+
+def span_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
+    """The key of each of these spans of characters."""
+    keys = np.empty(len(start), np.uint64)
+    key_of: KeyBuffer = keys
+    for span in range(len(start)):
+        key: Key = 0
+        for at in range(end[span] - 1, start[span] - 1, -1):
+            key = (key + letters[at]) * _BASE
+        key_of[span] = key
+    return keys
+
+
+def piece_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
+    """The key of every substring of these words: by word, then by its start, then by its end."""
+    sizes = np.subtract(end, start)
+    keys = np.empty(sizes @ (sizes + 1) // 2, np.uint64)
+    key_of: KeyBuffer = keys
+    piece: Int = 0
+    for word in range(len(start)):
+        for first in range(start[word], end[word]):
+            key: Key = 0
+            power: Key = 1
+            for last in range(first, end[word]):
+                power *= _BASE
+                key += letters[last] * power
+                key_of[piece] = key
+                piece += 1
+    return keys
+
+
+def segment(tokens: Tokens, at: IntView, style: IntView, role: IntView, costs: Ints) -> Ints:
+    """Cuts these tokens into their cheapest pieces, by the Viterbi algorithm.
+
+    `role` is in the order of `piece_keys`. `costs` is by style, role, whether the piece is at an
+    edge of its word, and length, with 0 for a forbidden piece. A link must follow a word and come
+    before one, and a piece in camel case starts with a capital. The result has a row for each
+    piece, the last first: its place in `at`, its start, its end and its role.
+    """
+    codes: CodeView = tokens.codes
+    start: IntView = tokens.start
+    end: IntView = tokens.end
+    cost_of: IntView = costs.ravel()
+    roles: Int = costs.shape[1]
+    lengths: Int = costs.shape[3]
+    cheapest: IntBuffer = np.empty(lengths, np.intp)  # up to each letter; -1 if nothing reaches it
+    last_start: IntBuffer = np.empty(lengths, np.intp)
+    last_role: IntBuffer = np.zeros(lengths, np.intp)
+    pieces = np.empty(4 * int((tokens.end.take(at) - tokens.start.take(at)).sum()), np.intp)
+    out: IntBuffer = pieces
+    written: Int = 0
+    piece: Int = 0
+    for word in range(len(at)):
+        offset, size = start[at[word]], end[at[word]] - start[at[word]]
+        for stop in range(size + 1):
+            cheapest[stop] = -1 if stop else 0
+        for first in range(size):
+            may_start: Flag = style[word] != _CAMEL or not first or _CAPITALS[codes[offset + first]]
+            for stop in range(first + 1, size + 1 if may_start and cheapest[first] >= 0 else 0):
+                kind = role[piece + stop - first - 1]
+                at_edge: Int = first == 0 or stop == size
+                row = (style[word] * roles + kind) * 2 + at_edge
+                cost = cost_of[row * lengths + stop - first]
+                if not cost or stop - first == size or not _may_follow(last_role[first], kind):
+                    continue
+                if cheapest[stop] < 0 or cheapest[first] + cost < cheapest[stop]:
+                    cheapest[stop] = cheapest[first] + cost
+                    last_start[stop], last_role[stop] = first, kind
+            piece += size - first
+        while size and cheapest[size] > 0:
+            out[written], out[written + 1] = word, offset + last_start[size]
+            out[written + 2], out[written + 3] = offset + size, last_role[size]
+            written += 4
+            size = last_start[size]
+    return pieces[:written].reshape(-1, 4)
+
+
+@cython.cfunc
+@cython.inline
+def _may_follow(before: Int, role: Int) -> Flag:
+    if role == _LINK:
+        return before == _WORD
+    return before != _LINK or role == _WORD
+
+
+def number_contexts(tokens: Tokens, numbers: IntView) -> tuple[Flags, Flags]:
+    """Whether each number belongs to the token before it, and whether it is part of a quantity."""
+    text: str = tokens.text
+    start: IntView = tokens.start
+    end: IntView = tokens.end
+    attached, quantities = np.zeros((2, len(numbers)), bool)
+    is_attached: ByteBuffer = attached
+    is_quantity: ByteBuffer = quantities
+    for place in range(len(numbers)):
+        token = numbers[place]
+        is_attached[place] = token > 0 and _attaches(text, end[token - 1], start[token])
+        is_quantity[place] = _is_quantity(text, start[token], end[token])
+    return attached, quantities
+
+
+@cython.cfunc
+def _attaches(text: str, start: Int, end: Int) -> Flag:
+    """Whether this may stand between a word and its number, as in "code": 500."""
+    start += start < end and text[start] in "\"'"
+    start += start < end and text[start] == " "
+    start += start < end and text[start] in "-:=#("
+    start += start < end and text[start] == " "
+    start += start < end and text[start] in "\"'#"
+    return start == end
+
+
+@cython.cfunc
+def _is_quantity(text: str, start: Int, end: Int) -> Flag:
+    """Whether its punctuation shows a price, a decimal, a time, a date, an address or a share."""
+    if text[start - 1] in "$€£¥/" or (text[start - 1] in ".,:" and text[start - 2].isdigit()):
+        return True
+    if text[end] in ".,:/":
+        return text[end + 1].isdecimal()
+    if text[end] == "-":
+        return text[end + 1 : end + 3].isdecimal() and text[end + 3] == "-"
+    return text[end] == "%" or (text[end] in " \xa0" and text[end + 1] == "%")
+
+
+def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:
+    """How many of each text's tokens are of a word that is counted."""
+    uses = np.zeros(len(bounds) - 1, np.intp)
+    of_text: IntBuffer = uses
+    for text in range(len(of_text)):
+        count: Int = 0
+        for token in range(bounds[text], bounds[text + 1]):
+            count += is_counted[word[token]]
+        of_text[text] = count
+    return uses
