@@ -125,7 +125,7 @@ class _Repeats:
 
     @property
     def df(self) -> Ints:
-        return np.diff(self.documents.indptr)
+        return np.asarray(np.diff(self.documents.indptr))
 
     def are_boilerplate(self, own: csr_array, content: csr_array) -> Flags:
         """Whether a passage stands beside other text, on unrelated subjects."""
