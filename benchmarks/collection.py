@@ -26,10 +26,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOPICS = 400
 MOST_LEARNT = 8000
 PLACED = 0.88  # the share of the unseen documents that the peer is told to place
-VARIED = (
-    *("idf_floor", "word_weight", "lsi_weight", "strength_power", "theme_weight", "neighbours"),
-    *("leaf_resolution", "usual_topics", "topic_pull", "rivalry"),
-)
+VARIED = ("neighbours", "leaf_resolution", "topic_resolution", "topic_pull", "rivalry")
 Paths = Sequence[tuple[Any, ...]]
 
 

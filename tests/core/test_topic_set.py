@@ -232,3 +232,11 @@ def test_a_signature_makes_no_topic():
     assert len(topic_set.topics) == 12
     assert topic_set.assign(signed) == topic_set.assign(documents)
     assert topic_set.assign([{"text": signature}]) == [()]
+
+
+def test_copies_of_a_text_stay_inside_its_topic():
+    documents = documents_on(range(4), 12)
+    copies = [documents[n % 3] | {"id": f"copy{n}"} for n in range(45)]
+    topic_set = unbury.learn(documents + copies)
+    assert len(topic_set.topics) == 4
+    assert topic_set.assign(copies[:3]) == topic_set.assign(documents[:3])

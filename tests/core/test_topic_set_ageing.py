@@ -70,8 +70,8 @@ def test_the_caller_may_say_which_topics_have_documents():
 
 
 def test_dead_log_templates_make_room():
-    def lines(kinds):
-        texts = ((k, n) for k in kinds for n in range(30))
+    def lines(kinds, first=0):
+        texts = ((k, n) for k in kinds for n in range(first, first + 30))
         return [
             {"id": f"{k}n{n}", "text": f"ERROR {word(k, 0)} {word(k, 1)} failed after {n} ms"}
             for k, n in texts
@@ -81,7 +81,8 @@ def test_dead_log_templates_make_room():
     assert "limit of 3" in topic_set.warnings[0]
     later = topic_set.update(lines([1, 2, 3]))
     assert topic_of(later, lines([3])) and not topic_of(later, lines([0]))
-    assert topic_of(later.update(lines([0, 2, 3])), lines([0])) == topic_of(topic_set, lines([0]))
+    returned = later.update(lines([2, 3]) + lines([0], first=30))
+    assert topic_of(returned, lines([0])) == topic_of(topic_set, lines([0]))
 
 
 def test_a_correction_does_not_pass_to_another_subject():

@@ -174,18 +174,7 @@ class Tuning:
 class SetTuning:
     """For topic sets. Those that `benchmarks/collection.py --vary` measures have a grade, by the
     change in mean `found`: high from 0.02, some from 0.01, and else low.
-
-    A stored set is read with the values under "Vectors", so changing one changes its format.
     """
-
-    # Vectors
-    idf_floor: float = 1.0  # some: added to each idf, as a log template's words are common
-    word_weight: float = 0.6  # low: of the words
-    lsi_weight: float = 0.8  # high: of the projection
-    even_share: float = 0.25  # of that, with all dimensions equal; the rest stresses broad ones
-    strength_power: float = 0.6  # high: on the share of a text that its projection keeps
-    theme_weight: float = 0.5  # some: of the themes
-    added_word_weight: float = 1.2  # of the words that updates learnt
 
     # Embeddings
     embedding_weight: float = 0.9  # beside the text at 1
@@ -197,16 +186,15 @@ class SetTuning:
     core_neighbours: int = 8  # documents among each other's this many nearest may form a core
     leaf_resolution: float = 60.0  # some: of modularity, for the finest groups
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
-    usual_topics: int = 18  # low: where resolution 1 finds more topics than this, it is raised
-    crowding_power: float = 2.0  # by this power of how many times more
-    top_resolution: float = 3.0  # up to this
-    loose_and_tight: tuple[float, float] = (0.62, 0.76)  # leaves' cohesion, for none and all of it
+    topic_resolution: float = 2.0  # some: the same for topics
+    topic_documents: int = 2000
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
     template_share: float = 0.93  # of a topic's members, that hold each word of its template
     template_part: float = 0.5  # of their words, that two topics' common template must make up
     formulaic: tuple[float, float] = (0.86, 0.93)  # leaves' cohesion, for each of the next two
     same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
+    same_text: float = 0.4  # the same for copies of one text, and a topic
 
     # Assigning
     topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype

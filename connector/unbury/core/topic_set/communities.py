@@ -60,8 +60,8 @@ def find_communities(
 
     summary = Leaves(points.vectors, indicator(leaf_of, int(is_kept.sum()), weights))
     between = contracted(edges, leaves)
-    resolution = _resolution(between, summary.cohesion, share) * settings.granularity
-    topic_of = summary.joined_topics(louvain(between, resolution))
+    resolution = min(tuning.topic_resolution * share, 1 + len(vertices) / tuning.topic_documents)
+    topic_of = summary.joined_topics(louvain(between, resolution * settings.granularity))
     merged = summary.joined_leaves(topic_of, tuning.most_topics * max(settings.granularity, 1))
     return Communities(
         leaf_of=np.append(merged, -1)[leaf_of],
@@ -94,14 +94,3 @@ def prototypes_of(points: Points, found: Communities, most: float = 0) -> Protot
     for leaf in np.unique(nearest[nearest >= 0]):
         thresholds[leaf] = min(tuning.median_share * np.median(fits[nearest == leaf]), most)
     return replace(leaves, thresholds=thresholds.clip(min=min(tuning.fits[0], most)))
-
-
-def _resolution(edges: csr_array, cohesion: float, share: float) -> float:
-    """Modularity overlooks small topics among many, so there it looks closer.
-
-    That is unless the leaves are loose: then they are parts of broad subjects, however many.
-    """
-    tuning = SET_TUNING
-    crowding = (louvain(edges, share).max(initial=0) + 1) / share / tuning.usual_topics
-    power = tuning.crowding_power * np.interp(cohesion, tuning.loose_and_tight, (0, 1))
-    return share * float(np.clip(crowding**power, 1, tuning.top_resolution))

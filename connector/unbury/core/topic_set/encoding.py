@@ -32,6 +32,13 @@ from unbury.errors import InputError
 _MOST_STEMS = 30_000  # beside the space's
 _PROBE = 1500  # embeddings whose structure is measured
 
+# A stored set is read with these, so they are part of its format.
+_IDF_FLOOR = 1.0  # added to each idf, as a log template's words are common
+_WORDS, _LSI, _THEMES = 0.6, 0.8, 0.5  # the views' weights
+_ADDED_WORDS = 1.2  # the weight of the words that updates learnt
+_EVEN_SHARE = 0.25  # of the LSI view, with all dimensions equal; the rest stresses broad ones
+_STRENGTH_POWER = 0.6
+
 
 @dataclass(frozen=True)
 class Points:
@@ -62,7 +69,7 @@ class Encoder:
         df_of = dict(zip(bags.stems, df.tolist(), strict=True))
         known = [*space.terms, *stems]
         weights = idf(np.array([df_of.get(stem, 0) for stem in known]), bags.counts.shape[0])
-        weights += SET_TUNING.idf_floor
+        weights += _IDF_FLOOR
         weights[[column for column, stem in enumerate(known) if stem in muted]] = 0
         return cls(space, stems, weights.astype(np.float32), *_embedding_scale(embeddings))
 
@@ -78,16 +85,16 @@ class Encoder:
         columns = np.array([self.columns.get(stem, -1) for stem in bags.stems], np.intp)
         counts = csr_array(bags.counts @ indicator(columns, len(self.columns)).T)
         counts.sort_indices()
-        first, tuning = counts[:, : len(self.weights)], SET_TUNING
+        first = counts[:, : len(self.weights)]
         # A text of mostly unknown words is like no topic, whatever its few known ones say.
         stems = np.diff(bags.counts.indptr).clip(min=1)
         known = np.sqrt(np.diff(first.indptr) / stems, dtype=np.float32)
-        length = math.hypot(tuning.word_weight, tuning.lsi_weight, tuning.theme_weight)
+        length = math.hypot(_WORDS, _LSI, _THEMES)
         weighed = weigh(first, self.weights)
-        words = with_values(weighed, weighed.data * tuning.word_weight)
+        words = with_values(weighed, weighed.data * _WORDS)
         text = encode(words, self._views(weighed), known / length)
 
-        added = tuning.added_word_weight / np.sqrt(stems, dtype=np.float32)
+        added = _ADDED_WORDS / np.sqrt(stems, dtype=np.float32)
         values = added.take(row_numbers(counts))
         values[counts.indices < len(self.weights)] = text.words.data
         if not len(self.mean_embedding):
@@ -105,10 +112,10 @@ class Encoder:
 
     @cached_property
     def _view_weights(self) -> Weights:
-        tuning, even = SET_TUNING, SET_TUNING.even_share
+        even = _EVEN_SHARE
         energy = relative_values(self.space.singular_values) ** 2
         dimensions = np.sqrt(even / energy.sum() + (1 - even) * energy / (energy**2).sum())
-        return Weights(tuning.lsi_weight, dimensions, tuning.theme_weight, tuning.strength_power)
+        return Weights(_LSI, dimensions, _THEMES, _STRENGTH_POWER)
 
     def _embedding(self, embeddings: Floats | None, documents: int) -> Floats:
         width = len(self.mean_embedding)

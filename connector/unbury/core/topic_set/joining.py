@@ -29,6 +29,7 @@ class Leaves:
     def joined_topics(self, topic_of: Ints) -> Ints:
         """Each leaf's topic, once those of one template or of one direction are joined."""
         topic_of = self._by_template(indicator(topic_of, topic_of.max() + 1))[topic_of]
+        topic_of = self._by_copies(indicator(topic_of, topic_of.max() + 1))[topic_of]
         kin = indicator(topic_of, topic_of.max() + 1)
         products, same = kin @ (kin @ self._products).T, self._same(SET_TUNING.same_topic)
         lengths = np.sqrt(products.diagonal())
@@ -49,13 +50,22 @@ class Leaves:
         """In formulaic text a greeting is enough to set a group apart, so it takes more there."""
         return float(np.interp(self.cohesion, SET_TUNING.formulaic, cosines))
 
+    def _by_copies(self, kin: csr_array) -> Ints:
+        """Joins a topic that is mostly copies of one text to the nearest, if that is near."""
+        products = kin @ (kin @ self._products).T
+        lengths = np.sqrt(products.diagonal())
+        cohesion = lengths / (kin @ self.members @ np.sqrt(self.vectors.squares))
+        cosines = products / np.outer(lengths, lengths) - np.eye(len(lengths))
+        is_near = (cosines == cosines.max(axis=1, keepdims=True)) & (cosines > SET_TUNING.same_text)
+        return _components(is_near & (cohesion > SET_TUNING.formulaic[1])[:, None])
+
     def _by_template(self, kin: csr_array) -> Ints:
         """Joins the topics whose members mostly consist of the same words, as log lines do."""
         tuning, words, members = SET_TUNING, self.vectors.words, kin @ self.members
         holds = with_values(words, (words.data > 0).astype(np.float32))
         shares = diags_array(1 / members.sum(axis=1)) @ members @ holds
-        is_telling = holds.mean(axis=0) < tuning.template_share
-        templates = ((shares >= tuning.template_share) * is_telling).astype(np.float32)
+        is_distinctive = holds.mean(axis=0) < tuning.template_share
+        templates = ((shares >= tuning.template_share) * is_distinctive).astype(np.float32)
         common, lengths = (templates @ templates.T).toarray(), shares.sum(axis=1)
         needed = np.maximum(tuning.template_part * np.maximum.outer(lengths, lengths), 2)
         return _components(common >= needed)

@@ -39,7 +39,7 @@ class Node:
     pinned: str | None = None  # the user's label
     hidden: bool = False
     retired: bool = False  # it has no documents left, and is neither shown nor assigned
-    missed: float = 0  # how many of its documents the updates should have met since its last one
+    missed: float = 0.0  # how many of its documents updates should have met since its last one
 
     @property
     def is_shown(self) -> bool:

@@ -12,7 +12,7 @@ from unbury.core.arrays import Flags
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
 
-_MISSED = 10  # documents that were expected and did not come; by chance, once in 20,000 times
+_MISSED = 10.0  # documents that were expected and did not come; by chance, once in 20,000 times
 _LATEST = 100  # documents, at least
 
 
@@ -29,7 +29,8 @@ def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage:
 
     nodes = []
     for node in model.nodes.values():
-        missed = 0 if node.id in alive else node.missed + coverage * max(model.sizes[node.id], 1)
+        expected = coverage * max(model.sizes[node.id], 1)
+        missed = 0.0 if node.id in alive else node.missed + expected
         retired = node.retired or missed >= _MISSED
         nodes.append(replace(node, retired=retired, missed=min(missed, _MISSED)))
     model = model.with_nodes(nodes)
