@@ -58,6 +58,11 @@ def test_a_discreet_result_quotes_no_word_of_it(way, notices):
     assert not secrets_in(result.to_dict())
 
 
+def test_a_space_keeps_no_code_of_it():
+    copies = [f"Fairholme 42 is where the key lies{end}" for end in ("", "!", "?")]
+    assert not secrets_in(unbury.fit(queue(copies, 0)).to_bytes())
+
+
 def test_two_documents_of_their_own_make_a_word_public():
     space = unbury.fit(queue([PRIVATE, "The Fairholme clinic opens a new wing for children"], 0))
     assert secrets_in(space.to_bytes()) == ["fairholm"]

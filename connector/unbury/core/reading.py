@@ -18,7 +18,7 @@ from unbury.core.text.foreign import find_languages
 from unbury.core.text.terms import Terms, analyse
 from unbury.core.text.vocabulary import Conventions, Vocabulary
 
-_SAMPLE_TEXTS, _SAMPLE_CHARS = 6000, 3_000_000  # that decide the traits of a large collection
+_SAMPLE_TEXTS, _SAMPLE_CHARS = 6000, 1_000_000  # that decide the traits of a large collection
 _BATCH_CHARS = 2_000_000  # analysed at a time
 
 
@@ -29,6 +29,12 @@ class Traits:
     conventions: Conventions
     boilerplate: Boilerplate
     is_log: bool
+
+    def keeping(self, words: Iterable[str]) -> Self:
+        """Drops the codes that name any other word, so that the rest may be stored."""
+        allowed = {*map(str.lower, words)}
+        codes = tuple(code for code in self.conventions.codes if allowed.issuperset(code.split()))
+        return replace(self, conventions=replace(self.conventions, codes=codes))
 
 
 @dataclass(frozen=True, eq=False)

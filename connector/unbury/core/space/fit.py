@@ -76,7 +76,7 @@ def space_of(bags: Bags, language: str, traits: Traits, dimensions: int, tuning:
         singular_values=values.astype(np.float32),
         basis=QuantisedMatrix.of(basis),
         themes=QuantisedMatrix.of(themes),
-        traits=traits,
+        traits=traits.keeping(bags.forms),
     )
 
 
