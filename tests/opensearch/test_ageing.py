@@ -1,16 +1,21 @@
 """`run --all` while its index changes: moved text, dead topics, other vectors, other subjects."""
 
+import gzip
 import json
+from pathlib import Path
 
 import pytest
 from indexed import documents, unbury
 from test_nights import members_of, night, topic_of
 from tickets import BATTERY, PROBLEMS, tickets
 
+from unbury.core.topic_set.api import TopicSet
+from unbury.errors import UnburyError
 from unbury.opensearch.store import blobs
 from unbury.opensearch.store.records import read_state
 from unbury.workflows.run_all import learning, taxonomy
 
+RELEASED = Path(__file__).parents[1] / "released" / "7c4f999"
 WITHOUT_SYNC = {name: told for name, told in PROBLEMS.items() if name != "sync"}
 
 
@@ -56,6 +61,22 @@ def test_text_that_a_rollover_moves_is_tagged(site, options, names):
         assert night(site, **options)["warnings"] == []
 
 
+def test_a_rollover_to_an_index_without_text_fields_fails(site):
+    site.create(f"{site.index}-1", tickets(30), aliases={site.index: {}})
+    night(site)
+    unreadable = {"dynamic": False, "properties": {"title": {"type": "keyword"}}}
+    site.create(new := f"{site.index}-2", {}, aliases={site.index: {}}, mappings=unreadable)
+    night(site)
+    site.put(renamed(tickets(4, 2), {"title": "subject", "text": "body"}), new)
+    tags = site.tags()
+    for new_only in (True, False):
+        with pytest.raises(UnburyError, match=f"{new} has 20 matching documents but no text field"):
+            night(site, new_only=new_only)
+    assert site.tags() == tags
+    night(site, relearn=True)
+    assert night(site)["hits"] == 170
+
+
 def test_a_further_field_beside_the_text_moves_nothing(site):
     night(site.create(sources=tickets(50)))
     learnt = read_state(site.store, site.index).learnt
@@ -77,6 +98,9 @@ def test_a_dead_topic_retires_and_returns_with_its_id_pin_and_age(site, monkeypa
         night(site, query=since(day))
     assert sync in retired(site) and sync not in site.recorded()
     assert not set(retired(site)) & site.sizes().keys()
+
+    site.put(tickets(2, 3, {"sync": PROBLEMS["sync"]}))
+    assert sync not in {change["id"] for change in night(site, query=since(3))["changes"]}
 
     site.put(tickets(50, 4))
     night(site, query=since(4))
@@ -164,3 +188,17 @@ def test_a_run_warns_of_a_category_that_loses_its_example(site):
     ]
     report = night(site.create(sources=tickets(30)), categories=categories)
     assert any("Refunds" in warning and "Billing" in warning for warning in report["warnings"])
+
+
+def test_calibrating_a_released_set_moves_no_document_and_is_no_growth(site, monkeypatch):
+    released = TopicSet.from_bytes((RELEASED / "manual.topics").read_bytes())
+    monkeypatch.setattr(learning, "learn", lambda *_, **__: released)
+    stored = json.loads(gzip.decompress((RELEASED / "manual.json.gz").read_bytes()))["documents"]
+    night(site.create(sources={each.pop("id"): each for each in stored}))
+    tags = site.tags()
+    site.put({"odd": strangers(0)})
+    report = night(site)
+    assert len({member for _, member, _ in site.tags()} - {member for _, member, _ in tags}) >= 5
+    assert site.tags() > tags and "grown" not in {change["kind"] for change in report["changes"]}
+    arrived = read_state(site.store, site.index).assigned.arrived
+    assert not arrived.keys() & {key for _, _, key in tags}

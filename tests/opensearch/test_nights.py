@@ -13,7 +13,7 @@ from unbury.opensearch.reading import own_writes
 from unbury.opensearch.store import blobs
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import read_state
-from unbury.workflows.run_all import learning, run, taxonomy
+from unbury.workflows.run_all import learning, plan, taxonomy
 from unbury.workflows.upkeep import forget
 
 
@@ -289,7 +289,7 @@ def test_embeddings_in_the_index_count(site):
 
 def test_the_run_after_a_stopped_one_also_tags_what_arrived_since(desk, monkeypatch):
     with monkeypatch.context() as stopped, pytest.raises(SystemExit):
-        stopped.setattr(run, "untag_unmatched", lambda *_, **__: sys.exit())
+        stopped.setattr(plan, "untag_unmatched", lambda *_, **__: sys.exit())
         night(desk)
     desk.put(tickets(10, 2))
     assert night(desk)["hits"] == len({member for _, member, _ in desk.tags()}) == 350

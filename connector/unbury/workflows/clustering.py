@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def cluster_in_own_space(
     store: Store, job: Job, collection: Collection, hits: Sequence[Json]
 ) -> Found:
-    """That is the job's file, or else the best stored space, or else one fitted on the hits."""
+    """Uses the job's space file, or else the best stored space, or else one fitted on the hits."""
     if job.space:
         return cluster_hits(job, collection, hits, load_space(job.space), str(job.space))
     try:

@@ -96,7 +96,7 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
         return sum((Counter({survivors.get(k, k): n}) for k, n in counts.items()), Counter[str]())
 
     def hidden(taxonomy: Taxonomy) -> set[str]:
-        """Their documents go uncounted, so showing one again must not pass for growth."""
+        """Returns the IDs of the hidden topics."""
         return {key for key, topic in taxonomy.topics.items() if topic.hidden}
 
     periods = {start: moved(counts) for start, counts in assigned.counts.periods.items()}
@@ -107,6 +107,7 @@ def _correct(journal: Journal, ids: list[str], correct: Callable[[TopicSet], Top
         top=[(index, key, survivors.get(finest, finest)) for index, key, finest in assigned.top],
         baseline=baseline - before.sizes(assigned.counts.total),
         arrived=moved(assigned.arrived),
+        # A hidden topic's documents go uncounted, so showing it again must not pass for growth.
         categories=assigned.categories if hidden(before) <= hidden(after) else "",
     )
     recorded = read_clusters(lock.store, state.job)

@@ -76,10 +76,11 @@ def overview(store: Store, job: str) -> Overview:
         arrived = max(assigned.arrived.get(_id_of(cluster), 0), 0) if assigned else 0
         return Split(min(arrived, cluster["size"]), max(cluster["size"] - arrived, 0))
 
-    parts = [split(cluster, []) for cluster in clusters]
-    every = Split(sum(part.recent for part in parts), sum(part.earlier for part in parts))
     if periods:
-        every = split({}, totals)
+        every = Split(sum(totals[-recent:]), sum(totals[:-recent]))
+    else:
+        parts = [split(cluster, []) for cluster in clusters]
+        every = Split(sum(part.recent for part in parts), sum(part.earlier for part in parts))
 
     def listed(cluster: Json) -> ListedTopic:
         counts = [cluster.get("periods", {}).get(start, 0) for start in periods]
@@ -122,14 +123,14 @@ def overview(store: Store, job: str) -> Overview:
 
 
 def _precedence(topic: ListedTopic) -> tuple[int, float, int]:
-    """A topic stands where the most notable of itself and its sub-topics would."""
+    """Sorts new before rising before large. A topic moves up with a new or rising sub-topic."""
     standing = {"new": 0, "rising": 1, None: 2}[topic.trend]
     own = standing, -(topic.lift or 0) if topic.trend else 0, -topic.size
     return min([own, *(_precedence(child) for child in topic.children if child.trend)])
 
 
 def _appeared_lately(state: JobState, key: str) -> bool:
-    """What was there when the topics were learnt is no news."""
+    """Whether an update added the topic lately. Those learnt at the start do not count."""
     if not (state.learnt and state.assigned) or key in state.learnt.by_query:
         return False
     first_seen = state.learnt.first_seen.get(key, state.learnt.since)
@@ -137,7 +138,7 @@ def _appeared_lately(state: JobState, key: str) -> bool:
 
 
 def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[str, str], str]:
-    """By index and ID. Ours hold no text of a single document, so it is read from the user's."""
+    """Reads the examples' titles from the user's index, since unbury stores no document's text."""
     ids = [
         key for top in clusters for each in (top, *top["children"]) for _, key in _examples_of(each)
     ]
@@ -155,7 +156,7 @@ def _id_of(cluster: Json) -> str:
 
 
 def _examples_of(cluster: Json) -> list[tuple[str, str]]:
-    """Each one's index and ID. A result list's cluster has its core."""
+    """Returns each example's index and ID. In a result list, the cluster's core serves."""
     if "examples" in cluster:
         return list(zip(cluster["example_indices"], cluster["examples"], strict=True))
     index_at = dict(zip(cluster["ranks"], cluster["indices"], strict=True))

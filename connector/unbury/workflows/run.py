@@ -76,7 +76,7 @@ def _attempt(store: Store, order: _Order, tasks: Tasks | None = None) -> RunRepo
 
 
 def _note_lost(store: Store, order: _Order) -> Failure:
-    """With the order's token, the lock is taken over from the dead worker at once."""
+    """Records that a worker died. The order's token lets us take over its lock at once."""
     if not order.dry_run:
         with suppress(UnburyError), opensearch_errors(), _lock(store, order).held() as lock:
             Journal(lock, state_for(store, order.job)).note_failure(KILLED)
@@ -110,7 +110,7 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
 def _plan(run: RunContext, tasks: Tasks) -> Plan:
     """Finds the topics. It writes nothing but a space that had to be fitted."""
     if run.job.all:
-        from unbury.workflows.run_all.run import SetPlan
+        from unbury.workflows.run_all.plan import SetPlan
 
         return SetPlan.of(run, tasks)
     with importing("unbury.workflows.run_list"):  # which takes as long as a large search

@@ -81,8 +81,8 @@ def forget(store: Store, job: str, writes_per_second: float | None = None) -> Fo
                 "delete that, and forget the job again."
             )
         records.delete_state(lock, job)
-    warnings = [f"Went on without what is closed: {listed(removal.closed)}."] * bool(removal.closed)
-    return Forgotten(job, clusters, removal.counts["untagged"], warnings)
+    warning = f"Went on without what is closed: {listed(removal.closed)}."
+    return Forgotten(job, clusters, removal.counts["untagged"], [warning] if removal.closed else [])
 
 
 def existing_state(store: Store, job: str) -> JobState:
@@ -105,6 +105,7 @@ def locked_journal(store: Store, job: str) -> Iterator[Journal]:
 def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
     last, stopped, pins = state.last_success, state.unfinished_pass, state.pins
     ended = [run for run in state.runs if run.outcome == "ok" or run.tags]
+    # The last full run, and the --new-only runs since, make up the job's present state.
     full = next((n for n, run in enumerate(ended) if not run.new_only), len(ended))
     unplaced = state.assigned.unplaced if state.assigned else None
     is_old = max_age is not None and (last is None or now() - last > max_age)

@@ -11,7 +11,7 @@ from unbury.files import read_json
 Query = str | dict[str, Any]  # words, or a search body
 
 EVERYTHING = "*"
-# These shape the answer, which is unbury's business.
+# These only shape the reply, and unbury sets them itself.
 _IGNORED = {"_source", "fields", "stored_fields", "docvalue_fields", "highlight", "explain"}
 _IGNORED |= {"aggs", "aggregations", "suggest", "profile", "track_total_hits", "version"}
 _IGNORED |= {"script_fields", "seq_no_primary_term"}
@@ -37,7 +37,7 @@ def read_query(given: object, folder: Path = Path()) -> Query:
 
 
 def own_query(given: object) -> Query:
-    """A program's query. Its text may be an end user's, so it is never DSL or a file's name."""
+    """Parses a program's query. Its text may be an end user's, so it is never DSL or a file's name."""
     return parse_query(dict(given) if isinstance(given, Mapping) else given, json_text=False)
 
 
@@ -70,28 +70,28 @@ def _parse(given: object, json_text: bool) -> Query:
 
 
 def _plain(value: object) -> object:
-    """Dates, arrays and the like, as the caller's own client would send them."""
+    """Serialises dates, arrays and the like as the caller's own client would send them."""
     from opensearchpy import JSONSerializer
 
     return JSONSerializer().default(value)
 
 
 def without_size(query: Query) -> tuple[Query, Any]:
-    """A body's size is the job's, and so no part of what names it."""
+    """Splits off a body's `size`, which is a job's option and must not change the job's name."""
     if isinstance(query, str):
         return query, None
     return {part: value for part, value in query.items() if part != "size"}, query.get("size")
 
 
 def as_text(query: Query) -> str:
-    """The same for equal queries, however their JSON was laid out."""
+    """Returns the same text for equal queries, however their JSON was laid out."""
     if isinstance(query, str):
         return query
     return json.dumps(query, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 def words_of(query: Query) -> str:
-    """What was searched for, which makes no label."""
+    """Returns the words that were searched for. They must not become a label."""
     if isinstance(query, str):
         return "" if query == EVERYTHING else query
     return " ".join(_texts([query.get("query"), query.get("retriever")]))
@@ -105,9 +105,8 @@ def _texts(node: object) -> Iterator[str]:
         for name, child in node.items():
             if name in _BY_FIELD | _ACROSS_FIELDS and isinstance(child, dict):
                 for part in child.values() if name in _BY_FIELD else [child]:
-                    if isinstance(
-                        text := part.get("query") if isinstance(part, dict) else part, str
-                    ):
+                    text = part.get("query") if isinstance(part, dict) else part
+                    if isinstance(text, str):
                         yield text
             elif name != "must_not":
                 yield from _texts(child)

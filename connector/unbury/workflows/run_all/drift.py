@@ -3,7 +3,8 @@
 import math
 
 from unbury.core.hits.fields import values
-from unbury.opensearch.mappings import Json
+from unbury.errors import UnburyError
+from unbury.opensearch.mappings import Json, specs_by_name
 from unbury.opensearch.reading.changes import Changed, Checkpoint
 from unbury.opensearch.reading.samples import sample
 from unbury.opensearch.reading.searches import Search, count, hits_of
@@ -38,7 +39,25 @@ def with_moved_text(run: RunContext, scope: Scope, read: list[str]) -> list[Json
     return list(filter(has_moved, likeliest))
 
 
+def check_new_indices_have_text(run: RunContext, scope: Scope, before: Checkpoint) -> None:
+    """Fails if documents have arrived in an index whose mapping has none of the default fields."""
+    collection = run.collection
+    if collection.named or run.job.vector_field or run.job.relearn:
+        return
+    for shards in scope.indices:
+        was_empty = max(before.get(shards.history, ()), default=-1) < 0
+        has_text = specs_by_name(collection.mappings[shards.index]).keys() & collection.fields
+        inside = scope.to_learn.where({"term": {"_index": shards.index}})
+        if was_empty and not has_text and (documents := count(run.store.client, inside)):
+            raise UnburyError(
+                f"{shards.index} has {documents:,} matching documents but no text field, so they "
+                "would get no topic. Name their field with --field, or run once with --relearn "
+                "to go on without them."
+            )
+
+
 def sample_changed(run: RunContext, matches: Search, parts: list[Changed], size: int) -> list[Json]:
+    """Draws about `size` of the newly written matches, equally from each shard."""
     each = -(-size // max(len(parts), 1))
     drawn = (sample(run.store.client, part.narrow(matches), each) for part in parts)
     return [hit for hits in drawn for hit in hits][:size]
@@ -63,5 +82,6 @@ def unplaced_arrivals(
 
 
 def usual_unplaced(counts: Counts, end: Checkpoint) -> Unplaced:
+    """Takes the share in a set's first counts as the one that arrivals are compared with."""
     share = counts.total.get(NO_TOPIC, 0) / max(sum(counts.total.values()), 1)
     return Unplaced(round(share, 3), end)

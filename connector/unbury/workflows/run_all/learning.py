@@ -23,7 +23,11 @@ from unbury.topics import Category
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
-from unbury.workflows.run_all.drift import sample_changed, with_moved_text
+from unbury.workflows.run_all.drift import (
+    check_new_indices_have_text,
+    sample_changed,
+    with_moved_text,
+)
 from unbury.workflows.run_all.inheriting import with_former_ids, with_pins
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
@@ -63,6 +67,7 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
             "tags stay as they are. Restore that, or run with --relearn, which then keeps IDs and "
             "pins, but no merges or hidden topics."
         )
+    check_new_indices_have_text(run, scope, record.progress.checkpoint)
     data, warnings = None, tuple[str, ...]()
     is_whole = set(record.blob.keys) <= store.ids(store.spaces, name=record.blob.name)
     # Only the local copy may be left, or labels may have been pinned on a result list since.
@@ -70,7 +75,8 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
         topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
         data, taxonomy = topic_set.to_bytes(), Taxonomy(topic_set, record.by_query)
         record = structs.replace(record, blob=Blob.of(record.blob.name, data))
-    if moved := with_moved_text(run, scope, record.fields) if record.fields else []:
+    moved = with_moved_text(run, scope, record.fields) if record.fields else []
+    if moved:
         fields = ", ".join(run.collection.paths_in(moved) or ())
         warnings += (f"Some documents now have their text in {fields}, so topics are relearnt.",)
     return LearntSet(taxonomy, record, data, warnings, {}, bool(lost or moved), moved)

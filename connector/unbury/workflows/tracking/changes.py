@@ -36,7 +36,7 @@ def changes(
 
 
 def with_unreported(unreported: Sequence[Change], noted: Sequence[Change]) -> list[Change]:
-    """A stopped run has stored its topics, so no later comparison finds its changes again."""
+    """Adds a stopped run's changes. It stored its topics, so no comparison would find them."""
     return list({(change.kind, change.id): change for change in (*unreported, *noted)}.values())
 
 
@@ -53,12 +53,12 @@ def arrivals(
 
 
 def topic_by_member(topics: Sequence[TopicRecord]) -> dict[str, str]:
-    """Each member's first topic."""
+    """Maps each member to the first topic that has it."""
     return {member: topic.id for topic in reversed(topics) for member in topic.members}
 
 
 def merged_into(gone: TopicRecord, topic_of: dict[str, str]) -> str | None:
-    """The topic that now holds half of its members or more."""
+    """Returns the topic that now holds half of its members or more."""
     moved = Counter(topic_of[member] for member in gone.members if member in topic_of)
     into, share = max(moved.items(), key=lambda item: item[1], default=(None, 0))
     return into if 2 * share >= len(gone.members) else None

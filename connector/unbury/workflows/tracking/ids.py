@@ -73,7 +73,7 @@ def _unused(key: str, taken: set[str]) -> str:
 def _remembered(
     before: Sequence[TopicRecord], topics: Sequence[TopicRecord], pins: dict[str, str]
 ) -> list[TopicRecord]:
-    """The topics that are gone, but may come back."""
+    """Returns the topics that are gone, but may come back."""
     present, topic_of = {topic.id for topic in topics}, topic_by_member(topics)
     return [
         structs.replace(old, absent=old.absent + 1, merged_into=merged_into(old, topic_of))

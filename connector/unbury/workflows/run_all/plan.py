@@ -199,7 +199,13 @@ class SetPlan:
         arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
         sizes = {topic.id: topic.size - arrived.get(topic.id, 0) for topic in records if topic.size}
         before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
-        return with_unreported(state.unreported, changes(before, records, description.pins))
+        noted = changes(before, records, description.pins)
+        # A stray document or two often land in a topic that was gone, and that is no news.
+        known = {old.id for old in before}
+        noted = [
+            c for c in noted if c.kind != "new" or c.id not in known or c.size >= _LEAST_GROWTH
+        ]
+        return with_unreported(state.unreported, noted)
 
     def _report(
         self, description: Description, documents: int, noted: list[Change], warnings: list[str]
