@@ -70,7 +70,7 @@ def test_a_rollover_to_an_index_without_text_fields_fails(site):
     site.put(renamed(tickets(4, 2), {"title": "subject", "text": "body"}), new)
     tags = site.tags()
     for new_only in (True, False):
-        with pytest.raises(UnburyError, match=f"{new} has 20 matching documents but no text field"):
+        with pytest.raises(UnburyError, match=f"{new} has matching documents but no text field"):
             night(site, new_only=new_only)
     assert site.tags() == tags
     night(site, relearn=True)

@@ -207,7 +207,7 @@ def test_an_owners_write_during_the_run_is_kept_and_a_deleted_document_stays_del
 def test_an_index_deleted_during_the_run_is_not_created_again(site):
     def observe(url, body, send):
         answer = send()
-        if url == "/_bulk" and b'"cluster_id"' in body:
+        if url.endswith("/_mapping") and b'"labels"' in body:
             site.client.indices.delete(index=site.index)
         return answer
 

@@ -4,7 +4,7 @@ import math
 
 from unbury.core.hits.fields import values
 from unbury.errors import UnburyError
-from unbury.opensearch.mappings import Json, specs_by_name
+from unbury.opensearch.mappings import Json, fields_from_mapping
 from unbury.opensearch.reading.changes import Changed, Checkpoint
 from unbury.opensearch.reading.samples import sample
 from unbury.opensearch.reading.searches import Search, count, hits_of
@@ -25,7 +25,7 @@ def with_moved_text(run: RunContext, scope: Scope, read: list[str]) -> list[Json
     """
     if not (unread := [path for path in run.collection.paths if path not in read]):
         return []
-    signs = [{"exists": {"field": path}} for path in unread]
+    signs: list[Json] = [{"exists": {"field": path}} for path in unread]
     signs += [{"bool": {"must_not": {"exists": {"field": path}}}} for path in read]
     ranking = [{"constant_score": {"filter": sign}} for sign in signs]
     query = {"bool": {"filter": scope.to_learn.body["query"], "should": ranking}}
@@ -46,13 +46,15 @@ def check_new_indices_have_text(run: RunContext, scope: Scope, before: Checkpoin
         return
     for shards in scope.indices:
         was_empty = max(before.get(shards.history, ()), default=-1) < 0
-        has_text = specs_by_name(collection.mappings[shards.index]).keys() & collection.fields
+        mapped = fields_from_mapping([collection.mappings[shards.index]])
+        if not was_empty or set(mapped) & set(collection.fields):
+            continue
         inside = scope.to_learn.where({"term": {"_index": shards.index}})
-        if was_empty and not has_text and (documents := count(run.store.client, inside)):
+        hits = hits_of(run.store.client, inside, _PROBED)
+        if hits and not collection.paths_in(hits):
             raise UnburyError(
-                f"{shards.index} has {documents:,} matching documents but no text field, so they "
-                "would get no topic. Name their field with --field, or run once with --relearn "
-                "to go on without them."
+                f"{shards.index} has matching documents but no text field, so they would get no "
+                "topic. Name the field with --field, or run once with --relearn to leave them out."
             )
 
 

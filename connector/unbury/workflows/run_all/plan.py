@@ -79,7 +79,7 @@ class SetPlan:
             changed = scope.changed_since(since)
             tags = assign_changed(run, journal, scope, changed, self.tasks)
         if to_do:  # it may meet those documents again, so only their writes are added
-            written = Counter({key: tags[key] for key in ("tagged", "untagged")})
+            written = Counter[Outcome]({"tagged": tags["tagged"], "untagged": tags["untagged"]})
             tags = written + assign_all(run, journal, scope, self.tasks)
         if run.tagging:
             among = None if to_do else changed
