@@ -108,8 +108,8 @@ def test_a_pool_runs_jobs_and_slices_and_one_failure_stops_no_other(large):
 def test_no_credentials_travel_with_a_task(site, monkeypatch):
     monkeypatch.setattr(Store, "uuid", lambda _: "u")
     tasks = Tasks(Store(connect(url := "http://ann:hunter2@127.0.0.1:1/search")), url)
-    assert tasks._site.address == "http://127.0.0.1:1/search"
-    assert b"hunter2" not in pickle.dumps(tasks._site)
+    assert tasks._address.url == "http://127.0.0.1:1/search"
+    assert b"hunter2" not in pickle.dumps(tasks._address)
 
 
 def test_a_worker_refuses_another_cluster(site):
