@@ -49,10 +49,6 @@ def with_values(matrix: csr_array, values: Floats) -> csr_array:
     return twin
 
 
-def unchecked_matrix(data: Floats, indices: Ints, indptr: Ints, columns: int) -> csr_array:
-    return csr_array((data, indices, indptr), (len(indptr) - 1, columns))
-
-
 def scaled_rows(matrix: csr_array, scales: Floats) -> csr_array:
     return with_values(matrix, matrix.data * scales.repeat(matrix.indptr[1:] - matrix.indptr[:-1]))
 

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from unbury.core.arrays import ranges
-from unbury.core.text.characters import LETTER
+from unbury.core.text.characters import LETTER, code_points
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import listed
 from unbury.core.text.tokens import Tokens
@@ -18,24 +19,32 @@ Span = tuple[int, int]  # of characters
 HANDLES, MASKS, SPEAKERS = "handles", "masks", "speakers"  # the kinds of markup
 
 _HANDLE = re.compile(r"@(?<![\w@]@)(\d*+[^\W\d]\w*+)([(=]?)", re.ASCII)
-_RETWEET = re.compile(r"\b[RM]T:? ?$", re.IGNORECASE)
+_RETWEET = ("RT @", "rt @", "MT @")
 _CODE_SHARE = 0.1  # of a collection's @words, for all of them to be taken for code
 _CROSSES = re.compile(r"[xX]{2,}+\d*+(?:[-/.:](?:[xX]{2,}+|\d++))*\b")
 _LEAST_CROSSES = 4  # since XX and XXX are numbers and names
-_BRACKETED = re.compile(r"(?<![\w\]>])[<\[{]+\**([^\W\d][\w -]{1,40}+)\**[>\]}]")
+_BRACKETED = re.compile(r"(?<![\w\]>])[<\[{]([^\W\d][\w -]{1,40}+)[>\]}]")
+_SENTENCE_ENDS = code_points(".!?])")  # or those of a time stamp
 _NAME_WORDS = 3  # of a speaker
 _TURNS = 1.5  # for each speaker, unless one of two is a role such as "Agent"
 
 
 def without_chat_markup(tokens: Tokens, kinds: Collection[str]) -> Tokens:
     finders = {HANDLES: _handles, MASKS: _masks, SPEAKERS: _speakers}
-    spans = [span for kind in finders if kind in kinds for span in finders[kind](tokens)]
+    spans = [
+        span
+        for kind in kinds
+        if kind in finders and len(tokens.signed)
+        for span in finders[kind](tokens)
+    ]
     if not spans:
         return tokens
     first, stop = tokens.start.searchsorted(np.array(spans).T)
     is_kept = np.ones(len(tokens.key), bool)
     is_kept[ranges(first, stop - first)] = False
-    return tokens.select(is_kept.nonzero()[0])
+    joined = tokens.joined.copy()
+    joined[stop[stop < len(joined)]] = False
+    return replace(tokens, joined=joined).select(is_kept.nonzero()[0])
 
 
 def handles_are_code(texts: Sequence[str]) -> bool:
@@ -50,25 +59,27 @@ def _is_code(handle: re.Match[str]) -> bool:
 
 def _handles(tokens: Tokens) -> Iterator[Span]:
     """Each with the "RT" before it."""
-    for found in _HANDLE.finditer(tokens.text) if "@" in tokens.text else ():
-        if not _is_code(found):
-            start = found.start()
-            retweet = _RETWEET.search(tokens.text, max(start - len("RT: "), 0), start)
-            yield retweet.start() if retweet else start, found.end()
+    text = tokens.text
+    for start in _starts_after(tokens, "@"):
+        if (found := _HANDLE.match(text, start - 1)) and not _is_code(found):
+            is_retweet = text.endswith(_RETWEET, 0, start) and not text[start - 5].isalnum()
+            yield start - len("RT @") if is_retweet else start, found.end()
 
 
 def _masks(tokens: Tokens) -> Iterator[Span]:
     """Runs of crosses, and names in brackets for what was taken out."""
-    text, before = tokens.text, tokens.before
-    starts = tokens.start[tokens.codes.take(tokens.start) | 32 == ord("x")]
-    for start in starts[tokens.codes.take(starts + 1) | 32 == ord("x")].tolist():
-        found = _CROSSES.match(text, start)
+    starts = tokens.start.take(tokens.signed)
+    for start in starts[tokens.letters.take(starts) == ord("x")].tolist():
+        found = _CROSSES.match(tokens.text, start)
         if found and found[0].lower().count("x") >= _LEAST_CROSSES:
             yield found.span()
-    is_bracketed = (before == ord("<")) | (before == ord("[")) | (before == ord("{"))
-    for start in tokens.start[is_bracketed].tolist():
-        if (found := _BRACKETED.match(text, start - 1)) and _is_mask(found[1]):
+    for start in _starts_after(tokens, "<[{"):
+        if (found := _BRACKETED.match(tokens.text, start - 1)) and _is_mask(found[1]):
             yield found.span()
+
+
+def _starts_after(tokens: Tokens, signs: str) -> list[int]:
+    return [at for at in tokens.start.take(tokens.signed).tolist() if tokens.text[at - 1] in signs]
 
 
 def _is_mask(name: str) -> bool:
@@ -107,18 +118,17 @@ def _mentions(tokens: Tokens, text: int, names: set[str]) -> list[Span]:
 
 def _labels(tokens: Tokens) -> Iterator[tuple[int, int, int]]:
     """The text and span of each short name that starts a line or a sentence, before a colon."""
-    after = tokens.codes.take(tokens.end)
-    last = ((after == ord(":")) | (after == ord("\N{FULLWIDTH COLON}"))).nonzero()[0]
-    last = last[np.bincount(tokens.hit[last]).take(tokens.hit[last]) > 1]
-    if not len(last):
+    after = tokens.codes.take(tokens.end.take(tokens.signed))
+    last = tokens.signed[(after == ord(":")) | (after == ord("\N{FULLWIDTH COLON}"))]
+    texts = tokens.hit.take(last)
+    if not len(first := last[np.bincount(texts).take(texts) > 1]):
         return iter(())
-    first, before = last, tokens.before
+    last = first
     for _ in range(2 * _NAME_WORDS if tokens.paired else _NAME_WORDS - 1):
-        first = first - (tokens.joined[first] & (before[first] != ord("\n")))
-    start, end = tokens.start[first], tokens.end[last]
-    is_label = (before[first] == ord("\n")) | (before[first] == ord(BREAK))
-    for mark in ".!?])":
-        is_label |= (before[first] == ord(" ")) & (tokens.codes[start - 2] == ord(mark))
+        first = first - (tokens.joined[first] & (tokens.before(first) != ord("\n")))
+    start, end, before = tokens.start[first], tokens.end[last], tokens.before(first)
+    is_label = (before == ord(" ")) & (tokens.codes[start - 2, None] == _SENTENCE_ENDS).any(axis=1)
+    is_label |= (before == ord("\n")) | (before == ord(BREAK))
     is_label &= tokens.codes[start] > ord("9")
     is_label &= (tokens.codes[end + 1] == ord(" ")) | (tokens.script[last] > LETTER)
     return zip(*(each[is_label].tolist() for each in (tokens.hit[last], start, end)), strict=True)

@@ -61,12 +61,10 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
 
 def _simple_words(tokens: Tokens, examples: Ints, vocabulary: Vocabulary) -> Keys:
     """The keys of the words of these tokens, without the compounds."""
-    known, is_closed = tokens.key.take(examples), bool(profile(vocabulary.language).links)
-    if is_closed:  # a part may lack its ending
+    known = tokens.key.take(examples)
+    if profile(vocabulary.language).links:  # a part may lack its ending
         short = examples[tokens.end[examples] - tokens.start[examples] <= _LONGEST_SIMPLE]
         stems = stems_of(tokens.slices(tokens.text, short), vocabulary.language)
         known = np.concatenate([known, word_keys(stems)])
-    for _ in range(1 + is_closed):  # an inflected compound shows only once its base is gone
-        compounds = written_together(tokens, vocabulary.adapted(vocabulary.conventions, known))
-        known = known[KeyTable(compounds, sparse=True).positions(known) < 0]
-    return known
+    compounds = written_together(tokens, vocabulary.adapted(vocabulary.conventions, known))
+    return known[KeyTable(compounds, sparse=True).positions(known) < 0]

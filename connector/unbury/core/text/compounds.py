@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unbury.core.arrays import Flags, Ints, Keys, run_starts
-from unbury.core.text.characters import HAN, LETTER, code_points
+from unbury.core.text.characters import HAN
 from unbury.core.text.codes import is_variable
 from unbury.core.text.keys import KeyTable, factorise, pair_keys
 from unbury.core.text.language import profile
@@ -32,7 +32,7 @@ from unbury.core.text.loops import (
 from unbury.core.text.tokens import Tokens, word_key, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
-_SHORTEST, _LONGEST = 6, 40  # letters of a compound
+_SHORTEST, _LONGEST = 7, 40  # letters of a closed compound, and of any
 _WHOLE_RATIO = 4  # a word that is this much commoner than its parts is a name, as JavaScript is
 _RARE = 3  # uses of a closed compound that is split though one part is new
 _MODEL = re.compile(r"(?:\d{2,3})?([A-Z]{1,5})\d[A-Za-z\d]*")  # a size may come first
@@ -91,13 +91,14 @@ def split_compounds(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Tokens, Cut
         parts = _with_series(parts, models)
     if not len(parts.token):
         return tokens, None
-    counts = np.bincount(parts.token, minlength=len(tokens.key))
-    source = np.arange(len(counts)).repeat(counts.clip(1))
-    result, new = tokens.select(source), counts.take(source).nonzero()[0]
+    is_further = ~run_starts(parts.token)
+    copies = np.ones(len(tokens.key), np.intp)
+    np.add.at(copies, parts.token[is_further], 1)
+    result = tokens.select(np.arange(len(copies)).repeat(copies))
+    new = parts.token + is_further.cumsum()
     result.start[new], result.end[new] = parts.start, parts.end
-    result.key[new] = span_keys(code_points(tokens.folded), parts.start, parts.end)
-    further = new[~run_starts(parts.token)]
-    result.joined[further], result.capital[further] = True, False
+    result.key[new] = span_keys(tokens.letters, parts.start, parts.end)
+    result.joined[new[is_further]], result.capital[new[is_further]] = True, False
     series = result.start.searchsorted([model.start(1) for model in models.values()])
     return result.in_capitals(series.tolist()), Cuts(tokens, parts)
 
@@ -109,15 +110,17 @@ def written_together(tokens: Tokens, vocabulary: Vocabulary) -> Keys:
     are never written apart, so there the rarest part counts, wherever it stands.
     """
     at, style = _candidates(tokens, vocabulary)
+    if not len(at):
+        return tokens.key[:0]
     distinct = np.sort(factorise(pair_keys(tokens.key.take(at), style.astype(np.uint64)))[0])
     at, style = at[distinct], style[distinct]
     parts = _split(tokens, at, style, vocabulary)
     if not len(parts.token):
         return tokens.key[:0]
-    keys = span_keys(code_points(tokens.folded), parts.start, parts.end)
+    keys = span_keys(tokens.letters, parts.start, parts.end)
     first = run_starts(parts.token).nonzero()[0]
     whole = tokens.key.take(parts.token[first])
-    uses = _uses(whole, tokens.key[tokens.before != ord("#")])
+    uses = _uses(whole, tokens.key) - _uses(whole, tokens.key.take(_hashtags(tokens)))
     pairs = pair_keys(tokens.key[:-1], tokens.key[1:])[tokens.joined[1:]]
     apart = _uses(pair_keys(keys, np.roll(keys, -1)), pairs)
     apart[first - 1] = 0  # a last part, and the first of the next word
@@ -125,7 +128,11 @@ def written_together(tokens: Tokens, vocabulary: Vocabulary) -> Keys:
     if (is_closed := style[at.searchsorted(parts.token[first])] < HASHTAG).any():
         rarest = np.minimum.reduceat(_uses(keys, tokens.key), first)
         limit[is_closed] = rarest[is_closed] * _WHOLE_RATIO + _RARE
-    return whole[uses <= limit]
+    compounds = whole[uses <= limit]
+    # The inflected form of a closed compound passed for a derived word.
+    at = at[style == CLOSED]
+    bases = (span_keys(tokens.letters, tokens.start[at], tokens.end[at] - size) for size in (1, 2))
+    return np.concatenate([compounds, *(tokens.key[at[_uses(b, compounds) > 0]] for b in bases)])
 
 
 def find_series(tokens: Tokens) -> list[str]:
@@ -139,25 +146,26 @@ def find_series(tokens: Tokens) -> list[str]:
 
 def _candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     """The tokens that may be compounds, and the style of each."""
-    style, size = np.full(len(tokens.key), -1, np.int8), tokens.end - tokens.start
-    is_closed = vocabulary.conventions.closed_compounds
-    if is_closed and profile(vocabulary.language).links:
-        style[:] = CLOSED
-    style[tokens.before == ord("#")] = HASHTAG
-    style[tokens.humped] = CAMEL
-    style[tokens.with_digit] = -1
-    style[(size < _SHORTEST) | (tokens.script != LETTER)] = -1
-    if is_closed and not tokens.paired:  # a segmenter leaves some compounds whole
-        style[(tokens.script == HAN) & (size > 2)] = IDEOGRAPHS
-    at = ((style >= 0) & (size <= _LONGEST)).nonzero()[0]
+    style = np.full(len(tokens.key), -1, np.int8)
+    if vocabulary.conventions.closed_compounds and profile(vocabulary.language).links:
+        style[tokens.end - tokens.start >= _SHORTEST] = CLOSED
+    if vocabulary.conventions.closed_compounds and not tokens.paired:
+        style[tokens.script == HAN] = IDEOGRAPHS  # a segmenter leaves some compounds whole
+    style[_hashtags(tokens)], style[tokens.humped], style[tokens.with_digit] = HASHTAG, CAMEL, -1
+    at = (style >= 0).nonzero()[0]
+    at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST]
     return at, style.take(at).astype(np.intp)
+
+
+def _hashtags(tokens: Tokens) -> Ints:
+    return tokens.signed[tokens.before(tokens.signed) == ord("#")]
 
 
 def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Parts:
     """The parts of those tokens that are made of two words or more."""
     if not len(at):
         return _Parts(at, at, at)
-    keys = piece_keys(code_points(tokens.folded), tokens.start.take(at), tokens.end.take(at))
+    keys = piece_keys(tokens.letters, tokens.start.take(at), tokens.end.take(at))
     pieces = segment(tokens, at, style, vocabulary.roles.of(keys), _COSTS)
     word, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
     is_word = role <= WORD
@@ -174,7 +182,8 @@ def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Pa
 
 def _models(tokens: Tokens) -> dict[int, re.Match[str]]:
     """The model numbers in short titles, by token."""
-    at = tokens.with_digit
+    if not len(at := tokens.with_digit):
+        return {}
     at = at[np.diff(tokens.bounds).take(tokens.hit.take(at)) <= _TITLE_WORDS]
     spans = zip(at.tolist(), tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)
     found = ((token, _MODEL.fullmatch(tokens.text, start, end)) for token, start, end in spans)

@@ -24,7 +24,7 @@ from unbury.core.text.tokens import word_keys
 _SALT = cython.declare(Key, int.from_bytes(os.urandom(8)))
 _GOLDEN = cython.declare(Key, 0x9E3779B97F4A7C15)
 _LEAST_BITS = 10  # so that a search among a few keys mostly ends at its first slot
-_SPARSE, _MOST_SPARE = 16, 100_000  # slots of a sparse table: for each key, and in all
+_SPARSE, _MOST_SPARE = 16, 250_000  # slots of a sparse table: for each key, and in all
 
 
 @cython.final

@@ -1,5 +1,9 @@
 """Gives each distinct word its row: the vocabulary's, or else one for its stem."""
 
+from itertools import count, filterfalse
+
+import numpy as np
+
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text.affixes import without_prefixes
 from unbury.core.text.characters import HIRAGANA
@@ -27,17 +31,15 @@ def find_rows(found: Words, vocabulary: Vocabulary) -> tuple[Ints, Flags, dict[s
     is_content = content.take(new)
     if "" in stems:  # invisible characters, or the twin that is a stop word
         is_content &= [*map(bool, stems)]
-    unspaced = (tokens.script.take(first) >= HIRAGANA).nonzero()[0]
-    pairs = tokens.slices(tokens.folded, first.take(unspaced))
-    is_content[unspaced[[*map(bool, map(GRAMMAR.fullmatch, pairs))]]] = False
+    if len(unspaced := (tokens.script.take(first) >= HIRAGANA).nonzero()[0]):
+        pairs = tokens.slices(tokens.folded, first.take(unspaced))
+        is_content[unspaced[[*map(bool, map(GRAMMAR.fullmatch, pairs))]]] = False
     content[new] = is_content
     for place in (~is_content).nonzero()[0].tolist():
         stems[place] = NO_CONTENT + spellings[place].lower()
 
-    known, size = vocabulary.stems, len(vocabulary.stem_list)
-    new_stems: dict[str, int] = {}
-    rows[new] = [
-        known[stem] if stem in known else new_stems.setdefault(stem, size + len(new_stems))
-        for stem in stems
-    ]
+    known = vocabulary.stems
+    unknown = filterfalse(known.__contains__, dict.fromkeys(stems))
+    new_stems = dict(zip(unknown, count(len(vocabulary.stem_list))))
+    rows[new] = np.fromiter(map(new_stems.get, stems, map(known.get, stems)), np.intp, len(new))
     return rows, content, new_stems

@@ -17,7 +17,7 @@ from cython.cimports.unbury.core.buffers import (
 )
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, unchecked_matrix
+from unbury.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def as_matrix(tallies: Tallies) -> csr_array:
             place = free[text[cell]]
             free[text[cell]] += 1
             index[place], count[place] = term[cell], uses[cell]
-    return unchecked_matrix(data, indices, tallies.bounds, len(tallies.df))
+    return csr_array((data, indices, tallies.bounds), (len(tallies.bounds) - 1, len(tallies.df)))
 
 
 @cython.cfunc

@@ -52,13 +52,14 @@ def tokenize(
     """
     reader = _Reader(texts, segmenter, accents, read_as)
     key, capital, humped, shouted, with_digit = reader.spell()
-    joined, script = reader.look_around()
+    joined, script, signed = reader.look_around()
     offsets, bounds, hit = reader.share_out(texts)
     return Tokens(
         text=reader.text,
         codes=reader.text_codes,
         offsets=offsets,
         folded=reader.folded,
+        letters=np.asarray(reader.letters),
         key=key,
         start=reader.starts,
         end=reader.ends,
@@ -70,6 +71,7 @@ def tokenize(
         humped=humped,
         shouted=shouted,
         with_digit=with_digit,
+        signed=signed,
         paired=reader.has_other_scripts and not segmenter,
     )
 
@@ -336,14 +338,22 @@ class _Reader:
         return False
 
     @cython.cfunc
-    def look_around(self) -> tuple[Flags, Kinds]:
-        """Which words a phrase may run on to, and their scripts."""
+    def look_around(self) -> tuple[Flags, Kinds, Ints]:
+        """Which words a phrase may run on to, their scripts, and which may be markup."""
         kinds, start, end = self.kinds, self.start, self.end
         joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
         joined: ByteBuffer = joins
         script: ByteBuffer = scripts
+        codes, letters, signed = self.codes, self.letters, _Picked(len(start))
         for token in range(len(start)):
-            script[token] = kinds[start[token]]
+            first = start[token]
+            script[token] = kinds[first]
+            if (
+                codes[first - 1] in (ord("#"), ord("@"), ord("<"), ord("["), ord("{"))
+                or codes[end[token]] in (ord(":"), ord("\N{FULLWIDTH COLON}"))
+                or letters[first] == letters[first + 1] == ord("x")
+            ):
+                signed.add(token)
         for token in range(1, len(start)):
             gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
             if gap == 1:
@@ -352,7 +362,7 @@ class _Reader:
                 joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
             else:
                 joined[token] = gap <= 0
-        return joins, scripts
+        return joins, scripts, signed.array()
 
     @cython.cfunc
     def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:

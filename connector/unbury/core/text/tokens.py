@@ -10,7 +10,7 @@ import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import CodeView, Int, IntView, Key, KeyBuffer
 
-from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.arrays import Flags, Ints, Keys, ranges
 from unbury.core.text.characters import Codes, Kinds, code_points
 
 # A key is the sum of letter n times this to the n-th power, from 1. Topic sets store keys.
@@ -26,6 +26,7 @@ class Tokens:
     codes: Codes  # the same, for loops
     offsets: Ints  # where each text starts in it, and where the last one ends
     folded: str  # the same with case and accents folded, and blanks between the words
+    letters: Codes  # the same, for loops, but with no word in capitals
     key: Keys  # a hash of the folded word: numbers are much faster to handle than strings
     start: Ints
     end: Ints
@@ -37,6 +38,7 @@ class Tokens:
     humped: Ints  # the tokens that have a capital and a small letter after their first letter
     shouted: Ints  # those that start with two capitals
     with_digit: Ints
+    signed: Ints  # those that may be markup: after one of #@<[{, before a colon, or crosses
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
     @cached_property
@@ -44,10 +46,9 @@ class Tokens:
         """Tokens with the same number here may form a phrase."""
         return np.cumsum(~self.joined)
 
-    @cached_property
-    def before(self) -> Codes:
-        """The character before each token."""
-        return self.codes.take(self.start - 1)
+    def before(self, at: Ints) -> Codes:
+        """The character before each of these tokens."""
+        return self.codes.take(self.start.take(at) - 1)
 
     @property
     def empty_texts(self) -> int:
@@ -57,11 +58,10 @@ class Tokens:
         """Keeps these tokens, which are in order. One that is given twice is there twice."""
         names = ("key", "start", "end", "hit", "joined", "capital", "script")
         fields = {name: getattr(self, name).take(at) for name in names}
-        for name in ("humped", "shouted", "with_digit"):
-            is_listed = np.zeros(len(self.key), bool)
-            is_listed[getattr(self, name)] = True
-            fields[name] = is_listed.take(at).nonzero()[0]
-        fields["joined"] &= np.diff(at, prepend=-1) <= 1
+        for name in ("humped", "shouted", "with_digit", "signed"):
+            listed = getattr(self, name)
+            first, stop = at.searchsorted(listed), at.searchsorted(listed, "right")
+            fields[name] = ranges(first, stop - first)
         return replace(self, bounds=at.searchsorted(self.bounds), **fields)
 
     def in_capitals(self, at: list[int]) -> Self:

@@ -118,18 +118,18 @@ def _apart_by_stem(
 
     Without a space the texts are one collection, so there this is needed only for twins.
     """
-    keys, spelling = tokens.key.take(first), span_keys(tokens.codes, tokens.start, tokens.end)
+    keys = tokens.key.take(first)
     if vocabulary.is_bare:
         is_open = np.isin(keys, word_keys([*folded_twins(vocabulary.language)]))
     else:
         is_open = vocabulary.look_up(keys) == 0
+    is_open &= np.bincount(form, minlength=len(first)) > 1
     at = is_open.take(form).nonzero()[0]
-    varies = np.zeros(len(first), bool)
-    varies[form[at[spelling[at] != spelling[first[form[at]]]]]] = True
-    if not len(at := at[varies.take(form[at])]):
-        return first, form
-    example, variant = factorise(spelling.take(at))
+    example, variant = factorise(span_keys(tokens.codes, tokens.start[at], tokens.end[at]))
     stems = stems_of(tokens.slices(tokens.text, at.take(example)), vocabulary.language)
+    example_form, stem = form[at[example]], factorise(word_keys(stems))[1]
+    if len({*zip(example_form.tolist(), stem.tolist(), strict=True)}) == np.count_nonzero(is_open):
+        return first, form
     numbers = form * len(stems)
-    numbers[at] += factorise(word_keys(stems))[1].take(variant)
+    numbers[at] += stem.take(variant)
     return factorise(numbers.astype(np.uint64))
