@@ -18,9 +18,9 @@ from unbury.results import Result
 
 LISTS, LONG_LIST, DOCUMENTS = 15, 600, 8000  # of each set
 NAMES = [field.name for field in fields(Tuning)]
-NAMES = NAMES[: NAMES.index("link_name_hits") + 1]  # those of `cluster` and `fit`
-FITTING = NAMES[NAMES.index("too_frequent") : NAMES.index("theme_smoothing_share") + 1]
-LINGO = NAMES[NAMES.index("lingo_features") :]
+NAMES = [name for name in NAMES if not name.startswith("filter_")]  # refine.py judges those
+FITTING = NAMES[NAMES.index("theme_dimensions") : NAMES.index("theme_smoothing") + 1]
+LINGO = NAMES[NAMES.index("lingo_concepts") :]
 
 
 class LabelledSet:

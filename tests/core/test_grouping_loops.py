@@ -1,25 +1,28 @@
-"""The compiled loops that group hits, each against its formula on random input."""
-
-import math
+"""The compiled loops that group hits, against numpy, scipy and small cases."""
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+from scipy.stats import skew
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from unbury.core import threads
+from unbury.core.loops import best_in_each, count_pairs
 from unbury.core.methods.lingo.matrices import with_linked_terms
-from unbury.core.methods.topics.assignments import (
+from unbury.core.methods.topics.growth import broad_topics
+from unbury.core.methods.topics.loops import (
+    average_linkage,
+    binding_weights,
+    group_sizes,
     means_to_groups,
+    memberships,
+    mutual_neighbours,
     renumbered,
-    totals_to_groups,
-    word_sums_by_group,
-    word_totals,
+    totals_between_groups,
 )
-from unbury.core.methods.topics.binding import with_binding_words
-from unbury.core.methods.topics.cores import find_cores
-from unbury.core.methods.topics.linkage import merge
-from unbury.core.methods.topics.thresholds import broad_z, spread_of, topic_count_z
+from unbury.core.methods.topics.thresholds import Spread, spread_of, thresholds_for
 from unbury.core.similarity.encoder import View, encode
 from unbury.core.similarity.loops import postings_of, products_among, products_with
 from unbury.core.space.loops import weigh
@@ -100,68 +103,104 @@ def test_postings_give_the_products_of_words(random, counts):
     assert products_with(with_later_words, postings) == close(counts @ counts[hits].T)
 
 
-def test_sums_by_group(random, counts, similarity):
-    assignments = renumbered(random.integers(-1, 5, len(counts)))
+def test_pairs_are_counted(random, counts):
+    rows, columns = (each.repeat(counts[counts > 0].astype(int)) for each in counts.nonzero())
+    order = random.permutation(len(rows))
+    assert (count_pairs(rows[order], columns[order], counts.shape).toarray() == counts).all()
+
+
+@pytest.mark.parametrize("most", [0, 1, 3])
+def test_the_best_in_each_group_are_those_that_sorting_gives(random, most):
+    groups, scores = random.integers(0, 6, 30), random.integers(0, 5, 30) * 1.0
+    order = np.lexsort((-scores, groups))
+    expected = [at for group in range(6) for at in order[groups[order] == group][:most]]
+    assert best_in_each(groups, scores, most).tolist() == expected
+
+
+def test_a_hit_is_left_out_of_its_mean_with_its_own_group(random, similarity):
+    assignments = renumbered(random.integers(-1, 5, len(similarity)))
     members = assignments[:, None] == np.arange(assignments.max() + 1)
     assert (members.sum(axis=0) >= 2).all()
-    means = means_to_groups(totals_to_groups(similarity, assignments), assignments)
-    assert means == close(similarity @ members / (members.sum(axis=0) - members))
-    sums, hits = word_sums_by_group(csr_array(counts), assignments), np.arange(0, len(counts), 2)
-    assert sums == close(counts.T @ members)
-    assert word_totals(csr_array(counts), hits, sums) == close(counts[hits] @ counts.T @ members)
+    expected = similarity @ members / (members.sum(axis=0) - members)
+    assert means_to_groups(similarity, assignments) == close(expected)
 
 
-def test_the_spread_counts_the_strangers(similarity):
-    values = [*similarity[~np.eye(len(similarity), dtype=bool)], 0, 0, 0, 0]
-    mean, deviation = np.mean(values), np.std(values)
-    skew = np.mean(((similarity - mean) / deviation) ** 3)
-    assert spread_of(similarity, 4) == close((mean, deviation, skew))
+def test_the_spread_counts_the_unrelated_pairs(similarity):
+    values = [*similarity[np.triu_indices(len(similarity), 1)], 0, 0]
+    assert spread_of(similarity) == close((np.mean(values), np.std(values), skew(values)))
 
 
-@pytest.mark.parametrize("hits", [1, 16, 40, 500, 1000, 5000])
-@pytest.mark.parametrize("skew", [-1, 0.5, 1, 2, 3, 9])
-def test_the_topic_count_adjustment_is_the_lower_of_two_lines(hits, skew):
-    by_length = np.interp(math.log(hits), np.log(TUNING.list_lengths), TUNING.merge_z_by_length)
-    by_skew = np.interp(skew, TUNING.skews, TUNING.merge_z_by_skew)
-    assert topic_count_z(hits, skew, TUNING) == close(min(by_length, by_skew))
+def thresholds(hits=100, skewed=1, granularity=1):
+    return thresholds_for(Spread(0.2, 0.1, skewed), hits, True, granularity, TUNING)
+
+
+def test_groups_merge_more_readily_in_a_short_list_and_less_in_a_long_one():
+    short, usual, longer, long, longest = (thresholds(n).merge for n in (10, 64, 200, 1000, 9000))
+    assert short < usual == longer < long == longest
 
 
 def test_groups_join_less_readily_only_where_very_few_pairs_are_alike():
-    low, usual, high = (broad_z(True, 0.5, skew, TUNING) for skew in (1, 3.5, 6))
+    low, usual, high = (thresholds(skewed=each).broad for each in (1, 3.5, 6))
     assert low == usual < high
 
 
-def test_binding_words_follow_the_manual(random, counts, similarity):
-    idf, spread = random.random(counts.shape[1], np.float32) + 1, spread_of(similarity, 4)
-    holds, df = (counts > 0) * 1.0, (counts > 0).sum(axis=0)
-    alike = without_diagonal(similarity > spread.mean + spread.deviation)
-    pairs = np.einsum("it,ij,jt->t", holds, alike, holds)
-    words = unit(holds * (df >= 2) * idf * (pairs + 2) / (df * (df - 1) + 8))
-    binding = without_diagonal(words @ words.T).astype(np.float32)
-    weight = 0.4 * spread.deviation / (spread_of(binding, 4).deviation + 1e-6)
-    found = with_binding_words(similarity, spread, all_postings(counts), idf, TUNING)
-    assert found == close(similarity + weight * binding)
+def test_a_finer_granularity_asks_more_of_all_but_the_links():
+    rises = np.subtract(thresholds(granularity=2), thresholds())
+    assert rises[0] == 0 < rises[1:].min()
 
 
-def test_the_cores_hold_just_the_hits_that_are_among_each_others_nearest(similarity):
-    nth = np.sort(similarity, axis=1)[:, max(len(similarity) - TUNING.neighbours, 0)].clip(2)
+def test_a_word_binds_if_its_hits_are_alike():
+    similarity = np.zeros((4, 4), np.float32)
+    similarity[0, 1] = similarity[1, 0] = 1
+    words = np.array([[1, 1, 1], [1, 0, 0], [0, 1, 0], [0, 0, 0]], np.float32)
+    postings = all_postings(words)
+    weights = binding_weights(similarity, 0.5, postings, np.ones(3, np.float32), (1, 4))
+    binding, idle, unshared = weights[postings.hits == 0]
+    assert binding > idle > unshared == 0
+    assert np.bincount(postings.hits, weights**2) == close([1, 1, 1])
+
+
+def test_hits_are_linked_if_they_are_among_each_others_nearest(similarity):
+    nth = np.sort(similarity, axis=1)[:, max(len(similarity) - 6, 0)].clip(2)
     linked = similarity >= np.maximum.outer(nth, nth)
-    for core in find_cores(similarity, 2, 1, TUNING):
-        assert (linked[np.ix_(core.members, core.members)].sum(axis=1) == len(core.core) - 1).all()
-        assert core.weight == close((similarity * linked)[list(core.members)].sum())
-    assert bool(find_cores(similarity, 2, 1, TUNING)) == linked.any()
+    edges, weights = mutual_neighbours(similarity, 6, 2)
+    assert sorted(edges.tolist()) == np.argwhere(np.triu(linked)).tolist()
+    assert weights == close((similarity * linked).sum(axis=1))
 
 
-def test_merging_ends_when_no_two_groups_are_alike_enough(random, similarity):
-    cores = renumbered(random.integers(-20, 4, len(similarity)).clip(-1))
-    merged = merge(similarity, cores, 0.5, TUNING)
-    assert all(len({*merged[cores == core]}) == 1 for core in range(cores.max() + 1))
-    shares = merged[:, None] == np.unique(merged)
-    shares = shares / shares.sum(axis=0)
-    excess = shares.T @ (similarity - 0.5) @ shares
-    tightness = np.sqrt(excess.diagonal().clip(0))
-    gains = excess - TUNING.merge_tightness * np.outer(tightness, tightness)
-    assert (without_diagonal(gains) < 1e-5).all()
+def merged(similarity, groups, *rest):
+    sizes = group_sizes(groups)
+    return average_linkage(totals_between_groups(similarity, groups, len(sizes)), sizes, *rest)
+
+
+def test_average_linkage_agrees_with_scipy(similarity):
+    tree = linkage(100 - squareform(similarity, checks=False).astype(float), "average")
+    expected = fcluster(tree, 100 - 0.5, "distance")
+    found = merged(similarity, np.arange(len(similarity)), 0.5)
+    assert ((found[:, None] == found) == (expected[:, None] == expected)).all()
+
+
+@pytest.mark.parametrize(("within", "topics"), [(0.4, [0, 0]), (1, [0, 1])])
+def test_tight_groups_must_be_more_alike_to_merge(within, topics):
+    groups = np.arange(2).repeat(10)
+    similarity = without_diagonal(np.where(groups == groups[:, None], within, 0.35).astype("f"))
+    assert merged(similarity, groups, 0.3, TUNING.merge_tightness).tolist() == topics
+
+
+@pytest.mark.parametrize(("common", "topics"), [(3, [0, 0, 2]), (0, [0, 1, 2])])
+def test_alike_groups_join_only_if_they_share_words(common, topics):
+    narrow = np.arange(3).repeat(10)
+    similarity = np.array([[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]], np.float32)
+    words = np.column_stack([common * (narrow < 2), np.eye(3)[narrow]])
+    by_words = products_among(all_postings(words))
+    found = broad_topics(similarity[np.ix_(narrow, narrow)], by_words, narrow, 0.3, TUNING)
+    assert found[::10].tolist() == topics
+
+
+def test_the_room_for_secondary_members_goes_to_the_earliest_that_are_close():
+    means = np.array([[1, 0.5], [1, 0.9], [1, 0.9], [0.9, 1]], np.float32)
+    found = memberships(means, np.array([0, 0, 0, 1]), np.array([0, 1]), 0.8, 0.1)
+    assert found.tolist() == [[True, True, True, False], [False, True, False, True]]
 
 
 def test_links_lead_a_hit_to_further_terms(random, counts):

@@ -31,7 +31,7 @@ def enriched(members, label, query="", **options):
     analysed = analyse_hits(read, query, None, None, settings, TUNING)
     name = Name(label, analysed.terms.find([label])[0], {})
     group = Group(np.arange(len(members)), np.arange(2), 1, name)
-    return name_tree(analysed, LabelRules(analysed, []), [group], [-1], settings)[0].extra
+    return name_tree(analysed, LabelRules(analysed, []), [group], settings)[0].extra
 
 
 @pytest.mark.parametrize(

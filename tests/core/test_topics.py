@@ -1,13 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from samples import assert_topics_found, nested_hits, topic_hits, topics_of
 
 import unbury
-from unbury.core.clustering import cluster_tuned
-from unbury.core.tuning import TUNING
-from unbury.settings import Settings
+from unbury.core.methods.topics import extension
 
 SPACE = unbury.fit(topic_hits(60, seed=1))
 
@@ -115,11 +111,11 @@ def test_weighting_by_score_needs_scores():
         unbury.cluster(topic_hits(), method="cliques", weighting="score")
 
 
-@pytest.mark.parametrize("guides", [1, 100, 2000])
-def test_the_hits_that_guide_none_are_assigned_to_topics_and_sub_topics_too(guides):
+def test_hits_outside_the_sample_are_assigned_to_topics_and_sub_topics_too(monkeypatch):
+    monkeypatch.setattr(extension, "_SAMPLE", 90)
+    monkeypatch.setattr(extension, "_HEAD", 10)
     hits = nested_hits()
-    tuning = replace(TUNING, sample=90, sample_head=10, guides=guides)
-    result = cluster_tuned(hits, Settings(), tuning)
+    result = unbury.cluster(hits)
     for topic in result.clusters:
         parts = [topics_of(child) for child in topic.children if "." in child.ids[0]]
         assert all(len(part) == 1 for part in parts)

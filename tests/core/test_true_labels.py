@@ -5,12 +5,8 @@ import random
 import numpy as np
 import pytest
 from samples import everything, topic_hits
-from scipy.sparse import csr_array
 
 import unbury
-from unbury.core.methods.topics.broad import broad_topics
-from unbury.core.similarity.loops import postings_of, products_among
-from unbury.core.tuning import TUNING
 
 
 def hits_of(texts):
@@ -130,22 +126,6 @@ def test_a_broad_topic_gets_the_subject_that_no_hit_names():
     assert "coach → sport" in cluster.explanation.wordnet
     assert clustered_together(SPORT, wordnet=False).broader is None
     assert clustered_together(SPORT, query="sports").broader is None
-
-
-@pytest.mark.parametrize(
-    ("common", "own", "topics"),
-    [(True, False, [0, 0, 2]), (False, False, [0, 1, 2]), (True, True, [0, 1, 2])],
-)
-def test_alike_groups_join_if_they_share_words_and_have_none_of_their_own(common, own, topics):
-    narrow = np.arange(3).repeat(10)
-    similarity = np.array([[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]], np.float32)
-    similarity = similarity[np.ix_(narrow, narrow)]
-    words = np.zeros((30, 8))
-    words[:20, 0] = 3 * common
-    words[np.arange(30), 1 + 2 * narrow + (0 if own else np.arange(30) % 2)] = 1
-    postings = postings_of(csr_array(words), np.arange(30))
-    found = broad_topics(similarity, products_among(postings), postings, narrow, 0.3, TUNING)
-    assert found.tolist() == topics
 
 
 def test_embeddings_weigh_more_as_they_show_more_structure():

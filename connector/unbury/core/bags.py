@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from unbury.core.arrays import Flags, Ints, indicator
-from unbury.core.counting import count_pairs
+from unbury.core.loops import count_pairs
 from unbury.core.text.duplicates import content_keys, sources, wording_keys
 from unbury.core.text.synonyms import Synonym, apply_synonyms
 from unbury.core.text.terms import Terms

@@ -1,6 +1,6 @@
 """What every method returns. Hits go by their number here, counted from 0."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ class Group(NamedTuple):
     score: float
     name: Name | None = None  # if the method names its groups itself
     links: Sequence[str] = ()  # WordNet links that the method used
+    parent: int = -1  # for a sub-topic, its topic's position in the tree
 
     def among(self, hits: Ints) -> "Group":
         """Without the members that are none of these hits."""
@@ -41,9 +42,8 @@ class Group(NamedTuple):
 
 
 class Grouping(NamedTuple):
-    groups: list[Group]  # best first
+    groups: list[Group]  # the tree: topics, best first, and then sub-topics
     search: SearchEffort | None = None
-    split: Callable[[], list[tuple[int, Group]]] = list  # sub-groups, each with its group's number
 
 
 def groups_of_copies(original: Ints, among: Flags) -> list[Group]:

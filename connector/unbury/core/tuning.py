@@ -29,16 +29,10 @@ class Tuning:
     running_text: float = 0.3  # low: with fewer lower-case words, a list is all headings
 
     # Fitting a space
-    too_frequent: float = 0.5  # idle: a term in this share of the documents has no direction
-    few_documents: int = 50  # idle: unless they are no more than this
     theme_dimensions: int = 128  # some: of the space, in which themes are sought
-    documents_per_theme: int = 8  # idle: a partition with fewer would be noise
-    k_means_rounds: int = 6  # low: for each partition
     draft_sharpness: float = 15.0  # some: turns cosines into shares of the draft themes
     centre_sharpness: float = 60.0  # some: the same for the final ones
-    reweighings: int = 2  # low: passes of naive Bayes over the themes
     theme_smoothing: float = 2.0  # some: weight added to each term under each theme
-    theme_smoothing_share: float = 0.02  # low: and this share of the term's own
 
     # Similarity, with words at weight 1
     lsi_weight: float = 2.0  # some: of the projection
@@ -48,36 +42,18 @@ class Tuning:
     long_text: int = 80  # some: terms a hit, from which idf counts fully there
 
     # The `topics` method
-    sample: int = 300  # low: hits among which topics are found; the rest are assigned to them
-    sample_head: int = 50  # low: top hits that are always in the sample
-    guides: int = 2000  # idle: hits that are assigned first, so that their groups guide all others
     binding_weight: float = 0.4  # some: of binding words, beside all else
     binding_z: float = 1.0  # some: two hits this alike make the words that they share binding
-    binding_prior_pairs: float = 8.0  # low: pairs of hits that each word starts with
-    binding_prior_share: float = 0.25  # low: the share of those that are alike
-    neighbours: int = 6  # low: hits among each other's this many nearest are linked
-    link_z: float = 1.5  # low: if they are this alike
     merge_z: float = 0.4  # some: for two groups to merge
     join_z: float = 0.0  # some: for a hit to join a group
-    late_join_z: float = 0.25  # low: for one from outside the sample
     broad_z: float = 0.1  # some: for two groups to be parts of one topic
     own_broad_z: float = 0.3  # some: the same without a stored space
-    granularity_z: float = 0.5  # high: what the last five gain when the granularity doubles
-    list_lengths: tuple[int, ...] = (16, 64, 200, 1000)  # some: hits
-    merge_z_by_length: tuple[float, ...] = (-0.4, 0, 0, 0.5)  # low: the most added to merge_z
-    skews: tuple[float, ...] = (0.5, 1.2, 3)  # some: of the similarities
-    merge_z_by_skew: tuple[float, ...] = (-0.4, 0, 0.5)  # low: the most that merge_z gains there
+    granularity_z: float = 0.5  # high: what the last four gain when the granularity doubles
+    list_lengths: tuple[float, ...] = (16, 64, 200, 1000)  # some: at which merge_z is adjusted
     broad_skew: float = 4.0  # high: beyond this skew, a list's topics are many and narrow
-    broad_z_by_skew: float = 1.0  # low: what broad_z gains for each unit beyond it
-    noise: float = 0.015  # idle: a similarity that no threshold is below
-    stranger_pairs: int = 4  # idle: added to a list, so that two hits can be a group
     merge_tightness: float = 0.22  # some: merging asks this share of a group's similarity more
-    join_tightness: float = 0.2  # low: the same for joining it
-    settling_passes: int = 2  # low: in which hits move between groups
     size_power: float = 0.35  # some: a group's pull on a hit grows with this power of its size
     broad_words: float = 0.85  # high: of the list's mean similarity in words, that such parts need
-    own_word_share: float = 0.65  # some: groups stay apart if each has a word that leads by this
-    own_word_doubt: float = 2.0  # low: hits added to each group, that lack the word
     secondary_closeness: float = 0.8  # high: a hit is also in a group this close, beside its own
     split_size: int = 12  # high: a topic of this many hits may have sub-topics
     least_subtopic: int = 3  # high: hits
@@ -156,18 +132,13 @@ class Tuning:
     near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
 
     # The `lingo` method
-    lingo_features: int = 800  # low: the commonest terms
-    lingo_weak_word: float = 0.2  # low: what is left of a weak word's weight
     lingo_concepts: float = 2.0  # some: times the root of the number of hits
-    lingo_labels_tried: int = 5  # low: for each concept
     lingo_same_label: float = 0.6  # high: the cosine, by words or members, that prunes a label
     lingo_held: float = 0.4  # high: of a label's squared length, that a member must hold
     lingo_passing: float = 0.1  # high: a hit with less of the best cosine only mentions it
     lingo_literal_power: float = 0.35  # some: on the share of members that hold it word for word
     link_quality: float = 0.25  # high: the least of a WordNet link
     hypernym_quality: float = 0.5  # some: of "a painter is an artist", where a synonym's is 1
-    link_noise: float = 0.01  # low: a mean cosine between hits that is no evidence
-    link_name_hits: int = 3  # low: in fewer, a capital may be a heading's
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,8 +207,7 @@ SWITCHED_OFF: dict[str, dict[str, Any]] = {
     "themes": {"theme_weight": 0},
     "LSI and themes": {"lsi_weight": 0, "theme_weight": 0},
     "binding words": {"binding_weight": 0},
-    "the topic-count adjustment": {"merge_z_by_length": (0,) * 4, "merge_z_by_skew": (0,) * 3},
+    "the topic-count adjustment": {"list_lengths": (0.5, 1, 1e9, 2e9)},
     "broad topics": {"broad_z": math.inf, "own_broad_z": math.inf},
-    "cores": {"link_z": math.inf},
     "label grammar": dict.fromkeys(("not_noun_loss", "lone_loss", "verb_loss", "part_noun"), 0),
 }

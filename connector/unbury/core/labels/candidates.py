@@ -6,11 +6,11 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges
-from unbury.core.counting import best_in_each
 from unbury.core.labels.grammar import grammar_of, prominence, wholeness
 from unbury.core.labels.keywords import Keywords
 from unbury.core.labels.loops import keyword_spans, overlaps
 from unbury.core.labels.rules import LabelRules
+from unbury.core.loops import best_in_each
 from unbury.core.text.phrases import Phrases, find_phrases
 
 _MOST = 24  # for each group

@@ -26,12 +26,9 @@ class ClusterBuilder:
 
     def clusters(self, grouping: Grouping) -> list[Cluster]:
         analysed, settings = self.analysed, self.settings
-        parts = grouping.split() if settings.subtopics else []
-        groups = grouping.groups + [part for _, part in parts]
-        parents = [-1] * len(grouping.groups) + [parent for parent, _ in parts]
         # A group that was not found by its words may well share none.
         keep = settings.method == "cliques" or analysed.embeddings is not None
-        named = name_tree(analysed, self.rules, groups, parents, settings, keep_unnamed=keep)
+        named = name_tree(analysed, self.rules, grouping.groups, settings, keep_unnamed=keep)
 
         concordance = Concordance(analysed.terms) if settings.explain else None
         topics: dict[int, Cluster] = {}

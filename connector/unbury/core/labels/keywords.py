@@ -12,9 +12,9 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, spans
-from unbury.core.counting import best_in_each
 from unbury.core.labels.loops import bitsets, group_frequencies, usual_forms
 from unbury.core.labels.rules import LabelRules
+from unbury.core.loops import best_in_each
 
 _SAMPLE = 64  # distinct members of each group whose words are counted
 _FEW = 12  # among this many members or fewer, the word of a single one may be distinctive

@@ -40,7 +40,6 @@ def name_tree(
     analysed: AnalysedHits,
     rules: LabelRules,
     groups: Sequence[Group],
-    parents: Sequence[int],
     settings: Settings,
     *,
     is_set: bool = False,
@@ -53,12 +52,12 @@ def name_tree(
     With `keep_unnamed`, a topic that has no such label gets the best there is.
     """
     namer = _Namer(analysed, rules, settings, is_set, keep_unnamed)
-    nodes = dict(enumerate(namer.prepare(groups, parents)))
+    nodes = dict(enumerate(namer.prepare(groups)))
     # Topics choose first, so that sub-topics change none of their labels.
     topics = namer.name({n: node for n, node in nodes.items() if node.parent < 0}, rules)
     if not is_set:
         stranded = _stranded(analysed, groups, topics)
-        copies = namer.prepare(stranded, [-1] * len(stranded))
+        copies = namer.prepare(stranded)
         topics |= namer.name(dict(enumerate(copies, len(nodes))), rules)
         topics = _best(topics, settings)
 
@@ -87,17 +86,17 @@ class _Namer:
     is_set: bool
     keep_unnamed: bool
 
-    def prepare(self, groups: Sequence[Group], parents: Sequence[int]) -> list[Named]:
+    def prepare(self, groups: Sequence[Group]) -> list[Named]:
         """Finds the candidates of all the groups at once."""
         if not groups:
             return []
         analysed, rules = self.analysed, self.rules
         members = Groups(analysed, [group.members for group in groups])
-        keywords = Keywords(analysed, rules, members, parents)
+        keywords = Keywords(analysed, rules, members, [group.parent for group in groups])
         found = rank_candidates(analysed, rules, keywords)
         return [
-            Named(group, parent, Choice(analysed, rules, keywords, found, number))
-            for number, (group, parent) in enumerate(zip(groups, parents, strict=True))
+            Named(group, group.parent, Choice(analysed, rules, keywords, found, number))
+            for number, group in enumerate(groups)
         ]
 
     def name(self, nodes: dict[int, Named], rules: LabelRules) -> dict[int, Named]:

@@ -7,10 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Floats, Ints, row_numbers
-from unbury.core.counting import best_in_each
+from unbury.core.loops import best_in_each
 from unbury.core.similarity.loops import postings_of, products_with
-
-_BLOCK = 256  # rows, whose copy stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -55,15 +53,6 @@ class Vectors:
         products = np.zeros((len(self), len(others)), np.float32)
         for part, other in zip(self.dense, others.dense, strict=True):
             products += part @ other.T
-        return products
-
-    def dot_rows(self, hits: Ints, others: list[Floats]) -> Floats:
-        """As `dot_dense`, of some hits with the others' dense parts."""
-        products = np.zeros((len(hits), len(others[0])), np.float32)
-        for start in range(0, len(hits), _BLOCK):
-            span = slice(start, start + _BLOCK)
-            for part, other in zip(self.dense, others, strict=True):
-                products[span] += part.take(hits[span], axis=0) @ other.T
         return products
 
     def dense_products_among(self, hits: Ints) -> Floats:

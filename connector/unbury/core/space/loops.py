@@ -1,4 +1,4 @@
-"""Compiled loops that weigh the terms of texts, project them, and turn scores into shares."""
+"""Compiled loops that weigh the terms of texts, and project them."""
 
 import cython
 import numpy as np
@@ -99,17 +99,16 @@ def _add_row(
 
 @cython.boundscheck(False)  # with checks the loop is not vectorised
 @cython.wraparound(False)
-def scale_runs(matrix: MatrixBuffer, sizes: IntView, factors: MatrixView) -> None:
-    """Multiplies each row's runs of columns, which have these sizes, by that row's factors."""
-    width: Int = 0
-    for size in sizes:
-        width += abs(size)
-    if width != matrix.shape[1] or len(factors) != len(matrix) or factors.shape[1] != len(sizes):
+def scale_runs(matrix: MatrixBuffer, ends: IntView, factors: MatrixView) -> None:
+    """Multiplies each row's runs of columns, which have these ends, by that row's factors."""
+    if len(factors) != len(matrix) or factors.shape[1] != len(ends):
         raise ValueError("Each run of each row needs a factor.")
     for row in range(len(matrix)):
         start: Int = 0
-        for run in range(len(sizes)):
-            factor, end = factors[row, run], start + abs(sizes[run])
+        for run in range(len(ends)):
+            factor: Single = factors[row, run]
+            end: Int = min(max(ends[run], start), matrix.shape[1])
+            column: Int
             for column in range(start, end):
                 matrix[row, column] *= factor
             start = end

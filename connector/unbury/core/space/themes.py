@@ -63,17 +63,17 @@ def softmax(
     scores: Floats, sizes: tuple[int, ...], sharpness: float = 1, total: Floats | int = 1
 ) -> Floats:
     """In place, within each run of columns of these sizes. Each run adds up to `total`."""
-    lengths, runs = _runs(sizes)
+    ends, runs = _runs(sizes)
     scores *= sharpness
     np.exp(scores.clip(-80, 80, out=scores), out=scores)  # more could overflow
-    scale_runs(scores, lengths, total / (scores @ runs))
+    scale_runs(scores, ends, total / (scores @ runs))
     return scores
 
 
 @cache
 def _runs(sizes: tuple[int, ...]) -> tuple[Ints, Floats]:
-    """The sizes as an array, and a row for each column with a 1 for its run."""
-    return np.array(sizes), np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
+    """Their ends, and a row for each column with a 1 for its run."""
+    return np.cumsum(sizes), np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers, scramble
-from unbury.core.counting import count_pairs
+from unbury.core.loops import count_pairs
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.duplicates import originals, sums_between
 from unbury.core.text.keys import KeyTable, window_keys

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
+from unbury.core.graph import heaviest_inside
+from unbury.core.groups import Group, Name
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.model import Model, Node, id_from
 from unbury.core.topic_set.sample import Sample
@@ -48,14 +50,13 @@ def name_drafts(
     """By number, a node for each draft that has or can get a name. `fits` are the documents'."""
     taken = [node.pinned or node.label for node in model.nodes.values()]
     taken += [node.label for node in model.nodes.values() if node.pinned]
-    standing = {n: draft.node.label for n, draft in enumerate(drafts) if draft.node}
-    groups, parents = [draft.members for draft in drafts], [draft.parent for draft in drafts]
-    described = describe(model, sample, groups, parents, taken, standing)
-    children = Counter(parents[number] for number in described)
+    tree = _tree(drafts, cores, fits)
+    described = describe(model, sample, tree, taken)
+    children = Counter(tree[number].parent for number in described)
     nodes: dict[int, Node] = {}
-    for number, core in _cores(drafts, cores, len(sample.hits)).items():
-        draft, parent = drafts[number], nodes.get(parents[number])
-        is_only_child = parent and children[draft.parent] == 1 and draft.parent not in standing
+    for number, draft in enumerate(drafts):
+        parent = nodes.get(draft.parent)
+        is_only_child = parent and children[draft.parent] == 1 and not drafts[draft.parent].node
         if number not in described or is_only_child:
             continue
         facts = vars(described[number])
@@ -65,7 +66,7 @@ def name_drafts(
             draft.node or Node(id_, parent.id if parent else None, **facts),
             keywords=facts["keywords"],
             examples=[sample.ids[n] for n in _varied(typical, fits)],
-            core=[sample.ids[n] for n in (np.sort(typical[:2]) if core is None else core)],
+            core=[sample.ids[n] for n in tree[number].core],
         )
     return nodes
 
@@ -92,20 +93,19 @@ def _varied(typical: Ints, fits: Floats) -> Ints:
     return typical[is_copy.argsort(kind="stable")[:_EXAMPLES]]
 
 
-def _cores(
-    drafts: Sequence[Draft], cores: Sequence[Ints], documents: int
-) -> dict[int, Ints | None]:
-    """For each draft, the heaviest pseudo-clique that lies wholly inside it."""
-    found: dict[int, Ints | None] = dict.fromkeys(range(len(drafts)))
-    if not cores:
-        return found
-    members, starts = np.concatenate(cores), np.cumsum([0, *map(len, cores[:-1])])
+def _tree(drafts: Sequence[Draft], cliques: Sequence[Ints], fits: Floats) -> list[Group]:
+    """A group's core is the heaviest pseudo-clique inside it, or else its two best fits."""
+    members = np.concatenate([np.zeros(0, np.intp), *cliques])
+    offsets, cores = np.cumsum([0, *map(len, cliques)]), {}
     for are_topics in (True, False):
-        draft_of = np.full(documents, -1)
+        draft_of = np.full(len(fits), -1)
         for number, draft in enumerate(drafts):
             if (draft.parent < 0) == are_topics:
                 draft_of[draft.members] = number
-        lowest = np.minimum.reduceat(draft_of[members], starts)
-        is_whole = (lowest >= 0) & (lowest == np.maximum.reduceat(draft_of[members], starts))
-        found |= {int(lowest[n]): cores[n] for n in is_whole.nonzero()[0][::-1]}
-    return found
+        cores |= heaviest_inside(draft_of, members, offsets)
+    tree = []
+    for number, draft in enumerate(drafts):
+        best = np.sort(draft.members[(-fits[draft.members]).argsort(kind="stable")[:2]])
+        name = Name(draft.node.label, [], {}) if draft.node else None
+        tree.append(Group(draft.members, cores.get(number, best), 0, name, parent=draft.parent))
+    return tree

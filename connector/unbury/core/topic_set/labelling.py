@@ -1,13 +1,13 @@
 """Names topics and sub-topics by handing their members to the namer of result lists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.arrays import Ints
-from unbury.core.groups import Group, Name
+from unbury.core.groups import Group
 from unbury.core.hits.documents import Texts
 from unbury.core.labels.namer import name_tree
 from unbury.core.labels.rules import LabelRules
@@ -32,40 +32,31 @@ class Description:
 
 
 def describe(
-    model: Model,
-    sample: Sample,
-    groups: Sequence[Ints],
-    parents: Sequence[int],
-    taken: Sequence[str],
-    names: Mapping[int, str] = {},
+    model: Model, sample: Sample, groups: Sequence[Group], taken: Sequence[str]
 ) -> dict[int, Description]:
-    """By number, the groups that can be named. Topics come first, and have the parent -1.
+    """By number, the groups of the tree that can be named. One that has a name keeps it.
 
-    No label is one of `taken`, a topic's or a sibling's. `names` are labels that stand already.
+    No label is one of `taken`, a topic's or a sibling's.
     """
     if not groups:
         return {}
     share = min(_WORDS / max(sample.bags.counts.sum(), 1), 1)
+    least = [_LEAST_READ_OF_TOPIC if group.parent < 0 else _LEAST_READ for group in groups]
     read = [
-        _spread(
-            members,
-            max(int(share * len(members)), _LEAST_READ_OF_TOPIC if parent < 0 else _LEAST_READ),
-        )
-        for members, parent in zip(groups, parents, strict=True)
+        _spread(group.members, max(int(share * len(group.members)), fewest))
+        for group, fewest in zip(groups, least, strict=True)
     ]
     background = _spread(np.arange(len(sample.hits)), _BACKGROUND)
     documents = np.unique(np.concatenate([*read, background]))
     analysed = _analysed(model, sample, documents)
     rules = LabelRules(analysed, model.settings.banned_labels, discreet=True)
-    rules.reserve([*taken, *names.values()])
+    rules.reserve([*taken, *(group.name.label for group in groups if group.name)])
     tree = [
-        Group(members, members[:2], 0, Name(names[number], [], {}) if number in names else None)
-        for number, members in enumerate(map(documents.searchsorted, read))
+        group._replace(members=members, core=members[:2])
+        for group, members in zip(groups, map(documents.searchsorted, read), strict=True)
     ]
     has_vectors = len(model.encoder.mean_embedding) > 0
-    named = name_tree(
-        analysed, rules, tree, parents, model.settings, is_set=True, keep_unnamed=has_vectors
-    )
+    named = name_tree(analysed, rules, tree, model.settings, is_set=True, keep_unnamed=has_vectors)
     return {
         number: Description(
             node.name.label,

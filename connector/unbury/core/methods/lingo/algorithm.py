@@ -17,6 +17,7 @@ from unbury.settings import Settings
 
 _SAMPLE_HITS, _SAMPLE_TOKENS = 2_000, 250_000  # that labels are induced from
 _MOST_CONCEPTS = 200
+_LABELS_TRIED = 5  # for each concept
 _LINKS = 8
 
 
@@ -33,7 +34,7 @@ def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grou
     matches = abs(candidates.vectors @ concepts).T
     if not matches.size:
         return Grouping([])
-    tried = _best_of_each(matches.round(5), tuning.lingo_labels_tried)
+    tried = _best_of_each(matches.round(5), _LABELS_TRIED)
     shortlist, tried_rows = np.unique(tried, return_inverse=True)
     candidates = candidates.take(shortlist)
 

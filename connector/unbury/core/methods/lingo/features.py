@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Flags, Floats, Ints, commonest, ranges, spans, with_values
-from unbury.core.counting import count_pairs
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
+from unbury.core.loops import count_pairs
 from unbury.core.methods.lingo.links import Link, wordnet_links
 from unbury.core.methods.lingo.matrices import with_linked_terms
 from unbury.core.similarity.loops import Postings
@@ -17,10 +17,11 @@ from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
 from unbury.core.text.terms import Terms
-from unbury.core.tuning import Tuning
 
 _EXPANDED = 1_500  # the commonest terms, which WordNet is asked about
 _PHRASES = 1_500
+_FEATURES = 800  # the commonest terms
+_WEAK_WORD = 0.2  # what is left of the weight of a word that says little
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,13 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
 
     links: list[Link] = []
     if classes.lexicon:
-        read, weights = counts[sample], _weights(df, weak, hits, tuning)
+        read, weights = counts[sample], _weights(df, weak, hits)
         sources = np.sort(common[~is_weak])
         links = wordnet_links(classes, classes.lexicon, sources, read, weigh(read, weights), tuning)
     size = max([terms.shape[1], *(link.target + 1 for link in links)])
     cells = with_linked_terms(counts, _by_source(links, size))
 
-    weights = _weights(np.bincount(cells.terms, minlength=size), weak, hits, tuning)
+    weights = _weights(np.bincount(cells.terms, minlength=size), weak, hits)
     chosen = weights.nonzero()[0]
     column = np.full(size, -1, np.int32)
     column[chosen] = np.arange(len(chosen))
@@ -89,12 +90,12 @@ def _by_source(links: list[Link], size: int) -> Postings:
     return Postings(sources.searchsorted(np.arange(size + 1)), targets, qualities, size)
 
 
-def _weights(df: Ints, weak: Ints, hits: int, tuning: Tuning) -> Floats:
+def _weights(df: Ints, weak: Ints, hits: int) -> Floats:
     """The idf of each frequent term, and 0 for the rest."""
-    frequent = commonest(df, 2, tuning.lingo_features)
+    frequent = commonest(df, 2, _FEATURES)
     weights = np.zeros(len(df), np.float32)
     weights[frequent] = idf(df[frequent], hits)
-    weights[weak] *= tuning.lingo_weak_word
+    weights[weak] *= _WEAK_WORD
     return weights
 
 

@@ -15,6 +15,9 @@ from unbury.core.similarity.loops import postings_of
 from unbury.core.text.keys import WordTable
 from unbury.core.tuning import Tuning
 
+_NAME_HITS = 3  # in fewer, a capital may be a heading's
+_NOISE = 0.01  # a mean cosine between hits that is no evidence
+
 # The word before tells a part of speech: "the book", "to book".
 _BEFORE_NOUN = "a an the my your his her its our their of in for with from"
 _BEFORE_VERB = "to i we you they he she will would can could should must not"
@@ -52,7 +55,7 @@ def wordnet_links(
     tuning: Tuning,
 ) -> list[Link]:
     """The links among these terms. `vectors` has a unit row of term weights for each hit."""
-    is_name = classes.is_name & (classes.terms.df >= tuning.link_name_hits)
+    is_name = classes.is_name & (classes.terms.df >= _NAME_HITS)
     sources = sources[~is_name[sources]]
     meant_by: dict[int, dict[int, _Reading]] = {}
     words = classes.terms.words
@@ -81,7 +84,7 @@ def wordnet_links(
                     propose(term, other, quality, f"{one.lemma} → {two.lemma}")
 
     pairs = np.array([*likely], np.intp).reshape(-1, 2)
-    fits = _fit_to_context(pairs, counts, vectors, tuning.link_noise).tolist()
+    fits = _fit_to_context(pairs, counts, vectors).tolist()
     links = {
         pair: Link(*pair, link.quality * fit, link.text)
         for (pair, link), fit in zip(likely.items(), fits, strict=True)
@@ -136,7 +139,7 @@ def _readings(lexicon: Lexicon, word: str, parts: str, tuning: Tuning) -> list[_
     return readings
 
 
-def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array, noise: float) -> Floats:
+def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array) -> Floats:
     """From 0 to 1: are the hits of two words as like each other as each word's own hits are?
 
     Hits on Java that share "code" and hits on coffee that share "beans" fit badly. Hits that
@@ -149,5 +152,5 @@ def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array, noise: f
     within = (np.einsum("ij,ij->i", sums, sums) - alone) / (size * (size - 1)).clip(1)
     one, two = place.reshape(-1, 2).T
     across = np.einsum("ij,ij->i", sums[one], sums[two]) / (size[one] * size[two])
-    fit: Floats = (across + noise) / (np.maximum(within[one], within[two]).clip(0) + noise)
+    fit: Floats = (across + _NOISE) / (np.maximum(within[one], within[two]).clip(0) + _NOISE)
     return fit.clip(0, 1)

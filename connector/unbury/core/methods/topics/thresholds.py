@@ -1,15 +1,17 @@
 """How alike hits must be. A threshold is set by a z-score among the list's own similarities."""
 
 import math
-from bisect import bisect
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import cython
-from cython.cimports.libc.math import sqrt
-from cython.cimports.unbury.core.buffers import Flag, Int, MatrixView
+import numpy as np
 
+from unbury.core.arrays import Floats
+from unbury.core.methods.topics.loops import power_sums
 from unbury.core.tuning import Tuning
+
+NOISE = 0.015  # a similarity that no threshold is below
+_LINK_Z = 1.5
+_Z_BY_LENGTH = -0.4, 0, 0, 0.5  # added to `Tuning.merge_z` at each of `Tuning.list_lengths`
 
 
 class Spread(NamedTuple):
@@ -19,56 +21,39 @@ class Spread(NamedTuple):
     deviation: float
     skew: float
 
-    def threshold(self, z: float, tuning: Tuning) -> float:
-        return max(self.mean + z * self.deviation, tuning.noise)
+    def threshold(self, z: float) -> float:
+        return max(self.mean + z * self.deviation, NOISE)
 
 
-def spread_of(similarity: MatrixView, stranger_pairs: Int) -> Spread:
-    """With this many more pairs, of similarity 0. The skew is that of the matrix's cells."""
-    hits = similarity.shape[0]
-    total = squares = cubes = 0.0
-    with cython.nogil:
-        for hit in range(hits):
-            for other in range(hit):
-                value: float = similarity[hit, other]
-                total += value
-                squares += value * value
-                cubes += value * value * value
-    pairs = (hits * (hits - 1) + stranger_pairs) / 2
+class Thresholds(NamedTuple):
+    link: float  # for two near neighbours to be linked
+    merge: float  # for two groups to merge
+    broad: float  # for two groups to be parts of one topic
+    join: float  # for a hit to join a group
+
+
+def spread_of(similarity: Floats, unrelated_pairs: int = 2) -> Spread:
+    """Some pairs of similarity 0 are added, so that a list of two hits can have a group."""
+    total, squares, cubes = power_sums(similarity)
+    pairs = math.comb(len(similarity), 2) + unrelated_pairs
     mean = total / pairs
-    deviation = sqrt(max(squares / pairs - mean * mean, 0))
-    moment = (cubes - 3 * mean * squares + 3 * mean * mean * total) / (hits * hits / 2) - mean**3
+    deviation = math.sqrt(max(squares / pairs - mean**2, 0))
+    moment = (cubes - 3 * mean * squares) / pairs + 2 * mean**3
     return Spread(mean, deviation, moment / (deviation + 1e-6) ** 3)
 
 
-def topic_count_z(hits: Int, skew: float, tuning: Tuning) -> float:
-    """Raises the threshold where there are many topics, and lowers it where there are few.
-
-    With many, few pairs are alike, so the similarities are skewed. A short list has few.
-    """
-    lengths = [math.log(length) for length in tuning.list_lengths]
-    by_length = _interpolated(math.log(hits), lengths, tuning.merge_z_by_length)
-    return min(by_length, _interpolated(skew, tuning.skews, tuning.merge_z_by_skew))
-
-
-@cython.cfunc
-def _interpolated(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
-    """As np.interp, which is slow for one number."""
-    after = bisect(xs, x)
-    if after in (0, len(xs)):
-        return ys[max(after - 1, 0)]
-    share = (x - xs[after - 1]) / (xs[after] - xs[after - 1])
-    return ys[after - 1] + share * (ys[after] - ys[after - 1])
-
-
-def broad_z(has_space: Flag, many: float, skew: float, tuning: Tuning) -> float:
-    """For groups to be parts of one topic. `many` is from `topic_count_z`.
-
-    Where very few pairs are alike, the narrow groups are the topics, and joining them blurs them.
-    """
-    usual = tuning.broad_z if has_space else tuning.own_broad_z
-    return usual + max(many, 0) + tuning.broad_z_by_skew * max(skew - tuning.broad_skew, 0)
-
-
-def granularity_z(granularity: float, tuning: Tuning) -> float:
-    return tuning.granularity_z * math.log2(granularity)
+def thresholds_for(
+    spread: Spread, hits: int, has_space: bool, granularity: float, tuning: Tuning
+) -> Thresholds:
+    finer = tuning.granularity_z * math.log2(granularity)
+    # A long list has many topics, and a short one has few.
+    by_length = float(np.interp(math.log(hits), np.log(tuning.list_lengths), _Z_BY_LENGTH))
+    # Where very few pairs are alike, the narrow groups are the topics, and joining blurs them.
+    by_skew = max(spread.skew - tuning.broad_skew, 0)
+    broad = (tuning.broad_z if has_space else tuning.own_broad_z) + max(by_length, 0) + by_skew
+    return Thresholds(
+        link=spread.threshold(_LINK_Z),
+        merge=spread.threshold(tuning.merge_z + by_length + finer),
+        broad=spread.threshold(broad + finer),
+        join=spread.threshold(tuning.join_z + finer),
+    )

@@ -1,4 +1,4 @@
-"""Counts and ranks within groups, as compiled loops."""
+"""Compiled loops that count and rank within groups."""
 
 import cython
 import numpy as np
@@ -10,7 +10,6 @@ from cython.cimports.unbury.core.buffers import (
     IntBuffer,
     IntView,
 )
-from cython.cimports.unbury.core.leaders import Leaders
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
@@ -24,34 +23,40 @@ def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     data, indices = np.zeros(len(row), np.float32), np.empty(len(row), np.int32)
     lengths = np.zeros(shape[0] + 1, np.int32)
     counts: FloatBuffer = data
-    held: IndexBuffer = indices
+    columns_of: IndexBuffer = indices
     length: IndexBuffer = lengths
     cells: Int = 0
     with cython.nogil:
         for pair in order:
-            if not length[row[pair] + 1] or held[cells - 1] != column[pair]:
-                held[cells] = column[pair]
+            if not length[row[pair] + 1] or columns_of[cells - 1] != column[pair]:
+                columns_of[cells] = column[pair]
                 length[row[pair] + 1] += 1
                 cells += 1
             counts[cells - 1] += 1
     return csr_array((data[:cells], indices[:cells], lengths.cumsum(dtype=np.int32)), shape=shape)
 
 
-def best_in_each(owners: Ints, scores: Floats, most: Int) -> Ints:
-    """Positions of each owner's highest scores: by owner, then best first, then as given."""
-    owner: IntView = np.ascontiguousarray(owners, np.intp)
+def best_in_each(groups: Ints, scores: Floats, most: Int) -> Ints:
+    """Positions of each group's highest scores: by group, then best first, then as given."""
+    group: IntView = np.ascontiguousarray(groups, np.intp)
     score: DoubleView = np.ascontiguousarray(scores, np.float64)
-    order: IntView = _sorted_by(owner, owners.max(initial=0) + 1, np.arange(len(owner)))
-    positions = np.empty(len(owner), np.intp)
+    order: IntView = _sorted_by(group, groups.max(initial=0) + 1, np.arange(len(group)))
+    positions = np.empty(len(group), np.intp)
     best: IntBuffer = positions
-    leaders: Leaders = Leaders(most)
+    start: Int = 0  # the best of the group at hand are kept in order, from here to `end`
     end: Int = 0
-    for at in range(len(order)):
-        leaders.offer(order[at], score[order[at]])
-        if at + 1 == len(order) or owner[order[at + 1]] != owner[order[at]]:
-            for place in range(leaders.size):
-                best[end + place] = leaders.numbers[place]
-            end, leaders.size = end + leaders.size, 0
+    with cython.nogil:
+        for at in order:
+            if end and group[best[end - 1]] != group[at]:
+                start = end
+            place = end
+            end = min(end + 1, start + most)
+            while place > start and score[at] > score[best[place - 1]]:
+                if place < end:
+                    best[place] = best[place - 1]
+                place -= 1
+            if place < end:
+                best[place] = at
     return positions[:end]
 
 

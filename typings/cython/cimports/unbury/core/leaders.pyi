@@ -1,1 +1,0 @@
-from unbury.core.leaders import Leaders as Leaders
