@@ -26,7 +26,6 @@ class Tuning:
     # Text
     short_query: int = 3  # idle: content words; a longer query does not span the topics
     name_ratio: int = 2  # high: a name has a capital in mid-sentence this much oftener
-    running_text: float = 0.3  # low: with fewer lower-case words, a list is all headings
 
     # Fitting a space
     theme_dimensions: int = 128  # some: of the space, in which themes are sought
@@ -107,22 +106,16 @@ class Tuning:
     # Synonyms and broader terms
     context_words: int = 24  # high: distinctive words of each group, keywords included
     context_lift: float = 1.5  # some: how much commoner it must be in the cluster than outside
-    least_sense_share: float = 0.05  # idle: of a label's uses, for a sense to be considered
     main_sense_share: float = 0.5  # some: for one clue to bear it out
     sure_sense_share: float = 0.85  # high: for it to need no clue
     sure_sense_uses: int = 5  # some: in WordNet's tagged texts, that it then needs too
-    doubtful_cover: float = 0.5  # idle: of the members need clues to a name or rarer sense
-    everyday_uses: int = 20  # low: a label with this many gets only counted synonyms
-    category_sense_share: float = 0.04  # idle: of a word's uses, for a sense to have a say
     well_counted_uses: int = 10  # some: from which on a word's shares are believed
-    name_evidence: float = 0.55  # low: of a name, where a word gives 1
     broader_evidence: float = 1.5  # high: that a broader term needs, so it takes two words
     broader_anchor: float = 0.75  # high: that one of them must give
     broader_members: int = 3  # high: that must hold its words
     broader_cover: float = 0.7  # high: and this share of the members
     label_cover: float = 0.5  # some: or this, if the label alone tells the kind
     subject_members: int = 6  # some: that a cluster needs to be given a subject
-    subject_sense_share: float = 0.03  # low: of a word's uses, for a sense to vote
     subject_steps: int = 2  # high: of derivation or topic, from a sense to a subject's noun
     subject_step: float = 0.5  # some: what each leaves of the vote
     subject_name: float = 0.1  # some: what is left of a name's vote in a common sense

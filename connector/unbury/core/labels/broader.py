@@ -36,7 +36,7 @@ class Kinds:
             return []
         ballots = [*map(known.evidence, context.texts, context.are_names)]
         found: list[tuple[float, Broader]] = []
-        for category, total in count_votes(ballots).items():
+        for category, total in count_votes(ballots, [1.0] * len(ballots)).items():
             of_query = self._of_query.get(category, 0)
             if total + of_query < tuning.broader_evidence:
                 continue

@@ -21,8 +21,10 @@ class Candidates(NamedTuple):
     """The lists and `hits` have an element for each candidate: by group, and then best first."""
 
     bounds: list[int]  # of each group's candidates
-    phrases: Phrases
-    phrase: list[int]
+    occurrences: Ints  # the first token of each, for all the candidates
+    start: list[int]  # of its occurrences there
+    end: list[int]
+    size: list[int]  # in tokens
     score: list[float]  # a logarithm
     share: list[float]  # of all the members, that hold it
     grammar: list[float]  # 1 for a noun phrase of specific words
@@ -52,8 +54,11 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     best = best_in_each(group, score, _MOST)
     best = best[score.take(best) > -np.inf]
     bounds = group.take(best).searchsorted(np.arange(len(groups.sizes) + 1)).tolist()
-    columns = [column.take(best).tolist() for column in (score, share, grammar, is_noun_phrase)]
-    return Candidates(bounds, phrases, best.tolist(), *columns, hits=hits.take(best, axis=0))
+    places = phrases.bounds[:-1], phrases.bounds[1:], phrases.size
+    columns = [
+        each.take(best).tolist() for each in (*places, score, share, grammar, is_noun_phrase)
+    ]
+    return Candidates(bounds, phrases.first, *columns, hits=hits.take(best, axis=0))
 
 
 def _find(analysed: AnalysedHits, keywords: Keywords) -> Phrases:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from enum import IntEnum
 from itertools import islice
 
 from unbury.core.analysis import AnalysedHits
@@ -17,14 +16,6 @@ from unbury.core.labels.speller import Part
 _RUNNERS_UP = 3
 _MANY = 16  # members; what this many share is clear in a topic of any size
 _FEWEST = 3  # distinct members that hold a further part; two pairs are no topic
-
-
-class Leeway(IntEnum):
-    """Each level is tried only for the groups that the one before could not name."""
-
-    NONE = 0
-    LENIENT = 1  # see `Speller.spell`
-    ANY = 2  # whatever most members share, however vague
 
 
 class Choice:
@@ -43,7 +34,7 @@ class Choice:
         self.sample = as_set(keywords.groups.sample_bits[group])
         self._analysed, self._rules, self._tuning = analysed, rules, analysed.tuning
         self._found, self._ranked = found, range(found.bounds[group], found.bounds[group + 1])
-        self._size, self._leeway = self.members.bit_count(), Leeway.NONE
+        self._size, self._lenient, self._forced = self.members.bit_count(), False, False
         self._parts: dict[int, Part | None] = {}
         self._hits: dict[int, int] = {}
 
@@ -53,19 +44,21 @@ class Choice:
         self.sample &= self.members
         self._size, self._parts, self._hits = len(members), {}, {}
 
-    def name(self, rules: LabelRules, leeway: Leeway) -> tuple[Name, int] | None:
-        """The name, which `rules` then counts as taken, and the members that hold it."""
-        if leeway != self._leeway:
-            self._leeway, self._parts, self._hits = leeway, {}, {}
-        is_forced, least = leeway == Leeway.ANY, self._tuning.least_part_share / 2 * self._size
-        ranked = self._ranked
-        for opening in sorted(ranked, key=lambda n: -self._found.share[n]) if is_forced else ranked:
+    def name(self, rules: LabelRules, lenient: bool, forced: bool) -> tuple[Name, int] | None:
+        """The name, which `rules` then counts as taken, and the members that hold it.
+
+        For `lenient`, see `Speller.spell`. `forced` takes what most members share, however vague.
+        """
+        if lenient or forced:
+            self._lenient, self._forced, self._parts, self._hits = lenient, forced, {}, {}
+        ranked, least = self._ranked, self._tuning.least_part_share / 2 * self._size
+        for opening in sorted(ranked, key=lambda n: -self._found.share[n]) if forced else ranked:
             if not (first := self._part(opening)) or not rules.is_free(first):
                 continue
-            if self._held(opening).bit_count() < least and not is_forced:
+            if self._held(opening).bit_count() < least and not forced:
                 continue
             parts, covered = self._completed(opening, first)
-            if not (clarity := self._clarity(opening, parts)) and not is_forced:
+            if not (clarity := self._clarity(opening, parts)) and not forced:
                 return None
             if len(parts) == 1 or rules.is_free(*parts.values()):
                 label = rules.take(*parts.values())
@@ -83,8 +76,7 @@ class Choice:
 
     def best_words(self, most: int) -> list[str]:
         """The best phrases, single words first."""
-        found = self._found
-        ranked = sorted(self._ranked, key=lambda n: found.phrases.size.item(found.phrase[n]) > 1)
+        ranked = sorted(self._ranked, key=lambda n: self._found.size[n] > 1)
         parts = islice(filter(None, map(self._part, ranked)), most)
         return [*dict.fromkeys(part.text for part in parts)]
 
@@ -128,7 +120,7 @@ class Choice:
                 and found.grammar[n] >= least_grammar
             ):
                 novelty = (gained.bit_count() / held.bit_count()) ** tuning.gain_power
-                brevity = tuning.part_word ** found.phrases.size.item(found.phrase[n])
+                brevity = tuning.part_word ** found.size[n]
                 worth[n] = found.score[n] + math.log(novelty * brevity)
         return sorted(worth, key=worth.__getitem__, reverse=True)
 
@@ -160,11 +152,10 @@ class Choice:
     def _part(self, candidate: int) -> Part | None:
         """None if it may not be shown."""
         if candidate not in self._parts:
-            phrases, phrase = self._found.phrases, self._found.phrase[candidate]
-            leeway = self._leeway >= Leeway.LENIENT, self._leeway == Leeway.ANY
-            size = phrases.size.item(phrase)
-            part = self._rules.speller.spell(phrases.occurrences(phrase), size, *leeway)
-            if part and (part.size != size or part.is_negated or not part.text.isalpha()):
+            found, size = self._found, self._found.size[candidate]
+            occurrences = found.occurrences[found.start[candidate] : found.end[candidate]]
+            part = self._rules.speller.spell(occurrences, size, self._lenient, self._forced)
+            if part and (part.size != size or part.is_negated or part.numbers):
                 part = part if self._is_true(candidate, part, part.size != size) else None
             self._parts[candidate] = part
         return self._parts[candidate]
@@ -174,14 +165,12 @@ class Choice:
 
         Spelling may have added words or a negation, so this also updates who holds it.
         """
-        analysed, coverage = self._analysed, self._rules.coverage
-        terms, word = analysed.terms, analysed.classes.of_token
-        tokens = range(part.first, part.first + part.size)
-        numbers = [word.item(token) for token in tokens if terms.is_number.item(token)]
-        members = coverage.of_words([numbers])[0] & self.members if numbers else self.members
+        coverage, members, word = self._rules.coverage, self.members, self._analysed.classes.of_term
+        if part.numbers:
+            members &= coverage.of_words([word.take(part.numbers).tolist()])[0]
         if has_grown:
-            words = [word.item(token) for token in tokens if terms.content.item(token)]
-            self._hits[candidate] = self._held(candidate) & coverage.of_words([words])[0]
+            [hits] = coverage.of_words([word.take(part.terms).tolist()])
+            self._hits[candidate] = self._held(candidate) & hits
         if part.is_negated:
             members &= coverage.negated
             self._hits[candidate] = self._held(candidate) & coverage.negated

@@ -1,7 +1,7 @@
 """A group's distinctive words as WordNet is asked about them, and how they vote."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import compress
 from typing import NamedTuple
 
 from unbury.core.analysis import AnalysedHits
@@ -75,12 +75,12 @@ def contexts_of(analysed: AnalysedHits, keywords: Keywords) -> list[Context]:
     ]
 
 
-def count_votes(ballots: Ballots, worths: Iterable[float] | None = None) -> dict[int, float]:
-    """The total for each option. Each word's votes count by its worth, if that is given."""
+def count_votes(ballots: Ballots, worths: list[float]) -> dict[int, float]:
+    """The total for each option. Each word's votes count by its worth."""
     totals: dict[int, float] = {}
-    for votes, worth in zip(ballots, worths or repeat(1), strict=False):
-        for option, weight, _ in votes:
-            totals[option] = totals.get(option, 0) + weight * worth
+    for place in compress(range(len(ballots)), ballots):  # most words have no vote
+        for option, weight, _ in ballots[place]:
+            totals[option] = totals.get(option, 0) + weight * worths[place]
     return totals
 
 

@@ -7,6 +7,7 @@ from unbury.core.arrays import Flags, Floats, Ints, ranges
 from unbury.core.labels.loops import majority_shares, neighbours
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.small_words import ARTICLE, CONNECTOR, DETERMINER
+from unbury.core.labels.usage import Roles
 from unbury.core.text.characters import HIRAGANA, LETTER
 from unbury.core.text.phrases import Phrases
 
@@ -21,7 +22,10 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
     terms, tokens, tuning = analysed.terms, analysed.terms.tokens, analysed.tuning
     first = phrases.first.take(phrases.bounds[:-1])
     last = first + phrases.size - 1
-    head = rules.usage.roles(terms.forms.of_token.take(last))
+    long = (phrases.size > 1).nonzero()[0]
+    roles = rules.usage.roles(terms.forms.of_token.take(np.concatenate([last, first.take(long)])))
+    head = Roles(*[column[: len(last)] for column in roles])
+    opening = Roles(*[column[len(last) :] for column in roles])
 
     # Alone, "field" says less than "hockey", and "US" may be anything.
     grammar = tuning.one_word / head.senses**tuning.senses_power
@@ -30,8 +34,6 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
     is_short = letters <= 1 + (tokens.script.take(first) == LETTER)
     grammar[is_short | terms.is_number.take(first)] *= tuning.short_word
 
-    long = (phrases.size > 1).nonzero()[0]
-    opening = rules.usage.roles(terms.forms.of_token.take(first.take(long)))
     has_filler = (head.is_empty | head.is_weak & (head.noun < 0.5)).take(long)
     has_filler |= opening.is_empty | opening.is_weak & (opening.verb > 0.5)
     grammar[long] = (

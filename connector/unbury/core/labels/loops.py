@@ -11,6 +11,7 @@ from cython.cimports.unbury.core.buffers import (
     ByteView,
     CodeView,
     DoubleBuffer,
+    Flag,
     IndexView,
     Int,
     IntBuffer,
@@ -216,7 +217,6 @@ def majority_shares(values: IntView, bounds: IntView) -> Floats:
     return result
 
 
-@cython.wraparound(False)
 def distances(
     markers: IntView, kinds: IntView, filler: Int, joined: ByteView, step: Int, most: Int
 ) -> Bytes:
@@ -235,3 +235,59 @@ def distances(
             if not kinds[token] & filler:
                 break
     return result
+
+
+@cython.final
+@cython.cclass
+class SpellingVote:
+    """Compares the text of a phrase's occurrences. `is_attached` flags tokens."""
+
+    codes: CodeView
+    start: IntView
+    end: IntView
+    document: IntView
+    is_attached: ByteView
+
+    def __init__(
+        self,
+        codes: CodeView,
+        start: IntView,
+        end: IntView,
+        document: IntView,
+        is_attached: ByteView,
+    ) -> None:
+        self.codes, self.start, self.end = codes, start, end
+        self.document, self.is_attached = document, is_attached
+
+    def winner(self, occurrences: IntView, size: Int, most: Int) -> Int:
+        """Among the first few, the first occurrence with the commonest spelling.
+
+        It is -1 if only one document spells it so, or if most start or end with a flagged token.
+        """
+        voters: Int = min(len(occurrences), most)
+        winner: Int = -1
+        best: Int = 0
+        attached: Int = 0
+        for one in range(voters):
+            first = occurrences[one]
+            votes: Int = 0
+            is_shared: Flag = False
+            attached += self.is_attached[first] or self.is_attached[first + size - 1]
+            for other in range(one, voters if best < voters - one else one):
+                if self._are_alike(first, occurrences[other], size):
+                    votes += 1
+                    is_shared = (
+                        is_shared or self.document[occurrences[other]] != self.document[first]
+                    )
+            if votes > best:
+                winner, best = first if is_shared else -1, votes
+        return winner if 2 * attached <= voters else -1
+
+    @cython.cfunc
+    def _are_alike(self, one: Int, other: Int, size: Int) -> Flag:
+        at, end, twin = self.start[one], self.end[one + size - 1], self.start[other]
+        if end - at != self.end[other + size - 1] - twin:
+            return False
+        while at < end and self.codes[at] == self.codes[twin]:
+            at, twin = at + 1, twin + 1
+        return at == end

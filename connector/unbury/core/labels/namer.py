@@ -14,7 +14,7 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Name, groups_of_copies
 from unbury.core.labels.candidates import rank_candidates
-from unbury.core.labels.choice import Choice, Leeway
+from unbury.core.labels.choice import Choice
 from unbury.core.labels.coverage import NEARLY_ALL
 from unbury.core.labels.enrich import Enricher, Enrichment
 from unbury.core.labels.keywords import Groups, Keywords
@@ -104,20 +104,23 @@ class _Namer:
         least = 0 if self.is_set else self.settings.min_size
         nodes = {n: node for n, node in nodes.items() if len(node.group.members) >= least}
         names = self._given_names(nodes)
-        for leeway in Leeway if self.keep_unnamed else (Leeway.NONE, Leeway.LENIENT):
+        # Each pass allows more, so that no group takes a poor label that is another's best.
+        for lenient, forced in ((False, False), (True, False), (True, True)):
             for n, node in nodes.items():
-                if n in names or (leeway == Leeway.ANY and node.parent >= 0):
+                if n in names or (forced and not self._is_kept(node)):
                     continue
-                if found := node.choice.name(rules, leeway):
+                if found := node.choice.name(rules, lenient, forced):
                     names[n] = found
         named = {}
         for n, node in nodes.items():
-            is_kept = self.keep_unnamed and node.parent < 0
-            if n in names and self._settle(node, *names[n], is_kept):
+            if n in names and self._settle(node, *names[n]):
                 named[n] = node
-            elif is_kept:
+            elif self._is_kept(node):
                 node.name, named[n] = Name(rules.take_placeholder(n + 1), [], {}), node
         return named
+
+    def _is_kept(self, node: Named) -> bool:
+        return self.keep_unnamed and node.parent < 0
 
     def _given_names(self, nodes: dict[int, Named]) -> dict[int, tuple[Name, int]]:
         """The names that groups came with, and the members that hold them."""
@@ -130,7 +133,7 @@ class _Namer:
             for (n, name), held in zip(given.items(), hits, strict=True)
         }
 
-    def _settle(self, node: Named, name: Name, held: int, is_kept: bool) -> bool:
+    def _settle(self, node: Named, name: Name, held: int) -> bool:
         """Gives the group this name, and removes members if it must. False if too few are left."""
         members, choice = node.group.members, node.choice
         node.name, node.coverage = name, held.bit_count() / max(len(members), 1)
@@ -140,7 +143,7 @@ class _Namer:
         fits = partial(choice.keywords.fits, choice.group)
         kept = members[holds] if node.group.name else trimmed(self.analysed, members, holds, fits)
         if len(kept) < self.settings.min_size:
-            return is_kept
+            return self._is_kept(node)
         node.group, node.coverage = node.group.part(kept), held.bit_count() / len(kept)
         return True
 

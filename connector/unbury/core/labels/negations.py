@@ -100,12 +100,11 @@ class Negations:
             found.append(bisect_left(ends, match.end()))
             if denied < len(starts) and starts[denied] == match.end():
                 self._before[denied] = denied - first
-        for match in re.finditer(f"({_ENDING})(?:{_LATE})", tokens.text):
+        for match in re.finditer(f"{_ENDING}(?:{_LATE})", tokens.text):
             last = min(bisect_left(ends, match.end()), len(ends) - 1)
             found.append(last)
             for denied in range(bisect_left(ends, match.start()), last):
-                if ends[denied] <= match.end(1):
-                    self._after[denied] = last - denied
+                self._after[denied] = last - denied
         return np.array([token for token in found if token < len(starts)], np.intp)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
 from unbury.core.labels.coverage import NEARLY_ALL, Coverage
+from unbury.core.labels.loops import SpellingVote
 from unbury.core.labels.negations import Span, denies
 from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.labels.usage import WordUsage
@@ -31,6 +32,7 @@ class Part(NamedTuple):
     terms: list[int]  # the content terms
     meaning: frozenset[int]  # those that are not the query's; parts with the same are the same
     is_negated: bool
+    numbers: list[int]  # their terms
 
 
 class Speller:
@@ -52,6 +54,12 @@ class Speller:
         self._start, self._end, self._term = tokens.start.data, tokens.end.data, terms.term.data
         self._content, self._before_particle = terms.content.data, before_particle.data
         self._in_query = analysed.in_query.take(analysed.classes.of_term).data
+        self._is_number, self._text = terms.is_number.data, tokens.text
+        is_denied = coverage.negations.before | coverage.negations.after
+        is_attached = is_denied | before_particle | terms.is_number
+        text = tokens.codes, tokens.start, tokens.end
+        self._vote = SpellingVote(*text, spellings.document, is_attached)
+        self._is_simple = not (tokens.paired or analysed.classes.own or terms.language == "hebrew")
 
     def spell(
         self, occurrences: Ints, size: int, lenient: bool = False, vague: bool = False
@@ -61,6 +69,11 @@ class Speller:
         `lenient` allows a phrase that most occurrences deny but many do not, and, unless the
         result is discreet, the spelling of a single hit. `vague` allows words that say little.
         """
+        # Most phrases have nothing attached, and a commonest spelling that two documents share.
+        if self._is_simple and (first := self._vote.winner(occurrences, size, _VOTERS)) >= 0:
+            text = self._text_of(span := (first, first + size - 1))
+            if size == 1 or " " in text:
+                return self._part(text, span, span, vague)
         if not (spans := self._whole_spans(occurrences, size)):
             return None
         negated = self._negations.around(spans)
@@ -93,9 +106,7 @@ class Speller:
 
     def _spelling(self, spans: list[Span], lenient: bool) -> tuple[str, Span] | None:
         """The commonest that two documents have, and where it stands."""
-        text, start, end = self._terms.tokens.text, self._start, self._end
-        document = self._shared.document
-        texts = [text[start[first] : end[last]] for first, last in spans]
+        texts, document = [*map(self._text_of, spans)], self._shared.document.data
         for spelling in self._commonest_first(texts, spans[0][1] > spans[0][0]):
             span = spans[texts.index(spelling)]
             if lenient and not self._discreet:
@@ -136,11 +147,14 @@ class Speller:
             text = self._shared.unshouted(text, *shown)
         if self._terms.tokens.paired:
             text = _HALF_SYLLABLE.sub("", text)
-        (first, last), terms, meaning = phrase, [], []
+        (first, last), terms, meaning, numbers = phrase, [], [], []
         says_something = vague or (2 <= len(text) <= 3 and text.isupper())  # as "EU" does
         for token in range(first, last + 1):
+            term = self._term[token]
+            if self._is_number[token]:
+                numbers.append(term)
             if self._content[token]:
-                terms.append(term := self._term[token])
+                terms.append(term)
                 if not self._in_query[term]:
                     meaning.append(term)
                     says_something = says_something or not self.usage.is_empty(token)
@@ -149,14 +163,14 @@ class Speller:
         if is_negated := shown != phrase or denies(text):
             meaning.append(_NEGATION)
         text = " ".join(text.split())
-        return Part(text, first, last + 1 - first, terms, frozenset(meaning), is_negated)
+        return Part(text, first, last + 1 - first, terms, frozenset(meaning), is_negated, numbers)
 
     def _is_banned(self, span: Span) -> bool:
         words = self._term[span[0] : span[1] + 1].tolist()
         return any(contains(words, phrase) for phrase in self._banned)
 
     def _text_of(self, span: Span) -> str:
-        return self._terms.tokens.text[self._start[span[0]] : self._end[span[1]]]
+        return self._text[self._start[span[0]] : self._end[span[1]]]
 
     def _cuts_synonym(self, token: int) -> bool:
         """Whether this token and the one before it count as one, as "New York" does for "NYC"."""

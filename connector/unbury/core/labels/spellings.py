@@ -1,7 +1,6 @@
 """Finds the spellings that two documents share, and the usual case of a word in capitals."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,7 +18,7 @@ class SharedSpellings:
         """`source` numbers each hit's document, so that copies count once."""
         self._text, self._keys = tokens.text, tokens.key
         self._start, self._end = tokens.start.data, tokens.end.data
-        self.document: Sequence[int] = (tokens.hit if source is None else source[tokens.hit]).data
+        self.document = tokens.hit if source is None else source.take(tokens.hit)  # by token
 
     def of(self, spelling: str) -> str | None:
         """One document's spelling, if a second has it too from a word's start to a word's end.
@@ -38,12 +37,11 @@ class SharedSpellings:
     def at(self, first: int, spelling: str) -> str | None:
         """The same for a spelling that is known to start at this token."""
         small, in_other_case = _lower(spelling), ""
-        for token in np.flatnonzero(self._keys == self._keys[first]).tolist():
+        others = np.flatnonzero(self._keys == self._keys[first])
+        for token in others[self.document.take(others) != self.document[first]].tolist():
             start = self._start[token]
             other = self._text[start : start + len(spelling)]
-            if self.document[token] == self.document[first] or _lower(other) != small:
-                continue
-            if self._ends_word(start + len(spelling)):
+            if _lower(other) == small and self._ends_word(start + len(spelling)):
                 if other == spelling:
                     return spelling
                 in_other_case = in_other_case or other
@@ -73,7 +71,7 @@ class SharedSpellings:
         word, ballots = self._spelling(shouted), dict[int, str]()
         for token in np.flatnonzero(self._keys == self._keys[shouted]).tolist():
             if (other := self._spelling(token)).upper() == word and not self._is_shouted(token):
-                ballots.setdefault(self.document[token], other)
+                ballots.setdefault(self.document.item(token), other)
                 if len(ballots) == _VOTERS:
                     break
         votes = [*ballots.values()]

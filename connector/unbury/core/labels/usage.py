@@ -77,9 +77,9 @@ class WordUsage:
 
     def is_empty(self, token: int) -> bool:
         """As in `roles`, for one token."""
-        terms = self._terms
-        usage = self._usage(terms.forms.words[terms.forms.of_token.item(token)])
-        return usage.is_grammar or (usage.is_vague and not self._is_specific[terms.term[token]])
+        forms = self._terms.forms
+        usage = self._usage(forms.words[form := forms.of_token.item(token)])
+        return usage.is_grammar or (usage.is_vague and not self._is_specific[forms.term[form]])
 
     def _look_up(self, forms: Ints) -> Floats:
         """The vocabulary keeps the answers for its own words. Entry 0 stands for all others."""

@@ -8,6 +8,8 @@ from unbury.core.lexicon.wordnet import Lexicon, Sense, Vote
 from unbury.core.tuning import Tuning
 
 _KEPT = 6  # categories of one word
+_LEAST_SHARE = 0.04  # of a word's uses, for a sense to vote
+_NAME_EVIDENCE = 0.3  # of a name, where a word gives 1
 PLACES = {"country", "city", "American state", "Canadian province", "continent"}
 _ROOTS = ("animal", "plant", "food")
 
@@ -52,10 +54,10 @@ class Categories:
         shares: dict[str, float] = {}
         voting: dict[str, Sense] = {}
         for sense in senses:
-            if sense.share < tuning.category_sense_share:
+            if sense.share < _LEAST_SHARE:
                 break
             if sense.part_of_speech == "n" and (names := self.over(sense.synset)):
-                worth = tuning.name_evidence**2 if lexicon.is_proper(sense) else float(not is_name)
+                worth = _NAME_EVIDENCE if lexicon.is_proper(sense) else float(not is_name)
                 for name in names if worth else ():
                     shares[name] = shares.get(name, 0) + sense.share * worth
                     voting.setdefault(name, sense)

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, ByteView, Int, IntBuffer, IntView
 from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints
+from unbury.core.lexicon.loops import count_cases, join_senses
 from unbury.core.lexicon.own import Entry, own_classes
-from unbury.core.lexicon.wordnet import FLAG_BITS, PROPER, SURE, Lexicon, lexicon_for
+from unbury.core.lexicon.wordnet import FLAG_BITS, Lexicon, lexicon_for
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.tallies import as_matrix, tally_terms
 from unbury.core.text.terms import Terms
@@ -19,8 +18,7 @@ from unbury.core.tuning import TUNING, Tuning
 from unbury.settings import Settings
 
 _MANY_TERMS = 3_000  # among more, a word in one hit changes nothing and is not looked up
-_SURE = cython.declare(Int, SURE)
-_PROPER = cython.declare(Int, PROPER)
+_RUNNING_TEXT = 0.3  # with fewer lower-case words than this share, a list is all headings
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,9 @@ def find_classes(terms: Terms, settings: Settings, tuning: Tuning = TUNING) -> S
         asked = is_asked.nonzero()[0]
         table, senses = _main_senses(lexicon)
         found, entries = table.matches(terms.key.take(asked))
-        _join_senses(of_term, asked.take(found), senses.take(entries), is_name, terms.df)
+        senses = senses.take(entries)
+        group = KeyTable((senses >> FLAG_BITS).view(np.uint64)).first
+        join_senses(of_term, asked.take(found), group, senses, is_name, terms.df)
     for first, *others in own:
         of_term[[entry.terms[0] for entry in others if len(entry.terms) == 1]] = first.terms[0]
     of_token = of_term.take(terms.term)
@@ -84,48 +84,11 @@ def _main_senses(lexicon: Lexicon) -> tuple[KeyTable, Ints]:
     return KeyTable(word_keys([*senses])), np.fromiter(senses.values(), np.intp, len(senses))
 
 
-def _join_senses(
-    of_term: IntBuffer, term: IntView, senses: Ints, is_name: ByteView, df: IntView
-) -> None:
-    """Joins the words that share their commonest sense, if one of them hardly has another.
-
-    The commonest of them stands for all. A name can only have a name's sense.
-    """
-    sense: IntView = senses
-    group: IntView = KeyTable((senses >> FLAG_BITS).view(np.uint64)).first
-    head: IntBuffer = np.zeros(len(term), np.intp)
-    head_df: IntBuffer = np.zeros(len(term), np.intp)
-    is_able: ByteBuffer = np.zeros(len(term), bool)
-    is_sure: ByteBuffer = np.zeros(len(term), bool)
-    for at in range(len(term)):
-        if sense[at] and (sense[at] & _PROPER or not is_name[term[at]]):
-            is_able[at] = True
-            is_sure[group[at]] |= sense[at] & _SURE
-            if df[term[at]] > head_df[group[at]]:
-                head[group[at]], head_df[group[at]] = term[at], df[term[at]]
-    for at in range(len(term)):
-        if is_able[at] and is_sure[group[at]]:
-            of_term[term[at]] = head[group[at]]
-
-
 def _names(terms: Terms, tuning: Tuning) -> Flags:
     """The terms that the hits write as names: the Sharks and the Penguins are no animals."""
-    term: IntView = terms.term
-    content: ByteView = terms.content
-    capital: ByteView = terms.tokens.capital
-    joined: ByteView = terms.tokens.joined
-    name_uses: IntBuffer = np.zeros(len(terms.words), np.intp)
-    word_uses: IntBuffer = np.zeros(len(terms.words), np.intp)
-    names = np.zeros(len(terms.words), bool)
-    is_name: ByteBuffer = names
-    ratio: float = tuning.name_ratio
-    lower: Int = 0
-    with cython.nogil:
-        for token in range(len(term)):
-            name_uses[term[token]] += capital[token] & joined[token]
-            word_uses[term[token]] += not capital[token]
-            lower += content[token] & (not capital[token])
-    if lower >= tuning.running_text * int(np.count_nonzero(terms.content)):
-        for each in range(len(is_name)):
-            is_name[each] = name_uses[each] > ratio * word_uses[each]
-    return names
+    tokens, content = terms.tokens, terms.content
+    if np.count_nonzero(content & ~tokens.capital) < _RUNNING_TEXT * np.count_nonzero(content):
+        return np.zeros(len(terms.words), bool)
+    upper, lower = count_cases(terms.term, tokens.capital, tokens.joined, len(terms.words))
+    is_name: Flags = upper > tuning.name_ratio * lower
+    return is_name

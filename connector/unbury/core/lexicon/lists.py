@@ -3,29 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
-import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import IndexView, Int
 from numpy.typing import NDArray
 
 from unbury.core.arrays import Ints
 
 
-@cython.final
-@cython.cclass
 class Lists:
     """From all their values, which may be of any width, and the length of each."""
-
-    _starts: IndexView
-    _values: Any
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
         starts = np.zeros(len(arrays[f"{name}_lengths"]) + 1, np.int32)
         starts[1:] = arrays[f"{name}_lengths"]
         starts.cumsum(out=starts)
-        self._starts, self._values = starts, arrays[name].data
+        self._starts, self._values = starts.data, arrays[name].data
 
-    def __getitem__(self, number: Int) -> Any:
+    def __getitem__(self, number: int) -> Any:
         """A memoryview."""
         return self._values[self._starts[number] : self._starts[number + 1]]
 
@@ -33,13 +26,12 @@ class Lists:
         """Where each list starts, and all their values."""
         return np.asarray(self._starts), np.asarray(self._values, np.int32)
 
-    def closure(self, number: Int) -> dict[int, int]:
+    def closure(self, number: int) -> dict[int, int]:
         """Where values are numbers of lists: all that this one leads to, with the fewest steps."""
         steps, found = {number: 0}, [number]
-        current: Int
         for current in found:
-            for at in range(self._starts[current], self._starts[current + 1]):
-                if (value := self._values[at]) not in steps:
+            for value in self[current]:
+                if value not in steps:
                     steps[value] = steps[current] + 1
                     found.append(value)
         return steps

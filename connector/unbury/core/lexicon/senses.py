@@ -12,6 +12,9 @@ from unbury.core.text.stop_words import weak_words
 from unbury.core.tuning import Tuning
 
 _SYNONYMS = 5
+_LEAST_SHARE = 0.05  # of a label's uses, for a sense to be considered
+_DOUBTFUL_COVER = 0.5  # of the members must have clues to a name or a rarer sense
+_EVERYDAY_USES = 20  # a label with this many in WordNet's tagged texts gets only counted synonyms
 # Ships, teams and products are named after seas, cities and gods, but seldom after these.
 _PLAIN_PLACES = PLACES - {"city"}
 
@@ -39,7 +42,7 @@ def read_in_context(
             cover = cover_of(clues)
             is_named = is_proper or is_name or _is_in_capitals(phrase)
             is_main = sense.share >= tuning.main_sense_share and not is_named
-            has_clue = cover > 0 if is_main else cover >= tuning.doubtful_cover
+            has_clue = cover > 0 if is_main else cover >= _DOUBTFUL_COVER
             if (support := sense.share + (1 + cover) * has_clue) > best:
                 best, chosen = support, (sense, has_clue)
     return chosen and _reading(lexicon, phrase, *chosen, tuning)
@@ -50,7 +53,7 @@ def _meanings(
     lexicon: Lexicon, phrase: str, tuning: Tuning
 ) -> list[tuple[Sense, bool, frozenset[str]]]:
     """The likely ones, each with whether it is a name, and its clues."""
-    likely = [sense for sense in _nouns(lexicon, phrase) if sense.share >= tuning.least_sense_share]
+    likely = [sense for sense in _nouns(lexicon, phrase) if sense.share >= _LEAST_SHARE]
     return [(sense, lexicon.is_proper(sense), _clues(lexicon, sense, tuning)) for sense in likely]
 
 
@@ -120,7 +123,7 @@ def _synonyms(lexicon: Lexicon, sense: Sense, tuning: Tuning) -> list[str]:
         and not (w.istitle() and sense.lemma.startswith(fold(w)))  # "Fri" is only shorter
     ]
     uses = {word: lexicon.uses(fold(word)).get(sense.synset, 0) for word in fit}
-    if lexicon.uses(sense.lemma)[sense.synset] >= tuning.everyday_uses:
+    if lexicon.uses(sense.lemma)[sense.synset] >= _EVERYDAY_USES:
         fit = [word for word in fit if uses[word]]  # nobody calls a week a "hebdomad"
     return sorted(fit, key=lambda word: -uses[word])[:_SYNONYMS]
 

@@ -4,10 +4,11 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-from unbury.core.lexicon.reach import Reach
+from unbury.core.lexicon.loops import Reach
 from unbury.core.lexicon.wordnet import Lexicon, Sense, Vote
 from unbury.core.tuning import Tuning
 
+_LEAST_SHARE = 0.03  # of a word's uses, for a sense to vote
 # For a topic whose label already says its subject, or that is about several of these.
 WIDER = dict.fromkeys(("film", "music", "television"), "entertainment")
 
@@ -37,7 +38,7 @@ class Subjects:
         lexicon, tuning = self._lexicon, self._tuning
         parts: dict[int, list[tuple[float, Sense]]] = {}
         for sense in lexicon.senses(word) if len(word) > 2 else ():
-            if sense.share < tuning.subject_sense_share:
+            if sense.share < _LEAST_SHARE:
                 break
             for subject, nearness in self._reach.of(sense.synset, tuning.subject_steps).items():
                 worth = tuning.subject_name if is_name and not lexicon.is_proper(sense) else 1.0

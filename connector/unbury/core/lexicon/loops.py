@@ -1,20 +1,70 @@
-"""Walks a wordnet from any synset to the nouns that stand for subjects."""
+"""The compiled loops over a wordnet's arrays, and over the tokens that are looked up in it."""
 
 import cython
 import numpy as np
-from cython.cimports.unbury.core.buffers import ByteBuffer, IndexView, Int
+from cython.cimports.unbury.core.buffers import (
+    ByteBuffer,
+    ByteView,
+    IndexView,
+    Int,
+    IntBuffer,
+    IntView,
+)
 
-from unbury.core.lexicon.wordnet import Lexicon
+from unbury.core.arrays import Ints
+from unbury.core.lexicon.wordnet import PROPER, SURE, Lexicon
 
+_SURE = cython.declare(Int, SURE)
+_PROPER = cython.declare(Int, PROPER)
 _UNKNOWN = cython.declare(Int, 0)  # among depths
 _NOWHERE = cython.declare(Int, 255)
 _NEAR = cython.declare(Int, 3)  # the depth down to which a synset counts as its subject's noun does
 
 
+def join_senses(
+    of_term: IntBuffer,
+    term: IntView,
+    group: IntView,
+    sense: IntView,
+    is_name: ByteView,
+    df: IntView,
+) -> None:
+    """Joins the words that share their commonest sense, if one of them hardly has another.
+
+    The commonest of them stands for all. A name can only have a name's sense.
+    `group` numbers each `term` by its `sense`, which is a stored `MainSense`.
+    """
+    head: IntBuffer = np.zeros(len(term), np.intp)
+    head_df: IntBuffer = np.zeros(len(term), np.intp)
+    is_able: ByteBuffer = np.zeros(len(term), bool)
+    is_sure: ByteBuffer = np.zeros(len(term), bool)
+    for at in range(len(term)):
+        if sense[at] and (sense[at] & _PROPER or not is_name[term[at]]):
+            is_able[at] = True
+            is_sure[group[at]] |= sense[at] & _SURE
+            if df[term[at]] > head_df[group[at]]:
+                head[group[at]], head_df[group[at]] = term[at], df[term[at]]
+    for at in range(len(term)):
+        if is_able[at] and is_sure[group[at]]:
+            of_term[term[at]] = head[group[at]]
+
+
+def count_cases(term: IntView, capital: ByteView, joined: ByteView, terms: Int) -> Ints:
+    """Two rows: each term's uses with a capital in mid-sentence, and those without a capital."""
+    counts = np.zeros((2, terms), np.intp)
+    upper: IntBuffer = counts[0]
+    lower: IntBuffer = counts[1]
+    with cython.nogil:
+        for token in range(len(term)):
+            upper[term[token]] += capital[token] & joined[token]
+            lower[term[token]] += not capital[token]
+    return counts
+
+
 @cython.final
 @cython.cclass
 class Reach:
-    """`anchors` gives the subject of each of those nouns."""
+    """Walks from any synset to the nouns that stand for subjects, which `anchors` gives."""
 
     hypernym_starts: IndexView
     hypernyms: IndexView
