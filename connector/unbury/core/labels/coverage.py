@@ -80,7 +80,7 @@ class Coverage:
     def _without_small_words(self, part: str) -> str:
         """Keeps an acronym such as "IT", and a stop word that stands alone."""
         language = self._classes.terms.language
-        words = denied_words(part, self.small_words.is_english) if denies(part) else part.split()
+        words = denied_words(part, language) if denies(part) else part.split()
         stops, stems = stop_words(language), twins(language)
         kept = (w for w in words if w.isupper() or fold(w) not in stops or stems.get(w.lower()))
         return " ".join(kept) or part

@@ -56,7 +56,7 @@ def _stop_words(
     inner, phrase = ranges(first + 1, size - 2), np.arange(len(first)).repeat(size - 2)
     letters = tokens.end.take(inner) - tokens.start.take(inner)
     connects = letters <= _SHORT
-    if small_words.is_english:
+    if small_words.has_connectors:
         kinds = small_words.kinds.take(inner)
         has_object = (opening_verb > 0.3).take(phrase) | ~terms.content.take(inner - 1)
         connects = (kinds & CONNECTOR > 0) | (kinds & DETERMINER > 0) & has_object

@@ -9,7 +9,7 @@ import numpy as np
 from unbury.core.arrays import Ints
 from unbury.core.labels import small_words as kind
 from unbury.core.labels.loops import distances
-from unbury.core.labels.small_words import BRIDGING_PAIRS, DENYING_PAIRS, SmallWords
+from unbury.core.labels.small_words import BRIDGING_PAIRS, DENYING_PAIRS, SmallWords, own_list
 from unbury.core.text.characters import fold
 from unbury.core.text.stop_words import listed
 
@@ -18,7 +18,7 @@ Span = tuple[int, int]  # a first and a last token
 _REACH = 4  # tokens from a negation to what it denies
 _WORDS = listed("negations") | listed("late_negations")
 _CLOSING = listed("closing_negations")
-_BRIDGES = listed("before_late_negation") | listed("after_foreign_negation") | _CLOSING
+_BRIDGES = "before_late_negation", "after_foreign_negation", "closing_negations"
 
 # Few lists need these patterns, so they are compiled on first use.
 _EARLY = "|".join(sorted(listed("unspaced_negations")))
@@ -42,8 +42,7 @@ class Negations:
         self._add_halves(words.tokens(kind.OPENING))
         early = np.array(sorted(self._early + words.tokens(kind.NEGATION).tolist()), np.intp)
         late = np.array(self._late + words.tokens(kind.LATE_NEGATION).tolist(), np.intp)
-        filler = kind.FILLER | kind.FOREIGN_FILLER
-        self.before = distances(early, words.kinds, filler, tokens.joined, 1, _REACH)
+        self.before = distances(early, words.kinds, kind.FILLER, tokens.joined, 1, _REACH)
         self.after = distances(late, words.kinds, kind.LATE_FILLER, tokens.joined, -1, _REACH)
         self._before, self._after = self.before.data, self.after.data
         self.tokens: Ints = np.concatenate([early, late, self._add_unspaced()])
@@ -92,7 +91,7 @@ class Negations:
     def _add_unspaced(self) -> Ints:
         """In scripts without spaces a token is a pair of characters, so the text is searched."""
         tokens, found = self._tokens, []
-        if not tokens.paired:
+        if not (tokens.paired and len(tokens.start)):
             return np.empty(0, np.intp)
         starts, ends = tokens.start.data, tokens.end.data
         for match in re.finditer(_EARLY, tokens.text):
@@ -102,6 +101,8 @@ class Negations:
                 self._before[denied] = denied - first
         for match in re.finditer(f"{_ENDING}(?:{_LATE})", tokens.text):
             last = min(bisect_left(ends, match.end()), len(ends) - 1)
+            if ends[last] != match.end():  # it is part of a polite ending, which is not read
+                continue
             found.append(last)
             for denied in range(bisect_left(ends, match.start()), last):
                 self._after[denied] = last - denied
@@ -119,8 +120,8 @@ def denies(text: str) -> bool:
     return not text.isascii() and bool(re.search(_UNSPACED, text))
 
 
-def denied_words(phrase: str, is_english: bool) -> list[str]:
+def denied_words(phrase: str, language: str) -> list[str]:
     """The words of a phrase that denies, without the negation and what leads up to it."""
     words = [re.sub(_UNSPACED, "", word) for word in re.sub(_ANY_PAIR, "", phrase).split()]
-    bridges = () if is_english else _BRIDGES
+    bridges = {word for name in _BRIDGES for word in own_list(language, name)}
     return [word for word in words if not (denies(word) or fold(word) in bridges)]

@@ -13,6 +13,7 @@ from unbury.core.labels.spellings import SharedSpellings
 from unbury.core.labels.usage import WordUsage
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.codes import code_start
+from unbury.core.text.language import profile
 from unbury.core.text.matching import contains
 
 _NEGATION = -2  # stands for one among the terms of a meaning
@@ -59,7 +60,8 @@ class Speller:
         is_attached = is_denied | before_particle | terms.is_number
         text = tokens.codes, tokens.start, tokens.end
         self._vote = SpellingVote(*text, spellings.document, is_attached)
-        self._is_simple = not (tokens.paired or analysed.classes.own or terms.language == "hebrew")
+        self._has_prefixes = bool(profile(terms.language).prefixes)
+        self._is_simple = not (tokens.paired or analysed.classes.own or self._has_prefixes)
 
     def spell(
         self, occurrences: Ints, size: int, lenient: bool = False, vague: bool = False
@@ -91,7 +93,8 @@ class Speller:
         if self._classes.own:
             cuts = self._cuts_synonym
             occurrences = occurrences[[not (cuts(at) or cuts(at + size)) for at in occurrences]]
-        spans = [(first, first + size - 1) for first in occurrences[:_VOTERS].tolist()]
+        voters = occurrences[:: len(occurrences) // (_VOTERS + 1) + 1]
+        spans = [(first, first + size - 1) for first in voters.tolist()]
         if not spans:
             return []
         if tokens.paired and tokens.script.take(spans[0]).max() >= HIRAGANA:
@@ -129,7 +132,7 @@ class Speller:
             spellings.sort(key=texts.count, reverse=True)
             if has_several_words and self._terms.cuts:  # "rail strike" before "RailStrike"
                 spellings.sort(key=lambda spelling: " " not in spelling)
-            if self._terms.language == "hebrew" and 2 * texts.count(spellings[0]) <= len(texts):
+            if self._has_prefixes and 2 * texts.count(spellings[0]) <= len(texts):
                 spellings.sort(key=len)  # without a prefix that most hits lack
         return spellings
 

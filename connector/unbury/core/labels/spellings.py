@@ -37,8 +37,12 @@ class SharedSpellings:
     def at(self, first: int, spelling: str) -> str | None:
         """The same for a spelling that is known to start at this token."""
         small, in_other_case = _lower(spelling), ""
-        others = np.flatnonzero(self._keys == self._keys[first])
-        for token in others[self.document.take(others) != self.document[first]].tolist():
+        keys, last = self._keys, bisect_left(self._end, self._start[first] + len(spelling))
+        others = (keys == keys[first]).nonzero()[0]
+        others = others[keys.take(others + (last - first), mode="clip") == keys[last]]
+        for token in others.tolist():
+            if self.document.item(token) == self.document.item(first):
+                continue
             start = self._start[token]
             other = self._text[start : start + len(spelling)]
             if _lower(other) == small and self._ends_word(start + len(spelling)):

@@ -12,7 +12,7 @@ import numpy as np
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
-from unbury.core.text.language import stem
+from unbury.core.text.language import profile, stem
 from unbury.core.text.stop_words import (
     ARTICLES,
     ENGLISH_TOO,
@@ -58,7 +58,7 @@ class WordUsage:
         self._is_name, uses = classes.is_name, np.bincount(terms.term, minlength=terms.shape[1])
         self._is_specific = self._in_set_phrases(negated, before_particle, uses)
         self._capitals = None
-        if terms.language == "german":  # which writes its nouns with a capital
+        if profile(terms.language).capitalises_nouns:
             self._capitals = np.bincount(terms.term, terms.tokens.capital, len(uses)) / uses.clip(1)
 
     def roles(self, forms: Ints) -> Roles:
@@ -137,8 +137,8 @@ def usage_in(
 def _weak_and_empty(language: str) -> tuple[frozenset[str], frozenset[str]]:
     ordinary = ordinary_words(language)
     weak = weak_words(language) - ordinary
-    # The long English list has too many nouns, such as "computer", to pass for grammar.
-    grammar = stop_words(language) if language == "english" else weak
+    # A long list that is not trusted for stop words has nouns too, such as "computer".
+    grammar = stop_words(language) if profile(language).published_lists == "short" else weak
     return weak, (ARTICLES | grammar) - ordinary
 
 

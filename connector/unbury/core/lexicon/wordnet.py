@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from unbury.core.lexicon.lists import Lists
 from unbury.core.text.characters import fold
+from unbury.core.text.language import profile
 from unbury.errors import InputError
 from unbury.settings import Settings
 
@@ -192,7 +193,7 @@ class Lexicon:
 
 def lexicon_for(settings: Settings, language: str) -> Lexicon | None:
     """The lexicon in use, if any. The shipped one is English; a user's may be in any language."""
-    if not settings.wordnet or (settings.lexicon is None and language != "english"):
+    if not settings.wordnet or (settings.lexicon is None and not profile(language).has_wordnet):
         return None
     if settings.lexicon is None:
         return _loaded(SHIPPED, 0)
