@@ -1,6 +1,6 @@
 """Counts the stems of a collection's documents, and finds the words that may be stored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeVar
@@ -57,6 +57,16 @@ class Bags:
     def take(self, documents: Ints | slice) -> Self:
         source = self.source[documents] if len(self.source) else self.source
         return replace(self, counts=self.counts[documents], source=source)
+
+    def counts_of(self, stems: Sequence[str]) -> csr_array:
+        """The counts with a column for each of these stems, in their order."""
+        return self.counts_in({stem: column for column, stem in enumerate(stems)})
+
+    def counts_in(self, columns: Mapping[str, int]) -> csr_array:
+        places = np.array([columns.get(stem, -1) for stem in self.stems], np.intp)
+        counts = csr_array(self.counts @ indicator(places, len(columns)).T)
+        counts.sort_indices()
+        return counts
 
     def without_copies(self) -> Self:
         return self.take(np.sort(np.unique(self.source, return_index=True)[1]))

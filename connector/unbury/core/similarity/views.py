@@ -17,6 +17,7 @@ from unbury.core.space.model import Space
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
 _OWN_DIMENSIONS = 6, 24  # the fewest and the most there
+_ACROSS_LANGUAGES = 4  # times the usual weight of meanings, as all else goes by language
 _EMBEDDING_WEIGHT = 1.5  # beside the text at 1
 
 
@@ -63,6 +64,11 @@ def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats) -> Views
     themes = views["themes"]
     variety = _variety(themes.rows, analysed.distinct)
     views["themes"] = View(themes.rows, themes.weight * math.sqrt(variety))
+    if space.meanings:
+        meanings = unit_rows(space.meanings.of(counts, analysed.terms.row, idf > 0))
+        mean = meanings.take(analysed.distinct, axis=0).mean(axis=0)
+        weight = tuning.meaning_weight * (_ACROSS_LANGUAGES if space.is_multilingual else 1)
+        views["meanings"] = embedding_view(meanings, tuning.meaning_centring * mean, weight)
     return Views(weigh(counts, idf ** (2 * trust)), views, analysed.embeddings)
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.envelope import Envelope
 from unbury.core.reading import Traits
-from unbury.core.space.loops import project
+from unbury.core.space.loops import project, weigh
 from unbury.core.space.themes import WIDTHS
 from unbury.core.text.language import named
 from unbury.core.text.vocabulary import Vocabulary
@@ -40,6 +40,19 @@ class QuantisedMatrix:
         return project(hits, rows, self.scales, self.steps, columns or self.steps.shape[1])
 
 
+@dataclass(frozen=True, eq=False)
+class Meanings:
+    """What a sentence encoder taught: a text's vector is the sum of its terms' rows."""
+
+    table: QuantisedMatrix
+    mean: NDArray[np.float32]  # of the model's vectors
+    axes: NDArray[np.float32]  # from the model's vectors, less that mean, to the table's columns
+
+    def of(self, counts: csr_array, rows: Ints, is_counted: Flags) -> Floats:
+        """Returns each text's vector. `rows` and `is_counted` have an entry for each column."""
+        return self.table.project(weigh(counts, is_counted.astype(np.float32)), rows)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Space:
     """What a collection teaches about its words. Make one with `unbury.fit`."""
@@ -53,11 +66,14 @@ class Space:
     basis: QuantisedMatrix  # U, with the direction of the documents' mean moved to a last column
     themes: QuantisedMatrix
     traits: Traits | None = None  # format 1 has none, so they are decided on the texts at hand
+    is_multilingual: bool = False  # whether much of the collection is in other languages
+    model: str | None = None  # what taught it
+    meanings: Meanings | None = None
 
     def __repr__(self) -> str:
         return (
             f"<Space: {self.language}, {self.documents:,} documents, {len(self.terms):,} terms, "
-            f"{self.dimensions} dimensions>"
+            f"{self.dimensions} dimensions{f', taught by {self.model}' if self.model else ''}>"
         )
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -88,9 +104,11 @@ class Space:
         """A line of JSON, and then the arrays that it lists. A new one goes at their end."""
         facts = {name: getattr(self, name) for name in ("language", "documents", "terms", "forms")}
         if self.traits:  # so a space of format 1 keeps its checksum
-            facts["traits"] = self.traits
+            facts |= {name: getattr(self, name) for name in ("traits", "is_multilingual", "model")}
         arrays: list[NDArray[np.generic]] = [self.df, self.singular_values]
         arrays += [self.basis.scales, self.themes.scales, self.basis.steps, self.themes.steps]
+        if meanings := self.meanings:
+            arrays += [meanings.table.scales, meanings.table.steps, meanings.mean, meanings.axes]
         facts["arrays"] = [(array.dtype.str, array.shape) for array in arrays]
         header = msgspec.json.encode(facts)
         body = b"".join((header, b"\n", *(array.tobytes() for array in arrays)))
@@ -106,7 +124,10 @@ class Space:
                 array = np.frombuffer(data, kind, math.prod(shape), end).reshape(shape)
                 arrays.append(np.require(array, requirements="A"))
                 end += array.nbytes
-            df, values, basis_scales, theme_scales, basis, themes = arrays
+            df, values, basis_scales, theme_scales, basis, themes, *taught = arrays
+            if taught:
+                scales, steps, mean, axes = taught
+                facts["meanings"] = Meanings(QuantisedMatrix(scales, steps), mean, axes)
             facts["traits"] = msgspec.convert(facts.get("traits"), Traits | None)
             space = cls(
                 **facts,
@@ -121,7 +142,8 @@ class Space:
 
     def _check(self) -> None:
         basis, themes, rows = self.basis, self.themes, self.forms.values()
-        by_term = self.df, basis.scales, basis.steps, themes.scales, themes.steps
+        tables = [basis, themes, self.meanings.table] if self.meanings else [basis, themes]
+        by_term = [self.df, *(array for table in tables for array in (table.scales, table.steps))]
         if any(len(array) != len(self.terms) for array in by_term):
             raise ValueError("its arrays do not have a row for each term")
         if rows and not 0 <= min(rows) <= max(rows) < len(self.terms):

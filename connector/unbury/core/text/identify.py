@@ -9,6 +9,8 @@ from unbury.core.text.language import BY_CODE, CODES, DEFAULT, named
 from unbury.core.text.stop_words import marker_words, nouns, stop_words
 
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 100, 200
+_VOTER_CHARS = 15  # a shorter text alone is often mistaken
+_MAIN_SHARE = 0.8
 _SURE = 0.5  # the least probability of a vote
 _STOP_SHARE = 0.15  # of a text's words, for their language to be plain
 
@@ -29,6 +31,14 @@ def main_language(texts: Sequence[str]) -> str:
             if 2 * votes[language] > len(voters):
                 break
     return votes.most_common(1)[0][0] if votes else DEFAULT
+
+
+def is_mixed(texts: Sequence[str]) -> bool:
+    """Whether a fifth or more of an even sample is not in its commonest language."""
+    sample = texts[:: len(texts) // _SAMPLE_TEXTS + 1]
+    voters = [text[:_SAMPLE_CHARS] for text in sample if len(text) >= _VOTER_CHARS]
+    codes = Counter(code for text in voters if (code := _model().classify(text)[0]) in BY_CODE)
+    return max(codes.values(), default=0) < _MAIN_SHARE * codes.total()
 
 
 def by_stop_words(words: Sequence[str], own: str) -> str | None:

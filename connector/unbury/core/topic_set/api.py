@@ -9,6 +9,7 @@ from unbury.core.hits.documents import checked_hits
 from unbury.core.hits.fields import Hit
 from unbury.core.space.fit import sample_of_documents
 from unbury.core.space.model import Space
+from unbury.core.teaching.teachers import AUTO, ModelChoice
 from unbury.core.threads import one_thread
 from unbury.core.topic_set import corrections, storage
 from unbury.core.topic_set.categories import lost_examples
@@ -29,6 +30,7 @@ def learn(
     documents: Iterable[Hit],
     *,
     space: Space | None = None,
+    model: ModelChoice = AUTO,
     fields: Sequence[str] | None = None,
     vectors: str | None = None,
     query: str = "",
@@ -39,13 +41,14 @@ def learn(
 
     documents: mappings, either plain ({"id", "title", "text"}) or OpenSearch's own hits.
     space: from `unbury.fit`; without one, it is fitted on the documents.
+    model: what teaches that new space, as for `unbury.fit`.
     fields: dotted paths to read; by default title and text, or else all prose.
     vectors: the name of a field that holds your own embeddings.
     query: the words that the documents were chosen by, which are kept from becoming labels.
     categories: your own topics, which come before the learnt ones.
     options: any of `unbury.TopicOptions`, such as granularity=2. The set keeps them.
     """
-    return _learn(None, documents, space, fields, vectors, query, categories, options)
+    return _learn(None, documents, space, model, fields, vectors, query, categories, options)
 
 
 class TopicSet:
@@ -124,6 +127,7 @@ class TopicSet:
         documents: Iterable[Hit],
         *,
         space: Space | None = None,
+        model: ModelChoice = AUTO,
         fields: Sequence[str] | None = None,
         vectors: str | None = None,
         query: str | None = None,
@@ -134,7 +138,9 @@ class TopicSet:
 
         The arguments are those of `unbury.learn`. Without `categories` the set's are kept.
         """
-        return _learn(self._model, documents, space, fields, vectors, query, categories, options)
+        return _learn(
+            self._model, documents, space, model, fields, vectors, query, categories, options
+        )
 
     def awake(self) -> "TopicSet":
         """The set with no topic retired, which shows the retired ones' labels and corrections."""
@@ -183,6 +189,7 @@ def _learn(
     previous: Model | None,
     documents: Iterable[Hit],
     space: Space | None,
+    model: ModelChoice,
     fields: Sequence[str] | None,
     vectors: str | None,
     query: str | None,
@@ -194,10 +201,14 @@ def _learn(
         raise InputError(f"The query must be text, not a {type(query).__name__}.")
     if not isinstance(space, Space | None):
         raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    if space and model != AUTO:
+        raise InputError("model teaches a new space, so give it to unbury.fit or leave out space.")
     if not isinstance(vectors, str | None):
         raise InputError("vectors must be the name of a field, since later documents need theirs.")
     with one_thread():
-        sample = read_sample(sample_of_documents(documents), space, fields, vectors, settings)
+        sample = read_sample(
+            sample_of_documents(documents), space, model, fields, vectors, settings
+        )
         query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
         return TopicSet(learn_model(sample, query, settings, wanted, previous))
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.space.fit import space_of
+from unbury.core.space.teaching import retaught
 from unbury.core.text.terms import analyse
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Encoder
@@ -28,10 +29,15 @@ def fit_encoder(
 
     All the documents match the query, so the words of a short one get no weight.
     """
-    space, bags = sample.reader.space, sample.bags.take(documents)
+    space = stored = sample.reader.space
+    bags = sample.bags.take(documents)
     embeddings = None if sample.embeddings is None else sample.embeddings[documents]
     if own_space:
         space = space_of(bags, space.language, sample.reader.traits, _DIMENSIONS, TUNING)
+        if meanings := stored.meanings:
+            terms = np.arange(len(stored.terms))
+            targets = meanings.of(bags.counts_of(stored.terms), terms, terms >= 0)
+            space = retaught(space, stored, bags.counts_of(space.terms), targets)
     terms = analyse([query], space.vocabulary)
     stems = terms.stems_from(0)
     asked = [stems[term] for term in terms.term[terms.content]]

@@ -85,7 +85,7 @@ def layer_like(examples: Examples, owner: str, encoder: Encoder, points: Points)
     tuning, own = SET_TUNING, _example_vectors([each for each in examples if each], encoder)
     size = len(own)
     texts = points.vectors
-    if points.embedded is not None:  # examples have no embedding
+    if len(encoder.mean_embedding):  # examples have no embedding
         texts = Vectors(texts.words, [*texts.dense[:-1], np.zeros_like(texts.dense[-1])])
     pull = 1 / size if size and len(texts) else 0  # of the examples' mean on each
     own = own.mixed(csr_array(np.eye(size, dtype=np.float32) + pull)).unit()

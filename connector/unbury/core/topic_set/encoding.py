@@ -15,7 +15,6 @@ from unbury.core.arrays import (
     Floats,
     Ints,
     commonest,
-    indicator,
     row_numbers,
     unit_rows,
     with_values,
@@ -35,6 +34,8 @@ _PROBE = 1500  # embeddings whose structure is measured
 # A stored set is read with these, so they are part of its format.
 _IDF_FLOOR = 1.0  # added to each idf, as a log template's words are common
 _WORDS, _LSI, _THEMES = 0.6, 0.8, 0.5  # the views' weights
+_MEANINGS = 1.0
+_MEANINGS_ACROSS_LANGUAGES = 3.0  # the other views go by language
 _ADDED_WORDS = 1.2  # the weight of the words that updates learnt
 _EVEN_SHARE = 0.25  # of the LSI view, with all dimensions equal; the rest stresses broad ones
 _STRENGTH_POWER = 0.6
@@ -43,7 +44,7 @@ _STRENGTH_POWER = 0.6
 @dataclass(frozen=True)
 class Points:
     vectors: Vectors
-    embedded: Flags | None  # which have an embedding; None if the set uses none
+    embedded: Flags | None  # which have an embedding, or else a taught one; None if none can
 
     def take(self, rows: Ints) -> "Points":
         embedded = None if self.embedded is None else self.embedded.take(rows)
@@ -82,33 +83,40 @@ class Encoder:
         return replace(self, stems=self.stems + added) if added else self
 
     def encode(self, bags: Bags, embeddings: Floats | None = None) -> Points:
-        columns = np.array([self.columns.get(stem, -1) for stem in bags.stems], np.intp)
-        counts = csr_array(bags.counts @ indicator(columns, len(self.columns)).T)
-        counts.sort_indices()
+        counts = bags.counts_in(self.columns)
         first = counts[:, : len(self.weights)]
         # A text of mostly unknown words is like no topic, whatever its few known ones say.
         stems = np.diff(bags.counts.indptr).clip(min=1)
         known = np.sqrt(np.diff(first.indptr) / stems, dtype=np.float32)
-        length = math.hypot(_WORDS, _LSI, _THEMES)
+        length = math.hypot(_WORDS, _LSI, _THEMES, self._meaning_weight)
         weighed = weigh(first, self.weights)
         words = with_values(weighed, weighed.data * _WORDS)
-        text = encode(words, self._views(weighed), known / length)
+        text = encode(words, self._views(first, weighed), known / length)
 
         added = _ADDED_WORDS / np.sqrt(stems, dtype=np.float32)
         values = added.take(row_numbers(counts))
         values[counts.indices < len(self.weights)] = text.words.data
         if not len(self.mean_embedding):
-            return Points(Vectors(with_values(counts, values), text.dense), None)
+            has_meaning = text.dense[-1].any(axis=1) if self.space.meanings else None
+            return Points(Vectors(with_values(counts, values), text.dense), has_meaning)
         embedding = self._embedding(embeddings, len(stems))
         vectors = Vectors(with_values(counts, values), [*text.dense, embedding])
         return Points(vectors, np.count_nonzero(embedding, axis=1) > 0)
 
-    def _views(self, words: csr_array) -> Iterable[View]:
-        if self.space.dimensions < 2:
-            return []
-        return space_views(
-            self.space, words, np.arange(words.shape[1]), self._view_weights
-        ).values()
+    def _views(self, counts: csr_array, words: csr_array) -> list[View]:
+        space, rows, views = self.space, np.arange(words.shape[1]), []
+        if space.dimensions >= 2:
+            views += space_views(space, words, rows, self._view_weights).values()
+        if space.meanings:
+            meanings = space.meanings.of(counts, rows, self.weights > 0)
+            views.append(View(meanings, self._meaning_weight))
+        return views
+
+    @property
+    def _meaning_weight(self) -> float:
+        if not self.space.meanings:
+            return 0
+        return _MEANINGS_ACROSS_LANGUAGES if self.space.is_multilingual else _MEANINGS
 
     @cached_property
     def _view_weights(self) -> Weights:

@@ -11,6 +11,7 @@ from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.fit import fit
 from unbury.core.space.model import Space
+from unbury.core.teaching.teachers import ModelChoice
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
@@ -37,13 +38,14 @@ from unbury.topics import Category
 def read_sample(
     hits: Sequence[Hit],
     space: Space | None,
+    model: ModelChoice,
     fields: Sequence[str] | None,
     vectors: str | None,
     settings: Settings,
 ) -> Sample:
     paths = choose_fields(sources_of(hits), fields)
     hits, fingerprints = without_repeats(hits, paths)
-    space = space or fit(hits, language=settings.language, fields=fields)
+    space = space or fit(hits, language=settings.language, fields=fields, model=model)
     space.check_language(settings.language)
     sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings), fingerprints)
     if sample.embeddings is None:
