@@ -9,12 +9,12 @@ from unbury.limits import MAX_CATEGORY_EXAMPLES
 
 @dataclass(frozen=True)
 class Topic:
-    """A topic or sub-topic of a `TopicSet`."""
+    """A subject, topic or sub-topic of a `TopicSet`."""
 
-    id: str  # ten hex characters, unique over both levels
+    id: str  # ten hex characters, unique over all levels
     label: str  # unique among its siblings
     size: int  # among the documents that the set was learnt from and updated with
-    children: list["Topic"]  # its sub-topics, the largest first
+    children: list["Topic"]  # a subject's topics, or a topic's sub-topics; the largest first
     keywords: list[str]
     synonyms: list[str]  # of the label, from WordNet or the user
     broader: str | None  # what kind of thing it is about, from WordNet

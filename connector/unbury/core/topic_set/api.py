@@ -16,6 +16,7 @@ from unbury.core.topic_set.categories import lost_examples
 from unbury.core.topic_set.learning import learn_model, read_sample
 from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import MOST_TEMPLATES
 from unbury.core.topic_set.updating import update_model
 from unbury.errors import InputError, unknown
@@ -59,6 +60,11 @@ class TopicSet:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+
+    @property
+    def subjects(self) -> list[Topic]:
+        """The broadest level, the largest first. Each has topics as its children."""
+        return corrections.subjects_of(with_subjects(self._model))
 
     @property
     def topics(self) -> list[Topic]:
@@ -156,7 +162,7 @@ class TopicSet:
 
     def pin(self, id: str, label: str | None) -> "TopicSet":
         """Give it your own label for good. None brings the learnt one back."""
-        return TopicSet(corrections.pin(self._model, id, label))
+        return TopicSet(corrections.pin(with_subjects(self._model), id, label))
 
     def with_ids(self, ids: Mapping[str, str]) -> "TopicSet":
         """Change present IDs into wanted ones. A category keeps its own."""

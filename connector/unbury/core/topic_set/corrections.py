@@ -39,12 +39,15 @@ def hide(model: Model, id_: str, hidden: bool) -> Model:
 
 
 def pin(model: Model, id_: str, label: str | None) -> Model:
-    node = _node(model, id_)
+    is_subject = isinstance(id_, str) and id_ in model.subjects
+    node = model.subjects[id_] if is_subject else _node(model, id_)
     if label is not None:
         label = checked_label(label)
-        for other, shown in labels_of(model).items():
+        for other, shown in labels_of(model, model.subjects if is_subject else model.nodes).items():
             if other != id_ and shown.casefold() == label.casefold():
                 raise InputError(f"The topic {other} already has the label {shown!r}.")
+    if is_subject:
+        return replace(model, subjects=model.subjects | {id_: replace(node, pinned=label)})
     return model.with_nodes([replace(node, pinned=label)])
 
 
@@ -52,7 +55,7 @@ def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
     """A category keeps its ID, which its label fixes."""
     fixed = model.category_ids
     wanted = {old: new for old, new in wanted.items() if _node(model, old).id not in fixed}
-    used = {*model.nodes, *model.merged} - wanted.keys()
+    used = {*model.nodes, *model.merged, *model.subjects} - wanted.keys()
     for new in wanted.values():
         if not (isinstance(new, str) and re.fullmatch("[0-9a-f]{10}", new)):
             raise InputError(f"A topic's ID must be ten hex characters, not {new!r}.")
@@ -75,27 +78,14 @@ def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
 
 
 def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
-    labels = labels_of(model)
+    labels = labels_of(model, model.nodes)
     families: dict[str | None, list[Node]] = {}
     for node in model.nodes.values():
         families.setdefault(node.parent, []).append(node)
 
     def family(parent: str | None) -> list[Topic]:
         topics = [
-            Topic(
-                id=node.id,
-                label=labels[node.id],
-                size=model.sizes[node.id],
-                children=family(node.id),
-                keywords=list(node.keywords),
-                synonyms=list(node.synonyms),
-                broader=node.broader,
-                examples=list(node.examples),
-                core=list(node.core),
-                pinned=node.pinned is not None,
-                hidden=node.hidden,
-                coverage=None if node.pinned else node.coverage,
-            )
+            _shown(node, labels[node.id], model.sizes[node.id], family(node.id))
             for node in families.get(parent, [])
             if node.is_shown or (with_hidden and not node.retired)
         ]
@@ -104,13 +94,39 @@ def topics_of(model: Model, with_hidden: bool) -> list[Topic]:
     return family(None)
 
 
-def labels_of(model: Model) -> dict[str, str]:
+def subjects_of(model: Model) -> list[Topic]:
+    """Returns the subjects that have a topic to show, the largest first."""
+    labels, topics = labels_of(model, model.subjects), topics_of(model, with_hidden=False)
+    subjects = []
+    for id_, node in model.subjects.items():
+        if children := [topic for topic in topics if model.subject_of(topic.id) == id_]:
+            size = sum(child.size for child in children)
+            subjects.append(_shown(node, labels[id_], size, children))
+    return sorted(subjects, key=lambda subject: -subject.size)
+
+
+def _shown(node: Node, label: str, size: int, children: list[Topic]) -> Topic:
+    return Topic(
+        id=node.id,
+        label=label,
+        size=size,
+        children=children,
+        keywords=list(node.keywords),
+        synonyms=list(node.synonyms),
+        broader=node.broader,
+        examples=list(node.examples),
+        core=list(node.core),
+        pinned=node.pinned is not None,
+        hidden=node.hidden,
+        coverage=None if node.pinned else node.coverage,
+    )
+
+
+def labels_of(model: Model, nodes: Mapping[str, Node]) -> dict[str, str]:
     """Where a correction gave siblings one label, all but the user's own get a number."""
     own = model.category_ids
     labels, taken = {}, set()
-    for node in sorted(
-        model.nodes.values(), key=lambda n: (n.retired, not n.pinned, n.id not in own)
-    ):
+    for node in sorted(nodes.values(), key=lambda n: (n.retired, not n.pinned, n.id not in own)):
         label, number = node.pinned or node.label, 1
         while (node.parent, label.casefold()) in taken:
             label = f"{node.pinned or node.label} ({(number := number + 1)})"
@@ -122,6 +138,8 @@ def labels_of(model: Model) -> dict[str, str]:
 def _node(model: Model, id_: object) -> Node:
     if isinstance(id_, str) and id_ in model.merged:
         raise InputError(f"The topic {id_} was merged into {model.merged[id_]}.")
+    if isinstance(id_, str) and id_ in model.subjects:
+        raise InputError(f"{id_} is a subject, which can only be pinned. Name one of its topics.")
     if not isinstance(id_, str) or id_ not in model.nodes:
         raise InputError(f"There is no topic with the ID {id_!r}.")
     return model.nodes[id_]

@@ -55,7 +55,11 @@ class PreviousSet:
         kept_ids = {id_ for owner in owners for id_ in old.lineage(owner)}
         return replace(
             new,
-            nodes={id_: replace(n, size=0) for id_, n in old.nodes.items() if id_ in kept_ids},
+            nodes={
+                id_: replace(node, size=0, subject=None)
+                for id_, node in old.nodes.items()
+                if id_ in kept_ids
+            },
             merged={id_: into for id_, into in old.merged.items() if into in kept_ids},
             templates=templates,
         )
@@ -95,6 +99,20 @@ class PreviousSet:
             return bool(old.nodes[before].parent or new.nodes[now].parent)
 
         return with_ids(new, match(free, _SAME_MEMBERS, is_below))
+
+    def with_matching_subjects(self, new: Model, owners: Sequence[str | None]) -> Model:
+        """A new subject gets the ID and the pin of an old one with mostly the same documents."""
+        old = self.model
+        was = (old.subject_of(old.owners[leaf]) for leaf in self.leaf_of.tolist())
+        pairs = zip(was, map(new.subject_of, owners), strict=True)
+        f1 = member_f1(((a,) if a else (), (b,) if b else ()) for a, b in pairs)
+        ids = {id_: id_ for id_ in new.subjects} | match(f1, _SAME_MEMBERS)
+        pins = {id_: subject.pinned for id_, subject in old.subjects.items()}
+        subjects = [
+            replace(s, id=ids[s.id], pinned=pins.get(ids[s.id])) for s in new.subjects.values()
+        ]
+        topics = [replace(n, subject=ids[n.subject]) for n in new.nodes.values() if n.subject]
+        return replace(new.with_nodes(topics), subjects={each.id: each for each in subjects})
 
     def _present_leaves(
         self, new: Model, points: Points, found: Communities

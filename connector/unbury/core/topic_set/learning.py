@@ -30,6 +30,7 @@ from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.retirement import with_dead_topics_retired
 from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import with_templates
 from unbury.settings import Settings
 from unbury.topics import Category
@@ -94,4 +95,5 @@ def learn_model(
 
     owners = model.awake().owners_in(sample)
     model = with_dead_topics_retired(recounted(model, owners), owners, coverage=inf)
+    model = old.with_matching_subjects(with_subjects(model), owners)
     return old.with_matching_ids(model, owners)

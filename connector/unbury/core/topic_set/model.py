@@ -24,10 +24,10 @@ from unbury.settings import Settings
 
 @dataclass(frozen=True)
 class Node:
-    """A topic or a sub-topic."""
+    """A subject, a topic or a sub-topic."""
 
     id: str
-    parent: str | None
+    parent: str | None  # a sub-topic's topic
     label: str  # as learnt
     size: int = 0  # the documents of its own leaves
     keywords: list[str] = field(default_factory=list)
@@ -40,6 +40,7 @@ class Node:
     hidden: bool = False
     retired: bool = False  # it has no documents left, and is neither shown nor assigned
     missed: float = 0.0  # how many of its documents updates should have met since its last one
+    subject: str | None = None  # of a topic
 
     @property
     def is_shown(self) -> bool:
@@ -114,6 +115,7 @@ class Model:
     templates: list[TemplateLayer] = field(default_factory=list)  # the oldest first
     absent: list[Signature] = field(default_factory=list)
     threshold: float | None = None  # the highest fit that a leaf may ask; None until calibrated
+    subjects: dict[str, Node] = field(default_factory=dict)
     has_old_fingerprints: bool = False  # of format version 1
 
     @property
@@ -194,6 +196,9 @@ class Model:
     def lineage(self, id_: str | None) -> tuple[str, ...]:
         """Its topic's ID, and then its own if it is a sub-topic."""
         return (*self.lineage(self.nodes[id_].parent), id_) if id_ else ()
+
+    def subject_of(self, id_: str | None) -> str | None:
+        return self.nodes[self.lineage(id_)[0]].subject if id_ else None
 
     def shown_path(self, id_: str | None) -> tuple[str, ...]:
         path = self.lineage(id_)

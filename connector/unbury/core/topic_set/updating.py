@@ -29,6 +29,7 @@ from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
 from unbury.core.topic_set.retirement import coverage_of, with_dead_topics_retired
 from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import with_templates
 from unbury.core.tuning import SET_TUNING
 from unbury.topics import Category
@@ -45,7 +46,7 @@ def update_model(
 ) -> Model:
     hits, fingerprints = without_repeats(hits, old.reader.paths)
     sample = Sample(hits, old.reader, fingerprints)
-    old = old.recognising(sample)
+    old = with_subjects(old.recognising(sample))
     is_seen = np.isin(sample.fingerprints, old.seen)
     examples = stored_examples(old)
     wanted = examples if categories is None else example_stems(old, categories)
@@ -64,7 +65,7 @@ def update_model(
     grown = _with_new_topics(model, sample, is_recent) if may_grow else model
     after = used if grown is model else grown.owners_in(sample)
     counted = recounted(grown, after, list(compress(before, is_seen)))
-    return _remembering(counted, sample, settle=grown is not model)
+    return _remembering(with_subjects(counted), sample, settle=grown is not model)
 
 
 def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
