@@ -8,6 +8,9 @@ from opensearchpy import OpenSearch
 
 pytest_plugins = ["unbury.testing"]
 
+# Teaching is slow beside a small test, so only the tests that ask for a model get one.
+os.environ.setdefault("UNBURY_MODEL", "none")
+
 
 @pytest.fixture(scope="session")
 def client(opensearch_url):

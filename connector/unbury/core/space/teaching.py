@@ -12,6 +12,9 @@ from unbury.core.space.model import Meanings, QuantisedMatrix, Space
 from unbury.core.teaching.table import principal_axes, ridge
 from unbury.core.threads import one_thread
 
+_PENALTY = 0.5
+_SECOND_PENALTY = 0.02  # the first has smoothed those vectors already
+
 
 def taught(space: Space, model: str, counts: csr_array, vectors: Floats) -> Space:
     """Learns from some documents' counts of the space's terms, and a model's vectors of them."""
@@ -21,7 +24,7 @@ def taught(space: Space, model: str, counts: csr_array, vectors: Floats) -> Spac
     with one_thread():
         mean, axes = principal_axes(vectors[is_usable])
         targets = (unit_rows(vectors[is_usable]) - mean) @ axes
-        table = _table(space, counts[is_usable], targets)
+        table = _table(space, counts[is_usable], targets, _PENALTY)
     return replace(space, model=model, meanings=Meanings(table, mean, axes))
 
 
@@ -30,13 +33,13 @@ def retaught(space: Space, source: Space, counts: csr_array, targets: Floats) ->
     if not source.meanings or not space.terms:
         return space
     with one_thread():
-        meanings = replace(source.meanings, table=_table(space, counts, unit_rows(targets)))
+        meanings = replace(source.meanings, table=_table(space, counts, targets, _SECOND_PENALTY))
     return replace(
         space, model=source.model, is_multilingual=source.is_multilingual, meanings=meanings
     )
 
 
-def _table(space: Space, counts: csr_array, targets: Floats) -> QuantisedMatrix:
+def _table(space: Space, counts: csr_array, targets: Floats, penalty: float) -> QuantisedMatrix:
     """The terms' weights are multiplied in, so that a text needs only its counts."""
     weights = np.sqrt(idf(space.df, space.documents) + 1)
-    return QuantisedMatrix.of(ridge(weigh(counts, weights), targets) * weights[:, None])
+    return QuantisedMatrix.of(ridge(weigh(counts, weights), targets, penalty) * weights[:, None])

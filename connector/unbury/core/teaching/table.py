@@ -6,7 +6,6 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Floats, unit_rows
 
 _DIMENSIONS = 128
-_PENALTY = 0.5
 _TOLERANCE = 0.01  # of the residual; solving more exactly changes no measure
 
 
@@ -19,7 +18,7 @@ def principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
     return mean, np.ascontiguousarray(axes[:, :_DIMENSIONS])
 
 
-def ridge(words: csr_array, targets: Floats) -> Floats:
+def ridge(words: csr_array, targets: Floats, penalty: float) -> Floats:
     """Returns a row for each term, so that `words @ rows` is near the targets.
 
     Conjugate gradients solve for all the columns at once, and never hold a square matrix.
@@ -27,11 +26,11 @@ def ridge(words: csr_array, targets: Floats) -> Floats:
     from scipy.sparse.linalg import LinearOperator, cg
 
     transposed, shape = words.T.tocsr(), (words.shape[1], targets.shape[1])
-    diagonal = np.repeat(words.power(2).sum(axis=0) + np.float32(_PENALTY), shape[1])
+    diagonal = np.repeat(words.power(2).sum(axis=0) + np.float32(penalty), shape[1])
 
     def normal(flat: Floats) -> Floats:
         rows = flat.reshape(shape)
-        return np.ravel(transposed @ (words @ rows) + np.float32(_PENALTY) * rows)
+        return np.ravel(transposed @ (words @ rows) + np.float32(penalty) * rows)
 
     size = (len(diagonal),) * 2
     solution, _ = cg(
