@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from unbury.core import threads
 from unbury.core.loops import best_in_each, count_pairs
-from unbury.core.methods.lingo.matrices import with_linked_terms
+from unbury.core.methods.lingo.loops import with_linked_terms
 from unbury.core.methods.topics.growth import broad_topics
 from unbury.core.methods.topics.loops import (
     average_linkage,

@@ -34,7 +34,7 @@ def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grou
     matches = abs(candidates.vectors @ concepts).T
     if not matches.size:
         return Grouping([])
-    tried = _best_of_each(matches.round(5), _LABELS_TRIED)
+    tried = _best_columns(matches.round(5), _LABELS_TRIED)
     shortlist, tried_rows = np.unique(tried, return_inverse=True)
     candidates = candidates.take(shortlist)
 
@@ -50,10 +50,10 @@ def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grou
     return Grouping(sorted(groups, key=lambda group: -group.score))
 
 
-def _best_of_each(matches: Floats, most: int) -> Ints:
+def _best_columns(matches: Floats, most: int) -> Ints:
     """The columns of each row's highest values, best first. Those are overwritten."""
     rows, best = np.arange(len(matches)), []
-    for _ in range(min(most, matches.shape[1])):
+    for _ in range(min(most, matches.shape[1])):  # for so few, quicker than any sort
         best.append(matches.argmax(axis=1))
         matches[rows, best[-1]] = -1
     return np.column_stack(best)
@@ -112,6 +112,6 @@ def _links_used(
 ) -> list[str]:
     """The WordNet links that lead from the members' words to the label's."""
     label = set(classes.of_term[name.terms].tolist())
-    held = set(classes.of_term[classes.terms.counts[members].indices].tolist())
-    used = (link.text for link in features.links if link.target in label and link.source in held)
+    present = set(classes.of_term[classes.terms.counts[members].indices].tolist())
+    used = (link.text for link in features.links if link.target in label and link.source in present)
     return list(dict.fromkeys(used))[:_LINKS]

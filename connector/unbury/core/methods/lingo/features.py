@@ -11,7 +11,7 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.loops import count_pairs
 from unbury.core.methods.lingo.links import Link, wordnet_links
-from unbury.core.methods.lingo.matrices import with_linked_terms
+from unbury.core.methods.lingo.loops import with_linked_terms
 from unbury.core.similarity.loops import Postings
 from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf
@@ -31,7 +31,7 @@ class Features:
     column: Ints  # of each term, or -1
     weights: Floats
     vectors: csr_array  # the term-document matrix, in unit rows
-    literal: csr_array  # how often the hit holds the term itself
+    literal: csr_array  # how often the hit contains the term itself
     strength: csr_array  # 1 if it does, or else the quality of the links that lead there
     links: list[Link]
 
@@ -124,9 +124,9 @@ def find_candidates(classes: SynonymClasses, features: Features, sample: Ints) -
     first = np.array([tokens[0] for tokens in occurrences], np.intp)
     rows, columns = np.arange(len(sizes)).repeat(sizes), column[ranges(first, sizes)]
     shape = len(sizes), len(features.weights)
-    held = count_pairs(rows[columns >= 0], columns[columns >= 0], shape)
-    held.data[:] = 1
-    return Candidates(occurrences, sizes.tolist(), weigh(held, features.weights))
+    in_label = count_pairs(rows[columns >= 0], columns[columns >= 0], shape)
+    in_label.data[:] = 1
+    return Candidates(occurrences, sizes.tolist(), weigh(in_label, features.weights))
 
 
 def _complete(terms: Terms, phrases: Phrases) -> Flags:

@@ -1,4 +1,4 @@
-"""Contextual Lingo's Algorithm 1: a hit that holds a word also counts for the word's synonyms."""
+"""Contextual Lingo's Algorithm 1: a hit with a word also counts for the word's synonyms."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Floats, Ints
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
-from unbury.core.methods.lingo.matrices import contexts_of
+from unbury.core.methods.lingo.loops import contexts_of
 from unbury.core.similarity.loops import postings_of
 from unbury.core.text.keys import WordTable
 from unbury.core.tuning import Tuning
@@ -27,10 +27,10 @@ _PARTS = {1: "na", 0: "nvar", -1: "v"}
 
 @dataclass(frozen=True)
 class Link:
-    """A hit that holds the source also counts for the target, this much."""
+    """A hit that contains the source also counts for the target, this much."""
 
     source: int
-    target: int  # a term; from len(terms.words) up, a synonym that no hit holds
+    target: int  # a term; from len(terms.words) up, a synonym that no hit contains
     quality: float
     text: str  # for explanations
 
@@ -96,7 +96,7 @@ def wordnet_links(
 def _unseen_synonyms(
     meant_by: dict[int, dict[int, _Reading]], links: dict[tuple[int, int], Link], first: int
 ) -> list[Link]:
-    """One new feature for the words of a synset that no hit holds, if two terms lead there."""
+    """One new feature for the words of a synset that no hit contains, if two terms lead there."""
     unseen: list[Link] = []
     for number, readings in enumerate(meant_by.values(), first):
         if len(readings) < 2:
