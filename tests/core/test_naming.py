@@ -76,6 +76,13 @@ def test_a_topic_of_vague_words_is_named_by_them_and_not_by_a_number(kind):
     assert topic_of_first(kind, texts).label.startswith("good")
 
 
+def test_a_topic_set_keeps_a_topic_whose_only_shared_word_is_vague():
+    kinds = ("thanks", "violin", "glacier")
+    documents = [{"text": f"{word} {word[0]}{n % 20}x"} for word in kinds for n in range(60)]
+    topics = unbury.learn(documents, language="english", granularity=0.25).topics
+    assert "thanks" in [topic.label for topic in topics]
+
+
 @pytest.mark.parametrize("copies", [2, 5])
 @pytest.mark.parametrize("method", ["topics", "cliques", "lingo"])
 def test_a_discreet_list_does_not_quote_a_sentence_that_was_sent_again(method, copies):

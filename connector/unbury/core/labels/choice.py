@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
@@ -16,6 +17,17 @@ from unbury.core.labels.speller import Part
 _RUNNERS_UP = 3
 _MANY = 16  # members; what this many share is clear in a topic of any size
 _FEWEST = 3  # distinct members that hold a further part; two pairs are no topic
+
+
+class Leeway(NamedTuple):
+    """What a label may be if there is no better one."""
+
+    lenient: bool = False  # see `Speller.spell`
+    vague: bool = False  # whatever most members share, even "thanks" or "good"
+    rare: bool = False  # a phrase that under a tenth of them hold
+
+
+_STRICT = Leeway()
 
 
 class Choice:
@@ -34,7 +46,7 @@ class Choice:
         self.sample = as_set(keywords.groups.sample_bits[group])
         self._analysed, self._rules, self._tuning = analysed, rules, analysed.tuning
         self._found, self._ranked = found, range(found.bounds[group], found.bounds[group + 1])
-        self._size, self._lenient, self._forced = self.members.bit_count(), False, False
+        self._size, self._leeway = self.members.bit_count(), _STRICT
         self._parts: dict[int, Part | None] = {}
         self._hits: dict[int, int] = {}
 
@@ -44,21 +56,19 @@ class Choice:
         self.sample &= self.members
         self._size, self._parts, self._hits = len(members), {}, {}
 
-    def name(self, rules: LabelRules, lenient: bool, forced: bool) -> tuple[Name, int] | None:
-        """The name, which `rules` then counts as taken, and the members that hold it.
-
-        For `lenient`, see `Speller.spell`. `forced` takes what most members share, however vague.
-        """
-        if lenient or forced:
-            self._lenient, self._forced, self._parts, self._hits = lenient, forced, {}, {}
-        ranked, least = self._ranked, self._tuning.least_part_share / 2 * self._size
-        for opening in sorted(ranked, key=lambda n: -self._found.share[n]) if forced else ranked:
+    def name(self, rules: LabelRules, leeway: Leeway) -> tuple[Name, int] | None:
+        """The name, which `rules` then counts as taken, and the members that hold it."""
+        if leeway != self._leeway:
+            self._leeway, self._parts, self._hits = leeway, {}, {}
+        ranked, share = self._ranked, self._found.share
+        least = 0 if leeway.rare else self._tuning.least_part_share / 2 * self._size
+        for opening in sorted(ranked, key=lambda n: -share[n]) if leeway.vague else ranked:
             if not (first := self._part(opening)) or not rules.is_free(first):
                 continue
-            if self._held(opening).bit_count() < least and not forced:
+            if self._held(opening).bit_count() < least:
                 continue
             parts, covered = self._completed(opening, first)
-            if not (clarity := self._clarity(opening, parts)) and not forced:
+            if not (clarity := self._clarity(opening, parts)) and not leeway.rare:
                 return None
             if len(parts) == 1 or rules.is_free(*parts.values()):
                 label = rules.take(*parts.values())
@@ -154,7 +164,9 @@ class Choice:
         if candidate not in self._parts:
             found, size = self._found, self._found.size[candidate]
             occurrences = found.occurrences[found.start[candidate] : found.end[candidate]]
-            part = self._rules.speller.spell(occurrences, size, self._lenient, self._forced)
+            part = self._rules.speller.spell(
+                occurrences, size, self._leeway.lenient, self._leeway.vague
+            )
             if part and (part.size != size or part.is_negated or part.numbers):
                 part = part if self._is_true(candidate, part, part.size != size) else None
             self._parts[candidate] = part

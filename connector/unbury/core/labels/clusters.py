@@ -34,10 +34,10 @@ class ClusterBuilder:
         topics: dict[int, Cluster] = {}
         for number, node in named.items():
             cluster = self._cluster(node, concordance)
-            if node.parent < 0:
+            if node.group.parent < 0:
                 topics[number] = cluster
             else:
-                topics[node.parent].children.append(cluster)
+                topics[node.group.parent].children.append(cluster)
         for topic in topics.values():
             if len(topic.children) == 1:  # an only child would just repeat its topic
                 topic.children.clear()

@@ -14,7 +14,7 @@ import numpy as np
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Name, groups_of_copies
 from unbury.core.labels.candidates import rank_candidates
-from unbury.core.labels.choice import Choice
+from unbury.core.labels.choice import Choice, Leeway
 from unbury.core.labels.coverage import NEARLY_ALL
 from unbury.core.labels.enrich import Enricher, Enrichment
 from unbury.core.labels.keywords import Groups, Keywords
@@ -23,13 +23,13 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.trimming import MANY_COPIES, trimmed
 from unbury.settings import Settings
 
+_PASSES = Leeway(), Leeway(lenient=True), Leeway(True, vague=True), Leeway(True, True, rare=True)
 _has_number = re.compile(r"\b\d+\b").search
 
 
 @dataclass(slots=True)
 class Named:
     group: Group  # without any members that had to leave
-    parent: int
     choice: Choice
     name: Name = field(init=False)
     coverage: float = 0  # the share of the members that hold the label
@@ -54,19 +54,18 @@ def name_tree(
     namer = _Namer(analysed, rules, settings, is_set, keep_unnamed)
     nodes = dict(enumerate(namer.prepare(groups)))
     # Topics choose first, so that sub-topics change none of their labels.
-    topics = namer.name({n: node for n, node in nodes.items() if node.parent < 0}, rules)
+    topics = namer.name({n: node for n, node in nodes.items() if node.group.parent < 0}, rules)
     if not is_set:
-        stranded = _stranded(analysed, groups, topics)
-        copies = namer.prepare(stranded)
+        copies = namer.prepare(_stranded(analysed, groups, topics))
         topics |= namer.name(dict(enumerate(copies, len(nodes))), rules)
         topics = _best(topics, settings)
 
     families: dict[int, dict[int, Named]] = {number: {} for number in topics}
     for number, node in nodes.items():
-        if node.parent in topics:
-            families[node.parent][number] = node
-            if topics[node.parent].group is not groups[node.parent]:
-                node.group = node.group.among(topics[node.parent].group.members)
+        if (parent := node.group.parent) in topics:
+            families[parent][number] = node
+            if topics[parent].group is not groups[parent]:  # it has lost members
+                node.group = node.group.among(topics[parent].group.members)
                 node.choice.restrict(node.group.members)
     named = dict(topics)
     for family in filter(None, families.values()):
@@ -95,7 +94,7 @@ class _Namer:
         keywords = Keywords(analysed, rules, members, [group.parent for group in groups])
         found = rank_candidates(analysed, rules, keywords)
         return [
-            Named(group, group.parent, Choice(analysed, rules, keywords, found, number))
+            Named(group, Choice(analysed, rules, keywords, found, number))
             for number, group in enumerate(groups)
         ]
 
@@ -105,11 +104,11 @@ class _Namer:
         nodes = {n: node for n, node in nodes.items() if len(node.group.members) >= least}
         names = self._given_names(nodes)
         # Each pass allows more, so that no group takes a poor label that is another's best.
-        for lenient, forced in ((False, False), (True, False), (True, True)):
+        for leeway in _PASSES:
             for n, node in nodes.items():
-                if n in names or (forced and not self._is_kept(node)):
+                if n in names or not self._may_use(node, leeway):
                     continue
-                if found := node.choice.name(rules, lenient, forced):
+                if found := node.choice.name(rules, leeway):
                     names[n] = found
         named = {}
         for n, node in nodes.items():
@@ -119,8 +118,14 @@ class _Namer:
                 node.name, named[n] = Name(rules.take_placeholder(n + 1), [], {}), node
         return named
 
+    def _may_use(self, node: Named, leeway: Leeway) -> bool:
+        """A set's topic may have a vague label, as its documents would otherwise get no topic."""
+        if self._is_kept(node) or not leeway.vague:
+            return True
+        return self.is_set and node.group.parent < 0 and not leeway.rare
+
     def _is_kept(self, node: Named) -> bool:
-        return self.keep_unnamed and node.parent < 0
+        return self.keep_unnamed and node.group.parent < 0
 
     def _given_names(self, nodes: dict[int, Named]) -> dict[int, tuple[Name, int]]:
         """The names that groups came with, and the members that hold them."""
