@@ -44,15 +44,15 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     tokens = read_tokens(texts, vocabulary)
     words = distinct_words(tokens, None, vocabulary)
 
-    is_content = (words.entries == 0) & ~(words.is_number | words.is_variable)
+    is_content = (words.entry == 0) & ~(words.is_number | words.is_variable)
     if own.prefixes:
         stems = stems_of(tokens.slices(tokens.text, words.first[is_content]), language)
         known = word_keys(shared_rests(stems, language))
     elif not own.endings:
         known = _simple_words(tokens, words.first[is_content], vocabulary)
 
-    numbers = words.is_number.take(words.form).nonzero()[0]
-    codes, pairs = learn_codes(tokens, numbers, is_content.take(words.form))
+    numbers = words.is_number.take(words.of_token).nonzero()[0]
+    codes, pairs = learn_codes(tokens, numbers, is_content.take(words.of_token))
     known = np.concatenate([known, word_keys(codes + find_series(tokens))])
     languages = tuple(search_languages(words, vocabulary))
     conventions = replace(conventions, other_languages=languages, codes=tuple(pairs))

@@ -29,7 +29,7 @@ _STOP, _SIGN = 1, 2  # a sign is a stop word that shows a text to be in its lang
 
 def find_languages(terms: "Terms") -> list[str]:
     """The other languages that some of these texts are in."""
-    return search_languages(terms.found, terms.vocabulary)
+    return search_languages(terms.forms, terms.vocabulary)
 
 
 def search_languages(words: Words, vocabulary: Vocabulary) -> list[str]:
@@ -59,7 +59,7 @@ def foreign_stop_words(words: Words, vocabulary: Vocabulary) -> dict[str, Flags]
     for language in languages:
         roles = _roles(language, vocabulary.language).of(words.keys)
         if (written := _written_in(words, roles, own)).any():
-            found[language] = (roles > 0).take(words.form) & written.take(words.tokens.hit)
+            found[language] = (roles > 0).take(words.of_token) & written.take(words.tokens.hit)
     return found
 
 
@@ -69,13 +69,13 @@ def are_signs(language: str, keys: Keys) -> Flags:
 
 
 def _own_stop_words(words: Words, vocabulary: Vocabulary) -> Ints:
-    is_stop = vocabulary.rows.take(words.entries) >= vocabulary.first_stop
-    return uses_in_each(words.tokens.bounds, words.form, is_stop)
+    is_stop = vocabulary.rows.take(words.entry) >= vocabulary.first_stop
+    return uses_in_each(words.tokens.bounds, words.of_token, is_stop)
 
 
 def _written_in(words: Words, roles: Ints, own: Ints) -> Flags:
     """The texts with more signs of a language than stop words of their `own`."""
-    return uses_in_each(words.tokens.bounds, words.form, roles == _SIGN) > own
+    return uses_in_each(words.tokens.bounds, words.of_token, roles == _SIGN) > own
 
 
 @cache

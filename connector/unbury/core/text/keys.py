@@ -49,9 +49,9 @@ class KeyTable:
         with cython.nogil:
             for at in range(len(first)):
                 slot = _slot(own[at], own, slots, shift)
-                held = slots[slot]
-                slots[slot] = held = held if held else at + 1
-                first[at] = held - 1
+                entry = slots[slot]
+                slots[slot] = entry = entry if entry else at + 1
+                first[at] = entry - 1
 
     @property
     def first(self) -> Ints:
@@ -64,8 +64,8 @@ class KeyTable:
         own, slots, shift = self._keys, self._slots, self._shift
         with cython.nogil:
             for at in range(len(keys)):
-                held = slots[_slot(keys[at], own, slots, shift)]
-                position[at] = held - 1 if held else missing
+                entry = slots[_slot(keys[at], own, slots, shift)]
+                position[at] = entry - 1 if entry else missing
         return found
 
     def matches(self, keys: KeyView) -> tuple[Ints, Ints]:

@@ -162,3 +162,29 @@ def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:
             count += is_counted[word[token]]
         of_text[text] = count
     return uses
+
+
+def phrase_keys(
+    words: IntView,
+    first: IntView,
+    size: IntView,
+    owner: IntView,
+    may_start: ByteView,
+    may_end: ByteView,
+    joined: ByteView,
+) -> tuple[Ints, Keys]:
+    """The spans of tokens that are phrases, each with a key of its words and its owner."""
+    spans, keys = np.empty(len(first), np.intp), np.empty(len(first), np.uint64)
+    span_at: IntBuffer = spans
+    key_at: KeyBuffer = keys
+    found: Int = 0
+    for span in range(len(first)):
+        token, end = first[span], first[span] + size[span]
+        if token >= 0 and end <= len(words) and may_start[token] and may_end[end - 1]:
+            key: Key = owner[span] + 1
+            while token < end and (token == first[span] or joined[token]):
+                key = key * _BASE + words[token] + 1
+                token += 1
+            span_at[found], key_at[found] = span, key
+            found += token == end
+    return spans[:found], keys[:found]

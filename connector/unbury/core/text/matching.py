@@ -1,4 +1,4 @@
-"""Whether a text holds a phrase: by whole words, in any inflection, across no punctuation."""
+"""Whether a text contains a phrase: by whole words, in any inflection, across no punctuation."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -69,7 +69,7 @@ class Concordance:
 
     @cython.cfunc
     def _rarest(self, phrase: Sequence[int]) -> Int:
-        """That word's place; -1 if no hit can hold the phrase."""
+        """That word's place; -1 if no hit can contain the phrase."""
         rarest: Int = -1
         fewest = len(self.term) + 1
         term: Int
@@ -94,7 +94,7 @@ class Concordance:
 
 
 def phrase_stems(phrase: str, language: str) -> list[str]:
-    """For comparing phrases that no hit need hold."""
+    """For comparing phrases that no hit need contain."""
     if len(phrase) > _SHORT:
         return _stems(phrase, language)
     stems: list[str] = []

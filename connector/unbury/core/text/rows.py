@@ -19,7 +19,7 @@ _LONGEST_WORD = 40
 def find_rows(found: Words, vocabulary: Vocabulary) -> tuple[Ints, Flags, dict[str, int]]:
     """Each word's row and whether it is content, and the rows that follow the vocabulary's."""
     tokens, language = found.tokens, vocabulary.language
-    rows, new = vocabulary.rows.take(found.entries), (found.entries == 0).nonzero()[0]
+    rows, new = vocabulary.rows.take(found.entry), (found.entry == 0).nonzero()[0]
     content = (rows < vocabulary.first_stop) & ~(found.is_number | found.is_variable)
     content &= tokens.end.take(found.first) - tokens.start.take(found.first) <= _LONGEST_WORD
     first = found.first.take(new)

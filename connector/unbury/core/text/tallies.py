@@ -28,7 +28,7 @@ class Tallies:
     text: Ints
     term: Ints
     uses: Floats
-    df: Ints  # for each term, how many texts hold it
+    df: Ints  # for each term, how many texts contain it
 
 
 def tally_terms(bounds: IntView, term: IntView, counted: ByteView, terms: Int) -> Tallies:

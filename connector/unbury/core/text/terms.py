@@ -25,17 +25,13 @@ from unbury.core.text.words import Words, find_words, phrase_words, read_tokens
 
 
 @dataclass(frozen=True)
-class Forms:
-    """The distinct words, in the order of their keys."""
+class Forms(Words):
+    """The distinct words, each with its term."""
 
-    keys: Keys
-    words: FoldedWords
-    entry: Ints  # in the vocabulary
     term: Ints
-    of_token: Ints
 
     def term_of(self, word: str, folded: str) -> int:
-        """-1 for one that no hit holds. In capitals it is an acronym, if the hits have that."""
+        """-1 for one that no hit contains. In capitals it is an acronym, if the hits have that."""
         for spelling in (word, folded) if word[0].isupper() else (folded,):
             at = bisect_left(self.keys.data, key := word_key(spelling))
             if at < len(self.keys) and self.keys.item(at) == key:
@@ -48,7 +44,6 @@ class Terms:
     tokens: Tokens
     vocabulary: Vocabulary
     other_languages: frozenset[str]  # those of the conventions that some of the texts are in
-    found: Words
     forms: Forms
     term: Ints  # for each token; stop words and numbers have terms too
     content: Flags  # for each token: it is no stop word, and no number other than a code
@@ -75,12 +70,12 @@ class Terms:
 
     @cached_property
     def counts(self) -> csr_array:
-        """How often each hit holds each content term."""
+        """How often each hit contains each content term."""
         return as_matrix(self.tallies)
 
     @property
     def df(self) -> Ints:
-        """How many hits hold each term, copies included."""
+        """How many hits contain each term, copies included."""
         return self.tallies.df
 
     def stems_from(self, first: int) -> list[str]:
@@ -96,14 +91,14 @@ class Terms:
         return [*map(self.forms.words.__getitem__, forms.tolist())]
 
     def with_stems(self, stems: Sequence[str]) -> Ints:
-        """The term of each stem; -1 if no hit holds it."""
+        """The term of each stem; -1 if no hit contains it."""
         rows = [self.vocabulary.stems.get(stem, self.new_stems.get(stem, -1)) for stem in stems]
         return (
             _positions(self.row, np.array(rows, np.intp)) if self.words else np.full(len(rows), -1)
         )
 
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
-        """The terms of each phrase's words, with -1 for a word that no hit holds."""
+        """The terms of each phrase's words, with -1 for a word that no hit contains."""
         if not any(phrases) or not self.words:
             return [[] for _ in phrases]
         read = phrase_words([normalize("NFC", p) for p in phrases], self.language, self.cuts)
@@ -131,7 +126,7 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
 
 
 def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
-    tokens, form = found.tokens, found.form
+    tokens, form = found.tokens, found.of_token
     rows, is_content, new_stems = find_rows(found, vocabulary)
     example, term = factorise(rows.view(np.uint64))
     content, is_number = is_content.take(form), found.is_number.take(form)
@@ -146,8 +141,7 @@ def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(others),
-        found=found,
-        forms=Forms(found.keys, found.words, found.entries, term, form),
+        forms=Forms(**vars(found), term=term),
         term=term.take(form),
         content=content,
         may_end=may_end,

@@ -112,7 +112,7 @@ def bare(language: str) -> Vocabulary:
 
 
 def stems_of(words: list[str], language: str) -> list[str]:
-    """Of words as `Tokens` has them, which hold no line break. "" is no stem."""
+    """Of words as `Tokens` has them, which contain no line break. "" is no stem."""
     if not words:
         return []
     if (own := profile(language)).stems_folded_words:

@@ -32,11 +32,11 @@ class Words:
     """The arrays from `keys` on have an element for each distinct word."""
 
     tokens: Tokens
-    form: Ints  # for each token, its word
+    of_token: Ints  # for each token, its word
     cuts: Cuts | None
     keys: Keys  # ascending
     first: Ints  # token
-    entries: Ints  # in the vocabulary
+    entry: Ints  # in the vocabulary
     words: FoldedWords  # but an acronym or a series is in capitals
     is_number: Flags
     is_variable: Flags  # such as a duration or a hash
