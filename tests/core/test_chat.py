@@ -123,7 +123,7 @@ def test_german_compounds_join_the_topic_of_their_part():
         "Rechnung": "Rechnung fehlt|Rechnung doppelt|Rechnungsadresse ändern|Stromrechnung hoch"
         "|Rechnungsbetrag unklar|Schlussrechnung erbeten",
         "Schule": "Schule geschlossen|Die Schule brennt|Schulbus verspätet|Grundschule voll"
-        "|Schulweg gefährlich|Musikschule teuer",
+        "|Schulhof gefährlich|Musikschule teuer",
     }
     assert_topics({name: texts.split("|") for name, texts in groups.items()}, language="german")
 
@@ -143,7 +143,7 @@ def test_a_query_is_split_as_the_hits_are():
 POLITE = {
     "japanese": (
         ["パスワード", "返品", "領収書"],
-        "{}について教えてください|{}を確認していただけますでしょうか|{}で困ってしまいました"
+        "{}について教えてください|{}をご確認いただけますでしょうか|{}についてですが"
         "|すみません、{}の件です|{}をお願いいたします|{}はありますでしょうか",
     ),
     "thai": (
