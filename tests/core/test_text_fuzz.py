@@ -26,6 +26,7 @@ from unbury.core.tuning import TUNING
 from unbury.settings import Settings
 
 WORDS = """IT the und RailStrike rail strike #railstrike DHP482 error 500 ORA-00942 C++ www.
+@ann RT XXXX <PERSON> Agent: Ann: railstrikes
 http:// a@b.de ](x) \x1b[31m aa:bb:cc:dd 123e4567-e89b-12d3-a456-426614174000"""
 AWKWARD = [
     *WORDS.split(),

@@ -278,10 +278,11 @@ def test_tokens_stay_in_order_inside_their_hits(texts, language):
 SPELT = ["BlackFriday", "blackfriday", "#blackfriday", "BlackfriDay", "black", "friday", "WAN77"]
 SPELT += ["wan77", "a b c d e f", "Boeing", "747", "12", "IT", "it", "error"]
 SPELT += ["גינה", "בגינה", "차가", "remboursées", "remboursees", "remboursé"]
+SPELT += ["@ann", "RT", "XXXX", "<PERSON>", "\nAgent:", "\nBoeing:", "Boeingtür", "Kaltfriday"]
 STOP_CODES = {"code": [f"error 5 en {place}" for place in ("casa", "red", "caja", "web", "sala")]}
 
 
-@pytest.mark.parametrize("language", ["english", "hebrew", "korean", "french", "spanish"])
+@pytest.mark.parametrize("language", ["english", "hebrew", "korean", "french", "spanish", "german"])
 def test_a_text_read_alone_is_read_the_same_in_any_batch(language):
     known = hits_of(JETS | SERIES | TAGS | HEBREW | KOREAN | STOP_CODES)
     space = unbury.fit(known, language=language)

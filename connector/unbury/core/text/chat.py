@@ -21,7 +21,7 @@ HANDLES, MASKS, SPEAKERS = "handles", "masks", "speakers"  # the kinds of markup
 _HANDLE = re.compile(r"@(?<![\w@]@)(\d*+[^\W\d]\w*+)([(=]?)", re.ASCII)
 _RETWEET = ("RT @", "rt @", "MT @")
 _CODE_SHARE = 0.1  # of a collection's @words, for all of them to be taken for code
-_CROSSES = re.compile(r"[xX]{2,}+\d*+(?:[-/.:](?:[xX]{2,}+|\d++))*\b")
+_CROSSES = re.compile(r"[xX]{2,}+\d*+(?:[-/.:](?:[xX]{2,}+|\d++)){0,9}\b")
 _LEAST_CROSSES = 4  # since XX and XXX are numbers and names
 _BRACKETED = re.compile(r"(?<![\w\]>])[<\[{]([^\W\d][\w -]{1,40}+)[>\]}]")
 _SENTENCE_ENDS = code_points(".!?])")  # or those of a time stamp

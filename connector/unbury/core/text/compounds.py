@@ -35,6 +35,7 @@ from unbury.core.text.vocabulary import Vocabulary
 _SHORTEST, _LONGEST = 7, 40  # letters of a closed compound, and of any
 _WHOLE_RATIO = 4  # a word that is this much commoner than its parts is a name, as JavaScript is
 _RARE = 3  # uses of a closed compound that is split though one part is new
+_BATCH = 250  # words at a time, since each has hundreds of pieces
 _MODEL = re.compile(r"(?:\d{2,3})?([A-Z]{1,5})\d[A-Za-z\d]*")  # a size may come first
 _TITLE_WORDS = 6  # a text of so few has little but its model number to go by
 _LEAST_MODELS = 3  # of a series
@@ -158,21 +159,26 @@ def _candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
 
 
 def _hashtags(tokens: Tokens) -> Ints:
-    return tokens.signed[tokens.before(tokens.signed) == ord("#")]
+    return tokens.signed.compress(tokens.before(tokens.signed) == ord("#"))
 
 
 def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Parts:
     """The parts of those tokens that are made of two words or more."""
     if not len(at):
         return _Parts(at, at, at)
-    keys = piece_keys(tokens.letters, tokens.start.take(at), tokens.end.take(at))
-    pieces = segment(tokens, at, style, vocabulary.roles.of(keys), _COSTS)
-    word, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
+    batches = []
+    for n in range(0, len(at), _BATCH):
+        batch = at[n : n + _BATCH]
+        keys = piece_keys(tokens.letters, tokens.start.take(batch), tokens.end.take(batch))
+        batches.append(segment(tokens, batch, style[n:], vocabulary.roles.of(keys), _COSTS))
+    pieces = np.concatenate(batches)
+    token, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
+    word = at.searchsorted(token)
     is_word = role <= WORD
     is_compound = np.bincount(word[is_word], minlength=len(at)) > 1
     is_compound &= np.bincount(word[role == WORD], minlength=len(at)) > 0
     is_part = is_word | (style.take(word) >= HASHTAG)
-    parts = _Parts(at.take(word), start, end).only(is_part & is_compound.take(word))
+    parts = _Parts(token, start, end).only(is_part & is_compound.take(word))
     # An affix stays with the part beside it, and a link belongs to neither.
     first = run_starts(parts.token).nonzero()[0]
     parts.start[first] = tokens.start.take(parts.token[first])

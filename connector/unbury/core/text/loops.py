@@ -44,7 +44,7 @@ def span_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
 
 def piece_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
     """The key of every substring of these words: by word, then by its start, then by its end."""
-    sizes = np.subtract(end, start)
+    sizes = np.asarray(end) - np.asarray(start)
     keys = np.empty(sizes @ (sizes + 1) // 2, np.uint64)
     key_of: KeyBuffer = keys
     piece: Int = 0
@@ -66,7 +66,7 @@ def segment(tokens: Tokens, at: IntView, style: IntView, role: IntView, costs: I
     `role` is in the order of `piece_keys`. `costs` is by style, role, whether the piece is at an
     edge of its word, and length, with 0 for a forbidden piece. A link must follow a word and come
     before one, and a piece in camel case starts with a capital. The result has a row for each
-    piece, the last first: its place in `at`, its start, its end and its role.
+    piece, the last first: its token, its start, its end and its role.
     """
     codes: CodeView = tokens.codes
     start: IntView = tokens.start
@@ -77,7 +77,7 @@ def segment(tokens: Tokens, at: IntView, style: IntView, role: IntView, costs: I
     cheapest: IntBuffer = np.empty(lengths, np.intp)  # up to each letter; -1 if nothing reaches it
     last_start: IntBuffer = np.empty(lengths, np.intp)
     last_role: IntBuffer = np.zeros(lengths, np.intp)
-    pieces = np.empty(4 * int((tokens.end.take(at) - tokens.start.take(at)).sum()), np.intp)
+    pieces = np.empty(4 * lengths * len(at), np.intp)
     out: IntBuffer = pieces
     written: Int = 0
     piece: Int = 0
@@ -99,11 +99,11 @@ def segment(tokens: Tokens, at: IntView, style: IntView, role: IntView, costs: I
                     last_start[stop], last_role[stop] = first, kind
             piece += size - first
         while size and cheapest[size] > 0:
-            out[written], out[written + 1] = word, offset + last_start[size]
+            out[written], out[written + 1] = at[word], offset + last_start[size]
             out[written + 2], out[written + 3] = offset + size, last_role[size]
             written += 4
             size = last_start[size]
-    return pieces[:written].reshape(-1, 4)
+    return pieces[:written].reshape(-1, 4).copy()
 
 
 @cython.cfunc
