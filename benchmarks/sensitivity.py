@@ -94,9 +94,7 @@ def main() -> None:
         runs = (run(tuning, refit=name in FITTING, **options) for tuning in tunings)
         moved, changed = map(max, *(effect(tasks, before, after) for after in runs))
         size = max(moved / 0.01, changed / 0.1)
-        grade = (
-            "high" if size >= 1 else "some" if size >= 0.3 else "low" if size >= 0.005 else "idle"
-        )
+        grade = "high" if size >= 1 else "some" if size >= 0.3 else "low"
         print(f"{name:24} {grade:4}  ari {moved:.4f}  shown {changed:.3f}", flush=True)
 
 

@@ -105,6 +105,11 @@ class AnalysedHits:
         return float(totals[known - 1] / totals[-1]) if known else 0.0
 
 
+def is_short_query(content_terms: int, terms: Terms) -> bool:
+    """Whether it has up to three words. A longer query does not span all the topics."""
+    return content_terms <= (6 if terms.tokens.paired else 3)
+
+
 def analyse_hits(
     read: Texts,
     query: str,
@@ -132,7 +137,7 @@ def analyse_hits(
         distinct=(original == np.arange(len(original))).nonzero()[0],
         query=query,
         query_classes=[int(classes.of_term[term]) for term in asked if term >= 0],
-        short_query=len(asked) <= tuning.short_query * (2 if terms.tokens.paired else 1),
+        short_query=is_short_query(len(asked), terms),
         is_log=reader.traits.is_log,
         log=log,
         tuning=tuning,

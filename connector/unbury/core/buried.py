@@ -25,16 +25,18 @@ def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
     if not len(low) or not len(top):
         return []
     similarity = products_with(views.words, postings_of(views.words, top))
-    similarity += analysed.tuning.buried_lsi_weight * _cosines(views.dense["lsi"].rows, top)
+    similarity += _cosines(views.dense["lsi"].rows, top)
     if views.embeddings is not None:
         similarity += _cosines(views.embeddings, top)
     similarity = similarity.take(low, axis=0)
 
-    scores = similarity @ (1 / (top + 1))
-    is_close = (similarity > _LEAST_SIMILARITY).any(axis=1)
-    found = (is_close & (scores >= scores.mean() - _ROUNDING)).nonzero()[0]
+    # Squaring makes one close top hit count for more than several loose ones.
+    scores = np.maximum(similarity, 0) ** 2 @ (1 / (top + 1))
+    found = (scores >= scores.sum() / len(scores) - _ROUNDING).nonzero()[0]
     best = found[(-scores[found]).argsort(kind="stable")[:_MOST]]
-    return [*zip(low[best].tolist(), top[similarity[best].argmax(axis=1)].tolist(), strict=True)]
+    nearest = similarity[best].argmax(axis=1)
+    is_close = similarity[best, nearest] > _LEAST_SIMILARITY
+    return [*zip(low[best[is_close]].tolist(), top[nearest[is_close]].tolist(), strict=True)]
 
 
 def _cosines(rows: Floats, top: Ints) -> Floats:

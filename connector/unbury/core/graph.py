@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbury._kernel import ffi, lib
-from unbury.core.arrays import Ints
 from unbury.errors import InputError
 
 BUDGET = 5_000_000  # search nodes: under a second's work
@@ -113,18 +112,6 @@ def search(
         )
     finally:
         lib.pcq_free(found)
-
-
-def heaviest_inside(groups: Ints, members: Ints, offsets: Ints) -> dict[int, Ints]:
-    """For each group that has one, the first of the pseudo-cliques that lie wholly inside it.
-
-    `groups` has each vertex's group, or -1. The other two are as in `PseudoCliques`.
-    """
-    of_member, starts = groups.take(members), offsets[:-1]
-    lowest = np.minimum.reduceat(of_member, starts)
-    whole = (lowest == np.maximum.reduceat(of_member, starts)).nonzero()[0][::-1]
-    first = dict(zip(lowest.take(whole).tolist(), whole.tolist(), strict=True))
-    return {group: members[offsets[n] : offsets[n + 1]] for group, n in first.items() if group >= 0}
 
 
 def _array(values: Any, dtype: type, item_shape: tuple[int, ...], complaint: str) -> NDArray[Any]:

@@ -60,6 +60,23 @@ def best_in_each(groups: Ints, scores: Floats, most: Int) -> Ints:
     return positions[:end]
 
 
+def heaviest_inside(groups: IntView, members: Ints, offsets: IntView) -> dict[int, Ints]:
+    """For each group that has one, the first of the pseudo-cliques that lie wholly inside it.
+
+    `groups` has each vertex's group, or -1. The other two are as in `PseudoCliques`.
+    """
+    vertices: IntView = members
+    heaviest = {}
+    for clique in range(len(offsets) - 1):
+        start, end = offsets[clique], offsets[clique + 1]
+        group, at = groups[vertices[start]], start
+        while at < end and groups[vertices[at]] == group:
+            at += 1
+        if at == end and group >= 0 and group not in heaviest:
+            heaviest[group] = members[start:end]
+    return heaviest
+
+
 @cython.cfunc
 def _sorted_by(keys: IntView, size: Int, positions: IntView) -> Ints:
     """A stable counting sort of the positions, for keys below `size`."""

@@ -1,7 +1,7 @@
-"""Every value that was chosen by trial. Internal: users have `unbury.settings`.
+"""The values that were chosen by trial and that matter. Internal: users have `unbury.settings`.
 
-Not here: sizes that only bound time or memory, and what a stored format or the compiled lexicon
-fixes. Those stand beside their code.
+Other constants stand beside their code: those that matter little, sizes that only bound time or
+memory, and what a stored format or the compiled lexicon fixes.
 
 Each comment for `cluster` and `fit` starts with how much the value matters, as
 benchmarks/sensitivity.py finds by making it a third smaller and a half larger. A value that moves
@@ -10,8 +10,6 @@ of output, such as labels or broader terms.
 
     high  0.01 of `ari`, or 10%
     some  0.003, or 3%
-    low   less
-    idle  nothing: the measured lists hardly meet its case, such as embeddings or a small space
 """
 
 import math
@@ -24,7 +22,6 @@ class Tuning:
     """A z-score is in standard deviations above the mean similarity of the list's hits."""
 
     # Text
-    short_query: int = 3  # idle: content words; a longer query does not span the topics
     name_ratio: int = 2  # high: a name has a capital in mid-sentence this much oftener
 
     # Fitting a space
@@ -56,9 +53,6 @@ class Tuning:
     secondary_closeness: float = 0.8  # high: a hit is also in a group this close, beside its own
     split_size: int = 12  # high: a topic of this many hits may have sub-topics
     least_subtopic: int = 3  # high: hits
-
-    # Buried hits
-    buried_lsi_weight: float = 0.5  # some: of the projection, beside words
 
     # Labels: a word's score
     keywords: int = 16  # some: of each group, that add to a phrase's score

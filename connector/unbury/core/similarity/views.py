@@ -17,7 +17,7 @@ from unbury.core.space.model import Space
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
 _OWN_DIMENSIONS = 6, 24  # the fewest and the most there
-_EMBEDDING_WEIGHT = 1.5  # beside the text at 1
+_EMBEDDING_WEIGHT = 1.0  # beside the text at 1
 
 
 class Views(NamedTuple):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from unbury.core.analysis import is_short_query
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.space.fit import space_of
 from unbury.core.text.terms import analyse
@@ -35,7 +36,7 @@ def fit_encoder(
     terms = analyse([query], space.vocabulary)
     stems = terms.stems_from(0)
     asked = [stems[term] for term in terms.term[terms.content]]
-    is_short = len(asked) <= TUNING.short_query * (2 if terms.tokens.paired else 1)
+    is_short = is_short_query(len(asked), terms)
     return Encoder.fit(space, bags, embeddings, asked if is_short else [])
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.graph import heaviest_inside
 from unbury.core.groups import Group, Name
+from unbury.core.loops import heaviest_inside
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.model import Model, Node, id_from
 from unbury.core.topic_set.sample import Sample

@@ -6,8 +6,8 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Ints
-from unbury.core.graph import heaviest_inside
 from unbury.core.groups import Group, groups_of_copies
+from unbury.core.loops import heaviest_inside
 from unbury.core.methods.topics.growth import Level, Tree
 from unbury.core.methods.topics.loops import group_sizes, memberships
 

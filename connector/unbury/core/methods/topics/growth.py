@@ -71,7 +71,7 @@ def broad_topics(
     support -= usual * sizes * sizes[:, None]
     totals = totals_between_groups(similarity, narrow, len(sizes))
     topic_of = average_linkage(totals, sizes, threshold, support=support)
-    return np.append(topic_of, -1).take(narrow)
+    return np.concatenate([topic_of, [-1]]).take(narrow)
 
 
 def subtopics(similarity: Floats, topics: Ints, narrow: Ints, cores: Ints, tuning: Tuning) -> Ints:
