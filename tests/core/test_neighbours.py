@@ -15,7 +15,7 @@ from unbury.demo.documents import docstrings
 def points():
     """Of real text, since the search is easy where topics do not overlap."""
     documents = [*docstrings().values()][:3000]
-    space = unbury.fit(documents, language="english", model=None)
+    space = unbury.fit(documents, language="english")
     reader = Reader.fit(documents, space, ["title", "text"], None, unbury.Settings())
     sample = Sample(documents, reader)
     return sample.points(fit_encoder(sample, ""))

@@ -37,7 +37,8 @@ def with_mean_apart(basis: Floats, matrix: csr_array) -> Floats:
 
 def relative_values(singular_values: Floats) -> Floats:
     """Each over the second, and at most 1, since the first often stands far above the rest."""
-    return np.minimum(singular_values / singular_values[:2].min(initial=np.inf), 1)
+    values: Floats = np.minimum(singular_values / singular_values[:2].min(initial=np.inf), 1)
+    return values
 
 
 def collection_svd(matrix: csr_array, dimensions: int) -> tuple[Floats, Floats]:

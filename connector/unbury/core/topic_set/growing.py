@@ -96,7 +96,8 @@ def _varied(typical: Ints, fits: Floats) -> Ints:
 def _tree(drafts: Sequence[Draft], cliques: Sequence[Ints], fits: Floats) -> list[Group]:
     """A group's core is the heaviest pseudo-clique inside it, or else its two best fits."""
     members = np.concatenate([np.zeros(0, np.intp), *cliques])
-    offsets, cores = np.cumsum([0, *map(len, cliques)]), {}
+    offsets = np.cumsum([0, *map(len, cliques)])
+    cores: dict[int, Ints] = {}
     for are_topics in (True, False):
         draft_of = np.full(len(fits), -1)
         for number, draft in enumerate(drafts):

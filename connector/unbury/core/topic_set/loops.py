@@ -24,11 +24,12 @@ def move_vertices(edges: csr_array, resolution: float) -> Ints:
     bounds: IntView = edges.indptr.astype(np.intp)
     others: IntView = edges.indices.astype(np.intp)
     weights: DoubleView = edges.data.astype(np.float64)
-    degrees: DoubleView = edges.sum(axis=1).astype(np.float64)
-    price: float = resolution / np.sum(degrees)
+    sums = edges.sum(axis=1).astype(np.float64)
+    degrees: DoubleView = sums
+    price: float = resolution / sums.sum()
     result = np.arange(size)
     community: IntBuffer = result
-    totals: DoubleBuffer = np.array(degrees)  # of each community's degrees
+    totals: DoubleBuffer = sums.copy()  # of each community's degrees
     links: DoubleBuffer = np.zeros(size)  # from the vertex at hand to each community
     queue: IntBuffer = np.arange(size)  # a ring, which holds no vertex twice
     is_waiting: ByteBuffer = np.ones(size, bool)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Ints
+from unbury.core.arrays import Ints, row_lengths
 from unbury.core.methods.topics.growth import Level, Tree
 from unbury.core.methods.topics.loops import strongest_pull
 from unbury.core.similarity.prototypes import similarities
@@ -40,7 +40,7 @@ def extended(
     shape = first_part + len(parents), len(vectors)
     centroids = vectors.mixed(csr_array((shares, (groups, hits)), shape))
 
-    embedded = None if analysed.embeddings is None else vectors.dense[-1].any(axis=1)
+    embedded = None if analysed.embeddings is None else row_lengths(vectors.dense[-1]) > 0
     means = similarities(vectors, embedded, centroids)
     means[sample] = np.hstack([topics.means, parts.means])
     if len(analysed.distinct) < len(means):
