@@ -13,7 +13,7 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.loops import best_in_each
 from unbury.core.text.phrases import Phrases, find_phrases
 
-_MOST = 24  # for each group
+_MOST = 20  # for each group
 _LONGEST = 6  # words
 
 
@@ -22,6 +22,7 @@ class Candidates(NamedTuple):
 
     bounds: list[int]  # of each group's candidates
     occurrences: Ints  # the first token of each, for all the candidates
+    hits: Keys  # a row of bits for those that hold it
     start: list[int]  # of its occurrences there
     end: list[int]
     size: list[int]  # in tokens
@@ -29,7 +30,6 @@ class Candidates(NamedTuple):
     share: list[float]  # of all the members, that hold it
     grammar: list[float]  # 1 for a noun phrase of specific words
     is_noun_phrase: list[bool]
-    hits: Keys  # a row of bits for those that hold it
 
 
 def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keywords) -> Candidates:
@@ -41,13 +41,14 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     share = overlaps(hits.ravel(), groups.bits.ravel(), group, width) / groups.sizes.take(group)
     in_sample = overlaps(hits.ravel(), groups.sample_bits.ravel(), group, width)
     grammar, is_noun_phrase = grammar_of(analysed, rules, phrases)
+    form = wholeness(analysed, phrases, in_sample) * prominence(analysed, phrases)
 
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore"):  # a factor of 0 rules a phrase out
         score = (
             np.log(words.distinctiveness(in_sample))
-            + tuning.truth_power * np.log(share)
+            + np.log(share) * tuning.truth_power
             + np.log(grammar)
-            + np.log(wholeness(analysed, phrases, in_sample) * prominence(analysed, phrases))
+            + np.log(form)
         )
 
     score[(groups.sizes < tuning.small_group).take(group) & words.may_be_chance()] = -np.inf
@@ -58,7 +59,7 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     columns = [
         each.take(best).tolist() for each in (*places, score, share, grammar, is_noun_phrase)
     ]
-    return Candidates(bounds, phrases.first, *columns, hits=hits.take(best, axis=0))
+    return Candidates(bounds, phrases.first, hits.take(best, axis=0), *columns)
 
 
 def _find(analysed: AnalysedHits, keywords: Keywords) -> Phrases:

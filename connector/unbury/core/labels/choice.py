@@ -58,6 +58,8 @@ class Choice:
 
     def name(self, rules: LabelRules, leeway: Leeway) -> tuple[Name, int] | None:
         """The name, which `rules` then counts as taken, and the members that hold it."""
+        if not self._ranked:
+            return None
         if leeway != self._leeway:
             self._leeway, self._parts, self._hits = leeway, {}, {}
         ranked, share = self._ranked, self._found.share
@@ -114,14 +116,16 @@ class Choice:
         if covered.bit_count() < tuning.least_coverage * self._size:  # the label is untrue as it is
             least_share, least_grammar = least_share / 2, least_grammar / 2
             least_gain, least_score = 0, -math.inf
-        worth = {}
+        worth, uncovered = {}, self.members & ~covered
+        if (uncovered & self.sample).bit_count() < 2:
+            return []
         for n in self._ranked:
             if found.score[n] < least_score:
                 break
             if not found.is_noun_phrase[n] or found.share[n] < least_share:
                 continue
             held = self._held(n)
-            gained = held & ~covered
+            gained = held & uncovered
             if (
                 (gained & self.sample).bit_count() >= 2
                 and gained.bit_count() >= least_gain

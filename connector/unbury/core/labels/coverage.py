@@ -10,6 +10,7 @@ from itertools import accumulate, chain
 from operator import or_
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.labels.loops import hits_with_all
@@ -86,7 +87,7 @@ class Coverage:
         return " ".join(kept) or part
 
 
-def as_set(row: Keys) -> int:
+def as_set(row: NDArray[np.unsignedinteger]) -> int:
     return int.from_bytes(row.tobytes(), "little")
 
 

@@ -86,5 +86,6 @@ def _reason(
 
 def _weights(views: Views, hit: int, words: Ints) -> Floats:
     row = slice(*views.words.indptr[hit : hit + 2])
-    weights: Floats = views.words.data[row]
-    return weights.take(views.words.indices[row].searchsorted(words), mode="clip")
+    places = views.words.indices[row].searchsorted(words)
+    weights: Floats = views.words.data[row].take(places, mode="clip")
+    return weights

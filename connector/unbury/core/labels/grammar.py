@@ -7,7 +7,6 @@ from unbury.core.arrays import Flags, Floats, Ints, ranges
 from unbury.core.labels.loops import majority_shares, neighbours
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.small_words import ARTICLE, CONNECTOR, DETERMINER
-from unbury.core.labels.usage import Roles
 from unbury.core.text.characters import HIRAGANA, LETTER
 from unbury.core.text.phrases import Phrases
 
@@ -24,8 +23,7 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
     last = first + phrases.size - 1
     long = (phrases.size > 1).nonzero()[0]
     roles = rules.usage.roles(terms.forms.of_token.take(np.concatenate([last, first.take(long)])))
-    head = Roles(*[column[: len(last)] for column in roles])
-    opening = Roles(*[column[len(last) :] for column in roles])
+    head, opening = roles.part(slice(len(last))), roles.part(slice(len(last), None))
 
     # Alone, "field" says less than "hockey", and "US" may be anything.
     grammar = tuning.one_word / head.senses**tuning.senses_power
@@ -79,7 +77,8 @@ def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floa
         whole[script > HIRAGANA] = 1
         whole[script == HIRAGANA] = 1 - tuning.cut_off_loss
     in_a_row = np.minimum(df / np.maximum(in_sample, 1), 1)
-    return whole * in_a_row**tuning.literal_power * (1 + _TIE * phrases.size)
+    factors: Floats = whole * in_a_row**tuning.literal_power * (1 + _TIE * phrases.size)
+    return factors
 
 
 def prominence(analysed: AnalysedHits, phrases: Phrases) -> Floats:

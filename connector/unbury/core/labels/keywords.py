@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, spans
+from unbury.core.arrays import Floats, Ints, Keys, spans
 from unbury.core.labels.loops import bitsets, group_frequencies, usual_forms
 from unbury.core.labels.rules import LabelRules
 from unbury.core.loops import best_in_each
@@ -95,10 +95,11 @@ class Keywords:
         counts = self._analysed.classes.counts
         cells, lengths = spans(counts.indptr, hits)
         places = self.places(np.array([group]), counts.indices.take(cells))
-        return np.bincount(np.arange(len(hits)).repeat(lengths), self.scores[places], len(hits))
+        rows = np.arange(len(hits)).repeat(lengths)
+        return np.bincount(rows, self.scores.take(places), len(hits)).astype(float)
 
     @cached_property
-    def hits(self) -> np.ndarray:
+    def hits(self) -> Keys:
         """For each distinctive word, a row of bits for the hits that have it."""
         return self._coverage.table(self.word, np.arange(len(self.word) + 1))
 

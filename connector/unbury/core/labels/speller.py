@@ -9,7 +9,7 @@ from unbury.core.arrays import Ints
 from unbury.core.labels.coverage import NEARLY_ALL, Coverage
 from unbury.core.labels.loops import SpellingVote
 from unbury.core.labels.negations import Span, denies
-from unbury.core.labels.spellings import SharedSpellings
+from unbury.core.labels.spellings import SharedSpellings, agreed
 from unbury.core.labels.usage import WordUsage
 from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.codes import code_start
@@ -21,7 +21,6 @@ _VOTERS = 12  # occurrences that vote on a spelling
 _LONGEST_COMPLETION = 10  # characters added on each side of a phrase made of character pairs
 _COMPLETION_SHARE = 0.7  # of the occurrences must agree on each
 _HALF_SYLLABLE = re.compile("^[\u0e30-\u0e3a\u0e47-\u0e4e]+|[\u0e40-\u0e44]$")  # in Thai
-_CAPITALS = re.compile(r"\b[^\W\da-z]{2}").search  # a quick test for a word in capitals
 
 
 class Part(NamedTuple):
@@ -115,15 +114,11 @@ class Speller:
             if lenient and not self._discreet:
                 return spelling, span
             own = document[span[0]]
-            for (first, _), other in zip(spans, texts, strict=True):
-                if other == spelling and document[first] != own:
-                    return spelling, span
-            if shared := self._shared.at(span[0], spelling):
+            others = [texts[n] for n, (first, _) in enumerate(spans) if document[first] != own]
+            if shared := agreed(spelling, others) or self._shared.at(span[0], spelling):
                 return shared, span
-            as_hashtag = spelling.replace(" ", "").lower()
-            for (first, _), other in zip(spans, texts, strict=True):
-                if other.lower() == as_hashtag and document[first] != own:
-                    return spelling.lower(), span
+            if spelling.replace(" ", "").lower() in map(str.lower, others):  # as a hashtag
+                return spelling.lower(), span
         return None
 
     def _commonest_first(self, texts: list[str], has_several_words: bool) -> list[str]:
@@ -146,7 +141,7 @@ class Speller:
 
     def _part(self, text: str, shown: Span, phrase: Span, vague: bool) -> Part | None:
         """`shown` is the phrase with any negation around it."""
-        if not text.islower() and _CAPITALS(text):
+        if not (text.islower() or text.istitle()):
             text = self._shared.unshouted(text, *shown)
         if self._terms.tokens.paired:
             text = _HALF_SYLLABLE.sub("", text)
@@ -165,7 +160,7 @@ class Speller:
             return None
         if is_negated := shown != phrase or denies(text):
             meaning.append(_NEGATION)
-        text = " ".join(text.split())
+        text = " ".join(text.split()) if shown[1] > shown[0] else text
         return Part(text, first, last + 1 - first, terms, frozenset(meaning), is_negated, numbers)
 
     def _is_banned(self, span: Span) -> bool:

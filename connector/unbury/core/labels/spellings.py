@@ -1,6 +1,7 @@
 """Finds the spellings that two documents share, and the usual case of a word in capitals."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -21,10 +22,7 @@ class SharedSpellings:
         self.document = tokens.hit if source is None else source.take(tokens.hit)  # by token
 
     def of(self, spelling: str) -> str | None:
-        """One document's spelling, if a second has it too from a word's start to a word's end.
-
-        If they differ in case, it keeps only the capitals that they agree on.
-        """
+        """One document's spelling, if a second has it too from a word's start to a word's end."""
         at = 0
         while spelling and (at := self._text.find(spelling, at)) >= 0:
             first = bisect_left(self._start, at)
@@ -36,23 +34,15 @@ class SharedSpellings:
 
     def at(self, first: int, spelling: str) -> str | None:
         """The same for a spelling that is known to start at this token."""
-        small, in_other_case = _lower(spelling), ""
         keys, last = self._keys, bisect_left(self._end, self._start[first] + len(spelling))
-        others = (keys == keys[first]).nonzero()[0]
-        others = others[keys.take(others + (last - first), mode="clip") == keys[last]]
-        for token in others.tolist():
-            if self.document.item(token) == self.document.item(first):
-                continue
-            start = self._start[token]
-            other = self._text[start : start + len(spelling)]
-            if _lower(other) == small and self._ends_word(start + len(spelling)):
-                if other == spelling:
-                    return spelling
-                in_other_case = in_other_case or other
-        if not in_other_case:
-            return None
-        letters = zip(spelling, in_other_case, small, strict=True)
-        return "".join([own if own == theirs else lower for own, theirs, lower in letters])
+        alike = (keys == keys[first]).nonzero()[0]
+        alike = alike[keys.take(alike + (last - first), mode="clip") == keys[last]]
+        others = (
+            self._text[self._start[token] : self._end[min(token + last - first, len(keys) - 1)]]
+            for token in alike.tolist()
+            if self.document.item(token) != self.document.item(first)
+        )
+        return agreed(spelling, others)
 
     def unshouted(self, shown: str, first: int, last: int) -> str:
         """Gives the words of a passage in capitals their usual case. `shown` spells the tokens."""
@@ -90,6 +80,20 @@ class SharedSpellings:
     def _ends_word(self, place: int) -> bool:
         token = bisect_left(self._end, place)
         return token < len(self._end) and self._end[token] == place
+
+
+def agreed(spelling: str, others: Iterable[str]) -> str | None:
+    """The spelling if it is among the others, or with only the capitals that one of them shares."""
+    small, in_other_case = _lower(spelling), ""
+    for other in others:
+        if other == spelling:
+            return spelling
+        if not in_other_case and _lower(other) == small:
+            in_other_case = other
+    if not in_other_case:
+        return None
+    letters = zip(spelling, in_other_case, small, strict=True)
+    return "".join([own if own == theirs else lower for own, theirs, lower in letters])
 
 
 def _lower(text: str) -> str:

@@ -44,6 +44,10 @@ class Roles(NamedTuple):
     noun: Floats
     verb: Floats
 
+    def part(self, at: slice) -> "Roles":
+        is_weak, is_empty, senses, noun, verb = self
+        return Roles(is_weak[at], is_empty[at], senses[at], noun[at], verb[at])
+
 
 _ROW = np.dtype((np.float32, len(Usage._fields)))
 
