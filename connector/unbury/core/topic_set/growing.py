@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
-from unbury.core.graph import heaviest_inside
 from unbury.core.groups import Group, Name
+from unbury.core.loops import heaviest_inside
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.model import Model, Node, id_from
 from unbury.core.topic_set.sample import Sample
@@ -96,7 +96,8 @@ def _varied(typical: Ints, fits: Floats) -> Ints:
 def _tree(drafts: Sequence[Draft], cliques: Sequence[Ints], fits: Floats) -> list[Group]:
     """A group's core is the heaviest pseudo-clique inside it, or else its two best fits."""
     members = np.concatenate([np.zeros(0, np.intp), *cliques])
-    offsets, cores = np.cumsum([0, *map(len, cliques)]), {}
+    offsets = np.cumsum([0, *map(len, cliques)])
+    cores: dict[int, Ints] = {}
     for are_topics in (True, False):
         draft_of = np.full(len(fits), -1)
         for number, draft in enumerate(drafts):
