@@ -99,6 +99,14 @@ def test_a_collection_of_code_keeps_all_its_at_words():
     assert content("@Override fails", "@Retryable loops")[1] == "Retryable loops"
 
 
+def test_a_name_that_is_mostly_a_handle_is_always_one():
+    texts = ["@Acme @help lamp"] * 5 + ["Acme lamp", *["help"] * 6]
+    assert content(*texts)[5:7] == ["lamp", "help"]
+    space = unbury.fit([{"text": f"{text} {n}"} for n, text in enumerate(texts)], language="en")
+    stored = unbury.Space.from_bytes(space.to_bytes())
+    assert content("acme lamp", vocabulary=stored.vocabulary) == ["lamp"]
+
+
 def test_no_phrase_runs_across_markup():
     assert not analyse_collection(["late XXXX refund"], "english").tokens.joined.any()
 

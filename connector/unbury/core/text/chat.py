@@ -1,18 +1,19 @@
 """Drops the markup of posts, transcripts and redacted text: handles, speakers and masks."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from unbury.core.arrays import ranges
+from unbury.core.arrays import Flags, Ints, ranges
 from unbury.core.text.characters import LETTER, code_points
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import listed
-from unbury.core.text.tokens import Tokens
+from unbury.core.text.tokens import Tokens, word_key
+from unbury.core.text.vocabulary import Conventions
 
 Span = tuple[int, int]  # of characters
 
@@ -21,6 +22,7 @@ HANDLES, MASKS, SPEAKERS = "handles", "masks", "speakers"  # the kinds of markup
 _HANDLE = re.compile(r"@(?<![\w@]@)(\d*+[^\W\d]\w*+)([(=]?)", re.ASCII)
 _RETWEET = ("RT @", "rt @", "MT @")
 _CODE_SHARE = 0.1  # of a collection's @words, for all of them to be taken for code
+_LEAST_USES, _COMMON_SHARE = 5, 0.01  # of a common handle, and for each text
 _CROSSES = re.compile(r"[xX]{2,}+\d*+(?:[-/.:](?:[xX]{2,}+|\d++)){0,9}\b")
 _LEAST_CROSSES = 4  # since XX and XXX are numbers and names
 _BRACKETED = re.compile(r"(?<![\w\]>])[<\[{]([^\W\d][\w -]{1,40}+)[>\]}]")
@@ -29,14 +31,12 @@ _NAME_WORDS = 3  # of a speaker
 _TURNS = 1.5  # for each speaker, unless one of two is a role such as "Agent"
 
 
-def without_chat_markup(tokens: Tokens, kinds: Collection[str]) -> Tokens:
+def without_chat_markup(tokens: Tokens, conventions: Conventions) -> Tokens:
     finders = {HANDLES: _handles, MASKS: _masks, SPEAKERS: _speakers}
-    spans = [
-        span
-        for kind in kinds
-        if kind in finders and len(tokens.signed)
-        for span in finders[kind](tokens)
-    ]
+    kinds = finders.keys() & conventions.markup if len(tokens.signed) else ()
+    spans = [span for kind in kinds for span in finders[kind](tokens)]
+    if conventions.handles:
+        spans += _spans(tokens, np.isin(tokens.key, np.array(conventions.handles, np.uint64)))
     if not spans:
         return tokens
     first, stop = tokens.start.searchsorted(np.array(spans).T)
@@ -47,10 +47,18 @@ def without_chat_markup(tokens: Tokens, kinds: Collection[str]) -> Tokens:
     return replace(tokens, joined=joined).select(is_kept.nonzero()[0])
 
 
-def handles_are_code(texts: Sequence[str]) -> bool:
-    """Whether a collection's @words are annotations and variables, and no people."""
+def find_handles(texts: Sequence[str]) -> Counter[str] | None:
+    """Counts a collection's handles; None if its @words are annotations and variables."""
     found = [each for text in texts if "@" in text for each in _HANDLE.finditer(text)]
-    return sum(map(_is_code, found)) > _CODE_SHARE * len(found)
+    handles = Counter(each[1].lower() for each in found if not _is_code(each))
+    return handles if handles.total() >= (1 - _CODE_SHARE) * len(found) else None
+
+
+def addressees(handles: Counter[str], tokens: Tokens) -> tuple[int, ...]:
+    """The keys of the common handles that these tokens, which lack handles, have less often."""
+    least = max(_LEAST_USES, _COMMON_SHARE * len(tokens.bounds))
+    uses = {word_key(name): count for name, count in handles.items() if count >= least}
+    return tuple(key for key in sorted(uses) if 0 < (tokens.key == key).sum() < uses[key])
 
 
 def _is_code(handle: re.Match[str]) -> bool:
@@ -112,7 +120,10 @@ def _is_role(name: str) -> bool:
 
 def _mentions(tokens: Tokens, text: int, names: set[str]) -> list[Span]:
     at = np.arange(tokens.bounds[text], tokens.bounds[text + 1])
-    at = at[[word in names for word in tokens.slices(tokens.text, at)]]
+    return _spans(tokens, at[[word in names for word in tokens.slices(tokens.text, at)]])
+
+
+def _spans(tokens: Tokens, at: Ints | Flags) -> list[Span]:
     return [*zip(tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from unbury.core.arrays import Ints, Keys
 from unbury.core.text.affixes import shared_rests, words_with_endings
-from unbury.core.text.chat import HANDLES, MASKS, SPEAKERS, handles_are_code
+from unbury.core.text.chat import HANDLES, MASKS, SPEAKERS, addressees, find_handles
 from unbury.core.text.compounds import find_series, split_compounds, written_together
 from unbury.core.text.foreign import search_languages
 from unbury.core.text.keys import KeyTable
@@ -37,11 +37,15 @@ def learn_vocabulary(texts: Sequence[str], language: str) -> Vocabulary:
 def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     """The collection's words before any is split, and the vocabulary that they give."""
     own = profile(language)
-    markup = (FORMULAS, MASKS, SPEAKERS) + (() if handles_are_code(texts) else (HANDLES,))
+    handles = find_handles(texts)
+    markup = (FORMULAS, MASKS, SPEAKERS) + (() if handles is None else (HANDLES,))
     conventions = Conventions(markup=markup, closed_compounds=True)
     known = word_keys(shared_rests(words_with_endings(texts), language) if own.endings else [])
     vocabulary = bare(language).adapted(conventions, known)
     tokens = read_tokens(texts, vocabulary)
+    if handles and (accounts := addressees(handles, tokens)):
+        conventions = replace(conventions, handles=accounts)
+        tokens = read_tokens(texts, vocabulary := vocabulary.adapted(conventions, known))
     words = distinct_words(tokens, None, vocabulary)
 
     is_content = (words.entry == 0) & ~(words.is_number | words.is_variable)

@@ -31,6 +31,7 @@ class Conventions:
     other_languages: tuple[str, ...] = ()  # that some of its texts are in
     codes: tuple[str, ...] = ()  # numbers that are terms only after their word, as in "fault 5"
     markup: tuple[str, ...] = ()  # the kinds that are no text, besides tags and links
+    handles: tuple[int, ...] = ()  # keys of the accounts that are no text even without their "@"
     closed_compounds: bool = False  # whether a plain word may be split
 
 

@@ -60,7 +60,7 @@ def read_tokens(texts: Sequence[str], vocabulary: Vocabulary) -> Tokens:
     elif FORMULAS in markup and (formulas := profile(language).formulas.split()):
         pattern = re.compile("|".join(formulas))
         read_as = [pattern.sub(lambda found: BREAK * len(found[0]), text) for text in texts]
-    tokens = without_chat_markup(tokenize_in(texts, language, read_as), markup)
+    tokens = without_chat_markup(tokenize_in(texts, language, read_as), vocabulary.conventions)
     return tokens.in_capitals(_acronyms(tokens, vocabulary))
 
 
