@@ -120,7 +120,9 @@ def test_a_space_reads_later_texts_by_its_collection():
 def test_a_space_without_conventions_reads_as_it_was_fitted():
     vocabulary = Vocabulary("german", ["acme", "bitt", "dach"], {"acme": 0, "bitte": 1, "dach": 2})
     assert content("@acme bitte Dachziegel", vocabulary=vocabulary) == ["acme bitte Dachziegel"]
-    vocabulary.conventions = replace(Conventions(), closed_compounds=True)
+    vocabulary.conventions = Conventions(closed_compounds=True)
+    assert content("Dachziegel Acmedach", vocabulary=vocabulary) == ["Dachziegel Acme dach"]
+    vocabulary.conventions = replace(vocabulary.conventions, new_parts=True)
     assert content("Dachziegel", vocabulary=vocabulary) == ["Dach ziegel"]
 
 

@@ -19,6 +19,7 @@ from unbury.core.text.vocabulary import Conventions, Vocabulary, bare, stems_of
 from unbury.core.text.words import FORMULAS, Words, distinct_words, read_tokens
 
 _SAMPLE_CHARS = 4_000_000
+_FEW_WORDS = 10_000  # distinct; a collection of fewer lacks many parts of its compounds
 _LONGEST_SIMPLE = 7  # letters; the stem of a longer word may be a compound's
 
 
@@ -49,11 +50,12 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     words = distinct_words(tokens, None, vocabulary)
 
     is_content = (words.entry == 0) & ~(words.is_number | words.is_variable)
+    conventions = replace(conventions, new_parts=len(words.keys) < _FEW_WORDS)
     if own.prefixes:
         stems = stems_of(tokens.slices(tokens.text, words.first[is_content]), language)
         known = word_keys(shared_rests(stems, language))
     elif not own.endings:
-        known = _simple_words(tokens, words.first[is_content], vocabulary)
+        known = _simple_words(tokens, words.first[is_content], conventions, language)
 
     numbers = words.is_number.take(words.of_token).nonzero()[0]
     codes, pairs = learn_codes(tokens, numbers, is_content.take(words.of_token))
@@ -63,12 +65,12 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     return words, vocabulary.adapted(conventions, known)
 
 
-def _simple_words(tokens: Tokens, examples: Ints, vocabulary: Vocabulary) -> Keys:
+def _simple_words(tokens: Tokens, examples: Ints, conventions: Conventions, language: str) -> Keys:
     """The keys of the words of these tokens, without the compounds."""
     known = tokens.key.take(examples)
-    if profile(vocabulary.language).links:  # a part may lack its ending
+    if profile(language).links:  # a part may lack its ending
         short = examples[tokens.end[examples] - tokens.start[examples] <= _LONGEST_SIMPLE]
-        stems = stems_of(tokens.slices(tokens.text, short), vocabulary.language)
+        stems = stems_of(tokens.slices(tokens.text, short), language)
         known = np.concatenate([known, word_keys(stems)])
-    compounds = written_together(tokens, vocabulary.adapted(vocabulary.conventions, known))
+    compounds = written_together(tokens, bare(language).adapted(conventions, known))
     return known[KeyTable(compounds, sparse=True).positions(known) < 0]

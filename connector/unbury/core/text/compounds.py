@@ -47,9 +47,9 @@ _COSTS[CAMEL, WORD, :, 3:] = _COSTS[CAMEL, STOP, :, 2:] = 1
 _COSTS[CLOSED, WORD, :, 4:] = _COSTS[IDEOGRAPHS, WORD, :, 2:] = 3
 _COSTS[CLOSED, LINK] = 1
 _COSTS[CLOSED, (STOP, AFFIX), 1] = 2  # so a derived word is read as that, and stays whole
-# A few texts cannot know every word, so the first or the last part may be new.
-_COSTS[CLOSED, UNKNOWN, 1, 3:] = 10 + np.arange(3, _LONGEST + 1)
-_COSTS[IDEOGRAPHS, UNKNOWN, 1, 1:] = 10 + np.arange(1, _LONGEST + 1)
+_WITH_NEW_PARTS = _COSTS.copy()  # the shorter the unknown part, the better
+_WITH_NEW_PARTS[CLOSED, UNKNOWN, 1, 3:] = 10 + np.arange(3, _LONGEST + 1)
+_WITH_NEW_PARTS[IDEOGRAPHS, UNKNOWN, 1, 1:] = 10 + np.arange(1, _LONGEST + 1)
 
 
 class _Parts(NamedTuple):
@@ -166,11 +166,11 @@ def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Pa
     """The parts of those tokens that are made of two words or more."""
     if not len(at):
         return _Parts(at, at, at)
-    batches = []
+    costs, batches = _WITH_NEW_PARTS if vocabulary.conventions.new_parts else _COSTS, []
     for n in range(0, len(at), _BATCH):
         batch = at[n : n + _BATCH]
         keys = piece_keys(tokens.letters, tokens.start.take(batch), tokens.end.take(batch))
-        batches.append(segment(tokens, batch, style[n:], vocabulary.roles.of(keys), _COSTS))
+        batches.append(segment(tokens, batch, style[n:], vocabulary.roles.of(keys), costs))
     pieces = np.concatenate(batches)
     token, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
     word = at.searchsorted(token)

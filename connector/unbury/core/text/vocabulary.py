@@ -33,6 +33,7 @@ class Conventions:
     markup: tuple[str, ...] = ()  # the kinds that are no text, besides tags and links
     handles: tuple[int, ...] = ()  # keys of the accounts that are no text even without their "@"
     closed_compounds: bool = False  # whether a plain word may be split
+    new_parts: bool = False  # whether its first or last part may be unknown
 
 
 class Vocabulary:
