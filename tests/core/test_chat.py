@@ -99,6 +99,14 @@ def test_a_collection_of_code_keeps_all_its_at_words():
     assert content("@Override fails", "@Retryable loops")[1] == "Retryable loops"
 
 
+def test_a_name_that_is_mostly_a_handle_is_always_one():
+    texts = ["@Acme @help lamp"] * 5 + ["Acme lamp", *["help"] * 6]
+    assert content(*texts)[5:7] == ["lamp", "help"]
+    space = unbury.fit([{"text": f"{text} {n}"} for n, text in enumerate(texts)], language="en")
+    stored = unbury.Space.from_bytes(space.to_bytes())
+    assert content("acme lamp", vocabulary=stored.vocabulary) == ["lamp"]
+
+
 def test_no_phrase_runs_across_markup():
     assert not analyse_collection(["late XXXX refund"], "english").tokens.joined.any()
 
@@ -112,7 +120,9 @@ def test_a_space_reads_later_texts_by_its_collection():
 def test_a_space_without_conventions_reads_as_it_was_fitted():
     vocabulary = Vocabulary("german", ["acme", "bitt", "dach"], {"acme": 0, "bitte": 1, "dach": 2})
     assert content("@acme bitte Dachziegel", vocabulary=vocabulary) == ["acme bitte Dachziegel"]
-    vocabulary.conventions = replace(Conventions(), closed_compounds=True)
+    vocabulary.conventions = Conventions(closed_compounds=True)
+    assert content("Dachziegel Acmedach", vocabulary=vocabulary) == ["Dachziegel Acme dach"]
+    vocabulary.conventions = replace(vocabulary.conventions, new_parts=True)
     assert content("Dachziegel", vocabulary=vocabulary) == ["Dach ziegel"]
 
 
