@@ -33,8 +33,10 @@ def example_stems(model: Model, categories: Sequence[Category]) -> dict[str, Exa
     return found
 
 
-def stored_examples(model: Model) -> dict[str, Examples]:
-    return {layer.category: layer.examples for layer in model.layers if layer.category}
+def wanted_examples(
+    model: Model, sample: Sample, categories: Sequence[Category] | None
+) -> dict[str, Examples]:
+    return model.categories if categories is None else example_stems(model, categories)
 
 
 def lost_examples(model: Model) -> list[str]:

@@ -14,7 +14,7 @@ from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import ModelChoice
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
-from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
+from unbury.core.topic_set.categories import example_stems, with_categories
 from unbury.core.topic_set.communities import find_communities, prototypes_of
 from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import (
@@ -68,7 +68,7 @@ def learn_model(
     model = Model(settings, query, sample.reader, encoder, [], {}, {}, seen, len(seen), generation)
     old = PreviousSet.of(previous or model, sample)
     if categories is None:
-        examples = stored_examples(old.model)
+        examples = old.model.categories
     else:
         examples = example_stems(model, categories)
     model = with_categories(old.with_corrected_topics(model, examples.keys()), sample, examples)

@@ -66,6 +66,10 @@ class Layer:
     category: str | None = None  # its label, if the layer is a category's
     examples: list[list[str]] = field(default_factory=list)  # the stems of a category's examples
 
+    @property
+    def is_own(self) -> bool:
+        return bool(self.category)
+
     def assign(self, points: Points) -> Ints:
         if not self.gate:
             return self.leaves.assign(points.vectors, points.embedded)
@@ -119,11 +123,15 @@ class Model:
     has_old_fingerprints: bool = False  # of format version 1
 
     @property
+    def categories(self) -> dict[str, list[list[str]]]:
+        return {layer.category: layer.examples for layer in self.layers if layer.category}
+
+    @property
     def category_ids(self) -> set[str]:
         return {category_id(layer.category) for layer in self.layers if layer.category}
 
     @property
-    def category_leaves(self) -> int:
+    def own_leaves(self) -> int:
         """How many leaves belong to categories. They are the first."""
         return sum(len(layer.owners) for layer in self.layers if layer.category)
 
@@ -155,7 +163,7 @@ class Model:
     def leaves_in(self, sample: Sample) -> Ints:
         """Each document's leaf. Log templates come after the categories, and before the rest."""
         leaves = self.leaves_of(sample.points(self.encoder))
-        left = ((leaves < 0) | (leaves >= self.category_leaves)).nonzero()[0]
+        left = ((leaves < 0) | (leaves >= self.own_leaves)).nonzero()[0]
         first = sum(len(layer.owners) for layer in self.layers)
         for layer in self.templates:
             if not self._is_retired(layer):

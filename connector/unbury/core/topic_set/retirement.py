@@ -24,7 +24,7 @@ def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage:
     owners = {id_ for id_ in used if id_ in model.nodes}
     # A hidden topic goes on keeping its documents from the others, and a category waits for its.
     owners.update(owner for owner in model.owners if owner and model.is_hidden(owner))
-    owners.update(owner for layer in model.layers if layer.category for owner in layer.owners)
+    owners.update(owner for layer in model.layers if layer.is_own for owner in layer.owners)
     alive = {id_ for owner in owners for id_ in model.lineage(owner)}
 
     nodes = []

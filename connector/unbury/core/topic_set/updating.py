@@ -13,7 +13,7 @@ from unbury.core.hits.fields import Hit
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import recalibrated
-from unbury.core.topic_set.categories import example_stems, stored_examples, with_categories
+from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.fingerprints import without_repeats
@@ -48,9 +48,8 @@ def update_model(
     sample = Sample(hits, old.reader, fingerprints)
     old = with_subjects(old.recognising(sample))
     is_seen = np.isin(sample.fingerprints, old.seen)
-    examples = stored_examples(old)
-    wanted = examples if categories is None else example_stems(old, categories)
-    has_other_categories = [*wanted.items()] != [*examples.items()]
+    wanted = wanted_examples(old, sample, categories)
+    has_other_categories = [*wanted.items()] != [*old.categories.items()]
     before = old.awake().owners_in(sample)
     model = old if old.threshold else recalibrated(old, sample, is_seen)
     model = with_categories(model, sample, wanted) if has_other_categories else model
@@ -78,8 +77,8 @@ def _remembering(model: Model, sample: Sample, settle: bool) -> Model:
 
 def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     leaf_of = old.leaves_of(sample.points(old.encoder))
-    own = [layer for layer in old.layers if layer.category]
-    is_free = (leaf_of < 0) | (leaf_of >= old.category_leaves)
+    own = [layer for layer in old.layers if layer.is_own]
+    is_free = (leaf_of < 0) | (leaf_of >= old.own_leaves)
     old, is_free = with_templates(old, sample, is_free, learning=False)
     if not is_free.any():
         return old
