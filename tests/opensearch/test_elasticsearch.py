@@ -11,6 +11,7 @@ from opensearchpy import RequestError
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
+from unbury.opensearch.tags.values import EMPTY
 from unbury.workflows.run_all import learning
 from unbury.workflows.search import search
 from unbury.workflows.upkeep import forget
@@ -66,7 +67,7 @@ def test_semantic_text_is_searched_and_its_tags_are_removed_without_a_script(sit
     elastic({"text": "semantic_text"}, answer=answer)
     assert site.run(query="engine")["tags"]["tagged"] == 30
     assert forget(site.store, site.index).untagged == 30 and not site.tags()
-    assert site.sources()["cat0"]["clusters"] == {"ids": [], "labels": []}
+    assert site.sources()["cat0"]["clusters"] == EMPTY
     assert site.run(query="engine")["tags"]["tagged"] == 30
 
 

@@ -106,6 +106,8 @@ def test_a_run_keeps_the_ids_and_the_pin(client, job):
         assert tagged(job, before).items() <= tagged(job, after).items()
         assert tagged(job, after).keys() <= ids_in(clusters)
         assert tagged(job, after, "labels")[PINS[job]] == tagged(job, before)[cats]
+        found = client.count(index=INDEX, q=f'clusters.topics:"[{job}] {PINS[job]}"')
+        assert found["count"] == len(tagged(job, before)[cats])
     for other in {"top", "whole", "stopped"} - {job}:
         assert tagged(other, after) == tagged(other, before)
 

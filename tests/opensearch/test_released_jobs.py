@@ -107,6 +107,33 @@ def test_the_result_list_runs_on_under_its_pin(client):
     assert tags("tickets", sources(client)) == tags("tickets", TICKETS)
 
 
+def test_the_first_run_adds_the_levels_and_leaves_the_older_fields_as_they_were(client):
+    def facet(level):
+        body = {"size": 0, "aggs": {"it": {"terms": {"field": f"clusters.{level}", "size": 99}}}}
+        buckets = client.search(index=INDEX, body=body)["aggregations"]["it"]["buckets"]
+        return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+
+    def sizes(listed):
+        return {f"[tickets] {each['label']}": each["size"] for each in listed}
+
+    before = facet("ids").keys(), facet("labels").keys()
+    run("tickets", "--new-only")
+    overview = printed("topics", "tickets")
+    assert (facet("ids").keys(), facet("labels").keys()) == before
+    assert facet("topics") == sizes(overview["topics"])
+    assert facet("subjects") == sizes(overview["subjects"]) != {}
+    assert run("tickets", "--new-only")["tags"]["tagged"] == 0
+
+    index = f"{PREFIX}-clusters"
+    mapping = client.indices.get_mapping(index=index)[index]["mappings"]
+    assert mapping["_meta"] == {"unbury": {"format": 2}}
+    assert sources(client, index).keys() == INDICES[index]["documents"].keys()
+    subject = overview["subjects"][0]
+    found = client.count(index=index, body={"query": {"term": {"subject.id": subject["id"]}}})
+    assert found["count"] == len(subject["topics"])
+    assert printed("topics", "parcels")["topics"]  # which are still of version 1
+
+
 def test_forgetting_the_jobs_leaves_the_documents_as_they_were(client):
     unbury("forget", "tickets")
     assert tags("tickets", sources(client)) == set()

@@ -93,9 +93,9 @@ def test_external_versions(site):
 
 
 def test_tags_of_a_newer_format(site):
-    part = {"type": "keyword", "meta": {"unbury_format": "2"}}
+    part = {"type": "keyword", "meta": {"unbury_format": "3"}}
     field = {"properties": {"ids": part, "labels": part}}
-    refused(site.create(mappings={"properties": {"clusters": field}}), "format version 2")
+    refused(site.create(mappings={"properties": {"clusters": field}}), "format version 3")
 
 
 def test_documents_whose_numbers_would_change_are_skipped_and_counted(site):

@@ -19,6 +19,9 @@ def show_overview(overview: Overview) -> None:
     if rows:
         say_table(("ID", "DOCUMENTS", "TREND", "LABEL"), rows)
         say()
+    if overview.subjects:
+        say_table(("ID", "DOCUMENTS", "SUBJECT"), list(_subject_rows(overview)))
+        say()
     subtopics = sum(len(topic.children) for topic in overview.topics)
     say(
         f"{counted(len(overview.topics), 'topic')} and {counted(subtopics, 'sub-topic')} in "
@@ -48,6 +51,14 @@ def _cell(text: str) -> str:
     """Adds an apostrophe where a spreadsheet would see a formula, a number or a date."""
     text = printable(text)
     return f"'{text}" if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+
+
+def _subject_rows(overview: Overview) -> Iterator[Sequence[object] | str]:
+    labels = {topic.id: topic.label for topic in overview.topics}
+    for subject in overview.subjects:
+        yield subject.id, subject.size, subject.label + " (pinned)" * subject.pinned
+        names = "; ".join(labels[key] for key in subject.topics)
+        yield f"{'':16}{counted(len(subject.topics), 'topic')}: {names}"
 
 
 def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str]:

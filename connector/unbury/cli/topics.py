@@ -49,7 +49,7 @@ def topics(
 
 def pin(
     job: JobName,
-    cluster_id: Annotated[str, typer.Argument(help="The cluster's ID.")],
+    cluster_id: Annotated[str, typer.Argument(help="The ID of a cluster, topic or subject.")],
     label: Annotated[str | None, typer.Argument(help="Its label from now on.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Let unbury name it again.")] = False,
     url: Url = None,

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from unbury.core.hits.fields import main_fields, may_be_prose
+from unbury.core.hits.fields import TAG_ARRAYS, main_fields, may_be_prose
 
 Json = dict[str, Any]
 
-TAG_ARRAYS = {"ids", "labels"}
 _LITERAL_ANALYZERS = {"keyword", "whitespace"}  # they keep punctuation and case
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
 
@@ -18,7 +17,12 @@ def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
     copies = {target for _, spec in specs for target in _copy_targets(spec)}
     analysed = {path for path, spec in specs if _is_analysed(spec)}
     # A reindex can leave unbury's own tags mapped as text.
-    tags = {f"{p}.labels" for p, spec in specs if spec.get("properties", {}).keys() == TAG_ARRAYS}
+    tags = {
+        f"{path}.{name}"
+        for path, spec in specs
+        if are_tag_arrays(spec.get("properties", {}))
+        for name in TAG_ARRAYS
+    }
     chosen = {
         path
         for path, spec in specs
@@ -26,6 +30,11 @@ def fields_from_mapping(mappings: Iterable[Json]) -> list[str]:
         and may_be_prose(path)
     }
     return main_fields(chosen - tags)
+
+
+def are_tag_arrays(names: Iterable[str]) -> bool:
+    """Format version 1 has only the first two, and dynamic mapping skips an empty array."""
+    return {"ids", "labels"} <= set(names) <= set(TAG_ARRAYS)
 
 
 def source_paths(mappings: Iterable[Json], fields: Sequence[str]) -> list[str]:

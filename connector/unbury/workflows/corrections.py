@@ -25,7 +25,8 @@ def pin(store: Store, job: str, cluster_id: str, label: str | None) -> None:
     """Fixes a cluster's label, or with None frees it."""
     label = None if label is None else checked_label(label)
     with locked_journal(store, job) as journal:
-        if label:
+        # A subject may share a topic's label, and the set itself tells subjects apart.
+        if label and any(topic.id == cluster_id for topic in journal.state.topics):
             _check_label_is_free(journal.state, cluster_id, label)
         if journal.state.assigned:
             _correct(journal, [cluster_id], lambda topics: topics.pin(cluster_id, label))

@@ -1,7 +1,7 @@
 """A job's topics as people review them: the new and the rising ones first, with examples."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -42,6 +42,16 @@ class ListedTopic:
     counts: list[int]  # parallel to the overview's periods
     examples: list[Example]
     children: list["ListedTopic"]
+    subject: str | None = None  # a topic's, by its ID
+
+
+@dataclass(frozen=True)
+class ListedSubject:
+    id: str
+    label: str
+    pinned: bool
+    size: int
+    topics: list[str]  # their IDs, the largest first
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,7 @@ class Overview:
     recent_periods: int  # how many of the last count as recent
     topics: list[ListedTopic]
     hidden: dict[str, str]  # ID -> label
+    subjects: list[ListedSubject] = field(default_factory=list)  # the largest first
 
 
 def overview(store: Store, job: str) -> Overview:
@@ -100,6 +111,7 @@ def overview(store: Store, job: str) -> Overview:
             counts=counts,
             examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
             children=sorted(map(listed, cluster["children"]), key=_precedence),
+            subject=cluster.get("subject", {}).get("id"),
         )
 
     if assigned:
@@ -119,7 +131,19 @@ def overview(store: Store, job: str) -> Overview:
         recent_periods=recent,
         topics=sorted(map(listed, clusters), key=_precedence),
         hidden={topic.id: topic.label for topic in state.topics if topic.hidden},
+        subjects=_subjects(clusters),
     )
+
+
+def _subjects(clusters: list[Json]) -> list[ListedSubject]:
+    subjects = []
+    for key, subject in {
+        c["subject"]["id"]: c["subject"] for c in clusters if "subject" in c
+    }.items():
+        topics = [c for c in clusters if c.get("subject", {}).get("id") == key]
+        size = sum(topic["size"] for topic in topics)
+        subjects.append(ListedSubject(**subject, size=size, topics=[*map(_id_of, topics)]))
+    return sorted(subjects, key=lambda subject: -subject.size)
 
 
 def _precedence(topic: ListedTopic) -> tuple[int, float, int]:

@@ -7,12 +7,13 @@ from typing import Self
 
 from unbury.opensearch.bulk import Bulk
 from unbury.opensearch.collection import listed
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import identity, index_lists
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.inputs import TagInputs
-from unbury.opensearch.tags.lookup import find_tagged, unsearchable_values
+from unbury.opensearch.tags.lookup import find_tagged, unsearchable_levels, unsearchable_values
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.owners import check_owner, set_owner
 from unbury.opensearch.tags.safety import UnsafeToTagError, check_field, check_updates
@@ -46,7 +47,8 @@ class Tagging:
             if not job.adopt_tags:
                 check_owner(client, target, job.name, store.prefix, job.tag_field in state.tagged)
             targets.append(target)
-            if each.layout == "absent" or (each.layout == "keyword" and each != target):
+            is_verified_now = each.layout == "keyword" and each != target
+            if each.layout == "absent" or each.outdated or is_verified_now:
                 to_map.append(target)
         tagger = Tagger(client, job.name, job.tag_field, targets, inputs)
         return cls(store, job, tagger, closed, to_map)
@@ -88,12 +90,20 @@ class Tagging:
 
     def index_copied_tags(self, lock: Lock) -> None:
         """Rewrites documents whose tags were copied in unmapped, so that filters find them."""
+        client = self.store.client
+
+        def rewrite(hits: Iterable[Json], index: str) -> bool:
+            is_complete = self.tagger.rewrite(map(identity, hits), self.writer(lock))
+            client.indices.refresh(index=index)
+            return is_complete
+
         for target in self.tagger.targets:
+            verified = not target.unverified
             if target.unverified and target.layout != "text":
-                hidden = map(identity, unsearchable_values(self.store.client, target))
-                complete = self.tagger.rewrite(hidden, self.writer(lock))
-                self.store.client.indices.refresh(index=target.name)
-                put_mapping(self.store.client, target, verified=complete)
+                verified = rewrite(unsearchable_values(client, target), target.name)
+                put_mapping(client, target, verified)
+            if target.outdated and rewrite(unsearchable_levels(client, target), target.name):
+                put_mapping(client, replace(target, outdated=False), verified)
 
 
 @dataclass
@@ -107,9 +117,13 @@ class Removal:
 
 
 def tags_of(clusters: Iterable[Cluster]) -> Tags:
+    """Returns the tags of a document that is in these clusters, each taken as a topic."""
     chosen = list(clusters)
-    names = (name for cluster in chosen for name in (cluster.label, cluster.broader) if name)
-    return tuple(cluster.id for cluster in chosen), tuple(names)
+    return Tags(
+        ids=tuple(cluster.id for cluster in chosen),
+        labels=tuple(name for each in chosen for name in (each.label, each.broader) if name),
+        topics=tuple(cluster.label for cluster in chosen),
+    )
 
 
 def remove_tags(

@@ -31,6 +31,7 @@ _DATA = re.compile(  # serialised JSON, a path or a file's name
 _CODE = re.compile(  # an ID, link, address or time
     r"[!-~]*?[\d/@_][!-~]*|(?=.*\d{4})(?:[\d\W]*+[^\W\d]{1,9}\b){0,3}[\d\W]*+|\d[\d:. TZ+-]*"
 )
+TAG_ARRAYS = ("ids", "labels", "subjects", "topics", "subtopics")
 OWN_TAG = re.compile(r"\[[^\]]+\] ")  # how each tag that unbury writes starts
 
 
@@ -186,7 +187,7 @@ def _prose(source: Hit) -> Iterator[tuple[str, Literal["prose", "word", "data"]]
     for path, leaf in _leaves(source):
         if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
             continue
-        is_own_tag = path.endswith((".ids", ".labels")) and OWN_TAG.match(leaf)
+        is_own_tag = OWN_TAG.match(leaf) and "." in path and path.split(".")[-1] in TAG_ARRAYS
         part, _, rest = path.partition(".")
         is_repeat = part in _BESIDE_SOURCE and _has_text(source, rest)
         if is_own_tag or is_repeat or not (may_be_prose(path) or _is_mail(path, leaf)):

@@ -1,17 +1,22 @@
 """The aggregation index: a document for each of a job's top-level clusters."""
 
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.indices import CLUSTERS_VERSION, Store, decode, delete, put
 from unbury.opensearch.store.locks import Lock
 
 
 def read_clusters(store: Store, job: str) -> list[Json]:
-    return sorted(store.find(store.clusters, dict, job=job), key=lambda found: found["rank"])
+    found = (
+        decode(hit, dict, CLUSTERS_VERSION) for hit in store.documents(store.clusters, job=job)
+    )
+    return sorted(found, key=lambda cluster: cluster["rank"])
 
 
 def write_clusters(lock: Lock, documents: list[Json]) -> None:
     index = lock.store.clusters
-    lock.write(*(put(index, _key(d["job"], d["cluster_id"]), d) for d in documents))
+    lock.write(
+        *(put(index, _key(d["job"], d["cluster_id"]), d, CLUSTERS_VERSION) for d in documents)
+    )
 
 
 def replace_clusters(lock: Lock, job: str, documents: list[Json]) -> None:

@@ -25,6 +25,7 @@ from unbury.opensearch.reading.searches import Search, count
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
+CLUSTERS_VERSION = 2  # of the aggregation index and its documents. It only adds fields to 1
 T = TypeVar("T")
 
 _START_SECONDS = 20  # for the shard of one of these indices
@@ -36,6 +37,7 @@ _PROPERTIES: dict[str, Json] = {
         **dict.fromkeys(("job", "index", "cluster_id", "members", "synonyms", "broader"), _KEYWORD),
         "label": {"type": "keyword", "fields": {"words": {"type": "text"}}},
         "query": {"type": "keyword", "ignore_above": 1024},
+        "subject": {"properties": {"id": _KEYWORD, "label": _KEYWORD}},
         "rank": _LONG,
         "size": _LONG,
         "score": {"type": "float"},
@@ -96,15 +98,20 @@ class Store:
         if any(map(_is_ours, found.values())) and self._delete_auto_created(found):
             found = self._mappings()
         for part, properties in _PROPERTIES.items():
+            version = CLUSTERS_VERSION if part == "clusters" else FORMAT_VERSION
+            meta = {"unbury": {"format": version}}
+            mappings = {"_meta": meta, "dynamic": False, "properties": properties}
             if (name := f"{self.prefix}-{part}") not in found:
-                self._create(name, properties)
+                self._create(name, mappings)
                 found = self._mappings()
             if not _is_ours(found.get(name, {})):
                 raise UnburyError(
                     f"{name} exists, but unbury did not create it. Choose another --prefix, or "
                     "delete that index if it is of no use."
                 )
-            check_format(found[name]["_meta"]["unbury"].get("format"), name)
+            check_format(stored := found[name]["_meta"]["unbury"].get("format"), name, version)
+            if stored != version:
+                self.client.indices.put_mapping(index=name, body=mappings)
         for name in self._names:
             self._wait_for_shard(name)
 
@@ -154,9 +161,7 @@ class Store:
         found = self.client.indices.get_mapping(index=self._names, ignore_unavailable=True)
         return {name: index["mappings"] for name, index in found.items()}
 
-    def _create(self, name: str, properties: Json) -> None:
-        meta = {"unbury": {"format": FORMAT_VERSION}}
-        mappings = {"_meta": meta, "dynamic": False, "properties": properties}
+    def _create(self, name: str, mappings: Json) -> None:
         for layout in _LAYOUTS:
             try:
                 body = {"settings": {"index": _SETTINGS | layout}, "mappings": mappings}
@@ -235,7 +240,7 @@ def delete(index: str, key: str) -> tuple[Json]:
 
 
 def check_format(version: object, where: str, known: int = FORMAT_VERSION) -> None:
-    if str(version) != str(known):
+    if str(version) not in map(str, range(1, known + 1)):
         raise UnburyError(
             f"{where} has format version {version}, and this unbury reads version {known}. "
             "Upgrade unbury."

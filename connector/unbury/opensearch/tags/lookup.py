@@ -62,6 +62,14 @@ def tag_buckets(
         after = ours[-1]["key"]
 
 
+def unsearchable_levels(client: OpenSearch, target: Target) -> Iterator[Json]:
+    """Yields the documents whose levels were copied in under a mapping of format version 1."""
+    ids, topics = ({"exists": {"field": f"{target.field}.{name}"}} for name in ("ids", "topics"))
+    query = {"bool": {"filter": ids, "must_not": topics}}
+    search = Search.plain(target.name, query, _source=[f"{target.field}.topics"])
+    return (hit for hit in scan(client, search) if hit["_source"].get(target.field))
+
+
 def unsearchable_values(client: OpenSearch, target: Target) -> Iterator[Json]:
     """Yields the documents that have the field where no term query can see it."""
     if target.searchable:

@@ -95,8 +95,8 @@ class Tagger:
         for hit in hits:
             key, old = identity(hit), hit["_source"].get(self.field, EMPTY)
             tags = wanted.get(key, NO_TAGS)
-            value = value_for((tuple(old["ids"]), tuple(old["labels"])), tags)
-            if value == old:
+            value = value_for(Tags.of(old), tags)
+            if value == EMPTY | old:
                 skipped["unchanged"] += tags != NO_TAGS
             elif action := self._update(hit, value):
                 edits.append(Edit(hit, tags, "untagged" if tags == NO_TAGS else "tagged", action))

@@ -5,12 +5,13 @@ from typing import Literal
 
 from opensearchpy import OpenSearch
 
+from unbury.core.hits.fields import TAG_ARRAYS
 from unbury.opensearch.collection import closed_among
-from unbury.opensearch.mappings import TAG_ARRAYS, Json, mapped_fields
+from unbury.opensearch.mappings import Json, are_tag_arrays, mapped_fields
 from unbury.opensearch.store.indices import check_format
 from unbury.opensearch.tags.numbers import NumberRules
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no array for each level
 OWNERS = "unbury_tags"  # in the mapping's `_meta`: field -> job -> prefix
 
 _INDEXED = "unbury_indexed"  # in a field's `meta`: the UUID of an index with no unindexed tags
@@ -33,9 +34,10 @@ class Target:
     resized: bool
     hazard: str | None  # why no document of it may be updated
     layout: Layout
-    spec: Json  # the field's mapping as it is, or as it will be put
+    spec: Json  # the field's mapping as it will be put
     owners: dict[str, str]  # job -> prefix
     unverified: bool  # its documents may have the field in `_source` without it being indexed
+    outdated: bool  # likewise the levels' arrays, as its mapping lacks or has lacked them
     takes_scripts: bool
     numbers: NumberRules
 
@@ -56,7 +58,8 @@ def find_targets(client: OpenSearch, index: str, field: str) -> tuple[list[Targe
 
 def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
     """`verified` notes that every tag in the index is searchable, so that no run looks again."""
-    meta = {"unbury_format": str(FORMAT_VERSION)} | ({_INDEXED: target.uuid} if verified else {})
+    version = 1 if target.outdated else FORMAT_VERSION
+    meta = {"unbury_format": str(version)} | ({_INDEXED: target.uuid} if verified else {})
     parts = {name: part | {"meta": meta} for name, part in target.spec["properties"].items()}
     body = {"properties": {target.field: target.spec | {"properties": parts}}}
     client.indices.put_mapping(index=target.name, body=body)
@@ -65,7 +68,8 @@ def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
 def _target(name: str, field: str, index: Json) -> Target:
     mapping, settings = index["mappings"], index["settings"]
     spec, uuid = mapping.get("properties", {}).get(field), settings["index.uuid"]
-    metas = [part.get("meta", {}) for part in (spec or {}).get("properties", {}).values()]
+    parts = (spec or {}).get("properties", {})
+    metas = [part.get("meta", {}) for part in parts.values()]
     for meta in metas:
         check_format(meta.get("unbury_format", 1), f"The field {field} of {name}", FORMAT_VERSION)
     maps_all = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
@@ -80,9 +84,11 @@ def _target(name: str, field: str, index: Json) -> Target:
         or settings.get("index.routing_partition_size") == "1",
         hazard=_hazard(mapping.get("_source", {}), settings),
         layout=_layout(spec),
-        spec=spec or {"type": "object", "dynamic": False, "properties": keywords},
+        spec=(spec or {"type": "object", "dynamic": False}) | {"properties": keywords | parts},
         owners=mapping.get("_meta", {}).get(OWNERS, {}).get(field, {}),
         unverified=not maps_all and not any(meta.get(_INDEXED) == uuid for meta in metas),
+        outdated=bool(spec)
+        and (parts.keys() < keywords.keys() or any(m.get("unbury_format") == "1" for m in metas)),
         takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(mapping)),
         numbers=NumberRules.of(mapping),
     )
@@ -92,11 +98,13 @@ def _layout(spec: Json | None) -> Layout:
     if spec is None:
         return "absent"
     parts = spec.get("properties", {})
-    if parts.keys() != TAG_ARRAYS or spec.get("type", "object") != "object":
+    if not are_tag_arrays(parts) or spec.get("type", "object") != "object":
         return "foreign"
     if spec.get("enabled") is False or any("copy_to" in part for part in parts.values()):
         return "foreign"
-    types = {part.get("type") for part in parts.values()}
+    if any(part.get("type") not in ("keyword", "text") for part in parts.values()):
+        return "foreign"
+    types = {parts["ids"]["type"], parts["labels"]["type"]}
     return "keyword" if types == {"keyword"} else "text" if types == {"text"} else "foreign"
 
 

@@ -1,11 +1,26 @@
-"""The form of tags in a document: two arrays whose values each start with their job."""
+"""The form of tags in a document: arrays whose values each start with their job."""
+
+from typing import NamedTuple
 
 from unbury.core.hits.fields import OWN_TAG
-from unbury.opensearch.mappings import TAG_ARRAYS, Json
+from unbury.opensearch.mappings import Json, are_tag_arrays
 
-Tags = tuple[tuple[str, ...], tuple[str, ...]]  # cluster IDs and labels
-NO_TAGS: Tags = ((), ())
-EMPTY: Json = {"ids": [], "labels": []}  # stays where the field cannot be removed
+
+class Tags(NamedTuple):
+    ids: tuple[str, ...] = ()  # of topics and sub-topics
+    labels: tuple[str, ...] = ()  # of the same, with their broader terms
+    subjects: tuple[str, ...] = ()  # these three hold the labels of one level each
+    topics: tuple[str, ...] = ()
+    subtopics: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, value: Json) -> "Tags":
+        """Reads the field's value, in any format version."""
+        return cls(*[tuple(value.get(name, ())) for name in cls._fields])
+
+
+NO_TAGS = Tags()
+EMPTY: Json = {name: [] for name in Tags._fields}  # stays where the field cannot be removed
 
 
 def tag_prefix(job: str) -> str:
@@ -14,15 +29,11 @@ def tag_prefix(job: str) -> str:
 
 
 def are_tags(value: object) -> bool:
-    return value == EMPTY or (
-        isinstance(value, dict)
-        and value.keys() == TAG_ARRAYS
-        and all(map(_are_own, value.values()))
-    )
+    return isinstance(value, dict) and are_tag_arrays(value) and all(map(_are_own, value.values()))
 
 
 def _are_own(tags: object) -> bool:
-    return isinstance(tags, list) and {*map(type, tags)} == {str} and all(map(OWN_TAG.match, tags))
+    return isinstance(tags, list) and {*map(type, tags)} <= {str} and all(map(OWN_TAG.match, tags))
 
 
 def carries(hit: Json, field: str, job: str) -> bool:
@@ -35,5 +46,5 @@ def replaced(job: str, present: Tags, wanted: Tags) -> Json:
     prefix = tag_prefix(job)
     return {
         name: sorted({t for t in there if not t.startswith(prefix)} | {prefix + t for t in ours})
-        for name, there, ours in zip(("ids", "labels"), present, wanted, strict=True)
+        for name, there, ours in zip(Tags._fields, present, wanted, strict=True)
     }

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 
 from msgspec.structs import replace
 
@@ -33,7 +32,6 @@ from unbury.workflows.journal import Journal
 from unbury.workflows.run_all.counting import added, count_hits
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import load_taxonomy
-from unbury.workflows.tagging import tags_of
 from unbury.workflows.workers import Tasks
 
 log = logging.getLogger(__name__)
@@ -117,7 +115,6 @@ def _assign_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outc
     job = part.job
     if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
         raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
-    tags_for = cache(lambda finest: tags_of(taxonomy.paths[finest]))
     tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.inputs)
     bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
     counts, tags = Counts(), Counter[Outcome]()
@@ -125,7 +122,7 @@ def _assign_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outc
         finest = taxonomy.assign(page)
         counts = added([counts, count_hits(page, finest, job.time_field, part.period)])
         if part.targets:
-            wanted = dict(zip(map(identity, page), map(tags_for, finest), strict=True))
+            wanted = {identity(h): taxonomy.tags[key] for h, key in zip(page, finest, strict=True)}
             edits, skipped = tagger.plan(page, wanted)
             tags += skipped + tagger.write(edits, bulk)
     return part.number, counts, tags, tagger.writes

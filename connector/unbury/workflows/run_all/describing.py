@@ -56,7 +56,7 @@ def describe(
     tracked, records = {}, []
     for key in sorted(labels, key=lambda key: (-sizes[key], key)):
         topic, first_seen = taxonomy.topics.get(key), learnt.first_seen[key]
-        examples = learnt.examples.get(key, [])
+        examples, subject = learnt.examples.get(key, []), taxonomy.subjects.get(key)
         by_period = {start: counts[key] for start, counts in periods.items() if counts[key]}
         tracked[key] = Tracked(
             first_seen=first_seen,
@@ -66,6 +66,8 @@ def describe(
             examples=[document for _, document in examples],
             example_indices=[index for index, _ in examples],
             periods=by_period if assigned.period else None,
+            subject=subject
+            and {"id": subject.id, "label": subject.label, "pinned": subject.pinned},
         )
         members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
         record = TopicRecord(

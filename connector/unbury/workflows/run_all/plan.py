@@ -14,6 +14,7 @@ from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import write_blob
 from unbury.opensearch.store.records import Assignment, AssignmentPass, Change, Counts, Progress
 from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.tags.targets import FORMAT_VERSION as TAG_FORMAT
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal
@@ -123,8 +124,8 @@ class SetPlan:
 
     @property
     def _fingerprint(self) -> str:
-        """While it stays the same, so does the topic of an unchanged document."""
-        return digest(self.scope.fingerprint, self.learnt.record.blob.sha256)
+        """While it stays the same, so do the tags of an unchanged document."""
+        return digest(self.scope.fingerprint, self.learnt.record.blob.sha256, TAG_FORMAT)
 
     def _can_keep_set(self) -> bool:
         """Whether the stored set serves without an update. A dry run needs an update's sample."""

@@ -10,9 +10,11 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.blobs import Blob, read_blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import NO_TOPIC
+from unbury.opensearch.tags.values import Tags
 from unbury.results import Cluster
 from unbury.topics import Topic
 from unbury.workflows.run_all.scope import category_of
+from unbury.workflows.tagging import tags_of
 
 _latest: dict[Blob, TopicSet] = {}  # a worker meets the same set in slice after slice
 
@@ -45,6 +47,22 @@ class Taxonomy:
                 is_shown = shown and not child.hidden
                 paths[child.id] = (*shown, self._empty_cluster(child.id)) if is_shown else shown
         return paths
+
+    @cached_property
+    def subjects(self) -> dict[str, Topic]:
+        """The subject of each topic that is not hidden. A query's category has none."""
+        subjects = self.topic_set.awake().subjects
+        return {topic.id: subject for subject in subjects for topic in subject.children}
+
+    @cached_property
+    def tags(self) -> dict[str, Tags]:
+        """Maps a document's finest topic to its tags."""
+        tags = {}
+        for finest, path in self.paths.items():
+            flat = tags_of(path)
+            subjects = tuple(self.subjects[key].label for key in flat.ids if key in self.subjects)
+            tags[finest] = Tags(flat.ids, flat.labels, subjects, flat.topics[:1], flat.topics[1:])
+        return tags
 
     @cached_property
     def _with_retired(self) -> list[Topic]:
