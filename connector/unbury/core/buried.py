@@ -34,7 +34,7 @@ def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
     scores = np.maximum(similarity, 0) ** 2 @ (1 / (top + 1))
     found = (scores >= scores.sum() / len(scores) - _ROUNDING).nonzero()[0]
     best = found[(-scores[found]).argsort(kind="stable")[:_MOST]]
-    nearest = similarity[best].argmax(axis=1)
+    nearest = similarity.take(best, axis=0).argmax(axis=1)
     is_close = similarity[best, nearest] > _LEAST_SIMILARITY
     return [*zip(low[best[is_close]].tolist(), top[nearest[is_close]].tolist(), strict=True)]
 
@@ -42,5 +42,5 @@ def find_buried(analysed: AnalysedHits, views: Views) -> list[tuple[int, int]]:
 def _cosines(rows: Floats, top: Ints) -> Floats:
     """Of every row with each of the top ones."""
     lengths = np.maximum(row_lengths(rows), 1e-6)[:, None]
-    cosines: Floats = rows @ (rows[top] / lengths[top]).T / lengths
+    cosines: Floats = rows @ (rows.take(top, axis=0) / lengths.take(top, axis=0)).T / lengths
     return cosines

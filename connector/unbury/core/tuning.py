@@ -32,7 +32,7 @@ class Tuning:
 
     # Similarity, with words at weight 1
     lsi_weight: float = 2.0  # some: of the projection
-    theme_weight: float = 2.0  # high: of the themes
+    theme_weight: float = 2.5  # high: of the themes
     own_dimension_power: float = 2.0  # some: on the singular values of a space fitted on the hits
     own_hits_ratio: float = 3.0  # some: that space has √(hits / this) + 1 dimensions
     long_text: int = 80  # some: terms a hit, from which idf counts fully there

@@ -56,8 +56,9 @@ class Vectors:
         return products
 
     def dense_products_among(self, hits: Ints) -> Floats:
-        """Of each of these hits with each other; 0 with itself."""
-        rows = np.concatenate([part.take(hits, axis=0) for part in self.dense], axis=1)
+        """Of each of these hits, which are ascending, with each other; 0 with itself."""
+        is_all = len(hits) == len(self)
+        rows = np.concatenate([part if is_all else part[hits] for part in self.dense], axis=1)
         products: Floats = rows @ rows.T
         products.flat[:: len(hits) + 1] = 0
         return products
