@@ -117,12 +117,12 @@ class Choice:
             least_share, least_grammar = least_share / 2, least_grammar / 2
             least_gain, least_score = 0, -math.inf
         worth, uncovered = {}, self.members & ~covered
-        if (uncovered & self.sample).bit_count() < 2:
+        if (uncovered & self.sample).bit_count() < 2 or self.sample.bit_count() <= _FEWEST:
             return []
         for n in self._ranked:
             if found.score[n] < least_score:
                 break
-            if not found.is_noun_phrase[n] or found.share[n] < least_share:
+            if not found.is_noun_phrase[n] or found.share[n] < least_share or n == opening:
                 continue
             held = self._held(n)
             gained = held & uncovered

@@ -100,6 +100,8 @@ class _Namer:
 
     def name(self, nodes: dict[int, Named], rules: LabelRules) -> dict[int, Named]:
         """Those that are large enough and get a name."""
+        if not nodes:
+            return {}
         least = 0 if self.is_set else self.settings.min_size
         nodes = {n: node for n, node in nodes.items() if len(node.group.members) >= least}
         names = self._given_names(nodes)

@@ -10,7 +10,7 @@ from unbury.core.arrays import Ints
 from unbury.core.labels import small_words as kind
 from unbury.core.labels.loops import distances
 from unbury.core.labels.small_words import BRIDGING_PAIRS, DENYING_PAIRS, SmallWords, own_list
-from unbury.core.text.characters import fold
+from unbury.core.text.characters import LETTER, fold
 from unbury.core.text.stop_words import listed
 
 Span = tuple[int, int]  # a first and a last token
@@ -91,7 +91,7 @@ class Negations:
     def _add_unspaced(self) -> Ints:
         """In scripts without spaces a token is a pair of characters, so the text is searched."""
         tokens, found = self._tokens, []
-        if not (tokens.paired and len(tokens.start)):
+        if not tokens.paired or tokens.script.max(initial=0) <= LETTER:
             return np.empty(0, np.intp)
         starts, ends = tokens.start.data, tokens.end.data
         for match in re.finditer(_EARLY, tokens.text):
@@ -99,12 +99,15 @@ class Negations:
             found.append(bisect_left(ends, match.end()))
             if denied < len(starts) and starts[denied] == match.end():
                 self._before[denied] = denied - first
-        for match in re.finditer(f"{_ENDING}(?:{_LATE})", tokens.text):
+        for match in re.finditer(_LATE, tokens.text):
             last = min(bisect_left(ends, match.end()), len(ends) - 1)
             if ends[last] != match.end():  # it is part of a polite ending, which is not read
                 continue
             found.append(last)
-            for denied in range(bisect_left(ends, match.start()), last):
+            lead_in = tokens.text[max(match.start() - 4, 0) : match.start()]
+            ending = re.search(rf"{_ENDING}\Z", lead_in)
+            start = match.start() - (len(ending[0]) if ending else 0)
+            for denied in range(bisect_left(ends, start), last):
                 self._after[denied] = last - denied
         return np.array([token for token in found if token < len(starts)], np.intp)
 

@@ -56,11 +56,11 @@ class Speller:
         self._in_query = analysed.in_query.take(analysed.classes.of_term).data
         self._is_number, self._text = terms.is_number.data, tokens.text
         is_denied = coverage.negations.before | coverage.negations.after
-        is_attached = is_denied | before_particle | terms.is_number
+        is_attached = is_denied | before_particle | terms.is_number | (tokens.script >= HIRAGANA)
         text = tokens.codes, tokens.start, tokens.end
         self._vote = SpellingVote(*text, spellings.document, is_attached)
         self._has_prefixes = bool(profile(terms.language).prefixes)
-        self._is_simple = not (tokens.paired or analysed.classes.own or self._has_prefixes)
+        self._is_simple = not (analysed.classes.own or self._has_prefixes)
 
     def spell(
         self, occurrences: Ints, size: int, lenient: bool = False, vague: bool = False
@@ -96,7 +96,7 @@ class Speller:
         spans = [(first, first + size - 1) for first in voters.tolist()]
         if not spans:
             return []
-        if tokens.paired and tokens.script.take(spans[0]).max() >= HIRAGANA:
+        if max(map(tokens.script.item, spans[0])) >= HIRAGANA and tokens.paired:
             firsts, lasts = zip(*spans, strict=True)
             spans = [*zip(self._completed(firsts, -1), self._completed(lasts, 1), strict=True)]
         if terms.is_number.item(spans[0][0]):
@@ -143,7 +143,7 @@ class Speller:
         """`shown` is the phrase with any negation around it."""
         if not (text.islower() or text.istitle()):
             text = self._shared.unshouted(text, *shown)
-        if self._terms.tokens.paired:
+        if self._terms.tokens.paired and not text.isascii():
             text = _HALF_SYLLABLE.sub("", text)
         (first, last), terms, meaning, numbers = phrase, [], [], []
         says_something = vague or (2 <= len(text) <= 3 and text.isupper())  # as "EU" does

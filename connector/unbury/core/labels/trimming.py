@@ -30,7 +30,7 @@ def trimmed(
             leaving = {*original.take(worst).tolist()}  # copies go together
             lacking = lacking[[first in leaving for first in original.take(lacking).tolist()]]
         stays[lacking] = False
-    if stays.all():
-        return members
+    if stays.all() or len(analysed.distinct) == len(analysed.original):
+        return members[stays]
     # Among fewer members, other copies may now be many.
     return trimmed(analysed, members[stays], holds[stays], fits)
