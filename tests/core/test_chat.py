@@ -145,6 +145,17 @@ def test_a_derived_word_and_a_common_name_stay_whole():
     assert content(words) == [words]
 
 
+def test_a_compound_is_split_in_every_spelling():
+    texts = ["rail strike", "RailStrike today", "railstrike ends", "railstrike called"]
+    vocabulary = unbury.fit([{"text": text} for text in texts], language="en").vocabulary
+    assert content("RailStrike railstrike", vocabulary=vocabulary) == ["Rail Strike rail strike"]
+
+
+def test_a_space_keeps_no_compound_of_a_single_text():
+    texts = ["rail strike", "RailStrike or railstrike", "RailStrike or railstrike!"]
+    assert not unbury.fit([{"text": text} for text in texts]).vocabulary.conventions.compounds
+
+
 def test_a_query_is_split_as_the_hits_are():
     terms = analyse_collection(["Rechnung", "Rechnungsadresse", "Adresse"], "german")
     assert terms.find(["rechnungsadresse"]) == [terms.term[1:3].tolist()]

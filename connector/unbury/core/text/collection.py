@@ -8,7 +8,7 @@ import numpy as np
 from unbury.core.arrays import Ints, Keys
 from unbury.core.text.affixes import shared_rests, words_with_endings
 from unbury.core.text.chat import HANDLES, MASKS, SPEAKERS, addressees, find_handles
-from unbury.core.text.compounds import find_series, split_compounds, written_together
+from unbury.core.text.compounds import also_plain, find_series, split_compounds, written_together
 from unbury.core.text.foreign import search_languages
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.language import profile
@@ -55,7 +55,10 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
         stems = stems_of(tokens.slices(tokens.text, words.first[is_content]), language)
         known = word_keys(shared_rests(stems, language))
     elif not own.endings:
-        known = _simple_words(tokens, words.first[is_content], conventions, language)
+        known = _possible_parts(tokens, words.first[is_content], language)
+        if len(compounds := written_together(tokens, vocabulary.adapted(conventions, known))):
+            known = known[KeyTable(compounds, sparse=True).positions(known) < 0]
+            conventions = replace(conventions, compounds=also_plain(tokens, compounds))
 
     numbers = words.is_number.take(words.of_token).nonzero()[0]
     codes, pairs = learn_codes(tokens, numbers, is_content.take(words.of_token))
@@ -65,12 +68,10 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     return words, vocabulary.adapted(conventions, known)
 
 
-def _simple_words(tokens: Tokens, examples: Ints, conventions: Conventions, language: str) -> Keys:
-    """The keys of the words of these tokens, without the compounds."""
-    known = tokens.key.take(examples)
-    if profile(language).links:  # a part may lack its ending
-        short = examples[tokens.end[examples] - tokens.start[examples] <= _LONGEST_SIMPLE]
-        stems = stems_of(tokens.slices(tokens.text, short), language)
-        known = np.concatenate([known, word_keys(stems)])
-    compounds = written_together(tokens, bare(language).adapted(conventions, known))
-    return known[KeyTable(compounds, sparse=True).positions(known) < 0]
+def _possible_parts(tokens: Tokens, examples: Ints, language: str) -> Keys:
+    """The keys of these tokens. In a closed compound a word may lack its ending, so stems count."""
+    if not profile(language).links:
+        return tokens.key.take(examples)
+    short = examples[tokens.end[examples] - tokens.start[examples] <= _LONGEST_SIMPLE]
+    stems = stems_of(tokens.slices(tokens.text, short), language)
+    return np.concatenate([tokens.key.take(examples), word_keys(stems)])

@@ -136,6 +136,20 @@ def written_together(tokens: Tokens, vocabulary: Vocabulary) -> Keys:
     return np.concatenate([compounds, *(tokens.key[at[_uses(b, compounds) > 0]] for b in bases)])
 
 
+def also_plain(tokens: Tokens, compounds: Keys) -> tuple[int, ...]:
+    """The keys of the compounds that one text marks by humps or "#", and another does not.
+
+    Those two texts are no copies, so the keys may be stored.
+    """
+    marked = np.union1d(tokens.humped, _hashtags(tokens))
+    marked = marked[_uses(tokens.key[marked], compounds) > 0]
+    at = (KeyTable(tokens.key[marked], sparse=True).positions(tokens.key) >= 0).nonzero()[0]
+    in_text, marked_in_text = (
+        pair_keys(tokens.key[each], tokens.hit[each].astype(np.uint64)) for each in (at, marked)
+    )
+    return tuple(sorted({*tokens.key[at[_uses(in_text, marked_in_text) == 0]].tolist()}))
+
+
 def find_series(tokens: Tokens) -> list[str]:
     """The letters that several model numbers share, such as the DHP of DHP482."""
     models = _models(tokens).values()
@@ -152,6 +166,8 @@ def _candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
         style[tokens.end - tokens.start >= _SHORTEST] = CLOSED
     if vocabulary.conventions.closed_compounds and not tokens.paired:
         style[tokens.script == HAN] = IDEOGRAPHS  # a segmenter leaves some compounds whole
+    if vocabulary.conventions.compounds:
+        style[vocabulary.compounds.positions(tokens.key) >= 0] = HASHTAG
     style[_hashtags(tokens)], style[tokens.humped], style[tokens.with_digit] = HASHTAG, CAMEL, -1
     at = (style >= 0).nonzero()[0]
     at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST]

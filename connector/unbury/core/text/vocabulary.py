@@ -32,6 +32,7 @@ class Conventions:
     codes: tuple[str, ...] = ()  # numbers that are terms only after their word, as in "fault 5"
     markup: tuple[str, ...] = ()  # the kinds that are no text, besides tags and links
     handles: tuple[int, ...] = ()  # keys of the accounts that are no text even without their "@"
+    compounds: tuple[int, ...] = ()  # keys of those that are also written plainly, as "webpart"
     closed_compounds: bool = False  # whether a plain word may be split
     new_parts: bool = False  # whether its first or last part may be unknown
 
@@ -67,7 +68,7 @@ class Vocabulary:
     def adapted(self, conventions: Conventions, known: Keys) -> Self:
         """The same, with a collection's conventions, and with its words as the known ones."""
         twin = copy(self)
-        for cached in ("roles", "codes"):
+        for cached in ("roles", "codes", "compounds"):
             vars(twin).pop(cached, None)
         twin.conventions, twin._known = conventions, known
         return twin
@@ -85,6 +86,10 @@ class Vocabulary:
         """The keys of the pairs in `conventions.codes`."""
         keys = word_keys([word for pair in self.conventions.codes for word in pair.split()])
         return KeyTable(pair_keys(keys[::2], keys[1::2]))
+
+    @cached_property
+    def compounds(self) -> KeyTable:
+        return KeyTable(np.array(self.conventions.compounds, np.uint64), sparse=True)
 
     def knows(self, keys: Keys) -> Flags:
         """Whether each is a content word of the space, or else of the collection."""
