@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from threading import Event, Thread
 
 import msgspec
 from opensearchpy import OpenSearch
@@ -11,9 +11,8 @@ from opensearchpy import OpenSearch
 from unbury.errors import UnburyError
 from unbury.opensearch.failures import innermost_cause, one_line, reason_of
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.parallel import in_parallel
 from unbury.opensearch.reading.scrolls import batches
-from unbury.opensearch.transport import request
+from unbury.opensearch.transport import STOP, request
 
 Action = tuple[Json, ...]  # the lines of one bulk item
 
@@ -37,10 +36,8 @@ class Bulk:
         requests = list(self._batches(items))
         if self.rate or min(self.at_once, len(requests)) < 2:
             return [outcome for batch in requests for outcome in self._send_with_retries(batch)]
-        outcomes: list[Json] = []
-        for together in batches(requests, self.at_once):
-            outcomes += chain.from_iterable(in_parallel(self._send_with_retries, together))
-        return outcomes
+        groups = batches(requests, self.at_once)
+        return [outcome for group in groups for outcome in self._send_together(group)]
 
     def send_all(self, actions: Sequence[Action]) -> None:
         """Raises unless every action succeeds."""
@@ -58,6 +55,33 @@ class Bulk:
             size += len(item)
         if items:
             yield items[start:]
+
+    def _send_together(self, requests: list[list[bytes]]) -> list[Json]:
+        """A failure or a signal stops them all. Only a failure waits for those in flight."""
+        stop = Event()
+        answers: dict[int, list[Json]] = {}
+        errors: list[BaseException] = []
+
+        def work(number: int) -> None:
+            STOP.set(stop)
+            try:
+                answers[number] = self._send_with_retries(requests[number])
+            except BaseException as error:
+                errors.append(error)
+                stop.set()
+
+        # Unlike a pool's threads, daemons do not hold up the exit while a request stalls.
+        threads = [Thread(target=work, args=(n,), daemon=True) for n in range(len(requests))]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        finally:
+            stop.set()
+        if errors:
+            raise errors[0]
+        return [outcome for number in sorted(answers) for outcome in answers[number]]
 
     def _send_with_retries(self, batch: list[bytes]) -> list[Json]:
         outcomes: dict[int, Json] = {}

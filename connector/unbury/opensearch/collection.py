@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from opensearchpy import OpenSearch
 
-from unbury.core.filters.dsl import SearchFields
+from unbury.core.filters.dsl import SearchFields, any_of, word_match
 from unbury.core.hits.fields import find
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.opensearch.mappings import (
@@ -38,14 +38,11 @@ class Collection:
 
     @property
     def warnings(self) -> list[str]:
-        if not self.closed:
-            return []
-        return [f"Went on without what is closed: {listed(self.closed)}."]
+        return closed_warnings(self.closed)
 
     def search(self, body: Json, pipeline: str | None = None) -> Search:
-        if pipeline:
-            body = {part: value for part, value in body.items() if part != "search_pipeline"}
-        return Search(self.index, body, pipeline, skip_closed=bool(self.closed))
+        search = Search(self.index, body, pipeline, skip_closed=bool(self.closed))
+        return search.without("search_pipeline") if pipeline else search
 
     def has_type(self, field: str, *types: str) -> bool:
         specs = mapped_fields(*self.mappings.values())
@@ -75,7 +72,7 @@ class Collection:
         by_nest, semantic = self._searched(self.fields)
         clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
         clauses += ({"semantic": {"field": path, "query": words}} for path in semantic)
-        return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+        return any_of(clauses)
 
     def search_fields(self, paths: Sequence[str] | None = None) -> SearchFields:
         """Returns the fields that filters must search, given the paths that were read."""
@@ -91,12 +88,12 @@ class Collection:
     def _searched(self, fields: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
         """Returns the fields to match, grouped by nested path, and the semantic fields."""
         specs = dict(mapped_fields(*self.mappings.values()))
-        subs = [f"{path}.{sub}" for path, spec in specs.items() for sub in spec.get("fields", ())]
+        names = specs_by_name(*self.mappings.values())
         nests = [path for path, spec in specs.items() if spec.get("type") == "nested"]
         by_nest: dict[str, list[str]] = {}
         semantic = []  # Elasticsearch's multi_match passes over such fields
         for field in fields:
-            if field not in specs and field not in subs:
+            if field not in names:
                 raise unknown("field", field, specs)
             below = [path for path in specs if path.startswith(f"{field}.")]
             for path in below or [field]:
@@ -143,6 +140,10 @@ def closed_among(client: OpenSearch, indices: Iterable[str]) -> list[str]:
     return sorted(index["name"] for index in described if "closed" in index["attributes"])
 
 
+def closed_warnings(closed: Sequence[str]) -> list[str]:
+    return [f"Went on without what is closed: {listed(closed)}."] if closed else []
+
+
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _NAMES_SHOWN
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
@@ -162,11 +163,6 @@ def _searchable(path: str, spec: Json) -> list[str]:
 
 
 def _match(words: str, fields: list[str], nest: str) -> Json:
-    query = {
-        "multi_match": {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
-    }
-    if nest:
-        return {
-            "nested": {"path": nest, "query": query, "score_mode": "max", "ignore_unmapped": True}
-        }
-    return query
+    query = word_match(words, fields, type="most_fields")
+    nested = {"path": nest, "query": query, "score_mode": "max", "ignore_unmapped": True}
+    return {"nested": nested} if nest else query

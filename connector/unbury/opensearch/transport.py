@@ -109,11 +109,10 @@ def borrowed(client: OpenSearch) -> OpenSearch:
     if theirs.connection_class is Connection:
         return client
     return _variant(
-        client,
+        parsing_with(client, read_json),
         get_connection=lambda: _Borrowed(theirs.get_connection()),
         mark_dead=lambda _: None,
         serializer=Serializer(),
-        deserializer=_deserializer(read_json),
         retry_on_timeout=False,
         retry_on_status=(502, 503, 504),
     )
@@ -136,30 +135,25 @@ def without_retries(client: OpenSearch) -> OpenSearch:
 
 def for_cleanup(client: OpenSearch) -> OpenSearch:
     """Returns a client with a short timeout, so that freeing a lock or scroll delays no exit."""
-
-    def perform_request(*args: Any, **kwargs: Any) -> Any:
-        kwargs["params"] = {**(kwargs.get("params") or {}), "request_timeout": _CLEANUP_SECONDS}
-        return client.transport.perform_request(*args, **kwargs)
-
-    return _variant(client, perform_request=perform_request)
+    return _adding(client, "params", request_timeout=_CLEANUP_SECONDS)
 
 
 def parsing_with(client: OpenSearch, loads: Callable[[str], object]) -> OpenSearch:
     """Returns a client on the same connections that parses JSON replies with `loads`."""
-    return _variant(client, deserializer=_deserializer(loads))
-
-
-def _deserializer(loads: Callable[[str], object]) -> Deserializer:
-    return Deserializer(DEFAULT_SERIALIZERS | {Serializer.mimetype: Serializer(loads)})
+    parsers = DEFAULT_SERIALIZERS | {Serializer.mimetype: Serializer(loads)}
+    return _variant(client, deserializer=Deserializer(parsers))
 
 
 def authorized_as(client: OpenSearch, authorization: str | None) -> OpenSearch:
     """Returns a client on the same connections that sends one caller's Authorization header."""
-    if not authorization:
-        return client
+    return _adding(client, "headers", authorization=authorization) if authorization else client
+
+
+def _adding(client: OpenSearch, part: str, **entries: object) -> OpenSearch:
+    """Returns a client that adds these entries to the `params` or `headers` of each request."""
 
     def perform_request(*args: Any, **kwargs: Any) -> Any:
-        kwargs["headers"] = {**(kwargs.get("headers") or {}), "authorization": authorization}
+        kwargs[part] = {**(kwargs.get(part) or {}), **entries}
         return client.transport.perform_request(*args, **kwargs)
 
     return _variant(client, perform_request=perform_request)

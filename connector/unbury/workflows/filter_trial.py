@@ -15,9 +15,9 @@ from opensearchpy import OpenSearch, TransportError
 from unbury.core.filters.dsl import Json, any_of, by_id, matches_in, takes_too_many, word_clauses
 from unbury.errors import UnburyError
 from unbury.opensearch.collection import Collection
-from unbury.opensearch.reading.refining import counting, counts_in
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search, send
 from unbury.results import Cluster
+from unbury.workflows.counts import count_each
 from unbury.workflows.report import Found, both_levels
 
 log = logging.getLogger(__name__)
@@ -69,9 +69,9 @@ class _Trial:
         for cluster in clusters:
             missed = {"bool": {"filter": self._members(cluster), "must_not": cluster.filter}}
             filters += [cluster.filter, missed]
-        search = counting(Search("", {"query": any_of(by_id(self._documents))}), filters)
+        search = Search("", {"query": any_of(by_id(self._documents))})
         try:
-            misspelt, *counts = counts_in(self._send(search.body))
+            misspelt, *counts = count_each(filters, search, lambda each: self._send(each.body))
         except (TransportError, UnburyError) as error:
             log.info("The filters list all members, because their trial failed: %s", error)
             return dict.fromkeys(outcomes, _Outcome(misses_members=True)), False

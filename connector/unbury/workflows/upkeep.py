@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from unbury.errors import UnburyError, unknown
-from unbury.opensearch.collection import listed
+from unbury.opensearch.collection import closed_warnings, listed
 from unbury.opensearch.store import records
 from unbury.opensearch.store.blobs import drop_blobs
 from unbury.opensearch.store.clusters import replace_clusters
@@ -81,8 +81,7 @@ def forget(store: Store, job: str, writes_per_second: float | None = None) -> Fo
                 "delete that, and forget the job again."
             )
         records.delete_state(lock, job)
-    warning = f"Went on without what is closed: {listed(removal.closed)}."
-    return Forgotten(job, clusters, removal.counts["untagged"], [warning] if removal.closed else [])
+    return Forgotten(job, clusters, removal.counts["untagged"], closed_warnings(removal.closed))
 
 
 def existing_state(store: Store, job: str) -> JobState:

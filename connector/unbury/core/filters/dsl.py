@@ -52,10 +52,10 @@ class SearchFields:
             words = [text for text in choices if text not in phrases]
         clauses = []
         for nest, fields in self.by_nest.items():
-            matches = [_match(" ".join(words), fields)] if words else []
+            matches = [word_match(" ".join(words), fields)] if words else []
             for phrase in phrases:
                 how = {"type": "phrase"} if self.phrases else {"operator": "and"}
-                matches.append(_match(phrase, fields, **how))
+                matches.append(word_match(phrase, fields, **how))
             query = any_of(matches)
             if nest:
                 query = {"nested": {"path": nest, "query": query, "ignore_unmapped": True}}
@@ -69,7 +69,7 @@ def _is_several_tokens(text: str) -> bool:
     return not is_word or not (text.isascii() or re.search(_UNSPACED, text) is None)
 
 
-def _match(text: str, fields: Sequence[str], **how: str) -> Json:
+def word_match(text: str, fields: Sequence[str], **how: str) -> Json:
     return {"multi_match": {"query": text, "fields": [*fields], "lenient": True, **how}}
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.searches import Search
+from unbury.opensearch.reading.searches import MATCH_ALL, Search
 
 _SELECTING = {"query", "post_filter", "min_score"}
 _ORDERING = {"sort", "rescore", "track_scores", "indices_boost"}
@@ -34,7 +34,7 @@ def all_matches(search: Search) -> Search:
             f"A search with `{part}` gives one page of hits, so it cannot stand for every matching "
             f"document. Leave `{part}` out, or run without --all."
         )
-    query: Json = body.get("query", {"match_all": {}})
+    query: Json = body.get("query", MATCH_ALL)
     if "min_score" in body:
         query = {"function_score": {"query": query, "min_score": body["min_score"]}}
     if "post_filter" in body:

@@ -58,10 +58,8 @@ def by_sequence_number(order: str) -> list[Json]:
 
 def checkpoint(client: OpenSearch, indices: list[Shards]) -> Checkpoint:
     def highest(index: str, shard: int) -> int:
-        last = Search.plain(
-            index, {"match_all": {}}, sort=by_sequence_number("desc"), _source=False
-        )
-        hits = hits_of(client, replace(last.plus(track_total_hits=False), shard=shard), 1)
+        last = Search.plain(index, sort=by_sequence_number("desc"), track_total_hits=False)
+        hits = hits_of(client, replace(last.plus(_source=False), shard=shard), 1)
         return int(hits[0]["sort"][0]) if hits else -1
 
     reached: Checkpoint = {}

@@ -49,7 +49,7 @@ def are_all_writes(
     }
     found = Writes()
     for names in index_lists(first_block):
-        every = Search.plain(names, {"match_all": {}}, _source=False, seq_no_primary_term=True)
+        every = Search.plain(names, _source=False, seq_no_primary_term=True)
         for part in changed_between(indices, before, end):
             for hit in all_hits(client, part.narrow(every)):
                 found.note(hit)

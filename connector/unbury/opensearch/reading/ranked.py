@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain, groupby, islice
+from math import ceil
 
 from opensearchpy import OpenSearch, RequestError
 
@@ -57,7 +58,7 @@ def _first(client: OpenSearch, search: Search, size: int) -> list[Json]:
     try:
         return first_page(client, search, size)
     except SmallWindowError:
-        equal_pages = -(-size // -(-size // WINDOW))
+        equal_pages = ceil(size / ceil(size / WINDOW))
         return list(islice(chain.from_iterable(scroll(client, search, equal_pages)), size))
 
 

@@ -45,11 +45,9 @@ def stable_sample(client: OpenSearch, matches: Search, size: int, shards: int) -
         slices = shards << spare.bit_length() - 1  # by powers of two, so that growth changes little
         parts = [matches.plus(slice={"id": number, "max": slices}) for number in range(shards)]
     keys = {key for part in parts for key in identities(client, part)}
-    drawn = set(heapq.nsmallest(size, keys, key=_hash_order))
-    found = _read(client, matches.among(key[1] for key in drawn))
-    return sorted(
-        (h for h in found if identity(h) in drawn), key=lambda hit: _hash_order(identity(hit))
-    )
+    drawn = heapq.nsmallest(size, keys, key=_hash_order)
+    found = {identity(hit): hit for hit in _read(client, matches.among(key[1] for key in drawn))}
+    return [found[key] for key in drawn if key in found]
 
 
 def _read(client: OpenSearch, search: Search) -> Iterator[Json]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -51,7 +50,7 @@ def identities(client: OpenSearch, search: Search) -> Iterator[Identity]:
 def pages(client: OpenSearch, search: Search, size: int = PAGE) -> Iterator[list[Json]]:
     """Yields every hit, in no order. Many indices are read a few at a time."""
     search = search.plus(sort=["_doc"])
-    unsliced = replace(search, body={k: v for k, v in search.body.items() if k != "slice"})
+    unsliced = search.without("slice")
     shards = send(client, unsliced.plus(query={"match_none": {}}, size=0))["_shards"]["total"]
     if shards <= SHARDS_A_SCROLL:
         try:

@@ -15,6 +15,7 @@ from unbury.opensearch.transport import request
 Identity = tuple[str, str, str]  # index, _id and routing: an alias can return one _id many times
 
 NO_PIPELINE = "_none"
+MATCH_ALL: Json = {"match_all": {}}
 _LIST_CHARS = 3000  # a request's first line may hold 4 kB
 # How Elasticsearch rejects these. It has no default pipeline and no lagging replica to avoid.
 _REFUSALS = {"pipeline": "parameter: [search_pipeline]", "primary": "no Preference for [_primary"}
@@ -34,15 +35,18 @@ class Search:
     primary: Literal["_primary", "_primary_first"] | None = None
 
     @classmethod
-    def plain(cls, index: str, query: Json, **parts: object) -> Self:
+    def plain(cls, index: str, query: Json = MATCH_ALL, **parts: object) -> Self:
         """Makes a search that sees the latest refresh, and that no default pipeline filters."""
         return cls(index, {"query": query, **parts}, NO_PIPELINE, primary="_primary_first")
 
     def plus(self, **parts: object) -> Self:
         return replace(self, body=self.body | parts)
 
+    def without(self, *parts: str) -> Self:
+        return replace(self, body={k: v for k, v in self.body.items() if k not in parts})
+
     def where(self, condition: Json) -> Self:
-        query = self.body.get("query", {"match_all": {}})
+        query = self.body.get("query", MATCH_ALL)
         return self.plus(query={"bool": {"must": query, "filter": condition}})
 
     def among(self, ids: Iterable[str]) -> Self:

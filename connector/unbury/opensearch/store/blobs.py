@@ -45,11 +45,13 @@ def write_blob(lock: Lock, name: str, data: bytes) -> Blob:
 
 def read_blob(store: Store, blob: Blob) -> bytes | None:
     """Returns None if the bytes are gone or damaged. A copy on disk spares the download."""
-    if (data := _cached(blob)) is None:
-        chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
-        if not blob.matches(data := b"".join(b64decode(c.get("data", "")) for c in chunks)):
-            return None
-        _cache(blob, data)
+    with suppress(OSError):
+        if blob.matches(data := _cache_file(blob.sha256).read_bytes()):
+            return data
+    chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
+    if not blob.matches(data := b"".join(b64decode(chunk.get("data", "")) for chunk in chunks)):
+        return None
+    _cache(blob, data)
     return data
 
 
@@ -66,13 +68,6 @@ def drop_blobs(lock: Lock, name: str, keep: set[str] | None = None) -> None:
 
 def _cache_file(sha256: str) -> Path:
     return user_cache_path("unbury") / "spaces" / Path(sha256).name
-
-
-def _cached(blob: Blob) -> bytes | None:
-    with suppress(OSError):
-        if blob.matches(data := _cache_file(blob.sha256).read_bytes()):
-            return data
-    return None
 
 
 def _cache(blob: Blob, data: bytes) -> None:

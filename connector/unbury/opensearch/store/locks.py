@@ -52,7 +52,7 @@ class Lease:
     name: str
     seconds: float
     run: str = field(default_factory=new_token)  # a retried task keeps it, and so need not wait
-    holder: str = field(default_factory=new_token)  # new for each attempt, to fence off the last
+    holder: str = field(default_factory=new_token)  # new for each attempt, so the last one stops
 
 
 @dataclass(frozen=True)

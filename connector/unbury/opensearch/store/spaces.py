@@ -88,10 +88,10 @@ def load_space(store: Store, manifest: Manifest) -> Space | None:
 
 def find_space(store: Store, name: str) -> tuple[Manifest, Space] | None:
     for _ in range(2):  # a refit may replace the chunks between two requests
-        if (manifest := find_manifest(store, name)) and (space := load_space(store, manifest)):
+        if not (manifest := find_manifest(store, name)):
+            return None
+        if space := load_space(store, manifest):
             return manifest, space
-        if manifest is None:
-            break
     return None
 
 

@@ -17,7 +17,6 @@ from unbury.opensearch.reading.searches import (
 from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import carries, tag_prefix
 
-_ALL: Json = {"match_all": {}}
 _TAGS_A_REQUEST = 250  # a reply may hold 65,535 buckets, sub-aggregations included
 
 
@@ -37,7 +36,7 @@ def tag_searches(client: OpenSearch, targets: Sequence[Target], job: str) -> Ite
         try:
             found = count(client, search)
         except RequestError:  # search.allow_expensive_queries is off
-            buckets = tag_buckets(client, Search.plain(names, _ALL), path, job, {})
+            buckets = tag_buckets(client, Search.plain(names), path, job, {})
             found = len(tags := [tag_prefix(job) + key for key, _ in buckets])
             search = Search.plain(names, {"terms": {path: tags}})
         if found:
@@ -67,10 +66,9 @@ def unsearchable_values(client: OpenSearch, target: Target) -> Iterator[Json]:
     if target.searchable:
         return
     exists = {"exists": {"field": f"{target.field}.ids"}}
-    query: Json = _ALL
+    search = Search.plain(target.name, _source=[target.field])
     if target.layout in ("absent", "keyword"):
-        query = {"bool": {"must_not": exists}}
+        search = search.plus(query={"bool": {"must_not": exists}})
     elif target.layout == "text" and not target.unverified:
-        query = {"exists": {"field": target.field}}
-    search = Search.plain(target.name, query, _source=[target.field])
+        search = search.plus(query={"exists": {"field": target.field}})
     yield from (hit for hit in scan(client, search) if hit.get("_source"))

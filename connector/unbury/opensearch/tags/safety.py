@@ -68,7 +68,7 @@ def _check_versions(client: OpenSearch, index: str, shard: int) -> None:
     They sum to less after deletions, and to more only if writers set them. The oldest and the
     newest documents are read, each in one snapshot, and those before the newest count as version 1.
     """
-    every = Search.plain(index, {"match_all": {}}, _source=False, version=True, size=_VERSIONS_READ)
+    every = Search.plain(index, _source=False, version=True, size=_VERSIONS_READ)
     every = replace(every.plus(seq_no_primary_term=True, track_total_hits=True), shard=shard)
     for order in ("asc", "desc"):
         found = send(client, every.plus(sort=by_sequence_number(order)))["hits"]
