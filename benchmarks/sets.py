@@ -2,12 +2,13 @@
 
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from indices import read
 from measures import Json
 
 import unbury
-from unbury.core.clustering import cluster_tuned
+from unbury.core.clustering import cluster
 from unbury.core.tuning import TUNING, Tuning
 
 
@@ -29,7 +30,8 @@ def clustered(
     **options: Any,
 ) -> unbury.Result:
     hits, settings = unlabelled(task["hits"]), unbury.Settings(**options)
-    return cluster_tuned(hits, settings, tuning, query=task["query"], space=space, vectors=vectors)
+    with patch("unbury.core.clustering.TUNING", tuning):
+        return cluster(hits, query=task["query"], space=space, vectors=vectors, **vars(settings))
 
 
 def plain(result: unbury.Result) -> list[Json]:

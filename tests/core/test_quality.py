@@ -7,12 +7,13 @@ import random
 from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
+from unittest.mock import patch
 
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import unbury
-from unbury.core.clustering import cluster_tuned
+from unbury.core.clustering import cluster
 from unbury.core.lexicon.wordnet import SHIPPED, Lexicon
 from unbury.core.tuning import SWITCHED_OFF, TUNING
 from unbury.demo.documents import docstrings
@@ -49,7 +50,8 @@ def clusters(hits, space, *off):
     tuning = TUNING
     for stage in off:
         tuning = replace(tuning, **SWITCHED_OFF[stage])
-    return cluster_tuned(hits, SETTINGS, tuning, space=space).clusters
+    with patch("unbury.core.clustering.TUNING", tuning):
+        return cluster(hits, space=space, **vars(SETTINGS)).clusters
 
 
 def ari(hits, found):

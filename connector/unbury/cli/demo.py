@@ -53,6 +53,7 @@ def demo(
 
 def _show(tour: "Tour", own_node: bool) -> None:
     from unbury.demo.tour import LABELS
+    from unbury.opensearch.store.clusters import read_clusters
     from unbury.workflows.run import run_job
 
     job = tour.job
@@ -65,7 +66,7 @@ def _show(tour: "Tour", own_node: bool) -> None:
     found = report.found
     say(run_summary(report), "")
 
-    clusters, hits = tour.recorded_clusters(), found.result.hits
+    clusters, hits = read_clusters(tour.store, str(job.name)), found.result.hits
     say(f"Read back from the aggregation index {tour.store.clusters}:", "")
     rows = [(c["size"], _name(c), text_strip(c["ranks"], hits, STRIP_WIDTH)) for c in clusters]
     say_table(("HITS", "LABEL", text_axis(hits, STRIP_WIDTH)), rows)

@@ -51,7 +51,7 @@ class AnalysedHits:
 
     @cached_property
     def source(self) -> Ints:
-        """For each hit, the first that counts as the same document for what may be stored."""
+        """For each hit, the first of its near copies. A stored word needs two such sources."""
         tallies = self.terms.tallies
         content = content_keys(tallies.bounds, tallies.term, tallies.df)
         return sources(content, wording_keys(self.terms))
@@ -94,7 +94,7 @@ class AnalysedHits:
 
     @cached_property
     def known_words(self) -> float:
-        """The share of word uses that the space knows. Words of one hit are only a fallback."""
+        """The share of word uses that the space knows, among words in two hits if there are any."""
         if (vocabulary := self.terms.vocabulary).is_bare:
             return 1.0
         uses = self.list_df * (self.list_df >= 2)
@@ -130,7 +130,7 @@ def analyse_hits(
     return AnalysedHits(
         terms=terms,
         classes=classes,
-        space=space if space and space.dimensions > 1 else None,  # too small to teach anything
+        space=space if space and space.dimensions > 1 else None,  # a smaller one is of no use
         embeddings=embeddings,
         title_ends=terms.tokens.offsets[:-1] + np.fromiter(read.title_lengths, np.intp),
         original=original,

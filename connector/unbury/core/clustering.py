@@ -24,7 +24,7 @@ from unbury.core.methods.topics.algorithm import find_topics
 from unbury.core.similarity.views import Views, vectors_of, views_of
 from unbury.core.space.model import Space
 from unbury.core.threads import one_thread
-from unbury.core.tuning import TUNING, Tuning
+from unbury.core.tuning import TUNING
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import Result
@@ -58,45 +58,13 @@ def cluster(
     options: any of `unbury.Options`, such as method="lingo" or explain=True.
     """
     settings = Settings.of(**options) if options else _DEFAULTS
-    if not isinstance(query, str | None):
-        raise InputError(f"The query must be text, not a {type(query).__name__}.")
-    if not isinstance(space, Space | None):
-        raise InputError("The space must come from unbury.fit or unbury.load_space.")
-    if not isinstance(discreet, bool):
-        raise InputError(f"discreet must be true or false, not {discreet!r}.")
-    if not isinstance(search_fields, SearchFields | None):
-        raise InputError("search_fields must be an unbury.SearchFields.")
+    _check_types(query, space, discreet, search_fields)
     query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
     hits = checked_hits(hits)
-    return cluster_tuned(
-        hits,
-        settings,
-        TUNING,
-        query=query,
-        space=space,
-        fields=fields,
-        vectors=vectors,
-        discreet=discreet,
-        search_fields=search_fields,
-    )
 
-
-def cluster_tuned(
-    hits: Sequence[Hit],
-    settings: Settings,
-    tuning: Tuning,
-    *,
-    query: str = "",
-    space: Space | None = None,
-    fields: Sequence[str] | None = None,
-    vectors: ArrayLike | str | None = None,
-    discreet: bool = False,
-    search_fields: SearchFields | None = None,
-) -> Result:
-    """The stages of `cluster`, in order, on checked arguments."""
     ids, indices, read = ids_of(hits), indices_of(hits), read_texts(hits, fields)
     embeddings = read_embeddings(hits, vectors)
-    analysed = analyse_hits(read, query, space, embeddings, settings, tuning)
+    analysed = analyse_hits(read, query, space, embeddings, settings, TUNING)
     rules = LabelRules(analysed, settings.banned_labels, discreet)
     templates, prose = None, analysed
     if analysed.is_log and settings.method == "topics" and embeddings is None:
@@ -148,6 +116,17 @@ def cluster_tuned(
         rare=[ids[hit] for hit in rare],
         rare_ranks=[hit + 1 for hit in rare],
     )
+
+
+def _check_types(query: object, space: object, discreet: object, search_fields: object) -> None:
+    if not isinstance(query, str | None):
+        raise InputError(f"The query must be text, not a {type(query).__name__}.")
+    if not isinstance(space, Space | None):
+        raise InputError("The space must come from unbury.fit or unbury.load_space.")
+    if not isinstance(discreet, bool):
+        raise InputError(f"discreet must be true or false, not {discreet!r}.")
+    if not isinstance(search_fields, SearchFields | None):
+        raise InputError("search_fields must be an unbury.SearchFields.")
 
 
 def _group(

@@ -18,7 +18,7 @@ _FOREIGN_RATIO, _FOREIGN_WORDS = 2, 5  # of another language's stop words: to it
 def diagnose(
     analysed: AnalysedHits, hits: Sequence[Hit], settings: Settings, has_clusters: bool
 ) -> list[str]:
-    """One line at most, with the first cause. A query may rightly have no hits, so that is none."""
+    """One line at most, with the first cause. An empty list of hits is no fault."""
     if not hits:
         return []
     line = _no_text(analysed, hits) or _other_language(analysed)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from unbury.demo.documents import docstrings, load
 from unbury.demo.node import throwaway_node
 from unbury.opensearch.connection import connect
-from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import read_state
 from unbury.opensearch.store.spaces import list_manifests
@@ -28,12 +27,6 @@ class Tour:
     store: Store
     job: Job
     documents: int
-
-    def recorded_clusters(self) -> list[Json]:
-        self.store.client.indices.refresh(index=self.store.clusters)
-        body = {"query": {"term": {"job": self.job.name}}, "sort": "rank", "size": _MOST_CLUSTERS}
-        hits = self.store.client.search(index=self.store.clusters, body=body)["hits"]["hits"]
-        return [hit["_source"] for hit in hits]
 
     def label_counts(self) -> list[tuple[int, str]]:
         self.store.client.indices.refresh(index=self.job.index)

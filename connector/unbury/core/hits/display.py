@@ -16,12 +16,15 @@ from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.limits import MAX_DOCUMENT_CHARS
 
 _LONGEST_TITLE = 300  # characters; a longer one is shown as text
+_LINE = 120  # characters of `title_of`
 _SENTENCE = 40  # characters; a shorter field, such as a status, follows the longer ones
 
 
 def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     """Returns one line for a hit: its title, or else the start of its text."""
-    return _shorten(next(filter(None, _parts(hit, fields, MAX_DOCUMENT_CHARS)), ""), 120)
+    first = next(filter(None, _parts(hit, fields, MAX_DOCUMENT_CHARS)), "")
+    line = " ".join(first[: 4 * _LINE].split())
+    return line if len(line) <= _LINE else line[: _LINE - 1].rstrip() + "…"
 
 
 def title_and_text(
@@ -56,8 +59,3 @@ def _is_own_title(source: Hit, path: str) -> bool:
     """A title in a list of objects, such as reviews, is not the document's."""
     parents = find(source, path.rpartition(".")[0])
     return is_title(path) and not any(isinstance(parent, list) for parent in parents)
-
-
-def _shorten(text: str, length: int) -> str:
-    text = " ".join(text[: 4 * length].split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

@@ -26,11 +26,11 @@ class Texts:
     title_lengths: list[int]
     truncated: int
     paths: Sequence[str] = ()  # that were read
-    cleaned: Set[int] = frozenset()  # the hits of which a field does not stand in the text as it is
+    cleaned: Set[int] = frozenset()  # the hits whose text differs from their fields' strings
 
 
 def stream_of(hits: Iterable[Hit] | Hit, name: str) -> Iterator[Hit]:
-    """Of a list of hits, or of a whole search response."""
+    """Iterates over a list of hits, or over those of a whole search response."""
     if (listed := hits_of_response(hits, "This")) is not None:
         return iter(listed)
     if isinstance(hits, str | bytes | Mapping) or not np.iterable(hits):
@@ -58,11 +58,7 @@ def ids_of(hits: Sequence[Hit]) -> list[str]:
 
 
 def indices_of(hits: Sequence[Hit]) -> list[str | None]:
-    return [index if isinstance(index, str) else None for index in values_of(hits, "_index")]
-
-
-def values_of(hits: Sequence[Hit], key: str, missing: object = None) -> list[Any]:
-    return [hit.get(key, missing) for hit in hits]
+    return [index if isinstance(index := hit.get("_index"), str) else None for hit in hits]
 
 
 def sources_of(hits: Sequence[Hit]) -> list[Hit]:
@@ -97,7 +93,7 @@ def read_paths(sources: Sequence[Hit], paths: Sequence[str]) -> Texts:
 
 def _column(sources: Sequence[Hit], path: str, flat: bool, cleaned: set[int]) -> list[str]:
     """Adds to `cleaned`. `flat` says that the path is just a key, so a string needs no search."""
-    column: list[Any] = values_of(sources, path, "") if flat else [None] * len(sources)
+    column: list[Any] = [source.get(path, "") if flat else None for source in sources]
     for at in to_be_cleaned(column, MAX_DOCUMENT_CHARS):
         found = [column[at]] if type(column[at]) is str else values(sources[at], path)
         parts, is_long = _plain(found)

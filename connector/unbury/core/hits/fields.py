@@ -35,7 +35,7 @@ OWN_TAG = re.compile(r"\[[^\]]+\] ")  # how each tag that unbury writes starts
 
 
 def source_of(hit: Hit) -> Hit:
-    """With what only `fields` or `highlight` has, under its own name and under theirs."""
+    """Returns `_source`, with `fields` and `highlight` added and filling in for missing text."""
     source = hit.get("_source")
     if type(source) is dict and hit.keys().isdisjoint(_BESIDE_SOURCE):
         return source  # the usual case, which needs none of the slow checks below
@@ -53,7 +53,7 @@ def source_of(hit: Hit) -> Hit:
 
 
 def _has_text(source: Hit, path: str) -> bool:
-    """At this path or, for a multi-field such as `title.english`, at the field that it indexes."""
+    """Whether there is text at this path or, for a multi-field, at the field that it indexes."""
     parents = find(source, path.rpartition(".")[0])
     return any(values(source, path)) or any(isinstance(parent, str) for parent in parents)
 
@@ -100,20 +100,15 @@ def choose_fields(sources: Sequence[Hit], named: Sequence[str] | None) -> list[s
 
 
 def main_fields(paths: Collection[str]) -> list[str]:
-    """Of these prose fields, those to read. Metadata tells of a text's file, not of the text."""
+    """Chooses the prose fields to read. Metadata describes a text's file, so it is skipped."""
     own = [path for path in paths if not _METADATA.intersection(path.lower().split(".")[:-1])]
     titles = [] if any(map(is_title, own)) else title_first(filter(is_title, sorted(paths)))[:1]
     return title_first(sorted(own + titles if own else paths))
 
 
 def title_first(paths: Iterable[str]) -> list[str]:
-    """In their order, but for the likeliest title, which is first, and bylines, which are last."""
-    return list(_title_first(tuple(paths)))
-
-
-@lru_cache(256)
-def _title_first(given: tuple[str, ...]) -> list[str]:
-    paths = sorted(given, key=is_byline)
+    """Moves the likeliest title to the front, and bylines to the end."""
+    paths = sorted(paths, key=is_byline)
     best = min(filter(is_title, paths), key=_title_rank, default=None)
     return sorted(paths, key=lambda path: path != best)
 
@@ -124,6 +119,7 @@ def is_byline(path: str) -> bool:
     return not _BYLINES.isdisjoint(_name_words(path))
 
 
+@lru_cache(1024)
 def _title_rank(path: str) -> tuple[bool, int, int, int]:
     """The document's own title ranks before that of a part, such as `review.title`."""
     *owners, last = _name_words(path)
@@ -158,7 +154,7 @@ def is_title(path: str) -> bool:
 
 
 def _name_words(path: str) -> list[str]:
-    """Without a closing code of a language or of Solr's types, as in `title_en` or `name_t`."""
+    """Splits a name into words, and drops a suffix such as those of `title_en` and `name_t`."""
     words = [word.lower() for word in _NAME_PARTS.findall(path)]
     is_marked = len(words) > 1 and words[-2] in _TITLES and words[-1] != "id"
     return words[:-1] if is_marked and (len(words[-1]) <= 2 or words[-1] == "txt") else words
@@ -182,7 +178,7 @@ def _present(sources: Sequence[Hit], path: str) -> str:
 
 
 def _prose(source: Hit) -> Iterator[tuple[str, Literal["prose", "word", "data"]]]:
-    """The paths that may hold some, and what they hold. Data is what a program wrote."""
+    """Yields each path that may hold prose, and what it holds. "data" is a program's output."""
     for path, leaf in _leaves(source):
         if not isinstance(leaf, str) or _CODE.fullmatch(leaf[:200]):
             continue

@@ -22,7 +22,7 @@ class LogClusters:
     def clusters(
         self, language: str, others: Sequence[Cluster], new_id: Callable[[str], str]
     ) -> list[Cluster]:
-        """With the prose's clusters among them, the largest first."""
+        """Returns the templates' clusters and the `others`, of prose, the largest first."""
         settings, templates = self.settings, self.templates
         taken = [each.label for other in others for each in (other, *other.children)]
         labels = TemplateLabels(self.log, language, settings.banned_labels, taken)

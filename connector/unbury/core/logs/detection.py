@@ -18,7 +18,7 @@ from unbury.core.text.tokens import Tokens
 _PRINTED_SHARE = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_LINES = 3  # of such a template
 _WORDS_A_VARIABLE = 12  # more suggest prose
-_GLANCED, _GLANCED_CHARS, _LEAST_SIGNS = 24, 300, 3
+_SAMPLE_LINES, _SAMPLE_CHARS, _LEAST_SIGNS = 24, 300, 3
 _ALIKE_SHARE = 0.2  # of the texts must start like another one
 # Shops, adverts and tweets have these too: html5, a small count, a year, a price, a size, a handle.
 _EVERYDAY_VALUE = re.compile(
@@ -62,10 +62,10 @@ def _start_alike(texts: Sequence[str], tokens: Tokens) -> bool:
 
 def _have_signs(texts: Sequence[str]) -> bool:
     """Whether some of a few lines have a variable or report an error."""
-    sample = random.Random(0).sample(texts, min(_GLANCED, len(texts)))
-    lines = read_lines(text[:_GLANCED_CHARS] for text in sample)
+    sample = random.Random(0).sample(texts, min(_SAMPLE_LINES, len(texts)))
+    lines = read_lines(text[:_SAMPLE_CHARS] for text in sample)
     signs = sum(is_short_error(line.shape) or _has_variables(line, line.shape) for line in lines)
-    return signs >= _LEAST_SIGNS * len(sample) / _GLANCED
+    return signs >= _LEAST_SIGNS * len(sample) / _SAMPLE_LINES
 
 
 def _is_printed(shape: Shape, lines: list[Line]) -> bool:

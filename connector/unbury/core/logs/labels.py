@@ -28,13 +28,13 @@ class TemplateLabels:
         self._taken = {label.casefold() for label in taken}
 
     def of_templates(self, templates: Sequence[Template]) -> list[str | None]:
-        """None for one that has only banned words."""
+        """Labels each template. One that has only banned words gets None."""
         words = [tuple(self._words(template)) for template in templates]
         starts = Counter(each[:size] for each in words for size in range(_WORDS, len(each) + 1))
         return [self._take(self._shortened(each, starts)) for each in words]
 
     def _shortened(self, words: tuple[str, ...], starts: Counter[tuple[str, ...]]) -> str:
-        """Its start, where it differs from the others, and what went wrong if anything did."""
+        """Keeps a long label's start, the part that makes it unique, and its word of trouble."""
         if len(words) <= _WORDS + _SLACK:
             return "".join(words)
         plain = [word.strip(" ,.:;=").lower() for word in words]
@@ -67,7 +67,7 @@ class TemplateLabels:
         return unique or None
 
     def _words(self, template: Template) -> list[str]:
-        """Each with the punctuation before it. A code that all lines have is one of them."""
+        """Lists the fixed words, and a code that all lines have, each after its punctuation."""
         line, codes = self._log.lines[template.members[0]], template.codes
         is_shared = codes and not template.parts
         fixed = [word for word in template.shape if word != VARIABLE]

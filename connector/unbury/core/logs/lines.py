@@ -95,15 +95,13 @@ def _parse(text: str) -> tuple[list[Piece], Shape]:
     pieces: list[Piece] = []
     follows_variable = False
     for found in _chunks(text.isascii()).finditer(text):
-        piece = Piece(_fixed(found[0]), found.start(), found.end())
+        piece = Piece(_word_of(found[0]), found.start(), found.end())
         if piece.word == VARIABLE:
             if not follows_variable:
                 _join_date(pieces)
         elif follows_variable and _belongs_to_variable(text, piece.start, piece.end):
             piece.word = VARIABLE
-        elif _stands_as_value(text, piece.start, piece.end) and not _is_outcome(
-            text, pieces, piece.start
-        ):
+        elif _stands_as_value(text, piece) and not _is_outcome(text, pieces, piece.start):
             piece.word = VALUE + piece.word
         pieces.append(piece)
         follows_variable = piece.word == VARIABLE
@@ -152,10 +150,6 @@ def is_personal(shape: Shape) -> bool:
     return not WORDS["personal"].isdisjoint(words)
 
 
-def reports_trouble(shape: Shape) -> bool:
-    return any(map(is_trouble, shape))
-
-
 def is_error(shape: Shape) -> bool:
     """Whether it reports trouble in a word that programs use more than people do."""
     return any(is_trouble(word) and word.lower() not in WORDS["everyday"] for word in shape)
@@ -168,7 +162,7 @@ def is_trouble(word: str) -> bool:
 
 
 @lru_cache(10_000)
-def _fixed(chunk: str) -> str:
+def _word_of(chunk: str) -> str:
     is_variable = _VARIABLE.fullmatch(chunk) and not _NAME_WITH_DIGIT.fullmatch(chunk)
     return VARIABLE if is_variable else chunk
 
@@ -187,8 +181,7 @@ def _is_outcome(text: str, before: list[Piece], start: int) -> bool:
     return not {"=", ":", "("}.isdisjoint(text[before[-1].end : start])
 
 
-def _stands_as_value(text: str, start: int, end: int) -> bool:
-    if not start or text[start - 1] == " ":
-        return False
-    before, after = text[start - 1 : start], text[end : end + 2]
+def _stands_as_value(text: str, piece: Piece) -> bool:
+    """Whether it follows =, or is alone in quotes or brackets and is no key of JSON."""
+    before, after = text[piece.start - 1 : piece.start], text[piece.end : piece.end + 2]
     return before == "=" or (before + after[:1] in ("''", '""', "[]", "<>", "()") and after != '":')

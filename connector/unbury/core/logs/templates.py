@@ -100,12 +100,10 @@ class Log:
 
     def _codes(self, members: list[int], least: int, discreet: bool) -> list[Code]:
         """The codes of the first place that has several, or else of one that never varies."""
-        by_place: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        by_place: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(dict)
         for number in members:
             for place, value in self.lines[number].codes().items():
-                by_place[place][value].append(number)
+                by_place[place].setdefault(value, []).append(number)
         choices = []
         for place, lines in by_place.items():
             values = [value for value, each in lines.items() for _ in each]

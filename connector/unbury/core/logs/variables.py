@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
 
-from unbury.core.logs.lines import VALUE, VARIABLE, Shape, is_trouble, reports_trouble
+from unbury.core.logs.lines import VALUE, VARIABLE, Shape, is_trouble
 from unbury.core.logs.words import WORDS
 from unbury.core.text.stop_words import stop_words
 
@@ -14,14 +14,14 @@ _LEAST_CONTEXT = 3  # words, where nothing suggests a name
 
 
 def key_of(*words: object) -> str:
-    """These are stored, so they show no word of any line."""
+    """Returns a hash, because keys are stored and must show no word of any line."""
     return blake2b(ascii(words).encode(), digest_size=8).hexdigest()
 
 
 def learn_places(shapes: Iterable[Shape]) -> dict[str, Shape]:
-    """The places that hold a variable, each known by all the words before it and some after.
+    """Finds the places that hold a variable, and maps each one's key to the words before it.
 
-    Gives each one's key, with the words before it.
+    A place is known by all the words before it and some after.
     """
     places: dict[str, Shape] = {}
     starts: set[Shape] = set()
@@ -63,7 +63,7 @@ def _variable_contexts(start: Shape, rests: set[Shape]) -> Iterator[Shape]:
 
 
 def generalised(shape: Shape, places: Collection[str], starts: Collection[Shape] | None) -> Shape:
-    """With the variables that these places hold. Their `starts`, if known, spare making keys."""
+    """Turns the words at these places into variables. Knowing their `starts` saves hashing."""
     start: Shape = ()
     for at in range(len(shape) if places else 0):
         start = _extended(start, shape[at:], places if starts is None or start in starts else ())
@@ -79,11 +79,11 @@ def _extended(start: Shape, rest: Shape, places: Collection[str]) -> Shape:
 
 
 def _contexts(start: Shape, rest: Shape) -> Iterator[tuple[Shape, int]]:
-    """What must follow the first of the rest for it to be a variable, and among how many words."""
+    """Yields each context in which the next word may be a variable, and the variants it needs."""
     word, before = rest[0], "".join(start[-1:]).lower()
     if word != VARIABLE and not _may_be_name(word.removeprefix(VALUE).lower()):
         return
-    is_error = reports_trouble(start + rest)
+    is_error = any(map(is_trouble, start + rest))
     if word.startswith(VALUE) or before in WORDS["before_name"]:
         yield rest[1:2], _AS_NAME
     elif before in WORDS["prepositions"] and (rest[1:2] == ("from",) or not is_error):

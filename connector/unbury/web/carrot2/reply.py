@@ -62,6 +62,11 @@ def search_with_clusters(
     specs = request.field_mapping
     fields = [spec.partition(".")[2] for spec in (*specs["title"], *specs["content"])]
     vectors = options.vector_field if request.vector_field is None else request.vector_field
+    addressing = {name: value for name, value in params.items() if name in _ADDRESSING}
+
+    def send_trial(body: Json) -> Json:
+        return whole(caller.search(index, addressing, body))
+
     parts = []
     for name, ranks in _by_language(hits, specs["language"], language).items():
         stop_if_abandoned()
@@ -73,7 +78,7 @@ def search_with_clusters(
         documents = [_document(hit, specs) for hit in own]
         with in_turn(len(own)):
             result = cluster(documents, query=request.query_hint, space=space, **chosen)
-        result = _with_tried_filters(result, own, caller, index, params)
+        result = replace(result, clusters=tried(result.clusters, own, send_trial))
         if request.count:
             result = _counted(result, caller, index, request, params)
         parts.append(_Part(ranks, result, space))
@@ -92,14 +97,6 @@ def search_with_clusters(
     }
     reply["hits"]["hits"] = hits[: request.max_hits]
     return reply | added | {"info": info}
-
-
-def _with_tried_filters(
-    result: Result, hits: Sequence[Json], caller: Caller, index: str, params: dict[str, str]
-) -> Result:
-    kept = {name: value for name, value in params.items() if name in _ADDRESSING}
-    topics = tried(result.clusters, hits, lambda body: whole(caller.search(index, kept, body)))
-    return replace(result, clusters=topics)
 
 
 def _counted(
@@ -182,7 +179,7 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
         }
 
     def topic(found: Cluster, part: _Part) -> Json:
-        own = entry(found.label, float(found.score), [part.ranks[rank - 1] for rank in found.ranks])
+        own = entry(found.label, float(found.score), [*map(part.overall, found.ranks)])
         why = found.explanation
         extras = {
             "clusters": [topic(child, part) for child in found.children],

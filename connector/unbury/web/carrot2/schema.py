@@ -1,6 +1,6 @@
 """The shape of the replies, for OpenAPI. Keys marked "Added" are not the plugin's."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Required
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
@@ -8,7 +8,11 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from unbury.results import BuriedReason, Explanation
 
 
-class _OptionalKeys(TypedDict, total=False):
+class ReplyCluster(TypedDict, total=False):
+    id: Required[Annotated[int, Field(description="From 1, parents first. For this reply only.")]]
+    score: Required[float]
+    label: Required[str]
+    phrases: Required[list[str]]
     other_topics: Annotated[bool, Field(description="Marks the leftovers.")]
     documents: Annotated[list[str], Field(description="`_id`s in rank order.")]
     clusters: Annotated[list["ReplyCluster"], Field(description="Sub-topics.")]
@@ -21,13 +25,6 @@ class _OptionalKeys(TypedDict, total=False):
     synonyms: Annotated[list[str], Field(description="Added: from WordNet.")]
     broader: Annotated[str, Field(description="Added: WordNet's broader term.")]
     explanation: Annotated[Explanation, Field(description="Added: phrases and WordNet links.")]
-
-
-class ReplyCluster(_OptionalKeys):
-    id: Annotated[int, Field(description="From 1, parents first. Valid for this reply only.")]
-    score: float
-    label: str
-    phrases: list[str]
 
 
 Info = TypedDict(

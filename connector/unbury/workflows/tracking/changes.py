@@ -1,7 +1,7 @@
 """What has changed between two runs' topics."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 
 from unbury.opensearch.store.records import Change, TopicRecord
@@ -15,24 +15,22 @@ def changes(
     were = {topic.id: topic for topic in before if not topic.absent}
     are = {topic.id: topic for topic in after if not topic.absent}
     topic_of = topic_by_member([*are.values()])
-
-    def noted() -> Iterator[Change]:
-        for key, topic in (were | are).items():
-            facts = key, pins.get(key, topic.label), topic.size
-            if key not in were:
-                if topic.parent in (None, *were):  # a new topic's parts are no further news
-                    yield Change("new", *facts)
-            elif key not in are:
-                into = merged_into(topic, topic_of)
-                yield Change("merged", *facts, into=into) if into else Change("gone", *facts)
-            else:
-                old = were[key]
-                if topic.label != old.label and key not in pins:
-                    yield Change("renamed", *facts, was=old.label)
-                if max(topic.size, old.size) >= _RESIZED * min(topic.size, old.size):
-                    yield Change("grown" if topic.size > old.size else "shrunk", *facts, old.size)
-
-    return list(noted())
+    noted = []
+    for key, topic in (were | are).items():
+        facts = key, pins.get(key, topic.label), topic.size
+        if (old := were.get(key)) is None:
+            if topic.parent in (None, *were):  # a new topic's parts are no further news
+                noted.append(Change("new", *facts))
+        elif key not in are:
+            into = merged_into(topic, topic_of)
+            noted.append(Change("merged" if into else "gone", *facts, into=into))
+        else:
+            if topic.label != old.label and key not in pins:
+                noted.append(Change("renamed", *facts, was=old.label))
+            if max(topic.size, old.size) >= _RESIZED * min(topic.size, old.size):
+                grew = topic.size > old.size
+                noted.append(Change("grown" if grew else "shrunk", *facts, old.size))
+    return noted
 
 
 def with_unreported(unreported: Sequence[Change], noted: Sequence[Change]) -> list[Change]:

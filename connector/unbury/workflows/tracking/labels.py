@@ -47,7 +47,7 @@ def keep_labels(
 
 
 def coverages(found: Found, shown: Sequence[str]) -> list[float]:
-    """Of the labels that the clusters are shown under, which may be kept or pinned ones."""
+    """Returns the coverage of each cluster's shown label, which may be a kept or pinned one."""
     judge, clusters = _Judge(found, shown, same_rules=True), found.result.clusters
     return [round(judge.coverage(*pair), 3) for pair in zip(shown, clusters, strict=True)]
 
@@ -69,7 +69,7 @@ class _Judge:
         return self.same_rules and fit >= _STILL_GOOD * best
 
     def is_true(self, label: str, cluster: Cluster) -> bool:
-        """Most members hold it, and no part has few of them or the spelling of a single hit."""
+        """Whether most members contain it, and no part is rare or spelt as in one hit only."""
         parts, spellings = label.split(JOINT), SharedSpellings(self._classes.terms.tokens)
         least = max(2, TUNING.least_part_share / 2 * len(cluster.ranks))
         return self.coverage(label, cluster) >= TUNING.least_coverage and all(
@@ -82,12 +82,12 @@ class _Judge:
         return self._inside(label, cluster) / len(cluster.ranks)
 
     def _fit(self, label: str, cluster: Cluster) -> float:
-        """How well the hits that hold the label coincide with the cluster: their F1."""
-        holding = int(self._holding[label].sum())
-        return 2 * self._inside(label, cluster) / (holding + len(cluster.ranks))
+        """How well the hits that contain the label coincide with the cluster: their F1."""
+        containing = int(self._containing[label].sum())
+        return 2 * self._inside(label, cluster) / (containing + len(cluster.ranks))
 
     def _inside(self, label: str, cluster: Cluster) -> int:
-        return int(self._holding[label][[rank - 1 for rank in cluster.ranks]].sum())
+        return int(self._containing[label][[rank - 1 for rank in cluster.ranks]].sum())
 
     @cached_property
     def _classes(self) -> SynonymClasses:
@@ -96,7 +96,7 @@ class _Judge:
         return find_classes(terms, Settings(wordnet=False))
 
     @cached_property
-    def _holding(self) -> dict[str, Flags]:
+    def _containing(self) -> dict[str, Flags]:
         labels = [*self.labels, *(part for label in self.labels for part in label.split(JOINT))]
         for cluster in self.found.result.clusters:
             labels += [cluster.label, *cluster.phrases]
