@@ -148,6 +148,8 @@ class SetTuning:
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
     topic_resolution: float = 2.0  # some: the same for topics
     topic_documents: int = 2000
+    related: float = 0.3  # the least cosine of two leaves that are linked
+    isolated: float = 0.6  # the share of its links that an isolated leaf has inside
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
     template_share: float = 0.93  # of a topic's members, that hold each word of its template
     template_part: float = 0.5  # of their words, that two topics' common template must make up

@@ -59,7 +59,7 @@ def find_communities(
         return Communities(leaf_of, np.zeros(0, np.intp), weights, [])
 
     summary = Leaves(points.vectors, indicator(leaf_of, int(is_kept.sum()), weights))
-    between = contracted(edges, leaves)
+    between = summary.related(contracted(edges, leaves))
     resolution = min(tuning.topic_resolution * share, 1 + len(vertices) / tuning.topic_documents)
     topic_of = summary.joined_topics(louvain(between, resolution * settings.granularity))
     merged = summary.joined_leaves(topic_of, tuning.most_topics * max(settings.granularity, 1))

@@ -26,6 +26,19 @@ class Leaves:
         lengths = self.members @ np.sqrt(self.vectors.squares)
         return float(np.sqrt(self._products.diagonal()).sum() / lengths.sum())
 
+    def related(self, links: csr_array) -> csr_array:
+        """Drops the links between unlike leaves.
+
+        Modularity would join a small group to whatever it touches, however unlike the two are.
+        Small groups far from the rest all seem alike, so two of those must share words as well.
+        """
+        tuning, lengths = SET_TUNING, np.sqrt(self._products.diagonal())
+        is_alike = self._products > tuning.related * np.outer(lengths, lengths)
+        words = Vectors(self.vectors.words, []).mixed(self.members).pruned(WORDS).unit()
+        is_isolated = links.diagonal() > tuning.isolated * links.sum(axis=1)
+        is_apart = np.outer(is_isolated, is_isolated) & (words.dot(words) < tuning.related)
+        return csr_array(links * (is_alike & ~is_apart))
+
     def joined_topics(self, topic_of: Ints) -> Ints:
         """Each leaf's topic, once those of one template or of one direction are joined."""
         topic_of = self._by_template(indicator(topic_of, topic_of.max() + 1))[topic_of]
