@@ -20,7 +20,7 @@ from unbury.results import Result
 from unbury.workflows import search as searching
 from unbury.workflows import spaces, upkeep
 from unbury.workflows.clustering import stored_for
-from unbury.workflows.jobs.job import SETTINGS, Job
+from unbury.workflows.jobs.job import SETTINGS, Job, Teaching, read_model
 from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
 from unbury.workflows.jobs.queries import EVERYTHING, own_query
 from unbury.workflows.report import RunReport
@@ -95,19 +95,27 @@ def fit_index(
     query: str | Mapping[str, Any] | None = None,
     dimensions: int = 256,
     search_pipeline: str | None = None,
+    model: Teaching | Path | None = Job.model,
+    vectors: str | None = None,
     store: bool = True,
     prefix: str | None = None,
 ) -> Space:
     """Learn a space from an index, or from a query's hits, and store it in the cluster.
 
+    model, vectors: what teaches the space, as for `unbury.fit`.
     store: False writes nothing to the server.
     """
     given = {"fields": fields, "language": language, "search_pipeline": search_pipeline}
     job = _job(index, EVERYTHING, SearchOptions, given | {"fit_query": query})
     dimensions, keep = _typed("dimensions", dimensions, int), _typed("store", store, bool)
+    if _typed("vectors", vectors, str | None) is not None:
+        if model not in (Job.model, None):
+            raise InputError("Give model or vectors, not both.")
+        model = f"{spaces.FIELD}{vectors}"
+    how = language, dimensions, search_pipeline, read_model(model)
     with _store(client, prefix) as ours:
         collection = open_collection(ours.client, job.index, job.fields)
-        recipe = spaces.Recipe(collection, job.fit_query, language, dimensions, search_pipeline)
+        recipe = spaces.Recipe(collection, job.fit_query, *how)
         return spaces.fit_and_store(ours, recipe)[1] if keep else spaces.learn(ours, recipe)
 
 
@@ -154,7 +162,7 @@ def _job(index: str, query: object, kind: type, options: Mapping[str, Any], **mo
     queries = {"query": own_query(query)}
     if (fit_query := given.pop("fit_query", None)) is not None:
         queries["fit_query"] = own_query(fit_query)
-    for name in given.keys() - {*SETTINGS, "space", "name"}:
+    for name in given.keys() - {*SETTINGS, "space", "name", "model"}:
         given[name] = _typed(name, given[name], types[name])
     words: dict[str, Any] = {name: q for name, q in queries.items() if isinstance(q, str)}
     bodies = queries | dict.fromkeys(words, EVERYTHING)

@@ -21,6 +21,7 @@ _HELP = {
     "vector_field": ("FIELD", "Compare hits by the embeddings in this field."),
     "search_pipeline": ("NAME", "The search pipeline, or none. [default: the index's own]"),
     "space": ("FILE", "Use the space in this file, from `fit --save`."),
+    "model": ("NAME", "What teaches the space: an ONNX model or its folder, field:NAME, or none."),
     "fit_query": ("QUERY", "Use the space of this topic, from `fit --query`."),
     "refit_after": ("AGE", "Refit a space older than this, such as 7d."),
     "refit_below": ("SHARE", "Refit a space that knows less of the hits' words."),
@@ -62,6 +63,7 @@ _FLAGS = {"name": "--job", "fields": "--field"}
 _FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
 _TYPES = Job.__annotations__ | Settings.__annotations__
 _TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
+_TYPES |= {"model": str}
 
 
 def job_options(*names: str) -> Callable[[Command], Command]:

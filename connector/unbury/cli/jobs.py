@@ -12,7 +12,7 @@ from unbury.cli.job_options import job_options
 from unbury.cli.options import DEFAULT_PREFIX, INDEX, QUERY, AsJson, Details, JobName, Prefix, Url
 from unbury.cli.terminal import connected, say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.workflows.jobs.job import KEYS, Job, duration
+from unbury.workflows.jobs.job import KEYS, Job, duration, read_model
 from unbury.workflows.jobs.queries import read_query
 from unbury.workflows.report import Failure, RunReport
 
@@ -93,6 +93,8 @@ def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
     name = options.pop("name", None)
     if "fit_query" in options:  # its @file is in the current folder, and not beside the job file
         options["fit_query"] = read_query(options["fit_query"])
+    if "model" in options:
+        options["model"] = read_model(options["model"])
     jobs = {job.name: job for job in read_jobs(path, options)}
     if name is None:
         return list(jobs.values())

@@ -7,17 +7,18 @@ import typer
 
 from unbury.cli.job_options import job_options
 from unbury.cli.options import DEFAULT_PREFIX, INDEX, AsJson, Prefix, Url
-from unbury.cli.tables import ago
+from unbury.cli.tables import ago, taught
 from unbury.cli.terminal import connected, say, say_json, say_table, warn
 from unbury.errors import InputError
 from unbury.files import save_space
 from unbury.limits import MAX_DIMENSIONS
+from unbury.workflows.jobs.job import Job, read_model
 from unbury.workflows.jobs.queries import as_text, read_query
 
 spaces = typer.Typer(no_args_is_help=True, help="List, export or delete the stored spaces.")
 
 
-@job_options("fields", "language", "search_pipeline")
+@job_options("fields", "language", "model", "search_pipeline")
 def fit(
     index: Annotated[str, INDEX],
     query: Annotated[
@@ -48,7 +49,8 @@ def fit(
         topic = None if query is None else read_query(query)
         collection = open_collection(store.client, index, options.get("fields", ()))
         pipeline = options.get("search_pipeline")
-        recipe = Recipe(collection, topic, options.get("language"), dimensions, pipeline)
+        model = read_model(options.get("model", Job.model))
+        recipe = Recipe(collection, topic, options.get("language"), dimensions, pipeline, model)
         space = learn(store, recipe) if no_store else fit_and_store(store, recipe)[1]
         for warning in collection.warnings:
             warn(f"unbury: {warning}")
@@ -57,13 +59,14 @@ def fit(
         if as_json:
             facts = {name: getattr(space, name) for name in ("language", "documents", "dimensions")}
             named = {"name": recipe.name, "index": index, "fields": collection.fields}
-            say_json(named | facts | {"terms": len(space.terms)})
+            say_json(named | facts | {"terms": len(space.terms), "model": space.model})
             return
         places = ([] if no_store else [store.spaces]) + ([str(save)] if save else [])
         say(
             f"Fitted space {recipe.name} on {space.documents:,} documents "
             f"({', '.join(collection.fields)}; {space.language}): {len(space.terms):,} terms, "
-            f"{space.dimensions} dimensions. It is in {' and '.join(places)}."
+            f"{space.dimensions} dimensions, {taught(space.model)}. "
+            f"It is in {' and '.join(places)}."
         )
         given = {"--field": "fields" in options, "--language": recipe.language}
         same = [flag for flag, value in (given | {"query as --fit-query": topic}).items() if value]
@@ -82,12 +85,13 @@ def list_spaces(url: Url = None, prefix: Prefix = DEFAULT_PREFIX, as_json: AsJso
         if as_json:
             say_json({"spaces": manifests})
             return
-        header = ("NAME", "INDEX", "FIELDS", "LANGUAGE", "DOCUMENTS", "KB", "FITTED", "QUERY")
+        header = ("NAME", "INDEX", "FIELDS", "LANGUAGE", "DOCUMENTS", "KB", "FITTED")
         rows = []
         for m in manifests:
             source = m.name, m.index, ",".join(m.fields), m.language, m.documents
-            rows.append((*source, m.blob.size >> 10, ago(m.fitted), as_text(m.query or "")))
-        say_table(header, rows)
+            stored = m.blob.size >> 10, ago(m.fitted), m.model or "none"
+            rows.append((*source, *stored, as_text(m.query or "")))
+        say_table((*header, "MODEL", "QUERY"), rows)
 
 
 @spaces.command("export")

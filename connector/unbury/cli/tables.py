@@ -117,7 +117,7 @@ def show_jobs(jobs: Sequence["JobStatus"]) -> None:
             outcome += f", {job.slices['done']} of {job.slices['of']} slices"
         when = ago(last.started), outcome, ago(job.last_success)
         rows.append((job.job, *when, len(job.clusters), _changes_summary(job.changes)))
-        rows.append(f"    {job.index}: {job.query}")
+        rows.append(f"    {job.index}: {job.query}" + f" ({taught(job.model)})" * bool(job.model))
         if last.error:
             rows.append(f"    {last.error}")
         rows += (f"    {warning}" for warning in job.warnings)
@@ -142,6 +142,10 @@ def ago(moment: datetime | None) -> str:
         if seconds >= 2 * length:
             return f"{seconds // length:.0f} {unit} ago"
     return f"{max(seconds, 0):.0f} s ago"
+
+
+def taught(model: str | None) -> str:
+    return f"taught by {model}" if model else "untaught"
 
 
 def counted(number: int, noun: str) -> str:

@@ -30,6 +30,10 @@ from unbury.workflows.tagging import Tagging
 log = logging.getLogger(__name__)
 
 
+class FitDue(BaseException):
+    """A worker leaves a fit to its parent, so that only that loads a model. It is no failure."""
+
+
 class Plan(Protocol):
     """A run's topics, found but not yet written. `run.py` takes these steps in this order."""
 
@@ -58,6 +62,7 @@ class RunContext:
     collection: Collection
     search: Search
     tagging: Tagging | None
+    may_teach: bool = True  # a worker may not
 
     @classmethod
     def open(

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -15,7 +15,7 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock, LockBusyError, new_token
 from unbury.opensearch.tags.outcomes import OUTCOMES, Outcome
 from unbury.process import importing
-from unbury.workflows.context import Plan, RunContext
+from unbury.workflows.context import FitDue, Plan, RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import Failure, RunReport, warned
@@ -39,6 +39,8 @@ class _Order:
     scheduled: bool = False  # if so, even a job that has never worked shows in `status`
     started: datetime = field(default_factory=now)
     token: str = field(default_factory=new_token)
+    may_teach: bool = True
+    due_space: str = ""  # the one that a worker found in need of a fit
 
 
 def run_job(store: Store, job: Job, dry_run: bool = False, tasks: Tasks | None = None) -> RunReport:
@@ -57,11 +59,34 @@ def run_jobs(
         tasks.store.prepare()
     started = now()
     orders = [_Order(job, dry_run, True, started) for job in jobs]
-    lists = [order for order in orders if not order.job.all]
-    yield from tasks.map(_attempt, lists, lost=partial(_note_lost, tasks.store))
-    for order in orders:
-        if order.job.all:  # its slices are the tasks
-            yield _attempt(tasks.store, order, tasks)
+    due = yield from _on_workers(tasks, [order for order in orders if not order.job.all])
+    # One job for each space fits it here, and the others go back to the workers.
+    fitting = {order.due_space: order for order in reversed(due)}
+    for order in reversed(fitting.values()):
+        yield _attempt(tasks.store, order)
+    due = yield from _on_workers(tasks, [o for o in due if o is not fitting[o.due_space]])
+    for order in (*due, *(order for order in orders if order.job.all)):
+        yield _attempt(tasks.store, order, tasks)  # with `all`, its slices are the tasks
+
+
+def _on_workers(
+    tasks: Tasks, orders: list[_Order]
+) -> Generator[RunReport | Failure, None, list[_Order]]:
+    """Yields the outcomes, and returns the orders that wait for a space to be taught."""
+    due = []
+    for outcome in tasks.map(_attempt_on_worker, orders, lost=partial(_note_lost, tasks.store)):
+        if isinstance(outcome, _Order):
+            due.append(outcome)
+        else:
+            yield outcome
+    return due
+
+
+def _attempt_on_worker(store: Store, order: _Order) -> RunReport | Failure | _Order:
+    try:
+        return _attempt(store, replace(order, may_teach=False))
+    except FitDue as due:
+        return replace(order, due_space=str(due))
 
 
 def _attempt(store: Store, order: _Order, tasks: Tasks | None = None) -> RunReport | Failure:
@@ -91,12 +116,14 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
         run = RunContext.open(store, job, state_for(store, job), order.started, lease=None)
+        run = replace(run, may_teach=order.may_teach)
         return replace(_with_tag_notes(_plan(run, tasks).preview(), run.tagging), dry_run=True)
     with _lock(store, order).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
             with opensearch_errors():
                 run = RunContext.open(store, job, journal.state, order.started, lock.lease)
+                run = replace(run, may_teach=order.may_teach)
                 if run.tagging and run.state.runs and run.state.runs[0].outcome != "ok":
                     run.tagging.tagger.refresh()  # its last writes may not be searchable yet
                 return _publish(_plan(run, tasks), journal, run.tagging)

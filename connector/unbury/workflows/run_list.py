@@ -32,6 +32,7 @@ class ListPlan:
     report: RunReport
     topics: list[TopicRecord]
     known_words: float | None
+    model: str | None
     edits: list[Edit]
     former_hits: list[Identity]  # they carry the job's tags, but are hits no more
     skipped: Counter[Outcome]
@@ -39,7 +40,7 @@ class ListPlan:
     @classmethod
     def of(cls, run: RunContext, hits: list[Json]) -> Self:
         job, state = run.job, run.state
-        found, _, known_words = cluster_in_job_space(run, job)
+        found, space, known_words = cluster_in_job_space(run, job)
         found = with_tried_filters(found, run.store.client, run.collection)
         before = [topic for topic in state.topics if not topic.parent]
         same_rules = state.label_rules == _label_rules(job)
@@ -47,13 +48,14 @@ class ListPlan:
         tracked = {topic.id: Tracked(topic.first_seen, topic.id in state.pins) for topic in topics}
         noted = with_unreported(state.unreported, changes(before, topics, state.pins))
         report = RunReport(found, tracked, run.store.clusters, noted)
+        learnt = topics, known_words, space.model if space else state.model
         if not run.tagging:
-            return cls(run, report, topics, known_words, [], [], Counter())
+            return cls(run, report, *learnt, [], [], Counter())
         tagger = run.tagging.tagger
         wanted = {hit: tags_of(clusters) for hit, clusters in _clusters_of(found).items()}
         edits, skipped = tagger.plan(hits, wanted)
         former_hits = [] if job.keep_tags else _former_hits(tagger, hits)
-        return cls(run, report, topics, known_words, edits, former_hits, skipped)
+        return cls(run, report, *learnt, edits, former_hits, skipped)
 
     def preview(self) -> RunReport:
         tags = self.skipped + Counter(edit.outcome for edit in self.edits)
@@ -67,6 +69,7 @@ class ListPlan:
             topics=self.topics,
             label_rules=_label_rules(self.run.job),
             known_words=self.known_words,
+            model=self.model,
             unfinished_pass=None,
             assigned=None,
         )

@@ -1,12 +1,14 @@
 """Learns spaces from an index, stores them, and refits those that have aged."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from unbury.core.space.fit import fit
+from unbury.core.space.fit import UNTAUGHT_LANGUAGES, fit
 from unbury.core.space.model import Space
+from unbury.core.teaching.teachers import AUTO, NONE, load
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.files import load_space
 from unbury.limits import FIT_SAMPLE, MAX_HITS
@@ -22,14 +24,15 @@ from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
 from unbury.workflows.clustering import cluster_hits
-from unbury.workflows.context import RunContext
-from unbury.workflows.jobs.job import Job, duration
+from unbury.workflows.context import FitDue, RunContext
+from unbury.workflows.jobs.job import Job, Teaching, digest, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
 from unbury.workflows.jobs.searches import query_search
-from unbury.workflows.report import Found
+from unbury.workflows.report import Found, warned
 
 log = logging.getLogger(__name__)
 
+FIELD, _FUNCTION = "field:", "function:"  # how a teacher that is no model is written
 _WAIT_FOR_FIT_SECONDS = 1800
 _WORSE_THAN_FRESH = 0.05  # a smaller loss of known words is not worth a refit
 
@@ -43,39 +46,68 @@ class Recipe:
     language: str | None = None
     dimensions: int = 256
     pipeline: str | None = None
+    model: Teaching = AUTO
+    is_apart: bool = False  # from the index's usual space, which has another model
+    replaces_taught: bool = False
 
     @property
     def name(self) -> str:
         source = self.collection
-        return spaces.space_name(source.index, source.fields, self.language, self.query)
+        name = spaces.space_name(source.index, source.fields, self.language, self.query)
+        return digest(name, self.asked_model)[:12] if self.is_apart else name
+
+    @property
+    def asked_model(self) -> str:
+        if isinstance(model := self.model, str):
+            return model
+        return _FUNCTION + getattr(model, "__name__", type(model).__name__)
 
 
 @dataclass(frozen=True)
-class _JobSpace:
+class JobSpace:
     space: Space
     name: str
     is_fresh: bool  # a refit would bring nothing: it is a file, or was fitted during this call
+    warnings: tuple[str, ...] = ()
 
 
-def learn(store: Store, recipe: Recipe) -> Space:
-    source = recipe.collection
+def learn(store: Store, recipe: Recipe, warn: Callable[[str], object] = log.warning) -> Space:
+    source, asked, model, vectors = recipe.collection, recipe.asked_model, recipe.model, None
+    if asked.startswith(FIELD):
+        model, vectors = NONE, asked.removeprefix(FIELD)
+    elif isinstance(model, str) and model.startswith(_FUNCTION):
+        raise UnburyError(f"Only Python can pass the function {model.removeprefix(_FUNCTION)}.")
+    elif isinstance(model, str) and model not in (AUTO, NONE):
+        log.info("Loading %s", model)
+        load(model)  # to fail before the documents are read
     log.info("Reading %s to fit a space", source.index)
-    documents = _read(store, recipe)
+    documents = _read(store, recipe, vectors)
     if not documents:
         what = "The fit query matches" if recipe.query else f"{source.index} holds"
         raise UnburyError(f"{what} no documents to fit a space on.")
     log.info("Fitting a space on %s documents", f"{len(documents):,}")
-    paths = source.paths_in(documents)
-    return fit(documents, language=recipe.language, fields=paths, dimensions=recipe.dimensions)
+    space = fit(
+        documents,
+        language=recipe.language,
+        fields=source.paths_in(documents),
+        dimensions=recipe.dimensions,
+        model=None if vectors else model,
+        vectors=vectors,
+        warn=warn,
+    )
+    if recipe.replaces_taught and not space.model:
+        raise UnburyError("Too few documents can teach a new space.")
+    return space
 
 
-def _read(store: Store, recipe: Recipe) -> list[Json]:
+def _read(store: Store, recipe: Recipe, vectors: str | None) -> list[Json]:
     """A body that has a size, or that picks among its matches, is learnt from by its top hits."""
+    paths = [*recipe.collection.paths, *filter(None, [vectors])]
     if recipe.query is None:
         everything = query_search(recipe.collection, EVERYTHING, recipe.pipeline or NO_PIPELINE)
-        return sample(store.client, everything, FIT_SAMPLE)
+        return sample(store.client, everything.plus(_source=paths), FIT_SAMPLE)
     query, size = without_size(recipe.query)
-    search = query_search(recipe.collection, query, recipe.pipeline)
+    search = query_search(recipe.collection, query, recipe.pipeline).plus(_source=paths)
     if size is None and not ranking_part(search.body):
         return sample(store.client, all_matches(search), FIT_SAMPLE)
     if size is not None and not (type(size) is int and 1 <= size <= MAX_HITS):
@@ -86,7 +118,11 @@ def _read(store: Store, recipe: Recipe) -> list[Json]:
 
 
 def fit_and_store(
-    store: Store, recipe: Recipe, since: datetime | None = None, lease: Lease | None = None
+    store: Store,
+    recipe: Recipe,
+    since: datetime | None = None,
+    lease: Lease | None = None,
+    warn: Callable[[str], object] = log.warning,
 ) -> tuple[Manifest, Space]:
     """If another run has fitted the space after `since`, that one is returned instead."""
     store.prepare()
@@ -96,7 +132,7 @@ def fit_and_store(
         stored = spaces.find_space(store, recipe.name) if since else None
         if stored and since and stored[0].fitted >= since:
             return stored
-        space = learn(store, recipe)
+        space = learn(store, recipe, warn)
         manifest = Manifest(
             name=recipe.name,
             index=recipe.collection.index,
@@ -109,29 +145,54 @@ def fit_and_store(
             asked_dimensions=recipe.dimensions,
             blob=spaces.write_space(lock, recipe.name, space),
             fitted=now(),
+            model=space.model,
+            asked_model=recipe.asked_model,
         )
         spaces.publish(lock, manifest)
     return manifest, space
 
 
-def _space_for(run: RunContext, refit: bool) -> _JobSpace:
+def job_space(run: RunContext, refit: bool) -> JobSpace:
     """Returns the job's space, and fits it first if it is missing or due."""
     store, job, started = run.store, run.job, run.started
     if job.space:
-        return _JobSpace(load_space(job.space), str(job.space), is_fresh=True)
+        return JobSpace(load_space(job.space), str(job.space), is_fresh=True)
     language, pipeline = job.settings.language, job.search_pipeline
-    recipe = Recipe(run.collection, job.fit_query, language, pipeline=pipeline)
-    if stored := spaces.find_space(store, recipe.name):
-        manifest, space = stored
-        fresh = manifest.fitted >= started
-        aged = job.refit_after and started - manifest.fitted > duration(job.refit_after)
-        if fresh or not (refit or aged):
-            return _JobSpace(space, recipe.name, is_fresh=fresh)
-        recipe = replace(recipe, dimensions=manifest.asked_dimensions)
-    space = (
-        fit_and_store(store, recipe, started, run.lease)[1] if run.lease else learn(store, recipe)
-    )
-    return _JobSpace(space, recipe.name, is_fresh=True)
+    recipe = Recipe(run.collection, job.fit_query, language, pipeline=pipeline, model=job.model)
+    stored = spaces.find_space(store, recipe.name)
+    if stored and recipe.asked_model not in (AUTO, stored[0].asked_model, stored[0].model or NONE):
+        recipe = replace(recipe, is_apart=True)  # or two jobs would replace each other's space
+        stored = spaces.find_space(store, recipe.name)
+    if not stored:
+        return _fitted(run, recipe)
+    manifest, space = stored
+    fresh = manifest.fitted >= started
+    aged = job.refit_after and started - manifest.fitted > duration(job.refit_after)
+    if fresh or not (refit or aged):
+        return JobSpace(space, recipe.name, is_fresh=fresh)
+    recipe = replace(recipe, dimensions=manifest.asked_dimensions)
+    # A refit keeps the model. Only --relearn gives the default to a space that was to have none.
+    if job.model != AUTO or (job.all and job.relearn and not space.model):
+        return _fitted(run, recipe)
+    model = space.model if space.model and manifest.asked_model == AUTO else manifest.asked_model
+    try:
+        return _fitted(run, replace(recipe, model=model, replaces_taught=bool(space.model)))
+    except UnburyError as error:
+        if not space.model:
+            raise
+        warning = f"{error} The space that {space.model} taught is kept, and not refitted."
+        return JobSpace(space, recipe.name, is_fresh=False, warnings=(warning,))
+
+
+def _fitted(run: RunContext, recipe: Recipe) -> JobSpace:
+    if not run.may_teach and recipe.model != NONE:
+        raise FitDue(recipe.name)
+    warnings: list[str] = []
+    if run.lease:
+        _, space = fit_and_store(run.store, recipe, run.started, run.lease, warnings.append)
+    else:
+        space = learn(run.store, recipe, warnings.append)
+    return JobSpace(space, recipe.name, is_fresh=True, warnings=tuple(warnings))
 
 
 def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None, float | None]:
@@ -143,14 +204,17 @@ def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None
     known_words = run.state.known_words
     if not run.hits:
         return cluster(), None, known_words
-    chosen = _space_for(run, refit=job.all and job.relearn)
+    chosen = job_space(run, refit=job.all and job.relearn)
     found = cluster(chosen.space, chosen.name)
     # Some hits have words that even a fresh space lacks. They must not cause a refit each run.
     least = min(job.refit_below, (1.0 if known_words is None else known_words) - _WORSE_THAN_FRESH)
-    if not chosen.is_fresh and found.result.known_words < least:
-        chosen = _space_for(run, refit=True)
+    if not (chosen.is_fresh or chosen.warnings) and found.result.known_words < least:
+        chosen = job_space(run, refit=True)
         found = cluster(chosen.space, chosen.name)
-    return found, chosen.space, found.result.known_words if chosen.is_fresh else known_words
+    space, found = chosen.space, warned(found, *chosen.warnings)
+    if space.is_multilingual and not space.model and job.model == AUTO and not chosen.warnings:
+        found = warned(found, UNTAUGHT_LANGUAGES)
+    return found, space, found.result.known_words if chosen.is_fresh else known_words
 
 
 def named_space(store: Store, name: str) -> Space:

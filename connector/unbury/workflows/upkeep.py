@@ -32,6 +32,7 @@ class JobStatus:
     job: str
     index: str
     query: str
+    model: str | None  # what taught the space of its topics
     last_success: datetime | None
     stale: bool
     left_out: int  # documents that should have been tagged, and were not
@@ -112,6 +113,7 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
         job=state.job,
         index=state.index,
         query=state.query,
+        model=state.model,
         last_success=last,
         stale=is_old and not state.forgotten,
         left_out=0 if state.forgotten else sum(run.left_out for run in ended[: full + 1]),

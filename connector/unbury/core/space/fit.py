@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from numbers import Integral
@@ -30,7 +30,7 @@ from unbury.limits import FIT_SAMPLE, MAX_DIMENSIONS
 from unbury.settings import is_number
 
 _MAX_TERMS = 30_000
-_UNTAUGHT_LANGUAGES = (
+UNTAUGHT_LANGUAGES = (
     "The documents are in several languages, so their topics will go by language. "
     "To group them by subject, name a multilingual model with --model (model=)."
 )
@@ -46,6 +46,7 @@ def fit(
     dimensions: int = 256,
     model: ModelChoice = AUTO,
     vectors: str | None = None,
+    warn: Callable[[str], object] = log.warning,
 ) -> Space:
     """Learn an LSI space from documents, or from a seeded sample if there are many.
 
@@ -55,6 +56,7 @@ def fit(
         if the `model` extra is installed and the text is English. You can also give the name or
         folder of an ONNX model, a function from texts to rows, or None.
     vectors: the name of a field whose embeddings teach, in place of a model.
+    warn: is called with each warning. By default they are logged.
     """
     if not is_number(dimensions, 1, MAX_DIMENSIONS, Integral):
         raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
@@ -76,7 +78,7 @@ def fit(
     language = reader.vocabulary.language
     is_multilingual = bool(reader.traits.conventions.other_languages) and is_mixed(distinct)
     is_default_language = language == DEFAULT_LANGUAGE and not is_multilingual
-    teacher = None if vectors else Teacher.chosen(model, is_default_language)
+    teacher = None if vectors else Teacher.chosen(model, is_default_language, warn)
     bags = Bags.of(reader.read_batches(distinct), to_learn=True)
     space = space_of(bags, language, reader.traits, dimensions, TUNING)
     space = replace(space, is_multilingual=is_multilingual)
@@ -88,7 +90,7 @@ def fit(
     if embeddings is not None:
         return taught(space, f"the field {vectors}", counts, embeddings[[*position_of.values()]])
     if is_multilingual:
-        log.warning(_UNTAUGHT_LANGUAGES)
+        warn(UNTAUGHT_LANGUAGES)
     return space
 
 

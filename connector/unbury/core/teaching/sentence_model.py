@@ -4,11 +4,13 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.errors import EntryNotFoundError
 from tokenizers import Tokenizer
 from tqdm import tqdm
@@ -27,6 +29,9 @@ class SentenceModel:
     def __init__(self, name: str, revision: str | None = None, plain: bool = False) -> None:
         """A `plain` model is known to average, so its settings need not be fetched."""
         self._name, self._revision = name, revision
+        self._hub_error: Exception | None = None
+        if name.startswith((".", "~", os.sep)) and not Path(name).expanduser().is_dir():
+            raise FileNotFoundError("there is no such folder")
         self._tokenizer = Tokenizer.from_file(self._required("tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_TOKENS)
@@ -70,15 +75,30 @@ class SentenceModel:
         """The path of the first of these files that the model has."""
         if path := next(filter(None, map(self._file, names)), None):
             return path
-        raise FileNotFoundError(f"its {' or '.join(names)} is missing, or out of reach")
+        if self._hub_error:
+            raise ConnectionError(f"asking Hugging Face for it gave: {self._hub_error}")
+        raise FileNotFoundError(f"its {' or '.join(names)} is missing")
 
     def _file(self, name: str) -> str | None:
         if (folder := Path(self._name).expanduser()).is_dir():
             return str(folder / name) if (folder / name).is_file() else None
+        download = partial(hf_hub_download, self._name, name, revision=self._revision)
+        with suppress(EntryNotFoundError):
+            return str(download(local_files_only=True))
+        return str(download()) if self._is_on_hub(name) else None
+
+    def _is_on_hub(self, name: str) -> bool:
+        """Asks only once, whereas a download would keep trying a hub that is out of reach."""
+        if self._hub_error:
+            return False
+        url = hf_hub_url(self._name, name, revision=self._revision)
         try:
-            return str(hf_hub_download(self._name, name, revision=self._revision))
+            return bool(get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT))
         except EntryNotFoundError:
-            return None
+            return False
+        except Exception as error:  # of whichever HTTP library this version of the client uses
+            self._hub_error = error
+            return False
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[list[int]]]:

@@ -1,6 +1,5 @@
 """Chooses what teaches a space, and gets its vectors for a sample of the texts."""
 
-import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,8 +32,6 @@ _SAMPLE_WORDS = 400_000  # in all; the time that a model takes grows with these
 _TEXT_WORDS, _TEXT_CHARS = 100, 2000  # of each text
 _GAP = 3  # characters between two words; a longer gap held markup
 
-log = logging.getLogger("unbury")
-
 
 @dataclass(frozen=True)
 class Teacher:
@@ -42,7 +39,9 @@ class Teacher:
     embed: Embed
 
     @classmethod
-    def chosen(cls, model: ModelChoice, is_default_language: bool) -> Self | None:
+    def chosen(
+        cls, model: ModelChoice, is_default_language: bool, warn: Callable[[str], object]
+    ) -> Self | None:
         """A model that the user named must load. Without the default one, there is no teacher."""
         if callable(model):
             return cls(getattr(model, "__name__", type(model).__name__), model)
@@ -57,7 +56,7 @@ class Teacher:
         try:
             return cls(DEFAULT_MODEL, load(DEFAULT_MODEL))
         except UnburyError as error:
-            log.warning("%s The space is fitted without it.", error)
+            warn(f"{error} The space is fitted without it.")
             return None
 
     def vectors(self, texts: Sequence[str], reader: TextReader) -> tuple[Ints, Floats]:

@@ -133,6 +133,7 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     pins: dict[str, str] = {}
     tagged: dict[str, list[str]] = {}  # field -> indices and patterns, noted before tagging them
     known_words: float | None = None  # the share that a freshly fitted space knew
+    model: str | None = None  # what taught the space of the topics
     last_success: datetime | None = None
     last_hits: int = 0
     top_ids: list[str] = []  # the last top hits, which are preferred among equal scores

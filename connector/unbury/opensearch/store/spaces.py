@@ -35,6 +35,8 @@ class Manifest(Struct, frozen=True, tag_field="kind", tag="space"):
     asked_dimensions: int
     fitted: datetime
     blob: Blob
+    model: str | None = None  # what taught it
+    asked_model: str = "auto"
 
 
 def space_name(

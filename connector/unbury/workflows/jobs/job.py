@@ -4,6 +4,8 @@ import dataclasses
 import hashlib
 import math
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -22,6 +24,7 @@ SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
+Teaching = str | Callable[[list[str]], Any]  # auto, none, a model, field:NAME, or a function
 Period = Literal["hour", "day", "week", "month"]
 
 
@@ -36,6 +39,8 @@ class Job:
     search_pipeline: str | None = None
 
     space: Path | None = None
+    # A job's repr is its fingerprint. It leaves out what moves no document by itself.
+    model: Teaching = field(default="auto", repr=False)
     fit_query: Query | None = None
     refit_after: str | None = None
     refit_below: float = 0.8
@@ -71,6 +76,7 @@ class Job:
             options.setdefault("size", size)
         if options.get("space"):
             options["space"] = _existing(folder, options["space"])
+        options["model"] = read_model(options.get("model", cls.model), folder)
         options["categories"] = read_categories(options.get("categories", ()), folder)
         options["fields"] = tuple(options.get("fields", ()))
         return cls(**options, settings=settings)
@@ -99,6 +105,8 @@ class Job:
         ):
             if getattr(self, name) and not getattr(self, needed):
                 raise InputError(f"{name} takes effect only with {needed}.")
+        if self.space and self.model not in ("auto", "none"):
+            raise InputError("model teaches a new space, so it cannot go with a space's file.")
         if self.refit_after is not None:
             duration(self.refit_after)
 
@@ -125,6 +133,18 @@ def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:
     settings = Settings.of(**options)
     parse_synonyms(settings.synonyms, source=str(source))
     return settings
+
+
+def read_model(model: object, folder: Path = Path()) -> Teaching:
+    """A folder becomes absolute, since a later run refits the space from anywhere."""
+    if model is None or callable(model):
+        return "none" if model is None else model
+    if not (isinstance(model, str | Path) and (name := str(model)).strip()):
+        raise InputError(f"model must be a name, a folder, field:NAME or none, not {model!r}.")
+    with suppress(OSError, RuntimeError):  # loading it will say what is wrong with the name
+        if name not in ("auto", "none") and (path := folder / Path(name).expanduser()).is_dir():
+            return str(path.resolve())
+    return name
 
 
 def check_rate(writes_per_second: float | None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from unbury.settings import Options
-from unbury.workflows.jobs.job import Period
+from unbury.workflows.jobs.job import Period, Teaching
 
 
 class SearchOptions(Options, total=False):
@@ -22,6 +22,7 @@ class RunOptions(SearchOptions, total=False):
     """The same, and what to write."""
 
     space: str | Path | None
+    model: Teaching | Path | None
     refit_after: str | None
     refit_below: float
     tag_documents: bool

@@ -31,6 +31,7 @@ from unbury.workflows.run_all.drift import (
 from unbury.workflows.run_all.inheriting import with_former_ids, with_pins
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
+from unbury.workflows.spaces import job_space
 
 log = logging.getLogger(__name__)
 
@@ -100,8 +101,11 @@ def learn_or_update(
 
     log.info("Learning topics from %s documents", f"{len(documents):,}")
     given: dict[str, Any] = _arguments(job) | {"fields": fields, "categories": categories}
-    given["space"] = None if is_outgrown and not job.space else space
     warnings = known.warnings if known else ()
+    if is_outgrown and space:
+        refitted = job_space(run, refit=True)
+        space, warnings = refitted.space, warnings + refitted.warnings
+    given |= {"space": space} if space else {"model": None}
     if kept:
         in_use = [] if total <= FIT_SAMPLE else _in_use(state)
         topic_set = kept.taxonomy.topic_set.update(documents, categories=categories, in_use=in_use)

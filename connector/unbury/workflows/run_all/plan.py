@@ -70,7 +70,8 @@ class SetPlan:
         record, to_do = self.learnt.record, self._pass_to_do()
         if self.learnt.data:
             write_blob(journal.lock, record.blob.name, self.learnt.data)
-        self.run.begin(journal, learnt=record, unfinished_pass=to_do, known_words=self.known_words)
+        of_space = {"known_words": self.known_words, "model": self._model}
+        self.run.begin(journal, learnt=record, unfinished_pass=to_do, **of_space)
 
     def write_tags(self, journal: Journal) -> Counter[Outcome]:
         run, scope, to_do = self.run, self.scope, journal.state.unfinished_pass
@@ -121,6 +122,10 @@ class SetPlan:
         journal.note_topic_set(record, assigned, description.records, description.pins)
         documents = sum(counts.total.values())
         return self._report(description, documents, noted, unplaced_warnings(unplaced))
+
+    @property
+    def _model(self) -> str | None:
+        return self.learnt.taxonomy.topic_set.space.model
 
     @property
     def _fingerprint(self) -> str:
