@@ -10,7 +10,7 @@ from unbury.core.labels.small_words import ARTICLE, CONNECTOR, DETERMINER
 from unbury.core.text.characters import HIRAGANA, LETTER
 from unbury.core.text.phrases import Phrases
 
-_TIE = 1e-3  # for each word: of two phrases that are as good, the longer says more
+_TIE = 1e-4  # for each letter: of two phrases that are as good, the longer says more
 _FILLER = 0.5  # what is left of a phrase that starts or ends with a word that says nothing
 _ODD_STOP_WORD = 0.45  # and for each word inside that is odd in a heading, such as "which"
 _SHORT = 3  # letters of a stop word that connects, in a language with no list of those
@@ -40,7 +40,8 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
         * np.where(has_filler, _FILLER, 1)
         * _stop_words(analysed, rules, first.take(long), phrases.size.take(long), opening.verb)
     )
-    grammar[head.is_empty & (rules.coverage.small_words.kinds.take(last) & ARTICLE > 0)] = 0
+    is_article = rules.coverage.small_words.kinds.take(last) & ARTICLE > 0
+    grammar[is_article & head.is_empty & (phrases.size > 1)] = 0
     opening_verb = head.verb.copy()
     opening_verb[long] = opening.verb
     return grammar, (head.noun >= tuning.part_noun) & (opening_verb <= 1 - tuning.part_noun / 2)
@@ -72,12 +73,14 @@ def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floa
     after = majority_shares(neighbours(*text, last, 1), phrases.bounds)
     whole = (1 - tuning.going_on_loss * before**2) * (1 - tuning.going_on_loss * after**2)
     whole[np.maximum(before, after) > tuning.cut_off_share] *= 1 - tuning.cut_off_loss
+    first = phrases.first.take(phrases.bounds[:-1])
     if tokens.paired:  # Pairs of characters are completed when spelt. Hiragana spells endings.
-        script = tokens.script.take(phrases.first.take(phrases.bounds[:-1]))
+        script = tokens.script.take(first)
         whole[script > HIRAGANA] = 1
         whole[script == HIRAGANA] = 1 - tuning.cut_off_loss
     in_a_row = np.minimum(df / np.maximum(in_sample, 1), 1)
-    factors: Floats = whole * in_a_row**tuning.literal_power * (1 + _TIE * phrases.size)
+    letters = tokens.end.take(first + phrases.size - 1) - tokens.start.take(first)
+    factors: Floats = whole * in_a_row**tuning.literal_power * (1 + _TIE * letters)
     return factors
 
 
