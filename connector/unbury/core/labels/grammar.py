@@ -67,7 +67,8 @@ def _stop_words(
 def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floats:
     """Less if members have the words but not in a row, or if it is a piece of a longer phrase."""
     terms, tokens, tuning, df = analysed.terms, analysed.terms.tokens, analysed.tuning, phrases.df
-    text = terms.term, terms.may_end, tokens.joined, tokens.start, tokens.end, tokens.codes
+    flags = terms.may_end, tokens.script < HIRAGANA, tokens.joined
+    text = terms.term, *flags, tokens.start, tokens.end, tokens.codes
     last = phrases.first + (phrases.size - 1).repeat(df)
     before = majority_shares(neighbours(*text, phrases.first, -1), phrases.bounds)
     after = majority_shares(neighbours(*text, last, 1), phrases.bounds)

@@ -172,6 +172,7 @@ def overlaps(bits: KeyView, group_bits: KeyView, group: IntView, width: Int) -> 
 def neighbours(
     term: IntView,
     is_word: ByteView,
+    is_alphabetic: ByteView,
     joined: ByteView,
     start: IntView,
     end: IntView,
@@ -190,7 +191,7 @@ def neighbours(
         right = max(other, tokens[at])
         if 0 <= other < len(term) and joined[right]:
             is_attached = end[other] - start[other] == 1 and codes[end[right - 1]] != ord(" ")
-            if is_word[other] or is_attached:
+            if is_word[other] or (is_attached and is_alphabetic[other]):
                 found[at] = term[other]
     return result
 
