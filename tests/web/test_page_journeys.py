@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from serving import serving, unbury
 
 from unbury import cluster
-from unbury.web.page.passages import passage
+from unbury.core.hits.passages import passage
 from unbury.web.page.render import render_file
 from unbury.web.server import page_address
 

@@ -36,7 +36,7 @@ def state_for(store: Store, job: Job) -> JobState:
 
 
 def _as_of(job: Job, state: JobState) -> JobState:
-    return replace(state, index=job.index, query=as_text(job.query))
+    return replace(state, index=job.index, query=as_text(job.query), time_field=job.time_field)
 
 
 class Journal:

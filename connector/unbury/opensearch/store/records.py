@@ -128,6 +128,7 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     job: str
     index: str
     query: str = ""
+    time_field: str | None = None
     topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}

@@ -1,13 +1,12 @@
 """The page's HTML, served or saved as one file."""
 
-import json
 from collections.abc import Sequence
 from html import escape
 from string import Template
 
 from unbury.core.hits.fields import Hit
 from unbury.results import Result
-from unbury.web.assets import asset, policy_digest
+from unbury.web.assets import asset, render_page
 from unbury.web.page.view import view_data
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import EVERYTHING, Query, as_text, words_of
@@ -31,7 +30,7 @@ def render_file(
     title = escape(title.encode(errors="replace").decode())
     data = view_data(result, hits, query=text, words=words_of(query), fields=fields)
     heading = f'<h1 dir="auto" title="{title}">{title}</h1>'
-    return _render(f"{title} · unbury", heading, _SCRIPTS, data)
+    return render_page("page/static", _SCRIPTS, data, title=f"{title} · unbury", heading=heading)
 
 
 def render_search_page(method: str, max_size: int) -> str:
@@ -42,23 +41,5 @@ def render_search_page(method: str, max_size: int) -> str:
     )
     form = Template(asset("page/static/form.html")).substitute(sizes=sizes)
     form = form.replace(f"<option>{method}", f"<option selected>{method}")
-    return _render("unbury", form, (*_SCRIPTS, "indices.js", "search.js"), None)
-
-
-def _render(title: str, heading: str, scripts: Sequence[str], data: object) -> str:
-    style = asset("theme.css", "page/static/page.css")
-    script = asset(*(f"page/static/{name}" for name in scripts))
-    policy = (
-        f"default-src 'none'; script-src {policy_digest(script)}; "
-        f"style-src {policy_digest(style)}; "
-        f"connect-src '{'none' if data else 'self'}'; img-src data:; base-uri 'none'; "
-        "form-action 'none'; require-trusted-types-for 'script'"
-    )
-    return Template(asset("page/static/page.html")).substitute(
-        policy=policy,
-        title=title,
-        heading=heading,
-        style=style,
-        script=script,
-        data=json.dumps(data).replace("<", "\\u003c"),  # so no text can end the script element
-    )
+    scripts = (*_SCRIPTS, "indices.js", "search.js")
+    return render_page("page/static", scripts, None, title="unbury", heading=form)

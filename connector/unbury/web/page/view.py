@@ -1,19 +1,21 @@
 """Turns a result into the data that view.js draws."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
+import numpy as np
 
 from unbury.core.hits.display import title_and_text
 from unbury.core.hits.fields import Hit
-from unbury.core.text.stop_words import stop_words
+from unbury.core.hits.passages import content_words, passage
+from unbury.core.text.terms import analyse
+from unbury.core.text.vocabulary import bare
+from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.results import BURIED_AFTER, Result
-from unbury.web.page.passages import passage, shared_words
 from unbury.workflows.report import Json, both_levels
 
 _WHOLE_TEXT = 200_000  # characters of each hit of a pair
-_MOST_WORDS = 12  # of a query, or of a topic's phrases
 _QUERY_WEIGHT = 4  # in choosing a snippet; a topic's word counts once each time it is listed
 
 
@@ -26,7 +28,7 @@ def view_data(
     whole = {r: title_and_text(hits[r - 1], fields, _WHOLE_TEXT) for pair in pairs for r in pair}
     if pairs:
         texts = {rank: "\n".join(parts) for rank, parts in whole.items()}
-        in_both = shared_words(texts, pairs, result.language)
+        in_both = _shared_words(texts, pairs, result.language)
         for reason, shared in zip(reasons, in_both, strict=True):
             reason["shared"] = shared
     asked = content_words(words, result.language)
@@ -69,6 +71,19 @@ def shown(
     }
 
 
-def content_words(text: str, language: str) -> list[str]:
-    words = dict.fromkeys(word.strip("\"'(),.:;?!") for word in text.lower().split())
-    return [word for word in words if word and word not in stop_words(language)][:_MOST_WORDS]
+def _shared_words(
+    texts: Mapping[int, str], pairs: Sequence[tuple[int, int]], language: str
+) -> list[list[str]]:
+    """Lists, for each pair of texts, every spelling of the content words that both contain."""
+    terms = analyse([text[:MAX_DOCUMENT_CHARS] for text in texts.values()], bare(language))
+    content = terms.content.nonzero()[0]
+    starts = content.searchsorted(terms.tokens.bounds[1:-1])
+    tokens_of = dict(zip(texts, np.split(content, starts), strict=True))
+    found = []
+    for one, other in pairs:
+        tokens = np.concatenate([tokens_of[one], tokens_of[other]])
+        term, first = terms.term[tokens].tolist(), len(tokens_of[one])
+        both = set(term[:first]).intersection(term[first:])
+        at = tokens[[each in both for each in term]]
+        found.append(sorted(set(terms.tokens.slices(terms.tokens.text, at))))
+    return found

@@ -11,21 +11,6 @@ function extent({ ranks }) {
 
 const phrasesOf = (group) => Object.keys(group?.explanation?.phrases ?? {});
 
-/** Returns text nodes, with these phrases marked. */
-function marked(text, phrases) {
-  if (!phrases.length) return [text];
-  const choices = [...phrases]
-    .sort((a, b) => b.length - a.length)
-    .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]"; // other scripts may not put spaces between words
-  const pattern = new RegExp(`(?<!${letter})((?:${choices.join("|")})(?:e?s)?)(?!${letter})`, "iu");
-  return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
-}
-
-function button(className, onclick, ...children) {
-  return element("button", { type: "button", className, onclick, dir: "auto" }, ...children);
-}
-
 function drawWhy(group, view) {
   const why = paint(byId("why"), group ?? { tone: "plain" });
   if (!group) return why.replaceChildren(element("h2", {}, "All hits, in rank order"));

@@ -1,25 +1,8 @@
-// The topics, each a strip along the rank axis. The page's scripts are joined into one module.
+// The topics, each a strip along the rank axis.
 
 const ARCS = 20; // buried hits drawn with an arc; more would hide each other
-const byId = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en");
-const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const beyond = (group) => (group?.count ? Math.max(group.count - group.ranks.length, 0) : 0);
 const nameOf = (hit) => hit.title || hit.snippet || hit.id;
-
-/** Strings among `children` become text nodes, so users' text is never parsed as markup. */
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter(Boolean));
-  return node;
-}
-
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
 
 function paint(node, group) {
   node.classList.remove("plain", "accent", "hued");

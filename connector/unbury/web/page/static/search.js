@@ -5,19 +5,6 @@ const fields = form.elements;
 let searching = new AbortController();
 let searched; // the address's query string at the last search
 
-async function fetchJson(path, options) {
-  // Built on the origin, since fetch refuses an address that holds a user name.
-  const address = new URL(path, location.origin + location.pathname);
-  const reply = await fetch(address, options).catch(() => {
-    throw new Error("The unbury server does not answer. Is it still running?");
-  });
-  const body = await reply.json().catch(() => null);
-  if (reply.ok && body) return body;
-  const cause = body?.error?.root_cause?.[0] ?? body?.error;
-  const error = new Error(cause?.reason ?? `The server answered ${reply.status}.`);
-  throw Object.assign(error, { refused: reply.status < 500 && reply.status !== 429 });
-}
-
 function setField(field, value) {
   if (field.options && ![...field.options].some((option) => option.value === value)) {
     field.prepend(new Option(field.name === "size" ? `${value} hits` : value, value));

@@ -1,15 +1,12 @@
-"""Chooses a hit's snippet, and finds the words that two hits share."""
+"""Chooses the passage of a text that is shown."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-import numpy as np
+from unbury.core.text.stop_words import stop_words
 
-from unbury.core.text.terms import analyse
-from unbury.core.text.vocabulary import bare
-from unbury.limits import MAX_DOCUMENT_CHARS
-
+_MOST_WORDS = 12  # of a query, or of a topic's phrases
 _PASSAGE, _LEAD = 240, 70  # characters of a snippet, and at most before its first match
 _USES = 10  # occurrences of each word that are considered
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
@@ -36,22 +33,9 @@ def passage(text: str, weights: Mapping[str, float]) -> str:
     return "…" * bool(start) + shown
 
 
-def shared_words(
-    texts: Mapping[int, str], pairs: Sequence[tuple[int, int]], language: str
-) -> list[list[str]]:
-    """Lists, for each pair of texts, every spelling of the content words that both contain."""
-    terms = analyse([text[:MAX_DOCUMENT_CHARS] for text in texts.values()], bare(language))
-    content = terms.content.nonzero()[0]
-    starts = content.searchsorted(terms.tokens.bounds[1:-1])
-    tokens_of = dict(zip(texts, np.split(content, starts), strict=True))
-    found = []
-    for one, other in pairs:
-        tokens = np.concatenate([tokens_of[one], tokens_of[other]])
-        term, first = terms.term[tokens].tolist(), len(tokens_of[one])
-        both = set(term[:first]).intersection(term[first:])
-        at = tokens[[each in both for each in term]]
-        found.append(sorted(set(terms.tokens.slices(terms.tokens.text, at))))
-    return found
+def content_words(text: str, language: str) -> list[str]:
+    words = dict.fromkeys(word.strip("\"'(),.:;?!") for word in text.lower().split())
+    return [word for word in words if word and word not in stop_words(language)][:_MOST_WORDS]
 
 
 def _uses(word: str, text: str) -> list[int]:
