@@ -10,6 +10,7 @@ pytest_plugins = ["unbury.testing"]
 
 # Teaching is slow beside a small test, so only the tests that ask for a model get one.
 os.environ.setdefault("UNBURY_MODEL", "none")
+MODEL_LIBRARIES = "onnxruntime", "tokenizers", "huggingface_hub"
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +34,20 @@ def unique(client):
     for index in found["indices"]:
         client.indices.put_settings(index=index["name"], body={"index.blocks.read_only": False})
         client.indices.delete(index=index["name"])
+
+
+@pytest.fixture
+def importers(tmp_path):
+    """An environment in which each process that imports a model's library leaves a file."""
+    (marks := tmp_path / "marks").mkdir()
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def hook(event, arguments):\n"
+        f"    if event == 'import' and arguments[0] in {MODEL_LIBRARIES}:\n"
+        f"        open(f'{marks}/{{os.getpid()}}', 'w').close()\n"
+        "sys.addaudithook(hook)\n"
+    )
+    return {"PYTHONPATH": str(tmp_path)}, lambda: [int(mark.name) for mark in marks.iterdir()]
 
 
 def pytest_collection_modifyitems(items):

@@ -52,6 +52,7 @@ __all__ = [
     "save_topics",
     "search",
     "stored_space",
+    "stored_topics",
 ]
 
 __version__ = "0.2.0"
@@ -77,6 +78,7 @@ _MODULES = {
     "run": "api",
     "search": "api",
     "stored_space": "api",
+    "stored_topics": "api",
     "RunOptions": "workflows.jobs.keywords",
     "SearchOptions": "workflows.jobs.keywords",
     "Found": "workflows.report",
@@ -88,7 +90,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from unbury.api import fit_index, forget, run, search, stored_space
+    from unbury.api import fit_index, forget, run, search, stored_space, stored_topics
     from unbury.core.clustering import cluster
     from unbury.core.filters.dsl import SearchFields
     from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques

@@ -11,14 +11,15 @@ import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.core.space.model import Space
+from unbury.core.topic_set.api import TopicSet
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.opensearch.collection import open_collection
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import borrowed
 from unbury.results import Result
+from unbury.workflows import reuse, spaces, upkeep
 from unbury.workflows import search as searching
-from unbury.workflows import spaces, upkeep
 from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import SETTINGS, Job, Teaching, read_model
 from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
@@ -138,6 +139,12 @@ def stored_space(
         raise UnburyError(f"{store.spaces} holds no such space of {index}. fit_index stores one.")
 
 
+def stored_topics(client: OpenSearch, job: str, *, prefix: str | None = None) -> TopicSet:
+    """The topic set of a job that runs with `all`, with its corrections."""
+    with _store(client, prefix) as store:
+        return reuse.stored_taxonomy(store, _typed("job", job, str))[1].topic_set
+
+
 @contextmanager
 def _store(client: OpenSearch, prefix: str | None) -> Iterator[Store]:
     if not isinstance(client, OpenSearch):
@@ -159,10 +166,12 @@ def _job(index: str, query: object, kind: type, options: Mapping[str, Any], **mo
         given["fields"] = [given["fields"]]
     if not isinstance(given.get("space"), str | Path | None):
         raise InputError("space must be a file's path or, for `search`, a Space.")
+    if not isinstance(given.get("topics"), str | Path | None):
+        raise InputError("topics must be a file's path. unbury.save_topics writes one.")
     queries = {"query": own_query(query)}
     if (fit_query := given.pop("fit_query", None)) is not None:
         queries["fit_query"] = own_query(fit_query)
-    for name in given.keys() - {*SETTINGS, "space", "name", "model"}:
+    for name in given.keys() - {*SETTINGS, "space", "name", "model", "topics"}:
         given[name] = _typed(name, given[name], types[name])
     words: dict[str, Any] = {name: q for name, q in queries.items() if isinstance(q, str)}
     bodies = queries | dict.fromkeys(words, EVERYTHING)

@@ -33,6 +33,7 @@ _HELP = {
     "tag_field": ("FIELD", "The field that holds the tags."),
     "adopt_tags": (None, "Take over the tags that another prefix's job of this name wrote."),
     "all": (None, "Assign every document that matches, not only the top hits."),
+    "topics": ("FILE", "With --all: assign by this set, from `topics --export`, and learn none."),
     "relearn": (None, "With --all: learn the topics afresh, keeping IDs where they match."),
     "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
     "time_field": ("FIELD", "With --all: count each topic by period of this date field."),

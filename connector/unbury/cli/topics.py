@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from unbury.cli.options import DEFAULT_PREFIX, AsJson, JobName, Prefix, Url
-from unbury.cli.terminal import connected, say, say_json
+from unbury.cli.terminal import connected, say, say_json, warn
 from unbury.errors import InputError
-from unbury.files import file_errors
+from unbury.files import file_errors, save_topics
 
 _FOLLOW = "Tags follow at the next run."
 
@@ -21,6 +21,9 @@ def topics(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save a report with charts.")
     ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the set, for `run --topics`.")
+    ] = None,
     url: Url = None,
     prefix: Prefix = DEFAULT_PREFIX,
 ) -> None:
@@ -31,8 +34,15 @@ def topics(
     with connected(url, prefix) as store:
         from unbury.cli.topic_tables import as_spreadsheet, show_overview
         from unbury.web.report.render import render_report
+        from unbury.workflows import reuse
         from unbury.workflows.overview import overview
 
+        if export:
+            _, taxonomy = reuse.stored_taxonomy(store, job)
+            save_topics(taxonomy.topic_set, export)
+            warn(" ".join([f"Saved the topic set to {export}.", *reuse.left_out(taxonomy)]))
+            if not (as_json or as_csv or html):
+                return
         if as_json and as_csv:
             raise InputError("Give --json or --csv, not both.")
         found = overview(store, job)

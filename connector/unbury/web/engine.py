@@ -5,8 +5,9 @@ import re
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
+from threading import Lock
 from typing import Any, TypeVar, cast
 from urllib.parse import quote, urlencode
 
@@ -20,15 +21,20 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import JobState
 from unbury.opensearch.store.spaces import Manifest, best_manifest, list_manifests, load_space
 from unbury.opensearch.transport import authorized_as, request
 from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.refusals import Refusal
+from unbury.workflows.reuse import stored_taxonomy
+from unbury.workflows.run_all.taxonomy import Taxonomy
 
 T = TypeVar("T")
 
 _FRESH_SECONDS = 1.0
 _MOST_REMEMBERED = 1024
+_MOST_SETS = 8
+_SET_VERSION = "learnt.blob,learnt.by_query,tagged"  # all of a job's state that decides a tag
 _DATE_ROUNDING = re.compile(r"(\{now[-+\w]*)/(?=[yMwdhHms][-+{}])")  # as in <logs-{now/d}>
 _INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
 
@@ -37,6 +43,8 @@ class Engine:
     def __init__(self, url: str | None, prefix: str) -> None:
         self.store = Store(connect(url, credentials=False), prefix)
         self._remembered: dict[Hashable, tuple[float, Any]] = {}
+        self._sets: dict[str, tuple[Json, JobState, Taxonomy]] = {}
+        self._loading = Lock()
 
     def recent(self, key: Hashable, read: Callable[[], T]) -> T:
         """Reuses what was read under this key in the last second. The key must name the caller."""
@@ -47,6 +55,15 @@ class Engine:
                 self._remembered = {}
             self._remembered[key] = time.monotonic() + _FRESH_SECONDS, found
         return cast(T, found)
+
+    def topics(self, store: Store, job: str, version: Json) -> tuple[JobState, Taxonomy]:
+        """Keeps the sets of the jobs last used. The caller must have read `version` themselves."""
+        with self._loading:
+            kept = self._sets.pop(job, None)
+            if not kept or kept[0] != version:
+                kept = version, *stored_taxonomy(store, job)
+            self._sets = dict([*self._sets.items(), (job, kept)][-_MOST_SETS:])
+        return kept[1:]
 
 
 class Caller:
@@ -79,6 +96,21 @@ class Caller:
             with _or_without_a_space():
                 return load_space(self._store, manifest)
         return None
+
+    def topics(self, job: str) -> tuple[JobState, Taxonomy]:
+        """Loads a job's set, for a caller who may read both the jobs and the spaces."""
+
+        def version() -> Json:
+            get = partial(self.client.get, id=f"job:{job}", ignore=404)
+            get(index=self._store.spaces, _source=False)  # a copy in memory must not bypass this
+            if not (found := get(index=self._store.jobs, _source_includes=_SET_VERSION)).get(
+                "found"
+            ):
+                raise Refusal(404, f"There is no job {job!r}.", "resource_not_found_exception")
+            return dict(found.get("_source", {}))
+
+        current = self._engine.recent((self._who, job, "topics"), version)
+        return self._engine.topics(self._store, job, current)
 
     def search_fields(self, index: str, fields: Sequence[str]) -> SearchFields:
         """Finds how to search these fields: from the mapping, if the caller may read it."""

@@ -9,6 +9,7 @@ CALLER_SECONDS = 10  # to start a request, to send it, and to read more of a rep
 MAX_WAITING_CONNECTIONS = 1000
 MAX_HEAD_BYTES = 64 << 10
 MAX_BODY_BYTES = 1 << 20
+MAX_ASSIGNED = 1000  # documents
 MAX_INDICES = 1000
 MAX_FIELD_SPECS = 100  # for each role
 MAX_ATTRIBUTES = 200

@@ -58,9 +58,13 @@ class Recipe:
 
     @property
     def asked_model(self) -> str:
-        if isinstance(model := self.model, str):
-            return model
-        return _FUNCTION + getattr(model, "__name__", type(model).__name__)
+        return _written(self.model)
+
+
+def _written(model: Teaching) -> str:
+    if isinstance(model, str):
+        return model
+    return _FUNCTION + getattr(model, "__name__", type(model).__name__)
 
 
 @dataclass(frozen=True)
@@ -215,6 +219,14 @@ def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None
     if space.is_multilingual and not space.model and job.model == AUTO and not chosen.warnings:
         found = warned(found, UNTAUGHT_LANGUAGES)
     return found, space, found.result.known_words if chosen.is_fresh else known_words
+
+
+def other_model(job: Job, space: Space) -> list[str]:
+    """Warns if the job names another model than the one whose space its topics were learnt in."""
+    had, asked = space.model or NONE, _written(job.model)
+    if asked in (AUTO, had, _FUNCTION + had, had.replace("the field ", FIELD)):
+        return []
+    return [f"This job's topics keep the model that they have ({had}) until --relearn."]
 
 
 def named_space(store: Store, name: str) -> Space:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from unbury.core.hits.documents import checked_hits
-from unbury.core.hits.fields import Hit
+from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.fit import sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import AUTO, ModelChoice
@@ -85,6 +85,11 @@ class TopicSet:
     def space(self) -> Space:
         """The one that it was learnt in."""
         return self._model.reader.space
+
+    @property
+    def fields(self) -> list[str]:
+        """The paths that it reads in a document."""
+        return [*self._model.reader.paths]
 
     @property
     def warnings(self) -> list[str]:
@@ -167,6 +172,17 @@ class TopicSet:
     def with_ids(self, ids: Mapping[str, str]) -> "TopicSet":
         """Change present IDs into wanted ones. A category keeps its own."""
         return TopicSet(corrections.with_ids(self._model, ids))
+
+    def with_fields(self, fields: Sequence[str], vectors: str | None = None) -> "TopicSet":
+        """The same topics, for documents that have their text and embeddings in other fields."""
+        reader = self._model.reader
+        if bool(vectors) != bool(reader.vector_field):
+            learnt = (
+                "with a vector field, so name one" if reader.vector_field else "without vectors"
+            )
+            raise InputError(f"These topics were learnt {learnt}.")
+        reader = replace(reader, paths=choose_fields([], fields), vector_field=vectors)
+        return TopicSet(replace(self._model, reader=reader))
 
     def to_bytes(self) -> bytes:
         """With the space inside. Equal sets give equal bytes."""

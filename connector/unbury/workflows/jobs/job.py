@@ -49,6 +49,7 @@ class Job:
     tag_field: str = "clusters"
     adopt_tags: bool = False
     all: bool = False
+    topics: Path | None = field(default=None, repr=False)
     relearn: bool = False
     new_only: bool = False
     categories: tuple[OwnCategory, ...] = ()
@@ -74,8 +75,8 @@ class Job:
         options["query"], size = without_size(options["query"])
         if size is not None:
             options.setdefault("size", size)
-        if options.get("space"):
-            options["space"] = _existing(folder, options["space"])
+        for name in filter(options.get, ("space", "topics")):
+            options[name] = _existing(folder, options[name])
         options["model"] = read_model(options.get("model", cls.model), folder)
         options["categories"] = read_categories(options.get("categories", ()), folder)
         options["fields"] = tuple(options.get("fields", ()))
@@ -100,13 +101,16 @@ class Job:
         check_rate(self.writes_per_second)
         for name, needed in (
             ("categories", "all"),
+            ("topics", "all"),
             ("time_field", "all"),
             ("period", "time_field"),
         ):
             if getattr(self, name) and not getattr(self, needed):
                 raise InputError(f"{name} takes effect only with {needed}.")
-        if self.space and self.model not in ("auto", "none"):
-            raise InputError("model teaches a new space, so it cannot go with a space's file.")
+        if (self.space or self.topics) and self.model not in ("auto", "none"):
+            raise InputError("model teaches a new space, so it cannot go with space or topics.")
+        if self.topics and (self.space or any(each.query is None for each in self.categories)):
+            raise InputError("topics brings its own space, and its own categories of examples.")
         if self.refit_after is not None:
             duration(self.refit_after)
 

@@ -19,7 +19,7 @@ from unbury.workflows.jobs.queries import Query, parse_query, without_size
 FORMAT_VERSION = 1
 FILE_KEYS = (*KEYS, "queries")
 _TYPES = get_type_hints(Job) | {"space": str, "lexicon": str, "queries": str | list[Query]}
-_TYPES |= {"categories": list[dict[str, Any]], "model": str}
+_TYPES |= {"categories": list[dict[str, Any]], "model": str, "topics": str}
 
 
 def read_jobs(path: Path, overrides: dict[str, Any] | None = None) -> list[Job]:

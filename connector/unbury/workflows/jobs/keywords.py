@@ -29,6 +29,7 @@ class RunOptions(SearchOptions, total=False):
     tag_field: str
     adopt_tags: bool
     all: bool
+    topics: str | Path | None
     relearn: bool
     new_only: bool
     categories: list[dict[str, Any]]

@@ -23,6 +23,7 @@ from unbury.topics import Category
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
+from unbury.workflows.reuse import FROM_FILE, GivenSet
 from unbury.workflows.run_all.drift import (
     check_new_indices_have_text,
     sample_changed,
@@ -60,7 +61,7 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
     taxonomy = load_taxonomy(store, record.blob, record.by_query)
     lost = [path for path in record.fields or () if path not in run.collection.paths]
     if not taxonomy or lost == record.fields:
-        if job.relearn:
+        if job.relearn or job.topics:
             return None
         cause = f"reads {', '.join(lost)}, which {job.index} no longer has"
         raise UnburyError(
@@ -76,7 +77,7 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
         topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
         data, taxonomy = topic_set.to_bytes(), Taxonomy(topic_set, record.by_query)
         record = structs.replace(record, blob=Blob.of(record.blob.name, data))
-    moved = with_moved_text(run, scope, record.fields) if record.fields else []
+    moved = with_moved_text(run, scope, record.fields) if record.fields and not job.topics else []
     if moved:
         fields = ", ".join(run.collection.paths_in(moved) or ())
         warnings += (f"Some documents now have their text in {fields}, so topics are relearnt.",)
@@ -84,15 +85,25 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
 
 
 def learn_or_update(
-    run: RunContext, scope: Scope, known: LearntSet | None, space: Space | None
+    run: RunContext,
+    scope: Scope,
+    known: LearntSet | None,
+    space: Space | None,
+    from_file: GivenSet | None,
 ) -> LearntSet:
     """Updates the `known` set if it can be kept, and else learns afresh. Writes nothing."""
     job, state = run.job, run.state
     total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
-    is_usable = known and known.taxonomy.topics and known.record.rules == rules
+    # A job that is no longer given its set goes on from that set.
+    is_usable = (
+        known and known.taxonomy.topics and known.record.rules.startswith((rules, FROM_FILE))
+    )
     is_stale = job.relearn or is_outgrown or (known and known.reads_wrong_fields)
     kept = known if is_usable and not is_stale else None
+    if from_file:  # the stored copy has the corrections made since
+        rules, is_outgrown = from_file.rules, False
+        kept = known if known and known.record.rules == rules else None
     stable, arrivals = _read(run, scope, total, kept.record.progress if kept else None)
     moved = known.moved if known else []  # the sample may have none of them
     documents = [*{identity(hit): hit for hit in (*moved, *arrivals, *stable)}.values()]
@@ -106,7 +117,12 @@ def learn_or_update(
         refitted = job_space(run, refit=True)
         space, warnings = refitted.space, warnings + refitted.warnings
     given |= {"space": space} if space else {"model": None}
-    if kept:
+    if from_file:
+        topic_set, fields = (
+            (kept.taxonomy if kept else from_file).topic_set,
+            from_file.topic_set.fields,
+        )
+    elif kept:
         in_use = [] if total <= FIT_SAMPLE else _in_use(state)
         topic_set = kept.taxonomy.topic_set.update(documents, categories=categories, in_use=in_use)
     elif known:

@@ -15,10 +15,12 @@ from unbury.opensearch.store.blobs import write_blob
 from unbury.opensearch.store.records import Assignment, AssignmentPass, Change, Counts, Progress
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.targets import FORMAT_VERSION as TAG_FORMAT
+from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import Found, RunReport, unplaced_warnings, warned
+from unbury.workflows.reuse import given_set
 from unbury.workflows.run_all.assignment import assign_all, assign_changed, count_slices
 from unbury.workflows.run_all.counting import choose_period, count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
@@ -27,7 +29,7 @@ from unbury.workflows.run_all.filtering import filters_of_run
 from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.untagging import untag_unmatched
-from unbury.workflows.spaces import cluster_in_job_space
+from unbury.workflows.spaces import cluster_in_job_space, other_model
 from unbury.workflows.tracking.changes import arrivals, changes, with_unreported
 from unbury.workflows.workers import Tasks
 
@@ -48,16 +50,21 @@ class SetPlan:
     def of(cls, run: RunContext, tasks: Tasks) -> Self:
         job, state, scope = run.job, run.state, Scope.of(run)
         as_list = replace(job, settings=replace(job.settings, method="topics", subtopics=False))
-        found, space, known_words = cluster_in_job_space(run, as_list)
+        if given := given_set(run):  # it has a space of its own, so none is fitted
+            space, known_words = given.topic_set.space, state.known_words
+            found = cluster_hits(as_list, run.collection, run.hits, space, str(job.topics), True)
+        else:
+            found, space, known_words = cluster_in_job_space(run, as_list)
         if job.settings.method != "topics":
             found = warned(found, f"--all has one method, so {job.settings.method} is not used.")
         if known := stored_set(run, scope):
             # A run that finishes a stopped one reports in its place.
             new_only = job.new_only and not (state.unfinished_pass or state.unreported)
             plan = cls(run, tasks, scope, found, known_words, known, new_only)
-            if plan._can_keep_set():
+            if plan._can_keep_set() and not (given and given.rules != known.record.rules):
                 return plan
-        return cls(run, tasks, scope, found, known_words, learn_or_update(run, scope, known, space))
+        learnt = learn_or_update(run, scope, known, space, given)
+        return cls(run, tasks, scope, found, known_words, learnt)
 
     def preview(self) -> RunReport:
         """The sizes are those in the sample, so no topic is said to have grown."""
@@ -70,8 +77,10 @@ class SetPlan:
         record, to_do = self.learnt.record, self._pass_to_do()
         if self.learnt.data:
             write_blob(journal.lock, record.blob.name, self.learnt.data)
-        of_space = {"known_words": self.known_words, "model": self._model}
-        self.run.begin(journal, learnt=record, unfinished_pass=to_do, **of_space)
+        model = self.learnt.taxonomy.topic_set.space.model
+        self.run.begin(
+            journal, learnt=record, unfinished_pass=to_do, known_words=self.known_words, model=model
+        )
 
     def write_tags(self, journal: Journal) -> Counter[Outcome]:
         run, scope, to_do = self.run, self.scope, journal.state.unfinished_pass
@@ -122,10 +131,6 @@ class SetPlan:
         journal.note_topic_set(record, assigned, description.records, description.pins)
         documents = sum(counts.total.values())
         return self._report(description, documents, noted, unplaced_warnings(unplaced))
-
-    @property
-    def _model(self) -> str | None:
-        return self.learnt.taxonomy.topic_set.space.model
 
     @property
     def _fingerprint(self) -> str:
@@ -216,7 +221,8 @@ class SetPlan:
     def _report(
         self, description: Description, documents: int, noted: list[Change], warnings: list[str]
     ) -> RunReport:
-        of_set = self.learnt.taxonomy.topic_set.warnings
+        job, topic_set = self.run.job, self.learnt.taxonomy.topic_set
+        of_set = [] if job.topics else topic_set.warnings + other_model(job, topic_set.space)
         found = warned(self.found, *self.learnt.warnings, *of_set, *warnings)
         result = replace(found.result, clusters=description.clusters, hits=documents, search=None)
         ranks = diverse_ranks(result.clusters, range(1, len(result.hit_ids) + 1))
