@@ -96,6 +96,41 @@ class SearchEffort:
 
 
 @dataclass(frozen=True, slots=True)
+class CountedTopic:
+    """A job's subject, topic or sub-topic, with its documents among some matches."""
+
+    id: str
+    label: str
+    size: int
+    filter: dict[str, Any]  # query DSL for exactly its documents
+    children: list["CountedTopic"]  # the largest first
+    by: dict[str, int]  # its documents with each value of the field, if one was named
+    over: dict[str, float]  # the values that it has too often for chance, and how many times so
+
+    @property
+    def in_no_child(self) -> int:
+        return self.size - sum(child.size for child in self.children)
+
+
+@dataclass(frozen=True, slots=True)
+class TopicCounts:
+    """A job's topics among some matches, the largest first."""
+
+    job: str
+    documents: int
+    unplaced: int
+    hidden: int  # with a query, these count as unplaced
+    by: dict[str, int]  # of all the documents
+    subjects: list[CountedTopic]  # with topics as their children
+    topics: list[CountedTopic]
+
+    def find(self, id: str) -> CountedTopic | None:
+        """Returns the subject, topic or sub-topic with this ID, if it has documents here."""
+        subtopics = (child for topic in self.topics for child in topic.children)
+        return next((t for t in (*self.subjects, *self.topics, *subtopics) if t.id == id), None)
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """The clusters of one result list, and its buried hits."""
 
@@ -118,6 +153,7 @@ class Result:
     diverse_ranks: list[int] = field(default_factory=list)
     hit_ids: list[str] = field(default_factory=list, repr=False)  # of all hits, in rank order
     hit_indices: list[str | None] = field(default_factory=list, repr=False)
+    stored: TopicCounts | None = None  # with `unbury.search(job=...)`
 
     @property
     def unplaced_ranks(self) -> list[int]:

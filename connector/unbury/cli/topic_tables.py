@@ -41,13 +41,13 @@ def as_spreadsheet(overview: Overview) -> bytes:
         for topic in (top, *top.children):
             parent = "" if topic is top else top.id
             example = next(filter(None, (each.title for each in topic.examples)), "")
-            names = map(_cell, (topic.id, parent, topic.label))
-            words = map(_cell, (topic.broader or "", ", ".join(topic.keywords), example))
+            names = map(spreadsheet_cell, (topic.id, parent, topic.label))
+            words = map(spreadsheet_cell, (topic.broader or "", ", ".join(topic.keywords), example))
             table.writerow([*names, topic.size, topic.trend, topic.lift, *words, *topic.counts])
     return text.getvalue().encode("utf-8-sig")
 
 
-def _cell(text: str) -> str:
+def spreadsheet_cell(text: str) -> str:
     """Adds an apostrophe where a spreadsheet would see a formula, a number or a date."""
     text = printable(text)
     return f"'{text}" if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)

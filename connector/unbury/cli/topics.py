@@ -24,6 +24,12 @@ def topics(
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the set, for `run --topics`.")
     ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Compare them by a keyword or a number.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Count them in its matches.")
+    ] = None,
     url: Url = None,
     prefix: Prefix = DEFAULT_PREFIX,
 ) -> None:
@@ -41,10 +47,16 @@ def topics(
             _, taxonomy = reuse.stored_taxonomy(store, job)
             save_topics(taxonomy.topic_set, export)
             warn(" ".join([f"Saved the topic set to {export}.", *reuse.left_out(taxonomy)]))
-            if not (as_json or as_csv or html):
+            if not (as_json or as_csv or html or by or query):
                 return
         if as_json and as_csv:
             raise InputError("Give --json or --csv, not both.")
+        if by is not None or query is not None:
+            from unbury.cli.comparing import compare
+
+            if html:
+                raise InputError("--html saves the whole job, so leave out --by and --query.")
+            return compare(store, job, query, by, as_json, as_csv)
         found = overview(store, job)
         if html:
             with file_errors(html):

@@ -16,16 +16,20 @@ from opensearchpy import exceptions
 from unbury.core.filters.dsl import SearchFields
 from unbury.core.space.model import Space
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import open_collection
+from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.searches import Search
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
 from unbury.opensearch.store.spaces import Manifest, best_manifest, list_manifests, load_space
+from unbury.opensearch.tags.targets import OWNERS
 from unbury.opensearch.transport import authorized_as, request
+from unbury.results import TopicCounts
 from unbury.web.limits import MAX_INDICES, check_limit
 from unbury.web.refusals import Refusal
+from unbury.workflows.compare import count_topics
 from unbury.workflows.reuse import stored_taxonomy
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
@@ -83,6 +87,16 @@ class Caller:
         found = self.client.indices.resolve_index(name="*")
         names = (entry["name"] for entries in found.values() for entry in entries)
         return sorted(name for name in names if not name.startswith("."))
+
+    def topic_counts(self, collection: Collection, search: Search) -> list[TopicCounts]:
+        """Counts the topics of each job that tags these indices, if the caller may read them."""
+        fields = (m.get("_meta", {}).get(OWNERS, {}) for m in collection.mappings.values())
+        owners = {owner for each in fields for jobs in each.values() for owner in jobs.items()}
+        counts = []
+        for job in sorted(job for job, prefix in owners if prefix == self._store.prefix):
+            with suppress(UnburyError, exceptions.TransportError):
+                counts.append(count_topics(self._store, job, search))
+        return [each for each in counts if each.topics]
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
         """Loads the index's space that best matches these fields, if the caller may read it."""

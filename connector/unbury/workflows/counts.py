@@ -21,14 +21,19 @@ def with_counts(result: Result, search: Search, send: Callable[[Search], Json]) 
 
 def count_each(filters: Sequence[Json], among: Search, send: Callable[[Search], Json]) -> list[int]:
     """Counts, for each filter, the search's matches that it selects."""
-    unpaged = among.without(*_PAGING)
-    if part := ranking_part(unpaged.body):
-        raise InputError(f"A search with `{part}` gives one page of hits, so it has no counts.")
+    matches = countable(among)
     if not filters:
         return []
     topics = {"topics": {"filters": {"filters": [*filters]}}}
-    answer = send(all_matches(unpaged).plus(size=0, aggs=topics))
+    answer = send(matches.plus(size=0, aggs=topics))
     return [bucket["doc_count"] for bucket in answer["aggregations"]["topics"]["buckets"]]
+
+
+def countable(search: Search) -> Search:
+    unpaged = search.without(*_PAGING)
+    if part := ranking_part(unpaged.body):
+        raise InputError(f"A search with `{part}` gives one page of hits, so it has no counts.")
+    return all_matches(unpaged)
 
 
 def _counted(cluster: Cluster, counts: Iterator[int]) -> Cluster:

@@ -41,5 +41,5 @@ def render_search_page(method: str, max_size: int) -> str:
     )
     form = Template(asset("page/static/form.html")).substitute(sizes=sizes)
     form = form.replace(f"<option>{method}", f"<option selected>{method}")
-    scripts = (*_SCRIPTS, "indices.js", "search.js")
+    scripts = (*_SCRIPTS, "indices.js", "stored.js", "search.js")
     return render_page("page/static", scripts, None, title="unbury", heading=form)

@@ -1,6 +1,6 @@
 """Runs the web page's search, as `unbury search` would, and pages through one of its topics."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -10,14 +10,15 @@ from typing import Any
 import msgspec
 from opensearchpy import RequestError
 
-from unbury.core.filters.dsl import all_of, by_id
+from unbury.core.filters.dsl import all_of, any_of, by_id
 from unbury.errors import InputError
 from unbury.opensearch.collection import NoTextError, open_collection
 from unbury.opensearch.failures import explain
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.scrolls import WINDOW
-from unbury.opensearch.reading.searches import send
+from unbury.opensearch.reading.searches import Search, send
+from unbury.results import TopicCounts
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
 from unbury.web.page.view import content_words, shown, view_data
@@ -59,6 +60,8 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
     with _readable_errors(job.index):
         collection = open_collection(caller.client, job.index, options.fields)
         search = job_search(job, collection)
+        stored = caller.topic_counts(collection, search)
+        search = _narrowed(search, params.get("within"), lambda: stored)
         hits = top_hits(caller.client, search, job.size)
     stop_if_abandoned()
     space = caller.space(job.index, collection.fields, job.settings.language) if hits else None
@@ -76,7 +79,8 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
         result, hits, query=params.get("q", ""), words=words_of(job.query), fields=found.fields
     )
     origin = f"stored space of {space.documents:,} documents" if space else "no stored space"
-    return view | {"notes": [*view["notes"], origin, took], "most_listed": WINDOW}
+    view |= {"notes": [*view["notes"], origin, took], "most_listed": WINDOW}
+    return view | {"stored": msgspec.to_builtins(stored)}
 
 
 def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options: Options) -> Json:
@@ -91,6 +95,8 @@ def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options
     with _readable_errors(job.index):
         collection = open_collection(caller.client, job.index, options.fields)
         search = job_search(job, collection)
+        stored = partial(caller.topic_counts, collection, search)
+        search = _narrowed(search, params.get("within"), stored)
         unseen = {"bool": {"filter": asked.filter, "must_not": by_id(listed)}}
         own = [search.body["post_filter"]] if "post_filter" in search.body else []
         paging: Json = {"from": 0, "size": size, "track_total_hits": True}
@@ -99,6 +105,15 @@ def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options
     topic_words = content_words(" ".join(asked.phrases), "english")
     hits = [shown(hit, collection.paths, query_words, topic_words) for hit in found["hits"]["hits"]]
     return {"hits": hits, "left": found["hits"]["total"]["value"] - len(hits)}
+
+
+def _narrowed(search: Search, key: str | None, stored: Callable[[], list[TopicCounts]]) -> Search:
+    """Keeps the matches in the stored topic that `key` names as JOB:ID, if there is a key."""
+    if not key:
+        return search
+    job, _, topic_id = key.rpartition(":")
+    found = (counts.find(topic_id) for counts in stored() if counts.job == job)
+    return search.where(any_of([topic.filter for topic in found if topic]))
 
 
 def _job(params: Mapping[str, str], options: Options) -> Job:

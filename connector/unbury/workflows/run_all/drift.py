@@ -72,13 +72,9 @@ def unplaced_arrivals(
     parts = scope.changed_since(last.checkpoint)
     if sum(count(run.store.client, part.narrow(scope.to_assign)) for part in parts) < _FEWEST:
         return last
-    topic_set = taxonomy.topic_set
-    for topic in taxonomy.topics.values():
-        if topic.hidden:  # its documents do fit a topic
-            topic_set = topic_set.hide(topic.id, False)
     if not (hits := sample_changed(run, scope.to_assign, parts, _MOST)):
         return last
-    share = Taxonomy(topic_set, taxonomy.by_query).assign(hits).count(NO_TOPIC) / len(hits)
+    share = taxonomy.assign(hits).count(NO_TOPIC) / len(hits)
     chance = 3 * math.sqrt(last.usual * (1 - last.usual) / len(hits))
     return Unplaced(last.usual, end, round(share, 3), share - last.usual >= max(_JUMP, chance))
 

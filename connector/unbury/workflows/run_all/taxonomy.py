@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 from unbury.core.topic_set.api import TopicSet
 from unbury.opensearch.mappings import Json
@@ -68,17 +68,31 @@ class Taxonomy:
     def _with_retired(self) -> list[Topic]:
         return self.topic_set.awake().all_topics
 
+    @cached_property
+    def _unhidden(self) -> TopicSet:
+        hidden = (key for key, topic in self.topics.items() if topic.hidden)
+        return reduce(lambda topics, key: topics.hide(key, False), hidden, self.topic_set)
+
     def _empty_cluster(self, key: str) -> Cluster:
         topic = self.topics[key]
         names = topic.synonyms, topic.broader
         return Cluster(key, topic.label, 0, [], [], [], [], {}, *names, coverage=topic.coverage)
 
     def assign(self, hits: Sequence[Json]) -> list[str]:
-        """Returns each hit's finest topic: its sub-topic, else its topic, else NO_TOPIC."""
+        """Returns each hit's finest topic: its sub-topic, else its topic, else NO_TOPIC.
+
+        That may be a hidden one, so that its documents are counted. `paths` leaves it out.
+        """
         return [
             category_of(hit, self.by_query) or (path[-1] if path else NO_TOPIC)
-            for hit, path in zip(hits, self.topic_set.assign(hits), strict=True)
+            for hit, path in zip(hits, self._unhidden.assign(hits), strict=True)
         ]
+
+    def with_hidden(self, by_tags: dict[str, int], earlier: Mapping[str, int]) -> dict[str, int]:
+        """Tags show a hidden topic's documents as unplaced, so it keeps its earlier count."""
+        hidden = {key: n for key, n in earlier.items() if key and self.paths.get(key) == ()}
+        unplaced = by_tags[NO_TOPIC] - sum(hidden.values())
+        return by_tags | hidden | {NO_TOPIC: unplaced} if unplaced >= 0 else by_tags
 
     def shown_in(self, finest: str) -> Iterator[str]:
         return (cluster.id for cluster in self.paths.get(finest, ()))

@@ -29,6 +29,7 @@ async function searchFromAddress() {
   document.title = fields.q.value ? `${fields.q.value} · unbury` : "unbury";
   main.ariaBusy = String(Boolean(fields.q.value && wanted.get("index")));
   if (main.ariaBusy === "false") {
+    drawStored([]);
     showNotice(
       "See what a search buries",
       "Pick an index and type a query. The hits are grouped into topics and drawn along the " +
@@ -40,10 +41,14 @@ async function searchFromAddress() {
   if (byId("result").hidden) showNotice("Searching…", "Fetching the hits and grouping them.");
   try {
     const search = new URLSearchParams(new FormData(form));
+    if (wanted.get("within")) search.set("within", wanted.get("within"));
     const fetchFurther = (asked) => fetchJson(`_unbury/further?${search}`, { method: "POST", body: JSON.stringify(asked) });
-    show({ ...(await fetchJson(`_unbury/view?${search}`, { signal })), fetchFurther });
+    const view = await fetchJson(`_unbury/view?${search}`, { signal });
+    drawStored(view.stored, search);
+    show({ ...view, fetchFurther });
   } catch (error) {
     if (signal.aborted) return;
+    drawStored([]);
     showNotice("The search failed", error.message, "alert");
   }
   main.ariaBusy = "false";
