@@ -1,7 +1,8 @@
 """The plain data that goes into a topic set and comes out of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from unbury.errors import InputError
 from unbury.limits import MAX_CATEGORY_EXAMPLES
@@ -25,21 +26,25 @@ class Topic:
     # The share of a sample of its documents that hold the label. None where that was not measured:
     # after `pin` or `merge`, and for a category.
     coverage: float | None = None
+    # Of a category with ten examples or more, measured on examples that were held out.
+    precision: float | None = None
+    recall: float | None = None
 
 
 @dataclass(frozen=True)
 class Category:
-    """A topic of your own. It takes the documents that are like its example texts."""
+    """A topic of your own. It takes the documents that are like its examples."""
 
     label: str
-    examples: Sequence[str]
+    examples: Sequence[str | Mapping[str, Any]]  # texts, or documents
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", checked_label(self.label))
         texts = self.examples
-        if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        is_list = isinstance(texts, list | tuple)
+        if not (is_list and all(isinstance(text, str | Mapping) for text in texts)):
             raise InputError(
-                f"The examples of the category {self.label!r} must be a list of texts."
+                f"The examples of the category {self.label!r} must be a list of texts or documents."
             )
         if not 1 <= len(texts) <= MAX_CATEGORY_EXAMPLES:
             raise InputError(

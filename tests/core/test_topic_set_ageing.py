@@ -138,7 +138,7 @@ def test_an_example_keeps_the_words_that_no_document_has():
 
 def test_a_category_that_loses_its_example_is_named():
     first, second, third = (each["text"] for each in [*on(0)[:2], on(1)[0]])
-    categories = [Category("First", [first]), Category("Second", [third, second])]
+    categories = [Category("First", [first, first, second]), Category("Second", [third, first])]
     documents = documents_on(range(6), 40)
     assert unbury.learn(documents, categories=categories).warnings == [
         "Example 2 of the category 'Second' goes to 'First'. Make their examples differ more."

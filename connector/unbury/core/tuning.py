@@ -184,10 +184,14 @@ class SetTuning:
     least_gate: float = 0.3  # the lowest threshold of a gate, whose members aim at 1
 
     # Categories
-    category_seeds: int = 10  # nearest documents that join each example
-    category_likeness: float = 0.2  # the least cosine that a document needs
-    category_seed: float = 0.8  # of a document's cosine with its neighbours, to join an example
-    category_reach: float = 0.6  # the same, to belong to the category
+    category_likeness: float = 0.2  # the least cosine from an example to a document that it marks
+    category_seed: float = 0.6  # the same, as a share of the document's cosine with its neighbours
+    category_spread: float = 0.85  # the share that goes on to the neighbours at each step
+    category_sure: float = 0.2  # of the spread's peak, from which a document counts as a member
+    category_score: float = 0.35  # that the classifier must give
+    category_doubt: float = 5.0  # the ridge's penalty for a document whose category is guessed
+    follow_doubt: float = 1.0  # the same for a leaf, beside moved documents
+    follow_share: float = 0.6  # of the moved documents' score, from which another follows them
 
 
 SET_TUNING = SetTuning()

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from unbury.core.hits.documents import checked_hits
+from unbury.core.hits.documents import checked_hits, sources_of
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.space.fit import sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import AUTO, ModelChoice
 from unbury.core.threads import one_thread
-from unbury.core.topic_set import corrections, storage
+from unbury.core.topic_set import corrections, moving, splitting, storage
 from unbury.core.topic_set.categories import lost_examples
 from unbury.core.topic_set.learning import learn_model, read_sample
 from unbury.core.topic_set.model import Model
@@ -36,6 +36,7 @@ def learn(
     vectors: str | None = None,
     query: str = "",
     categories: Iterable[Category] = (),
+    category_field: str | None = None,
     **options: Unpack[TopicOptions],
 ) -> "TopicSet":
     """Find the topics and sub-topics of a collection, or of a seeded sample if it is large.
@@ -47,9 +48,12 @@ def learn(
     vectors: the name of a field that holds your own embeddings.
     query: the words that the documents were chosen by, which are kept from becoming labels.
     categories: your own topics, which come before the learnt ones.
+    category_field: a field that names some documents' category. Each value becomes one.
     options: any of `unbury.TopicOptions`, such as granularity=2. The set keeps them.
     """
-    return _learn(None, documents, space, model, fields, vectors, query, categories, options)
+    return _learn(
+        None, documents, space, model, fields, vectors, query, categories, category_field, options
+    )
 
 
 class TopicSet:
@@ -95,6 +99,8 @@ class TopicSet:
     def warnings(self) -> list[str]:
         """Says if the set is full, and if a category loses its own example to another."""
         model, warnings = self._model, lost_examples(self._model)
+        if model.category_field and not any(c.from_field for c in model.categories.values()):
+            warnings.append(f"No two documents have the same {model.category_field!r}.")
         limit = model.settings.top or (MOST_TEMPLATES if model.templates else None)
         if limit and not model.room(limit):
             warnings.append(f"No new topic is learnt, as the limit of {limit:,} is met. Raise top.")
@@ -143,14 +149,27 @@ class TopicSet:
         vectors: str | None = None,
         query: str | None = None,
         categories: Iterable[Category] | None = None,
+        category_field: str | None = None,
         **options: Unpack[TopicOptions],
     ) -> "TopicSet":
         """Learn afresh, keeping every correction, and the IDs of the topics that match.
 
-        The arguments are those of `unbury.learn`. Without `categories` the set's are kept.
+        The arguments are those of `unbury.learn`. Without `categories` the set's are kept, and
+        so is its `category_field`.
         """
+        if categories is None:
+            category_field = category_field or self._model.category_field
         return _learn(
-            self._model, documents, space, model, fields, vectors, query, categories, options
+            self._model,
+            documents,
+            space,
+            model,
+            fields,
+            vectors,
+            query,
+            categories,
+            category_field,
+            options,
         )
 
     def awake(self) -> "TopicSet":
@@ -160,6 +179,19 @@ class TopicSet:
     def merge(self, id: str, *other_ids: str) -> "TopicSet":
         """Join topics or sub-topics. The first keeps its ID, its label and its place."""
         return TopicSet(corrections.merge(self._model, id, other_ids))
+
+    def split(self, id: str, documents: Iterable[Hit]) -> "TopicSet":
+        """Make topics of its sub-topics or, if it has none, of the groups among its documents.
+
+        Give its documents, best with a sample of the others, which help to name the parts.
+        """
+        with one_thread():
+            return TopicSet(splitting.split(self._model, id, sample_of_documents(documents)))
+
+    def move(self, documents: Iterable[Hit], id: str) -> "TopicSet":
+        """Put these documents into a topic or sub-topic for good. Their like follow them."""
+        with one_thread():
+            return TopicSet(moving.move(self._model, checked_hits(documents), id))
 
     def hide(self, id: str, hidden: bool = True) -> "TopicSet":
         """Assign its documents to nothing, or for a sub-topic only to the topic."""
@@ -216,6 +248,7 @@ def _learn(
     vectors: str | None,
     query: str | None,
     categories: Iterable[Category] | None,
+    category_field: str | None,
     options: TopicOptions,
 ) -> TopicSet:
     settings, wanted = _settings(options), _checked(categories)
@@ -227,12 +260,18 @@ def _learn(
         raise InputError("model teaches a new space, so give it to unbury.fit or leave out space.")
     if not isinstance(vectors, str | None):
         raise InputError("vectors must be the name of a field, since later documents need theirs.")
+    if not isinstance(category_field, str | None):
+        raise InputError("category_field must be the name of a field.")
+    hits = sample_of_documents(documents)
+    if category_field and category_field in (paths := choose_fields(sources_of(hits), fields)):
+        # The documents that are to be filled in lack it, so its words must not count.
+        fields = [path for path in paths if path != category_field]
+        if not fields:
+            raise InputError(f"The documents have no text beside {category_field!r}.")
     with one_thread():
-        sample = read_sample(
-            sample_of_documents(documents), space, model, fields, vectors, settings
-        )
+        sample = read_sample(hits, space, model, fields, vectors, settings)
         query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
-        return TopicSet(learn_model(sample, query, settings, wanted, previous))
+        return TopicSet(learn_model(sample, query, settings, wanted, category_field, previous))
 
 
 def _settings(options: TopicOptions) -> Settings:

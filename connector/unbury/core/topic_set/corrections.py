@@ -11,7 +11,7 @@ from unbury.topics import Topic, checked_label
 
 def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
     """Topics that join a topic bring their sub-topics along; all else dissolves in the survivor."""
-    survivor, gone = _node(model, id_), [_node(model, other).id for other in others]
+    survivor, gone = node_of(model, id_), [node_of(model, other).id for other in others]
     if not gone:
         raise InputError("Merging takes at least two IDs.")
     if id_ in gone:
@@ -35,12 +35,12 @@ def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
 
 
 def hide(model: Model, id_: str, hidden: bool) -> Model:
-    return model.with_nodes([replace(_node(model, id_), hidden=bool(hidden))])
+    return model.with_nodes([replace(node_of(model, id_), hidden=bool(hidden))])
 
 
 def pin(model: Model, id_: str, label: str | None) -> Model:
     is_subject = isinstance(id_, str) and id_ in model.subjects
-    node = model.subjects[id_] if is_subject else _node(model, id_)
+    node = model.subjects[id_] if is_subject else node_of(model, id_)
     if label is not None:
         label = checked_label(label)
         for other, shown in labels_of(model, model.subjects if is_subject else model.nodes).items():
@@ -54,7 +54,7 @@ def pin(model: Model, id_: str, label: str | None) -> Model:
 def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
     """A category keeps its ID, which its label fixes."""
     fixed = model.category_ids
-    wanted = {old: new for old, new in wanted.items() if _node(model, old).id not in fixed}
+    wanted = {old: new for old, new in wanted.items() if node_of(model, old).id not in fixed}
     used = {*model.nodes, *model.merged, *model.subjects} - wanted.keys()
     for new in wanted.values():
         if not (isinstance(new, str) and re.fullmatch("[0-9a-f]{10}", new)):
@@ -119,6 +119,8 @@ def _shown(node: Node, label: str, size: int, children: list[Topic]) -> Topic:
         pinned=node.pinned is not None,
         hidden=node.hidden,
         coverage=None if node.pinned else node.coverage,
+        precision=node.precision,
+        recall=node.recall,
     )
 
 
@@ -135,7 +137,7 @@ def labels_of(model: Model, nodes: Mapping[str, Node]) -> dict[str, str]:
     return labels
 
 
-def _node(model: Model, id_: object) -> Node:
+def node_of(model: Model, id_: object) -> Node:
     if isinstance(id_, str) and id_ in model.merged:
         raise InputError(f"The topic {id_} was merged into {model.merged[id_]}.")
     if isinstance(id_, str) and id_ in model.subjects:

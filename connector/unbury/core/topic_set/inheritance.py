@@ -48,7 +48,7 @@ class PreviousSet:
         old = self.model
         templates = [kept for layer in old.templates if (kept := self._corrected_part(layer)).keys]
         owners = [old.owners[leaf] for leaves in self._parts for leaf in leaves]
-        owners += [each.owner for each in old.absent]
+        owners += [each.owner for each in old.absent] + [each.owner for each in old.moved]
         owners += [owner for layer in templates for owner in layer.owners]
         for id_ in map(category_id, categories):
             owners.append(id_ if id_ in old.nodes else old.merged.get(id_))
@@ -142,7 +142,8 @@ class PreviousSet:
     @cached_property
     def _corrected(self) -> set[str]:
         old = self.model
-        return {*(n.id for n in old.nodes.values() if n.pinned or n.hidden), *old.merged.values()}
+        marked = (n.id for n in old.nodes.values() if n.pinned or n.hidden or n.was_split)
+        return {*marked, *old.merged.values(), *(each.owner for each in old.moved)}
 
     @cached_property
     def _corrected_topics(self) -> set[tuple[str, ...]]:
@@ -162,12 +163,15 @@ class PreviousSet:
     def _parts(self) -> list[list[int]]:
         """The corrected topics' leaves, grouped as they were learnt: each part may go on its own.
 
-        A category's leaves are left out, since they are made from its examples again.
+        The leaves that examples made are left out, since they are made again, and so are those
+        whose documents a split shares out.
         """
         old, parts = self.model, defaultdict(list)
         families = [(layer, n) for layer in old.layers for n in layer.leaves.families.tolist()]
+        divided = {old.prototypes + leaf for layer in old.layers for leaf in layer.divides}
         for leaf, (layer, family) in enumerate(families):
-            if not layer.category and old.lineage(old.owners[leaf])[:1] in self._corrected_topics:
+            is_corrected = old.lineage(old.owners[leaf])[:1] in self._corrected_topics
+            if is_corrected and not layer.is_own and leaf not in divided:
                 parts[layer, family, self._corrected_owner(leaf)].append(leaf)
         return [*parts.values()]
 

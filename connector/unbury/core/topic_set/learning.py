@@ -14,7 +14,7 @@ from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import ModelChoice
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
-from unbury.core.topic_set.categories import example_stems, with_categories
+from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import find_communities, prototypes_of
 from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import (
@@ -26,6 +26,7 @@ from unbury.core.topic_set.growing import (
 )
 from unbury.core.topic_set.inheritance import PreviousSet
 from unbury.core.topic_set.model import Layer, Model
+from unbury.core.topic_set.moving import with_moved
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.retirement import with_dead_topics_retired
@@ -59,6 +60,7 @@ def learn_model(
     query: str,
     settings: Settings,
     categories: Sequence[Category] | None,
+    category_field: str | None,
     previous: Model | None = None,
 ) -> Model:
     """With `previous`, its IDs and corrections are kept, and its categories if none are given."""
@@ -67,10 +69,8 @@ def learn_model(
     generation = previous.generation + 1 if previous else 0
     model = Model(settings, query, sample.reader, encoder, [], {}, {}, seen, len(seen), generation)
     old = PreviousSet.of(previous or model, sample)
-    if categories is None:
-        examples = old.model.categories
-    else:
-        examples = example_stems(model, categories)
+    model = replace(model, category_field=category_field)
+    examples = wanted_examples(replace(model, categories=old.model.categories), sample, categories)
     model = with_categories(old.with_corrected_topics(model, examples.keys()), sample, examples)
 
     points = sample.points(model.encoder)
@@ -93,6 +93,7 @@ def learn_model(
     model = model.with_nodes([*nodes.values()])
     model = with_returning_topics(model, layer, [node.id for node in nodes.values()])
 
+    model = with_moved(model, old.model.moved)
     owners = model.awake().owners_in(sample)
     model = with_dead_topics_retired(recounted(model, owners), owners, coverage=inf)
     model = old.with_matching_subjects(with_subjects(model), owners)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import takewhile
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -41,6 +41,9 @@ class Node:
     retired: bool = False  # it has no documents left, and is neither shown nor assigned
     missed: float = 0.0  # how many of its documents updates should have met since its last one
     subject: str | None = None  # of a topic
+    was_split: bool = False  # it is a part of a topic that the user split
+    precision: float | None = None  # of a category, on held-out examples
+    recall: float | None = None
 
     @property
     def is_shown(self) -> bool:
@@ -56,6 +59,23 @@ class Signature:
     weights: Floats  # of length 1 in all
 
 
+@dataclass(frozen=True)
+class Examples:
+    """What a category is learnt from."""
+
+    stems: list[list[str]]  # of each example
+    from_field: bool = False
+
+
+@dataclass(frozen=True)
+class Moved:
+    """A document that the user put into a topic."""
+
+    owner: str
+    keys: list[str]  # see `Sample.keys`
+    stems: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """Leaves that were learnt together. It is offered what the layers above it did not take."""
@@ -63,12 +83,16 @@ class Layer:
     leaves: Prototypes
     owners: list[str | None]  # each leaf's node; a leaf with none keeps its documents out of all
     gate: Prototypes | None = None  # what a document must pass as well
-    category: str | None = None  # its label, if the layer is a category's
-    examples: list[list[str]] = field(default_factory=list)  # the stems of a category's examples
+    kind: Literal["learnt", "categories", "moved"] = "learnt"
+    category: str | None = None  # in format version 1 each had a layer, and this is its label
+    # The leaves whose documents it shares out, if it splits a topic. They are counted back from
+    # the last, since later layers go on top.
+    divides: list[int] = field(default_factory=list)
 
     @property
     def is_own(self) -> bool:
-        return bool(self.category)
+        """Whether the user's examples made it."""
+        return self.kind != "learnt"
 
     def assign(self, points: Points) -> Ints:
         if not self.gate:
@@ -110,7 +134,7 @@ class Model:
     query: str
     reader: Reader
     encoder: Encoder
-    layers: list[Layer]  # the topmost first: the categories, then the latest
+    layers: list[Layer]  # the topmost first: the moved documents, the categories, then the latest
     nodes: dict[str, Node]
     merged: dict[str, str]  # an ID that is gone -> the one that took its place
     seen: Fingerprints  # documents' fingerprints, the oldest first
@@ -120,20 +144,27 @@ class Model:
     absent: list[Signature] = field(default_factory=list)
     threshold: float | None = None  # the highest fit that a leaf may ask; None until calibrated
     subjects: dict[str, Node] = field(default_factory=dict)
+    categories: dict[str, Examples] = field(default_factory=dict)  # by label
+    category_field: str | None = None  # it holds the label of some documents' category
+    moved: list[Moved] = field(default_factory=list)
     has_old_fingerprints: bool = False  # of format version 1
 
     @property
-    def categories(self) -> dict[str, list[list[str]]]:
-        return {layer.category: layer.examples for layer in self.layers if layer.category}
-
-    @property
     def category_ids(self) -> set[str]:
-        return {category_id(layer.category) for layer in self.layers if layer.category}
+        return set(map(category_id, self.categories))
+
+    def owner_of(self, category: str) -> str:
+        return self.merged.get(category_id(category), category_id(category))
 
     @property
     def own_leaves(self) -> int:
-        """How many leaves belong to categories. They are the first."""
-        return sum(len(layer.owners) for layer in self.layers if layer.category)
+        """How many leaves the user's examples made. They are the first."""
+        return sum(len(layer.owners) for layer in self.layers if layer.is_own)
+
+    @property
+    def prototypes(self) -> int:
+        """How many leaves come before those of log templates."""
+        return sum(len(layer.owners) for layer in self.layers)
 
     @cached_property
     def sizes(self) -> Counter[str]:
@@ -163,8 +194,10 @@ class Model:
     def leaves_in(self, sample: Sample) -> Ints:
         """Each document's leaf. Log templates come after the categories, and before the rest."""
         leaves = self.leaves_of(sample.points(self.encoder))
+        for number, owner in self._decided(sample).items():
+            leaves[number] = self.owners.index(owner)
         left = ((leaves < 0) | (leaves >= self.own_leaves)).nonzero()[0]
-        first = sum(len(layer.owners) for layer in self.layers)
+        first = self.prototypes
         for layer in self.templates:
             if not self._is_retired(layer):
                 found = np.array(layer.assign([sample.lines[n] for n in left]), np.intp)
@@ -173,18 +206,41 @@ class Model:
             first += len(layer.owners)
         return leaves
 
+    def _decided(self, sample: Sample) -> dict[int, str]:
+        """The owners of the documents that were moved, or whose field names their category."""
+        decided = {}
+        if self.category_field:
+            owners = {label.casefold(): self.owner_of(label) for label in self.categories}
+            labels = map(str.casefold, sample.values(self.category_field))
+            decided = {n: owners[label] for n, label in enumerate(labels) if label in owners}
+        if moved := {key: each.owner for each in self.moved for key in each.keys}:
+            decided |= {
+                n: moved[k] for n, keys in enumerate(sample.keys) for k in keys if k in moved
+            }
+        return decided
+
     def owners_in(self, sample: Sample) -> list[str | None]:
         """Each document's topic or sub-topic, even if that is hidden."""
         return [self.owners[leaf] for leaf in self.leaves_in(sample).tolist()]
 
     def leaves_of(self, points: Points) -> Ints:
         """Each point's leaf, counted through all layers, or -1 if it fits none."""
-        leaves, first = np.full(len(points.vectors), -1), 0
-        for layer in self.layers:
-            if not self._is_retired(layer):
+        leaves, first = np.full(len(points.vectors), -1), self.prototypes
+        for layer in reversed(self.layers):
+            first -= len(layer.owners)
+            if layer.divides:
+                rows = np.flatnonzero(np.isin(leaves - self.prototypes, layer.divides))
+                inside = points.take(rows)
+                nearest, _ = layer.leaves.nearest(inside.vectors, inside.embedded)
+                leaves[rows] = np.where(nearest < 0, leaves[rows], first + nearest)
+            elif not self._is_retired(layer):
                 found = layer.assign(points)
-                leaves = np.where((leaves < 0) & (found >= 0), first + found, leaves)
-            first += len(layer.owners)
+                rows = np.flatnonzero(found >= 0)
+                if layer.kind == "moved":  # what is in the topic already keeps its sub-topic
+                    paths = [self.lineage(self.owners[leaf]) for leaf in leaves[rows]]
+                    owners = [layer.owners[leaf] for leaf in found[rows]]
+                    rows = rows[[a not in b for a, b in zip(owners, paths, strict=True)]]
+                leaves[rows] = first + found[rows]
         return leaves
 
     def _is_retired(self, layer: Layer | TemplateLayer) -> bool:
@@ -230,7 +286,8 @@ class Model:
             for layer in self.templates
         ]
         absent = [replace(each, owner=changes.get(each.owner, each.owner)) for each in self.absent]
-        return replace(self, layers=layers, templates=templates, absent=absent)
+        moved = [replace(each, owner=changes.get(each.owner, each.owner)) for each in self.moved]
+        return replace(self, layers=layers, templates=templates, absent=absent, moved=moved)
 
 
 def id_from(*parts: object) -> str:

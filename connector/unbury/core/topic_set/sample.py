@@ -1,15 +1,16 @@
 """The documents that topics are learnt from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import blake2b
 
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.bags import Bags
-from unbury.core.hits.documents import ids_of
-from unbury.core.hits.fields import Hit
+from unbury.core.hits.documents import ids_of, indices_of, sources_of
+from unbury.core.hits.fields import Hit, find
 from unbury.core.logs.lines import Line, read_lines
 from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.fingerprints import Fingerprints
@@ -26,6 +27,22 @@ class Sample:
     @cached_property
     def ids(self) -> list[str]:
         return ids_of(self.hits)
+
+    @cached_property
+    def keys(self) -> list[list[str]]:
+        """What each document is known by: a hash of its text, and its index and ID if it has them.
+
+        So it is recognised after an edit, and in a copy of its index.
+        """
+        texts = (text.encode(errors="replace") for text in self.reader.texts(self.hits))
+        return [
+            [blake2b(text, digest_size=8).hexdigest(), *([f"{index}/{id_}"] if index else [])]
+            for text, index, id_ in zip(texts, indices_of(self.hits), self.ids, strict=True)
+        ]
+
+    def values(self, path: str | None) -> list[str]:
+        """Each document's first value of a field as a label, or "" if it has none."""
+        return [_label(find(source, path or "")) for source in sources_of(self.hits)]
 
     @cached_property
     def bags(self) -> Bags:
@@ -47,3 +64,10 @@ class Sample:
         """The stems that two of these documents contain, and that may be stored."""
         bags = self.bags.take(documents).without_copies()
         return [bags.stems[n] for n in np.flatnonzero((bags.df >= 2) & bags.shared)]
+
+
+def _label(found: Iterable[object]) -> str:
+    value = next(iter(found), None)
+    if isinstance(value, list | tuple):
+        return _label(value)
+    return " ".join(str(value).split()) if isinstance(value, str | int) else ""

@@ -15,14 +15,22 @@ from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
 from unbury.core.text.synonyms import Synonym
 from unbury.core.topic_set.encoding import Encoder
-from unbury.core.topic_set.model import Layer, Model, Node, Signature, TemplateLayer
+from unbury.core.topic_set.model import (
+    Examples,
+    Layer,
+    Model,
+    Moved,
+    Node,
+    Signature,
+    TemplateLayer,
+)
 from unbury.core.topic_set.reading import Reader
 from unbury.settings import Settings
 
 FORMAT_VERSION = 2
 _ENVELOPE = Envelope(b"unbury topics\n", FORMAT_VERSION, "topic set", "learn the topics again")
 _RECORDS = [Model, Settings, Reader, Synonym, Encoder, Layer, TemplateLayer]
-_RECORDS += [Prototypes, Vectors, Node, Signature]
+_RECORDS += [Prototypes, Vectors, Node, Signature, Examples, Moved]
 
 
 def to_bytes(model: Model) -> bytes:
@@ -42,9 +50,12 @@ def from_bytes(data: bytes) -> Model:
 def _upgrade_from_version_1(model: dict[str, Any]) -> None:
     for _, node in model["nodes"]["map"]:
         del node["Node"]["opposed"]
-    for layer in model["layers"]:  # now only a category has examples
-        if layer["Layer"]["category"] is None:
-            layer["Layer"]["examples"] = []
+    model["categories"] = {"map": []}
+    for layer in (each["Layer"] for each in model["layers"]):
+        examples = {"Examples": {"stems": layer.pop("examples")}}
+        if layer["category"] is not None:
+            layer["kind"] = "categories"
+            model["categories"]["map"].append([layer["category"], examples])
     model["has_old_fingerprints"] = True
     reader = model["reader"]["Reader"]
     boilerplate = reader.pop("boilerplate")["Boilerplate"]

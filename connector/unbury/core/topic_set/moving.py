@@ -1,0 +1,51 @@
+"""Documents that people moved to another topic, and the layer that makes their like follow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unbury.core.hits.fields import Hit
+from unbury.core.topic_set.categories import document_stems, encoded
+from unbury.core.topic_set.classifier import fit_classifier
+from unbury.core.topic_set.corrections import node_of
+from unbury.core.topic_set.gates import stacked
+from unbury.core.topic_set.growing import recounted
+from unbury.core.topic_set.model import Layer, Model, Moved
+from unbury.core.topic_set.sample import Sample
+from unbury.core.tuning import SET_TUNING
+from unbury.errors import InputError
+
+
+def move(model: Model, hits: Sequence[Hit], id_: str) -> Model:
+    node_of(model, id_)
+    if not hits:
+        raise InputError("Moving takes at least one document.")
+    sample = Sample(hits, model.reader)
+    new = [Moved(id_, *each) for each in zip(sample.keys, document_stems(model, hits), strict=True)]
+    keys = {key for each in new for key in each.keys}
+    kept = [each for each in model.moved if keys.isdisjoint(each.keys)]
+    woken = [replace(model.nodes[each], retired=False) for each in model.lineage(id_)]
+    after = with_moved(model.with_nodes(woken), [*kept, *new])
+    return recounted(after, after.owners_in(sample), model.owners_in(sample))
+
+
+def with_moved(model: Model, moved: list[Moved]) -> Model:
+    """The learnt leaves stand for the other documents, so those need not be at hand."""
+    if not moved:
+        return model
+    layers = [layer for layer in model.layers if layer.kind != "moved"]
+    learnt = [layer for layer in layers if not layer.is_own]
+    ids, classes = np.unique([each.owner for each in moved], return_inverse=True)
+    examples = encoded([each.stems for each in moved], model.encoder).vectors
+    landmarks = stacked([examples.take(slice(0)), *(layer.leaves.vectors for layer in learnt)])
+    paths = [model.lineage(owner) for layer in learnt for owner in layer.owners]
+    inside = np.array([[id_ in path for path in paths] for id_ in ids], np.float32).T
+    leaves = fit_classifier(examples, classes, landmarks, inside, SET_TUNING.follow_doubt)
+
+    # A document follows if it scores nearly as high as the moved ones do.
+    scores = examples.dot(leaves.vectors)[np.arange(len(moved)), classes]
+    usual = np.bincount(classes, scores) / np.bincount(classes)
+    least = (SET_TUNING.follow_share * usual).clip(min=SET_TUNING.category_likeness)
+    layer = Layer(replace(leaves, thresholds=least.astype(np.float32)), ids.tolist(), kind="moved")
+    return replace(model, layers=[layer, *layers], moved=moved)
