@@ -68,9 +68,9 @@ def test_the_jobs_are_listed_as_they_were(client):
     overview = printed("topics", "tickets")
     for name in ("documents", "unplaced", "period", "periods", "totals", "hidden"):
         assert overview[name] == OVERVIEW[name]
-    names = "label", "size", "pinned", "counts", "lift", "examples"
+    names = "label", "size", "pinned", "counts", "trend", "examples"
     assert facts(overview["topics"], *names) == facts(OVERVIEW["topics"], *names)
-    assert overview["topics"][0]["trend"] == "new"
+    assert [t["id"] for t in jobs["tickets"]["trends"]][:1] == [OVERVIEW["topics"][0]["id"]]
     assert all(sources(client, index) == stored["documents"] for index, stored in INDICES.items())
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import random
 from html.parser import HTMLParser
 
 import pytest
@@ -12,7 +11,6 @@ from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
 from unbury.cli.topic_tables import _cell
 from unbury.errors import InputError
-from unbury.workflows.trends import Split, is_rising, recent_periods
 
 DAYS = ["2026-03-01", "2026-03-02", "2026-03-03"]
 SURGE = {"parcel": PROBLEMS["parcel"]}
@@ -39,11 +37,11 @@ def test_the_new_and_the_rising_come_first(three_days, time_field):
     night(three_days, time_field=time_field)
     overview, topics = listed(three_days)
     assert [(name, t["trend"]) for name, t in topics.items()][:2] == [
-        ("battery", "new"),
         ("parcel", "rising"),
+        ("battery", "new"),
     ]
     assert not any(topic["trend"] for topic in overview["topics"][2:])
-    assert (topics["parcel"]["size"], topics["parcel"]["lift"]) == (180, 2.36)
+    assert (topics["parcel"]["size"], topics["parcel"]["lift"]) == (180, pytest.approx(4, 0.05))
     assert topics["parcel"]["examples"][0]["title"] == "late delivery"
     if time_field:
         assert (overview["periods"], overview["totals"]) == (DAYS, [150, 150, 254])
@@ -52,13 +50,74 @@ def test_the_new_and_the_rising_come_first(three_days, time_field):
             [0, 0, 14],
         )
     printed = unbury("topics", three_days.index).stdout
-    assert "rising 2.4x" in printed and "swollen battery" in printed.split("rising")[0]
+    assert printed.index("rising ") < printed.index("swollen battery")
+
+
+def flags(site):
+    return {name: topic["trend"] for name, topic in listed(site)[1].items() if topic["trend"]}
+
+
+@pytest.mark.parametrize("time_field", ["at", None])
+def test_a_trend_outlasts_reruns_and_stray_documents(three_days, time_field):
+    night(three_days, time_field=time_field)
+    night(three_days, time_field=time_field)
+    assert flags(three_days) == {"parcel": "rising", "battery": "new"}
+    dates = ["2026-03-04T00:01Z", "2026-09-09", *(f"{year}-01-01" for year in range(2200, 2300))]
+    strays = zip(tickets(101, 4, {"login": PROBLEMS["login"]}).items(), dates[:2], strict=False)
+    three_days.put({key: source | {"at": at} for (key, source), at in strays})
+    if time_field:  # more periods in the future than are kept
+        strays = zip(tickets(20, 5).items(), dates[2:], strict=True)
+        three_days.put({key: source | {"at": at} for (key, source), at in strays})
+    for new_only in (True, False):
+        night(three_days, time_field=time_field, new_only=new_only)
+        assert flags(three_days) == {"parcel": "rising", "battery": "new"}
+        assert listed(three_days)[0]["totals"] == ([150, 150, 254, 1] if time_field else [])
+
+
+def test_a_topic_is_new_for_a_week_of_data(three_days):
+    night(three_days)
+    for days, trends in ((range(4, 10), {"battery": "new"}), ([10], {})):
+        for day in days:
+            three_days.put(tickets(30, day))
+        night(three_days)
+        assert flags(three_days) == trends
+
+
+def test_status_and_the_aggregation_index_have_the_trend(three_days):
+    night(three_days)
+    (job,) = json.loads(unbury("status", three_days.index, "--json").stdout)["jobs"]
+    rising, new = job["trends"]
+    assert (rising["trend"], rising["recent"], rising["expected"]) == ("rising", 120, 30)
+    assert (new["trend"], new["since"]) == ("new", DAYS[2])
+    assert (job["clusters"][0]["trend"], job["clusters"][0]["lift"]) == ("rising", 4)
+    filters = [{"term": {"job": job["job"]}}, {"term": {"trend": "rising"}}]
+    watched = {"bool": {"filter": [*filters, {"range": {"lift": {"gte": 3}}}]}}
+    for _ in range(2):  # a correction writes the clusters too
+        (hit,) = three_days.hits(watched, three_days.store.clusters)
+        assert hit["_source"]["cluster_id"] == rising["id"]
+        unbury("pin", job["job"], rising["id"], "Parcels")
+
+
+def test_a_topic_is_reported_gone_once_however_many_strays_wake_it(site):
+    def gone_after_deleting(sources):
+        site.client.delete_by_query(
+            index=site.index, body={"query": {"ids": {"values": [*sources]}}}, refresh=True
+        )
+        return [c["size"] for c in night(site)["changes"] if c["kind"] == "gone"]
+
+    night(site.create(sources=tickets(30) | tickets(30, 1, BATTERY)))
+    assert gone_after_deleting(tickets(30, 1, BATTERY)) == [30]
+    for day in (2, 3):
+        site.put(stray := tickets(1, day, BATTERY))
+        woken = night(site)
+        assert woken["clusters"][-1]["size"] == 1 and not woken["changes"]
+        assert not gone_after_deleting(stray)
 
 
 @pytest.mark.parametrize(
     ("period", "starts"),
     [
-        ("hour", [f"{day}T09:00" for day in DAYS]),
+        ("hour", [f"{day}T{hour:02}:00" for day in DAYS for hour in range(24)][9:-14]),
         ("week", ["2026-02-23", "2026-03-02"]),
         ("month", ["2026-03-01"]),
     ],
@@ -138,14 +197,3 @@ def test_a_result_lists_job_is_listed_too(site):
 def test_no_cell_is_a_formula_or_a_mangled_number(text):
     parts = _cell(text).split(";")
     assert not any(part.strip().startswith(tuple("=+-@")) or part[:1].isdigit() for part in parts)
-
-
-def test_chance_alone_makes_hardly_any_topic_rise():
-    draw, weights = random.Random(0), [1 / rank for rank in range(1, 401)]
-    recent, earlier = (draw.choices(range(400), weights, k=size) for size in (2000, 10_000))
-    splits = [Split(recent.count(topic), earlier.count(topic)) for topic in range(400)]
-    assert sum(is_rising(split, Split(2000, 10_000)) for split in splits) <= 1
-
-
-def test_the_last_few_periods_are_recent_and_more_if_they_are_thin():
-    assert [recent_periods(t) for t in ([9, 9, 9], [9, 9, 1], [9] * 20, [9], [])] == [1, 2, 3, 1, 0]

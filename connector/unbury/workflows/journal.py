@@ -87,6 +87,10 @@ class Journal:
     def note_pins(self, pins: dict[str, str]) -> None:
         self._write(pins=pins)
 
+    def note_notices(self, notified: dict[str, str], unsent: list[Json]) -> None:
+        if (notified, unsent) != (self.state.notified, self.state.unsent):
+            self._write(notified=notified, unsent=unsent)
+
     def note_forgotten(self, tagged: dict[str, list[str]]) -> None:
         kept = self.state
         self.state = JobState(kept.job, kept.index, kept.query, runs=kept.runs[:1])
@@ -98,7 +102,9 @@ class Journal:
         outcome: Literal["ok", "failed"] = "ok" if ok else "failed"
         run = Run(self.started, outcome, self._seconds(), *facts, new_only=report.new_only)
         success = now() if ok else self.state.last_success
-        self.state = replace(self.state, unreported=[])
+        gone = {*self.state.gone, *(c.id for c in report.changes if c.kind == "gone")}
+        known = [topic.id for topic in self.state.topics if topic.id in gone]
+        self.state = replace(self.state, unreported=[], gone=known)
         self._write(
             runs=self._history(run), last_success=success, last_hits=run.hits, tagged=tagged
         )

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from opensearchpy import AuthorizationException, NotFoundError, RequestError
@@ -12,12 +12,11 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.clusters import read_clusters
-from unbury.opensearch.store.indices import Store, now
+from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
-from unbury.workflows.trends import Split, is_rising, lift, recent_periods
+from unbury.workflows.trends import Trend, trends_of
 from unbury.workflows.upkeep import existing_state
 
-_STAYS_NEW = timedelta(days=7)
 _EXAMPLES = 3
 
 
@@ -38,8 +37,11 @@ class ListedTopic:
     pinned: bool
     trend: Literal["new", "rising"] | None
     lift: float | None
-    recent: int | None  # documents in the recent periods, or else those that the last run added
+    since: str | None  # the first period that `recent` counts
+    recent: int | None  # documents since then, or else those that the last run added
+    expected: float | None  # how many its past rate would have brought
     counts: list[int]  # parallel to the overview's periods
+    baseline: list[float]  # the expected count of each
     examples: list[Example]
     children: list["ListedTopic"]
     subject: str | None = None  # a topic's, by its ID
@@ -63,7 +65,7 @@ class Overview:
     documents: int
     unplaced: int  # documents in no topic that is shown
     period: str | None
-    periods: list[str]  # the start of each that has documents
+    periods: list[str]  # the start of each, the empty ones too
     totals: list[int]  # documents in each
     recent_periods: int  # how many of the last count as recent
     topics: list[ListedTopic]
@@ -74,43 +76,33 @@ class Overview:
 def overview(store: Store, job: str) -> Overview:
     state = existing_state(store, job)
     clusters, assigned = read_clusters(store, job), state.assigned
-    by_period = assigned.counts.periods if assigned else {}
-    periods = sorted(by_period)
-    totals = [sum(by_period[start].values()) for start in periods]
-    recent = recent_periods(totals)
+    trends = trends_of(state.topics, state.learnt, assigned)
     documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
     titles = _titles(store, state, clusters)
 
-    def split(cluster: Json, counts: list[int]) -> Split:
-        if periods:
-            return Split(sum(counts[-recent:]), sum(counts[:-recent]))
-        arrived = max(assigned.arrived.get(_id_of(cluster), 0), 0) if assigned else 0
-        return Split(min(arrived, cluster["size"]), max(cluster["size"] - arrived, 0))
-
-    if periods:
-        every = Split(sum(totals[-recent:]), sum(totals[:-recent]))
-    else:
-        parts = [split(cluster, []) for cluster in clusters]
-        every = Split(sum(part.recent for part in parts), sum(part.earlier for part in parts))
+    def precedence(topic: ListedTopic) -> tuple[bool, float, int]:
+        """Sorts by how much happened, then by size. A topic moves up with its sub-topics."""
+        own = not topic.trend, -trends.topics.get(topic.id, Trend()).excess, -topic.size
+        return min([own, *map(precedence, topic.children)])
 
     def listed(cluster: Json) -> ListedTopic:
-        counts = [cluster.get("periods", {}).get(start, 0) for start in periods]
-        own = split(cluster, counts)
-        rises = is_rising(own, every)
-        is_new = _appeared_lately(state, _id_of(cluster)) or (rises and not own.earlier)
+        trend = trends.topics.get(key := _id_of(cluster), Trend())
         return ListedTopic(
-            id=_id_of(cluster),
+            id=key,
             label=cluster["label"],
             size=cluster["size"],
             broader=cluster["broader"],
             keywords=cluster.get("keywords", []),
             pinned=cluster.get("pinned", False),
-            trend="new" if is_new else "rising" if rises else None,
-            lift=lift(own, every),
-            recent=own.recent if every.recent and every.earlier else None,
-            counts=counts,
+            trend=trend.kind,
+            lift=trend.lift,
+            since=trend.since,
+            recent=trend.recent,
+            expected=trend.expected,
+            counts=[cluster.get("periods", {}).get(start, 0) for start in trends.periods],
+            baseline=trends.baselines.get(key, []),
             examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
-            children=sorted(map(listed, cluster["children"]), key=_precedence),
+            children=sorted(map(listed, cluster["children"]), key=precedence),
             subject=cluster.get("subject", {}).get("id"),
         )
 
@@ -126,10 +118,10 @@ def overview(store: Store, job: str) -> Overview:
         documents=documents,
         unplaced=max(documents - placed, 0),
         period=assigned.period if assigned else None,
-        periods=periods,
-        totals=totals,
-        recent_periods=recent,
-        topics=sorted(map(listed, clusters), key=_precedence),
+        periods=trends.periods,
+        totals=trends.totals,
+        recent_periods=trends.recent_periods,
+        topics=sorted(map(listed, clusters), key=precedence),
         hidden={topic.id: topic.label for topic in state.topics if topic.hidden},
         subjects=_subjects(clusters),
     )
@@ -144,21 +136,6 @@ def _subjects(clusters: list[Json]) -> list[ListedSubject]:
         size = sum(topic["size"] for topic in topics)
         subjects.append(ListedSubject(**subject, size=size, topics=[*map(_id_of, topics)]))
     return sorted(subjects, key=lambda subject: -subject.size)
-
-
-def _precedence(topic: ListedTopic) -> tuple[int, float, int]:
-    """Sorts new before rising before large. A topic moves up with a new or rising sub-topic."""
-    standing = {"new": 0, "rising": 1, None: 2}[topic.trend]
-    own = standing, -(topic.lift or 0) if topic.trend else 0, -topic.size
-    return min([own, *(_precedence(child) for child in topic.children if child.trend)])
-
-
-def _appeared_lately(state: JobState, key: str) -> bool:
-    """Whether an update added the topic lately. Those learnt at the start do not count."""
-    if not (state.learnt and state.assigned) or key in state.learnt.by_query:
-        return False
-    first_seen = state.learnt.first_seen.get(key, state.learnt.since)
-    return first_seen > max(state.learnt.since, now() - _STAYS_NEW)
 
 
 def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[str, str], str]:

@@ -50,6 +50,10 @@ class Tracked(msgspec.Struct, frozen=True, omit_defaults=True):
     examples: list[str] | None = None
     example_indices: list[str] | None = None
     periods: dict[str, int] | None = None
+    trend: str | None = None
+    lift: float | None = None
+    recent: int | None = None
+    expected: float | None = None
     subject: Json | None = None  # of a topic: `id`, `label` and `pinned`
 
 

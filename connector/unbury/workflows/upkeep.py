@@ -7,16 +7,18 @@ from datetime import datetime, timedelta
 
 from unbury.errors import UnburyError, unknown
 from unbury.opensearch.collection import closed_warnings, listed
+from unbury.opensearch.mappings import Json
 from unbury.opensearch.store import records
 from unbury.opensearch.store.blobs import drop_blobs
 from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.store.records import Change, JobState, Run, topics_blob_name
+from unbury.opensearch.store.records import Change, JobState, Run, TopicRecord, topics_blob_name
 from unbury.workflows.jobs.job import Job, check_rate
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import unplaced_warnings
 from unbury.workflows.tagging import remove_tags
+from unbury.workflows.trends import Trend, flagged, trends_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class ClusterStatus:
     label: str
     size: int
     pinned: bool
+    trend: str | None
+    lift: float | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class JobStatus:
     left_out: int  # documents that should have been tagged, and were not
     forgotten: bool
     clusters: list[ClusterStatus]
+    trends: list[Json]  # the new and the rising topics and sub-topics
     changes: list[Change]
     slices: dict[str, int] | None  # of an unfinished --all: `done` and `of`
     runs: list[Run]
@@ -109,6 +114,13 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
     full = next((n for n, run in enumerate(ended) if not run.new_only), len(ended))
     unplaced = state.assigned.unplaced if state.assigned else None
     is_old = max_age is not None and (last is None or now() - last > max_age)
+    trends = trends_of(state.topics, state.learnt, state.assigned)
+    unsent = [f"{len(state.unsent):,} topics are yet to be posted."] if state.unsent else []
+
+    def cluster(topic: TopicRecord) -> ClusterStatus:
+        label, trend = pins.get(topic.id, topic.label), trends.topics.get(topic.id, Trend())
+        return ClusterStatus(topic.id, label, topic.size, topic.id in pins, trend.kind, trend.lift)
+
     return JobStatus(
         job=state.job,
         index=state.index,
@@ -118,14 +130,11 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
         stale=is_old and not state.forgotten,
         left_out=0 if state.forgotten else sum(run.left_out for run in ended[: full + 1]),
         forgotten=state.forgotten,
-        clusters=[
-            ClusterStatus(topic.id, pins.get(topic.id, topic.label), topic.size, topic.id in pins)
-            for topic in state.topics
-            if not (topic.absent or topic.parent)
-        ],
+        clusters=[cluster(topic) for topic in state.topics if not (topic.absent or topic.parent)],
+        trends=flagged(state, trends),
         changes=ended[full].changes if full < len(ended) else [],
         slices={"done": len(stopped.done), "of": stopped.slices} if stopped else None,
         runs=state.runs,
         unplaced_arrivals=unplaced.arrivals if unplaced else None,
-        warnings=unplaced_warnings(unplaced),
+        warnings=unplaced_warnings(unplaced) + unsent,
     )

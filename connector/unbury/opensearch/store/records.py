@@ -118,10 +118,11 @@ class Assignment(Struct, frozen=True):
     top: list[tuple[str, str, str]]  # each top hit's index, ID and finest topic
     categories: str  # a digest. Sizes under other categories say nothing of growth
     baseline: dict[str, int]  # each topic's size at the last run without --new-only
-    arrived: dict[str, int]  # what each topic had gained in that run
+    arrived: dict[str, int]  # what each topic had gained in that run, or since a far larger gain
     progress: Progress = field(name="mark")
     since: datetime | None = None  # of the set that was counted
     unplaced: Unplaced | None = None
+    stragglers: int = 0  # how many of `arrived` came after that larger gain
 
 
 class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
@@ -143,6 +144,9 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     unfinished_pass: AssignmentPass | None = field(default=None, name="sweep")
     assigned: Assignment | None = None  # if the recorded clusters are those of `learnt`
     unreported: list[Change] = []  # how `topics` changed, until a run ends and says so
+    gone: list[str] = []  # the topics that a run has reported gone
+    notified: dict[str, str] = {}  # by topic: the last period of a trend that was posted
+    unsent: list[Json] = []  # the topics that are yet to be posted
     forgotten: bool = False  # all is gone but for tags in closed indices
 
 

@@ -14,7 +14,7 @@ def render_report(overview: Overview) -> str:
     every = [(topic, top) for top in overview.topics for topic in (top, *top.children)]
     # A sub-topic gets no card for a trend that its parent shares.
     notable = [(t, top) for t, top in every if t.trend and (t is top or top.trend != t.trend)]
-    notable.sort(key=lambda pair: (pair[0].trend != "new", -(pair[0].lift or 0)))
+    notable.sort(key=lambda pair: (pair[0].expected or 0) - (pair[0].recent or 0))
     sections = ""
     if cards := "".join(_card(overview, *pair) for pair in notable[:_MOST_CARDS]):
         sections = f'<h2>New and rising</h2>\n<div class="cards">{cards}</div>\n'
@@ -84,7 +84,7 @@ def _chart(overview: Overview, topic: ListedTopic) -> str:
         bars = [f'<rect class="recent" y="0.35" width="{width:.4f}" height="0.3"/>']
         return _svg(bars, f"{topic.size:,} documents")
     # A period with hardly any documents would give one of them a tall bar.
-    least = sorted(overview.totals)[len(overview.totals) // 2] / 4
+    least = sorted(overview.totals)[len(overview.totals) // 2] / 4 or 1
     shares = [n / max(of, least) for n, of in zip(topic.counts, overview.totals, strict=True)]
     first_recent, tallest = len(shares) - overview.recent_periods, max(shares) or 1
     bars = []
@@ -109,7 +109,7 @@ def _method(overview: Overview) -> str:
     recent = overview.periods[-overview.recent_periods]
     return (
         f"A bar is the topic's share of one {overview.period}'s documents, on the topic's own "
-        f"scale. A rising topic's factor compares its share from {recent} on with that before."
+        f"scale. A rising topic's factor compares periods from {recent} on with its past rate."
     )
 
 

@@ -1,22 +1,18 @@
-"""Counts documents by topic and by period. Periods are in UTC, and a week starts on Monday."""
+"""Counts documents by topic and by period. A period that has yet to begin is left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 
 from opensearchpy import OpenSearch
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search, aggregate, count
+from unbury.opensearch.store.indices import now
 from unbury.opensearch.store.records import NO_TOPIC, Counts
 from unbury.opensearch.tags.lookup import tag_buckets
 from unbury.workflows.jobs.job import Job
+from unbury.workflows.periods import HOUR, HOURS, MOST_PERIODS, hours_of, period_of
 from unbury.workflows.run_all.taxonomy import Taxonomy
-
-MOST_PERIODS = 92  # the latest are kept
-_HOUR = 3_600_000  # milliseconds
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def choose_period(client: OpenSearch, job: Job, matches: Search) -> str | None:
@@ -24,8 +20,10 @@ def choose_period(client: OpenSearch, job: Job, matches: Search) -> str | None:
     if job.period or not job.time_field:
         return job.period
     ends = {"percentiles": {"field": job.time_field, "percents": [1, 99], "keyed": False}}
-    first, last = (end["value"] for end in aggregate(client, matches, ends)["values"])
-    days = 0 if first is None else (float(last) - float(first)) / (24 * _HOUR)
+    first, last = (
+        end["value"] for end in aggregate(client, _so_far(job, matches, "day"), ends)["values"]
+    )
+    days = 0 if first is None else (float(last) - float(first)) / (24 * HOUR)
     return "day" if days < MOST_PERIODS else "week" if days < 7 * MOST_PERIODS else "month"
 
 
@@ -35,7 +33,7 @@ def count_hits(
     periods: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for hit, topic in zip(hits, finest, strict=True) if period else ():
         dates = hit.get("fields", {}).get(time_field, ())
-        for start in {_period_of(float(date) // _HOUR, period) for date in dates}:
+        for start in {period_of(float(date) // HOUR, period) for date in dates}:
             periods[start][topic] += 1
     return Counts(Counter(finest), {**periods})
 
@@ -45,10 +43,11 @@ def count_tags(
 ) -> Counts:
     """Gives the counts of `count_hits` by aggregating tags, without reading documents."""
     histogram = {"field": job.time_field, "calendar_interval": period}
-    latest = _latest_periods(client, search, histogram) if period else {}
+    latest = _latest_periods(client, _so_far(job, search, period), histogram) if period else {}
     by_period = {}
-    if latest:  # the bounds keep a reply within `search.max_buckets`
-        bounded = histogram | {"min_doc_count": 1, "hard_bounds": {"min": min(latest)}}
+    if period and latest:  # the bounds keep a reply within `search.max_buckets`
+        bounds = {"min": min(latest), "max": max(latest) + HOURS[period] * HOUR}
+        bounded = histogram | {"min_doc_count": 1, "hard_bounds": bounds}
         by_period = {"periods": {"date_histogram": bounded}}
     buckets = dict(tag_buckets(client, search, f"{job.tag_field}.ids", job.name, by_period))
     dated: defaultdict[int, dict[str, int]] = defaultdict(dict)
@@ -56,11 +55,17 @@ def count_tags(
         for each in bucket["periods"]["buckets"]:
             dated[each["key"]][key] = each["doc_count"]
     periods = {
-        _period_of(start // _HOUR, period): _by_finest(taxonomy, dated[start], documents)
+        period_of(start // HOUR, period): _by_finest(taxonomy, dated[start], documents)
         for start, documents in sorted(latest.items())
     }
     tagged = {key: bucket["doc_count"] for key, bucket in buckets.items()}
     return Counts(_by_finest(taxonomy, tagged, count(client, search)), periods)
+
+
+def _so_far(job: Job, search: Search, period: str) -> Search:
+    """Leaves out the documents that are dated after the present period."""
+    unit = "M" if period == "month" else period[0]
+    return search.where({"range": {job.time_field: {"lte": f"now/{unit}"}}})
 
 
 def _latest_periods(client: OpenSearch, search: Search, histogram: Json) -> dict[int, int]:
@@ -89,7 +94,8 @@ def added(parts: Iterable[Counts]) -> Counts:
         total.update(part.total)
         for start, counts in part.periods.items():
             periods[start].update(counts)
-    return Counts(total, {start: periods[start] for start in sorted(periods)[-MOST_PERIODS:]})
+    begun = [start for start in sorted(periods) if hours_of(start) <= now().timestamp() / 3600]
+    return Counts(total, {start: periods[start] for start in begun[-MOST_PERIODS:]})
 
 
 def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> dict[str, int]:
@@ -99,13 +105,3 @@ def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> di
         own.subtract(dict.fromkeys([*taxonomy.shown_in(key)][:-1], n))
     placed = +own
     return {**placed, NO_TOPIC: max(documents - placed.total(), 0)}
-
-
-@lru_cache(100_000)
-def _period_of(hours: float, period: str) -> str:
-    """Returns the period's start. Dates beyond Python's calendar are clamped to its ends."""
-    moment = _EPOCH + timedelta(hours=min(max(hours, -17_000_000), 70_000_000))
-    if period == "hour":
-        return moment.isoformat(timespec="minutes").removesuffix("+00:00")
-    days = {"day": 0, "week": moment.weekday(), "month": moment.day - 1}[period]
-    return (moment.date() - timedelta(days)).isoformat()

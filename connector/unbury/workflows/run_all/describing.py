@@ -3,11 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from unbury.opensearch.store.records import Assignment, SetRecord, TopicRecord
 from unbury.results import Cluster
 from unbury.workflows.report import Tracked
 from unbury.workflows.run_all.filtering import AddFilters
 from unbury.workflows.run_all.taxonomy import Taxonomy
+from unbury.workflows.trends import trends_of
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,10 @@ def describe(
         for key in taxonomy.shown_in(finest):
             ranks[key].append(rank)
     below: defaultdict[str | None, list[Cluster]] = defaultdict(list)
-    parents = {}
-    for key in sorted(sizes, key=lambda key: (-sizes[key], key)):
+    parents = {child.id: key for key, top in taxonomy.topics.items() for child in top.children}
+    for key in sorted(+sizes, key=lambda key: (-sizes[key], key)):
         *above, cluster = taxonomy.paths[key]
-        parents[key] = above[0].id if above else None
-        if sizes[key]:
-            below[parents[key]].append(cluster)
+        below[above[0].id if above else None].append(cluster)
 
     def filled(cluster: Cluster) -> Cluster:
         hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
@@ -83,4 +84,7 @@ def describe(
             hidden=bool(topic and topic.hidden),
         )
         records.append(record)
+    for key, trend in trends_of(records, learnt, assigned).topics.items():
+        figures = {"lift": trend.lift, "recent": trend.recent, "expected": trend.expected}
+        tracked[key] = structs.replace(tracked[key], trend=trend.kind, **figures)
     return Description(add_filters([*map(filled, below[None])]), tracked, records, pins)

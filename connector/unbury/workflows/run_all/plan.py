@@ -30,10 +30,14 @@ from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.untagging import untag_unmatched
 from unbury.workflows.spaces import cluster_in_job_space, other_model
-from unbury.workflows.tracking.changes import arrivals, changes, with_unreported
+from unbury.workflows.tracking.changes import (
+    arrivals,
+    changes,
+    with_recent_arrivals,
+    with_unreported,
+)
+from unbury.workflows.trends import LEAST_DOCUMENTS
 from unbury.workflows.workers import Tasks
-
-_LEAST_GROWTH = 5  # documents; among hundreds of small topics, fewer is chance
 
 
 @dataclass(frozen=True)
@@ -125,8 +129,11 @@ class SetPlan:
             if record.progress.checkpoint == scope.start:
                 record = structs.replace(record, progress=Progress(scope.fingerprint, reached))
 
+        arrived = assigned.arrived
+        if last and last.categories == assigned.categories and not self.new_only:
+            assigned = with_recent_arrivals(assigned, last)
         description = self._describe(assigned)
-        noted = [] if self.new_only else self._changes(description, assigned.arrived)
+        noted = [] if self.new_only else self._changes(description, arrived)
         journal.expect_topics(run.job, noted)
         journal.note_topic_set(record, assigned, description.records, description.pins)
         documents = sum(counts.total.values())
@@ -207,15 +214,13 @@ class SetPlan:
     def _changes(self, description: Description, arrived: dict[str, int]) -> list[Change]:
         """Only arrivals are growth, so a topic's former size is its present one less those."""
         state, records = self.run.state, description.records
-        arrived = {key: n for key, n in arrived.items() if abs(n) >= _LEAST_GROWTH}
+        arrived = {key: n for key, n in arrived.items() if abs(n) >= LEAST_DOCUMENTS}
         sizes = {topic.id: topic.size - arrived.get(topic.id, 0) for topic in records if topic.size}
         before = [structs.replace(old, size=sizes.get(old.id, old.size)) for old in state.topics]
         noted = changes(before, records, description.pins)
-        # A stray document or two often land in a topic that was gone, and that is no news.
-        known = {old.id for old in before}
-        noted = [
-            c for c in noted if c.kind != "new" or c.id not in known or c.size >= _LEAST_GROWTH
-        ]
+        # A stray document or two often land in a topic that was gone, and leave it again.
+        quiet = {"new": {old.id for old in before}, "gone": set(state.gone)}
+        noted = [c for c in noted if c.size >= LEAST_DOCUMENTS or c.id not in quiet.get(c.kind, ())]
         return with_unreported(state.unreported, noted)
 
     def _report(

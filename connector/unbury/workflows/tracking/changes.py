@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-from unbury.opensearch.store.records import Change, TopicRecord
+from msgspec.structs import replace
+
+from unbury.opensearch.store.records import Assignment, Change, TopicRecord
 
 _RESIZED = 1.2  # the factor that counts as growth
 
@@ -48,6 +50,15 @@ def arrivals(
     gains = {key: size - before.get(key, 0) for key, size in after.items()}
     agreed = {key: median([0, n, n - reshuffled.get(key, 0)]) for key, n in gains.items()}
     return {key: int(n) for key, n in agreed.items() if n}
+
+
+def with_recent_arrivals(assigned: Assignment, last: Assignment) -> Assignment:
+    """Keeps the last arrivals until half as many have followed, so that a rerun ends no trend."""
+    stragglers = last.stragglers + (+Counter(assigned.arrived)).total()
+    both = Counter(last.arrived) + Counter(assigned.arrived)
+    if 3 * stragglers >= both.total():
+        return assigned
+    return replace(assigned, arrived=dict(both), stragglers=stragglers)
 
 
 def topic_by_member(topics: Sequence[TopicRecord]) -> dict[str, str]:

@@ -1,0 +1,81 @@
+"""Posts a job's new and rising topics to a webhook. Its URL is a secret, so no message has it."""
+
+import json
+from base64 import b64encode
+from http.client import HTTPException
+from urllib import request
+from urllib.parse import unquote, urlsplit
+
+from unbury.opensearch.mappings import Json
+from unbury.workflows.journal import Journal
+from unbury.workflows.trends import Trend, Trends, flagged, trends_of
+
+_SECONDS = 10
+_LINES, _LABEL = 10, 80  # so that a message fits Discord's 2,000 characters
+# Chats act on these even in a code span, or end the span at them. They get look-alikes.
+_INERT = str.maketrans("`<>&@[]\\", "'‹›＆＠［］＼")
+
+
+def notify(journal: Journal, url: str) -> list[str]:
+    """Posts what is not yet posted, and returns any warning. A failed post stays in the state."""
+    state = journal.state
+    trends = trends_of(state.topics, state.learnt, state.assigned)
+    if not state.assigned and (last := state.last_success):  # a result list has only new topics
+        new = [topic for topic in state.topics if topic.first_seen > last]
+        trends = Trends({topic.id: Trend("new", recent=topic.size) for topic in new})
+    topics, recent = flagged(state, trends), trends.periods[-trends.recent_periods :]
+    # A topic that wavers at the threshold is not posted again while its last trend is recent.
+    notified = {key: at for key, at in state.notified.items() if recent and at >= recent[0]}
+    news = [t for t in topics if t["id"] not in notified and not _goes_on(t, state.notified)]
+    notified |= {topic["id"]: max(recent, default="") for topic in topics}
+    unsent = [*{topic["id"]: topic for topic in (*news, *state.unsent)}.values()]
+    journal.note_notices(notified, unsent)
+    if unsent and (cause := _post(url, _message(state.job, state.index, unsent))):
+        return [f"The notification failed ({cause}). The next run repeats it."]
+    journal.note_notices(notified, [])
+    return []
+
+
+def _goes_on(topic: Json, notified: dict[str, str]) -> bool:
+    """Whether its trend had begun when the topic was last seen to have one."""
+    return topic["id"] in notified and notified[topic["id"]] >= (topic["since"] or "")
+
+
+def _message(job: str, index: str, topics: list[Json]) -> Json:
+    """Slack and Mattermost show `text`, and Discord shows `content`."""
+    lines = [f"Topics of {_quoted(job)}:"]
+    for topic in topics[:_LINES]:
+        usual = f", against {topic['expected']:,.0f} expected" if topic["trend"] == "rising" else ""
+        since = f" since {topic['since']}" if topic["since"] else ""
+        label = _quoted(topic["label"])
+        lines.append(
+            f"{topic['trend'].title()}: {label}, {topic['recent']:,} documents{since}{usual}"
+        )
+    lines += [f"and {len(topics) - _LINES:,} more"] if len(topics) > _LINES else []
+    chat = dict.fromkeys(("text", "content"), "\n".join(lines))
+    return chat | {"allowed_mentions": {"parse": []}, "job": job, "index": index, "topics": topics}
+
+
+def _quoted(text: str) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in text[:_LABEL])
+    return f"`{printable.translate(_INERT)}`"
+
+
+def _post(url: str, message: Json) -> str | None:
+    """Returns why it failed. A redirect is a failure, since following it would drop the body."""
+    parts, headers = urlsplit(url), {"Content-Type": "application/json", "User-Agent": "unbury"}
+    login, _, host = parts.netloc.rpartition("@")
+    if login:
+        headers["Authorization"] = f"Basic {b64encode(unquote(login).encode()).decode()}"
+    post = request.Request(
+        parts._replace(netloc=host).geturl(), json.dumps(message).encode(), headers
+    )
+    opener = request.OpenerDirector()  # unlike urllib3, it logs no URL
+    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
+        opener.add_handler(handler)
+    try:
+        with opener.open(post, timeout=_SECONDS) as reply:
+            return None if 200 <= reply.status < 300 else f"HTTP {reply.status}"
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", error)
+        return getattr(cause, "strerror", None) or type(cause).__name__
