@@ -4,7 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from unbury.errors import InputError, UnburyError
-from unbury.results import BuriedReason, Cluster, Explanation, Result, SearchEffort
+from unbury.results import (
+    BuriedReason,
+    Cluster,
+    CountedTopic,
+    Explanation,
+    Result,
+    SearchEffort,
+    TopicCounts,
+)
 from unbury.settings import Method, Options, Settings, TermWeighting, TopicOptions, Weighting
 from unbury.topics import Category, Topic
 
@@ -13,6 +21,7 @@ __all__ = [
     "Category",
     "Change",
     "Cluster",
+    "CountedTopic",
     "Explanation",
     "Forgotten",
     "Found",
@@ -33,6 +42,7 @@ __all__ = [
     "Subject",
     "TermWeighting",
     "Topic",
+    "TopicCounts",
     "TopicOptions",
     "TopicSet",
     "Tracked",
@@ -40,6 +50,7 @@ __all__ = [
     "Weighting",
     "__version__",
     "cluster",
+    "count_topics",
     "fit",
     "fit_index",
     "forget",
@@ -73,6 +84,7 @@ _MODULES = {
     "load_topics": "files",
     "save_topics": "files",
     "save_space": "files",
+    "count_topics": "api",
     "fit_index": "api",
     "forget": "api",
     "run": "api",
@@ -90,7 +102,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from unbury.api import fit_index, forget, run, search, stored_space, stored_topics
+    from unbury.api import count_topics, fit_index, forget, run, search, stored_space, stored_topics
     from unbury.core.clustering import cluster
     from unbury.core.filters.dsl import SearchFields
     from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques

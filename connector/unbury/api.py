@@ -17,8 +17,8 @@ from unbury.opensearch.collection import open_collection
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import borrowed
-from unbury.results import Result
-from unbury.workflows import reuse, spaces, upkeep
+from unbury.results import Result, TopicCounts
+from unbury.workflows import compare, reuse, spaces, upkeep
 from unbury.workflows import search as searching
 from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import SETTINGS, Job, Teaching, read_model
@@ -34,6 +34,7 @@ def search(
     query: str | Mapping[str, Any],
     *,
     count: bool = False,
+    job: str | None = None,
     space: Space | str | Path | None = None,
     prefix: str | None = None,
     **options: Unpack[SearchOptions],
@@ -42,14 +43,33 @@ def search(
 
     query: words, "*" for everything, or a mapping with query DSL or a whole search body.
     count: also give each cluster its `count` among all the matches, in one more request.
+    job: one that tags the index. The result's `stored` then has its topics among all the matches.
     space: one to use in place of the stored one, or its file.
     prefix: starts the names of unbury's indices; by default UNBURY_PREFIX, or "unbury".
     options: any of `unbury.SearchOptions`, such as size=500 or fields=["title"].
     """
     own, file = (space, None) if isinstance(space, Space) else (None, space)
-    job = _job(index, query, SearchOptions, options, space=file)
+    asked = _job(index, query, SearchOptions, options, space=file)
+    count, job = _typed("count", count, bool), _typed("job", job, str | None)
     with _store(client, prefix) as store:
-        return searching.search(store, job, own, _typed("count", count, bool)).result
+        return searching.search(store, asked, own, count, job).result
+
+
+def count_topics(
+    client: OpenSearch,
+    job: str,
+    query: str | Mapping[str, Any] | None = None,
+    *,
+    by: str | None = None,
+    prefix: str | None = None,
+) -> TopicCounts:
+    """Count a job's topics by their tags, among all its documents or a query's matches.
+
+    by: a keyword or a number, by whose values each topic is counted too.
+    """
+    matches, by = None if query is None else own_query(query), _typed("by", by, str | None)
+    with _store(client, prefix) as store:
+        return compare.count_topics(store, _typed("job", job, str), matches, by)
 
 
 def run(

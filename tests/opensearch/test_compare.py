@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from indexed import documents, unbury
 
+import unbury as library
 from unbury.opensearch.reading import breakdown
 from unbury.workflows.compare import count_topics
 
@@ -72,6 +73,16 @@ def test_among_a_querys_matches_in_one_aggregation(shop):
     assert counts.find(topic_of(shop, "guitar0")) is None
     assert_exact(shop, printed(shop, "--query", "engine prey", "--by", "stars"), "stars", query)
     assert printed(shop, "--query", "zebra", "--by", "stars")["topics"] == []
+
+
+def test_from_python(shop):
+    counts = library.count_topics(shop.client, shop.index, "engine", by="stars")
+    (cars,) = counts.topics
+    assert cars.by == {"1": len(shop.hits({"match": {"text": "engine"}}))}
+    result = library.search(shop.client, shop.index, "engine", job=shop.index, size=3)
+    assert [(t.id, t.size) for t in result.stored.topics] == [(cars.id, cars.size)]
+    with pytest.raises(library.InputError, match="by cannot be 3"):
+        library.count_topics(shop.client, shop.index, by=3)
 
 
 def test_many_values_and_few_buckets(shop, monkeypatch):

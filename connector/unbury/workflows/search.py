@@ -21,13 +21,23 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def search(store: Store, job: Job, space: "Space | None" = None, count: bool = False) -> Found:
-    """With no space given and none in the cluster, one is fitted on the hits."""
+def search(
+    store: Store,
+    job: Job,
+    space: "Space | None" = None,
+    count: bool = False,
+    stored: str | None = None,
+) -> Found:
+    """With no space given and none in the cluster, one is fitted on the hits.
+
+    `stored` names a job whose topics are counted among the matches.
+    """
     with importing("unbury.workflows.clustering"):
         collection = open_collection(store.client, job.index, job.fields)
         log.info("Searching %s", job.index)
         hits = top_hits(store.client, query := job_search(job, collection), job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
+    from unbury.workflows.compare import count_topics
     from unbury.workflows.filter_trial import with_tried_filters
 
     found = (
@@ -36,6 +46,8 @@ def search(store: Store, job: Job, space: "Space | None" = None, count: bool = F
         else cluster_in_own_space(store, job, collection, hits)
     )
     found = with_tried_filters(found, store.client, collection)
-    if not count:
-        return found
-    return replace(found, result=with_counts(found.result, query, partial(send, store.client)))
+    result = (
+        with_counts(found.result, query, partial(send, store.client)) if count else found.result
+    )
+    counts = None if stored is None else count_topics(store, stored, query)
+    return replace(found, result=replace(result, stored=counts))
