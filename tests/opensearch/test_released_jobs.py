@@ -142,3 +142,17 @@ def test_forgetting_the_jobs_leaves_the_documents_as_they_were(client):
     assert sources(client) == {k: {"text": s["text"], "at": s["at"]} for k, s in TICKETS.items()}
     assert sources(client, f"{PREFIX}-clusters") == sources(client, f"{PREFIX}-jobs") == {}
     assert not any("tickets:" in key for key in sources(client, f"{PREFIX}-spaces"))
+
+
+def test_with_a_model_at_hand_the_topics_stay_until_relearn(client, monkeypatch):
+    monkeypatch.delenv("UNBURY_MODEL")
+    spaces = printed("spaces", "list")
+    for flags in (["--new-only"], []):
+        assert run("tickets", *flags)["warnings"] == []
+    assert tags("tickets", TICKETS) <= tags("tickets", sources(client))
+    assert printed("spaces", "list") == spaces
+    assert printed("status", "tickets")["jobs"][0]["model"] is None
+
+    pinned = [each["label"] for each in run("tickets", "--relearn")["clusters"] if each["pinned"]]
+    assert pinned == [PINS["tickets"]]
+    assert printed("status", "tickets")["jobs"][0]["model"] == "Xenova/all-MiniLM-L6-v2"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unbury.cli.tables import STRIP_WIDTH, run_summary
+from unbury.cli.tables import STRIP_WIDTH, run_summary, taught
 from unbury.cli.terminal import exit_on_known_errors, say, say_table
 from unbury.errors import InputError, needs_extra
 from unbury.strips import text_axis, text_strip
@@ -29,7 +29,8 @@ def demo(
 ) -> None:
     """Start a throw-away OpenSearch, cluster real documents, and show what was written.
 
-    The first run downloads OpenSearch and Java from conda-forge. OPENSEARCH_URL is never used.
+    The first run downloads OpenSearch and Java from conda-forge, and a model from Hugging Face.
+    OPENSEARCH_URL is never used.
 
     Example: unbury demo --keep
     """
@@ -55,6 +56,7 @@ def _show(tour: "Tour", own_node: bool) -> None:
     from unbury.demo.tour import LABELS
     from unbury.opensearch.store.clusters import read_clusters
     from unbury.workflows.run import run_job
+    from unbury.workflows.upkeep import existing_state
 
     job = tour.job
     if own_node:
@@ -64,7 +66,8 @@ def _show(tour: "Tour", own_node: bool) -> None:
     say(f"$ unbury run {job.index} {job.query} {options}")
     report = run_job(tour.store, job)
     found = report.found
-    say(run_summary(report), "")
+    model = existing_state(tour.store, job.name).model
+    say(*found.result.warnings, f"The space is {taught(model)}.", run_summary(report), "")
 
     clusters, hits = read_clusters(tour.store, str(job.name)), found.result.hits
     say(f"Read back from the aggregation index {tour.store.clusters}:", "")
