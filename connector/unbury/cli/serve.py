@@ -41,12 +41,15 @@ def serve(
     queue: Annotated[
         int, typer.Option(min=0, metavar="N", help="Searches that may wait, per process.")
     ] = Options.queue,
+    edit: Annotated[
+        bool, typer.Option("--edit", help="Let the page for jobs correct topics.")
+    ] = False,
     **options: Any,
 ) -> None:
-    """Serve the Carrot2 plugin's protocol and a web page. Never writes.
+    """Serve the Carrot2 plugin's protocol, a search page, and a page for jobs at /jobs.
 
-    Each search runs with its caller's Authorization header, and never with the credentials in
-    this command's URL or environment.
+    Without --edit it never writes. Each request runs with its caller's Authorization header,
+    and never with the credentials in this command's URL or environment.
 
     Example: unbury serve --port 8200
     """
@@ -63,6 +66,7 @@ def serve(
             vector_field=options.pop("vector_field", None),
             max_size=max_size,
             queue=queue,
+            edit=edit,
             settings=read_settings(options),
         )
         server.serve(url, chosen, port=port, workers=workers, ready=_announce)

@@ -19,7 +19,7 @@ def topics(
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also save a report with charts.")
+        Path | None, typer.Option(metavar="FILE", help="Also save the page for this job.")
     ] = None,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the set, for `run --topics`.")
@@ -39,7 +39,7 @@ def topics(
     """
     with connected(url, prefix) as store:
         from unbury.cli.topic_tables import as_spreadsheet, show_overview
-        from unbury.web.report.render import render_report
+        from unbury.web.jobs.view import render_report
         from unbury.workflows import reuse
         from unbury.workflows.overview import overview
 
@@ -51,16 +51,17 @@ def topics(
                 return
         if as_json and as_csv:
             raise InputError("Give --json or --csv, not both.")
+        if html:
+            if query is not None:
+                raise InputError("--html saves the whole job, so leave out --query.")
+            report = render_report(store, job, by)
+            with file_errors(html):
+                html.write_text(report, encoding="utf-8", errors="replace")
         if by is not None or query is not None:
             from unbury.cli.comparing import compare
 
-            if html:
-                raise InputError("--html saves the whole job, so leave out --by and --query.")
             return compare(store, job, query, by, as_json, as_csv)
         found = overview(store, job)
-        if html:
-            with file_errors(html):
-                html.write_text(render_report(found), encoding="utf-8", errors="replace")
         if as_json:
             say_json(found)
         elif as_csv:

@@ -21,6 +21,7 @@ from unbury.web.carrot2.filter_path import check_filter_path, filtered
 from unbury.web.carrot2.reply import search_with_clusters
 from unbury.web.engine import Caller, Engine
 from unbury.web.guard import Guard, read_body
+from unbury.web.jobs.routes import job_routes
 from unbury.web.options import Options
 from unbury.web.page.render import render_search_page
 from unbury.web.page.search import further_hits, search_view
@@ -125,6 +126,7 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         """For `{"documents": [...]}`: each one's `topics`, and the `tags` to index with it."""
         return await answer(request, assign, unquote(job), await read_body(request))
 
+    app.include_router(job_routes(answer, options))
     return app
 
 

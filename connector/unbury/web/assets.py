@@ -32,6 +32,3 @@ def render_page(folder: str, scripts: Sequence[str], data: object, **html: str) 
 
 def _digest(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
-
-
-policy_digest = _digest

@@ -74,7 +74,7 @@ class Caller:
     def __init__(self, engine: Engine, authorization: str | None) -> None:
         self.client = authorized_as(engine.store.client, authorization)
         self._engine = engine
-        self._store = Store(self.client, engine.store.prefix)
+        self.store = Store(self.client, engine.store.prefix)
         self._who = sha256((authorization or "").encode()).digest()
 
     def search(self, index: str, params: Mapping[str, str], body: Json | None) -> Json:
@@ -93,9 +93,9 @@ class Caller:
         fields = (m.get("_meta", {}).get(OWNERS, {}) for m in collection.mappings.values())
         owners = {owner for each in fields for jobs in each.values() for owner in jobs.items()}
         counts = []
-        for job in sorted(job for job, prefix in owners if prefix == self._store.prefix):
+        for job in sorted(job for job, prefix in owners if prefix == self.store.prefix):
             with suppress(UnburyError, exceptions.TransportError):
-                counts.append(count_topics(self._store, job, search))
+                counts.append(count_topics(self.store, job, search))
         return [each for each in counts if each.topics]
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:
@@ -103,12 +103,12 @@ class Caller:
 
         def best() -> Manifest | None:
             with _or_without_a_space():
-                return best_manifest(list_manifests(self._store, index or "_all"), fields, language)
+                return best_manifest(list_manifests(self.store, index or "_all"), fields, language)
             return None
 
         if manifest := self._engine.recent((self._who, index, *fields, language, "space"), best):
             with _or_without_a_space():
-                return load_space(self._store, manifest)
+                return load_space(self.store, manifest)
         return None
 
     def topics(self, job: str) -> tuple[JobState, Taxonomy]:
@@ -116,15 +116,15 @@ class Caller:
 
         def version() -> Json:
             get = partial(self.client.get, id=f"job:{job}", ignore=404)
-            get(index=self._store.spaces, _source=False)  # a copy in memory must not bypass this
-            if not (found := get(index=self._store.jobs, _source_includes=_SET_VERSION)).get(
+            get(index=self.store.spaces, _source=False)  # a copy in memory must not bypass this
+            if not (found := get(index=self.store.jobs, _source_includes=_SET_VERSION)).get(
                 "found"
             ):
                 raise Refusal(404, f"There is no job {job!r}.", "resource_not_found_exception")
             return dict(found.get("_source", {}))
 
         current = self._engine.recent((self._who, job, "topics"), version)
-        return self._engine.topics(self._store, job, current)
+        return self._engine.topics(self.store, job, current)
 
     def search_fields(self, index: str, fields: Sequence[str]) -> SearchFields:
         """Finds how to search these fields: from the mapping, if the caller may read it."""

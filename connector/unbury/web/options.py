@@ -17,6 +17,7 @@ class Options:
     vector_field: str | None = None  # a request may name another
     max_size: int = 10_000
     queue: int = 64
+    edit: bool = False  # whether the page for jobs may correct topics
     settings: Settings = field(default_factory=Settings)  # a request may override them
 
     def checked_size(self, size: object) -> int:

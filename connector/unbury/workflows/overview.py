@@ -7,13 +7,14 @@ from typing import Literal
 
 from opensearchpy import AuthorizationException, NotFoundError, RequestError
 
-from unbury.core.hits.display import title_of
+from unbury.core.hits.display import excerpt
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
+from unbury.workflows.browsing import topic_words
 from unbury.workflows.trends import Trend, trends_of
 from unbury.workflows.upkeep import existing_state
 
@@ -24,7 +25,7 @@ _EXAMPLES = 3
 class Example:
     id: str
     index: str
-    title: str | None  # read from the index just now; None if that is not possible
+    title: str | None  # or a passage, if that says more. None if the index cannot be read
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,13 @@ class Overview:
     subjects: list[ListedSubject] = field(default_factory=list)  # the largest first
 
 
-def overview(store: Store, job: str) -> Overview:
+def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
+    """Without `examples` it does not read the job's index, and they get no titles."""
     state = existing_state(store, job)
     clusters, assigned = read_clusters(store, job), state.assigned
     trends = trends_of(state.topics, state.learnt, assigned)
     documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
-    titles = _titles(store, state, clusters)
+    titles = _titles(store, state, clusters) if examples else {}
 
     def precedence(topic: ListedTopic) -> tuple[bool, float, int]:
         """Sorts by how much happened, then by size. A topic moves up with its sub-topics."""
@@ -140,15 +142,14 @@ def _subjects(clusters: list[Json]) -> list[ListedSubject]:
 
 def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[str, str], str]:
     """Reads the examples' titles from the user's index, since unbury stores no document's text."""
-    ids = [
-        key for top in clusters for each in (top, *top["children"]) for _, key in _examples_of(each)
-    ]
+    every = (each for top in clusters for each in (top, *top["children"]))
+    words = {key: topic_words(each) for each in every for _, key in _examples_of(each)}
     fields = state.learnt.fields if state.learnt and state.assigned else None
-    body = {"query": {"ids": {"values": ids}}, "_source": fields or True}
+    body = {"query": {"ids": {"values": [*words]}}, "_source": fields or True}
     titles: dict[tuple[str, str], str] = {}
     with suppress(AuthorizationException, NotFoundError, RequestError):
         for hit in all_hits(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
-            titles[hit["_index"], hit["_id"]] = title_of(hit, fields)
+            titles[hit["_index"], hit["_id"]] = excerpt(hit, fields, words[hit["_id"]])
     return titles
 
 

@@ -1,6 +1,6 @@
 """Turns a hit into the plain title and text that people are shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from unbury.core.hits.fields import (
     Hit,
@@ -12,18 +12,29 @@ from unbury.core.hits.fields import (
     title_first,
     values,
 )
+from unbury.core.hits.passages import passage
 from unbury.core.text.markup import BREAK, without_emphasis, without_markup
 from unbury.limits import MAX_DOCUMENT_CHARS
 
 _LONGEST_TITLE = 300  # characters; a longer one is shown as text
-_LINE = 120  # characters of `title_of`
+_LINE = 120  # characters
 _SENTENCE = 40  # characters; a shorter field, such as a status, follows the longer ones
 
 
 def title_of(hit: Hit, fields: Sequence[str] | None = None) -> str:
     """Returns one line for a hit: its title, or else the start of its text."""
-    first = next(filter(None, _parts(hit, fields, MAX_DOCUMENT_CHARS)), "")
-    line = " ".join(first[: 4 * _LINE].split())
+    return _line(next(filter(None, _parts(hit, fields, MAX_DOCUMENT_CHARS)), ""))
+
+
+def excerpt(hit: Hit, fields: Sequence[str] | None, words: Mapping[str, float]) -> str:
+    """Returns one line for a topic's example: its title if that has a word, or else a passage."""
+    title, text = title_and_text(hit, fields)
+    says_enough = not text or any(word in title.lower() for word in words)
+    return _line(title if says_enough else passage(text, words))
+
+
+def _line(text: str) -> str:
+    line = " ".join(text[: 4 * _LINE].split())
     return line if len(line) <= _LINE else line[: _LINE - 1].rstrip() + "…"
 
 

@@ -1,0 +1,1 @@
+"""The page for jobs, served or saved as a report."""

@@ -1,0 +1,73 @@
+"""The data that the page for jobs draws. A saved report holds what the served page asks for."""
+
+import logging
+from html import escape
+
+import msgspec
+from opensearchpy import AuthorizationException, NotFoundError, RequestError
+
+from unbury.errors import UnburyError
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import NO_TOPIC
+from unbury.web.assets import render_page
+from unbury.workflows.browsing import JobDocuments
+from unbury.workflows.compare import count_topics
+from unbury.workflows.overview import overview
+from unbury.workflows.upkeep import existing_state
+
+log = logging.getLogger(__name__)
+
+_SCRIPTS = ("source.js", "charts.js", "tree.js", "panels.js", "edit.js", "views.js")
+_SAVED_DOCUMENTS, _SAVED_CHARS = 20, 1000  # of each topic, and of each text
+_SAVED_FIELDS = 6
+_FEW_VALUES = 20  # a field with more may name people, so it is saved only on request
+
+
+def render_jobs_page(saved: Json | None = None) -> str:
+    title = f"Topics of {saved['job']['job']}" if saved else "Jobs"
+    return render_page("jobs/static", _SCRIPTS, saved, title=escape(title))
+
+
+def render_report(store: Store, job: str, by: str | None = None) -> str:
+    """Renders a page that needs no server. Without access to the index it has only the topics."""
+    saved: Json = {"job": job_view(store, job), "documents": {}, "by": {}}
+    if by:
+        saved["by"][by] = breakdown(store, job, by)
+    try:
+        documents = JobDocuments.open(store, job)
+        for key, group in documents.groups.items():
+            for rest in {False, bool(group.parts)}:
+                page = documents.page(key, 0, _SAVED_DOCUMENTS, rest=rest, chars=_SAVED_CHARS)
+                saved["documents"][key + "/rest" * rest] = page | {"reachable": _SAVED_DOCUMENTS}
+        if saved["job"]["tagged"]:
+            few = [name for name, n in documents.fields().items() if 2 <= n <= _FEW_VALUES]
+            saved["by"] |= {name: breakdown(store, job, name) for name in few[:_SAVED_FIELDS]}
+    except (UnburyError, AuthorizationException, NotFoundError, RequestError) as error:
+        log.warning("The report lacks documents, since they could not be read: %s", error)
+    return render_jobs_page(saved)
+
+
+def job_view(store: Store, job: str) -> Json:
+    """Reads only what the job has stored, so its cost does not grow with the index."""
+    state, found = existing_state(store, job), overview(store, job, examples=False)
+    unplaced, hidden = found.unplaced, 0
+    if state.assigned:
+        unplaced = state.assigned.counts.total.get(NO_TOPIC, 0)
+        hidden = found.documents - unplaced - sum(topic.size for topic in found.topics)
+    view: Json = msgspec.to_builtins(found)
+    return view | {
+        "unplaced": unplaced,
+        "hidden_documents": hidden,
+        "whole": bool(state.assigned),  # whether it runs with --all
+        "tagged": bool(state.tagged),
+        "can_undo": getattr(state, "can_undo", False),
+    }
+
+
+def breakdown(store: Store, job: str, field: str) -> Json:
+    """Counts every subject, topic and sub-topic by the field at once."""
+    found = count_topics(store, job, by=field)
+    every = [*found.subjects, *(t for top in found.topics for t in (top, *top.children))]
+    topics = {t.id: {"size": t.size, "by": t.by, "over": t.over} for t in every}
+    return {"size": found.documents, "by": found.by, "topics": topics}

@@ -1,1 +1,0 @@
-"""The report of a job's topics, as one file with no script."""

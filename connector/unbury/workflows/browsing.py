@@ -1,0 +1,141 @@
+"""Reads a job's documents topic by topic, the latest first. unbury stores none of their text."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Self
+
+from unbury.core.filters.dsl import any_of, by_id
+from unbury.core.hits.display import title_and_text
+from unbury.core.hits.passages import content_words, passage
+from unbury.errors import InputError, unknown
+from unbury.opensearch.collection import Collection, open_collection
+from unbury.opensearch.mappings import Json, mapped_fields
+from unbury.opensearch.reading.bodies import all_matches
+from unbury.opensearch.reading.breakdown import comparable_fields
+from unbury.opensearch.reading.scrolls import WINDOW
+from unbury.opensearch.reading.searches import Search, hits_of, send
+from unbury.opensearch.store.clusters import read_clusters
+from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import JobState
+from unbury.workflows.jobs.queries import parse_query
+from unbury.workflows.jobs.searches import query_search
+from unbury.workflows.upkeep import existing_state
+
+ALL = ""  # stands for the whole job where a topic's ID is wanted
+_MOST_FIELDS = 100  # the engine's limit on the doc values of one search
+
+
+@dataclass(frozen=True)
+class _Group:
+    """A subject, topic or sub-topic, or the whole job."""
+
+    filter: Json
+    parts: list[Json]  # the filters of the level below
+    words: Counter[str]
+
+
+@dataclass(frozen=True)
+class JobDocuments:
+    store: Store
+    state: JobState
+    collection: Collection
+    matches: Search
+    groups: dict[str, _Group]
+
+    @classmethod
+    def open(cls, store: Store, job: str) -> Self:
+        state = existing_state(store, job)
+        fields = state.learnt.fields if state.learnt and state.assigned else None
+        collection = open_collection(store.client, state.index, fields or ())
+        query = parse_query(state.query) if state.assigned else {"query": _ids(state.top_ids)}
+        matches = all_matches(query_search(collection, query))
+        groups = _groups(read_clusters(store, job), by_filter=bool(state.assigned))
+        return cls(store, state, collection, matches, groups)
+
+    def page(self, topic: str, start: int, size: int, *, rest: bool, chars: int) -> Json:
+        """With `rest`, lists only what is in none of its parts. Texts are cut at `chars`."""
+        if (group := self.groups.get(topic)) is None:
+            raise unknown("topic", topic, self.groups)
+        if not 0 <= start <= WINDOW - size:
+            raise InputError(f"Only the latest {WINDOW:,} documents of a topic can be listed.")
+        wanted = {"bool": {"filter": group.filter, "must_not": group.parts if rest else []}}
+        paging: Json = {"from": start, "size": size, "track_total_hits": True}
+        if dated := self._time_field():
+            paging["sort"] = [{dated: {"order": "desc", "unmapped_type": "date"}}, "_doc"]
+            paging["docvalue_fields"] = [{"field": dated, "format": "strict_date_optional_time"}]
+        found = send(self.store.client, self.matches.where(wanted).plus(**paging))["hits"]
+
+        def shown(hit: Json) -> Json:
+            title, text = title_and_text(hit, self.collection.paths)
+            best = passage(text or title, group.words)
+            is_cut = len(best) < len(" ".join(text.split()))
+            return {
+                "id": hit["_id"],
+                "index": hit["_index"],
+                "date": max(hit.get("fields", {}).get(dated, ()), default=None),
+                "title": title if text else "",
+                "passage": best,
+                "text": text[:chars] + "…" * (len(text) > chars) if is_cut else "",
+            }
+
+        return {
+            "total": found["total"]["value"],
+            "reachable": WINDOW,
+            "words": [*group.words],
+            "documents": [*map(shown, found["hits"])],
+        }
+
+    def fields(self) -> dict[str, int]:
+        """Returns the fields to compare by, with how many values the topics' known members have.
+
+        Those with the fewest come first, and those that never differ last.
+        """
+        own = tuple(f"{name}." for name in (*self.state.tagged, *self.collection.fields))
+        comparable = comparable_fields(self.store.client, self.state.index)
+        names = [name for name in comparable if not name.startswith(("_", *own))][:_MOST_FIELDS]
+        members = [*{key for topic in self.state.topics for key in topic.members}][:WINDOW]
+        sample = self.matches.among(members).plus(_source=False, docvalue_fields=names)
+        values = defaultdict[str, set[object]](set)
+        for hit in hits_of(self.store.client, sample, 500):
+            for name, found in hit.get("fields", {}).items():
+                values[name].update(found)
+        names.sort(key=lambda name: (len(values[name]) < 2, len(values[name])))
+        return {name: len(values[name]) for name in names}
+
+    def _time_field(self) -> str | None:
+        """A job that names none is dated by its index's date field, if there is just one."""
+        specs = mapped_fields(*self.collection.mappings.values())
+        dates = {path for path, spec in specs if spec.get("type") in ("date", "date_nanos")}
+        sole = dates.pop() if len(dates) == 1 else None
+        return self.state.time_field or (sole if sole and "." not in sole else None)
+
+
+def topic_words(cluster: Json) -> Counter[str]:
+    """Returns a recorded cluster's words, by how much each counts in choosing a passage."""
+    keywords = content_words(" ".join(cluster.get("keywords", ())), "english")
+    return Counter(2 * content_words(cluster["label"], "english") + keywords)
+
+
+def _groups(clusters: list[Json], by_filter: bool) -> dict[str, _Group]:
+    """The clusters of a result list name all their members, so their filters are not needed."""
+    groups: dict[str, _Group] = {}
+
+    def add(cluster: Json) -> _Group:
+        members = zip(cluster["indices"], cluster.get("members", cluster.get("ids")), strict=True)
+        own = cluster.get("filter") if by_filter else None
+        parts = [add(child).filter for child in cluster["children"]]
+        group = _Group(own or any_of(by_id(members)), parts, topic_words(cluster))
+        return groups.setdefault(cluster.get("cluster_id") or cluster["id"], group)
+
+    topics, subjects = [*map(add, clusters)], defaultdict(list)
+    for cluster, topic in zip(clusters, topics, strict=True):
+        if "subject" in cluster:
+            subjects[cluster["subject"]["id"]].append(topic)
+    for key, below in subjects.items():
+        filters = [topic.filter for topic in below]
+        groups[key] = _Group(any_of(filters), filters, sum((t.words for t in below), Counter()))
+    return groups | {ALL: _Group({"match_all": {}}, [t.filter for t in topics], Counter())}
+
+
+def _ids(ids: list[str]) -> Json:
+    return {"ids": {"values": ids}}
