@@ -189,3 +189,16 @@ def test_a_category_keeps_its_label_from_a_learnt_topic(topic_set):
     updated = topic_set.update(DOCUMENTS, categories=[category(label, 0)])
     assert labels(updated)[topic_of(updated, on(0))] == label
     assert len({topic.label for topic in updated.topics}) == len(updated.topics)
+
+
+def test_a_flood_of_an_old_problem_makes_its_topic_rise():
+    old = documents_on(range(8), 30)
+    before = unbury.learn(old)
+    variants = [
+        d | {"text": f"{d['text']} {word(50 + n % 5, 0)} {word(50 + n % 5, 1)}"}
+        for n, d in enumerate(documents_on([0], 400, seed=5))
+    ]
+    after = before.update(old + variants)
+    assert {topic.id for topic in after.topics} == {topic.id for topic in before.topics}
+    assert topic_of(after, variants) == topic_of(before, documents_on([0], 20, seed=6))
+    assert after.topics[0].size > 400

@@ -172,11 +172,12 @@ class SetTuning:
     least_new: int = 5  # documents
     recent_share: float = 0.55  # of a new topic's neighbours, that must have arrived lately
     gain: float = 1.12  # how much better it must fit its documents than the old topics do
+    gain_by_chance: float = 1.3  # a small group needs 1 + this / √size
     surprise: float = 1e-7  # with a lower chance of so many recent neighbours, these two suffice
     share_if_surprising: float = 0.35  # in place of recent_share
     gain_if_surprising: float = 1.0  # in place of gain
     leaf_gain: float = 0.95  # that each of its leaves needs
-    inside_share: float = 0.8  # a new topic with this share in one old topic is its sub-topic
+    inside_share: float = 0.4  # a new group with this share in one old topic is its sub-topic
     ridge: float = 0.3  # the penalty on a gate's weights
     moving_cost: float = 1.0  # of taking an old document, where missing a new one costs 1
     recent_cost: float = 0.3  # of taking a recent one that is no member

@@ -27,7 +27,7 @@ class Leaves:
         return float(np.sqrt(self._products.diagonal()).sum() / lengths.sum())
 
     def related(self, links: csr_array) -> csr_array:
-        """Drops the links between unlike leaves.
+        """Drops the links between an isolated leaf and the leaves that are unlike it.
 
         Modularity would join a small group to whatever it touches, however unlike the two are.
         Small groups far from the rest all seem alike, so two of those must share words as well.
@@ -36,8 +36,9 @@ class Leaves:
         is_alike = self._products > tuning.related * np.outer(lengths, lengths)
         words = Vectors(self.vectors.words, []).mixed(self.members).pruned(WORDS).unit()
         is_isolated = links.diagonal() > tuning.isolated * links.sum(axis=1)
-        is_apart = np.outer(is_isolated, is_isolated) & (words.dot(words) < tuning.related)
-        return csr_array(links * (is_alike & ~is_apart))
+        is_apart = np.logical_or.outer(is_isolated, is_isolated) & ~is_alike
+        is_apart |= np.outer(is_isolated, is_isolated) & (words.dot(words) < tuning.related)
+        return csr_array(links * ~is_apart)
 
     def joined_topics(self, topic_of: Ints) -> Ints:
         """Each leaf's topic, once those of one template or of one direction are joined."""

@@ -4,6 +4,7 @@ There are two signs of one. Its documents' neighbours are recent too, which show
 documents. And they are more like each other than like any old prototype: that ratio is its gain.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -56,7 +57,9 @@ def find_new_topics(
         share, chance = recency.around(members)
         if chance < tuning.surprise and share >= tuning.share_if_surprising:
             return fits.gain(leaves) >= tuning.gain_if_surprising
-        return share >= tuning.recent_share and fits.gain(leaves) >= tuning.gain
+        # A few documents that were picked for being alike always fit each other well.
+        least_gain = max(tuning.gain, 1 + tuning.gain_by_chance / math.sqrt(len(members)))
+        return share >= tuning.recent_share and fits.gain(leaves) >= least_gain
 
     topic_of = np.full(len(found.topic_of), -1)
     for topic in np.unique(found.topic_of):

@@ -134,16 +134,21 @@ def _layer(
 
 
 def _drafts(model: Model, leaf_of: Ints, leaves: int, paths: list[tuple[str, ...]]) -> list[Draft]:
-    """A sub-topic of the old topic that held nearly all its documents, or else a topic."""
+    """A sub-topic of the old topic that held many of its documents, or else a topic.
+
+    So a flood of an old problem makes that topic rise, and gives it no twin.
+    """
     settings = model.settings
     draft = Draft((leaf_of >= 0).nonzero()[0], list(range(leaves)))
-    [(home, held)] = Counter(paths[n][:1] for n in draft.members).most_common(1)
-    if home and settings.subtopics and held >= SET_TUNING.inside_share * len(draft.members):
-        parent = model.nodes[home[0]]
-        family = [node for node in model.nodes.values() if parent.id in (node.id, node.parent)]
-        if held < sum(node.size for node in family):
-            around = np.array([path[:1] == home for path in paths]) | (leaf_of >= 0)
-            return [Draft(around.nonzero()[0], [], node=parent), replace(draft, parent=0)]
+    homes = Counter(paths[n][:1] for n in draft.members if paths[n])
+    [(home, held)] = homes.most_common(1) or [((), 0)]
+    if held >= SET_TUNING.inside_share * len(draft.members) and 2 * held > homes.total():
+        around = np.array([path[:1] == home for path in paths]) | (leaf_of >= 0)
+        family = [
+            Draft(around.nonzero()[0], [], node=model.nodes[home[0]]),
+            replace(draft, parent=0),
+        ]
+        return family if settings.subtopics else []
     if not model.room():
         return []
     parts = subtopic_drafts(draft, 0, leaf_of, settings.min_size) if settings.subtopics else []
