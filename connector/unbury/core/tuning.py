@@ -32,8 +32,8 @@ class Tuning:
 
     # Similarity, with words at weight 1
     lsi_weight: float = 2.0  # some: of the projection
-    meaning_weight: float = 2.5  # high: of the taught table
-    meaning_centring: float = 0.5  # some: the share of the hits' mean that is taken from that
+    meaning_weight: float = 2.0  # high: of the taught table
+    meaning_centring: float = 0.25  # some: the share of the hits' mean that is taken from that
     theme_weight: float = 2.5  # high: of the themes
     own_dimension_power: float = 2.0  # some: on the singular values of a space fitted on the hits
     own_hits_ratio: float = 3.0  # some: that space has √(hits / this) + 1 dimensions
