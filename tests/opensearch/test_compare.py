@@ -102,7 +102,7 @@ def test_merged_and_hidden_topics_before_and_after_a_run(shop):
     car, cat, guitar = (topic_of(shop, f"{name}0") for name in ("car", "cat", "guitar"))
     unbury("merge", shop.index, car, cat)
     unbury("hide", shop.index, guitar)
-    for n, new_only in enumerate((False, False)):
+    for n, new_only in enumerate((False, True, True)):
         counts = count_topics(shop.store, shop.index, by="stars")
         assert [(t.id, t.size, t.by) for t in counts.topics] == [(car, 40, {"1": 20, "5": 20})]
         assert (counts.hidden, counts.unplaced) == (20, n)

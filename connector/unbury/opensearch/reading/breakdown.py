@@ -75,7 +75,7 @@ def filter_buckets(
     path = next((name for each in filters.values() for name in each.get("term", ())), "")
     keys = {each["term"][path]: k for k, each in filters.items() if path in each.get("term", ())}
     others = {key: each for key, each in filters.items() if path not in each.get("term", ())}
-    kinds = {"filters": {"filters": others}} if others else {}
+    kinds: Json = {"filters": {"filters": others}} if others else {}
     kinds |= {"terms": {"field": path, "include": [*keys], "size": len(keys)}} if keys else {}
     aggs = {kind: {kind: spec, "aggs": within} for kind, spec in kinds.items()}
     try:

@@ -110,6 +110,9 @@ class SetPlan:
             counts = done.counts
         else:  # no single pass has seen all the documents as they are now
             counts = count_tags(run.store.client, run.job, taxonomy, scope.to_assign, period)
+            if earlier := done or last:
+                total = taxonomy.with_hidden(counts.total, earlier.counts.total)
+                counts = structs.replace(counts, total=total)
         of_this_set = last if last and last.since == record.since else None
         if run.job.keep_tags and of_this_set and of_this_set.period == period:
             counts = with_earlier_periods(counts, of_this_set.counts)
