@@ -59,7 +59,8 @@ def given_set(run: RunContext) -> GivenSet | None:
 def assign(state: JobState, taxonomy: Taxonomy, documents: Sequence[Json]) -> Json:
     """Gives each document its path, and what to add to it so that a run has nothing to write."""
     field, sources = next(reversed(state.tagged), Job.tag_field), sources_of(documents)
-    finest, tags = Taxonomy(taxonomy.topic_set, {}).assign(documents), []
+    hits = [document | {"matched_queries": None} for document in documents]  # no search was made
+    finest, tags = taxonomy.assign(hits), []
     for number, (source, key) in enumerate(zip(sources, finest, strict=True), 1):
         if not are_tags(present := source.get(field, EMPTY)):
             raise InputError(f"The field {field!r} of document {number} holds no tags of unbury.")
