@@ -7,6 +7,7 @@ from typing import Self
 from msgspec import structs
 
 from unbury.core.diverse import diverse_ranks
+from unbury.core.space.model import Space
 from unbury.opensearch.reading.changes import Checkpoint, checkpoint
 from unbury.opensearch.reading.own_writes import are_all_writes
 from unbury.opensearch.reading.scrolls import WINDOW, all_hits, batches
@@ -54,6 +55,7 @@ class SetPlan:
     def of(cls, run: RunContext, tasks: Tasks) -> Self:
         job, state, scope = run.job, run.state, Scope.of(run)
         as_list = replace(job, settings=replace(job.settings, method="topics", subtopics=False))
+        space: Space | None
         if given := given_set(run):  # it has a space of its own, so none is fitted
             space, known_words = given.topic_set.space, state.known_words
             found = cluster_hits(as_list, run.collection, run.hits, space, str(job.topics), True)
