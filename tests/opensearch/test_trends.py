@@ -9,7 +9,7 @@ import pytest
 from indexed import unbury
 from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
-from unbury.cli.topic_tables import _cell
+from unbury.cli.topic_tables import spreadsheet_cell
 from unbury.errors import InputError
 
 DAYS = ["2026-03-01", "2026-03-02", "2026-03-03"]
@@ -195,5 +195,5 @@ def test_a_result_lists_job_is_listed_too(site):
     "text", ["=1", "+a", "-a", "@a", " =1", "a;=1", "\t=1", "0123456789", "12e4"]
 )
 def test_no_cell_is_a_formula_or_a_mangled_number(text):
-    parts = _cell(text).split(";")
+    parts = spreadsheet_cell(text).split(";")
     assert not any(part.strip().startswith(tuple("=+-@")) or part[:1].isdigit() for part in parts)

@@ -38,6 +38,7 @@ _HELP = {
     "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
     "time_field": ("FIELD", "With --all: count each topic by period of this date field."),
     "period": (None, "The length of a period. [default: by the dates' span]"),
+    "notify": ("URL", "Post each new or rising topic once, as JSON, such as to a chat webhook."),
     "keep_tags": (None, "Leave the tags on documents that match no more."),
     "slice_size": ("N", "The most documents in one task of --all."),
     "allow_empty": (None, "Accept no hits from a job that had some."),

@@ -1,10 +1,11 @@
 """Posts a job's new and rising topics to a webhook. Its URL is a secret, so no message has it."""
 
 import json
+import re
 from base64 import b64encode
 from http.client import HTTPException
 from urllib import request
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes
 
 from unbury.opensearch.mappings import Json
 from unbury.workflows.journal import Journal
@@ -63,17 +64,15 @@ def _quoted(text: str) -> str:
 
 def _post(url: str, message: Json) -> str | None:
     """Returns why it failed. A redirect is a failure, since following it would drop the body."""
-    parts, headers = urlsplit(url), {"Content-Type": "application/json", "User-Agent": "unbury"}
-    login, _, host = parts.netloc.rpartition("@")
-    if login:
-        headers["Authorization"] = f"Basic {b64encode(unquote(login).encode()).decode()}"
-    post = request.Request(
-        parts._replace(netloc=host).geturl(), json.dumps(message).encode(), headers
-    )
+    headers = {"Content-Type": "application/json", "User-Agent": "unbury"}
+    if login := re.match(r"(\w+://)([^/?#]*)@(.*)", url):
+        url = login[1] + login[3]
+        headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login[2])).decode()}"
     opener = request.OpenerDirector()  # unlike urllib3, it logs no URL
     for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
         opener.add_handler(handler)
     try:
+        post = request.Request(url, json.dumps(message).encode(), headers)
         with opener.open(post, timeout=_SECONDS) as reply:
             return None if 200 <= reply.status < 300 else f"HTTP {reply.status}"
     except (OSError, HTTPException, ValueError) as error:

@@ -126,7 +126,7 @@ def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
                 run = replace(run, may_teach=order.may_teach)
                 if run.tagging and run.state.runs and run.state.runs[0].outcome != "ok":
                     run.tagging.tagger.refresh()  # its last writes may not be searchable yet
-                return _publish(_plan(run, tasks), journal, run.tagging)
+                return _publish(_plan(run, tasks), journal, run.tagging, job.notify)
         except Exception as error:
             if journal.state.runs or order.scheduled:
                 with suppress(UnburyError), opensearch_errors():
@@ -147,8 +147,8 @@ def _plan(run: RunContext, tasks: Tasks) -> Plan:
     return ListPlan.of(run, hits)
 
 
-def _publish(plan: Plan, journal: Journal, tagging: Tagging | None) -> RunReport:
-    """Writes the topics, then the tags, then the aggregation index, and last the outcome."""
+def _publish(plan: Plan, journal: Journal, tagging: Tagging | None, url: str | None) -> RunReport:
+    """Writes the topics, the tags and the aggregation index, notifies, and notes the outcome."""
     plan.store_topics(journal)
     if tagging:
         tagging.begin()
@@ -158,6 +158,10 @@ def _publish(plan: Plan, journal: Journal, tagging: Tagging | None) -> RunReport
     report = replace(plan.finish(journal), tags=tags if tagging else None)
     log.info("Writing the clusters to %s", report.aggregation_index)
     journal.publish(report.documents(journal.started))
+    if url:
+        from unbury.workflows.notifying import notify  # with numpy, which a search need not await
+
+        report = replace(report, found=warned(report.found, *notify(journal, url)))
 
     if tagging:
         tagging.claim()

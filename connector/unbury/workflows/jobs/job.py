@@ -21,6 +21,7 @@ from unbury.workflows.jobs.queries import Query, as_text, read_query, without_si
 
 LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
+_WEBHOOK = re.compile(r"https?://(?![/?#])[!-~]+", re.IGNORECASE)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -55,6 +56,7 @@ class Job:
     categories: tuple[OwnCategory, ...] = ()
     time_field: str | None = None
     period: Period | None = None
+    notify: str | None = field(default=None, repr=False)  # a secret, and no part of a fingerprint
     keep_tags: bool = False
     slice_size: int = 1_000_000
     allow_empty: bool = False
@@ -99,6 +101,8 @@ class Job:
             if not holds:
                 raise InputError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
         check_rate(self.writes_per_second)
+        if self.notify is not None and not _WEBHOOK.fullmatch(self.notify):
+            raise InputError("notify must be an http or https URL, in ASCII and without spaces.")
         for name, needed in (
             ("categories", "all"),
             ("topics", "all"),

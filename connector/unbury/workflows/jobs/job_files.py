@@ -60,7 +60,8 @@ def _checked(table: object) -> dict[str, Any]:
         try:
             table[key] = msgspec.convert(value, _TYPES.get(key, Any))
         except msgspec.ValidationError as error:
-            raise InputError(f"{key} cannot be {value!r}. {error}.") from error
+            shown = "that" if key == "notify" else repr(value)  # the URL is a secret
+            raise InputError(f"{key} cannot be {shown}. {error}.") from error
     return table
 
 

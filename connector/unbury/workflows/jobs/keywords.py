@@ -35,6 +35,7 @@ class RunOptions(SearchOptions, total=False):
     categories: list[dict[str, Any]]
     time_field: str | None
     period: Period | None
+    notify: str | None
     keep_tags: bool
     slice_size: int
     allow_empty: bool
