@@ -157,7 +157,7 @@ class SetTuning:
     same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
     same_text: float = 0.4  # the same for copies of one text, and a topic
-    same_subject: float = 0.1  # the mean cosine from which topics share a subject
+    same_subject: float = 0.13  # the mean cosine, above chance, of a subject's topics
 
     # Assigning
     topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype

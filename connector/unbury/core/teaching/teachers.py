@@ -100,13 +100,11 @@ def load(name: str) -> Embed:
 
 def _openings(tokens: Tokens) -> Iterator[tuple[str, int]]:
     """Yields the start of each text without its markup, and the number of words in that."""
-    follows = np.append(tokens.start[1:], len(tokens.text))
-    is_near = follows - tokens.end <= _GAP
+    follows = np.append(tokens.start, len(tokens.text))[1:]
+    spans = np.column_stack([tokens.start, tokens.end, follows]).tolist()
     pieces = [
-        tokens.text[start:stop] if near else tokens.text[start:end] + " "
-        for start, end, stop, near in np.column_stack(
-            [tokens.start, tokens.end, follows, is_near]
-        ).tolist()
+        tokens.text[start:stop] if stop - end <= _GAP else tokens.text[start:end] + " "
+        for start, end, stop in spans
     ]
     for first, stop in zip(tokens.bounds[:-1].tolist(), tokens.bounds[1:].tolist(), strict=True):
         words = pieces[first:stop][:_TEXT_WORDS]

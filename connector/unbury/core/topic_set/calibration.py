@@ -36,8 +36,8 @@ def fit_encoder(
     if own_space:
         space = space_of(bags, space.language, sample.reader.traits, _DIMENSIONS, TUNING)
         if meanings := stored.meanings:
-            terms = np.arange(len(stored.terms))
-            targets = meanings.of(bags.counts_of(stored.terms), terms, terms >= 0)
+            rows = np.arange(len(stored.terms))
+            targets = meanings.of(bags.counts_of(stored.terms), rows, rows >= 0)
             space = retaught(space, stored, bags.counts_of(space.terms), targets)
     terms = analyse([query], space.vocabulary)
     stems = terms.stems_from(0)

@@ -15,6 +15,7 @@ from unbury.core.arrays import (
     Floats,
     Ints,
     commonest,
+    row_lengths,
     row_numbers,
     unit_rows,
     with_values,
@@ -97,14 +98,14 @@ class Encoder:
         values = added.take(row_numbers(counts))
         values[counts.indices < len(self.weights)] = text.words.data
         if not len(self.mean_embedding):
-            has_meaning = text.dense[-1].any(axis=1) if self.space.meanings else None
+            has_meaning = row_lengths(text.dense[-1]) > 0 if self.space.meanings else None
             return Points(Vectors(with_values(counts, values), text.dense), has_meaning)
         embedding = self._embedding(embeddings, len(stems))
         vectors = Vectors(with_values(counts, values), [*text.dense, embedding])
         return Points(vectors, np.count_nonzero(embedding, axis=1) > 0)
 
     def _views(self, counts: csr_array, words: csr_array) -> list[View]:
-        space, rows, views = self.space, np.arange(words.shape[1]), []
+        space, rows, views = self.space, np.arange(words.shape[1]), list[View]()
         if space.dimensions >= 2:
             views += space_views(space, words, rows, self._view_weights).values()
         if space.meanings:

@@ -21,7 +21,7 @@ def with_dead_topics_retired(model: Model, used: Iterable[str | None], coverage:
 
     If it is infinite, no other node has any documents.
     """
-    owners = {id_ for id_ in used if id_ in model.nodes}
+    owners: set[str | None] = {id_ for id_ in used if id_ in model.nodes}
     # A hidden topic goes on keeping its documents from the others, and a category waits for its.
     owners.update(owner for owner in model.owners if owner and model.is_hidden(owner))
     owners.update(owner for layer in model.layers if layer.is_own for owner in layer.owners)
@@ -46,7 +46,7 @@ def coverage_of(model: Model, sample: Sample, is_seen: Flags) -> float:
 
     It is 0 if only arrivals are given, which say nothing about the old documents.
     """
-    latest = model.seen[-max(np.count_nonzero(~is_seen), _LATEST) :]
+    latest = model.seen[-max(int(np.count_nonzero(~is_seen)), _LATEST) :]
     if is_seen.all() or not len(latest):  # repeating an update is no new evidence
         return 0.0
     return float(np.isin(latest, sample.fingerprints).mean())

@@ -64,14 +64,15 @@ def _groups(centres: Floats) -> Ints:
         return np.zeros(len(centres), np.intp)
     distances = (1 - centres @ centres.T).clip(min=0)[np.triu_indices(len(centres), 1)]
     tree = linkage(distances, "average")
-    apart = 1 + np.count_nonzero(tree[:, 2] > 1 - SET_TUNING.same_subject)
+    unrelated = 1 + 1 / (len(centres) - 1)  # the usual distance, as they surround their middle
+    apart = 1 + np.count_nonzero(tree[:, 2] > unrelated - SET_TUNING.same_subject)
     return np.asarray(cut_tree(tree, min(apart, MOST_SUBJECTS))[:, 0])
 
 
 def _with_first_subjects(model: Model, topics: Sequence[Node], group_of: Ints) -> Model:
     subjects, nodes = {}, []
     for group in np.unique(group_of):
-        members = [topics[n] for n in np.flatnonzero(group_of == group)]
+        members = [topics[n] for n in np.flatnonzero(group_of == group).tolist()]
         largest = max(members, key=lambda topic: (not topic.hidden, model.sizes[topic.id]))
         id_ = id_from(model.generation, "subject", largest.id)
         subjects[id_] = Node(id_, None, largest.label, keywords=largest.keywords)

@@ -140,12 +140,12 @@ def _drafts(model: Model, leaf_of: Ints, leaves: int, paths: list[tuple[str, ...
     """
     settings = model.settings
     draft = Draft((leaf_of >= 0).nonzero()[0], list(range(leaves)))
-    homes = Counter(paths[n][:1] for n in draft.members if paths[n])
-    [(home, held)] = homes.most_common(1) or [((), 0)]
+    homes = Counter(paths[n][0] for n in draft.members if paths[n])
+    [(home, held)] = homes.most_common(1) or [("", 0)]
     if held >= SET_TUNING.inside_share * len(draft.members) and 2 * held > homes.total():
-        around = np.array([path[:1] == home for path in paths]) | (leaf_of >= 0)
+        around = np.array([home in path for path in paths]) | (leaf_of >= 0)
         family = [
-            Draft(around.nonzero()[0], [], node=model.nodes[home[0]]),
+            Draft(around.nonzero()[0], [], node=model.nodes[home]),
             replace(draft, parent=0),
         ]
         return family if settings.subtopics else []
