@@ -1,11 +1,13 @@
 """The plain data that goes into a topic set and comes out of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from unbury.errors import InputError
 from unbury.limits import MAX_CATEGORY_EXAMPLES
+
+Namer = Callable[[str], str]  # a language model: from a prompt to its reply
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,12 @@ class Topic:
     pinned: bool  # whether the label was set with `pin`
     hidden: bool
     # The share of a sample of its documents that hold the label. None where that was not measured:
-    # after `pin` or `merge`, and for a category.
+    # after `pin` or `merge`, for a namer's name and for a category.
     coverage: float | None = None
     # Of a category with ten examples or more, measured on examples that were held out.
     precision: float | None = None
     recall: float | None = None
+    description: str | None = None  # one sentence, from a namer
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from unbury.opensearch.failures import one_line
 
 def authentication(login: tuple[str, str] | None) -> dict[str, Any]:
     user, password = login or ("", "")
-    user = user or _secret("OPENSEARCH_USERNAME")
-    password = password or _secret("OPENSEARCH_PASSWORD")
-    key, token = _secret("OPENSEARCH_API_KEY").strip(), _secret("OPENSEARCH_TOKEN").strip()
+    user = user or secret("OPENSEARCH_USERNAME")
+    password = password or secret("OPENSEARCH_PASSWORD")
+    key, token = secret("OPENSEARCH_API_KEY").strip(), secret("OPENSEARCH_TOKEN").strip()
     region = os.environ.get("OPENSEARCH_AWS_REGION")
     ways = {
         "a user and password": user or password,
@@ -51,7 +51,7 @@ def _base64(text: str) -> str:
     return b64encode(text.encode(errors="surrogateescape")).decode()
 
 
-def _secret(name: str) -> str:
+def secret(name: str) -> str:
     """The variable's value, or the content of the file that NAME_FILE names."""
     value, path = os.environ.get(name, ""), os.environ.get(f"{name}_FILE")
     if not path:
@@ -98,7 +98,7 @@ def tls_context(credentials: bool) -> ssl.SSLContext:
         raise InputError("OPENSEARCH_CLIENT_KEY is set, but OPENSEARCH_CLIENT_CERT is missing.")
     if credentials and certificate:
         # Always a password, if empty: OpenSSL would otherwise prompt for one under cron.
-        password = _secret("OPENSEARCH_CLIENT_KEY_PASSWORD")
+        password = secret("OPENSEARCH_CLIENT_KEY_PASSWORD")
         with _pem_in("OPENSEARCH_CLIENT_CERT, OPENSEARCH_CLIENT_KEY and its password"):
             context.load_cert_chain(certificate, key or None, password)
     return context

@@ -11,7 +11,7 @@ from unbury.core.space.fit import sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import AUTO, ModelChoice
 from unbury.core.threads import one_thread
-from unbury.core.topic_set import corrections, moving, splitting, storage
+from unbury.core.topic_set import asking, corrections, moving, splitting, storage
 from unbury.core.topic_set.categories import lost_examples
 from unbury.core.topic_set.learning import learn_model, read_sample
 from unbury.core.topic_set.model import Model
@@ -22,7 +22,7 @@ from unbury.core.topic_set.updating import update_model
 from unbury.errors import InputError, unknown
 from unbury.limits import MAX_DOCUMENT_CHARS
 from unbury.settings import Options, Settings, TopicOptions
-from unbury.topics import Category, Topic
+from unbury.topics import Category, Namer, Topic
 
 _BATCH = 4000  # documents assigned at a time
 
@@ -37,6 +37,8 @@ def learn(
     query: str = "",
     categories: Iterable[Category] = (),
     category_field: str | None = None,
+    namer: Namer | None = None,
+    namer_language: str | None = None,
     **options: Unpack[TopicOptions],
 ) -> "TopicSet":
     """Find the topics and sub-topics of a collection, or of a seeded sample if it is large.
@@ -49,11 +51,12 @@ def learn(
     query: the words that the documents were chosen by, which are kept from becoming labels.
     categories: your own topics, which come before the learnt ones.
     category_field: a field that names some documents' category. Each value becomes one.
+    namer, namer_language: a language model to name the topics, as for `TopicSet.name`.
     options: any of `unbury.TopicOptions`, such as granularity=2. The set keeps them.
     """
-    return _learn(
-        None, documents, space, model, fields, vectors, query, categories, category_field, options
-    )
+    hits = sample_of_documents(documents)
+    how = space, model, fields, vectors, query, categories, category_field, options
+    return _learn(None, hits, *how).name(hits, namer, namer_language)
 
 
 class TopicSet:
@@ -62,8 +65,8 @@ class TopicSet:
     It never changes, so threads may share it: each method that edits it returns a new set.
     """
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, warnings: Sequence[str] = ()) -> None:
+        self._model, self._warnings = model, warnings
 
     @property
     def subjects(self) -> list[Topic]:
@@ -97,8 +100,8 @@ class TopicSet:
 
     @property
     def warnings(self) -> list[str]:
-        """Says if the set is full, and if a category loses its own example to another."""
-        model, warnings = self._model, lost_examples(self._model)
+        """Says if the set is full, if a category loses its own example, and if the namer failed."""
+        model, warnings = self._model, [*self._warnings, *lost_examples(self._model)]
         if model.category_field and not any(c.from_field for c in model.categories.values()):
             warnings.append(f"No two documents have the same {model.category_field!r}.")
         limit = model.settings.top or (MOST_TEMPLATES if model.templates else None)
@@ -125,6 +128,8 @@ class TopicSet:
         *,
         categories: Iterable[Category] | None = None,
         in_use: Iterable[str] | None = None,
+        namer: Namer | None = None,
+        namer_language: str | None = None,
     ) -> "TopicSet":
         """The old topics under their IDs and labels, and any that are new in these documents.
 
@@ -137,7 +142,8 @@ class TopicSet:
             raise InputError("in_use must be a list of topic IDs.")
         ids = None if in_use is None else [*map(str, in_use)]
         with one_thread():
-            return TopicSet(update_model(self._model, hits, wanted, ids))
+            updated = TopicSet(update_model(self._model, hits, wanted, ids))
+        return updated.name(hits, namer, namer_language)
 
     def relearn(
         self,
@@ -150,6 +156,8 @@ class TopicSet:
         query: str | None = None,
         categories: Iterable[Category] | None = None,
         category_field: str | None = None,
+        namer: Namer | None = None,
+        namer_language: str | None = None,
         **options: Unpack[TopicOptions],
     ) -> "TopicSet":
         """Learn afresh, keeping every correction, and the IDs of the topics that match.
@@ -159,18 +167,34 @@ class TopicSet:
         """
         if categories is None:
             category_field = category_field or self._model.category_field
-        return _learn(
-            self._model,
-            documents,
-            space,
-            model,
-            fields,
-            vectors,
-            query,
-            categories,
-            category_field,
-            options,
-        )
+        hits = sample_of_documents(documents)
+        how = space, model, fields, vectors, query, categories, category_field, options
+        return _learn(self._model, hits, *how).name(hits, namer, namer_language)
+
+    def name(
+        self, documents: Iterable[Hit], namer: Namer | None, language: str | None = None
+    ) -> "TopicSet":
+        """Have a language model name and describe all that it has not been asked about.
+
+        namer: takes a prompt, which quotes some of the documents, and returns the reply.
+        language: such as "German". The set keeps it, and another has everything asked again.
+        """
+        if not (namer is None or callable(namer)):
+            raise InputError("namer must be a function from a prompt to a reply.")
+        if language is not None and not (namer and isinstance(language, str) and language.strip()):
+            raise InputError("namer_language must name a language, and needs a namer.")
+        if namer is None:
+            return self
+        model, hits = with_subjects(self._model), sample_of_documents(documents)
+        return TopicSet(*asking.with_names(model, hits, namer, language))
+
+    def unasked(self, language: str | None = None) -> list[str]:
+        """The IDs that `name` would ask about, with one call each."""
+        return [node.id for node in asking.unasked(with_subjects(self._model), language)]
+
+    def prompts(self, documents: Iterable[Hit], language: str | None = None) -> list[str]:
+        """What `name` would send, except that its later prompts show the earlier replies."""
+        return asking.prompts(with_subjects(self._model), sample_of_documents(documents), language)
 
     def awake(self) -> "TopicSet":
         """The set with no topic retired, which shows the retired ones' labels and corrections."""
@@ -241,7 +265,7 @@ class TopicSet:
 
 def _learn(
     previous: Model | None,
-    documents: Iterable[Hit],
+    hits: Sequence[Hit],
     space: Space | None,
     model: ModelChoice,
     fields: Sequence[str] | None,
@@ -262,7 +286,6 @@ def _learn(
         raise InputError("vectors must be the name of a field, since later documents need theirs.")
     if not isinstance(category_field, str | None):
         raise InputError("category_field must be the name of a field.")
-    hits = sample_of_documents(documents)
     if category_field and category_field in (paths := choose_fields(sources_of(hits), fields)):
         # The documents that are to be filled in lack it, so its words must not count.
         fields = [path for path in paths if path != category_field]
@@ -271,7 +294,8 @@ def _learn(
     with one_thread():
         sample = read_sample(hits, space, model, fields, vectors, settings)
         query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
-        return TopicSet(learn_model(sample, query, settings, wanted, category_field, previous))
+        learnt = learn_model(sample, query, settings, wanted, category_field, previous)
+    return TopicSet(replace(learnt, namer_language=previous.namer_language) if previous else learnt)
 
 
 def _settings(options: TopicOptions) -> Settings:

@@ -118,9 +118,10 @@ def _shown(node: Node, label: str, size: int, children: list[Topic]) -> Topic:
         core=list(node.core),
         pinned=node.pinned is not None,
         hidden=node.hidden,
-        coverage=None if node.pinned else node.coverage,
+        coverage=None if node.pinned or node.given else node.coverage,
         precision=node.precision,
         recall=node.recall,
+        description=node.description,
     )
 
 
@@ -129,9 +130,9 @@ def labels_of(model: Model, nodes: Mapping[str, Node]) -> dict[str, str]:
     own = model.category_ids
     labels, taken = {}, set()
     for node in sorted(nodes.values(), key=lambda n: (n.retired, not n.pinned, n.id not in own)):
-        label, number = node.pinned or node.label, 1
+        label, number = node.name, 1
         while (node.parent, label.casefold()) in taken:
-            label = f"{node.pinned or node.label} ({(number := number + 1)})"
+            label = f"{node.name} ({(number := number + 1)})"
         taken.add((node.parent, label.casefold()))
         labels[node.id] = label
     return labels

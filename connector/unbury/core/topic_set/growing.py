@@ -48,8 +48,8 @@ def name_drafts(
     model: Model, sample: Sample, drafts: Sequence[Draft], fits: Floats, cores: Sequence[Ints]
 ) -> dict[int, Node]:
     """By number, a node for each draft that has or can get a name. `fits` are the documents'."""
-    taken = [node.pinned or node.label for node in model.nodes.values()]
-    taken += [node.label for node in model.nodes.values() if node.pinned]
+    taken = [node.name for node in model.nodes.values()]
+    taken += [node.label for node in model.nodes.values() if node.label != node.name]
     tree = _tree(drafts, cores, fits)
     described = describe(model, sample, tree, taken)
     children = Counter(tree[number].parent for number in described)

@@ -44,6 +44,13 @@ class Node:
     was_split: bool = False  # it is a part of a topic that the user split
     precision: float | None = None  # of a category, on held-out examples
     recall: float | None = None
+    was_asked: bool = False  # a language model has replied about it, whether well or not
+    given: str | None = None  # that model's name for it
+    description: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.pinned or self.given or self.label
 
     @property
     def is_shown(self) -> bool:
@@ -147,6 +154,7 @@ class Model:
     categories: dict[str, Examples] = field(default_factory=dict)  # by label
     category_field: str | None = None  # it holds the label of some documents' category
     moved: list[Moved] = field(default_factory=list)
+    namer_language: str | None = None  # of the given names; None for that of the texts
     has_old_fingerprints: bool = False  # of format version 1
 
     @property

@@ -63,7 +63,7 @@ class _Grower:
                 added[key] = id_ = id_from(self._model.generation, key)
                 self.nodes[id_] = Node(id_, parent, label, examples=ids, core=ids)
 
-        taken = [node.pinned or node.label for node in self.nodes.values()]
+        taken = [node.name for node in self.nodes.values()]
         labels = TemplateLabels(
             log, self._model.reader.space.language, settings.banned_labels, taken
         )
