@@ -1,6 +1,6 @@
 """Prints the figures for topic sets in docs/benchmarks.md.
 
-Each set is learnt from one half and scored on the other. Times are CPU time on one thread.
+Each set is learnt from one half and scored on the other. Times are CPU time.
 """
 
 import argparse
@@ -20,9 +20,9 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 import unbury
+from unbury.core.teaching.teachers import DEFAULT_MODEL, load
 from unbury.core.tuning import SET_TUNING
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOPICS = 400
 MOST_LEARNT = 8000
 PLACED = 0.88  # the share of the unseen documents that the peer is told to place
@@ -32,8 +32,9 @@ Paths = Sequence[tuple[Any, ...]]
 
 def best_f1(gold: list[str], paths: Paths) -> dict[str, float]:
     """For each of people's topics of ten documents or more, the F1 of its best match."""
+    paths = [path if name else () for name, path in zip(gold, paths, strict=True)]
     wanted, sizes = Counter(gold), Counter(topic for path in paths for topic in path)
-    best = {name: 0.0 for name, size in wanted.items() if size >= 10}
+    best = {name: 0.0 for name, size in wanted.items() if name and size >= 10}
     pairs = ((name, topic) for name, path in zip(gold, paths, strict=True) for topic in path)
     for (name, topic), both in Counter(pairs).items():
         if name in best:
@@ -46,13 +47,13 @@ def scored(gold: list[str], paths: Paths) -> Json:
     gold = halves(gold)[1]
     finest: dict[object, Counter[str]] = {}
     for name, path in zip(gold, paths, strict=True):
-        if path:
+        if path and name:
             finest.setdefault(path[-1], Counter())[name] += 1
-    placed = sum(map(bool, paths))
     return {
         "found": fmean(f1 >= 0.5 for f1 in best_f1(gold, paths).values()),
-        "right": sum(max(names.values()) for names in finest.values()) / placed,
-        "placed": placed / len(gold),
+        "right": sum(max(names.values()) for names in finest.values())
+        / sum(names.total() for names in finest.values()),
+        "placed": fmean(map(bool, paths)),
         "topics": len({topic for path in paths for topic in path}),
     }
 
@@ -63,7 +64,7 @@ def after_arrivals(documents: list[Json], gold: list[str], **options: Any) -> Js
     `update` gets all of that half. Whether it noticed those topics is scored on the other.
     """
     (documents, unseen), (gold, unseen_gold) = halves(documents), halves(gold)
-    frequent = [name for name, size in Counter(gold).most_common() if size >= 30]
+    frequent = [name for name, size in Counter(gold).most_common() if name and size >= 30]
     coming = frequent[3 :: max(len(frequent) // 5, 10)]
     early = zip(documents[: len(gold) * 9 // 10], gold, strict=False)
     before = [document for document, name in early if name not in coming]
@@ -90,30 +91,14 @@ def halves(items: list[Any]) -> tuple[list[Any], list[Any]]:
 
 def by_unbury(documents: list[Json], **options: Any) -> Paths:
     seen, unseen = halves(documents)
-    return unbury.learn(seen, **options).assign(unseen)
+    topic_set = unbury.learn(seen, **options)
+    above = {topic.id: subject.id for subject in topic_set.subjects for topic in subject.children}
+    return [path and (above[path[0]], *path) for path in topic_set.assign(unseen)]
 
 
 def embedded(documents: list[Json]) -> np.ndarray:
-    """By the quantised model, in batches of like length, which is its fastest."""
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(128)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    file = hf_hub_download(MODEL, "onnx/model_quantized.onnx")
-    model = onnxruntime.InferenceSession(file, options)
     texts = [f"{each['title']}. {each['text']}".strip(". ")[:1000] for each in documents]
-    rows = np.zeros((len(texts), 384), np.float32)
-    for batch in np.array_split(np.argsort([*map(len, texts)]), len(texts) // 64 + 1):
-        encoded = tokenizer.encode_batch([texts[n] for n in batch])
-        ids, mask = np.array([[each.ids, each.attention_mask] for each in encoded]).swapaxes(0, 1)
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-        rows[batch] = np.einsum("ijk,ij->ik", model.run(None, feed)[0], mask.astype(np.float32))
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return normalize(load(DEFAULT_MODEL)(texts))
 
 
 def by_evoc(vectors: np.ndarray) -> Paths:
@@ -131,24 +116,25 @@ def by_evoc(vectors: np.ndarray) -> Paths:
     return [tuple(enumerate(path)) * int(ok) for *path, ok in zip(*levels, is_placed, strict=True)]
 
 
-def compare(sets: dict[str, tuple[list[Json], list[str]]], with_peer: bool) -> None:
+def compare(
+    sets: dict[str, tuple[list[Json], list[str]]], with_peer: bool, with_nights: bool
+) -> None:
     first = next(iter(sets.values()))[0][:3000]
     by_unbury(first)  # loads the lexicon and the libraries, as the next line compiles EVoC
     if with_peer:
         by_evoc(embedded(first))
     table: dict[str, dict[str, Json]] = {}
     for name, (documents, gold) in sets.items():
-        paths, seconds = timed(by_unbury, documents)
-        rows = {"unbury": scored(gold, paths) | {"seconds": seconds}}
-        rows["unbury"] |= after_arrivals(documents, gold)
+        rows = {}
+        for who, model in ("taught", "auto"), ("untaught", None):
+            paths, seconds = timed(by_unbury, documents, model=model)
+            rows[who] = scored(gold, paths) | {"seconds": seconds}
+            if with_nights:
+                rows[who] |= after_arrivals(documents, gold, model=model)
         if with_peer:
             vectors, embedding = timed(embedded, documents)
             paths, seconds = timed(by_evoc, vectors)
             rows["MiniLM and EVoC"] = scored(gold, paths) | {"seconds": embedding + seconds}
-            both = [each | {"vector": row} for each, row in zip(documents, vectors, strict=True)]
-            paths, seconds = timed(by_unbury, both, vectors="vector")
-            rows["MiniLM and unbury"] = scored(gold, paths) | {"seconds": embedding + seconds}
-            rows["MiniLM and unbury"] |= after_arrivals(both, gold, vectors="vector")
         for who, row in rows.items():
             table.setdefault(who, {})[name] = show(f"{name}, {who}", [row])
     for who, rows in table.items():
@@ -191,14 +177,16 @@ def main() -> None:
     parser.add_argument("sets", type=Path, help="the folder of sets")
     parser.add_argument("names", nargs="+")
     parser.add_argument("--peer", action="store_true", help="also embed, and run EVoC")
+    parser.add_argument("--nights", action="store_true", help="also update with new topics")
     parser.add_argument("--vary", action="store_true", help="vary the tuned values instead")
     asked = parser.parse_args()
     corpora = {name: read(asked.sets, name) for name in asked.names}
     sets = {
-        n: (unlabelled(corpus), [d["gold"][0] for d in corpus]) for n, corpus in corpora.items()
+        n: (unlabelled(corpus), [next(iter(d["gold"]), "") for d in corpus])
+        for n, corpus in corpora.items()
     }
     with threadpool_limits(1):
-        vary(sets) if asked.vary else compare(sets, asked.peer)
+        vary(sets) if asked.vary else compare(sets, asked.peer, asked.nights)
 
 
 if __name__ == "__main__":

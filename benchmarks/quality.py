@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,15 +29,11 @@ WAYS = {
     "unbury": way(),
     **{f"without {stage}": way(changes) for stage, changes in SWITCHED_OFF.items()},
     "without WordNet": way(wordnet=False),
+    "untaught": lambda task, space: clustered(task, space=replace(space, meanings=None)),
     "with no stored space": way(space=None),
     "lingo": way(method="lingo"),
     "lingo without WordNet": way(method="lingo", wordnet=False),
 }
-
-
-def with_model(model: Any, task: Json, space: unbury.Space) -> unbury.Result:
-    vectors = model.encode([f"{hit['title']} {hit['text']}" for hit in task["hits"]])
-    return clustered(task, space=space, vectors=vectors)
 
 
 def scores(tasks: list[Json], clusterings: list[list[Json]]) -> np.ndarray:
@@ -88,13 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("sets", type=Path)
     parser.add_argument("names", nargs="+", help="the sets to compare clusters on")
     parser.add_argument("--buried", metavar="NAME", help="a set whose gold marks relevant hits")
-    parser.add_argument("--model", help="try only this sentence-transformers model's vectors")
     asked = parser.parse_args()
-    if asked.model:
-        from sentence_transformers import SentenceTransformer
-
-        model = SentenceTransformer(asked.model)
-        WAYS = {"unbury": WAYS["unbury"], asked.model: partial(with_model, model)}
     compare(asked.sets, asked.names, WAYS)
     if asked.buried:
         buried(asked.sets, asked.buried)

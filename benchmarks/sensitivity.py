@@ -5,14 +5,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+from unittest.mock import patch
 
 from indices import read
 from measures import Json, ari
 from sets import clustered, plain, unlabelled
 
-from unbury.core.hits.documents import read_texts
-from unbury.core.space.fit import learn_space
-from unbury.core.text.language import named
+import unbury
 from unbury.core.tuning import TUNING, Tuning
 from unbury.results import Result
 
@@ -27,12 +26,15 @@ class LabelledSet:
     def __init__(self, sets: Path, name: str) -> None:
         tasks, corpus = read(sets, name, "tasks"), read(sets, name)[:DOCUMENTS]
         self.tasks = [*tasks[:LISTS], {"query": "", "hits": corpus[:LONG_LIST]}]
-        self._texts = [*dict.fromkeys(read_texts(unlabelled(corpus), None).texts)]
-        self._language = named(tasks[0]["language"])
-        self._space = learn_space(self._texts, self._language, 256, TUNING)
+        self._corpus, self._language = unlabelled(corpus), tasks[0]["language"]
+        self._space = unbury.fit(self._corpus, language=self._language)
 
     def results(self, tuning: Tuning, refit: bool = False, **options: Any) -> list[Result]:
-        space = learn_space(self._texts, self._language, 256, tuning) if refit else self._space
+        space = self._space
+        if refit:
+            with patch("unbury.core.space.fit.TUNING", tuning):
+                untaught = unbury.fit(self._corpus, language=self._language, model=None)
+            space = replace(untaught, meanings=space.meanings)
         options = {"space": space, "language": self._language, "explain": True, **options}
         return [clustered(task, tuning, **options) for task in self.tasks]
 
