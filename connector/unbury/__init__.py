@@ -21,6 +21,7 @@ __all__ = [
     "Category",
     "Change",
     "Cluster",
+    "Corrections",
     "CountedTopic",
     "Explanation",
     "Forgotten",
@@ -85,6 +86,7 @@ _MODULES = {
     "save_topics": "files",
     "save_space": "files",
     "count_topics": "api",
+    "Corrections": "api",
     "fit_index": "api",
     "forget": "api",
     "run": "api",
@@ -102,7 +104,16 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from unbury.api import count_topics, fit_index, forget, run, search, stored_space, stored_topics
+    from unbury.api import (
+        Corrections,
+        count_topics,
+        fit_index,
+        forget,
+        run,
+        search,
+        stored_space,
+        stored_topics,
+    )
     from unbury.core.clustering import cluster
     from unbury.core.filters.dsl import SearchFields
     from unbury.core.graph import PseudoClique, PseudoCliques, pseudo_cliques

@@ -1,7 +1,7 @@
 """What the commands do, with the caller's own opensearch-py client."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,7 @@ from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import borrowed
 from unbury.results import Result, TopicCounts
-from unbury.workflows import compare, reuse, spaces, upkeep
+from unbury.workflows import compare, corrections, reuse, spaces, upkeep
 from unbury.workflows import search as searching
 from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import SETTINGS, Job, Teaching, read_model
@@ -163,6 +163,38 @@ def stored_topics(client: OpenSearch, job: str, *, prefix: str | None = None) ->
     """The topic set of a job that runs with `all`, with its corrections."""
     with _store(client, prefix) as store:
         return reuse.stored_taxonomy(store, _typed("job", job, str))[1].topic_set
+
+
+class Corrections:
+    """Corrects a job's topics, as the commands of these names do. Tags follow at its next run."""
+
+    def __init__(self, client: OpenSearch, job: str, *, prefix: str | None = None) -> None:
+        self._client, self._job, self._prefix = client, _typed("job", job, str), prefix
+
+    def pin(self, id: str, label: str | None) -> None:
+        self._call(corrections.pin, id, _typed("label", label, str | None))
+
+    def merge(self, id: str, *other_ids: str) -> None:
+        self._call(corrections.merge, id, _typed("other_ids", other_ids, list[str]))
+
+    def split(self, id: str) -> list[str]:
+        """Returns the IDs of the new topics."""
+        return list(self._call(corrections.split, id))
+
+    def move(self, document_ids: Sequence[str], id: str, *, index: str | None = None) -> None:
+        ids = _typed("document_ids", document_ids, list[str])
+        self._call(corrections.move, id, ids, _typed("index", index, str | None))
+
+    def hide(self, id: str, hidden: bool = True) -> None:
+        self._call(corrections.hide, id, hidden)
+
+    def undo(self) -> None:
+        with _store(self._client, self._prefix) as store:
+            corrections.undo(store, self._job)
+
+    def _call(self, correct: Callable[..., Any], id_: str, *arguments: object) -> Any:
+        with _store(self._client, self._prefix) as store:
+            return correct(store, self._job, _typed("id", id_, str), *arguments)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import typer
 
 from unbury import __version__
 from unbury.cli.clustering import cluster, search
+from unbury.cli.corrections import move, split, undo
 from unbury.cli.demo import demo
 from unbury.cli.jobs import forget, run, status
 from unbury.cli.lexicon import lexicon
@@ -20,7 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # local variables can hold passwords and documents
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, search, run, fit, status, topics, pin, merge, hide, forget, cluster, serve):
+_CORRECTIONS = pin, merge, split, move, hide, undo
+for command in (demo, search, run, fit, status, topics, *_CORRECTIONS, forget, cluster, serve):
     app.command()(command)
 app.add_typer(spaces, name="spaces")
 app.add_typer(lexicon, name="lexicon")

@@ -36,6 +36,7 @@ _HELP = {
     "topics": ("FILE", "With --all: assign by this set, from `topics --export`, and learn none."),
     "relearn": (None, "With --all: learn the topics afresh, keeping IDs where they match."),
     "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
+    "category_field": ("FIELD", "With --all: learn categories from where this field is filled in."),
     "time_field": ("FIELD", "With --all: count each topic by period of this date field."),
     "period": (None, "The length of a period. [default: by the dates' span]"),
     "notify": ("URL", "Post each new or rising topic once, as JSON, such as to a chat webhook."),

@@ -25,6 +25,10 @@ def run(
         Path | None,
         typer.Option(metavar="FILE", help="Run the jobs of a TOML file; --job picks one."),
     ] = None,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL=QUERY", help="With --all: learn a category from the matches."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan only.")] = False,
     url: Url = None,
     prefix: Prefix = DEFAULT_PREFIX,
@@ -53,6 +57,8 @@ def run(
         for name in ("relearn", "new_only"):
             if name in options and not (jobs or options.get("all")):
                 raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
+        if category:
+            options["categories"] = [*map(_category, category)]
         chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
         from unbury.opensearch.store.locks import LockBusyError
@@ -85,6 +91,13 @@ def run(
             say(tables.run_summary(report))
             if not job.tag_documents:
                 say("The documents were not changed; --tag-documents writes the clusters to them.")
+
+
+def _category(given: str) -> dict[str, str]:
+    label, _, query = given.partition("=")
+    if not query.strip():
+        raise InputError(f"--category takes LABEL=QUERY, such as Refunds=refund, not {given!r}.")
+    return {"label": label, "examples_query": query}
 
 
 def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:

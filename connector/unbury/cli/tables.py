@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from unbury.cli.terminal import as_cell, line_width, say, say_table
 from unbury.results import Cluster
 from unbury.strips import text_axis, text_strip
-from unbury.workflows.report import Found, RunReport
+from unbury.workflows.report import Found, RunReport, Tracked
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.records import Change
@@ -90,6 +90,9 @@ def show_sizes(report: RunReport) -> None:
         header = ("ID", "IN SAMPLE" if report.dry_run else "DOCUMENTS", "SUB-TOPICS", "LABEL")
         say_table(header, [(c.id, tracked[c.id].size, len(c.children), named(c)) for c in largest])
         say()
+    for cluster in result.clusters:
+        if figures := measured(tracked[cluster.id]):
+            say(f"Category {cluster.label}{figures}")
     line = f"{counted(len(result.clusters), 'topic')} in {counted(result.hits, 'document')}."
     say(line if report.dry_run else f"{line} `unbury topics` lists them all, with examples.")
 
@@ -154,6 +157,13 @@ def counted(number: int, noun: str) -> str:
 
 def named(cluster: "Cluster | ListedTopic") -> str:
     return f"{cluster.label} ({cluster.broader})" if cluster.broader else cluster.label
+
+
+def measured(topic: Tracked) -> str:
+    """Says how well a category does on held-out examples, if that is known."""
+    figures = {"precision": topic.precision, "recall": topic.recall}
+    known = ", ".join(f"{name} {n:.0%}" for name, n in figures.items() if n is not None)
+    return known and f" ({known})"
 
 
 def _rows(

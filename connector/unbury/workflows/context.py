@@ -99,7 +99,7 @@ class RunContext:
 def _tag_inputs(job: Job, collection: Collection) -> TagInputs:
     """Names the fields that decide a tag: the text, the embedding, and those of categories."""
     queries = [each.query for each in job.categories if isinstance(each.query, dict)]
-    names = {*fields_in(queries)}
+    names = {*fields_in(queries), *filter(None, [job.category_field])}
     others = names.union(source_paths(collection.mappings.values(), sorted(names)))
     # Elasticsearch may leave its vectors out of a document that is fetched by ID.
     if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):

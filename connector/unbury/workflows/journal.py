@@ -18,6 +18,7 @@ from unbury.opensearch.store.records import (
     Run,
     SetRecord,
     TopicRecord,
+    Undo,
     read_state,
     write_state,
 )
@@ -82,7 +83,14 @@ class Journal:
         """Replaces the job's clusters in the aggregation index, and drops its older topic sets."""
         replace_clusters(self.lock, self.state.job, clusters)
         if learnt := self.state.learnt:
-            drop_blobs(self.lock, learnt.blob.name, keep=set(learnt.blob.keys))
+            kept = learnt.blob.keys
+            if (undo := self.state.undo) and self.state.can_undo:
+                kept += undo.topic_set.keys + undo.records.keys
+            drop_blobs(self.lock, learnt.blob.name, keep=set(kept))
+
+    def expect_undo(self, undo: Undo | None) -> None:
+        """Sets what the next write stores with a corrected set."""
+        self.state = replace(self.state, undo=undo)
 
     def note_pins(self, pins: dict[str, str]) -> None:
         self._write(pins=pins)

@@ -55,6 +55,8 @@ class Tracked(msgspec.Struct, frozen=True, omit_defaults=True):
     recent: int | None = None
     expected: float | None = None
     subject: Json | None = None  # of a topic: `id`, `label` and `pinned`
+    precision: float | None = None  # of a category, on held-out examples
+    recall: float | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Ints, with_values
+from unbury.core.arrays import Ints, row_numbers, with_values
 from unbury.core.bags import Bags
 from unbury.core.hits.documents import read_paths
 from unbury.core.hits.fields import Hit
@@ -188,7 +188,8 @@ def _example_vectors(examples: Stems, encoder: Encoder) -> Vectors:
     idf = np.append(encoder.weights, encoder.weights.max(initial=1)).take(
         words.indices, mode="clip"
     )
-    shares = Vectors(with_values(words, idf), []).unit().words
+    lengths = np.sqrt(Vectors(with_values(words, idf), []).squares + 1e-12)
+    shares = with_values(words, idf / lengths[row_numbers(words)])
     of_known = np.sqrt(Vectors(with_values(shares, shares.data * is_known), []).squares)
     text = Vectors(with_values(words, words.data * is_known), vectors.dense).unit()
     text = text.mixed(diags_array(of_known, format="csr"))

@@ -125,6 +125,14 @@ class Assignment(Struct, frozen=True):
     stragglers: int = 0  # how many of `arrived` came after that larger gain
 
 
+class Undo(Struct, frozen=True):
+    """What the last correction replaced."""
+
+    after: str  # the SHA-256 of the set that it made
+    topic_set: Blob
+    records: Blob  # the job's state and its clusters, as JSON
+
+
 class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     job: str
     index: str
@@ -148,6 +156,12 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     notified: dict[str, str] = {}  # by topic: the last period of a trend that was posted
     unsent: list[Json] = []  # the topics that are yet to be posted
     forgotten: bool = False  # all is gone but for tags in closed indices
+    undo: Undo | None = None
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether the set is still as the last correction left it."""
+        return bool(self.undo and self.learnt and self.learnt.blob.sha256 == self.undo.after)
 
 
 def read_state(store: Store, job: str) -> JobState | None:

@@ -16,13 +16,14 @@ _LONGEST_LABEL = 200
 @dataclass(frozen=True)
 class OwnCategory:
     label: str
-    examples: tuple[str, ...] = ()
+    examples: tuple[str, ...] | Query = ()  # texts, or the query whose matches are the examples
     query: Query | None = None
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True):
     label: str
     examples: tuple[str, ...] = ()
+    examples_query: str | dict[str, Any] | None = None
     query: str | dict[str, Any] | None = None
 
 
@@ -34,13 +35,16 @@ def read_categories(tables: Iterable[object], folder: Path) -> tuple[OwnCategory
         except msgspec.ValidationError as error:
             raise InputError(f"Category {number} is wrong: {error}.") from error
         label = checked_label(table.label)
-        examples = tuple(text for text in table.examples if text.strip())
-        if bool(examples) == (table.query is not None):
-            raise InputError(f"The category {label!r} needs either examples or a query.")
+        texts = tuple(text for text in table.examples if text.strip())
+        queries = table.examples_query, table.query
+        like, query = (None if each is None else read_query(each, folder) for each in queries)
+        if [texts or None, like, query].count(None) != 2:
+            raise InputError(
+                f"The category {label!r} needs either examples or a query or an examples_query."
+            )
         if label.casefold() in categories:
             raise InputError(f"Two categories are called {label!r}.")
-        query = None if table.query is None else read_query(table.query, folder)
-        categories[label.casefold()] = OwnCategory(label, examples, query)
+        categories[label.casefold()] = OwnCategory(label, texts if like is None else like, query)
     return tuple(categories.values())
 
 

@@ -54,6 +54,7 @@ class Job:
     relearn: bool = False
     new_only: bool = False
     categories: tuple[OwnCategory, ...] = ()
+    category_field: str | None = field(default=None, repr=False)
     time_field: str | None = None
     period: Period | None = None
     notify: str | None = field(default=None, repr=False)  # a secret, and no part of a fingerprint
@@ -105,6 +106,7 @@ class Job:
             raise InputError("notify must be an http or https URL, in ASCII and without spaces.")
         for name, needed in (
             ("categories", "all"),
+            ("category_field", "all"),
             ("topics", "all"),
             ("time_field", "all"),
             ("period", "time_field"),

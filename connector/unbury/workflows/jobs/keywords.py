@@ -33,6 +33,7 @@ class RunOptions(SearchOptions, total=False):
     relearn: bool
     new_only: bool
     categories: list[dict[str, Any]]
+    category_field: str | None
     time_field: str | None
     period: Period | None
     notify: str | None

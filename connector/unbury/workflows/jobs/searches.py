@@ -17,4 +17,5 @@ def query_search(collection: Collection, query: Query, pipeline: str | None = No
 
 def job_search(job: Job, collection: Collection) -> Search:
     search = query_search(collection, job.query, job.search_pipeline)
-    return search.plus(_source=[*collection.paths, *filter(None, [job.vector_field])])
+    others = filter(None, [job.vector_field, job.category_field])
+    return search.plus(_source=[*collection.paths, *others])

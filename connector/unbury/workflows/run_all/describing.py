@@ -67,6 +67,8 @@ def describe(
             examples=[document for _, document in examples],
             example_indices=[index for index, _ in examples],
             periods=by_period if assigned.period else None,
+            precision=topic.precision if topic else None,
+            recall=topic.recall if topic else None,
             subject=subject
             and {"id": subject.id, "label": subject.label, "pinned": subject.pinned},
         )

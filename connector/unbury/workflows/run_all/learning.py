@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from math import inf
@@ -12,7 +13,7 @@ from msgspec import structs
 from unbury.core.space.model import Space
 from unbury.core.topic_set.api import learn
 from unbury.errors import InputError, UnburyError
-from unbury.limits import FIT_SAMPLE
+from unbury.limits import FIT_SAMPLE, MAX_CATEGORY_EXAMPLES
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.samples import stable_sample
 from unbury.opensearch.reading.searches import Identity, count, hits_of, identity
@@ -30,7 +31,7 @@ from unbury.workflows.run_all.drift import (
     with_moved_text,
 )
 from unbury.workflows.run_all.inheriting import with_former_ids, with_pins
-from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.scope import Scope, category_query
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 from unbury.workflows.spaces import job_space
 
@@ -106,8 +107,11 @@ def learn_or_update(
         kept = known if known and known.record.rules == rules else None
     stable, arrivals = _read(run, scope, total, kept.record.progress if kept else None)
     moved = known.moved if known else []  # the sample may have none of them
-    documents = [*{identity(hit): hit for hit in (*moved, *arrivals, *stable)}.values()]
-    categories = [Category(c.label, list(c.examples)) for c in job.categories if c.examples]
+    filled = []  # a sample of a large index may have too few of these
+    if job.category_field and total > FIT_SAMPLE:
+        filled = _sample(run, scope, {"exists": {"field": job.category_field}}, _ARRIVALS)
+    documents = [*{identity(hit): hit for hit in (*moved, *arrivals, *filled, *stable)}.values()]
+    categories, unmatched = _categories(run, scope)
     fields = kept.record.fields if kept else run.collection.paths_in(documents)
 
     log.info("Learning topics from %s documents", f"{len(documents):,}")
@@ -154,7 +158,29 @@ def learn_or_update(
     )
     is_stored = known and not known.data and known.record.blob == record.blob
     sampled = Counter(finest.values())
-    return LearntSet(taxonomy, record, None if is_stored else data, warnings, sampled)
+    return LearntSet(taxonomy, record, None if is_stored else data, warnings + unmatched, sampled)
+
+
+def _categories(run: RunContext, scope: Scope) -> tuple[list[Category], tuple[str, ...]]:
+    """Returns the categories that have examples, and a warning for each that should have had."""
+    categories, warnings = [], []
+    for each in run.job.categories:
+        examples: Sequence[str | Json]
+        if isinstance(each.examples, tuple):
+            examples = each.examples
+        else:
+            query = category_query(run.collection, each.label, each.examples)
+            examples = _sample(run, scope, query, MAX_CATEGORY_EXAMPLES)
+        if examples:
+            categories.append(Category(each.label, examples))
+        elif each.query is None:
+            warnings.append(f"The category {each.label!r} is left out, as it matches no example.")
+    return categories, tuple(warnings)
+
+
+def _sample(run: RunContext, scope: Scope, query: Json, size: int) -> list[Json]:
+    shards = max(index.count for index in scope.indices)
+    return stable_sample(run.store.client, scope.to_learn.where(query), size, shards)
 
 
 def _in_use(state: JobState) -> list[str] | None:
@@ -191,7 +217,9 @@ def _arguments(job: Job) -> dict[str, Any]:
     """Returns the arguments of `learn`. A change in any of them calls for learning afresh."""
     settings = {k: v for k, v in vars(job.settings).items() if k not in _FOR_LISTS_ONLY}
     reading = {"query": words_of(job.query), "vectors": job.vector_field, "fields": job.fields}
-    return settings | reading
+    return (
+        settings | reading | ({"category_field": job.category_field} if job.category_field else {})
+    )
 
 
 def _read(

@@ -18,6 +18,7 @@ from unbury.opensearch.reading.changes import (
 from unbury.opensearch.reading.searches import Search
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
+from unbury.workflows.jobs.queries import Query
 from unbury.workflows.jobs.searches import job_search, query_search
 
 # These change how a run goes about its work, and not where any document belongs.
@@ -61,7 +62,8 @@ class Scope:
             run.tagging.tagger.refresh()
         usual = {name: getattr(Job, name) for name in (*_PROCEDURE, *_PROCEDURE_OF_WRITES)}
         essence = replace(job, **usual, settings=replace(job.settings, explain=False))
-        return cls(to_assign, to_learn, categories, indices, start, digest(essence))
+        fingerprint = digest(essence, *filter(None, [job.category_field]))
+        return cls(to_assign, to_learn, categories, indices, start, fingerprint)
 
     def changed_since(self, earlier: Checkpoint) -> list[Changed]:
         return changed_between(self.indices, earlier, self.start)
@@ -74,14 +76,16 @@ def category_of(hit: Json, categories: dict[str, str]) -> str | None:
     return None
 
 
+def category_query(collection: Collection, label: str, query: Query) -> Json:
+    body = all_matches(query_search(collection, query)).body
+    for part in body.keys() - {"query", "_source"}:
+        raise InputError(f"The query of the category {label!r} cannot have `{part}`.")
+    return dict(body["query"])
+
+
 def _categories(job: Job, collection: Collection) -> dict[str, tuple[str, Json]]:
-    found = {}
-    for category in job.categories:
-        if category.query is not None:
-            body = all_matches(query_search(collection, category.query)).body
-            for part in body.keys() - {"query", "_source"}:
-                raise InputError(
-                    f"The query of the category {category.label!r} cannot have `{part}`."
-                )
-            found[digest(category.label.casefold())[:10]] = category.label, body["query"]
-    return found
+    return {
+        digest(c.label.casefold())[:10]: (c.label, category_query(collection, c.label, c.query))
+        for c in job.categories
+        if c.query is not None
+    }
