@@ -6,13 +6,13 @@ import typer
 
 from unbury import __version__
 from unbury.cli.clustering import cluster, search
-from unbury.cli.corrections import move, split, undo
+from unbury.cli.corrections import hide, merge, move, pin, split, undo
 from unbury.cli.demo import demo
 from unbury.cli.jobs import forget, run, status
 from unbury.cli.lexicon import lexicon
 from unbury.cli.serve import serve
 from unbury.cli.spaces import fit, spaces
-from unbury.cli.topics import hide, merge, pin, topics
+from unbury.cli.topics import topics
 
 app = typer.Typer(
     no_args_is_help=True,

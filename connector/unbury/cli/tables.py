@@ -159,7 +159,7 @@ def named(cluster: "Cluster | ListedTopic") -> str:
     return f"{cluster.label} ({cluster.broader})" if cluster.broader else cluster.label
 
 
-def measured(topic: Tracked) -> str:
+def measured(topic: "Tracked | ListedTopic") -> str:
     """Says how well a category does on held-out examples, if that is known."""
     figures = {"precision": topic.precision, "recall": topic.recall}
     known = ", ".join(f"{name} {n:.0%}" for name, n in figures.items() if n is not None)

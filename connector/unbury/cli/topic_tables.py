@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from unbury.cli.tables import counted, named
+from unbury.cli.tables import counted, measured, named
 from unbury.cli.terminal import printable, say, say_table
 from unbury.workflows.overview import ListedTopic, Overview
 
@@ -63,7 +63,12 @@ def _subject_rows(overview: Overview) -> Iterator[Sequence[object] | str]:
 
 def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str]:
     trend = f"rising {topic.lift:.1f}x" if topic.trend == "rising" else topic.trend or ""
-    yield topic.id, topic.size, trend, lead + named(topic) + " (pinned)" * topic.pinned
+    yield (
+        topic.id,
+        topic.size,
+        trend,
+        lead + named(topic) + " (pinned)" * topic.pinned + measured(topic),
+    )
     titles = [example.title for example in topic.examples if example.title]
     yield from (f"{'':16}{title}" for title in titles[: 3 if topic.trend else int(not lead)])
     for child in topic.children:

@@ -33,9 +33,10 @@ from unbury.workflows.jobs.queries import parse_query
 from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import Subject, cluster_documents
+from unbury.workflows.reuse import stored_taxonomy
 from unbury.workflows.run_all.describing import describe
 from unbury.workflows.run_all.filtering import recorded_filters
-from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
+from unbury.workflows.run_all.taxonomy import Taxonomy
 from unbury.workflows.upkeep import locked_journal
 
 _SAMPLE = 10_000  # of the job's documents, and as many of a topic that is split
@@ -184,8 +185,7 @@ def _correct(
     learnt, assigned = _correctable(state)
     for key in learnt.by_query.keys() & ids:
         raise InputError(f"{key} is the category {learnt.by_query[key]!r}. Edit the job file.")
-    if not (before := load_taxonomy(lock.store, learnt.blob, learnt.by_query)):
-        raise UnburyError(f"This job's topic set is gone from {lock.store.spaces}.")
+    _, before = stored_taxonomy(lock.store, state.job)
     after = Taxonomy(correct(before.topic_set), learnt.by_query)
     survivor = ids[0] if ids[0] in after.paths else NO_TOPIC
     survivors = dict.fromkeys(before.paths.keys() - after.paths.keys(), survivor)

@@ -46,6 +46,8 @@ class ListedTopic:
     examples: list[Example]
     children: list["ListedTopic"]
     subject: str | None = None  # a topic's, by its ID
+    precision: float | None = None  # of a category, on held-out examples
+    recall: float | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
             examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
             children=sorted(map(listed, cluster["children"]), key=precedence),
             subject=cluster.get("subject", {}).get("id"),
+            precision=cluster.get("precision"),
+            recall=cluster.get("recall"),
         )
 
     if assigned:

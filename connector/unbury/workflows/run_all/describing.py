@@ -69,8 +69,9 @@ def describe(
             periods=by_period if assigned.period else None,
             precision=topic.precision if topic else None,
             recall=topic.recall if topic else None,
-            subject=subject
-            and {"id": subject.id, "label": subject.label, "pinned": subject.pinned},
+            subject={"id": subject.id, "label": subject.label, "pinned": subject.pinned}
+            if subject
+            else None,
         )
         members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
         record = TopicRecord(
