@@ -1,5 +1,7 @@
 """A job's topic set elsewhere: in a file, in Python, and on another index."""
 
+import sys
+
 import pytest
 from indexed import Site
 from indexed import unbury as command
@@ -77,6 +79,15 @@ def test_corrections_there_last_until_the_file_changes(site, exported, other):
     tag(other, file, "--new-only")
     assert other.recorded()[ids["screen"]]["label"] == "Ours"
     assert f"[{other.index}] Ours" in other.sources()["screen020000"]["clusters"]["labels"]
+
+
+def test_a_first_run_that_was_stopped_loses_no_pin(exported, other):
+    file, ids = exported
+    other.create(sources=tickets(10, 2))
+    with other.before_tagging(sys.exit), pytest.raises(SystemExit):
+        night(other, topics=file)
+    night(other, topics=file)
+    assert other.recorded()[ids["login"]]["label"] == "Signing in"
 
 
 def test_text_in_other_fields_must_be_named(exported, other):

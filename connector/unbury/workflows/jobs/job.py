@@ -115,7 +115,8 @@ class Job:
                 raise InputError(f"{name} takes effect only with {needed}.")
         if (self.space or self.topics) and self.model not in ("auto", "none"):
             raise InputError("model teaches a new space, so it cannot go with space or topics.")
-        if self.topics and (self.space or any(each.query is None for each in self.categories)):
+        has_examples = self.category_field or any(each.examples for each in self.categories)
+        if self.topics and (self.space or has_examples):
             raise InputError("topics brings its own space, and its own categories of examples.")
         if self.refit_after is not None:
             duration(self.refit_after)

@@ -57,7 +57,7 @@ class LearntSet:
 def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
     """Returns None if the job has no set, or --relearn is to replace one that is of no use."""
     store, job, state = run.store, run.job, run.state
-    if not (record := state.learnt):
+    if not (record := state.learnt) or (job.topics and not state.assigned):  # no pins recorded yet
         return None
     taxonomy = load_taxonomy(store, record.blob, record.by_query)
     lost = [path for path in record.fields or () if path not in run.collection.paths]
@@ -96,10 +96,8 @@ def learn_or_update(
     job, state = run.job, run.state
     total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
-    # A job that is no longer given its set goes on from that set.
-    is_usable = (
-        known and known.taxonomy.topics and known.record.rules.startswith((rules, FROM_FILE))
-    )
+    accepted = rules, FROM_FILE  # a job that is no longer given its set goes on from that set
+    is_usable = known and known.taxonomy.topics and known.record.rules.startswith(accepted)
     is_stale = job.relearn or is_outgrown or (known and known.reads_wrong_fields)
     kept = known if is_usable and not is_stale else None
     if from_file:  # the stored copy has the corrections made since
@@ -122,10 +120,8 @@ def learn_or_update(
         space, warnings = refitted.space, warnings + refitted.warnings
     given |= {"space": space} if space else {"model": None}
     if from_file:
-        topic_set, fields = (
-            (kept.taxonomy if kept else from_file).topic_set,
-            from_file.topic_set.fields,
-        )
+        topic_set = kept.taxonomy.topic_set if kept else from_file.topic_set
+        fields = topic_set.fields
     elif kept:
         in_use = [] if total <= FIT_SAMPLE else _in_use(state)
         topic_set = kept.taxonomy.topic_set.update(documents, categories=categories, in_use=in_use)
