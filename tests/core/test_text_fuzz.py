@@ -14,12 +14,12 @@ from unbury.core.logs.templates import Log
 from unbury.core.text.characters import fold, fold_all
 from unbury.core.text.collection import analyse_collection
 from unbury.core.text.keys import KeyTable, factorise, window_keys
+from unbury.core.text.loops import to_be_cleaned
 from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
-from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.terms import analyse
 from unbury.core.text.tokeniser import split_words, tokenize
-from unbury.core.text.tokens import word_keys
+from unbury.core.text.tokens import WITH_DIGIT, word_keys
 from unbury.core.text.typesetting import without_typesetting
 from unbury.core.text.vocabulary import Vocabulary
 from unbury.core.tuning import TUNING
@@ -68,7 +68,7 @@ def test_tokens_stay_in_their_text_and_ignore_its_neighbours(texts):
     assert alone == list(zip(spelt, folded, strict=True))
     assert alone == [word for words in split_words(texts) for word in words]
     assert tokens.capital.tolist() == [word[0].isupper() for word in spelt]
-    assert tokens.with_digit.tolist() == [n for n in every if re.search("[0-9]", folded[n])]
+    assert tokens.marked(WITH_DIGIT).tolist() == [n for n in every if re.search("[0-9]", folded[n])]
     assert fold_all(spelt) == list(map(fold, spelt))
 
 

@@ -14,7 +14,8 @@ Keys = NDArray[np.uint64]  # hashes
 
 def run_starts(ordered: NDArray[np.generic]) -> Flags:
     """True where an element differs from the one before it."""
-    starts = np.ones(len(ordered), bool)
+    starts = np.empty(len(ordered), bool)
+    starts[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from unbury.core.hits.exports import hits_of_response
 from unbury.core.hits.fields import Hit, choose_fields, is_title, source_of, values
+from unbury.core.text.loops import to_be_cleaned
 from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
-from unbury.core.text.plain import to_be_cleaned
 from unbury.core.text.typesetting import without_typesetting
 from unbury.errors import InputError
 from unbury.limits import MAX_DOCUMENT_CHARS, MAX_HITS, MAX_LIST_CHARS

@@ -13,7 +13,7 @@ from unbury.core.logs.templates import Log, is_short_error
 from unbury.core.logs.words import WORDS
 from unbury.core.text.codes import YEAR
 from unbury.core.text.keys import KeyTable
-from unbury.core.text.tokens import Tokens
+from unbury.core.text.tokens import WITH_DIGIT, Tokens
 
 _PRINTED_SHARE = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_LINES = 3  # of such a template
@@ -50,7 +50,7 @@ def _start_alike(texts: Sequence[str], tokens: Tokens) -> bool:
     The first word may be a host or a user. A token of one letter or with a digit is no word.
     """
     is_word = tokens.end - tokens.start > 1
-    is_word[tokens.with_digit] = False
+    is_word[tokens.marked(WITH_DIGIT)] = False
     words = np.flatnonzero(is_word)
     bounds, keys = words.searchsorted(tokens.bounds), np.append(tokens.key[words], np.uint64(0))
     at = bounds[:-1, None] + np.arange(1, 3)

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers, scramble
+from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers
 from unbury.core.loops import count_pairs
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
-from unbury.core.text.duplicates import originals, sums_between
-from unbury.core.text.keys import KeyTable, window_keys
-from unbury.core.text.markup import BREAK
+from unbury.core.text.duplicates import originals
+from unbury.core.text.keys import KeyTable, summed_keys, window_keys
+from unbury.core.text.loops import line_starts
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import Tokens
 
@@ -41,10 +41,14 @@ class Boilerplate:
         documents, scale = int(is_counted.sum()), _tokens_a_word(tokens)
         width = _WINDOW * scale
 
-        least = max(_LEAST_FOR_WINDOW, int(_LONG_SHARE * documents))
-        windows = _Repeats.of(_windows(tokens, width), tokens, is_counted, least)
-        least = max(_LEAST_FOR_LINE, int(_LINE_SHARE * documents))
-        lines = _Repeats.of(_lines(tokens), tokens, is_counted, least)
+        for_window = max(_LEAST_FOR_WINDOW, int(_LONG_SHARE * documents))
+        for_line = max(_LEAST_FOR_LINE, int(_LINE_SHARE * documents))
+        candidates = _windows(tokens, width).repeated(for_window), _lines(tokens).repeated(for_line)
+        if not any(len(each.keys) for each in candidates):
+            return cls(width, [], [])
+        windows = _Repeats.of(candidates[0], tokens, is_counted, for_window)
+        lines = _Repeats.of(candidates[1], tokens, is_counted, for_line)
+
         if not len(windows.keys) and not len(lines.keys):
             return cls(width, [], [])
 
@@ -78,6 +82,11 @@ class _Passages:
     length: Ints
     tokens: int  # in all the texts
 
+    def repeated(self, least: int) -> "_Passages":
+        first = KeyTable(self.keys).first
+        at = (np.bincount(first).take(first) >= least).nonzero()[0]
+        return _Passages(self.keys[at], self.start[at], self.length[at], self.tokens)
+
     def covering(self, keys: Keys | list[int]) -> Flags:
         """Flags the tokens of the passages that have one of these keys."""
         found, _ = KeyTable(np.asarray(keys, np.uint64), sparse=True).matches(self.keys)
@@ -94,14 +103,13 @@ def _windows(tokens: Tokens, width: int) -> _Passages:
 
 def _lines(tokens: Tokens) -> _Passages:
     """Leaves out a text's only line, and its first field, which is likely to be a title."""
-    follows_newline, follows_break, starts_text = np.zeros((3, len(tokens.key) + 1), bool)
-    for flags, character in (follows_newline, "\n"), (follows_break, BREAK):
-        flags[tokens.start.searchsorted(np.flatnonzero(tokens.codes == ord(character)))] = True
+    follows_newline, follows_break = line_starts(tokens.codes, tokens.start, tokens.end)
+    starts_text = np.zeros(len(tokens.key) + 1, bool)
     starts_text[tokens.bounds] = True
     bounds = np.flatnonzero(follows_newline | follows_break | starts_text)
     start, end = bounds[:-1], bounds[1:]
     kept = ~starts_text[start] | (follows_newline[end] & ~starts_text[end])
-    keys = sums_between(scramble(tokens.key), bounds)
+    keys = summed_keys(tokens.key, bounds)
     return _Passages(keys[kept], start[kept], (end - start)[kept], len(tokens.key))
 
 
@@ -116,8 +124,8 @@ class _Repeats:
 
     @classmethod
     def of(cls, passages: _Passages, tokens: Tokens, is_counted: Flags, least: int) -> Self:
-        first, text = KeyTable(passages.keys).first, tokens.hit[passages.start]
-        found = np.flatnonzero((np.bincount(first)[first] >= least) & is_counted[text])
+        text = tokens.hit[passages.start]
+        found = np.flatnonzero(is_counted[text])
         keys, rows = np.unique(passages.keys[found], return_inverse=True)
         documents = _incidence(rows, text[found], (len(keys), len(is_counted)))
         kept = np.flatnonzero(np.diff(documents.indptr) >= least)

@@ -29,7 +29,7 @@ from unbury.core.text.loops import (
     segment,
     span_keys,
 )
-from unbury.core.text.tokens import Tokens, word_key, word_keys
+from unbury.core.text.tokens import HASHED, HUMPED, WITH_DIGIT, Tokens, word_key, word_keys
 from unbury.core.text.vocabulary import Vocabulary
 
 _SHORTEST, _LONGEST = 7, 40  # letters of a closed compound, and of any
@@ -93,9 +93,8 @@ def split_compounds(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Tokens, Cut
     if not len(parts.token):
         return tokens, None
     is_further = ~run_starts(parts.token)
-    copies = np.ones(len(tokens.key), np.intp)
-    np.add.at(copies, parts.token[is_further], 1)
-    result = tokens.select(np.arange(len(copies)).repeat(copies))
+    further = parts.token[is_further]
+    result = tokens.select(np.sort(np.append(np.arange(len(tokens.key)), further), kind="stable"))
     new = parts.token + is_further.cumsum()
     result.start[new], result.end[new] = parts.start, parts.end
     result.key[new] = span_keys(tokens.letters, parts.start, parts.end)
@@ -121,7 +120,7 @@ def written_together(tokens: Tokens, vocabulary: Vocabulary) -> Keys:
     keys = span_keys(tokens.letters, parts.start, parts.end)
     first = run_starts(parts.token).nonzero()[0]
     whole = tokens.key.take(parts.token[first])
-    uses = _uses(whole, tokens.key) - _uses(whole, tokens.key.take(_hashtags(tokens)))
+    uses = _uses(whole, tokens.key) - _uses(whole, tokens.key.take(tokens.marked(HASHED)))
     pairs = pair_keys(tokens.key[:-1], tokens.key[1:])[tokens.joined[1:]]
     apart = _uses(pair_keys(keys, np.roll(keys, -1)), pairs)
     apart[first - 1] = 0  # a last part, and the first of the next word
@@ -141,7 +140,7 @@ def also_plain(tokens: Tokens, compounds: Keys) -> tuple[int, ...]:
 
     Those two texts are no copies, so the keys may be stored.
     """
-    marked = np.union1d(tokens.humped, _hashtags(tokens))
+    marked = tokens.marked(HUMPED | HASHED)
     marked = marked[_uses(tokens.key[marked], compounds) > 0]
     at = (KeyTable(tokens.key[marked], sparse=True).positions(tokens.key) >= 0).nonzero()[0]
     in_text, marked_in_text = (
@@ -168,14 +167,11 @@ def _candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
         style[tokens.script == HAN] = IDEOGRAPHS  # a segmenter leaves some compounds whole
     if vocabulary.conventions.compounds:
         style[vocabulary.compounds.positions(tokens.key) >= 0] = HASHTAG
-    style[_hashtags(tokens)], style[tokens.humped], style[tokens.with_digit] = HASHTAG, CAMEL, -1
+    for mark, its_style in (HASHED, HASHTAG), (HUMPED, CAMEL), (WITH_DIGIT, -1):
+        style[tokens.marked(mark)] = its_style
     at = (style >= 0).nonzero()[0]
     at = at[tokens.end.take(at) - tokens.start.take(at) <= _LONGEST]
     return at, style.take(at).astype(np.intp)
-
-
-def _hashtags(tokens: Tokens) -> Ints:
-    return tokens.signed.compress(tokens.before(tokens.signed) == ord("#"))
 
 
 def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Parts:
@@ -187,7 +183,8 @@ def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Pa
         batch = at[n : n + _BATCH]
         keys = piece_keys(tokens.letters, tokens.start.take(batch), tokens.end.take(batch))
         batches.append(segment(tokens, batch, style[n:], vocabulary.roles.of(keys), costs))
-    pieces = np.concatenate(batches)
+    if not len(pieces := np.concatenate(batches)):
+        return _Parts(at[:0], at[:0], at[:0])
     token, start, end, role = pieces.take(pieces[:, 1].argsort(), axis=0).T
     word = at.searchsorted(token)
     is_word = role <= WORD
@@ -204,9 +201,9 @@ def _split(tokens: Tokens, at: Ints, style: Ints, vocabulary: Vocabulary) -> _Pa
 
 def _models(tokens: Tokens) -> dict[int, re.Match[str]]:
     """The model numbers in short titles, by token."""
-    if not len(at := tokens.with_digit):
+    at, sizes = tokens.marked(WITH_DIGIT), tokens.bounds[1:] - tokens.bounds[:-1]
+    if not len(at := at[sizes.take(tokens.hit.take(at)) <= _TITLE_WORDS]):
         return {}
-    at = at[np.diff(tokens.bounds).take(tokens.hit.take(at)) <= _TITLE_WORDS]
     spans = zip(at.tolist(), tokens.start[at].tolist(), tokens.end[at].tolist(), strict=True)
     found = ((token, _MODEL.fullmatch(tokens.text, start, end)) for token, start, end in spans)
     return {token: model for token, model in found if model and not is_variable(model[0].lower())}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unbury.core.arrays import Floats, Ints, Keys, scramble
-from unbury.core.text.keys import KeyTable
+from unbury.core.text.keys import KeyTable, row_keys, summed_keys
 from unbury.core.text.terms import Terms
 
 _COMMON_WORDS = 6  # that a copy must have for each word that no other text has
@@ -33,22 +33,9 @@ def content_keys(bounds: Ints, terms: Ints, df: Ints) -> Keys:
 
     A rare word that only one text has is ignored, so that a serial name hides no copy.
     """
-    hashes, is_unique = scramble(np.arange(len(df))), df == 1
-    unique = sums_between(is_unique.astype(np.uint64).take(terms), bounds)
-    keys = sums_between(hashes.take(terms), bounds)
-    is_mostly_common = (unique > 0) & (unique * (_COMMON_WORDS + 1) <= np.diff(bounds))
-    if is_mostly_common.any():
-        keys -= is_mostly_common * sums_between((hashes * is_unique).take(terms), bounds)
-    return keys
+    return row_keys(np.asarray(bounds, np.int32), np.asarray(terms, np.int32), df, _COMMON_WORDS)
 
 
 def wording_keys(terms: Terms) -> Keys:
     """Hashes all the tokens of each text, stop words and numbers included."""
-    return sums_between(scramble(terms.tokens.key), terms.tokens.bounds)
-
-
-def sums_between(values: Keys, bounds: Ints) -> Keys:
-    """Sums the values from each bound to the next, modulo 2⁶⁴."""
-    totals = np.zeros(len(values) + 1, np.uint64)
-    np.cumsum(values, out=totals[1:])
-    return np.diff(totals.take(bounds))
+    return summed_keys(terms.tokens.key, terms.tokens.bounds)

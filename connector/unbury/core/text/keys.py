@@ -9,6 +9,7 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import (
     Flag,
     IndexBuffer,
+    IndexView,
     Int,
     IntBuffer,
     IntView,
@@ -142,6 +143,36 @@ def window_keys(words: Keys, width: Int) -> Keys:
                 window[at] = window[at] * factor + window[at + done]
             done *= 2
     return windows[: max(len(word) - width + 1, 0)]
+
+
+def summed_keys(keys: KeyView, bounds: IntView) -> Keys:
+    """A hash of the keys from each bound to the next, in any order. Topic sets store these."""
+    sums = np.zeros(len(bounds) - 1, np.uint64)
+    total: KeyBuffer = sums
+    for span in range(len(total)):
+        for at in range(bounds[span], bounds[span + 1]):
+            total[span] += _scrambled(keys[at])
+    return sums
+
+
+def row_keys(bounds: IndexView, terms: IndexView, df: IntView, common: Int) -> Keys:
+    """Hashes each row of a sparse matrix of terms. An empty row gives 0.
+
+    The terms of a single row are left out if it has `common` others for each of them.
+    """
+    keys = np.empty(len(bounds) - 1, np.uint64)
+    key_of: KeyBuffer = keys
+    for row in range(len(key_of)):
+        every: Key = 0
+        shared: Key = 0
+        unique: Int = 0
+        for at in range(bounds[row], bounds[row + 1]):
+            key, is_unique = _scrambled(terms[at]), df[terms[at]] == 1
+            every += key
+            shared += 0 if is_unique else key
+            unique += is_unique
+        key_of[row] = shared if unique * (common + 1) <= bounds[row + 1] - bounds[row] else every
+    return keys
 
 
 def pair_keys(first: Keys, second: Keys) -> Keys:

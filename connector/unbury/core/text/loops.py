@@ -24,7 +24,7 @@ CLOSED, IDEOGRAPHS, HASHTAG, CAMEL = range(4)  # how a compound is written
 
 _BASE = cython.declare(Key, KEY_BASE)
 _CAPITALS = cython.declare(ByteView, characters.CAPITALS)
-_UNKNOWN = cython.declare(Int, UNKNOWN)
+_LETTER = cython.declare(Int, characters.LETTER)
 _WORD = cython.declare(Int, WORD)
 _LINK = cython.declare(Int, LINK)
 _CAMEL = cython.declare(Int, CAMEL)
@@ -150,6 +150,71 @@ def _is_quantity(text: str, start: Int, end: Int) -> Flag:
     if text[end] == "-":
         return text[end + 1 : end + 3].isdecimal() and text[end + 3] == "-"
     return text[end] == "%" or (text[end] in " \xa0" and text[end + 1] == "%")
+
+
+def names_before_colons(tokens: Tokens, at: IntView, most: Int) -> dict[int, list[tuple[int, int]]]:
+    """By text, the span of each short phrase that ends at one of these tokens, before a colon.
+
+    It must start a line or a sentence, or follow a time stamp.
+    """
+    text: str = tokens.text
+    start: IntView = tokens.start
+    end: IntView = tokens.end
+    hit: IntView = tokens.hit
+    joined: ByteView = tokens.joined
+    script: ByteView = tokens.script
+    found: dict[int, list[tuple[int, int]]] = {}
+    for last in at:
+        first = last
+        while last - first + 1 < most and joined[first] and text[start[first] - 1] != "\n":
+            first -= 1
+        before = text[start[first] - 1]
+        is_opening: Flag = before == " " and text[start[first] - 2] in ".!?])"
+        is_opening |= before in "\n\x1e"
+        is_apart: Flag = text[end[last] + 1] == " " or script[last] > _LETTER
+        if is_opening and is_apart and ord(text[start[first]]) > ord("9"):
+            found.setdefault(hit[last], []).append((start[first], end[last]))
+    return found
+
+
+def line_starts(codes: CodeView, start: IntView, end: IntView) -> tuple[Flags, Flags]:
+    """Whether each token follows a new line, and whether it follows a break between values.
+
+    Both have a spare element at their end.
+    """
+    newlines, breaks = np.zeros((2, len(start) + 1), bool)
+    follows_newline: ByteBuffer = newlines
+    follows_break: ByteBuffer = breaks
+    for token in range(1, len(start)):
+        for at in range(end[token - 1], start[token]):
+            follows_newline[token] |= codes[at] == ord("\n")
+            follows_break[token] |= codes[at] == ord("\x1e")
+    return newlines, breaks
+
+
+def to_be_cleaned(values: list[object], longest: Int) -> list[int]:
+    """The positions of all but the short strings in ASCII that can be read as they are.
+
+    Markup and quotations need one of a few signs. A signature or a broken word needs a hyphen at
+    the end of a line.
+    """
+    found = []
+    for at, value in enumerate(values):
+        is_short = type(value) is str and len(value) <= longest and value.isascii()
+        if not is_short or _has_signs(value.encode()):  # type: ignore[attr-defined]
+            found.append(at)
+    return found
+
+
+@cython.cfunc
+def _has_signs(text: bytes) -> Flag:
+    last = cython.declare(cython.uchar, 0)  # that is no blank
+    letter: cython.uchar
+    for letter in text:
+        if letter in b"<>&\x1e" or (letter == ord("\n") and last == ord("-")):
+            return True
+        last = letter if letter > ord(" ") else last
+    return False
 
 
 def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:

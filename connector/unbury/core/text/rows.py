@@ -1,9 +1,5 @@
 """Gives each distinct word its row: the vocabulary's, or else one for its stem."""
 
-from itertools import count, filterfalse
-
-import numpy as np
-
 from unbury.core.arrays import Flags, Ints
 from unbury.core.text.affixes import without_prefixes
 from unbury.core.text.characters import HIRAGANA
@@ -38,8 +34,9 @@ def find_rows(found: Words, vocabulary: Vocabulary) -> tuple[Ints, Flags, dict[s
     for place in (~is_content).nonzero()[0].tolist():
         stems[place] = NO_CONTENT + spellings[place].lower()
 
-    known = vocabulary.stems
-    unknown = filterfalse(known.__contains__, dict.fromkeys(stems))
-    new_stems = dict(zip(unknown, count(len(vocabulary.stem_list))))
-    rows[new] = np.fromiter(map(new_stems.get, stems, map(known.get, stems)), np.intp, len(new))
+    known, size, new_stems = vocabulary.stems, len(vocabulary.stem_list), dict[str, int]()
+    rows[new] = [
+        known[stem] if stem in known else new_stems.setdefault(stem, size + len(new_stems))
+        for stem in stems
+    ]
     return rows, content, new_stems

@@ -20,7 +20,7 @@ from cython.cimports.unbury.core.buffers import (
 )
 
 from unbury.core.arrays import Flags, Ints, Keys
-from unbury.core.text import characters
+from unbury.core.text import characters, tokens
 from unbury.core.text.characters import Codes, Kinds, classify, code_points
 from unbury.core.text.links import non_text
 from unbury.core.text.markup import BREAK
@@ -38,6 +38,12 @@ _BLANK = cython.declare(Int, characters.BLANK)
 _POINT = cython.declare(Int, characters.POINT)
 _LETTER = cython.declare(Int, characters.LETTER)
 _HIRAGANA = cython.declare(Int, characters.HIRAGANA)
+_HUMPED = cython.declare(Int, tokens.HUMPED)
+_SHOUTED = cython.declare(Int, tokens.SHOUTED)
+_WITH_DIGIT = cython.declare(Int, tokens.WITH_DIGIT)
+_HASHED = cython.declare(Int, tokens.HASHED)
+_SIGNED = cython.declare(Int, tokens.SIGNED)
+_BEFORE_COLON = cython.declare(Int, tokens.BEFORE_COLON)
 
 
 def tokenize(
@@ -51,8 +57,8 @@ def tokenize(
     `read_as` are the same texts, with blanks for what is no part of a word.
     """
     reader = _Reader(texts, segmenter, accents, read_as)
-    key, capital, humped, shouted, with_digit = reader.spell()
-    joined, script, signed = reader.look_around()
+    key, capital, marks = reader.spell()
+    joined, script = reader.look_around(marks)
     offsets, bounds, hit = reader.share_out(texts)
     return Tokens(
         text=reader.text,
@@ -68,10 +74,7 @@ def tokenize(
         capital=capital,
         script=script,
         bounds=bounds,
-        humped=humped,
-        shouted=shouted,
-        with_digit=with_digit,
-        signed=signed,
+        marks=marks,
         paired=reader.has_other_scripts and not segmenter,
     )
 
@@ -146,32 +149,6 @@ def _find_edges(kinds: ByteView, edge: IntBuffer) -> Int:
 @cython.cfunc
 def _is_hebrew(letter: Int) -> Flag:
     return ord("\N{HEBREW LETTER ALEF}") <= letter <= ord("\N{HEBREW LETTER TAV}")
-
-
-@cython.final
-@cython.cclass
-class _Picked:
-    """Some of so many positions, in the order in which they are added."""
-
-    _positions: Ints
-    _position: IntBuffer
-    size: Int
-
-    def __init__(self, most: Int) -> None:
-        self._position = self._positions = np.empty(most, np.intp)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def add(self, position: Int) -> Int:
-        self._position[self.size] = position
-        self.size += 1
-        return self.size
-
-    @cython.cfunc
-    def array(self) -> Ints:
-        return self._positions[: self.size]
 
 
 @cython.final
@@ -272,8 +249,10 @@ class _Reader:
             is_cut[cut] = True
         # Each letter of another script may start a word, and so may the letter after it.
         others = int(np.count_nonzero(np.asarray(kinds) > characters.LETTER))
-        most = len(run_start) + 2 * others
-        starts, ends = _Picked(most), _Picked(most)
+        starts, ends = np.empty((2, len(run_start) + 2 * others), np.intp)
+        start_of: IntBuffer = starts
+        end_of: IntBuffer = ends
+        size: Int = 0
         with cython.nogil:
             for run in range(len(run_start)):
                 end = run_start[run]
@@ -287,23 +266,23 @@ class _Reader:
                         while kinds[end] == script:
                             end += 1
                         while script >= _HIRAGANA and start + 2 < end:
-                            starts.add(start)
-                            ends.add(start + 2)
-                            start += 1
-                    starts.add(start)
-                    ends.add(end)
-        self.start = self.starts = starts.array()
-        self.end = self.ends = ends.array()
+                            start_of[size], end_of[size] = start, start + 2
+                            start, size = start + 1, size + 1
+                    start_of[size], end_of[size] = start, end
+                    size += 1
+        self.start = self.starts = starts[:size]
+        self.end = self.ends = ends[:size]
 
     @cython.cfunc
-    def spell(self) -> tuple[Keys, Flags, Ints, Ints, Ints]:
+    def spell(self) -> tuple[Keys, Flags, Kinds]:
         """What each word's own letters tell."""
         codes, letters, is_capital, size = self.codes, self.letters, _CAPITALS, len(self.start)
         start_of, end_of = self.start, self.end
         keys, capitals = np.empty(size, np.uint64), np.empty(size, bool)
         key_of: KeyBuffer = keys
         capital: ByteBuffer = capitals
-        humped, shouted, with_digit = _Picked(size), _Picked(size), _Picked(size)
+        marks = np.empty(size, np.uint8)
+        mark: ByteBuffer = marks
         with cython.nogil:
             for token in range(size):
                 start, end = start_of[token], end_of[token]
@@ -317,13 +296,10 @@ class _Reader:
                 is_capitalised = is_capital[codes[start]]
                 is_shouted: Flag = is_capitalised + is_capital[codes[start + 1]] == 2
                 key_of[token], capital[token] = key, is_capitalised
-                if upper > is_capitalised and self.has_hump(start, end):
-                    humped.add(token)
-                if is_shouted:
-                    shouted.add(token)
-                if digits:
-                    with_digit.add(token)
-        return keys, capitals, humped.array(), shouted.array(), with_digit.array()
+                is_humped: Flag = upper > is_capitalised and self.has_hump(start, end)
+                mark[token] = _HUMPED * is_humped | _SHOUTED * is_shouted
+                mark[token] |= _WITH_DIGIT * (digits > 0)
+        return keys, capitals, marks
 
     @cython.cfunc
     @cython.nogil
@@ -338,22 +314,22 @@ class _Reader:
         return False
 
     @cython.cfunc
-    def look_around(self) -> tuple[Flags, Kinds, Ints]:
-        """Which words a phrase may run on to, their scripts, and which may be markup."""
+    def look_around(self, mark: ByteBuffer) -> tuple[Flags, Kinds]:
+        """Which words a phrase may run on to, and their scripts. Marks those that may be markup."""
         kinds, start, end = self.kinds, self.start, self.end
         joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
         joined: ByteBuffer = joins
         script: ByteBuffer = scripts
-        codes, letters, signed = self.codes, self.letters, _Picked(len(start))
+        codes, letters = self.codes, self.letters
         for token in range(len(start)):
             first = start[token]
-            script[token] = kinds[first]
-            if (
-                codes[first - 1] in (ord("#"), ord("@"), ord("<"), ord("["), ord("{"))
-                or codes[end[token]] in (ord(":"), ord("\N{FULLWIDTH COLON}"))
-                or letters[first] == letters[first + 1] == ord("x")
-            ):
-                signed.add(token)
+            script[token], before = kinds[first], codes[first - 1]
+            is_crossed: Flag = letters[first] == letters[first + 1] == ord("x")
+            if is_crossed or before in (ord("@"), ord("<"), ord("["), ord("{")):
+                mark[token] |= _SIGNED
+            if codes[end[token]] in (ord(":"), ord("\N{FULLWIDTH COLON}")):
+                mark[token] |= _BEFORE_COLON
+            mark[token] |= _HASHED * (before == ord("#"))
         for token in range(1, len(start)):
             gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
             if gap == 1:
@@ -362,7 +338,7 @@ class _Reader:
                 joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
             else:
                 joined[token] = gap <= 0
-        return joins, scripts, signed.array()
+        return joins, scripts
 
     @cython.cfunc
     def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:

@@ -10,12 +10,19 @@ import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import CodeView, Int, IntView, Key, KeyBuffer
 
-from unbury.core.arrays import Flags, Ints, Keys, ranges
+from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.characters import Codes, Kinds, code_points
 
 # A key is the sum of letter n times this to the n-th power, from 1. Topic sets store keys.
 KEY_BASE = 0x9E3779B97F4A7C15
 _BASE = cython.declare(Key, KEY_BASE)
+
+HUMPED = 1  # a capital stands beside a small letter, after the first letter
+SHOUTED = 2  # it starts with two capitals
+WITH_DIGIT = 4
+HASHED = 8  # after a "#"
+SIGNED = 16  # after one of @<[{, or it starts with two crosses
+BEFORE_COLON = 32
 
 
 @dataclass(frozen=True)
@@ -35,16 +42,21 @@ class Tokens:
     capital: Flags
     script: Kinds
     bounds: Ints  # each text's first token, and then the number of tokens
-    humped: Ints  # the tokens that have a capital and a small letter after their first letter
-    shouted: Ints  # those that start with two capitals
-    with_digit: Ints
-    signed: Ints  # those that may be markup: after one of #@<[{, before a colon, or crosses
+    marks: Kinds  # the bits above, which few tokens have
     paired: bool  # whether any tokens may be overlapping pairs of characters
 
     @cached_property
     def run(self) -> Ints:
         """Tokens with the same number here may form a phrase."""
         return np.cumsum(~self.joined)
+
+    def marked(self, marks: int) -> Ints:
+        """The tokens that have any of these marks."""
+        return (self.marks & marks).astype(bool).nonzero()[0]
+
+    @property
+    def shouted(self) -> Ints:
+        return self.marked(SHOUTED)
 
     def before(self, at: Ints) -> Codes:
         """The character before each of these tokens."""
@@ -56,12 +68,8 @@ class Tokens:
 
     def select(self, at: Ints) -> Self:
         """Keeps these tokens, which are in order. One that is given twice is there twice."""
-        names = ("key", "start", "end", "hit", "joined", "capital", "script")
+        names = ("key", "start", "end", "hit", "joined", "capital", "script", "marks")
         fields = {name: getattr(self, name).take(at) for name in names}
-        for name in ("humped", "shouted", "with_digit", "signed"):
-            listed = getattr(self, name)
-            first, stop = at.searchsorted(listed), at.searchsorted(listed, "right")
-            fields[name] = ranges(first, stop - first)
         return replace(self, bounds=at.searchsorted(self.bounds), **fields)
 
     def in_capitals(self, at: list[int]) -> Self:

@@ -18,7 +18,7 @@ from unbury.core.text.loops import span_keys
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import folded_twins, listed
 from unbury.core.text.tokeniser import Segmenter, split_words, tokenize
-from unbury.core.text.tokens import FoldedWords, Tokens, word_keys
+from unbury.core.text.tokens import WITH_DIGIT, FoldedWords, Tokens, word_keys
 from unbury.core.text.vocabulary import Vocabulary, stems_of
 
 FORMULAS = "formulas"  # a kind of markup
@@ -75,7 +75,7 @@ def distinct_words(tokens: Tokens, cuts: Cuts | None, vocabulary: Vocabulary) ->
         first, form = _apart_by_stem(tokens, first, form, vocabulary)
     keys, words = tokens.key.take(first), FoldedWords(tokens, first)
     numbers, variables = np.zeros((2, len(first)), bool)
-    at = np.bincount(form.take(tokens.with_digit)).nonzero()[0]
+    at = np.bincount(form.take(tokens.marked(WITH_DIGIT))).nonzero()[0]
     spelt = tokens.slices(tokens.folded, first.take(at))
     numbers[at] = [word.isdecimal() or bool(NUMBER.fullmatch(word)) for word in spelt]
     variables[at] = [not word.isdecimal() and is_variable(word) for word in spelt]

@@ -28,6 +28,7 @@ def extended(
     """Assigns each distinct hit to the nearest topic of the sample, and to one of its sub-topics.
 
     A hit of the sample keeps its own mean similarities, since those leave the hit itself out.
+    Like any other, it cannot join a group with which it shares no word.
     """
     topics, parts, parents = tree
     first_part = topics.means.shape[1]
@@ -42,7 +43,7 @@ def extended(
 
     embedded = None if analysed.embeddings is None else row_lengths(vectors.dense[-1]) > 0
     means = similarities(vectors, embedded, centroids)
-    means[sample] = np.hstack([topics.means, parts.means])
+    means[sample] = np.hstack([topics.means, parts.means]) * (means[sample] != 0)
     if len(analysed.distinct) < len(means):
         means = means.take(analysed.distinct, axis=0)
     # These turn a mean into the similarity to the group's direction.
