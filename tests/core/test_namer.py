@@ -8,7 +8,7 @@ from made_up_topics import documents_on, flat, topic_of, word
 import unbury
 from unbury.core.topic_set.replies import read_reply
 
-PRIVATE = "Ask Zyxwort about order 48213377, or write to @kimvale at qv9@example.org"
+PRIVATE = "Ask Zyxwort und Co about order 48213377, or write to @kimvale at qv9@example.org"
 DOCUMENTS = documents_on(range(6), 30)
 DOCUMENTS[0] |= {"text": f"{DOCUMENTS[0]['text']} {PRIVATE}"}
 
@@ -156,6 +156,11 @@ def test_a_description_with_one_documents_word_is_dropped(plain, secret):
     named = plain.name(copies, lambda _: f"Late flights\nAs with {secret}.")
     assert (named.topics[0].label, named.topics[0].description) == ("Late flights", None)
     assert secret.lower().encode() not in named.to_bytes().lower()
+
+
+def test_one_documents_stop_words_are_no_secret(plain):
+    named = plain.name(DOCUMENTS, lambda _: "Flug und Zug\nAll about it.", "German").topics[0]
+    assert (named.label, named.description) == ("Flug und Zug", "All about it.")
 
 
 def test_failures_end_the_asking_and_the_rest_are_named_later(plain):

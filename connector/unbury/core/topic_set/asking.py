@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _TEXTS, _TEXT_CHARS, _PARTS, _NEIGHBOURS = 5, 300, 10, 5  # in a prompt
 _FAILURES = 3  # after which the rest wait for the next time
-_NEARER = 0.05  # the cosine by which a name may favour another topic, since near twins are common
+_NEARER = 0.1  # the cosine by which a name may favour another topic, since near twins are common
 _TASK = """\
 Name the group as a whole in two to five words, so that it differs from its neighbours. Then say \
 in one short sentence what its documents are about. Use plain words, and no detail of a single \
@@ -86,7 +86,7 @@ class _Interview:
         hits, fingerprints = without_repeats(hits, model.reader.paths)
         self._model, self._sample = model, Sample(hits, model.reader, fingerprints)
         self._vectors = self._sample.points(model.encoder).vectors
-        self._has_private_word = private_word_test(self._sample, model.encoder.columns.__contains__)
+        self._has_private_word = private_word_test(model, self._sample)
         self._stems: Callable[[str], set[str]] = cache(lambda t: {*model.reader.bags([t]).stems})
 
         # The prototypes follow the documents, so that a topic without any here has a centre too.
@@ -147,13 +147,14 @@ class _Interview:
         model, stems, siblings = self._model, self._stems(name), self._siblings(node)
         if any(set() < self._stems(ban) <= stems for ban in model.settings.banned_labels):
             return "has a banned word"
-        family = [n for n in model.nodes.values() if n.id == node.parent or n.parent == node.id]
-        if any(self._stems(self._nodes[n.id].name) == stems for n in (*siblings, *family)):
+        # A topic may take the default name of its sub-topic, which is asked about later.
+        parent = [self._nodes[node.parent]] if node.parent else []
+        if any(self._stems(other.name) == stems for other in (*siblings, *parent)):
             return "repeats another topic's name"
         if self._has_private_word(name):
             return "has a word that only one document has"
         cosines = model.encoder.encode(model.reader.bags([name])).vectors.dot(self._centres)[0]
-        rivals = [*siblings, *(self._siblings(model.nodes[node.parent]) if node.parent else ())]
+        rivals = [*siblings, *(rival for topic in parent for rival in self._siblings(topic))]
         best = cosines[[self._number[each.id] for each in rivals]].max(initial=0)
         is_nearer = best > max(cosines[self._number[node.id]], 0) + _NEARER
         return "lies nearer to another topic" if is_nearer else None

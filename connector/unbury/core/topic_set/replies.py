@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
+from unbury.core.text.language import named
+from unbury.core.text.stop_words import listed_stop_words
+from unbury.core.topic_set.model import Model
 from unbury.core.topic_set.sample import Sample
+from unbury.errors import InputError
 
 _NAME_WORDS, _NAME_CHARS, _DESCRIPTION_CHARS, _REPLY_CHARS = 8, 60, 300, 2000
 _WORD = re.compile(r"[^\W_]+")
@@ -52,12 +57,14 @@ def _is_prose(text: str, most: int) -> bool:
     return len(text) <= most and is_printable and has_letters and not _MARKUP.search(text)
 
 
-def private_word_test(sample: Sample, known: Callable[[str], bool]) -> Callable[[str], bool]:
-    """Returns a test for a word that only one document has. A word that none has is no secret.
-
-    `known` stems are those that the set found in two documents earlier.
-    """
+def private_word_test(model: Model, sample: Sample) -> Callable[[str], bool]:
+    """Returns a test for a word that only one document has. A word that none has is no secret."""
     bags, reader = sample.bags, sample.reader
+    known = model.encoder.columns  # two documents had these when the set was learnt
+    # One stray German text must not forbid "und" in every German name.
+    grammar = {*listed_stop_words(reader.space.language)}
+    with suppress(InputError):
+        grammar.update(listed_stop_words(named(model.namer_language or "")))
     df = dict(zip(bags.stems, bags.without_copies().df.tolist(), strict=True))
     # The reader skips numbers, addresses and handles, so words are also counted as written.
     only_source: dict[str, int | None] = {}
@@ -68,10 +75,11 @@ def private_word_test(sample: Sample, known: Callable[[str], bool]) -> Callable[
 
     def is_shared(word: str) -> bool:
         stems = reader.bags([word]).stems
-        return bool(stems) and all(known(stem) or df.get(stem, 0) > 1 for stem in stems)
+        return bool(stems) and all(stem in known or df.get(stem, 0) > 1 for stem in stems)
 
     def has_private_word(text: str) -> bool:
-        if any(df.get(stem) == 1 and not known(stem) for stem in reader.bags([text]).stems):
+        text = _WORD.sub(lambda word: "" if word[0].lower() in grammar else word[0], text)
+        if any(df.get(stem) == 1 and stem not in known for stem in reader.bags([text]).stems):
             return True
         rare = [w for w in _WORD.findall(text) if only_source.get(w.casefold()) is not None]
         return not all(map(is_shared, rare))
