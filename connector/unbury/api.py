@@ -235,4 +235,5 @@ def _typed(name: str, value: object, kind: Any) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise InputError(f"{name} cannot be {value!r}. {error}.") from None
+        shown = "that" if name == "notify" else repr(value)  # the URL is a secret
+        raise InputError(f"{name} cannot be {shown}. {error}.") from None

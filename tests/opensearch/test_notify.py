@@ -140,4 +140,6 @@ def test_a_result_list_posts_its_new_topics(site, hook):
 def test_a_bad_url_is_refused_and_not_quoted(site, url):
     with pytest.raises(InputError, match="notify must be") as refusal:
         site.job(notify=url.format(SECRET))
-    assert SECRET not in str(refusal.value)
+    with pytest.raises(InputError, match="notify cannot be") as wrong_type:
+        library.run(site.client, site.index, "*", notify=[SECRET])
+    assert SECRET not in f"{refusal.value}{wrong_type.value}"

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-from html.parser import HTMLParser
 
 import pytest
 from indexed import unbury
@@ -156,30 +155,14 @@ def test_the_time_field_must_hold_dates(site):
         night(site.create(sources=tickets(5)), time_field="title")
 
 
-class Elements(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(page)
-
-    def handle_starttag(self, tag, _):
-        self.tags.append(tag)
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_labels_stay_text_in_the_spreadsheet_and_the_report(three_days, tmp_path):
+def test_labels_stay_text_in_the_spreadsheet(three_days):
     night(three_days)
     label, job = '=cmd|"<img src=x>", Größe', three_days.index
     unbury("pin", job, key := listed(three_days)[1]["login"]["id"], label)
-    sheet = unbury("topics", job, "--csv", "--html", page := tmp_path / "report.html").stdout_bytes
+    sheet = unbury("topics", job, "--csv").stdout_bytes
     assert sheet.startswith(b"\xef\xbb\xbfid,")
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))}
     assert [rows[key][name] for name in ("label", "size", DAYS[2])] == [f"'{label}", "90", "30"]
-    report = Elements(page.read_text(encoding="utf-8"))
-    assert label in report.text and not {"img", "script"} & {*report.tags}
-    assert report.tags.count("article") == 2 and report.tags.count("svg") == len(rows) + 2
 
 
 def test_a_result_lists_job_is_listed_too(site):

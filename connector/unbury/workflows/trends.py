@@ -22,6 +22,7 @@ Spans = Sequence[tuple[str | None, slice]]  # runs of periods, each with its fir
 LEAST_DOCUMENTS = 5
 _LEAST_LIFT, _NEW_LIFT = 1.5, 10
 _FALSE_ALARMS = 0.15  # the chance of one in each span, which a job's topics share
+_FEWEST_SHARES = 60  # so that a job with few topics does not spend it all
 _NEW_CHANCE = 1e-4  # that a steady topic has no earlier document
 _BASELINE = 28  # periods
 _STAYS_NEW = 7 * 24  # hours
@@ -171,7 +172,7 @@ def _rising(
         chance = _g_test(recent, due, scaled @ scaled / scaled.sum(), spread)
         # The smallest topics could hardly show a rise, so they get less of the allowance.
         shares = np.clip(due / 9, 1 / 9, 1) ** 1.5
-        rises = chance < _FALSE_ALARMS * shares / max(shares.sum(), 100)
+        rises = chance < _FALSE_ALARMS * shares / max(shares.sum(), _FEWEST_SHARES)
         rises &= recent >= np.maximum(_LEAST_LIFT * due, LEAST_DOCUMENTS)
         for row, key in enumerate(parents):
             if key not in found or (rises[row] and chance[row] < best[row]):
