@@ -141,7 +141,7 @@ def _weights(kinds: Sequence[int], first_recent: int) -> Floats:
     earlier = slice(max(first_recent - _BASELINE, 0), first_recent)
     alike = np.equal.outer(kinds[earlier], kinds)
     weights[earlier] = alike | ~alike.any(0)  # before the first weekend, any day must serve
-    return np.divide(weights, weights.sum(0))
+    return np.asarray(weights / weights.sum(0))
 
 
 def _volume(counts: Floats, usual: Floats) -> Floats:
@@ -151,7 +151,7 @@ def _volume(counts: Floats, usual: Floats) -> Floats:
     ratios, votes = counts / np.maximum(usual, 1e-9), np.minimum(usual, 10)
     typical = usual * np.quantile(ratios, 0.5, axis=0, weights=votes, method="inverted_cdf")
     steady = abs(counts - typical) <= 2.5 * np.sqrt(typical + 1)
-    return np.divide((counts * steady).sum(0), (usual * steady).sum(0))
+    return np.asarray((counts * steady).sum(0) / (usual * steady).sum(0))
 
 
 def _rising(
