@@ -86,7 +86,7 @@ def attempt_or_die(store, order):
 
 
 def test_a_killed_worker_fails_its_own_job_and_the_others_run(site, monkeypatch):
-    monkeypatch.setattr(run, "_attempt", attempt_or_die)
+    monkeypatch.setattr(run, "_attempt_on_worker", attempt_or_die)
     others = [f"{site.index}-{n}" for n in range(3)]
     jobs = [site.job(query="die"), *(site.job(name=name) for name in others)]
     with Tasks(site.store, workers=2) as tasks:
