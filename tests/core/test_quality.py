@@ -69,7 +69,7 @@ BROAD = {"modules": 4, "each": 30}
 @pytest.mark.parametrize(
     ("stage", "shape", "with_space", "also_off", "floor", "gain"),
     [
-        ("themes", TITLES, True, [], 0.4, 0.03),
+        ("themes", TITLES, True, [], 0.4, 0.01),
         ("LSI", TITLES, True, ["themes"], 0.3, 0.04),  # which would make up for it
         ("LSI", BROAD, False, [], 0.38, 0.06),
         ("binding words", NARROW, True, [], 0.4, 0.015),

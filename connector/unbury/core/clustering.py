@@ -77,7 +77,7 @@ def cluster(
     grouping, buried, reasons = Grouping([]), [], []
     with one_thread():
         if len(analysed.distinct):
-            views = views_of(analysed)
+            views = views_of(analysed, for_topics=settings.method == "topics" and not templates)
             buried = find_buried(analysed, views)
             if settings.explain:
                 reasons = buried_reasons(analysed, views, buried, ids, rules)

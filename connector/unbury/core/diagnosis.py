@@ -11,6 +11,7 @@ from unbury.core.text.vocabulary import bare
 from unbury.settings import Settings
 
 _FEW_KNOWN, _MOSTLY_KNOWN = 0.5, 0.8  # of the words
+_FEW_FOREIGN = 0.04  # of the words; a list in another language has more of its stop words
 _ENOUGH_HITS = 10  # to judge a space by, where there are clusters
 _FOREIGN_RATIO, _FOREIGN_WORDS = 2, 5  # of another language's stop words: to its own, and at least
 
@@ -43,6 +44,8 @@ def _no_text(analysed: AnalysedHits, hits: Sequence[Hit]) -> str | None:
 def _other_language(analysed: AnalysedHits) -> str | None:
     terms = analysed.terms
     is_strange = analysed.known_words < _MOSTLY_KNOWN  # the space may never have met the language
+    if not is_strange and terms.foreign_share < _FEW_FOREIGN:
+        return None
     if not (languages := find_languages(terms) if is_strange else terms.other_languages):
         return None
     uses = np.bincount(terms.forms.of_token)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.filters.dsl import Json, Rules, SearchFields, by_id, takes_too_many, with_ids
@@ -15,7 +16,7 @@ from unbury.results import Cluster
 _ID_CHARS = 400  # members whose IDs take no more are all listed, which is right under any mapping
 _FIXED = 0.9  # the share of a log template's lines that must have a part of its label
 
-Find = Callable[[str, set[int]], set[int]]  # those of some ranks whose hits have a word
+Find = Callable[[list[str], set[int]], set[int]]  # of some ranks, those with any of some words
 
 
 def add_filters(
@@ -47,18 +48,27 @@ class _Filters:
     name_indices: bool
 
     def by_words(self, topics: list[Cluster], words: ChosenWords) -> None:
-        def surely(word: str, among: set[int]) -> set[int]:
-            if may_be_dropped(word, self.language):
-                return set()
-            found = among & words.standing_alone(word)
-            # Cleaning a text can make words that the index lacks, as from HTML's entities.
-            for rank in found & self._cleaned:
-                text = indexed_text(self.hits[rank - 1], self.read.paths)
-                if not stands_alone(word, text.lower() if word.isascii() else text):
-                    found.remove(rank)
+        def maybe(choices: list[str], among: set[int]) -> set[int]:
+            return among.intersection(chain(*map(words.containing.__getitem__, choices)))
+
+        def surely(choices: list[str], among: set[int]) -> set[int]:
+            found: set[int] = set()
+            for word in choices:
+                if not may_be_dropped(word, self.language):
+                    having = among.intersection(words.standing_alone(word))
+                    found |= having - self._lacking(word, having & self._cleaned)
             return found
 
-        self._add(topics, words.rules, lambda word, among: among & words.containing[word], surely)
+        self._add(topics, words.rules, maybe, surely)
+
+    def _lacking(self, word: str, cleaned: set[int]) -> set[int]:
+        """Cleaning a text can make words that the index lacks, as from HTML's entities."""
+        texts = ((rank, indexed_text(self.hits[rank - 1], self.read.paths)) for rank in cleaned)
+        return {
+            rank
+            for rank, text in texts
+            if not stands_alone(word, text.lower() if word.isascii() else text)
+        }
 
     def by_templates(self, topics: list[Cluster]) -> None:
         """A template asks for all its fixed parts as phrases: "logged in" is not "logged out"."""
@@ -77,10 +87,10 @@ class _Filters:
             fixed.sort(key=lambda choices: -len(choices[0]))  # the longest rules out most lines
             rules[cluster.id] = [fixed] if fixed else []
 
-        def contain(part: str, among: set[int]) -> set[int]:
-            return {rank for rank in among if part in lines[rank]}
+        def contain(parts: list[str], among: set[int]) -> set[int]:
+            return {rank for part in parts for rank in among if part in lines[rank]}
 
-        self._add(topics, rules, contain, lambda part, among: among & found[part])
+        self._add(topics, rules, contain, lambda parts, among: among & found[parts[0]])
 
     def _add(
         self, topics: list[Cluster], rules: dict[str, Rules], maybe: Find, surely: Find
@@ -137,6 +147,6 @@ def _meeting(rules: Rules, among: set[int], find: Find) -> set[int]:
     for rule in rules:
         found = among
         for choices in rule:
-            found = set().union(*[find(word, found) for word in choices])
+            found = find(choices, found)
         selected |= found
     return selected

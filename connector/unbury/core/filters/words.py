@@ -52,7 +52,7 @@ class ChosenWords:
         first, ranks = self._at.take(starts), self._ranks.tolist()
         runs = map(slice, starts.tolist(), [*starts[1:].tolist(), None])
         self._runs: dict[str, slice] = {}
-        self.containing: dict[str, set[int]] = {}
+        self.containing: dict[str, list[int]] = {}
         spellings = defaultdict(list)
         sources = analysed.original.tolist() if discreet else []
         texts = tokens.slices(tokens.text, first)
@@ -60,18 +60,18 @@ class ChosenWords:
             is_private = discreet and len({sources[rank - 1] for rank in ranks[run]}) < 2
             if not is_private and text[-1] not in "+#":  # an index reads C++ as C
                 word = text.lower() if lower_ascii and text.isascii() else text
-                self._runs[word], self.containing[word] = run, set(ranks[run])
+                self._runs[word], self.containing[word] = run, ranks[run]
                 spellings[term].append(word)
         for words in spellings.values():
             if len(words) > 1:
-                words.sort(key=lambda word: (-len(self.containing[word]), word))
+                words.sort(key=lambda word: (-len({*self.containing[word]}), word))
                 del words[_SPELLINGS:]
         self.rules = {c.id: _rules(own, spellings) for c, own in zip(clusters, chosen, strict=True)}
 
-    def standing_alone(self, word: str) -> set[int]:
+    def standing_alone(self, word: str) -> list[int]:
         """The ranks of the hits in which any usual analyzer reads this spelling as one word."""
         run = self._runs[word]
-        return set(self._ranks[run][self._stands_alone[run]].tolist())
+        return list(self._ranks[run][self._stands_alone[run]].tolist())
 
     @cached_property
     def _stands_alone(self) -> Flags:

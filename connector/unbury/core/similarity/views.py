@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, row_lengths, unit_rows
+from unbury.core.arrays import Floats, row_lengths, unit_rows
 from unbury.core.similarity.encoder import View, Weights, embedding_view, encode, space_views
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.loops import weigh
@@ -17,6 +17,7 @@ from unbury.core.space.model import Space
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
 _OWN_DIMENSIONS = 6, 24  # the fewest and the most there
+_TAUGHT_DIMENSIONS = 128  # of the LSI view; the table of meanings stands in for the finer ones
 _ACROSS_LANGUAGES = 4  # times the usual weight of meanings, as all else goes by language
 _EMBEDDING_WEIGHT = 1.0  # beside the text at 1
 
@@ -29,13 +30,13 @@ class Views(NamedTuple):
     embeddings: Floats | None  # the user's own
 
 
-def views_of(analysed: AnalysedHits) -> Views:
-    """Hits that come without a space get a small one of their own."""
+def views_of(analysed: AnalysedHits, for_topics: bool = True) -> Views:
+    """Hits without a space get a small one of their own. Only topics need more views than LSI."""
     idf = analysed.idf * (analysed.collection_df >= 2)
     if analysed.short_query:  # what chose all the hits tells none apart
         idf[analysed.query_classes] = 0
     if analysed.space:
-        return _in_stored_space(analysed, analysed.space, idf)
+        return _in_stored_space(analysed, analysed.space, idf, for_topics)
     return _in_own_space(analysed, idf)
 
 
@@ -53,29 +54,33 @@ def vectors_of(analysed: AnalysedHits, views: Views) -> Vectors:
     return Vectors(vectors.words, [*vectors.dense, embedding.scaled()])
 
 
-def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats) -> Views:
+def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats, for_topics: bool) -> Views:
     tuning, counts = analysed.tuning, analysed.classes.counts
     # A small collection says less, both by its tables and by which words are rare in it.
     trust = min(max(space.documents / _LARGE_COLLECTION, 0.5), 1)
     dimensions = relative_values(space.singular_values)
-    weights = Weights(trust * tuning.lsi_weight, dimensions, trust * tuning.theme_weight, 1)
-    views = space_views(space, weigh(counts, idf), analysed.terms.row, weights)
-    # Where the query settles the theme, the little that is left to differ is noise.
-    themes = views["themes"]
-    variety = _variety(themes.rows, analysed.distinct)
-    views["themes"] = View(themes.rows, themes.weight * math.sqrt(variety))
     if space.meanings:
-        meanings = unit_rows(space.meanings.of(counts, analysed.terms.row, idf > 0))
-        mean = meanings.take(analysed.distinct, axis=0).mean(axis=0)
+        dimensions = dimensions[:_TAUGHT_DIMENSIONS]
+    of_themes = trust * tuning.theme_weight if for_topics else 0
+    weights = Weights(trust * tuning.lsi_weight, dimensions, of_themes, 1)
+    views = space_views(space, weigh(counts, idf), analysed.terms.row, weights)
+    share = np.zeros(len(analysed.original), np.float32)  # of each hit in the list's means
+    share[analysed.distinct] = 1 / len(analysed.distinct)
+    if themes := views.get("themes"):
+        # Where the query settles the theme, the little that is left to differ is noise.
+        views["themes"] = View(themes.rows, themes.weight * math.sqrt(_variety(themes.rows, share)))
+    if space.meanings and for_topics:
+        rows = space.meanings.of(counts, analysed.terms.row, idf > 0)
+        lengths = row_lengths(rows)
+        rows /= np.maximum(lengths, 1e-12)[:, None]
+        rows -= tuning.meaning_centring * (share @ rows)
         weight = tuning.meaning_weight * (_ACROSS_LANGUAGES if space.is_multilingual else 1)
-        views["meanings"] = embedding_view(meanings, tuning.meaning_centring * mean, weight)
+        views["meanings"] = View(rows, (lengths > 0) * np.float32(weight))
     return Views(weigh(counts, idf ** (2 * trust)), views, analysed.embeddings)
 
 
-def _variety(rows: Floats, hits: Ints) -> float:
+def _variety(rows: Floats, share: Floats) -> float:
     """The share of these rows' squared length that is not their mean's."""
-    share = np.zeros(len(rows), np.float32)
-    share[hits] = 1 / len(hits)
     mean, squares = share @ rows, float(share @ np.vecdot(rows, rows))
     return max(1 - float(mean @ mean) / (squares + 1e-12), 0)
 

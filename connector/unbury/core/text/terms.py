@@ -44,6 +44,7 @@ class Terms:
     tokens: Tokens
     vocabulary: Vocabulary
     other_languages: frozenset[str]  # those of the conventions that some of the texts are in
+    foreign_share: float  # of the tokens, that are stop words of those
     forms: Forms
     term: Ints  # for each token; stop words and numbers have terms too
     content: Flags  # for each token: it is no stop word, and no number other than a code
@@ -131,8 +132,10 @@ def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
     example, term = factorise(rows.view(np.uint64))
     content, is_number = is_content.take(form), found.is_number.take(form)
     others = foreign_stop_words(found, vocabulary)
+    foreign = 0
     for stops in others.values():
         content &= ~stops
+        foreign += np.count_nonzero(stops)
     codes, named = find_codes(tokens, is_number.nonzero()[0], content, vocabulary)
     content[codes] = True
     may_end = content.copy()
@@ -141,6 +144,7 @@ def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
         tokens=tokens,
         vocabulary=vocabulary,
         other_languages=frozenset(others),
+        foreign_share=foreign / max(len(form), 1),
         forms=Forms(**vars(found), term=term),
         term=term.take(form),
         content=content,
