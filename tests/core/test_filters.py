@@ -33,6 +33,15 @@ def test_a_long_list_keeps_short_filters():
     assert max(len(json.dumps(c.filter)) for c in both_levels(unbury.cluster(hits))) < 1000
 
 
+def test_a_hit_with_its_words_only_inside_a_compound_is_listed_by_id():
+    """An index does not split compounds, so no word of the filter would find it."""
+    tags = [{"text": text} for text in ("#sportscar", "SportsCar", "CarEngine #sportscar")]
+    hits = [hit | {"id": f"{n:020}"} for n, hit in enumerate([*pets(60), *tags])]
+    [cars] = [topic for topic in unbury.cluster(hits).clusters if 1 in topic.ranks]
+    assert cars.ranks[-3:] == [121, 122, 123]
+    assert [*parts(cars.filter, "values")] == [cars.ids[-3:]]
+
+
 def test_hits_without_ids_are_not_selected_by_their_ranks():
     for topic in unbury.cluster(pets(6)).clusters:
         assert [*parts(topic.filter, "multi_match")] and not [*parts(topic.filter, "ids")]

@@ -13,6 +13,7 @@ class _NoGil:
 nogil: _NoGil
 void: TypeAlias = None
 uchar: TypeAlias = int
+p_uchar: TypeAlias = bytes
 
 def address(value: object) -> object: ...
 def cclass(kind: _T) -> _T: ...

@@ -6,6 +6,7 @@ from functools import cache
 
 from unbury.core.hits.fields import Hit, source_of, values
 from unbury.core.text.characters import fold
+from unbury.core.text.language import DEFAULT, profile
 from unbury.core.text.stop_words import stop_words, stop_words_and_nouns, weak_words
 
 _WORD_STARTS = re.compile(r"""(?<![^\s(\[{>"/=-])""")
@@ -20,9 +21,9 @@ def may_be_dropped(phrase: str, language: str) -> bool:
 
 @cache
 def _analyzer_stop_words(language: str) -> frozenset[str]:
-    """Only the English analyzer's list is short."""
-    longer = () if language == "english" else weak_words(language)
-    return frozenset(map(fold, [*stop_words("english"), *stop_words_and_nouns(language), *longer]))
+    """An analyzer's list is short where the language's own is."""
+    longer = () if profile(language).published_lists == "short" else weak_words(language)
+    return frozenset(map(fold, [*stop_words(DEFAULT), *stop_words_and_nouns(language), *longer]))
 
 
 def indexed_text(hit: Hit, paths: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from unbury.core.arrays import Flags, run_starts
 from unbury.core.filters.dsl import Rules
 from unbury.core.filters.loops import best_terms, spelling_keys
 from unbury.core.text.characters import HAN
+from unbury.core.text.language import profile
 from unbury.core.text.markup import BREAK
 from unbury.results import Cluster
 
@@ -42,7 +43,7 @@ class ChosenWords:
         is_chosen = np.zeros(len(terms.df), bool)
         is_chosen[[term for own in chosen for term, _ in own]] = True
         at = is_chosen.take(terms.term).nonzero()[0]
-        lower_ascii = terms.language != "turkish"  # whose analyzer lowers I to ı
+        lower_ascii = not profile(terms.language).dotless_i  # there an analyzer lowers I to ı
         keys = spelling_keys(tokens.codes, tokens.start.take(at), tokens.end.take(at), lower_ascii)
         order = keys.argsort()
         self._tokens, self._at = tokens, at.take(order)  # one run for each spelling

@@ -11,6 +11,7 @@ from unbury.core.logs.lines import SIGNED, VARIABLE, Line, Shape, is_error, is_p
 from unbury.core.logs.variables import generalised, key_of, learn_places
 from unbury.core.text.codes import BEFORE_CODE, BEFORE_COUNT, LONG_CODE, repeated_codes
 from unbury.core.text.duplicates import FORM_VARIANTS
+from unbury.core.text.language import DEFAULT
 from unbury.core.text.stop_words import stop_words
 
 _SHORT_LINE = 20  # words; more suggest prose
@@ -135,7 +136,7 @@ def is_short_error(shape: Shape) -> bool:
 
 
 def _is_sentence(shape: Shape) -> bool:
-    stops = sum(word.lower() in stop_words("english") for word in shape)
+    stops = sum(word.lower() in stop_words(DEFAULT) for word in shape)
     return len(shape) > _SHORT_LINE or stops >= _STOP_SHARE * len(shape) or is_personal(shape)
 
 

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from unbury.core.logs.lines import VALUE, VARIABLE, Shape, is_trouble
 from unbury.core.logs.words import WORDS
+from unbury.core.text.language import DEFAULT
 from unbury.core.text.stop_words import stop_words
 
 # How many different words a place must have had, by what suggests a name there.
@@ -98,4 +99,4 @@ def _contexts(start: Shape, rest: Shape) -> Iterator[tuple[Shape, int]]:
 
 def _may_be_name(word: str) -> bool:
     is_state = word in WORDS["states"] or (len(word) > 5 and word.endswith(("ed", "ing")))
-    return not (is_state or is_trouble(word) or word in stop_words("english"))
+    return not (is_state or is_trouble(word) or word in stop_words(DEFAULT))

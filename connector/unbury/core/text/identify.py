@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 from unbury.core.text.language import BY_CODE, CODES, DEFAULT, named
@@ -22,15 +23,14 @@ def main_language(texts: Sequence[str]) -> str:
     joined = [" ".join(t[:size] for t in sample[n : n + 3]) for n in range(0, len(sample), 3)]
     voters = [text for text in joined if any(map(str.isalpha, text))]
     # The model takes half a second to load, which most text in the default language can be spared.
-    if 2 * sum(map(_is_in_default, voters)) > len(voters) or not voters:
-        return DEFAULT
-    votes = Counter[str]()
-    for text in voters:
+    unsure = [*filterfalse(_is_in_default, voters)]
+    votes = Counter({DEFAULT: len(voters) - len(unsure)})
+    for text in unsure:
+        if 2 * max(votes.values()) > len(voters):
+            break
         if (code := _model().classify(text)[0]) in BY_CODE:
-            votes[language := named(BY_CODE[code])] += 1
-            if 2 * votes[language] > len(voters):
-                break
-    return votes.most_common(1)[0][0] if votes else DEFAULT
+            votes[named(BY_CODE[code])] += 1
+    return votes.most_common(1)[0][0]
 
 
 def is_mixed(texts: Sequence[str]) -> bool:

@@ -167,9 +167,10 @@ def row_keys(bounds: IndexView, terms: IndexView, df: IntView, common: Int) -> K
         shared: Key = 0
         unique: Int = 0
         for at in range(bounds[row], bounds[row + 1]):
-            key, is_unique = _scrambled(terms[at]), df[terms[at]] == 1
+            key = _scrambled(terms[at])
+            is_unique: Key = df[terms[at]] == 1
             every += key
-            shared += 0 if is_unique else key
+            shared += key * (1 - is_unique)
             unique += is_unique
         key_of[row] = shared if unique * (common + 1) <= bounds[row + 1] - bounds[row] else every
     return keys

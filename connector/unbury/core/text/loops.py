@@ -208,13 +208,18 @@ def to_be_cleaned(values: list[object], longest: Int) -> list[int]:
 
 @cython.cfunc
 def _has_signs(text: bytes) -> Flag:
-    last = cython.declare(cython.uchar, 0)  # that is no blank
-    letter: cython.uchar
-    for letter in text:
-        if letter in b"<>&\x1e" or (letter == ord("\n") and last == ord("-")):
-            return True
-        last = letter if letter > ord(" ") else last
-    return False
+    """It reads on to the end, which lets it read many characters at a time."""
+    letters: cython.p_uchar = text  # which end with a 0
+    found: cython.uchar = 0
+    for at in range(len(text)):
+        letter = letters[at]
+        found |= (letter == ord("<")) | (letter == ord(">")) | (letter == ord("&"))
+        found |= letter == ord("\x1e")
+    for at in range(1, len(text)):
+        letter, after = letters[at], letters[at + 1]
+        may_end_line = (letter == ord("\n")) | (letter <= ord(" ")) & (after <= ord(" "))
+        found |= (letters[at - 1] == ord("-")) & may_end_line
+    return found > 0
 
 
 def uses_in_each(bounds: IntView, word: IntView, is_counted: ByteView) -> Ints:

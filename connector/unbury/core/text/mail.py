@@ -16,7 +16,7 @@ _OWN_WORDS = re.compile(r"(?:\W*+\w++){5}")
 
 def without_marked_passages(text: str) -> str:
     """A quotation stays if the rest has under five words, as "Same here" needs it to make sense."""
-    if "-- " in text and (unsigned := _SIGNATURE.sub("", text)).strip():
+    if "--" in text and (unsigned := _SIGNATURE.sub("", text)).strip():
         text = unsigned
     if ">" in text and _OWN_WORDS.match(unquoted := _QUOTATION.sub("", text)):
         text = unquoted

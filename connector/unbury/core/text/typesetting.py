@@ -3,11 +3,12 @@
 import re
 from unicodedata import is_normalized, normalize
 
+from unbury.core.text.stop_words import listed
+
 _LIGATURE = re.compile("[\ufb00-\ufb06\u0132\u0133]")
 _SOFT_HYPHEN = re.compile("\xad(?:[ \r]*\n *)?")
 # This starts at the hyphen, which is much faster to search for than a letter.
 _LINE_END = re.compile(r"-(?=[ \t\r]*\n)(?<=[^\W\d_]{2}-)\s*?\n[ \t]*(?=([^\W\d_]{2,}))")
-_AFTER_OPEN_HYPHEN = ("and", "or", "to", "und", "oder")  # as in "pre- and post-war"
 
 
 def without_typesetting(text: str) -> str:
@@ -23,7 +24,7 @@ def without_typesetting(text: str) -> str:
 def _joint(found: re.Match[str]) -> str:
     """The hyphen stays before a capital, and where the text has it in mid-line too."""
     text, rest = found.string, found[1]
-    if rest in _AFTER_OPEN_HYPHEN:
+    if rest in listed("after_open_hyphen"):  # as in "pre- and post-war"
         return found[0]
     before = text[found.start() - 2 : found.start()]
     is_own = (rest[0].isupper() and before.islower()) or f"{before}-{rest}" in text
