@@ -19,6 +19,7 @@ _PRINTED_SHARE = 0.3  # of a log's lines, at least, are plainly of templates
 _LEAST_LINES = 3  # of such a template
 _WORDS_A_VARIABLE = 12  # more suggest prose
 _SAMPLE_LINES, _SAMPLE_CHARS, _LEAST_SIGNS = 24, 300, 3
+_LONG = 2000  # texts
 _ALIKE_SHARE = 0.2  # of the texts must start like another one
 # Shops, adverts and tweets have these too: html5, a small count, a year, a price, a size, a handle.
 _EVERYDAY_VALUE = re.compile(
@@ -29,7 +30,10 @@ _EVERYDAY_VALUE = re.compile(
 
 def find_log(texts: Sequence[str], tokens: Tokens) -> Log | None:
     """Parses the texts if they are a log. Two quick tests spare most prose the parsing."""
-    if not (_start_alike(texts, tokens) and _have_signs(texts)):
+    is_long = len(texts) > _LONG  # then a sample's signs are the quicker test
+    if is_long and not _have_signs(texts):
+        return None
+    if not (_start_alike(texts, tokens) and (is_long or _have_signs(texts))):
         return None
     log = Log.of(texts)
     lines = sum(map(len, log.members.values()))

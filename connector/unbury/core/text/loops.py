@@ -200,7 +200,7 @@ def to_be_cleaned(values: list[object], longest: Int) -> list[int]:
     """
     found = []
     for at, value in enumerate(values):
-        is_short = type(value) is str and len(value) <= longest and value.isascii()
+        is_short: Flag = type(value) is str and len(value) <= longest and value.isascii()
         if not is_short or _has_signs(value.encode()):  # type: ignore[attr-defined]
             found.append(at)
     return found
@@ -217,8 +217,8 @@ def _has_signs(text: bytes) -> Flag:
         found |= letter == ord("\x1e")
     for at in range(1, len(text)):
         letter, after = letters[at], letters[at + 1]
-        may_end_line = (letter == ord("\n")) | (letter <= ord(" ")) & (after <= ord(" "))
-        found |= (letters[at - 1] == ord("-")) & may_end_line
+        ends_line: Flag = (letter == ord("\n")) | (letter <= ord(" ")) & (after <= ord(" "))
+        found |= (letters[at - 1] == ord("-")) & ends_line
     return found > 0
 
 
