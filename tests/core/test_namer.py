@@ -23,7 +23,7 @@ class Namer:
         self.prompts.append(prompt)
         if self.fails(len(self.prompts), prompt):
             raise TimeoutError("with a secret")
-        return f"Name: Theme {word(99, len(self.prompts))}\nDescription: All of it."
+        return f"Topic: Theme {word(99, len(self.prompts))}\nDescription: All of it."
 
 
 @pytest.fixture(scope="module")

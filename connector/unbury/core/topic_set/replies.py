@@ -13,7 +13,7 @@ from unbury.errors import InputError
 _NAME_WORDS, _NAME_CHARS, _DESCRIPTION_CHARS, _REPLY_CHARS = 8, 60, 300, 2000
 _WORD = re.compile(r"[^\W_]+")
 _DECORATION = " \t*`\"'“”„«»「」"
-# "Name: …" on a line of its own, also in Markdown, or a member of a JSON object.
+# "Topic: …" on a line of its own, also in Markdown, or a member of a JSON object.
 _FIELD = r"""(?im)(?:^|[{{,](?=\s*"))[\s*#"-]*{}[*" ]*[:：][* ]*(?:"(.*?)"(?=\s*[,}}])|(.+))"""
 _MARKUP = re.compile(r"[<>{}\[\]\\`|]|://|www\.|^[=+@-]")
 # A sentence, a list of keywords, a refusal or a placeholder.
@@ -29,7 +29,7 @@ def read_reply(reply: object) -> tuple[str | None, str | None]:
     text = reply.rpartition("</think>")[2].strip() if isinstance(reply, str) else ""
     if not text or len(text) > _REPLY_CHARS:
         return None, None
-    name, description = _field("name", text), _field("description", text)
+    name, description = _field("(?:topic|name)", text), _field("description", text)
     lines = [line for line in text.splitlines() if line.strip()]
     if not name and len(lines) <= 2:
         name, description = _plain(lines[0]), description or _plain("".join(lines[1:]))
