@@ -223,7 +223,7 @@ def _job(index: str, query: object, kind: type, options: Mapping[str, Any], **mo
     queries = {"query": own_query(query)}
     if (fit_query := given.pop("fit_query", None)) is not None:
         queries["fit_query"] = own_query(fit_query)
-    for name in given.keys() - {*SETTINGS, "space", "name", "model", "topics"}:
+    for name in given.keys() - {*SETTINGS, "space", "name", "model", "topics", "namer"}:
         given[name] = _typed(name, given[name], types[name])
     words: dict[str, Any] = {name: q for name, q in queries.items() if isinstance(q, str)}
     bodies = queries | dict.fromkeys(words, EVERYTHING)

@@ -89,6 +89,7 @@ def run(
             else:
                 tables.show_clusters(report.found, job.settings.explain, details, with_ids=True)
             say(tables.run_summary(report))
+            _show_prompt(report)
             if not job.tag_documents:
                 say("The documents were not changed; --tag-documents writes the clusters to them.")
 
@@ -139,10 +140,19 @@ def _follow(
         described[job.name] = entry
         if line and lines and not as_json:
             say(line)
+            if isinstance(report, RunReport):
+                _show_prompt(report)
     if as_json:
         say_json({"jobs": [described[name] for name in by_name], "failed": failed})
     if failed:
         sys.exit(1)
+
+
+def _show_prompt(report: RunReport) -> None:
+    if (prompts := report.prompts) is not None:
+        say(f"Would make {tables.counted(len(prompts), 'call')} to the namer.")
+    if prompts:
+        say("The first prompt:", *(f"    {line}" for line in prompts[0].splitlines()))
 
 
 def _warn_of(report: RunReport) -> None:

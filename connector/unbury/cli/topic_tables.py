@@ -36,13 +36,15 @@ def as_spreadsheet(overview: Overview) -> bytes:
     text = io.StringIO()
     table = csv.writer(text)
     columns = ("id", "parent", "label", "size", "trend", "lift", "broader", "keywords", "example")
-    table.writerow([*columns, *overview.periods])
+    are_described = any(t.description for top in overview.topics for t in (top, *top.children))
+    table.writerow([*columns, *["description"] * are_described, *overview.periods])
     for top in overview.topics:
         for topic in (top, *top.children):
             parent = "" if topic is top else top.id
             example = next(filter(None, (each.title for each in topic.examples)), "")
             names = map(spreadsheet_cell, (topic.id, parent, topic.label))
-            words = map(spreadsheet_cell, (topic.broader or "", ", ".join(topic.keywords), example))
+            texts = [topic.broader or "", ", ".join(topic.keywords), example]
+            words = map(spreadsheet_cell, texts + [topic.description or ""] * are_described)
             table.writerow([*names, topic.size, topic.trend, topic.lift, *words, *topic.counts])
     return text.getvalue().encode("utf-8-sig")
 
@@ -57,6 +59,7 @@ def _subject_rows(overview: Overview) -> Iterator[Sequence[object] | str]:
     labels = {topic.id: topic.label for topic in overview.topics}
     for subject in overview.subjects:
         yield subject.id, subject.size, subject.label + " (pinned)" * subject.pinned
+        yield from _indented([subject.description])
         names = "; ".join(labels[key] for key in subject.topics)
         yield f"{'':16}{counted(len(subject.topics), 'topic')}: {names}"
 
@@ -70,6 +73,10 @@ def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str
         lead + named(topic) + " (pinned)" * topic.pinned + measured(topic),
     )
     titles = [example.title for example in topic.examples if example.title]
-    yield from (f"{'':16}{title}" for title in titles[: 3 if topic.trend else int(not lead)])
+    yield from _indented([topic.description, *titles[: 3 if topic.trend else int(not lead)]])
     for child in topic.children:
         yield from _rows(child, "- ")
+
+
+def _indented(lines: Sequence[str | None]) -> Iterator[str]:
+    return (f"{'':16}{line}" for line in lines if line)

@@ -46,6 +46,7 @@ class ListedTopic:
     examples: list[Example]
     children: list["ListedTopic"]
     subject: str | None = None  # a topic's, by its ID
+    description: str | None = None  # from a namer
     precision: float | None = None  # of a category, on held-out examples
     recall: float | None = None
 
@@ -57,6 +58,7 @@ class ListedSubject:
     pinned: bool
     size: int
     topics: list[str]  # their IDs, the largest first
+    description: str | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
             examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
             children=sorted(map(listed, cluster["children"]), key=precedence),
             subject=cluster.get("subject", {}).get("id"),
+            description=cluster.get("description"),
             precision=cluster.get("precision"),
             recall=cluster.get("recall"),
         )

@@ -54,7 +54,8 @@ class Tracked(msgspec.Struct, frozen=True, omit_defaults=True):
     lift: float | None = None
     recent: int | None = None
     expected: float | None = None
-    subject: Json | None = None  # of a topic: `id`, `label` and `pinned`
+    subject: Json | None = None  # of a topic: `id`, `label`, `pinned` and any `description`
+    description: str | None = None  # from a namer
     precision: float | None = None  # of a category, on held-out examples
     recall: float | None = None
 
@@ -70,6 +71,7 @@ class RunReport:
     tags: dict["Outcome", int] | None = None  # None if the job tags nothing
     dry_run: bool = False
     new_only: bool = False  # whether it read only the documents that had changed
+    prompts: Sequence[str] | None = None  # what a dry run would have sent to the namer
 
     @property
     def job(self) -> str:
@@ -83,6 +85,8 @@ class RunReport:
         """A copy in JSON's types, as `run --json` prints it."""
         described = self.found.to_dict(explain)
         _add_tracked(described["clusters"], self.tracked)
+        if self.prompts is not None:
+            described["namer"] = {"calls": len(self.prompts), "prompts": [*self.prompts]}
         return described | {
             "dry_run": self.dry_run,
             "aggregation_index": self.aggregation_index,

@@ -16,12 +16,14 @@ from unbury.errors import InputError, unknown
 from unbury.files import read_text, read_words
 from unbury.limits import MAX_HITS
 from unbury.settings import Settings
+from unbury.topics import Namer
 from unbury.workflows.jobs.categories import OwnCategory, read_categories
 from unbury.workflows.jobs.queries import Query, as_text, read_query, without_size
 
 LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
 _WEBHOOK = re.compile(r"https?://(?![/?#])[!-~]+", re.IGNORECASE)
+_ENDPOINT = re.compile(r"(?=[!-~]+$)https?://(\[[\da-fA-F:]+\]|[\w.-]+)(:\d{1,5})?(/[^?#]*)?")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -58,6 +60,10 @@ class Job:
     time_field: str | None = None
     period: Period | None = None
     notify: str | None = field(default=None, repr=False)  # a secret, and no part of a fingerprint
+    namer: Namer | None = field(default=None, repr=False)  # only Python can give one
+    namer_url: str | None = field(default=None, repr=False)
+    namer_model: str | None = field(default=None, repr=False)
+    namer_language: str | None = field(default=None, repr=False)
     keep_tags: bool = False
     slice_size: int = 1_000_000
     allow_empty: bool = False
@@ -69,7 +75,7 @@ class Job:
     @classmethod
     def of(cls, folder: Path = Path(), **options: Any) -> Self:
         """From options as commands and job files name them. Their files are read now."""
-        for name in options.keys() - set(KEYS):
+        for name in options.keys() - {*KEYS, "namer"}:
             raise unknown("option", name, KEYS)
         settings = read_settings({n: options.pop(n) for n in SETTINGS if n in options}, folder)
         for name in ("query", "fit_query"):
@@ -110,6 +116,10 @@ class Job:
             ("topics", "all"),
             ("time_field", "all"),
             ("period", "time_field"),
+            ("namer", "all"),
+            ("namer_url", "all"),
+            ("namer_url", "namer_model"),
+            ("namer_model", "namer_url"),
         ):
             if getattr(self, name) and not getattr(self, needed):
                 raise InputError(f"{name} takes effect only with {needed}.")
@@ -120,6 +130,24 @@ class Job:
             raise InputError("topics brings its own space, and its own categories of examples.")
         if self.refit_after is not None:
             duration(self.refit_after)
+        self._check_namer()
+
+    def _check_namer(self) -> None:
+        if self.namer is not None and (self.namer_url or not callable(self.namer)):
+            raise InputError("namer must be a function, and takes the place of namer_url.")
+        if self.namer_url is not None and not _ENDPOINT.fullmatch(self.namer_url):
+            raise InputError(
+                "namer_url must be like http://localhost:11434/v1, with no password or query. "
+                "A key goes in UNBURY_NAMER_KEY."
+            )
+        if self.namer_language is not None and not (self.has_namer and self.namer_language.strip()):
+            raise InputError("namer_language must name a language, and needs namer_url.")
+        if self.topics and self.has_namer:
+            raise InputError("topics uses a set as it is, so it cannot go with a namer.")
+
+    @property
+    def has_namer(self) -> bool:
+        return bool(self.namer or self.namer_url)
 
     @property
     def query_hash(self) -> str:
@@ -127,7 +155,8 @@ class Job:
         return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10]
 
 
-KEYS = (*(key.name for key in dataclasses.fields(Job) if key.name != "settings"), *SETTINGS)
+_NO_KEYS = ("settings", "namer")
+KEYS = (*(key.name for key in dataclasses.fields(Job) if key.name not in _NO_KEYS), *SETTINGS)
 
 
 def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:

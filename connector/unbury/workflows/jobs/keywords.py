@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from unbury.settings import Options
+from unbury.topics import Namer
 from unbury.workflows.jobs.job import Period, Teaching
 
 
@@ -37,6 +38,10 @@ class RunOptions(SearchOptions, total=False):
     time_field: str | None
     period: Period | None
     notify: str | None
+    namer: Namer | None
+    namer_url: str | None
+    namer_model: str | None
+    namer_language: str | None
     keep_tags: bool
     slice_size: int
     allow_empty: bool

@@ -7,7 +7,8 @@ from msgspec import structs
 
 from unbury.opensearch.store.records import Assignment, SetRecord, TopicRecord
 from unbury.results import Cluster
-from unbury.workflows.report import Tracked
+from unbury.topics import Topic
+from unbury.workflows.report import Json, Tracked
 from unbury.workflows.run_all.filtering import AddFilters
 from unbury.workflows.run_all.taxonomy import Taxonomy
 from unbury.workflows.trends import trends_of
@@ -69,9 +70,8 @@ def describe(
             periods=by_period if assigned.period else None,
             precision=topic.precision if topic else None,
             recall=topic.recall if topic else None,
-            subject={"id": subject.id, "label": subject.label, "pinned": subject.pinned}
-            if subject
-            else None,
+            subject=_as_subject(subject) if subject else None,
+            description=topic.description if topic else None,
         )
         members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
         record = TopicRecord(
@@ -91,3 +91,8 @@ def describe(
         figures = {"lift": trend.lift, "recent": trend.recent, "expected": trend.expected}
         tracked[key] = structs.replace(tracked[key], trend=trend.kind, **figures)
     return Description(add_filters([*map(filled, below[None])]), tracked, records, pins)
+
+
+def _as_subject(subject: Topic) -> Json:
+    described = {"description": subject.description} if subject.description else {}
+    return {"id": subject.id, "label": subject.label, "pinned": subject.pinned} | described

@@ -21,6 +21,7 @@ from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState, Progress, SetRecord, topics_blob_name
 from unbury.topics import Category
+from unbury.workflows.chat import chat_namer
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
@@ -52,6 +53,7 @@ class LearntSet:
     sampled: dict[str, int] = field(default_factory=dict)  # documents by their finest topic
     reads_wrong_fields: bool = False  # one is gone from the index, or the text has moved
     moved: list[Json] = field(default_factory=list)  # documents whose text has moved
+    prompts: list[str] | None = None  # that a dry run did not send
 
 
 def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
@@ -94,6 +96,7 @@ def learn_or_update(
 ) -> LearntSet:
     """Updates the `known` set if it can be kept, and else learns afresh. Writes nothing."""
     job, state = run.job, run.state
+    namer = chat_namer(job.namer_url, job.namer_model or "") if job.namer_url else job.namer
     total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
     accepted = rules, FROM_FILE  # a job that is no longer given its set goes on from that set
@@ -130,6 +133,11 @@ def learn_or_update(
     else:
         topic_set = with_former_ids(run, scope, learn(documents, **given))
         topic_set, warnings = with_pins(topic_set, state.pins)
+    prompts = None
+    if run.lease:
+        topic_set = topic_set.name(documents, namer, job.namer_language)
+    elif namer:
+        prompts = topic_set.prompts(documents, job.namer_language)
 
     taxonomy = Taxonomy(topic_set, {key: label for key, (label, _) in scope.categories.items()})
     finest = dict(zip(map(identity, documents), taxonomy.assign(documents), strict=True))
@@ -154,7 +162,14 @@ def learn_or_update(
     )
     is_stored = known and not known.data and known.record.blob == record.blob
     sampled = Counter(finest.values())
-    return LearntSet(taxonomy, record, None if is_stored else data, warnings + unmatched, sampled)
+    return LearntSet(
+        taxonomy,
+        record,
+        None if is_stored else data,
+        warnings + unmatched,
+        sampled,
+        prompts=prompts,
+    )
 
 
 def _categories(run: RunContext, scope: Scope) -> tuple[list[Category], tuple[str, ...]]:

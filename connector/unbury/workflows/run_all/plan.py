@@ -77,7 +77,8 @@ class SetPlan:
         assigned = self._assignment({}, Counts(self.learnt.sampled), None, last=None)
         description = self._describe(assigned)
         documents = count(self.run.store.client, self.scope.to_assign)
-        return self._report(description, documents, self._changes(description, {}), [])
+        report = self._report(description, documents, self._changes(description, {}), [])
+        return replace(report, prompts=self.learnt.prompts)
 
     def store_topics(self, journal: Journal) -> None:
         record, to_do = self.learnt.record, self._pass_to_do()
@@ -156,7 +157,9 @@ class SetPlan:
             return False
         if learnt.reads_wrong_fields or progress.fingerprint != self.scope.fingerprint:
             return False
-        return job.new_only or progress.checkpoint == self.scope.start or bool(self._resumable())
+        needs_names = job.has_namer and learnt.taxonomy.topic_set.unasked(job.namer_language)
+        is_current = progress.checkpoint == self.scope.start and not needs_names
+        return job.new_only or is_current or bool(self._resumable())
 
     def _resumable(self) -> AssignmentPass | None:
         """Returns a stopped pass if its slices still divide the same indices by the same set."""
