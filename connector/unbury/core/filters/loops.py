@@ -4,6 +4,7 @@ import numpy as np
 from cython.cimports.unbury.core.buffers import (
     CodeView,
     DoubleBuffer,
+    Flag,
     IndexView,
     Int,
     IntBuffer,
@@ -84,7 +85,7 @@ def spelling_keys(codes: CodeView, start: IntView, end: IntView, lower_ascii: bo
     for token in range(len(start)):
         key: Key = 0
         for at in range(start[token], end[token]):
-            is_capital = ord("A") <= codes[at] <= ord("Z")
+            is_capital: Flag = ord("A") <= codes[at] <= ord("Z")
             key = key * 0x110005 + codes[at] + (lowering if is_capital else 0)
         key_of[token] = key
     return keys

@@ -101,7 +101,7 @@ def keyword_spans(
                     spans = result
                 reach = longest if rank[row + word[token]] <= anchors else 1
                 for last in range(token, min(token + reach, len(word))):
-                    is_rare = content[last] and df[row + word[last]] < 2
+                    is_rare: Flag = content[last] and df[row + word[last]] < 2
                     if is_rare or (last > token and not joined[last]):
                         break
                     spans[end], spans[end + 1], spans[end + 2] = token, last - token + 1, group
@@ -190,7 +190,7 @@ def neighbours(
         other = tokens[at] + step
         right = max(other, tokens[at])
         if 0 <= other < len(term) and joined[right]:
-            is_attached = end[other] - start[other] == 1 and codes[end[right - 1]] != ord(" ")
+            is_attached: Flag = end[other] - start[other] == 1 and codes[end[right - 1]] != ord(" ")
             if is_word[other] or (is_attached and is_alphabetic[other]):
                 found[at] = term[other]
     return result

@@ -10,6 +10,7 @@ from cython.cimports.unbury.core.buffers import (
     ByteBuffer,
     DoubleBuffer,
     DoubleView,
+    Flag,
     FloatBuffer,
     FloatView,
     Int,
@@ -140,7 +141,7 @@ def means_to_groups(similarity: MatrixView, assignments: IntView) -> Floats:
     for group in range(len(sizes)):
         share, own_share = 1.0 / max(sizes[group], 1), 1.0 / max(sizes[group] - 1, 1)
         for hit in range(len(assignments)):
-            is_member = assignments[hit] == group
+            is_member: Flag = assignments[hit] == group
             means[hit, group] = totals[group, hit] * (own_share if is_member else share)
     return result
 
