@@ -79,7 +79,7 @@ def test_keep_shows_what_was_written_and_ends_on_ctrl_c(tmp_path):
         output = output_until(demo, "The web page:")
         url, *_, page = re.findall(r"http://127\.0\.0\.1:\d+(?:/\S+)?", output)
         client = OpenSearch(url)
-        recorded = client.search(index="unbury-clusters", size=100)["hits"]["hits"]
+        recorded = client.search(index="unbury-clusters", q="job:demo", size=100)["hits"]["hits"]
         assert len(recorded) >= 3
         for cluster in (hit["_source"] for hit in recorded):
             size, label = len(cluster["members"]), re.escape(cluster["label"])
@@ -87,6 +87,10 @@ def test_keep_shows_what_was_written_and_ends_on_ctrl_c(tmp_path):
             assert re.search(rf"(?m)^ *{size}  \[demo\] {label}$", output)
         assert "unbury-clusters" in output and "clusters.labels" in output
         assert httpx.get(page, trust_env=False).status_code == 200
+        jobs_page = re.search(r"http\S+/jobs\?job=demo-all", output)[0]
+        whole = httpx.get(jobs_page.replace("/jobs", "/_unbury/job"), trust_env=False).json()
+        assert len(whole["topics"]) > 10 and whole["can_edit"]
+        assert re.search(rf"(?m)^ *[\d,]+  {re.escape(whole['subjects'][0]['label'])}  ", output)
 
         process, folder = node_of(demo)
         demo.send_signal(signal.SIGINT)

@@ -11,6 +11,7 @@ from unbury.cli.tables import STRIP_WIDTH, run_summary, taught
 from unbury.cli.terminal import exit_on_known_errors, say, say_table
 from unbury.errors import InputError, needs_extra
 from unbury.strips import text_axis, text_strip
+from unbury.web.options import Options
 from unbury.workflows.report import Json
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _TITLE_WIDTH = 80
 _BURIED_SHOWN = 3
+_SUBJECTS_SHOWN, _TOPICS_SHOWN = 8, 4
 
 
 def demo(
@@ -46,9 +48,11 @@ def demo(
 
         with prepared_tour(url) as tour:
             _show(tour, own_node=url is None)
+            _show_whole_index(tour)
             if keep:
-                serve(tour.url, port=0, ready=partial(_invite, tour, url is None))
-        done = "Removed the index, its job and its space." if url else "Stopped the node."
+                options = Options(edit=url is None)  # on a user's server it could edit other jobs
+                serve(tour.url, options, port=0, ready=partial(_invite, tour, url is None))
+        done = "Removed the index, its jobs and its space." if url else "Stopped the node."
         say("", done if keep else f"{done} With --keep it stays up, and serves a web page.")
 
 
@@ -85,6 +89,23 @@ def _show(tour: "Tour", own_node: bool) -> None:
     say_table(("DOCS", "KEY"), tour.label_counts())
 
 
+def _show_whole_index(tour: "Tour") -> None:
+    from unbury.workflows.overview import overview
+    from unbury.workflows.run import run_job
+
+    job = tour.whole
+    say("", f"$ unbury run {job.index} '*' --job {job.name} --all --tag-documents")
+    say(run_summary(run_job(tour.store, job)), "")
+    found = overview(tour.store, job.name, examples=False)
+    labels = {topic.id: topic.label for topic in found.topics}
+    rows = [
+        (each.size, each.label, "; ".join(labels[key] for key in each.topics[:_TOPICS_SHOWN]))
+        for each in found.subjects[:_SUBJECTS_SHOWN]
+    ]
+    say(f"The largest of the whole index's {len(found.subjects)} subjects:", "")
+    say_table(("DOCS", "SUBJECT", "LARGEST TOPICS"), rows)
+
+
 def _name(cluster: Json) -> str:
     return f"{cluster['label']} ({cluster['broader']})" if cluster["broader"] else cluster["label"]
 
@@ -94,5 +115,6 @@ def _invite(tour: "Tour", own_node: bool, base: str) -> None:
 
     say("", "It stays up until Ctrl-C. In another terminal, try:")
     say(f"  unbury search {tour.job.index} tree --explain --url {tour.url if own_node else 'URL'}")
-    say("", f"The web page: {page_address(base, tour.job.index, str(tour.job.query))}")
+    say("", f"The whole index's topics: {base}/jobs?job={tour.whole.name}")
+    say(f"The web page: {page_address(base, tour.job.index, str(tour.job.query))}")
     sys.stdout.flush()

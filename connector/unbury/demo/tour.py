@@ -1,4 +1,4 @@
-"""Runs one job on the demo's documents, and reads back what it wrote as a user's program would."""
+"""Sets up the demo's documents and jobs, and reads the tags back as a user's program would."""
 
 import secrets
 from collections.abc import Iterator
@@ -19,13 +19,15 @@ from unbury.workflows.upkeep import forget
 QUERY = "transform"
 LABELS = f"{Job.tag_field}.labels"
 _MOST_CLUSTERS = 100
+_WHOLE = "-all"
 
 
 @dataclass(frozen=True)
 class Tour:
     url: str  # may contain the user's password
     store: Store
-    job: Job
+    job: Job  # of one search
+    whole: Job  # of the whole index
     documents: int
 
     def label_counts(self) -> list[tuple[int, str]]:
@@ -48,17 +50,19 @@ def prepared_tour(url: str | None) -> Iterator[Tour]:
             store = Store(connect(url))
             store.client.info()  # fails before the clean-up is set, if the server is down
             index = name = f"unbury-demo-{secrets.token_hex(4)}"
-            stack.callback(_remove, store, index, name)
+            stack.callback(_remove, store, index, [name, name + _WHOLE])
         documents = reading.result()
         load(store.client, index, documents)
         job = Job.of(index=index, query=QUERY, name=name, top=8, tag_documents=True)
-        yield Tour(url, store, job, len(documents))
+        whole = Job.of(index=index, query="*", name=name + _WHOLE, all=True, tag_documents=True)
+        yield Tour(url, store, job, whole, len(documents))
 
 
-def _remove(store: Store, index: str, job: str) -> None:
+def _remove(store: Store, index: str, jobs: list[str]) -> None:
     try:
-        if read_state(store, job):
-            forget(store, job)
+        for job in jobs:
+            if read_state(store, job):
+                forget(store, job)
         for manifest in list_manifests(store, index):
             delete_space(store, manifest.name)
     finally:

@@ -61,7 +61,7 @@ def job_view(store: Store, job: str) -> Json:
         "hidden_documents": hidden,
         "whole": bool(state.assigned),  # whether it runs with --all
         "tagged": bool(state.tagged),
-        "can_undo": getattr(state, "can_undo", False),
+        "can_undo": state.can_undo,
     }
 
 

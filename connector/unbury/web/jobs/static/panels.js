@@ -4,6 +4,7 @@ const MOST_VALUES = 12;
 const note = (...children) => element("p", { className: "note" }, ...children);
 const panel = (id, title, ...children) => element("section", { id }, element("h2", {}, title), ...children);
 let chosenField; // it stays chosen from topic to topic
+let reading = {}; // the address and the page of documents, which a correction does not change
 
 /** Fills `place` with what `make` gives, or with its error. A later call overrules an earlier one. */
 async function fill(place, make) {
@@ -78,7 +79,10 @@ function breakdownPanel(node) {
     const left = Object.keys(own.by).length - valuesOf(own).length;
     return [node === root ? overRepresented(all, field) : ownValues(own, all, field), left && note(`And ${counted(left, "rarer value")}.`)];
   });
-  menu.onchange = () => ((chosenField = menu.value), draw());
+  menu.onchange = () => {
+    chosenField = menu.value;
+    draw();
+  };
   draw();
   return panel("by", "By field", menu, place);
 }
@@ -97,6 +101,7 @@ function documentItem(each, words, canChoose) {
     each.date && element("time", { dateTime: each.date }, dated(each.date, "hour", true)),
     each.title && element("bdi", { className: "title" }, ...marked(each.title, words)),
     element("bdi", { className: "id", title: each.index }, each.id),
+    moved.has(keyOf(each)) && element("bdi", { className: "badge" }, `moved to ${moved.get(keyOf(each))}`),
     whole,
   );
   return element("li", {}, facts, text);
@@ -108,7 +113,8 @@ function examples(node) {
   fill(place, async () => {
     const { documents, words } = await documentsOf(node, 0);
     const fit = (each) => Math.min(marked(each.passage, words).length, 5);
-    const best = [...documents].sort((a, b) => fit(b) - fit(a)).slice(0, 3);
+    const distinct = documents.filter((each) => each === documents.find((other) => other.passage === each.passage));
+    const best = distinct.sort((a, b) => fit(b) - fit(a)).slice(0, 3);
     return documents.filter((each) => best.includes(each)).map((each) => documentItem({ ...each, text: "" }, words));
   });
   return place;
@@ -117,12 +123,16 @@ function examples(node) {
 function documentsPanel(node, rest) {
   const place = element("div", { tabIndex: -1 }, note("Reading…"));
   const canMove = job.can_edit && job.whole;
+  const toTop = () => {
+    place.parentNode.scrollIntoView();
+    place.focus({ preventScroll: true });
+  };
   const turnTo = (start) => fill(place, async () => {
+    reading = { address: location.hash, start };
     const { documents, words, total, reachable } = await documentsOf(node, start, rest);
     if (!documents.length) return [note("The index has none of them now. After a correction, the next run brings them here.")];
     const end = start + documents.length;
-    const step = (label, to, disabled) =>
-      Object.assign(button("", () => turnTo(to).then(() => place.parentNode.scrollIntoView() ?? place.focus({ preventScroll: true })), label), { disabled });
+    const step = (label, to, disabled) => Object.assign(button("", () => turnTo(to).then(toTop), label), { disabled });
     const list = element("ol", { className: "documents" }, ...documents.map((each) => documentItem(each, words, canMove)));
     const isDated = documents.some((each) => each.date);
     return [
@@ -139,6 +149,6 @@ function documentsPanel(node, rest) {
       end >= reachable && end < total && note(`${saved ? "This report holds" : "The page lists"} only the first ${number(reachable)}.`),
     ];
   });
-  turnTo(0);
+  turnTo(reading.address === location.hash ? reading.start : 0);
   return panel("documents", "Documents", place);
 }

@@ -39,11 +39,10 @@ function filterTree() {
     const text = folded([node.id, node.label, node.broader ?? "", ...(node.keywords ?? [])].join(" "));
     const matches = words.every((word) => text.includes(word));
     const within = node.children.map(visit).some(Boolean);
-    const usual = node.kind === "subject" || node.children.some((child) => child.trend && !node.trend);
     found += matches;
     node.item.hidden = !matches && !within;
     node.item.classList.toggle("beside", !matches);
-    setOpen(node, words.length ? true : (opened.get(node.id) ?? usual));
+    setOpen(node, words.length > 0 || (opened.get(node.id) ?? node.kind === "subject"));
     return !node.item.hidden;
   };
   root.children.forEach(visit);
@@ -65,12 +64,17 @@ function markInTree(chosen) {
 }
 
 function drawTree() {
-  byId("topics").hidden = false;
+  byId("topics").hidden = byId("jump").hidden = false;
   byId("tree").replaceChildren(...[root, ...root.children].map(treeItem));
   filterTree();
 }
 
 byId("find").oninput = filterTree;
+// On a narrow screen the tree comes after the view.
+byId("jump").onclick = () => {
+  byId("topics").scrollIntoView();
+  shownLinks()[0]?.focus({ preventScroll: true });
+};
 byId("topics").onkeydown = (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   const { node } = event.target;

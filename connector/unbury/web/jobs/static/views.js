@@ -60,7 +60,8 @@ function hiddenPanel() {
 }
 
 function partsPanel(node) {
-  const row = (name, size) => [name, element("span", { className: "meter" }, sized("part", size / node.size)), number(size), percent(size, node.size)];
+  const most = Math.max(node.rest ?? 0, ...node.children.map((child) => child.size));
+  const row = (name, size) => [name, element("span", { className: "meter" }, sized("part", size / most)), number(size), percent(size, node.size)];
   const rows = node.children.map((child) => row(element("span", {}, link(child), " ", badge(child)), child.size));
   if (node.rest) rows.push(row(element("i", {}, restLink(node, "In no sub-topic")), node.rest));
   return rows.length && panel("parts", node.kind === "subject" ? "Topics" : "Sub-topics", table(["Name", "", "Count", "Share"], rows));
@@ -94,8 +95,7 @@ function topicOf(node) {
     element("p", { className: "summary" }, `${facts.filter(Boolean).join(" · ")} · `, element("code", {}, node.id)),
     element("ul", { className: "chips words", ariaLabel: "Keywords" }, ...(node.keywords ?? []).map((word) => element("li", { dir: "auto" }, word))),
     trendPanel(node),
-    element("div", { className: "pair" }, partsPanel(node), breakdownPanel(node)),
-    documentsPanel(node),
+    element("div", { className: "pair" }, documentsPanel(node), element("div", {}, breakdownPanel(node), partsPanel(node))),
   ];
 }
 
