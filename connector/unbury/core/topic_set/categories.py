@@ -13,7 +13,7 @@ from unbury.core.hits.documents import read_paths
 from unbury.core.hits.fields import Hit
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.topic_set.classifier import Spreading, fit_classifier
+from unbury.core.topic_set.classifier import Spreading, best_threshold, fit_classifier
 from unbury.core.topic_set.encoding import Encoder, Points
 from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import Draft, name_drafts
@@ -150,13 +150,23 @@ def _trained(model: Model, sample: Sample, labels: list[str]) -> tuple[Model, La
         others, doubt = spreading.documents, SET_TUNING.category_doubt
         return fit_classifier(examples.take(rows), classes[rows], others, guesses, doubt)
 
-    sizes, predicted = np.bincount(classes), np.full(len(classes), -1)
+    leaves, sizes = fit(np.arange(len(classes))), np.bincount(classes)
+    predicted, scores = np.full(len(classes), -1), np.zeros(len(classes), np.float32)
     for fold in range(_FOLDS if sizes.max() >= _ENOUGH else 0):
         held_out = np.flatnonzero(ranks % _FOLDS == fold)
         classifier = fit(np.flatnonzero(ranks % _FOLDS != fold))
-        predicted[held_out] = classifier.assign(examples.take(held_out))
+        predicted[held_out], scores[held_out] = classifier.nearest(examples.take(held_out))
+    # Only a field's examples are a fair sample of their categories.
+    is_fair = np.array([model.categories[label].from_field for label in labels]) & (
+        sizes >= _ENOUGH
+    )
+    if is_fair.any() and len(spreading.documents):
+        best, others = classifier.nearest(spreading.documents)
+        own = is_fair[classes]
+        least = best_threshold(scores[own], (predicted == classes)[own], others * is_fair[best])
+        leaves = replace(leaves, thresholds=np.where(is_fair, least, leaves.thresholds))
+    predicted = leaves.accepted(predicted, scores)
 
-    leaves = fit(np.arange(len(classes)))
     nearest, fits = leaves.nearest(points.vectors, points.embedded)
     leaf_of, drafts = leaves.accepted(nearest, fits), []
     for number, label in enumerate(labels):

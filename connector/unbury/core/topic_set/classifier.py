@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats, Ints, indicator
+from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points
@@ -15,6 +15,7 @@ _WORDS = 2000  # the weightiest of a class
 _STEPS = 15  # of the solver, and of spreading
 _SEEDS = 10  # the nearest documents of an example
 _PEAK = 30  # the documents that a class's spread is scaled by
+_THRESHOLDS = np.linspace(0.6, 0.1, 11)  # a tie goes to the strictest
 _PENALTY = 0.5  # the ridge's, for an example
 
 
@@ -41,6 +42,18 @@ def fit_classifier(
     weights = points.mixed(csr_array(duals.T)).pruned(_WORDS)
     thresholds = np.full(count, SET_TUNING.category_score, np.float32)
     return Prototypes(weights, thresholds, np.zeros(count, np.int32), 0.0)
+
+
+def best_threshold(held_out: Floats, is_right: Flags, documents: Floats) -> float:
+    """Returns the one with the highest F1, from the scores of examples and of all documents.
+
+    Fewer documents than examples score high if some belong to no class. That gives their share.
+    """
+    middle = np.median(held_out)
+    inside = min((documents >= middle).mean() / (held_out >= middle).mean(), 1)
+    recall = (held_out * is_right > _THRESHOLDS[:, None]).mean(axis=1)
+    taken = (documents > _THRESHOLDS[:, None]).mean(axis=1) + 1e-9
+    return float(_THRESHOLDS[np.argmax(recall / (inside + taken))])
 
 
 class Spreading:
