@@ -220,7 +220,7 @@ def test_a_long_list_puts_no_hit_in_a_strangers_topic(with_space):
     result = unbury.cluster(hits, space=unbury.fit(hits) if with_space else None)
     kinds = [{hits[rank - 1]["kind"] for rank in cluster.ranks} for cluster in result.clusters]
     assert all(len(each) == 1 for each in kinds)
-    assert len(kinds) > 80  # about so many have two hits in the sample
+    assert len(kinds) > 150  # about three in four have a hit in the sample
 
 
 def test_a_signature_makes_no_topic():

@@ -9,12 +9,7 @@ from unbury.core.groups import Grouping
 from unbury.core.methods.topics.extension import extended, sample_of
 from unbury.core.methods.topics.gathering import gather
 from unbury.core.methods.topics.growth import broad_topics, grow, settle, subtopics, tree_of
-from unbury.core.methods.topics.loops import (
-    binding_weights,
-    connected_parts,
-    mutual_neighbours,
-    renumbered,
-)
+from unbury.core.methods.topics.loops import binding_weights, connected_parts, mutual_neighbours
 from unbury.core.methods.topics.thresholds import Spread, spread_of, thresholds_for
 from unbury.core.similarity.loops import Postings, postings_of, products_among
 from unbury.core.similarity.vectors import Vectors
@@ -46,7 +41,8 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
         topics = settle(similarity, joined, needed.join, tuning)
     if len(sample) < len(distinct) and analysed.embeddings is None:
         # Among very many topics, a projection lumps hits that have nothing in common.
-        topics = renumbered(connected_parts(by_words, topics))
+        # A part of one hit stays, since the rest of the list may have more like it.
+        topics = connected_parts(by_words, topics)
     parts = np.full(len(sample), -1)
     if settings.subtopics:
         parts = subtopics(similarity, topics, narrow, cores.groups, tuning)

@@ -37,13 +37,15 @@ def extended(
     )
     is_placed = groups >= 0
     groups, hits = groups[is_placed], np.tile(sample, 2)[is_placed]
-    shares = 1 / np.bincount(groups).astype(np.float32).take(groups)
+    sizes = np.bincount(groups)
+    shares = 1 / sizes.astype(np.float32).take(groups)
     shape = first_part + len(parents), len(vectors)
     centroids = vectors.mixed(csr_array((shares, (groups, hits)), shape))
 
     embedded = None if analysed.embeddings is None else row_lengths(vectors.dense[-1]) > 0
     means = similarities(vectors, embedded, centroids)
-    means[sample] = np.hstack([topics.means, parts.means]) * (means[sample] != 0)
+    own = np.hstack([topics.means, parts.means]) * (means[sample] != 0)
+    means[sample] = np.where(sizes > 1, own, means[sample])
     if len(analysed.distinct) < len(means):
         means = means.take(analysed.distinct, axis=0)
     # These turn a mean into the similarity to the group's direction.

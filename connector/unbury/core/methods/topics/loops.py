@@ -239,24 +239,23 @@ def _merge(totals: MatrixBuffer, kept: Int, gone: Int) -> None:
 
 
 def connected_parts(similarity: MatrixView, assignments: IntView) -> Ints:
-    """Splits each group into the parts that positive similarities connect.
-
-    A part goes by the number of its first hit.
-    """
+    """Splits each group into the parts that positive similarities connect."""
     result = np.full(len(assignments), -1, np.intp)
     parts: IntBuffer = result
     waiting: IntBuffer = np.empty(len(assignments), np.intp)  # a stack of the hits to look from
+    part: Int = -1
     for first in range(len(assignments)):
         if parts[first] >= 0 or (group := assignments[first]) < 0:
             continue
-        parts[first] = waiting[0] = first
+        part += 1
+        parts[first], waiting[0] = part, first
         count: Int = 1
         while count:
             count -= 1
             hit = waiting[count]
             for other in range(first, len(assignments)):
                 if assignments[other] == group and parts[other] < 0 and similarity[hit, other] > 0:
-                    parts[other], waiting[count] = first, other
+                    parts[other], waiting[count] = part, other
                     count += 1
     return result
 
