@@ -42,9 +42,12 @@ function ticksFor(most) {
   return Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);
 }
 
+/** A new topic has no past to go by. */
+const expectedOf = (node) => (node.trend === "new" ? [] : (node.baseline ?? []));
+
 function chart(node) {
   const { periods, period } = job;
-  const expected = node.baseline ?? [];
+  const expected = expectedOf(node);
   const ticks = ticksFor(Math.max(...node.counts, ...expected, 1));
   const top = ticks.at(-1);
   const every = Math.ceil(periods.length / 5);
@@ -55,7 +58,7 @@ function chart(node) {
       { className: isNews ? "period news" : "period", title: `${dated(periods[at], period, true)}: ${number(count)}` },
       sized("bar", count / top, periods.length <= NUMBERED && element("b", {}, number(count))),
       at in expected && sized("expected", expected[at] / top),
-      (periods.length - 1 - at) % every === 0 && element("small", {}, dated(periods[at], period)),
+      (periods.length - 1 - at) % every === 0 && element("small", {}, dated(periods[at], period).replace(/, | (?=\d{4})/, "\n")),
     );
   });
   const ariaLabel = `Documents by ${period}, from ${dated(periods[0], period, true)}: ${node.counts.join(", ")}`;
@@ -74,7 +77,7 @@ function table(headings, rows) {
 }
 
 function chartNumbers(node) {
-  const expected = node.baseline?.length ? ["Expected"] : [];
+  const expected = expectedOf(node).length ? ["Expected"] : [];
   const rows = job.periods.map((start, at) => [
     dated(start, job.period, true),
     number(node.counts[at]),

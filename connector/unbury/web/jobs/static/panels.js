@@ -28,8 +28,9 @@ function trendPanel(node) {
     const advice = job.whole && node === root && "Run the job with --time-field to see trends by date.";
     return (advice || trendInWords(node)) && panel("trend", "Trend", note(advice, trendInWords(node)));
   }
-  const key = node.baseline?.length && element("span", { className: "key" }, "expected from its own past");
-  return panel("trend", `Documents by ${job.period}`, note(trendInWords(node), key), chart(node), chartNumbers(node));
+  const key = expectedOf(node).length && element("span", { className: "key" }, "expected from its own past");
+  const [first, last] = [0, -1].map((at) => dated(job.periods.at(at), job.period === "month" ? "month" : "day", true));
+  return panel("trend", `Documents by ${job.period}, ${first} to ${last}`, note(trendInWords(node), key), chart(node), chartNumbers(node));
 }
 
 /** Numbers and their ranges keep their order. Other values go by how common they are. */
@@ -136,15 +137,14 @@ function documentsPanel(node, rest) {
     const list = element("ol", { className: "documents" }, ...documents.map((each) => documentItem(each, words, canMove)));
     const isDated = documents.some((each) => each.date);
     return [
+      canMove && button("move", () => moveDocuments(node, list), "Move chosen…"),
       job.whole && !job.tagged && note("This job tags nothing, so these were found by the topic's words. Some may belong elsewhere."),
       list,
       element(
         "p",
         { className: "paging" },
-        canMove && button("", () => moveDocuments(node, list), "Move chosen…"),
         element("span", { role: "status" }, `${number(start + 1)}–${number(end)} of ${number(total)}`, isDated && ", latest first"),
-        step("Previous", start - PAGE, !start),
-        step("Next", end, end >= Math.min(total, reachable)),
+        element("span", { className: "actions" }, step("Previous", start - PAGE, !start), step("Next", end, end >= Math.min(total, reachable))),
       ),
       end >= reachable && end < total && note(`${saved ? "This report holds" : "The page lists"} only the first ${number(reachable)}.`),
     ];
