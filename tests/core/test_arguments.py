@@ -54,8 +54,12 @@ CALLS = {
     unbury.load_space: {"path": "saved"},
     unbury.Space.from_bytes: {"data": b""},
 }
+# An odd name of a model would be sought on Hugging Face. test_teaching.py has the wrong models.
 ARGUMENTS = [
-    (f, name) for f in CALLS for name in inspect.signature(f).parameters if name != "options"
+    (function, name)
+    for function in CALLS
+    for name in inspect.signature(function).parameters
+    if name not in ("options", "model")
 ]
 ARGUMENTS += [(unbury.cluster, name) for name in unbury.Options.__annotations__]
 

@@ -62,6 +62,8 @@ def fit(
         raise InputError(f"dimensions must be from 1 to {MAX_DIMENSIONS}, not {dimensions!r}.")
     if not isinstance(language, str | None):
         raise InputError(f"language must be a language's name, not {language!r}.")
+    if not callable(warn):
+        raise InputError(f"warn must be a function, not {warn!r}.")
     check_model(model)
     if vectors is not None and (not isinstance(vectors, str) or model not in (AUTO, None)):
         raise InputError("vectors must be the name of a field, and cannot go with a model.")

@@ -41,6 +41,7 @@ class SentenceModel:
         pooling = None if plain else self._file("1_Pooling/config.json")
         settings = json.loads(Path(pooling).read_bytes()) if pooling else {}
         self._takes_first = bool(settings.get("pooling_mode_cls_token"))
+        self(["A model of another kind fails now, and not after the fit."])
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         tokens = [self._tokenizer.encode(text).ids for text in texts]
