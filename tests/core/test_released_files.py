@@ -101,3 +101,14 @@ def test_the_space_clusters_the_tickets_by_their_problem():
     assert result.known_words > 0.95
     found = [{key.split("-")[0] for key in cluster.ids} for cluster in result.clusters]
     assert all(len(each) == 1 for each in found) and set().union(*found) == set(problems)
+
+
+def test_a_stored_category_keeps_its_documents_when_another_is_added():
+    topic_set, expected = opened("tickets")
+    documents = expected["documents"]
+    [invoices] = [(topic.id,) for topic in topic_set.topics if topic.label == "Invoices"]
+    stored = ["Please send a copy of the invoice", "The VAT number on the invoice is wrong"]
+    rival = unbury.Category("Rival", [d for d in documents if d["id"].startswith("invoice")][:20])
+    updated = topic_set.update(documents, categories=[rival, unbury.Category("Invoices", stored)])
+    before, after = ([p == invoices for p in s.assign(documents)] for s in (topic_set, updated))
+    assert any(before) and after == before
