@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from hashlib import sha256
 from typing import Unpack
 
 from unbury.core.hits.documents import checked_hits, sources_of
@@ -14,7 +15,7 @@ from unbury.core.threads import one_thread
 from unbury.core.topic_set import asking, corrections, moving, splitting, storage
 from unbury.core.topic_set.categories import lost_examples
 from unbury.core.topic_set.learning import learn_model, read_sample
-from unbury.core.topic_set.model import Model
+from unbury.core.topic_set.model import Model, Node
 from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import MOST_TEMPLATES
@@ -97,6 +98,17 @@ class TopicSet:
     def fields(self) -> list[str]:
         """The paths that it reads in a document."""
         return [*self._model.reader.paths]
+
+    @property
+    def assignment_checksum(self) -> str:
+        """Sets with the same one assign alike. An update that changes no topic keeps it."""
+        model = self._model
+        nodes = {
+            n.id: Node(n.id, n.parent, "", hidden=n.hidden, retired=n.retired)
+            for n in model.nodes.values()
+        }
+        deciding = replace(model, nodes=nodes, subjects={}, seen=model.seen[:0], settled=0)
+        return sha256(storage.to_bytes(deciding)).hexdigest()
 
     @property
     def warnings(self) -> list[str]:

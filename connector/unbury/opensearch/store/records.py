@@ -77,6 +77,7 @@ class AssignmentPass(Struct, frozen=True):
     done: list[int] = []
     counts: Counts = Counts()
     tags: dict[Outcome, int] = {}
+    tagged_until: Checkpoint = {}  # if tags were right up to there. Then each slice is a shard
 
 
 class Progress(Struct, frozen=True):

@@ -17,7 +17,7 @@ from unbury.opensearch.reading.changes import Changed
 from unbury.opensearch.reading.own_writes import Writes
 from unbury.opensearch.reading.samples import MOST_SLICES
 from unbury.opensearch.reading.scrolls import pages
-from unbury.opensearch.reading.searches import Search, count, identity
+from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
@@ -29,9 +29,10 @@ from unbury.opensearch.tags.targets import Target
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal
-from unbury.workflows.run_all.counting import added, count_hits
+from unbury.workflows.run_all.counting import added, count_hits, count_tags
 from unbury.workflows.run_all.scope import Scope
-from unbury.workflows.run_all.taxonomy import load_taxonomy
+from unbury.workflows.run_all.settled import Part, split_shards
+from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 from unbury.workflows.workers import Tasks
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ _PAGE = 2500  # each costs a check of the lock and of the indices
 @dataclass(frozen=True)
 class _Slice:
     number: int
-    search: Search
+    documents: Part
     job: Job
     targets: Sequence[Target] | None  # None: count, and tag nothing
     inputs: TagInputs
@@ -61,16 +62,20 @@ def count_slices(job: Job, scope: Scope, total: int, tasks: Tasks) -> int:
     return min(max(enough, -(-total // job.slice_size)), MOST_SLICES)
 
 
-def assign_all(run: RunContext, journal: Journal, scope: Scope, tasks: Tasks) -> Counter[Outcome]:
+def assign_all(
+    run: RunContext, journal: Journal, scope: Scope, taxonomy: Taxonomy, tasks: Tasks
+) -> Counter[Outcome]:
     """Does the slices that the journal's pass has left, and notes each one that is done."""
     progress = journal.state.unfinished_pass
     assert progress
     matches, slices = scope.to_assign, progress.slices
-    left = {
-        number: matches.plus(slice={"id": number, "max": slices}) if slices > 1 else matches
-        for number in range(slices)
-        if number not in progress.done
-    }
+    if progress.tagged_until:
+        parts = split_shards(run.job, scope, taxonomy, progress.tagged_until)
+        tasks = _workers_for(run, parts, tasks)
+    else:
+        sliced = (matches.plus(slice={"id": number, "max": slices}) for number in range(slices))
+        parts = [*map(Part, sliced)] if slices > 1 else [Part(matches)]
+    left = {number: part for number, part in enumerate(parts) if number not in progress.done}
     log.info("Assigning documents: %d of %d slices done", len(progress.done), slices)
     # Closing stops the workers, which must happen before the lock is freed.
     with closing(_assign(run, journal, left, progress.period, tasks)) as done:
@@ -86,23 +91,30 @@ def assign_changed(
     run: RunContext, journal: Journal, scope: Scope, changed: list[Changed], tasks: Tasks
 ) -> Counter[Outcome]:
     """Tags just the documents that were written since a checkpoint."""
-    searches = dict(enumerate(part.narrow(scope.to_assign) for part in changed))
-    if sum(count(run.store.client, search) for search in searches.values()) < _SMALLEST_SLICE:
-        tasks = Tasks(run.store, workers=1)
-    with closing(_assign(run, journal, searches, None, tasks)) as done:
+    parts = [Part(each.narrow(scope.to_assign)) for each in changed]
+    tasks = _workers_for(run, parts, tasks)
+    with closing(_assign(run, journal, dict(enumerate(parts)), None, tasks)) as done:
         return sum((tags for _, _, tags in done), Counter[Outcome]())
 
 
+def count_to_read(run: RunContext, parts: list[Part]) -> int:
+    return sum(count(run.store.client, part.to_read) for part in parts)
+
+
+def _workers_for(run: RunContext, parts: list[Part], tasks: Tasks) -> Tasks:
+    return tasks if count_to_read(run, parts) >= _SMALLEST_SLICE else Tasks(run.store, workers=1)
+
+
 def _assign(
-    run: RunContext, journal: Journal, searches: dict[int, Search], period: str | None, tasks: Tasks
+    run: RunContext, journal: Journal, parts: dict[int, Part], period: str | None, tasks: Tasks
 ) -> Generator[tuple[int, Counts, Counter[Outcome]], None, None]:
     job, tagging, learnt = run.job, run.tagging, journal.state.learnt
     assert learnt
-    rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(searches)))
+    rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(parts)))
     targets = tagging.tagger.targets if tagging else None
     inputs = tagging.tagger.inputs if tagging else TagInputs()
     shared = job, targets, inputs, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
-    slices = [_Slice(number, search, *shared) for number, search in searches.items()]
+    slices = [_Slice(number, part, *shared) for number, part in parts.items()]
     with closing(tasks.map(_assign_slice, slices)) as done:
         for number, counts, tags, writes in done:
             if tagging:
@@ -118,7 +130,11 @@ def _assign_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outc
     tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.inputs)
     bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
     counts, tags = Counts(), Counter[Outcome]()
-    for page in pages(tagger.client if part.targets else store.client, part.search, _PAGE):
+    to_read, settled = part.documents
+    if settled:
+        counts = count_tags(store.client, job, taxonomy, settled, part.period)
+        tags["unchanged"] = sum(counts.total.values())
+    for page in pages(tagger.client if part.targets else store.client, to_read, _PAGE):
         finest = taxonomy.assign(page)
         counts = added([counts, count_hits(page, finest, job.time_field, part.period)])
         if part.targets:

@@ -22,13 +22,19 @@ from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal
 from unbury.workflows.report import Found, RunReport, unplaced_warnings, warned
 from unbury.workflows.reuse import given_set
-from unbury.workflows.run_all.assignment import assign_all, assign_changed, count_slices
+from unbury.workflows.run_all.assignment import (
+    assign_all,
+    assign_changed,
+    count_slices,
+    count_to_read,
+)
 from unbury.workflows.run_all.counting import choose_period, count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
 from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
 from unbury.workflows.run_all.filtering import filters_of_run
 from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
+from unbury.workflows.run_all.settled import can_trust_tags, split_shards
 from unbury.workflows.run_all.untagging import untag_unmatched
 from unbury.workflows.spaces import cluster_in_job_space, other_model
 from unbury.workflows.tracking.changes import (
@@ -98,7 +104,7 @@ class SetPlan:
             tags = assign_changed(run, journal, scope, changed, self.tasks)
         if to_do:  # it may meet those documents again, so only their writes are added
             written = Counter[Outcome]({"tagged": tags["tagged"], "untagged": tags["untagged"]})
-            tags = written + assign_all(run, journal, scope, self.tasks)
+            tags = written + assign_all(run, journal, scope, self.learnt.taxonomy, self.tasks)
         if run.tagging:
             among = None if to_do else changed
             tags += untag_unmatched(journal.lock, run.tagging, scope.to_assign, among)
@@ -148,7 +154,7 @@ class SetPlan:
     @property
     def _fingerprint(self) -> str:
         """While it stays the same, so do the tags of an unchanged document."""
-        return digest(self.scope.fingerprint, self.learnt.record.blob.sha256, TAG_FORMAT)
+        return digest(self.scope.fingerprint, self.learnt.taxonomy.checksum, TAG_FORMAT)
 
     def _can_keep_set(self) -> bool:
         """Whether the stored set serves without an update. A dry run needs an update's sample."""
@@ -178,9 +184,16 @@ class SetPlan:
         if self.new_only and is_current and can_count_tags:
             return None
         client, matches = run.store.client, scope.to_assign
-        slices = count_slices(run.job, scope, count(client, matches), self.tasks)
-        period = choose_period(client, run.job, matches)
-        return AssignmentPass(self._fingerprint, slices, scope.start, period)
+        total, period = count(client, matches), choose_period(client, run.job, matches)
+        slices = count_slices(run.job, scope, total, self.tasks)
+        whole = AssignmentPass(self._fingerprint, slices, scope.start, period)
+        if not (last and is_current and can_count_tags and can_trust_tags(run.job, run.state.runs)):
+            return whole
+        since = last.progress.checkpoint
+        parts = split_shards(run.job, scope, self.learnt.taxonomy, since)
+        if 2 * count_to_read(run, parts) > total:  # slices share out so much work better
+            return whole
+        return structs.replace(whole, slices=len(parts), tagged_until=since)
 
     def _end(self) -> tuple[Checkpoint, bool]:
         """Returns the checkpoint after the run's tags, and whether nobody else wrote meanwhile."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
+from unbury import __version__
 from unbury.core.topic_set.api import TopicSet
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.blobs import Blob, read_blob
@@ -13,6 +14,7 @@ from unbury.opensearch.store.records import NO_TOPIC
 from unbury.opensearch.tags.values import Tags
 from unbury.results import Cluster
 from unbury.topics import Topic
+from unbury.workflows.jobs.job import digest
 from unbury.workflows.run_all.scope import category_of
 from unbury.workflows.tagging import tags_of
 
@@ -63,6 +65,11 @@ class Taxonomy:
             subjects = tuple(self.subjects[key].label for key in flat.ids if key in self.subjects)
             tags[finest] = Tags(flat.ids, flat.labels, subjects, flat.topics[:1], flat.topics[1:])
         return tags
+
+    @cached_property
+    def checksum(self) -> str:
+        """Covers all that decides a document's tags. A new release may read text otherwise."""
+        return digest(self.topic_set.assignment_checksum, sorted(self.tags.items()), __version__)
 
     @cached_property
     def _with_retired(self) -> list[Topic]:
