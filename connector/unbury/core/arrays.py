@@ -20,16 +20,6 @@ def run_starts(ordered: NDArray[np.generic]) -> Flags:
     return starts
 
 
-def tally(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and how often each occurs."""
-    ordered = np.sort(keys)
-    first = run_starts(ordered).nonzero()[0]
-    counts = np.empty_like(first)
-    counts[:-1] = first[1:]
-    counts[-1:] = len(keys)
-    return ordered[first], counts - first
-
-
 def indicator(groups: Ints, size: int, weights: Floats | None = None) -> csr_array:
     """A row for each group, with a 1 or the weight in its members' columns. -1 is no group."""
     members = (groups >= 0).nonzero()[0]

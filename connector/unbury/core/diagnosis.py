@@ -44,9 +44,10 @@ def _no_text(analysed: AnalysedHits, hits: Sequence[Hit]) -> str | None:
 def _other_language(analysed: AnalysedHits) -> str | None:
     terms = analysed.terms
     is_strange = analysed.known_words < _MOSTLY_KNOWN  # the space may never have met the language
-    if not is_strange and terms.foreign_share < _FEW_FOREIGN:
-        return None
-    if not (languages := find_languages(terms) if is_strange else terms.other_languages):
+    languages = [*terms.other_languages] if terms.foreign_share >= _FEW_FOREIGN else []
+    if is_strange:
+        languages = find_languages(terms.forms, terms.vocabulary)
+    if not languages:
         return None
     uses = np.bincount(terms.forms.of_token)
     is_own = bare(terms.language).look_up(terms.forms.keys) > 0

@@ -56,7 +56,7 @@ class TextReader:
         """Decides the traits of texts that have been analysed, and parsed if they are a log."""
         vocabulary = terms.vocabulary
         # A vocabulary that was learnt from the texts knows their languages already.
-        if not vocabulary.is_bare and (languages := tuple(find_languages(terms))):
+        if not vocabulary.is_bare and (languages := tuple(find_languages(terms.forms, vocabulary))):
             conventions = replace(vocabulary.conventions, other_languages=languages)
             vocabulary = with_conventions(vocabulary, conventions)
         is_prose = ~printed_lines(log) if log else np.ones(terms.shape[0], bool)

@@ -54,27 +54,14 @@ def similarities(points: Vectors, embedded: Flags | None, prototypes: Vectors) -
     If the last dense part is an embedding, `embedded` tells which points have one. The others
     must share a word with the prototype, since a projection alone can make strangers alike.
     """
-    by_words, by_dense = points.dot_words(prototypes), points.dot_dense(prototypes)
-    has_text = np.diff(points.words.indptr) > 0
-    return judged(has_text, embedded, by_words, by_dense, prototypes.dense, prototypes.squares)
-
-
-def judged(
-    has_text: Flags,
-    embedded: Flags | None,
-    by_words: Floats,
-    by_dense: Floats,
-    dense: list[Floats],
-    squares: Floats,
-) -> Floats:
-    """`similarities`, from both products and the prototypes' dense parts and squares."""
-    scores = by_dense + by_words
+    by_words, scores = points.dot_words(prototypes), points.dot_dense(prototypes)
+    scores += by_words
     if embedded is None:
         scores *= by_words > 0
         return scores
     # A point that lacks either its text or its embedding is judged by the other alone.
-    embedding = dense[-1]
-    share = np.einsum("ij,ij->i", embedding, embedding) / (squares + 1e-12)
+    embedding, has_text = prototypes.dense[-1], np.diff(points.words.indptr) > 0
+    share = np.einsum("ij,ij->i", embedding, embedding) / (prototypes.squares + 1e-12)
     scores[~embedded] *= (by_words[~embedded] > 0) / (1 - share).clip(min=0.1)
     scores[~has_text] /= np.sqrt(share.clip(min=0.1))
     return scores

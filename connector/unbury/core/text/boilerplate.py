@@ -137,6 +137,8 @@ class _Repeats:
 
     def are_boilerplate(self, own: csr_array, content: csr_array) -> Flags:
         """Whether a passage stands beside other text, on unrelated subjects."""
+        if not len(self.keys):
+            return np.zeros(0, bool)
         needed = np.where(self.df >= _RARE_SHARE * self.total, _OWN_WORDS, _OWN_WORDS_FOR_RARE)
         return (self._own_words(own) >= needed) & ~self._are_topical(content)
 

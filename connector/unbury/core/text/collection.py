@@ -9,7 +9,7 @@ from unbury.core.arrays import Ints, Keys
 from unbury.core.text.affixes import shared_rests, words_with_endings
 from unbury.core.text.chat import HANDLES, MASKS, SPEAKERS, addressees, find_handles
 from unbury.core.text.compounds import also_plain, find_series, split_compounds, written_together
-from unbury.core.text.foreign import search_languages
+from unbury.core.text.foreign import find_languages
 from unbury.core.text.keys import KeyTable
 from unbury.core.text.language import profile
 from unbury.core.text.numbers import learn_codes
@@ -63,7 +63,7 @@ def _learn(texts: Sequence[str], language: str) -> tuple[Words, Vocabulary]:
     numbers = words.is_number.take(words.of_token).nonzero()[0]
     codes, pairs = learn_codes(tokens, numbers, is_content.take(words.of_token))
     known = np.concatenate([known, word_keys(codes + find_series(tokens))])
-    languages = tuple(search_languages(words, vocabulary))
+    languages = tuple(find_languages(words, vocabulary))
     conventions = replace(conventions, other_languages=languages, codes=tuple(pairs))
     return words, vocabulary.adapted(conventions, known)
 

@@ -1,7 +1,6 @@
 """Finds the texts that are written in another language, and their stop words."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,22 +17,17 @@ from unbury.core.text.stop_words import (
 from unbury.core.text.vocabulary import Vocabulary
 from unbury.core.text.words import Words
 
-if TYPE_CHECKING:
-    from unbury.core.text.terms import Terms
-
 _USUAL_STOP_SHARE = 0.22  # of a text's words; one with fewer stop words may be foreign
 _PROBED_WORDS = 30  # of a text
 _PROBES, _TEXTS_A_PROBE = 3, 1000  # identified in vain before the search ends, and for one more
 _STOP, _SIGN = 1, 2  # a sign is a stop word that shows a text to be in its language
 
 
-def find_languages(terms: "Terms") -> list[str]:
-    """The other languages that some of these texts are in."""
-    return search_languages(terms.forms, terms.vocabulary)
+def find_languages(words: Words, vocabulary: Vocabulary) -> list[str]:
+    """The other languages that some of the texts are in.
 
-
-def search_languages(words: Words, vocabulary: Vocabulary) -> list[str]:
-    """Identifies only the texts that lack the most stop words. Its signs then tell the rest."""
+    It identifies only the texts that lack the most stop words. A language's signs tell the rest.
+    """
     tokens, own, found = words.tokens, _own_stop_words(words, vocabulary), set()
     lack = _USUAL_STOP_SHARE * np.diff(tokens.bounds) - own
     probes = _PROBES + len(own) // _TEXTS_A_PROBE

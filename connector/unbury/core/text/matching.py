@@ -39,17 +39,9 @@ class Concordance:
 
     def occurrences(self, phrase: Sequence[int]) -> Ints:
         """The tokens at which these terms start, as `Terms.find` numbers them."""
-        if (rarest := self._rarest(phrase)) < 0:
-            return np.empty(0, np.intp)
-        term: Int = phrase[rarest]
-        starts, token = [], self.first[term]
-        for _ in range(self.uses[term]):
-            if self._stands_at(token - rarest, phrase):
-                starts.append(token - rarest)
-            token = self.following[token]
-        return np.array(starts, np.intp)
+        return np.array(self.among(None, phrase), np.intp)
 
-    def among(self, hits: IntView, phrase: Sequence[int]) -> list[int]:
+    def among(self, hits: IntView | None, phrase: Sequence[int]) -> list[int]:
         """The same, but only in these hits, which are ascending."""
         starts: list[int] = []
         if (rarest := self._rarest(phrase)) < 0:
@@ -58,11 +50,10 @@ class Concordance:
         token = self.first[term]
         place: Int = 0
         for _ in range(self.uses[term]):
-            while place < len(hits) and hits[place] < self.hit[token]:
+            while hits is not None and place < len(hits) and hits[place] < self.hit[token]:
                 place += 1
-            if place == len(hits):
-                break
-            if hits[place] == self.hit[token] and self._stands_at(token - rarest, phrase):
+            is_among: Flag = hits is None or (place < len(hits) and hits[place] == self.hit[token])
+            if is_among and self._stands_at(token - rarest, phrase):
                 starts.append(token - rarest)
             token = self.following[token]
         return starts

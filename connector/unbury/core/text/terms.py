@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Flags, Ints, Keys
 from unbury.core.text.affixes import without_prefixes
-from unbury.core.text.compounds import Cuts
+from unbury.core.text.compounds import Cuts, split_compounds
 from unbury.core.text.foreign import foreign_stop_words
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import profile
@@ -21,7 +21,7 @@ from unbury.core.text.rows import find_rows
 from unbury.core.text.tallies import Tallies, as_matrix, tally_terms
 from unbury.core.text.tokens import FoldedWords, Tokens, word_key
 from unbury.core.text.vocabulary import Vocabulary, stems_of
-from unbury.core.text.words import Words, find_words, phrase_words, read_tokens
+from unbury.core.text.words import Words, distinct_words, phrase_words, read_tokens
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,8 @@ class Terms:
 
 def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
     """Reads each text alone: the vocabulary decides how, and never the other texts."""
-    return find_terms(find_words(read_tokens(texts, vocabulary), vocabulary), vocabulary)
+    tokens, cuts = split_compounds(read_tokens(texts, vocabulary), vocabulary)
+    return find_terms(distinct_words(tokens, cuts, vocabulary), vocabulary)
 
 
 def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:

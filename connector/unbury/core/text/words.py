@@ -11,7 +11,7 @@ from unbury.core.text import japanese
 from unbury.core.text.affixes import blank_endings
 from unbury.core.text.chat import without_chat_markup
 from unbury.core.text.codes import NUMBER, is_variable
-from unbury.core.text.compounds import Cuts, split_compounds
+from unbury.core.text.compounds import Cuts
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, profile
 from unbury.core.text.loops import span_keys
@@ -62,11 +62,6 @@ def read_tokens(texts: Sequence[str], vocabulary: Vocabulary) -> Tokens:
         read_as = [pattern.sub(lambda found: BREAK * len(found[0]), text) for text in texts]
     tokens = without_chat_markup(tokenize_in(texts, language, read_as), vocabulary.conventions)
     return tokens.in_capitals(_acronyms(tokens, vocabulary))
-
-
-def find_words(tokens: Tokens, vocabulary: Vocabulary) -> Words:
-    """Splits the compounds, and numbers the distinct words."""
-    return distinct_words(*split_compounds(tokens, vocabulary), vocabulary)
 
 
 def distinct_words(tokens: Tokens, cuts: Cuts | None, vocabulary: Vocabulary) -> Words:

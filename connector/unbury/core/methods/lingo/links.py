@@ -13,15 +13,16 @@ from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.methods.lingo.loops import contexts_of
 from unbury.core.similarity.loops import postings_of
 from unbury.core.text.keys import WordTable
+from unbury.core.text.stop_words import listed
 from unbury.core.tuning import Tuning
 
 _NAME_HITS = 3  # in fewer, a capital may be a heading's
 _NOISE = 0.01  # a mean cosine between hits that is no evidence
 
 # The word before tells a part of speech: "the book", "to book".
-_BEFORE_NOUN = "a an the my your his her its our their of in for with from"
-_BEFORE_VERB = "to i we you they he she will would can could should must not"
-_CUES = WordTable(dict.fromkeys(_BEFORE_NOUN.split(), 1) | dict.fromkeys(_BEFORE_VERB.split(), -1))
+_CUES = WordTable(
+    dict.fromkeys(listed("before_noun"), 1) | dict.fromkeys(listed("before_verb"), -1)
+)
 _PARTS = {1: "na", 0: "nvar", -1: "v"}
 
 
