@@ -98,22 +98,21 @@ class _Filters:
         """Rules that `maybe` select many other hits are dropped, and the members go by ID."""
         every = set(range(1, len(self.hits) + 1))
 
-        def add(cluster: Cluster, above: list[Rules], among: set[int]) -> None:
+        def add(cluster: Cluster, above: list[Rules], among: set[int], sure: set[int]) -> None:
+            """The rules `above` may select the hits `among`, and do select the `sure` ones."""
             own, members = rules[cluster.id], set(cluster.ranks)
             selected = _meeting(own, among, maybe)
             if takes_too_many(len(selected - members), len(members), len(every)):
                 own, selected = [], set()
             levels, found = [*above, own], set[int]()
             if selected and self._spares_ids(cluster):
-                found = members
-                for level in levels:
-                    found = _meeting(level, found, surely)
+                found = _meeting(own, members & sure, surely)
             cluster.filter.update(self.fields.filter(levels, self._by_id(cluster, found)))
             for child in cluster.children:
-                add(child, levels, selected)
+                add(child, levels, selected, found)
 
         for topic in topics:
-            add(topic, [], every)
+            add(topic, [], every, every)
 
     def _spares_ids(self, cluster: Cluster) -> bool:
         """Whether the members that its words surely find are left unlisted."""
@@ -121,20 +120,17 @@ class _Filters:
 
     def _by_id(self, cluster: Cluster, found: set[int]) -> list[Json]:
         """Returns the ID queries for the members that are not in `found`."""
-        unlisted = found | self._nameless
-        ids, indices = cluster.ids, cluster.indices
-        if unlisted:
-            listed = [at for at, rank in enumerate(cluster.ranks) if rank not in unlisted]
-            ids, indices = [ids[at] for at in listed], [indices[at] for at in listed]
+        # A hit with no ID goes by its rank, which as an ID would select some other document.
+        listed = [
+            at
+            for at, rank in enumerate(cluster.ranks)
+            if rank not in found
+            and ((hit := self.hits[rank - 1]).get("_id") is not None or hit.get("id") is not None)
+        ]
+        ids, indices = [cluster.ids[at] for at in listed], map(cluster.indices.__getitem__, listed)
         if self.name_indices:
             return by_id(zip(indices, ids, strict=True))
         return [with_ids(ids)] if ids else []
-
-    @cached_property
-    def _nameless(self) -> set[int]:
-        """A hit with no ID goes by its rank, which as an ID would select some other document."""
-        ranked = enumerate(self.hits, 1)
-        return {rank for rank, hit in ranked if hit.get("_id") is None and hit.get("id") is None}
 
     @cached_property
     def _cleaned(self) -> set[int]:

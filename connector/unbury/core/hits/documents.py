@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -54,6 +54,8 @@ def checked_hits(hits: Iterable[Hit] | Hit) -> list[Hit]:
 def ids_of(hits: Sequence[Hit]) -> list[str]:
     """A hit without an ID goes by its rank."""
     ids = [hit.get("id") if (id_ := hit.get("_id")) is None else id_ for hit in hits]
+    if set(map(type, ids)) == {str}:
+        return cast(list[str], ids)
     return [str(rank if id_ is None else id_) for rank, id_ in enumerate(ids, 1)]
 
 

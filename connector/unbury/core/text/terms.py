@@ -136,7 +136,7 @@ def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
     foreign = 0
     for stops in others.values():
         content &= ~stops
-        foreign += np.count_nonzero(stops)
+        foreign += int(np.count_nonzero(stops))
     codes, named = find_codes(tokens, is_number.nonzero()[0], content, vocabulary)
     content[codes] = True
     may_end = content.copy()
