@@ -101,7 +101,7 @@ def keyword_spans(
                     spans = result
                 reach = longest if rank[row + word[token]] <= anchors else 1
                 for last in range(token, min(token + reach, len(word))):
-                    is_rare: Flag = content[last] and df[row + word[last]] < 2
+                    is_rare: Flag = content[last] > 0 and df[row + word[last]] < 2
                     if is_rare or (last > token and not joined[last]):
                         break
                     spans[end], spans[end + 1], spans[end + 2] = token, last - token + 1, group
