@@ -17,7 +17,6 @@ from unbury.core.space.model import Space
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
 _OWN_DIMENSIONS = 6, 24  # the fewest and the most there
-_TAUGHT_DIMENSIONS = 128  # of the LSI view; the table of meanings stands in for the finer ones
 _ACROSS_LANGUAGES = 4  # times the usual weight of meanings, as all else goes by language
 _EMBEDDING_WEIGHT = 1.0  # beside the text at 1
 
@@ -59,8 +58,6 @@ def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats, for_topi
     # A small collection says less, both by its tables and by which words are rare in it.
     trust = min(max(space.documents / _LARGE_COLLECTION, 0.5), 1)
     dimensions = relative_values(space.singular_values)
-    if space.meanings:
-        dimensions = dimensions[:_TAUGHT_DIMENSIONS]
     of_themes = trust * tuning.theme_weight if for_topics else 0
     weights = Weights(trust * tuning.lsi_weight, dimensions, of_themes, 1)
     views = space_views(space, weigh(counts, idf), analysed.terms.row, weights)
