@@ -161,6 +161,16 @@ def test_a_report_holds_a_field_of_many_values_only_on_request(store):
     assert "@example.org" in render_report(store, "all/of it", by="email")
 
 
+def test_a_report_is_saved_even_if_the_index_is_closed(store, caplog):
+    store.client.indices.close(index=store.prefix)
+    try:
+        report = render_report(store, "all/of it")
+    finally:
+        store.client.indices.open(index=store.prefix)
+    assert "swollen battery" in report and '"passage":' not in report
+    assert "The report lacks documents" in caplog.text and "closed" in caplog.text
+
+
 def test_the_commands_examples_pass_over_a_title_that_says_nothing(store):
     for problem, topic in topics(store, "all/of it").items():
         assert all((PROBLEMS | BATTERY)[problem][0] in each.title for each in topic.examples)
@@ -247,7 +257,7 @@ def test_without_the_flag_nothing_is_written(opensearch_url, store, browser):
         page = browser.new_page()
         page.goto(f"{address}/jobs?job=all/of it")
         visit(page, topics(store, "all/of it")["sync"])
-        assert listed(page) and not page.locator(".actions, #undo:visible, main input").count()
+        assert listed(page) and not page.locator("main > .actions, #undo:visible, .move").count()
     assert reply.status_code == 403 and "--edit" in reply.text and not is_renamed(store)
 
 

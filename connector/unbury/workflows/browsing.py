@@ -121,7 +121,8 @@ def _groups(clusters: list[Json], by_filter: bool) -> dict[str, _Group]:
     groups: dict[str, _Group] = {}
 
     def add(cluster: Json) -> _Group:
-        members = zip(cluster["indices"], cluster.get("members", cluster.get("ids")), strict=True)
+        ids = cluster["members" if "members" in cluster else "ids"]
+        members = zip(cluster["indices"], ids, strict=True)
         own = cluster.get("filter") if by_filter else None
         parts = [add(child).filter for child in cluster["children"]]
         group = _Group(own or any_of(by_id(members)), parts, topic_words(cluster))

@@ -7,6 +7,7 @@ import msgspec
 from opensearchpy import AuthorizationException, NotFoundError, RequestError
 
 from unbury.errors import UnburyError
+from unbury.opensearch.failures import explain
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import NO_TOPIC
@@ -44,7 +45,8 @@ def render_report(store: Store, job: str, by: str | None = None) -> str:
             few = [name for name, n in documents.fields().items() if 2 <= n <= _FEW_VALUES]
             saved["by"] |= {name: breakdown(store, job, name) for name in few[:_SAVED_FIELDS]}
     except (UnburyError, AuthorizationException, NotFoundError, RequestError) as error:
-        log.warning("The report lacks documents, since they could not be read: %s", error)
+        cause = error if isinstance(error, UnburyError) else explain(error, advice=False)
+        log.warning("The report lacks documents, since they could not be read. %s", cause)
     return render_jobs_page(saved)
 
 

@@ -11,6 +11,7 @@ import msgspec
 from opensearchpy import RequestError
 
 from unbury.core.filters.dsl import all_of, any_of, by_id
+from unbury.core.hits.passages import content_words
 from unbury.errors import InputError
 from unbury.opensearch.collection import NoTextError, open_collection
 from unbury.opensearch.failures import explain
@@ -21,7 +22,7 @@ from unbury.opensearch.reading.searches import Search, send
 from unbury.results import TopicCounts
 from unbury.web.engine import Caller, checked_index
 from unbury.web.options import Options
-from unbury.web.page.view import content_words, shown, view_data
+from unbury.web.page.view import shown, view_data
 from unbury.web.queue import in_turn, stop_if_abandoned
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.counts import with_counts
