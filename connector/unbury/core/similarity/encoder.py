@@ -20,7 +20,7 @@ class Weights(NamedTuple):
     """How much each of a space's views counts."""
 
     lsi: float
-    dimensions: Floats  # within the LSI view
+    dimensions: Floats  # within the LSI view, which has no more than these
     themes: float
     strength_power: float  # on the share of a text that its projection keeps
 
@@ -47,7 +47,7 @@ def space_views(space: Space, words: csr_array, rows: Ints, weights: Weights) ->
     `rows` has each column's row in those tables.
     """
     # The basis has one more column, which only says how ordinary a text is.
-    latent = space.basis.project(words, rows, space.dimensions)
+    latent = space.basis.project(words, rows, len(weights.dimensions))
     # The space has only a vague idea of words that are rare in the collection.
     strength = row_lengths(latent) ** weights.strength_power
     views = {"lsi": View(latent, weights.lsi * strength, weights.dimensions)}
