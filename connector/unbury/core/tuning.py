@@ -57,6 +57,7 @@ class Tuning:
     least_subtopic: int = 3  # high: hits
 
     # Labels: a word's score
+    label_sample: int = 64  # some: distinct members of each group whose words are counted
     keywords: int = 16  # some: of each group, that add to a phrase's score
     anchor_keywords: int = 5  # some: the best of them, with which a phrase may start or end
     breadth_power: float = 0.3  # some: on 1 / idf: the commoner of two keywords names the subject
@@ -68,6 +69,9 @@ class Tuning:
     specific_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
 
     # Labels: a phrase's score
+    nearness_weight: float = 2.0  # high: of its cosine with the group in the taught space
+    sibling_pull: float = 0.3  # some: how much of its nearest sibling a group's centre loses there
+    keyword_weight: float = 1.0  # high: of its words' scores
     coverage_power: float = 1.2  # high: on the share of a word's hits that hold all the phrase's
     literal_power: float = 0.55  # some: on the share of those that have them in a row
     query_gain: float = 0.35  # some: for the query's words: "Jaguar cars" beats "cars"
@@ -77,11 +81,12 @@ class Tuning:
     cut_off_share: float = 0.7  # high: it is cut off if more of them do
     cut_off_loss: float = 0.5  # some: for that
     stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
-    one_word: float = 0.8  # some: what is left of a word that stands alone
+    one_word: float = 0.65  # some: what is left of a word that stands alone
     senses_power: float = 0.2  # high: on its number of senses
     short_word: float = 0.45  # some: what is left again if it has one or two letters
     lone_loss: float = 0.55  # some: and what it loses for being no noun
     verb_loss: float = 0.15  # some: for starting with a verb
+    long_phrase: float = 1.0  # some: what is left for each word after the third
     runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
 
     # Labels: the choice. Shares are of the members
@@ -101,24 +106,16 @@ class Tuning:
 
     # Synonyms and broader terms
     context_words: int = 24  # high: distinctive words of each group, keywords included
-    context_lift: float = 1.5  # some: how much commoner it must be in the cluster than outside
-    main_sense_share: float = 0.5  # some: for one clue to bear it out
-    sure_sense_share: float = 0.85  # high: for it to need no clue
-    sure_sense_uses: int = 5  # some: in WordNet's tagged texts, that it then needs too
-    well_counted_uses: int = 10  # some: from which on a word's shares are believed
-    broader_evidence: float = 1.5  # high: that a broader term needs, so it takes two words
-    broader_anchor: float = 0.75  # high: that one of them must give
-    broader_members: int = 3  # high: that must hold its words
-    broader_cover: float = 0.7  # high: and this share of the members
-    label_cover: float = 0.5  # some: or this, if the label alone tells the kind
-    subject_members: int = 6  # some: that a cluster needs to be given a subject
-    subject_steps: int = 2  # high: of derivation or topic, from a sense to a subject's noun
-    subject_step: float = 0.5  # some: what each leaves of the vote
-    subject_name: float = 0.1  # some: what is left of a name's vote in a common sense
-    subject_share: float = 0.11  # high: of all the votes, that the winner needs
-    subject_support: float = 0.06  # high: of them, without its best word
-    subject_margin: float = 1.6  # high: times the runner-up's
-    near_best_broader: float = 0.75  # high: of the best support; within it the nearest wins
+    broader_evidence: float = 1.5  # high: that a kind needs, so it takes two words
+    sure_vote: float = 0.75  # high: that one of them must give
+    broader_members: int = 3  # high: that a group needs to be given a kind
+    broader_cover: float = 0.65  # high: of them, that must hold its words
+    label_cover: float = 0.5  # some: of the members must hold a label that alone tells the kind
+    kind_nearness: float = 0.3  # some: its cosine with the group in a taught space
+    subject_nearness: float = 0.35  # high: the same for a subject
+    subject_members: int = 6  # some: that a group needs to be given a subject
+    subject_share: float = 0.07  # high: of the votes, that it needs in an untaught space
+    subject_margin: float = 1.6  # high: and times the runner-up's
 
     # The `lingo` method
     lingo_concepts: float = 2.0  # some: times the root of the number of hits

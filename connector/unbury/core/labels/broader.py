@@ -1,115 +1,95 @@
-"""Finds a cluster's broader terms: the kind of thing that its words name, or its subject."""
+"""Finds a group's broader terms by a vote of its distinctive words: their kind, or its subject."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from typing import NamedTuple
 
-from unbury.core.labels.context import Context, Voter, count_votes, voters_for
+from unbury.core.analysis import AnalysedHits
+from unbury.core.labels.keywords import Keywords
 from unbury.core.lexicon.categories import categories
-from unbury.core.lexicon.subjects import WIDER, subjects
-from unbury.core.lexicon.wordnet import PLACE_FIELD, Lexicon, Sense
+from unbury.core.lexicon.subjects import subjects
+from unbury.core.lexicon.wordnet import Lexicon, Sense, Vote
 from unbury.core.tuning import Tuning
 
-Broader = tuple[str, Sequence[Sense]]  # with what falls under it: the cluster's words, or its label
+Broader = tuple[str, Sequence[Sense]]  # with what falls under it: the group's words, or its label
 
-_CONFIRMED_COVER = 0.35  # of the members suffice, if the label or the query is of that kind too
-_LEAST_PLACES = 3  # fewer only say where it happened
+_LEAST_SHARE = 0.08  # of the members, that must have a word
+_LIFT = 1.5  # how much commoner it must be among them than outside
 _LEAST_LINK = 0.5  # the weight of a vote that is listed as a link
 
 
-class Kinds:
-    """Finds the categories that several of a cluster's words fall under, such as "fish"."""
-
-    def __init__(self, lexicon: Lexicon, query: list[str], tuning: Tuning) -> None:
-        self._lexicon, self._query, self._tuning = lexicon, query, tuning
-        self._known = known = categories(lexicon, tuning)
-        # The query's words vote too, so "jaguar" supports "cat". They cover no members.
-        self._of_query: dict[int, float] = {}
-        for word in query:
-            for category, weight, _ in known.evidence(word, False):
-                if category not in known.roots:
-                    self._of_query[category] = min(self._of_query.get(category, 0) + weight, 1)
-
-    def find(self, context: Context, head: int | None) -> list[Broader]:
-        """Those with nearly the best support, nearest first. `head` is the label's last word."""
-        known, tuning = self._known, self._tuning
-        if context.size < tuning.broader_members:
-            return []
-        ballots = [*map(known.evidence, context.texts, context.are_names)]
-        found: list[tuple[float, Broader]] = []
-        for category, total in count_votes(ballots, [1.0] * len(ballots)).items():
-            of_query = self._of_query.get(category, 0)
-            if total + of_query < tuning.broader_evidence:
-                continue
-            voters = self._credible(context, voters_for(ballots, category))
-            is_confirmed = of_query > 0 or any(context.words[v.place] == head for v in voters)
-            cover = _CONFIRMED_COVER if is_confirmed else tuning.broader_cover
-            members = context.members_with(voters)
-            if members < max(tuning.broader_members, cover * context.size):
-                continue
-            if (evidence := self._evidence(context, voters) + of_query) >= tuning.broader_evidence:
-                name = self._repeated.get(category, known.names[category])
-                found.append((evidence * members, (name, [voter.sense for voter in voters])))
-        return self._nearest_first(found) if found else []
-
-    def _nearest_first(self, found: list[tuple[float, Broader]]) -> list[Broader]:
-        found.sort(key=lambda option: -option[0])
-        least, wider = self._tuning.near_best_broader * found[0][0], self._known.wider
-        good = [kind for support, kind in found if support >= least]
-        return sorted(good, key=lambda kind: sum([kind[0] in wider.get(n, ()) for n, _ in good]))
-
-    @cached_property
-    def _repeated(self) -> dict[int, str]:
-        """To the query "film", "movie" is only that word again."""
-        return self._known.meant_by(self._query)
-
-    def _credible(self, context: Context, voters: list[Voter]) -> list[Voter]:
-        """Names count only if they are places, as people and products are named after anything.
-
-        Of other words, one must be nearly sure.
-        """
-        lexicon, tuning = self._lexicon, self._tuning
-        mains = [self._main_sense(context, voter) for voter in voters]
-        places = {main.synset for main in mains if lexicon.field(main.synset) == PLACE_FIELD}
-        if len(places) >= _LEAST_PLACES:
-            return voters
-        common = [v for v, main in zip(voters, mains, strict=True) if not lexicon.is_proper(main)]
-        return common if any(voter.weight >= tuning.broader_anchor for voter in common) else []
-
-    def _evidence(self, context: Context, voters: list[Voter]) -> float:
-        """Synonyms do not confirm each other, nor do variants such as "mac" and "macintosh"."""
-        found = sorted([(voter.weight, self._main_sense(context, voter)) for voter in voters])
-        by_meaning = {main.synset: (weight, main.lemma[:3]) for weight, main in found}
-        return sum({start: weight for weight, start in by_meaning.values()}.values())
-
-    def _main_sense(self, context: Context, voter: Voter) -> Sense:
-        return self._lexicon.senses(context.texts[voter.place])[0]
+class Word(NamedTuple):
+    word: int  # the synonym class
+    text: str  # folded, in the form that the members use most
+    is_name: bool
+    share: float  # of the members
+    lead: float  # of that share over the share outside
 
 
-def find_subject(lexicon: Lexicon, context: Context, tuning: Tuning) -> list[Broader]:
-    """What a cluster is about, which often none of its hits says: sport, politics, music.
+Voters = list[tuple[Word, float, Sense]]
 
-    Each word's vote counts as much as the word is distinctive. Any wider subject comes second.
+
+def distinctive_words(analysed: AnalysedHits, keywords: Keywords) -> list[list[Word]]:
+    """For each group, the most distinctive first."""
+    forms, share, lead = analysed.terms.forms, keywords.share, keywords.lead
+    rows = ((share >= _LIFT * (share - lead)) & (share >= _LEAST_SHARE)).nonzero()[0]
+    form, bounds = keywords.form.take(rows), rows.searchsorted(keywords.bounds).tolist()
+    classes, shares, leads = (each.take(rows).tolist() for each in (keywords.word, share, lead))
+    texts = map(forms.words.__getitem__, form.tolist())
+    are_names = analysed.classes.is_name.take(forms.term.take(form)).tolist()
+    words = [*map(Word._make, zip(classes, texts, are_names, shares, leads, strict=True))]
+    return [words[at] for at in map(slice, bounds, bounds[1:])]
+
+
+def find_kinds(lexicon: Lexicon, words: list[Word], tuning: Tuning) -> list[Broader]:
+    """The categories that several of the words fall under, such as "fish", the nearest first."""
+    known, found = categories(lexicon), []
+    for name, voters in _ballot(known.votes, words).items():
+        if len(voters) > 1:
+            weights = [weight for _, weight, _ in voters]
+            is_sure = sum(weights) >= tuning.broader_evidence and max(weights) >= tuning.sure_vote
+            if is_sure and _cover(voters) >= tuning.broader_cover:
+                found.append((name, [sense for _, _, sense in voters]))
+    return sorted(found, key=lambda kind: (-len(kind[1]), -known.depth[kind[0]]))
+
+
+def find_subjects(
+    lexicon: Lexicon, words: list[Word], nearness: dict[str, float] | None, tuning: Tuning
+) -> Iterator[Broader]:
+    """What a group is about, which often none of its hits says: sport, politics, music.
+
+    A taught space chooses by `nearness` among those that two words vote for. Otherwise one needs a
+    clear lead, where a vote counts as much as its word is distinctive. A wider subject comes last.
     """
-    if context.size < tuning.subject_members:
-        return []
-    known, lead = subjects(lexicon, tuning), sum(context.leads)
-    ballots = [*map(known.votes, context.texts, context.are_names)]
-    totals = count_votes(ballots, context.leads)
-    best = max(totals.values(), default=0)
-    if not best or best < tuning.subject_share * lead:
-        return []
-    close = [subject for subject in totals if best < tuning.subject_margin * totals[subject]]
-    names = [known.names[subject] for subject in close]
+    if nearness == {}:
+        return
+    known, lead = subjects(lexicon), sum([word.lead for word in words])
+    ballot = _ballot(known.votes if nearness else known.broad_votes, words)
+    if nearness:
+        names = [name for name in nearness if len(ballot.get(name, ())) > 1][:1]
+    else:
+        votes = {name: [w.lead * vote for w, vote, _ in ballot[name]] for name in ballot}
+        best = max(votes.values(), key=sum, default=[0])
+        # One word is no evidence of its own sense.
+        if sum(best) - max(best) <= tuning.subject_share * lead:
+            return
+        names = [name for name in votes if sum(best) < tuning.subject_margin * sum(votes[name])]
+    voters = [voter for name in names for voter in ballot[name]]
     # Between film and music there is no need to decide.
-    if len(wider := {WIDER.get(name, name) for name in names}) != 1:
-        return []
-    voters = [voter for subject in close for voter in voters_for(ballots, subject)]
-    # One word is no evidence of its own sense.
-    votes = [voter.weight * context.leads[voter.place] for voter in voters]
-    if sum(votes) - max(votes) < tuning.subject_support * lead:
-        return []
-    if 2 * context.members_with(voters) <= context.size:
-        return []
-    below = [voter.sense for voter in voters if voter.weight >= _LEAST_LINK]
-    offered = dict.fromkeys([*names, *wider] if len(names) == 1 else wider)
-    return [(name, below) for name in offered]
+    if len(wider := {known.wider.get(name, name) for name in names}) == 1 and _cover(voters) > 0.5:
+        below = [sense for _, weight, sense in voters if weight >= _LEAST_LINK]
+        for name in dict.fromkeys([*names, *wider] if len(names) == 1 else wider):
+            yield name, below
+
+
+def _ballot(votes: Callable[[str, bool], tuple[Vote, ...]], words: list[Word]) -> dict[str, Voters]:
+    ballot: dict[str, Voters] = {}
+    for word in words:
+        for name, weight, sense in votes(word.text, word.is_name):
+            ballot.setdefault(name, []).append((word, weight, sense))
+    return ballot
+
+
+def _cover(voters: Voters) -> float:
+    """The share of the members that have any of these words, if words fall by chance."""
+    return 1 - prod([1 - word.share for word, _, _ in voters])

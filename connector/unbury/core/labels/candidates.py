@@ -30,6 +30,7 @@ class Candidates(NamedTuple):
     share: list[float]  # of all the members, that hold it
     grammar: list[float]  # 1 for a noun phrase of specific words
     is_noun_phrase: list[bool]
+    nearness: list[float]  # its cosine with the group in the taught space
 
 
 def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keywords) -> Candidates:
@@ -45,11 +46,16 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
 
     with np.errstate(divide="ignore"):  # a factor of 0 rules a phrase out
         score = (
-            np.log(words.distinctiveness(in_sample))
+            np.log(words.distinctiveness(in_sample)) * tuning.keyword_weight
             + np.log(share) * tuning.truth_power
             + np.log(grammar)
             + np.log(form)
         )
+    near = np.ones(len(score))
+    if centres := keywords.centres:
+        vectors = centres.of_phrases(words.counts, words.required, words.bounds)
+        near = np.vecdot(vectors, centres.own.take(group, axis=0))
+        score += tuning.nearness_weight * np.vecdot(vectors, centres.apart.take(group, axis=0))
 
     score[(groups.sizes < tuning.small_group).take(group) & words.may_be_chance()] = -np.inf
     best = best_in_each(group, score, _MOST)
@@ -57,7 +63,7 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     bounds = group.take(best).searchsorted(np.arange(len(groups.sizes) + 1)).tolist()
     places = phrases.bounds[:-1], phrases.bounds[1:], phrases.size
     columns = [
-        each.take(best).tolist() for each in (*places, score, share, grammar, is_noun_phrase)
+        each.take(best).tolist() for each in (*places, score, share, grammar, is_noun_phrase, near)
     ]
     return Candidates(bounds, phrases.first, hits.take(best, axis=0), *columns)
 
@@ -99,6 +105,7 @@ class _PhraseWords:
         self._place = keywords.places(group, word) * counts
         self._df = np.maximum(keywords.df_table[group, word], 1)
         self._in_query = analysed.in_query.take(word)
+        self.counts = (counts & ~self._in_query).astype(np.float32)
 
     def distinctiveness(self, in_sample: Ints) -> Floats:
         """The sum of a phrase's keywords' scores, each less as fewer hold the phrase than it."""

@@ -75,7 +75,8 @@ class Choice:
             if len(parts) == 1 or rules.is_free(*parts.values()):
                 label = rules.take(*parts.values())
                 terms = [] if first.is_negated else first.terms  # a negation has no synonyms
-                return Name(label, terms, self._runners_up(label, opening), clarity or 1), covered
+                phrases, nearness = self._runners_up(label, opening), self._found.nearness[opening]
+                return Name(label, terms, phrases, clarity or 1, nearness), covered
         return None
 
     def unrelated(self) -> Iterator[Part]:

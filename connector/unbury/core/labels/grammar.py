@@ -7,12 +7,14 @@ from unbury.core.arrays import Flags, Floats, Ints, ranges
 from unbury.core.labels.loops import majority_shares, neighbours
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.small_words import ARTICLE, CONNECTOR, DETERMINER
+from unbury.core.labels.usage import Roles
 from unbury.core.text.characters import HIRAGANA, LETTER
 from unbury.core.text.phrases import Phrases
 
 _TIE = 1e-4  # for each letter: of two phrases that are as good, the longer says more
 _FILLER = 0.5  # what is left of a phrase that starts or ends with a word that says nothing
 _ODD_STOP_WORD = 0.45  # and for each word inside that is odd in a heading, such as "which"
+_FRAGMENT = 0.1  # the same if the phrase starts with no noun
 _SHORT = 3  # letters of a stop word that connects, in a language with no list of those
 
 
@@ -38,7 +40,8 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
         (1 - tuning.verb_loss * opening.verb)
         * (1 - tuning.not_noun_loss * (1 - head.noun.take(long)))
         * np.where(has_filler, _FILLER, 1)
-        * _stop_words(analysed, rules, first.take(long), phrases.size.take(long), opening.verb)
+        * tuning.long_phrase ** np.maximum(phrases.size.take(long) - 3, 0)
+        * _stop_words(analysed, rules, first.take(long), phrases.size.take(long), opening)
     )
     is_article = rules.coverage.small_words.kinds.take(last) & ARTICLE > 0
     grammar[is_article & head.is_empty & (phrases.size > 1)] = 0
@@ -48,7 +51,7 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
 
 
 def _stop_words(
-    analysed: AnalysedHits, rules: LabelRules, first: Ints, size: Ints, opening_verb: Floats
+    analysed: AnalysedHits, rules: LabelRules, first: Ints, size: Ints, opening: Roles
 ) -> Floats:
     """Those inside cost less in "Cain and Abel" and "change my PIN" than in "country the day"."""
     terms, tokens, small_words = analysed.terms, analysed.terms.tokens, rules.coverage.small_words
@@ -57,10 +60,12 @@ def _stop_words(
     connects = letters <= _SHORT
     if small_words.has_connectors:
         kinds = small_words.kinds.take(inner)
-        has_object = (opening_verb > 0.3).take(phrase) | ~terms.content.take(inner - 1)
+        has_object = (opening.verb > 0.3).take(phrase) | ~terms.content.take(inner - 1)
         connects = (kinds & CONNECTOR > 0) | (kinds & DETERMINER > 0) & has_object
     is_stop = ~(terms.content.take(inner) | terms.is_number.take(inner)) & (letters > 1)
-    costs = np.log(np.where(connects, analysed.tuning.stop_word, _ODD_STOP_WORD)) * is_stop
+    # After a noun, such a word makes a clause: "payment was declined", but "long does a transfer".
+    odd = np.where(opening.noun >= 0.5, _ODD_STOP_WORD, _FRAGMENT).take(phrase)
+    costs = np.log(np.where(connects, analysed.tuning.stop_word, odd)) * is_stop
     return np.exp(np.bincount(phrase, costs, len(first)))
 
 

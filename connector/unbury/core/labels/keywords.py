@@ -5,18 +5,17 @@ these words that two members share. WordNet is asked about all of them.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints, Keys, spans
+from unbury.core.arrays import Floats, Ints, spans
 from unbury.core.labels.loops import bitsets, group_frequencies, usual_forms
+from unbury.core.labels.meaning import Centres
 from unbury.core.labels.rules import LabelRules
 from unbury.core.loops import best_in_each
 
-_SAMPLE = 64  # distinct members of each group whose words are counted
 _FEW = 12  # among this many members or fewer, the word of a single one may be distinctive
 _LAST_RESORT = 1e-3  # times its share, for a word that is no commoner in the group than outside
 _MOST_REPEATS = 3
@@ -36,7 +35,8 @@ class Groups:
             # A group of nothing but copies must still be able to share a word.
             members = [k if len(k) >= 2 else m[:2] for k, m in zip(kept, members, strict=True)]
         self.distinct_sizes = np.array([*map(len, members)])
-        samples = [each[:: (len(each) - 1) // _SAMPLE + 1 or 1] for each in members]
+        most = min(analysed.tuning.label_sample, 255)  # frequencies are counted in a byte
+        samples = [each[:: (len(each) - 1) // most + 1 or 1] for each in members]
         self.sample, self.bounds = _end_to_end(samples)
         self.sample_sizes = np.maximum(self.bounds[1:] - self.bounds[:-1], 1)
         self.sample_bits = bitsets(self.sample, self.bounds, hits)
@@ -49,13 +49,16 @@ class Keywords:
         self, analysed: AnalysedHits, rules: LabelRules, groups: Groups, parents: Sequence[int]
     ) -> None:
         """Sets each group against its parent, or against all the hits where that is -1."""
-        self.groups, self._analysed, self._coverage = groups, analysed, rules.coverage
+        self.groups, self._analysed, self.centres = groups, analysed, None
         terms, tuning, counts = analysed.terms, analysed.tuning, analysed.classes.counts
         sample, words = (groups.sample, groups.bounds), counts.shape[1]
         self.df_table = group_frequencies(counts.indptr, counts.indices, words, *sample)
         uses = np.bincount(counts.indices, counts.data, words)
         df = np.maximum(np.bincount(counts.indices, minlength=words), 1)
         self._repeats = np.minimum(uses / df, _MOST_REPEATS, dtype=np.float32)
+
+        if analysed.space and (meanings := analysed.space.meanings):
+            self.centres = Centres(analysed, meanings, *sample, np.array(parents))
 
         group, word, df, share, lead = self._contrast(np.array(parents))
         score = lead * self._weights().take(word) + _LAST_RESORT * share
@@ -97,11 +100,6 @@ class Keywords:
         places = self.places(np.array([group]), counts.indices.take(cells))
         rows = np.arange(len(hits)).repeat(lengths)
         return np.bincount(rows, self.scores.take(places), len(hits)).astype(float)
-
-    @cached_property
-    def hits(self) -> Keys:
-        """For each distinctive word, a row of bits for the hits that have it."""
-        return self._coverage.table(self.word, np.arange(len(self.word) + 1))
 
     def _contrast(self, parents: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats]:
         """Groups, words, their frequency and share there, and that share's lead over outside."""

@@ -24,6 +24,8 @@ from unbury.core.labels.trimming import MANY_COPIES, trimmed
 from unbury.settings import Settings
 
 _PASSES = Leeway(), Leeway(lenient=True), Leeway(True, vague=True), Leeway(True, True, rare=True)
+_HELD = 0.8  # of the members; a phrase that so many hold is broad enough
+_GENERAL = 0.08  # by so much a subject may be less near than the phrase that it replaces
 _has_number = re.compile(r"\b\d+\b").search
 
 
@@ -74,7 +76,22 @@ def name_tree(
     enricher = Enricher(analysed, rules, settings)
     for node in named.values():
         node.extra = enricher.enrich(node.group, node.name, node.choice.keywords, node.choice.group)
+    if is_set:
+        _name_by_subjects(topics, named, rules)
     return named
+
+
+def _name_by_subjects(topics: dict[int, Named], named: dict[int, Named], rules: LabelRules) -> None:
+    """A topic that is too broad for a phrase goes by its subject, if that is nearer to it."""
+    labels = {node.name.label.casefold() for node in named.values()}
+    offers = [(*node.extra.subject, n) for n, node in topics.items() if node.extra.subject]
+    for subject, nearness, number in sorted(offers, key=lambda offer: -offer[1]):
+        node = topics[number]
+        is_broad = node.coverage < _HELD and nearness > node.name.nearness - _GENERAL
+        if is_broad and subject not in labels and rules.take_term(subject):
+            [held] = rules.coverage.of_labels([subject])
+            node.name, node.extra = Name(subject, [], {}), Enrichment()
+            node.coverage = (held & node.choice.members).bit_count() / len(node.group.members)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,12 @@ class LabelRules:
         self._taken.update(_marks(parts))
         return JOINT.join([part.text for part in parts])
 
+    def take_term(self, term: str) -> bool:
+        """Takes a label that is no phrase of the hits, if it is free."""
+        is_free = term not in self._taken
+        self._taken.add(term)
+        return is_free
+
     def reserve(self, labels: Sequence[str]) -> None:
         """Takes labels that were given out before, in any inflection."""
         means = (self._terms.df > 0) & ~self._analysed.in_query.take(self._analysed.classes.of_term)

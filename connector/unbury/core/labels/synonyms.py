@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from unbury.core.arrays import Ints
-from unbury.core.labels.context import Context
+from unbury.core.labels.broader import Word
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.text.matching import Concordance
 
@@ -37,18 +37,17 @@ class Synonyms:
                 found.append(self._classes.lemma(term))
         return found
 
-    def links(self, members: Ints, context: Context) -> list[str]:
+    def links(self, members: Ints, words: list[Word]) -> list[str]:
         """Those that the members use side by side."""
         classes, links = self._classes, []
         for entries in classes.own:
             if len(entries) > 1:
                 links.append([e.text for e in entries if self.concordance.among(members, e.terms)])
-        for term in filter(self._joined.__contains__, context.words):
+        for term in filter(self._joined.__contains__, [word.word for word in words]):
             held = [each for each in self._joined[term] if self.concordance.among(members, [each])]
             if len(held) > 1:
                 links.append([*map(classes.lemma, held)])
-        distinct = [words for words in map(dict.fromkeys, links) if len(words) > 1] if links else ()
-        return [*dict.fromkeys(map(" = ".join, distinct))]
+        return [*dict.fromkeys(" = ".join(k) for k in map(dict.fromkeys, links) if len(k) > 1)]
 
     @cached_property
     def concordance(self) -> Concordance:

@@ -5,12 +5,11 @@ from typing import Any
 from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.wordnet import PARTS_OF_SPEECH, Lexicon
 from unbury.core.text.characters import fold
-from unbury.core.tuning import TUNING
 
 
 def describe(lexicon: Lexicon, word: str) -> list[dict[str, Any]]:
     """Its senses, commonest first."""
-    described, over = [], categories(lexicon, TUNING).over
+    described, over = [], categories(lexicon).over
     for sense in lexicon.senses(" ".join(fold(word).replace("_", " ").split())):
         synset, lemma = lexicon.synset(sense.synset), lexicon.spelling(sense)
         related = dict.fromkeys(lexicon.synset(number).words[0] for number in synset.related)

@@ -25,7 +25,6 @@ from unbury.settings import Settings
 VERSION = 1
 SHIPPED = Path(__file__).with_name("wordnet-3.0.npz")
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
-PLACE_FIELD, PEOPLE_FIELD = 15, 18  # lexicographer files
 
 # How the file stores a main sense: the synset's number, then these flags.
 SURE, PROPER, FLAG_BITS = 1, 2, 2
@@ -43,8 +42,8 @@ class Sense(NamedTuple):
     share: float  # of the word's uses, over all its parts of speech
 
 
-# A category or a subject by its number, how much a word speaks for it, and in which sense most.
-Vote = tuple[int, float, Sense]
+# A category or a subject, how much a word speaks for it, and in which sense most.
+Vote = tuple[str, float, Sense]
 
 
 class MainSense(NamedTuple):

@@ -1,7 +1,7 @@
 """Names topics and sub-topics by handing their members to the namer of result lists."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,25 @@ _LEAST_READ, _LEAST_READ_OF_TOPIC = 24, 64  # members
 _BACKGROUND = 500  # other documents, which show what words are usual
 _CHARS = 8_000_000  # read in all; long documents share them
 _KEYWORDS = 6
+# A set has the members to tell what a phrase means, so one phrase names it, even if few hold it.
+_BY_MEANING = replace(
+    TUNING,
+    label_sample=255,
+    anchor_keywords=10,
+    nearness_weight=12.0,
+    keyword_weight=0.001,
+    truth_power=0.22,
+    literal_power=0.4,
+    title_gain=0.1,
+    capital_gain=0.0,
+    one_word=0.58,
+    lone_loss=0.8,
+    verb_loss=0.05,
+    stop_word=0.85,
+    long_phrase=0.7,
+    enough_coverage=(),
+    least_part_share=0.04,
+)
 
 
 @dataclass(frozen=True)
@@ -83,4 +102,5 @@ def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
         titles += page.title_lengths
     read, space = Texts(texts, titles, 0), model.reader.space
     reader = model.reader.text_reader
-    return analyse_hits(read, model.query, space, None, model.settings, TUNING, reader)
+    tuning = _BY_MEANING if space.meanings else TUNING
+    return analyse_hits(read, model.query, space, None, model.settings, tuning, reader)

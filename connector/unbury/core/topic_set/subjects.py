@@ -8,6 +8,7 @@ import numpy as np
 from unbury.core.arrays import Floats, Ints, indicator, unit_rows
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.model import Model, Node, id_from
+from unbury.core.topic_set.subject_names import subject_names
 from unbury.core.tuning import SET_TUNING
 
 MOST_SUBJECTS = 15
@@ -32,28 +33,29 @@ def with_subjects(model: Model) -> Model:
 
 
 def topic_centres(model: Model, topics: Sequence[Node]) -> Floats:
-    """Returns each topic's direction from the middle of them all.
-
-    It comes from the topic's prototypes. A log template has none, so its label stands in.
-    """
-    number_of = {topic.id: number for number, topic in enumerate(topics)}
-    labels = model.reader.bags([topic.label for topic in topics])
-    by_label = _direction(model, model.encoder.encode(labels).vectors)
-    sums = np.zeros_like(by_label)
-    for layer in model.layers:
-        of_leaf = [number_of[model.lineage(owner)[0]] if owner else -1 for owner in layer.owners]
-        leaves = _direction(model, layer.leaves.vectors)
-        sums += indicator(np.array(of_leaf, np.intp), len(topics)) @ leaves
-    centres = unit_rows(np.where(sums.any(axis=1, keepdims=True), sums, by_label))
+    """Returns each topic's direction from the middle of them all."""
+    has_meaning = model.reader.space.meanings or len(model.encoder.mean_embedding)
+    centres = _directions(model, topics, slice(-1 if has_meaning else 0, None))
     sizes = np.array([model.sizes[topic.id] + 1 for topic in topics], np.float32)
     return unit_rows(centres - sizes @ centres / sizes.sum())
 
 
-def _direction(model: Model, vectors: Vectors) -> Floats:
-    """The dense views, or only the last if that holds a model's vectors."""
-    has_meaning = model.reader.space.meanings or len(model.encoder.mean_embedding)
-    views = vectors.dense[-1:] if has_meaning else vectors.dense
-    return np.hstack([np.zeros((len(vectors), 1), np.float32), *views])
+def _directions(model: Model, topics: Sequence[Node], views: slice) -> Floats:
+    """They come from the topics' prototypes. A log template has none, so its label stands in."""
+    number_of = {topic.id: number for number, topic in enumerate(topics)}
+    labels = model.reader.bags([topic.label for topic in topics])
+    by_label = _joined(model.encoder.encode(labels).vectors, views)
+    sums = np.zeros_like(by_label)
+    for layer in model.layers:
+        of_leaf = [number_of[model.lineage(owner)[0]] if owner else -1 for owner in layer.owners]
+        leaves = _joined(layer.leaves.vectors, views)
+        sums += indicator(np.array(of_leaf, np.intp), len(topics)) @ leaves
+    return unit_rows(np.where(sums.any(axis=1, keepdims=True), sums, by_label))
+
+
+def _joined(vectors: Vectors, views: slice) -> Floats:
+    """These dense views, after a column of zeros in case there are none."""
+    return np.hstack([np.zeros((len(vectors), 1), np.float32), *vectors.dense[views]])
 
 
 def _groups(centres: Floats) -> Ints:
@@ -70,11 +72,19 @@ def _groups(centres: Floats) -> Ints:
 
 
 def _with_first_subjects(model: Model, topics: Sequence[Node], group_of: Ints) -> Model:
-    subjects, nodes = {}, []
-    for group in np.unique(group_of):
-        members = [topics[n] for n in np.flatnonzero(group_of == group).tolist()]
-        largest = max(members, key=lambda topic: (not topic.hidden, model.sizes[topic.id]))
+    sizes = np.array([model.sizes[topic.id] * (not topic.hidden) for topic in topics])
+    # The taught view is the last, but for the user's own embeddings.
+    view = -2 if len(model.encoder.mean_embedding) else -1
+    directions = _directions(model, topics, slice(view, view + 1 or None))[:, 1:]
+    subjects, nodes, taken = {}, [], set()
+    for group in np.argsort(-np.bincount(group_of, sizes), kind="stable"):
+        numbers = sorted(np.flatnonzero(group_of == group), key=lambda n: -sizes[n])
+        shown = [n for n in numbers if not topics[n].hidden] or numbers
+        names = subject_names(model, [topics[n] for n in shown], directions[shown])
+        largest = topics[shown[0]]
+        label = next((name for name in names if name.casefold() not in taken), largest.label)
+        taken.add(label.casefold())
         id_ = id_from(model.generation, "subject", largest.id)
-        subjects[id_] = Node(id_, None, largest.label, keywords=largest.keywords)
-        nodes += [replace(topic, subject=id_) for topic in members]
+        subjects[id_] = Node(id_, None, label, keywords=largest.keywords)
+        nodes += [replace(topics[n], subject=id_) for n in numbers]
     return replace(model.with_nodes(nodes), subjects=subjects)

@@ -16,6 +16,7 @@ from unbury.core.topic_set.calibration import recalibrated
 from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Points
+from unbury.core.topic_set.false_labels import with_true_labels
 from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.gates import fit_gate, stacked
 from unbury.core.topic_set.growing import (
@@ -53,6 +54,8 @@ def update_model(
     before = old.awake().owners_in(sample)
     model = old if old.threshold else recalibrated(old, sample, is_seen)
     model = with_categories(model, sample, wanted) if has_other_categories else model
+    if old.has_old_fingerprints:
+        model = with_true_labels(model, sample, before, is_seen)
     used = before if model is old else model.awake().owners_in(sample)
     coverage = coverage_of(old, sample, is_seen) if in_use is None else inf
     model = with_dead_topics_retired(model, [*used, *(in_use or ())], coverage)
