@@ -52,7 +52,7 @@ class Setup:
         return sum(p.memory_info().rss for p in (self.process, *self.process.children())) / 1e6
 
 
-def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, float]]:
+def measure(url: str | None = None, workers: int | None = None) -> list[tuple[str, float, float]]:
     """Rows of (name, our median seconds, the bare search's). Fails if load alters an answer."""
     with _running(url, workers) as setup:
         alone = {query: _answer(setup, query) for query in QUERIES}
@@ -74,7 +74,7 @@ def measure(url: str | None = None, workers: int = 1) -> list[tuple[str, float, 
         return found
 
 
-def load_run(url: str | None, workers: int, minutes: int, rate: float) -> int:
+def load_run(url: str | None, workers: int | None, minutes: int, rate: float) -> int:
     """Prints a line a minute, and returns the number of errors and wrong answers."""
     with _running(url, workers) as setup, ThreadPoolExecutor(CLIENTS) as clients:
         alone = {query: _answer(setup, query) for query in QUERIES}
@@ -130,12 +130,13 @@ def _times(ask: Callable[[str], Json], clients: int, each: int) -> list[float]:
 
 
 @contextmanager
-def _running(url: str | None, workers: int) -> Iterator[Setup]:
+def _running(url: str | None, workers: int | None) -> Iterator[Setup]:
     with server(url) as node, scratch(client := connect(node)) as index:
         shared = ["--url", node, "--prefix", index]
         load(client, index, docstrings())
         subprocess.run([UNBURY, "fit", index, *shared], check=True, stdout=subprocess.DEVNULL)
-        command = [UNBURY, "serve", *shared, "--port", "0", "--workers", str(workers)]
+        command = [UNBURY, "serve", *shared, "--port", "0"]
+        command += ["--workers", str(workers)] if workers else []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stdout
@@ -147,7 +148,7 @@ def _running(url: str | None, workers: int) -> Iterator[Setup]:
 
 def main() -> None:
     parser = arguments(__doc__.splitlines()[0], sets=False)
-    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--workers", type=int)
     parser.add_argument("--minutes", type=int, help="run the load test for this long")
     parser.add_argument("--rate", type=float, default=20, help="its requests a second")
     asked = parser.parse_args()

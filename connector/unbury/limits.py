@@ -11,6 +11,3 @@ MAX_GRAPH_HITS = 20_000  # for the `cliques` method, which compares all pairs
 MAX_EDGES = 5_000_000  # in its graph
 MAX_CATEGORY_EXAMPLES = 200  # of one category
 MAX_FIELD_CATEGORIES = 200  # a field's values that become categories
-
-# For the command and its workers: imports and hits make many objects, and hardly any garbage.
-GC_THRESHOLD = 200_000

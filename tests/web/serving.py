@@ -24,7 +24,8 @@ def unbury(*arguments, code=0):
 
 @contextmanager
 def serving(url, *options, env=None):
-    command = [UNBURY, "serve", "--url", url, "--port", "0", *options]
+    """One process, unless the options say otherwise, since the limits hold for each."""
+    command = [UNBURY, "serve", "--url", url, "--port", "0", "--workers", "1", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment(env)) as process:
         try:
             yield re.search(r"http://\S+\d", process.stdout.readline().decode())[0]

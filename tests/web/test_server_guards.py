@@ -2,18 +2,22 @@
 
 import gzip
 import json
+import re
 import socket
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from urllib.parse import quote
 
 import httpx
+import psutil
 import pytest
 from jaguars import request
 from nginx_proxy import basic, nginx
 from playwright.sync_api import expect
-from serving import serving, unbury
+from serving import UNBURY, serving, unbury
 
+from unbury.process import cores
 from unbury.web.limits import AT_ONCE, MAX_BODY_BYTES
 
 USERS = {"service": "s", "ann": "a", "bob": "b"}
@@ -197,6 +201,20 @@ def test_workers_share_a_port_and_take_the_commands_settings(opensearch_url, ind
         route = f"{address}/{index}/_search_with_clusters"
         reply = httpx.post(route, json=request(), timeout=30, trust_env=False)
         assert reply.json()["info"]["algorithm"] == "Lingo"
+
+
+@pytest.mark.skipif(cores() < 2, reason="needs two cores")
+def test_there_are_workers_by_default_and_they_end_with_a_killed_server(opensearch_url):
+    command = [UNBURY, "serve", "--url", opensearch_url, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http://\S+\d", process.stdout.readline())[0]
+            assert httpx.get(f"{address}/_health", timeout=60, trust_env=False).is_success
+            workers = psutil.Process(process.pid).children()
+        finally:
+            process.kill()
+        process.communicate(timeout=60)  # the pipe closes once no worker holds it
+    assert len(workers) >= 2
 
 
 def test_a_busy_port_is_one_line(server, opensearch_url):

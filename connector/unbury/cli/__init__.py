@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 
-from unbury.limits import GC_THRESHOLD
+from unbury.process import GC_THRESHOLD
 
 
 def main() -> None:

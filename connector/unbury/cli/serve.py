@@ -8,8 +8,11 @@ from unbury.cli.job_options import job_options
 from unbury.cli.options import DEFAULT_PREFIX, Prefix, Url
 from unbury.cli.terminal import exit_on_known_errors
 from unbury.errors import needs_extra
+from unbury.process import cores
 from unbury.web.options import Options
 from unbury.workflows.jobs.job import SETTINGS, read_settings
+
+_MOST_WORKERS = 4  # by default; each holds its own WordNet and spaces
 
 
 @job_options("fields", "vector_field", *(name for name in SETTINGS if name != "explain"))
@@ -33,8 +36,9 @@ def serve(
         typer.Option(metavar="URL", help="Let this site's scripts call; repeatable."),
     ] = None,
     workers: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Processes; each can keep one core busy.")
-    ] = 1,
+        int | None,
+        typer.Option(min=1, metavar="N", help="Processes; by default one a core, at most 4."),
+    ] = None,
     max_size: Annotated[
         int, typer.Option(min=1, metavar="N", help="The most hits in one search.")
     ] = Options.max_size,
@@ -69,6 +73,7 @@ def serve(
             edit=edit,
             settings=read_settings(options),
         )
+        workers = workers or min(cores(), _MOST_WORKERS)
         server.serve(url, chosen, port=port, workers=workers, ready=_announce)
 
 

@@ -8,9 +8,11 @@ from functools import partial
 from urllib.parse import urlencode
 
 import uvicorn
+from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from unbury.errors import UnburyError
+from unbury.process import become_worker
 from unbury.web.app import create_app
 from unbury.web.connections import TimedConnection
 from unbury.web.options import Options
@@ -25,10 +27,9 @@ def serve(
     ready: Callable[[str], object],
 ) -> None:
     """Calls `ready` with the server's address, and returns after Ctrl-C or SIGTERM."""
-    factory = partial(create_app, url, options)
-    app = factory()
+    app = create_app(url, options)  # also for workers, so that bad settings fail here
     config = uvicorn.Config(
-        factory if workers > 1 else app,
+        partial(_worker_app, url, options) if workers > 1 else app,
         factory=workers > 1,
         workers=workers,
         log_level="warning",  # an access log would hold users' queries
@@ -52,6 +53,11 @@ def serve(
                 uvicorn.Server(config).run([listener])
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _worker_app(url: str | None, options: Options) -> FastAPI:
+    become_worker()
+    return create_app(url, options)
 
 
 def page_address(base: str, index: str, query: str) -> str:

@@ -1,16 +1,16 @@
 """Local worker processes. Unlike the standard pool, this outlives a worker and can stop a task."""
 
 import multiprocessing
-import os
 import signal
 import sys
-import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar, cast
+
+from unbury.process import become_worker
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -77,7 +77,7 @@ class Pool:
 
 def _serve(pipe: Connection, prepare: Callable[[], None]) -> None:
     _on_signals(_leave)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    become_worker()
     prepare()
     with suppress(EOFError, BrokenPipeError):  # the parent has gone
         while True:
@@ -98,10 +98,3 @@ def _leave(number: int, _: object) -> None:
     """Exits, and ignores further signals: after Ctrl-C, the parent sends SIGTERM as well."""
     _on_signals(lambda *_: None)
     sys.exit(128 + number)
-
-
-def _end_with_parent() -> None:
-    """An orphan would go on renewing the lock of a run that was killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -1,6 +1,5 @@
 """Runs independent tasks: on a pool of local processes, or on a Dask cluster."""
 
-import gc
 import logging
 import os
 import time
@@ -13,11 +12,11 @@ from importlib import import_module
 from typing import Any, NoReturn, TypeVar
 
 from unbury.errors import UnburyError, needs_extra
-from unbury.limits import GC_THRESHOLD
 from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import addresses
+from unbury.process import cores
 from unbury.workflows.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -62,7 +61,7 @@ class Tasks(ExitStack):
     ) -> None:
         super().__init__()
         self.store, self.url, self.scheduler = store, url, scheduler
-        self.workers = workers or min(_cores(), _MOST_WORKERS)
+        self.workers = workers or min(cores(), _MOST_WORKERS)
 
     def map(
         self,
@@ -159,9 +158,4 @@ def _perform(address: StoreAddress, task: Callable[[Store, Item], Outcome], item
 
 
 def _start_worker(address: StoreAddress, url: str | None) -> None:
-    gc.set_threshold(GC_THRESHOLD)  # a local worker is ours alone, unlike one of Dask
     _stores[address] = address.open(url)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
