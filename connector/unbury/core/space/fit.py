@@ -15,7 +15,7 @@ from unbury.core.hits.documents import checked_hits, read_pages, sources_of, str
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields
 from unbury.core.reading import TextReader, Traits
-from unbury.core.space.lsi import collection_svd, features, with_mean_apart
+from unbury.core.space.lsi import collection_svd, features, truncated_svd, with_mean_apart
 from unbury.core.space.model import QuantisedMatrix, Space
 from unbury.core.space.teaching import taught
 from unbury.core.space.themes import learn_themes
@@ -96,15 +96,21 @@ def fit(
     return space
 
 
-def space_of(bags: Bags, language: str, traits: Traits, dimensions: int, tuning: Tuning) -> Space:
-    """Learns from documents that have been read. Only the stems that may be stored are terms."""
+def space_of(
+    bags: Bags, language: str, traits: Traits, dimensions: int, tuning: Tuning, rough: bool = False
+) -> Space:
+    """Learns from documents that have been read. Only the stems that may be stored are terms.
+
+    A `rough` space is quicker to fit, and serves where it is not kept.
+    """
     bags = bags.without_copies()
     counts, df = bags.counts, bags.df.astype(np.int32)
     kept = commonest(df * bags.shared, 2, _MAX_TERMS)
     rows = {old: new for new, old in enumerate(kept.tolist())}
     with one_thread():
         matrix = features(counts[:, kept], df[kept])
-        basis, values = collection_svd(matrix, dimensions)
+        svd = truncated_svd if rough and matrix.count_nonzero() else collection_svd
+        basis, values = svd(matrix, dimensions)
         basis = with_mean_apart(basis, matrix)
         themes = learn_themes(matrix, matrix @ basis[:, :-1], tuning)
     return Space(

@@ -34,7 +34,9 @@ def fit_encoder(
     bags = sample.bags.take(documents)
     embeddings = None if sample.embeddings is None else sample.embeddings[documents]
     if own_space:
-        space = space_of(bags, space.language, sample.reader.traits, _DIMENSIONS, TUNING)
+        space = space_of(
+            bags, space.language, sample.reader.traits, _DIMENSIONS, TUNING, rough=True
+        )
         if meanings := stored.meanings:
             rows = np.arange(len(stored.terms))
             targets = meanings.of(bags.counts_of(stored.terms), rows, rows >= 0)

@@ -8,7 +8,6 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
 from typing import NamedTuple
 
 from opensearchpy import OpenSearch
@@ -89,13 +88,15 @@ class Tagger:
         self, hits: Sequence[Json], wanted: Mapping[Identity, Tags]
     ) -> tuple[list[Edit], Counter[Outcome]]:
         """Returns the writes that give these hits their tags, and counts the hits that get none."""
-        check_hits(hits, self.field)
         edits, skipped = [], Counter[Outcome]()
-        value_for = cache(partial(replaced, self.job))  # hits share a few combinations
         for hit in hits:
             key, old = identity(hit), hit["_source"].get(self.field, EMPTY)
             tags = wanted.get(key, NO_TAGS)
-            value = value_for(Tags.of(old), tags)
+            if tags != NO_TAGS and old == replaced(self.job, NO_TAGS, tags):  # the usual case
+                skipped["unchanged"] += 1
+                continue
+            check_hits([hit], self.field)
+            value = replaced(self.job, NO_TAGS if old is EMPTY else Tags.of(old), tags)
             if value == EMPTY | old:
                 skipped["unchanged"] += tags != NO_TAGS
             elif action := self._update(hit, value):

@@ -1,5 +1,6 @@
 """The form of tags in a document: arrays whose values each start with their job."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from unbury.core.hits.fields import OWN_TAG
@@ -41,6 +42,7 @@ def carries(hit: Json, field: str, job: str) -> bool:
     return are_tags(value) and any(tag.startswith(prefix) for tag in value["ids"])
 
 
+@lru_cache(maxsize=10_000)  # documents share a few combinations
 def replaced(job: str, present: Tags, wanted: Tags) -> Json:
     """Returns the field's new value: other jobs' present tags, and this job's wanted ones."""
     prefix = tag_prefix(job)

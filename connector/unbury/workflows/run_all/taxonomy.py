@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from importlib.metadata import version
 
-from unbury import __version__
 from unbury.core.topic_set.api import TopicSet
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.blobs import Blob, read_blob
@@ -69,7 +69,8 @@ class Taxonomy:
     @cached_property
     def checksum(self) -> str:
         """Covers all that decides a document's tags. A new release may read text otherwise."""
-        return digest(self.topic_set.assignment_checksum, sorted(self.tags.items()), __version__)
+        tags = sorted(self.tags.items())
+        return digest(self.topic_set.assignment_checksum, tags, version("unbury"))
 
     @cached_property
     def _with_retired(self) -> list[Topic]:
