@@ -22,7 +22,7 @@ _MEASURE = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(f"\\0{time.perf_counter() - start} {usage.ru_maxrss}")
+print(f"\\0{time.perf_counter() - start} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}")
 sys.exit(status != 0)
 """
 
@@ -79,6 +79,7 @@ def load(
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu_seconds: float  # with its workers
     peak_mb: float  # of the largest process
     output: bytes
 
@@ -91,5 +92,6 @@ def measured(command: Sequence[object], url: str, prefix: str) -> Measured:
     wrapped = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
     done = subprocess.run(wrapped, env=environment, stdout=subprocess.PIPE, check=True)
     output, _, figures = done.stdout.rpartition(b"\0")
-    seconds, peak = map(float, figures.split())
-    return Measured(seconds, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10), output)
+    seconds, cpu, peak = map(float, figures.split())
+    megabytes = peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return Measured(seconds, cpu, megabytes, output)
