@@ -151,11 +151,20 @@ def test_a_name_must_be_its_own_topics(plain):
 
 
 @pytest.mark.parametrize("secret", ["Zyxwort", "48213377", "kimvale"])
-def test_a_description_with_one_documents_word_is_dropped(plain, secret):
-    copies = [DOCUMENTS[0] | {"id": "copy"}, *DOCUMENTS]
+def test_a_description_that_quotes_one_documents_word_is_dropped(plain, secret):
+    own = [each for each in DOCUMENTS[1:] if plain.assign([each])[0][0] == plain.topics[0].id]
+    few = [own[0] | {"text": f"{PRIVATE} {own[0]['text']}"}, *own[1:3]]
+    copies = [few[0] | {"id": "copy"}, *few]
+    assert secret in plain.prompts(copies)[0]
     named = plain.name(copies, lambda _: f"Late flights\nAs with {secret}.")
     assert (named.topics[0].label, named.topics[0].description) == ("Late flights", None)
     assert secret.lower().encode() not in named.to_bytes().lower()
+
+
+def test_a_description_may_have_a_rare_word_that_the_prompt_never_showed(plain):
+    assert "order" not in plain.prompts(DOCUMENTS)[0]
+    assert after_reply(plain, "Late flights\nOut of order.").description == "Out of order."
+    assert after_reply(plain, "Out of order") == plain.topics[0]
 
 
 def test_one_documents_stop_words_are_no_secret(plain):

@@ -14,7 +14,7 @@ from unbury.core.hits.fields import Hit
 from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.gates import stacked
 from unbury.core.topic_set.model import Model, Node
-from unbury.core.topic_set.replies import private_word_test, read_reply
+from unbury.core.topic_set.replies import WORD, private_word_test, read_reply
 from unbury.core.topic_set.sample import Sample
 from unbury.errors import UnburyError
 from unbury.topics import Namer
@@ -68,7 +68,7 @@ def with_names(
             failures.append(str(error) if isinstance(error, UnburyError) else type(error).__name__)
             random.Random().shuffle(waiting)  # so that prompts which always fail block no others
         else:
-            interview.note(node, reply)
+            interview.note(node, prompt, reply)
     if not failures:
         return interview.model(), []
     left = f"{len(waiting) + len(failures):,} topics are left for the next run"
@@ -131,15 +131,23 @@ class _Interview:
         lines.append(_TASK.format(language=self._model.namer_language or "the texts' language"))
         return "\n".join(lines).encode(errors="replace").decode()
 
-    def note(self, node: Node, reply: object) -> None:
+    def note(self, node: Node, prompt: str, reply: object) -> None:
         name, description = read_reply(reply)
         if fault := self._fault(node, name):
             log.info("%s keeps its default name: the reply %s", node.id, fault)
             name = description = None
-        elif description and self._has_private_word(description):
+        elif description and self._has_private_word(self._quoted(description, prompt)):
             log.info("%s gets no description: it has a word that only one document has", node.id)
             description = None
         self._nodes[node.id] = replace(node, given=name, description=description, was_asked=True)
+
+    def _quoted(self, description: str, prompt: str) -> str:
+        """Keeps the words that the prompt's texts have in some form. No other can have leaked."""
+        texts = " ".join(line for line in prompt.splitlines() if line.startswith("- "))
+        words = {*WORD.findall(texts.casefold())}
+        stems = {*self._model.reader.bags([" ".join(words)]).stems}
+        found = WORD.findall(description)
+        return " ".join(w for w in found if w.casefold() in words or self._stems(w) & stems)
 
     def _fault(self, node: Node, name: str | None) -> str | None:
         if not name:

@@ -11,7 +11,7 @@ from unbury.core.topic_set.sample import Sample
 from unbury.errors import InputError
 
 _NAME_WORDS, _NAME_CHARS, _DESCRIPTION_CHARS, _REPLY_CHARS = 8, 60, 300, 2000
-_WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_]+")
 _DECORATION = " \t*`\"'“”„«»「」"
 # "Topic: …" on a line of its own, also in Markdown, or a member of a JSON object.
 _FIELD = r"""(?im)(?:^|[{{,](?=\s*"))[\s*#"-]*{}[*" ]*[:：][* ]*(?:"(.*?)"(?=\s*[,}}])|(.+))"""
@@ -69,7 +69,7 @@ def private_word_test(model: Model, sample: Sample) -> Callable[[str], bool]:
     # The reader skips numbers, addresses and handles, so words are also counted as written.
     only_source: dict[str, int | None] = {}
     for source, text in zip(bags.source.tolist(), reader.texts(sample.hits), strict=True):
-        for word in set(_WORD.findall(text.casefold())):
+        for word in set(WORD.findall(text.casefold())):
             if only_source.setdefault(word, source) != source:
                 only_source[word] = None
 
@@ -78,10 +78,10 @@ def private_word_test(model: Model, sample: Sample) -> Callable[[str], bool]:
         return bool(stems) and all(stem in known or df.get(stem, 0) > 1 for stem in stems)
 
     def has_private_word(text: str) -> bool:
-        text = _WORD.sub(lambda word: "" if word[0].lower() in grammar else word[0], text)
+        text = WORD.sub(lambda word: "" if word[0].lower() in grammar else word[0], text)
         if any(df.get(stem) == 1 and stem not in known for stem in reader.bags([text]).stems):
             return True
-        rare = [w for w in _WORD.findall(text) if only_source.get(w.casefold()) is not None]
+        rare = [w for w in WORD.findall(text) if only_source.get(w.casefold()) is not None]
         return not all(map(is_shared, rare))
 
     return has_private_word
