@@ -68,8 +68,11 @@ def test_the_jobs_are_listed_as_they_were(client):
     overview = printed("topics", "tickets")
     for name in ("documents", "unplaced", "period", "periods", "totals", "hidden"):
         assert overview[name] == OVERVIEW[name]
-    names = "label", "size", "pinned", "counts", "trend", "examples"
+    names = "label", "size", "pinned", "counts", "trend"
     assert facts(overview["topics"], *names) == facts(OVERVIEW["topics"], *names)
+    for topic in overview["topics"]:
+        shown = {(each["id"], topic["id"]) for each in topic["examples"] if each["title"]}
+        assert shown and shown <= tags("tickets", TICKETS)
     assert [t["id"] for t in jobs["tickets"]["trends"]][:1] == [OVERVIEW["topics"][0]["id"]]
     assert all(sources(client, index) == stored["documents"] for index, stored in INDICES.items())
 

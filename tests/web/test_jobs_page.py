@@ -13,6 +13,7 @@ from tickets import BATTERY, PROBLEMS, problem_of, tickets
 from unbury.opensearch.store.indices import Store
 from unbury.web.jobs.view import render_report
 from unbury.workflows import corrections
+from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.overview import overview
 from unbury.workflows.run import run_job
@@ -171,9 +172,10 @@ def test_a_report_is_saved_even_if_the_index_is_closed(store, caplog):
     assert "The report lacks documents" in caplog.text and "closed" in caplog.text
 
 
-def test_the_commands_examples_pass_over_a_title_that_says_nothing(store):
+def test_the_commands_examples_are_recent_and_pass_over_a_title_that_says_nothing(store):
     for problem, topic in topics(store, "all/of it").items():
         assert all((PROBLEMS | BATTERY)[problem][0] in each.title for each in topic.examples)
+        assert all(each.id.startswith(f"{problem}06") for each in topic.examples)
 
 
 def test_jobs_without_tags_or_without_all_have_documents_too(page, server, store):
@@ -188,6 +190,26 @@ def test_jobs_without_tags_or_without_all_have_documents_too(page, server, store
     expect(page.locator("#said")).to_contain_text("That topic is gone")
     page.goto(f"{server}/jobs?job=lsited")
     expect(page.locator("#said")).to_contain_text("listed")
+
+
+def members(store, job, topic):
+    found = JobDocuments.open(store, job).page(topic, 0, 100, rest=False, chars=0)
+    return {each["id"] for each in found["documents"]}
+
+
+def test_a_tab_does_not_undo_what_another_did_meanwhile(page, server, store):
+    sync, login = (topics(store, "all/of it")[name].id for name in ("sync", "login"))
+    corrections.pin(store, "all/of it", sync, "First")
+    page.goto(f"{server}/jobs?job=all/of it")
+    expect(page.locator("#tree")).to_contain_text("First")
+    corrections.move(store, "all/of it", login, ["sync010000"])
+    page.locator("#undo").click()
+    expect(page.locator("#said")).to_contain_text("nothing was undone")
+    assert "sync010000" in members(store, "all/of it", login) - members(store, "all/of it", sync)
+    page.locator("#undo").click()
+    expect(page.locator("#said")).to_contain_text("Took back")
+    assert "sync010000" in members(store, "all/of it", sync) - members(store, "all/of it", login)
+    corrections.pin(store, "all/of it", sync, None)
 
 
 def test_the_page_corrects_topics_and_undoes(page, server, store):
@@ -226,7 +248,9 @@ def test_the_page_corrects_topics_and_undoes(page, server, store):
     key = listed(page)[0]
     page.get_by_role("checkbox").first.check()
     answer("Move chosen…", "Move", topic=was["login"], said="Moved 1 document")
-    expect(page.locator("#documents .badge")).to_have_text([f"moved to {MARKUP}"])
+    expect(page.locator(".paging")).to_contain_text("of 47")
+    assert key not in listed(page)
+    assert key in members(store, "edited", was["login"].id)
 
     visit(page, was["parcel"])
     page.get_by_role("button", name="Hide").click()

@@ -14,7 +14,6 @@ from starlette.exceptions import HTTPException
 from unbury.core.clustering import cluster
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
-from unbury.web.assign import assign
 from unbury.web.carrot2 import request as protocol
 from unbury.web.carrot2 import schema
 from unbury.web.carrot2.filter_path import check_filter_path, filtered
@@ -120,11 +119,6 @@ def create_app(url: str | None, options: Options) -> FastAPI:
         """A topic's documents beyond the page's hits. Its shape may change between releases."""
         body = await read_body(request)
         return await answer(request, further_hits, request.query_params, body, options)
-
-    @app.post("/_unbury/jobs/{job}/assign")
-    async def assign_topics(job: str, request: Request) -> Response:
-        """For `{"documents": [...]}`: each one's `topics`, and the `tags` to index with it."""
-        return await answer(request, assign, unquote(job), await read_body(request))
 
     app.include_router(job_routes(answer, options))
     return app

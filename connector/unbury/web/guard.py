@@ -1,17 +1,23 @@
-"""Checks each request's Host header and the size of its body."""
+"""Checks each request's Host header and reads its body."""
 
+import json
 import re
 import zlib
 from ipaddress import ip_address
+from typing import TypeVar
 
+import msgspec
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from unbury.errors import InputError
 from unbury.opensearch.connection import LOOPBACK
 from unbury.web.limits import MAX_BODY_BYTES
 from unbury.web.options import Options
 from unbury.web.refusals import Refusal, error_response
+
+T = TypeVar("T")
 
 _SAFE_HEADERS = {
     "Cache-Control": "no-store",  # a reply is for the caller whose credentials fetched it
@@ -62,6 +68,13 @@ async def read_body(request: Request) -> bytes:
     if len(body) > MAX_BODY_BYTES:
         raise too_long
     return bytes(body)
+
+
+def decoded(body: bytes, shape: type[T], wanted: str) -> T:
+    try:  # msgspec's own parser refuses half a surrogate pair, which a document may hold
+        return msgspec.convert(json.loads(body), shape)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The body must be {wanted}. {error}.") from None
 
 
 def _name(host: str) -> str:

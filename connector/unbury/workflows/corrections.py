@@ -95,11 +95,11 @@ def move(
             if found[key] > 1:
                 raise InputError(f"{found[key]} documents have the ID {key!r}. Name the index.")
         hits = _with_sample(journal, moved, [])
-        _correct(journal, [topic_id], lambda topics: topics.move(moved, topic_id), hits)
+        _correct(journal, [topic_id], lambda topics: topics.move(moved, topic_id), hits, moved)
 
 
-def undo(store: Store, job: str) -> None:
-    """Takes back the last correction, unless a run has changed the set since."""
+def undo(store: Store, job: str, seen: str | None = None) -> None:
+    """Takes back the last correction, unless a run followed it or its `after` is not `seen`."""
     with locked_journal(store, job) as journal:
         last, (_, assigned) = journal.state.undo, _correctable(journal.state)
         if not (last and journal.state.can_undo and (data := read_blob(store, last.records))):
@@ -107,6 +107,8 @@ def undo(store: Store, job: str) -> None:
                 f"{job} has no correction to undo. Only the last can be undone, until a run "
                 "updates the topics."
             )
+        if seen not in (None, last.after):
+            raise InputError("The topics were corrected again meanwhile, so nothing was undone.")
         state, clusters = msgspec.json.decode(data, type=tuple[JobState, list[Json]])
         learnt, before = _correctable(state)
         if before.progress != assigned.progress:  # a run has tagged by the corrected set
@@ -175,11 +177,12 @@ def _correct(
     ids: list[str],
     correct: Callable[[TopicSet], TopicSet],
     hits: Sequence[Json] = (),
+    chosen: Sequence[Json] = (),
 ) -> None:
     """Edits the stored set and republishes it.
 
     Until a run counts again, each topic's counts are shared out as its documents among `hits` are.
-    Those of merged topics go to `ids[0]`.
+    Those of merged topics go to `ids[0]`, as do the `chosen` documents.
     """
     lock, state = journal.lock, journal.state
     learnt, assigned = _correctable(state)
@@ -210,8 +213,11 @@ def _correct(
     baseline = Counter(assigned.baseline) + after.sizes(moved(assigned.counts.total))
     # An estimate's error must not pass for growth, nor must the documents of a topic shown again.
     is_exact = not hits and hidden(before) <= hidden(after)
+    by_hand = {(index, key): finest_of(index, key, old) for index, key, old in assigned.moved}
+    by_hand |= {(hit["_index"], hit["_id"]): ids[0] for hit in chosen}
     assigned = replace(
         assigned,
+        moved=[(*document, finest) for document, finest in by_hand.items()],
         counts=Counts(moved(assigned.counts.total), periods),
         top=[(index, key, finest_of(index, key, old)) for index, key, old in assigned.top],
         baseline=baseline - before.sizes(assigned.counts.total),

@@ -7,18 +7,21 @@ from typing import Literal
 
 from opensearchpy import AuthorizationException, NotFoundError, RequestError
 
+from unbury.core.filters.dsl import with_ids
 from unbury.core.hits.display import excerpt
+from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
-from unbury.workflows.browsing import topic_words
+from unbury.workflows.browsing import JobDocuments, id_of, topic_words
 from unbury.workflows.trends import Trend, trends_of
 from unbury.workflows.upkeep import existing_state
 
-_EXAMPLES = 3
+_EXAMPLES, _LATEST = 3, 8  # of the latest, those with the most of the topic's words are shown
+_UNREADABLE = AuthorizationException, NotFoundError, RequestError
 
 
 @dataclass(frozen=True)
@@ -79,12 +82,13 @@ class Overview:
 
 
 def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
-    """Without `examples` it does not read the job's index, and they get no titles."""
+    """Without `examples` it does not read the job's index."""
     state = existing_state(store, job)
     clusters, assigned = read_clusters(store, job), state.assigned
     trends = trends_of(state.topics, state.learnt, assigned)
     documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
-    titles = _titles(store, state, clusters) if examples else {}
+    every = {id_of(each): each for top in clusters for each in (top, *top["children"])}
+    shown = _examples(store, state, every) if examples else {}
 
     def precedence(topic: ListedTopic) -> tuple[bool, float, int]:
         """Sorts by how much happened, then by size. A topic moves up with its sub-topics."""
@@ -92,7 +96,7 @@ def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
         return min([own, *map(precedence, topic.children)])
 
     def listed(cluster: Json) -> ListedTopic:
-        trend = trends.topics.get(key := _id_of(cluster), Trend())
+        trend = trends.topics.get(key := id_of(cluster), Trend())
         return ListedTopic(
             id=key,
             label=cluster["label"],
@@ -107,7 +111,7 @@ def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
             expected=trend.expected,
             counts=[cluster.get("periods", {}).get(start, 0) for start in trends.periods],
             baseline=trends.baselines.get(key, []),
-            examples=[Example(key, at, titles.get((at, key))) for at, key in _examples_of(cluster)],
+            examples=shown.get(key, []),
             children=sorted(map(listed, cluster["children"]), key=precedence),
             subject=cluster.get("subject", {}).get("id"),
             description=cluster.get("description"),
@@ -143,28 +147,39 @@ def _subjects(clusters: list[Json]) -> list[ListedSubject]:
     }.items():
         topics = [c for c in clusters if c.get("subject", {}).get("id") == key]
         size = sum(topic["size"] for topic in topics)
-        subjects.append(ListedSubject(**subject, size=size, topics=[*map(_id_of, topics)]))
+        subjects.append(ListedSubject(**subject, size=size, topics=[*map(id_of, topics)]))
     return sorted(subjects, key=lambda subject: -subject.size)
 
 
-def _titles(store: Store, state: JobState, clusters: list[Json]) -> dict[tuple[str, str], str]:
-    """Reads the examples' titles from the user's index, since unbury stores no document's text."""
-    every = (each for top in clusters for each in (top, *top["children"]))
-    words = {key: topic_words(each) for each in every for _, key in _examples_of(each)}
+def _examples(store: Store, state: JobState, clusters: dict[str, Json]) -> dict[str, list[Example]]:
+    """Reads them from the user's index: recent documents if tags tell which, else typical ones."""
     fields = state.learnt.fields if state.learnt and state.assigned else None
-    body = {"query": {"ids": {"values": [*words]}}, "_source": fields or True}
-    titles: dict[tuple[str, str], str] = {}
-    with suppress(AuthorizationException, NotFoundError, RequestError):
+    typical = {key: _typical(cluster) for key, cluster in clusters.items()}
+    latest: dict[str, list[Json]] = {}
+    with suppress(UnburyError, *_UNREADABLE):
+        latest = JobDocuments.open(store, state.job).latest(clusters, _LATEST)
+    ids = [id_ for key in clusters if not latest.get(key) for _, id_ in typical[key]]
+    body = {"query": with_ids(ids), "_source": fields or True}
+    hits = {}
+    with suppress(*_UNREADABLE):
         for hit in all_hits(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
-            titles[hit["_index"], hit["_id"]] = excerpt(hit, fields, words[hit["_id"]])
-    return titles
+            hits[hit["_index"], hit["_id"]] = hit
+
+    def of(key: str) -> list[Example]:
+        words = topic_words(clusters[key])
+        if not latest.get(key):
+            found = ((index, id_, hits.get((index, id_))) for index, id_ in typical[key])
+            return [Example(id_, at, hit and excerpt(hit, fields, words)) for at, id_, hit in found]
+        lines = {excerpt(hit, fields, words): hit for hit in latest[key]}
+        best = sorted(lines, key=lambda line: -sum(words[w] for w in words if w in line.lower()))
+        return [
+            Example(lines[line]["_id"], lines[line]["_index"], line) for line in best[:_EXAMPLES]
+        ]
+
+    return {key: of(key) for key in clusters}
 
 
-def _id_of(cluster: Json) -> str:
-    return str(cluster.get("cluster_id") or cluster["id"])
-
-
-def _examples_of(cluster: Json) -> list[tuple[str, str]]:
+def _typical(cluster: Json) -> list[tuple[str, str]]:
     """Returns each example's index and ID. In a result list, the cluster's core serves."""
     if "examples" in cluster:
         return list(zip(cluster["example_indices"], cluster["examples"], strict=True))

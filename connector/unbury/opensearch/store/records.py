@@ -124,6 +124,7 @@ class Assignment(Struct, frozen=True):
     since: datetime | None = None  # of the set that was counted
     unplaced: Unplaced | None = None
     stragglers: int = 0  # how many of `arrived` came after that larger gain
+    moved: list[tuple[str, str, str]] = []  # like `top`: what people have moved since
 
 
 class Undo(Struct, frozen=True):

@@ -1,7 +1,8 @@
-"""The routes of the page for jobs. Their shapes may change between releases."""
+"""The routes for jobs. All but `assign` serve their page, and may change between releases."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Annotated, Literal
+from urllib.parse import unquote
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -11,14 +12,13 @@ from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.records import list_states
 from unbury.web.engine import Caller
-from unbury.web.guard import read_body
+from unbury.web.guard import decoded, read_body
 from unbury.web.jobs.view import breakdown, job_view, render_jobs_page
+from unbury.web.limits import MAX_ASSIGNED, check_limit
 from unbury.web.options import Options
 from unbury.web.refusals import Refusal
-from unbury.workflows import corrections
+from unbury.workflows import corrections, reuse
 from unbury.workflows.browsing import JobDocuments
-
-Answer = Callable[[Request, Callable[[Caller], Json]], Awaitable[Response]]
 
 _PAGE, _CHARS = 10, 20_000  # documents in a reply, and characters of each
 
@@ -30,57 +30,38 @@ class _Correction(msgspec.Struct, forbid_unknown_fields=True):
     into: str = ""
     documents: Annotated[list[str], msgspec.Meta(max_length=1000)] = []
     index: str | None = None
+    seen: str | None = None  # for an undo, the last correction that the page knows of
 
 
-def job_routes(answer: Answer, options: Options) -> APIRouter:
-    router, page = APIRouter(include_in_schema=False), render_jobs_page()
+class _Documents(msgspec.Struct, forbid_unknown_fields=True):
+    documents: list[Json]
 
-    @router.get("/jobs", response_class=HTMLResponse)
+
+def job_routes(answer: Callable[..., Awaitable[Response]], options: Options) -> APIRouter:
+    router, page = APIRouter(), render_jobs_page()
+
+    @router.post("/_unbury/jobs/{job}/assign")
+    async def assign(job: str, request: Request) -> Response:
+        """For `{"documents": [...]}`: each one's `topics`, and the `tags` to index with it."""
+        return await answer(request, _assign, _checked(unquote(job)), await read_body(request))
+
+    @router.get("/jobs", response_class=HTMLResponse, include_in_schema=False)
     async def home() -> str:
         return page
 
-    @router.get("/_unbury/jobs")
+    @router.get("/_unbury/jobs", include_in_schema=False)
     async def jobs(request: Request) -> Response:
         return await answer(request, _jobs)
 
-    @router.get("/_unbury/job")
-    async def view(request: Request) -> Response:
-        job, editing = _job(request), {"can_edit": options.edit}
-        return await answer(request, lambda caller: job_view(caller.store, job) | editing)
+    @router.get("/_unbury/job{part:path}", include_in_schema=False)
+    async def read(part: str, request: Request, job: str = "") -> Response:
+        return await answer(request, _read, _checked(job), part, request.query_params, options)
 
-    @router.get("/_unbury/job/documents")
-    async def documents(request: Request) -> Response:
-        job, asked = _job(request), request.query_params
-        if not (start := asked.get("start", "0")).isdecimal() or len(start) > 9:
-            raise InputError(f"start must be a whole number, not {start!r}.")
-
-        def read(caller: Caller) -> Json:
-            opened, topic = JobDocuments.open(caller.store, job), asked.get("topic", "")
-            return opened.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
-
-        return await answer(request, read)
-
-    @router.get("/_unbury/job/fields")
-    async def fields(request: Request) -> Response:
-        job = _job(request)
-        return await answer(
-            request, lambda caller: {"fields": [*JobDocuments.open(caller.store, job).fields()]}
-        )
-
-    @router.get("/_unbury/job/by")
-    async def by(request: Request) -> Response:
-        job, field = _job(request), request.query_params.get("field", "")
-        return await answer(request, lambda caller: breakdown(caller.store, job, field))
-
-    @router.post("/_unbury/job/corrections")
-    async def correct(request: Request) -> Response:
+    @router.post("/_unbury/job/corrections", include_in_schema=False)
+    async def correct(request: Request, job: str = "") -> Response:
         _check_may_write(request, options)
-        job = _job(request)
-        try:
-            asked = msgspec.json.decode(await read_body(request), type=_Correction)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"The body is no correction: {error}.") from None
-        return await answer(request, lambda caller: _correct(caller, job, asked))
+        asked = decoded(await read_body(request), _Correction, "a correction")
+        return await answer(request, _correct, _checked(job), asked)
 
     return router
 
@@ -94,11 +75,33 @@ def _check_may_write(request: Request, options: Options) -> None:
         raise Refusal(403, "Only this server's own page may correct topics.", "security_exception")
 
 
-def _job(request: Request) -> str:
+def _checked(job: str) -> str:
     """The name becomes part of a path, which a proxy may decode and then resolve."""
-    if ".." in (name := request.query_params.get("job", "")).split("/"):
-        raise InputError(f"The job {name!r} cannot be served, because its name holds /../.")
-    return name
+    if ".." in job.split("/"):
+        raise InputError(f"The job {job!r} cannot be served, because its name holds /../.")
+    return job
+
+
+def _assign(caller: Caller, job: str, body: bytes) -> Json:
+    documents = decoded(body, _Documents, '{"documents": [{...}]}').documents
+    check_limit("The request", len(documents), MAX_ASSIGNED, "documents")
+    return reuse.assign(*caller.topics(job), documents)
+
+
+def _read(caller: Caller, job: str, part: str, asked: Mapping[str, str], options: Options) -> Json:
+    match part:
+        case "":
+            return job_view(caller.store, job) | {"can_edit": options.edit}
+        case "/by":
+            return breakdown(caller.store, job, asked.get("field", ""))
+        case "/fields":
+            return {"fields": [*JobDocuments.open(caller.store, job).fields()]}
+        case "/documents":
+            if not (start := asked.get("start", "0")).isdecimal() or len(start) > 9:
+                raise InputError(f"start must be a whole number, not {start!r}.")
+            opened, topic = JobDocuments.open(caller.store, job), asked.get("topic", "")
+            return opened.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
+    raise Refusal(404, "Not Found. /openapi.json lists the routes.")
 
 
 def _jobs(caller: Caller) -> Json:
@@ -121,5 +124,5 @@ def _correct(caller: Caller, job: str, asked: _Correction) -> Json:
         case "move":
             corrections.move(store, job, asked.into, asked.documents, asked.index)
         case "undo":
-            corrections.undo(store, job)
+            corrections.undo(store, job, asked.seen)
     return {"topics": []}

@@ -63,7 +63,7 @@ def job_view(store: Store, job: str) -> Json:
         "hidden_documents": hidden,
         "whole": bool(state.assigned),  # whether it runs with --all
         "tagged": bool(state.tagged),
-        "can_undo": state.can_undo,
+        "undo": state.can_undo and state.undo and state.undo.after,
     }
 
 

@@ -21,6 +21,7 @@ from unbury.opensearch.reading.scrolls import WINDOW
 from unbury.opensearch.reading.searches import Search, send
 from unbury.results import TopicCounts
 from unbury.web.engine import Caller, checked_index
+from unbury.web.guard import decoded
 from unbury.web.options import Options
 from unbury.web.page.view import shown, view_data
 from unbury.web.queue import in_turn, stop_if_abandoned
@@ -85,10 +86,7 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
 
 
 def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options: Options) -> Json:
-    try:
-        asked = msgspec.json.decode(body, type=_Further)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"The body does not ask for a topic's documents: {error}.") from None
+    asked = decoded(body, _Further, "a request for a topic's documents")
     listed = [(index, key) for index, keys in asked.listed.items() for key in keys]
     if (size := min(_PAGE, options.max_size, WINDOW - len(listed))) < 1:
         raise InputError(f"A list ends after {WINDOW:,} hits. Add words to narrow the search.")

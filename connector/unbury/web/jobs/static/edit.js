@@ -1,22 +1,20 @@
 // Corrections, which a server takes only if it was started with --edit.
 
 const FOLLOW = "The documents' tags follow at the job's next run.";
-const moved = new Map(); // where this reader has moved documents, which keep their old tags for now
-const keyOf = ({ index, id }) => `${index}/${id}`;
-let lastMoved = [];
 
 function say(text, isError) {
   Object.assign(byId("said"), { textContent: text, className: isError ? "error" : "" });
 }
 
 /** Sends a correction, and then shows the node with the ID `next`, or the first part of a split. */
-async function correct({ chosen = [], ...correction }, done, next = current().id) {
+async function correct(correction, done, next = current().id) {
   const options = { method: "POST", headers: { "Unbury-Edit": "1" }, body: JSON.stringify(correction) };
-  const { topics } = await ask("/corrections", {}, options);
+  const slow = setTimeout(() => say("Still saving. If the job is running, this waits for it."), 3000);
+  const { topics } = await ask("/corrections", {}, options).finally(() => clearTimeout(slow)).catch(async (error) => {
+    await loadJob().then(() => drawJob(), () => {}); // a run or another reader may have changed the topics
+    throw error;
+  });
   byId("ask").close();
-  if (correction.action === "undo") for (const each of lastMoved) moved.delete(keyOf(each));
-  lastMoved = chosen;
-  for (const each of chosen) moved.set(keyOf(each), nodes.get(correction.into).label);
   await loadJob();
   const node = nodes.get(topics[0] ?? next) ?? root;
   if (node.id !== current().id) history.pushState(null, "", addressOf(node));
@@ -74,7 +72,7 @@ function moveDocuments(from, list) {
   const [documents, what] = [chosen.map((each) => each.id), counted(chosen.length, "document")];
   const menu = topicMenu(below(root).filter((node) => node.kind !== "subject" && node !== from));
   askFirst(`Move ${what} to`, "They stay there, and documents like them follow.", menu, "Move", (into) =>
-    correct({ action: "move", into, documents, index, chosen }, `Moved ${what} to “${nodes.get(into).label}”.`));
+    correct({ action: "move", into, documents, index }, `Moved ${what} to “${nodes.get(into).label}”.`));
 }
 
 function editButtons(node) {
@@ -94,4 +92,4 @@ function editButtons(node) {
   );
 }
 
-byId("undo").onclick = () => correctAtOnce({ action: "undo" }, "Took back the last correction.");
+byId("undo").onclick = () => correctAtOnce({ action: "undo", seen: job.undo }, "Took back the last correction.");

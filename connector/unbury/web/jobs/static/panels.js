@@ -89,7 +89,7 @@ function breakdownPanel(node) {
 }
 
 function documentItem(each, words, canChoose) {
-  const text = element("p", { dir: "auto" }, ...marked(each.passage, words));
+  const text = element("p", { dir: "auto" }, ...marked(each.passage, words), !each.passage && element("i", {}, "No text"));
   const whole = each.text && button("plain", () => {
     const isOpen = text.classList.toggle("whole");
     text.replaceChildren(...marked(isOpen ? each.text : each.passage, words));
@@ -102,7 +102,6 @@ function documentItem(each, words, canChoose) {
     each.date && element("time", { dateTime: each.date }, dated(each.date, "hour", true)),
     each.title && element("bdi", { className: "title" }, ...marked(each.title, words)),
     element("bdi", { className: "id", title: each.index }, each.id),
-    moved.has(keyOf(each)) && element("bdi", { className: "badge" }, `moved to ${moved.get(keyOf(each))}`),
     whole,
   );
   return element("li", {}, facts, text);
@@ -131,6 +130,7 @@ function documentsPanel(node, rest) {
   const turnTo = (start) => fill(place, async () => {
     reading = { address: location.hash, start };
     const { documents, words, total, reachable } = await documentsOf(node, start, rest);
+    if (!documents.length && start) return void turnTo(start - PAGE); // they were moved meanwhile
     if (!documents.length) return [note("The index has none of them now. After a correction, the next run brings them here.")];
     const end = start + documents.length;
     const step = (label, to, disabled) => Object.assign(button("", () => turnTo(to).then(toTop), label), { disabled });

@@ -115,7 +115,7 @@ function drawView(takeFocus) {
 function drawJob(takeFocus) {
   const query = job.query === "*" ? "" : ` · query ${job.query.slice(0, 200)}`;
   byId("about").replaceChildren(element("bdi", {}, `Index ${job.index}${query}`), ` · last run ${asOf(job.updated)}`);
-  Object.assign(byId("undo"), { hidden: !job.can_edit, disabled: !job.can_undo });
+  Object.assign(byId("undo"), { hidden: !job.can_edit, disabled: !job.undo });
   drawTree();
   drawView(takeFocus);
 }
