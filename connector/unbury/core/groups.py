@@ -15,7 +15,6 @@ class Name(NamedTuple):
     label: str
     terms: list[int]  # the label's content terms
     phrases: dict[str, float]  # the label's score is 1
-    clarity: float = 1  # less if the label is a patchwork, or a word that may mean anything
     nearness: float = 1  # its cosine with the group in a taught space
 
 

@@ -60,15 +60,12 @@ class Tuning:
     label_sample: int = 64  # some: distinct members of each group whose words are counted
     keywords: int = 16  # some: of each group, that add to a phrase's score
     anchor_keywords: int = 5  # some: the best of them, with which a phrase may start or end
-    breadth_power: float = 0.3  # some: on 1 / idf: the commoner of two keywords names the subject
-    repeat_power: float = 0.5  # some: on its uses in a hit that has it: a subject is named again
     not_noun_loss: float = 0.3  # some: for being no noun
     small_group: int = 5  # high: with fewer hits, a group may share a word by chance
-    terse_text: int = 6  # some: terms a hit, up to which a verb may name such a group too
     specific_senses: int = 10  # some: the most that a word may have to name such a group
-    specific_repeats: float = 1.6  # some: uses in a long hit, of a word that names such a group
 
     # Labels: a phrase's score
+    candidates: int = 20  # some: the best of each group, which may be spelt
     nearness_weight: float = 2.0  # high: of its cosine with the group in the taught space
     sibling_pull: float = 0.3  # some: how much of its nearest sibling a group's centre loses there
     keyword_weight: float = 1.0  # high: of its words' scores
@@ -76,10 +73,7 @@ class Tuning:
     literal_power: float = 0.55  # some: on the share of those that have them in a row
     query_gain: float = 0.35  # some: for the query's words: "Jaguar cars" beats "cars"
     title_gain: float = 0.5  # some: for standing in titles
-    capital_gain: float = 0.15  # some: for a capital in mid-sentence: a name, or a German noun
-    going_on_loss: float = 0.4  # some: on each side, if all its hits go on with one word
-    cut_off_share: float = 0.7  # high: it is cut off if more of them do
-    cut_off_loss: float = 0.5  # some: for that
+    going_on_loss: float = 0.65  # some: on each side, if all its hits go on with one word
     stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
     one_word: float = 0.65  # some: what is left of a word that stands alone
     senses_power: float = 0.2  # high: on its number of senses
@@ -87,22 +81,13 @@ class Tuning:
     lone_loss: float = 0.55  # some: and what it loses for being no noun
     verb_loss: float = 0.15  # some: for starting with a verb
     long_phrase: float = 1.0  # some: what is left for each word after the third
-    runner_up_share: float = 0.3  # some: of the label's score, to be listed in `phrases`
 
     # Labels: the choice. Shares are of the members
     truth_power: float = 0.85  # high: on the share that hold a label's first part
     enough_coverage: tuple[float, ...] = (0.8, 0.7, 0.51, 0.51)  # high: for one part, two…
     least_part_share: float = 0.2  # some: that hold a further part
-    least_part_gain: float = 0.08  # some: that hold it and no earlier one
-    least_part_score: float = 0.14  # some: of the first part's score
     part_noun: float = 0.5  # some: of its uses, in which a further part's last word is a noun
-    least_grammar: float = 0.35  # some: what a further part's words must leave of its score
-    clear_share: float = 0.6  # some: that hold one part; with fewer, the topic ranks lower
-    clarity_power: float = 0.7  # some: on that, and on a small topic's grammar
-    part_word: float = 0.8  # some: what is left of a further part's score for each word
-    gain_power: float = 0.7  # some: on the share of its members that hold no earlier part
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this
-    hopeless_coverage: float = 0.2  # some: with less, the group has no name
 
     # Synonyms and broader terms
     context_words: int = 24  # high: distinctive words of each group, keywords included

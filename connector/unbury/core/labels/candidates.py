@@ -1,4 +1,4 @@
-"""Finds the phrases that may name each group, and ranks them by a sum of four terms."""
+"""Finds the phrases that may name each group, and ranks them by a sum of five terms."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.loops import best_in_each
 from unbury.core.text.phrases import Phrases, find_phrases
 
-_MOST = 20  # for each group
 _LONGEST = 6  # words
 
 
@@ -28,7 +27,6 @@ class Candidates(NamedTuple):
     size: list[int]  # in tokens
     score: list[float]  # a logarithm
     share: list[float]  # of all the members, that hold it
-    grammar: list[float]  # 1 for a noun phrase of specific words
     is_noun_phrase: list[bool]
     nearness: list[float]  # its cosine with the group in the taught space
 
@@ -58,13 +56,11 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
         score += tuning.nearness_weight * np.vecdot(vectors, centres.apart.take(group, axis=0))
 
     score[(groups.sizes < tuning.small_group).take(group) & words.may_be_chance()] = -np.inf
-    best = best_in_each(group, score, _MOST)
+    best = best_in_each(group, score, tuning.candidates)
     best = best[score.take(best) > -np.inf]
     bounds = group.take(best).searchsorted(np.arange(len(groups.sizes) + 1)).tolist()
     places = phrases.bounds[:-1], phrases.bounds[1:], phrases.size
-    columns = [
-        each.take(best).tolist() for each in (*places, score, share, grammar, is_noun_phrase, near)
-    ]
+    columns = [each.take(best).tolist() for each in (*places, score, share, is_noun_phrase, near)]
     return Candidates(bounds, phrases.first, hits.take(best, axis=0), *columns)
 
 

@@ -15,7 +15,7 @@ from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.speller import Part
 
 _RUNNERS_UP = 3
-_MANY = 16  # members; what this many share is clear in a topic of any size
+_RUNNER_UP_SHARE = 0.3  # of the label's score, to be listed in `phrases`
 _FEWEST = 3  # distinct members that hold a further part; two pairs are no topic
 
 
@@ -70,13 +70,13 @@ class Choice:
             if self._held(opening).bit_count() < least:
                 continue
             parts, covered = self._completed(opening, first)
-            if not (clarity := self._clarity(opening, parts)) and not leeway.rare:
+            if not (leeway.rare or self._is_shared(parts)):
                 return None
             if len(parts) == 1 or rules.is_free(*parts.values()):
                 label = rules.take(*parts.values())
                 terms = [] if first.is_negated else first.terms  # a negation has no synonyms
                 phrases, nearness = self._runners_up(label, opening), self._found.nearness[opening]
-                return Name(label, terms, phrases, clarity or 1, nearness), covered
+                return Name(label, terms, phrases, nearness), covered
         return None
 
     def unrelated(self) -> Iterator[Part]:
@@ -99,7 +99,7 @@ class Choice:
         for enough in self._tuning.enough_coverage:
             if covered.bit_count() >= enough * self._size:
                 break
-            for other in self._additions(opening, covered):
+            for other in self._additions(covered):
                 if (part := self._part(other)) and said.isdisjoint(part.meaning):
                     parts[other], said = part, said | part.meaning
                     covered |= self._held(other)
@@ -108,53 +108,32 @@ class Choice:
                 break
         return parts, covered
 
-    def _additions(self, opening: int, covered: int) -> list[int]:
+    def _additions(self, covered: int) -> Iterator[int]:
         """The noun phrases of members that the label does not cover yet, best first."""
-        found, tuning = self._found, self._tuning
-        least_share, least_grammar = tuning.least_part_share, tuning.least_grammar
-        least_gain = tuning.least_part_gain * self._size
-        least_score = found.score[opening] + math.log(tuning.least_part_score)
-        if covered.bit_count() < tuning.least_coverage * self._size:  # the label is untrue as it is
-            least_share, least_grammar = least_share / 2, least_grammar / 2
-            least_gain, least_score = 0, -math.inf
-        worth, uncovered = {}, self.members & ~covered
-        if (uncovered & self.sample).bit_count() < 2 or self.sample.bit_count() <= _FEWEST:
-            return []
+        found, least = self._found, self._tuning.least_part_share
+        if covered.bit_count() < self._tuning.least_coverage * self._size:  # it is untrue as it is
+            least /= 2
+        uncovered = self.sample & ~covered
+        if uncovered.bit_count() < 2 or self.sample.bit_count() <= _FEWEST:
+            return
         for n in self._ranked:
-            if found.score[n] < least_score:
-                break
-            if not found.is_noun_phrase[n] or found.share[n] < least_share or n == opening:
-                continue
-            held = self._held(n)
-            gained = held & uncovered
-            if (
-                (gained & self.sample).bit_count() >= 2
-                and gained.bit_count() >= least_gain
-                and (held & self.sample).bit_count() >= _FEWEST
-                and held.bit_count() >= least_share * self._size
-                and found.grammar[n] >= least_grammar
-            ):
-                novelty = (gained.bit_count() / held.bit_count()) ** tuning.gain_power
-                brevity = tuning.part_word ** found.size[n]
-                worth[n] = found.score[n] + math.log(novelty * brevity)
-        return sorted(worth, key=worth.__getitem__, reverse=True)
+            if found.is_noun_phrase[n] and found.share[n] >= least:
+                held = self._held(n)
+                is_common = held.bit_count() >= least * self._size
+                is_common &= (held & self.sample).bit_count() >= _FEWEST
+                if is_common and (held & uncovered).bit_count() >= 2:
+                    yield n
 
-    def _clarity(self, opening: int, parts: dict[int, Part]) -> float:
-        """Up to 1 if many members share one part, and 0 if they only share words in pairs."""
-        tuning, sampled = self._tuning, self.sample.bit_count()
+    def _is_shared(self, parts: dict[int, Part]) -> bool:
+        """False if the members only share words in pairs."""
         most = max([(self._held(n) & self.sample).bit_count() for n in parts])
-        if not most or (most < _FEWEST and 2 * most < sampled):
-            return 0
-        clarity = min(most / min(sampled, _MANY) / tuning.clear_share, 1)
-        if sampled < tuning.small_group:
-            clarity *= self._found.grammar[opening]
-        return float(clarity**tuning.clarity_power)
+        return most >= _FEWEST or 2 * most >= max(self.sample.bit_count(), 1)
 
     def _runners_up(self, label: str, opening: int) -> dict[str, float]:
         scores, phrases = self._found.score, {label: 1.0}
         for n in self._ranked[:_RUNNERS_UP]:
             share = min(math.exp(scores[n] - scores[opening]), 1)
-            if share >= self._tuning.runner_up_share and (part := self._part(n)):
+            if share >= _RUNNER_UP_SHARE and (part := self._part(n)):
                 phrases.setdefault(part.text, round(share, 3))
         return phrases
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Grouping
 from unbury.core.labels.explain import shared_phrases
-from unbury.core.labels.namer import Named, name_tree, score_of
+from unbury.core.labels.namer import Named, name_tree
 from unbury.core.labels.rules import LabelRules
 from unbury.core.text.matching import Concordance
 from unbury.results import Cluster, Explanation
@@ -62,7 +62,7 @@ class ClusterBuilder:
             id=self.new_id(name.label),
             label=name.label,
             coverage=round(node.coverage, 3),
-            score=float(f"{score_of(node, self.settings):.5g}"),
+            score=float(f"{node.group.score:.5g}"),
             ids=[ids[hit] for hit in hits],
             ranks=[hit + 1 for hit in hits],
             core=[ids[hit] for hit in core],

@@ -14,7 +14,7 @@ from unbury.core.text.phrases import Phrases
 _TIE = 1e-4  # for each letter: of two phrases that are as good, the longer says more
 _FILLER = 0.5  # what is left of a phrase that starts or ends with a word that says nothing
 _ODD_STOP_WORD = 0.45  # and for each word inside that is odd in a heading, such as "which"
-_FRAGMENT = 0.1  # the same if the phrase starts with no noun
+_FRAGMENT = 0.01  # the same if the phrase starts with no noun
 _SHORT = 3  # letters of a stop word that connects, in a language with no list of those
 
 
@@ -78,12 +78,11 @@ def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floa
     before = majority_shares(neighbours(*text, phrases.first, -1), phrases.bounds)
     after = majority_shares(neighbours(*text, last, 1), phrases.bounds)
     whole = (1 - tuning.going_on_loss * before**2) * (1 - tuning.going_on_loss * after**2)
-    whole[np.maximum(before, after) > tuning.cut_off_share] *= 1 - tuning.cut_off_loss
     first = phrases.first.take(phrases.bounds[:-1])
     if tokens.paired:  # Pairs of characters are completed when spelt. Hiragana spells endings.
         script = tokens.script.take(first)
         whole[script > HIRAGANA] = 1
-        whole[script == HIRAGANA] = 1 - tuning.cut_off_loss
+        whole[script == HIRAGANA] = 1 - tuning.going_on_loss
     in_a_row = np.minimum(df / np.maximum(in_sample, 1), 1)
     letters = tokens.end.take(first + phrases.size - 1) - tokens.start.take(first)
     factors: Floats = whole * in_a_row**tuning.literal_power * (1 + _TIE * letters)
@@ -91,11 +90,8 @@ def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floa
 
 
 def prominence(analysed: AnalysedHits, phrases: Phrases) -> Floats:
-    """More for standing in titles, and for a capital in mid-sentence on the last word."""
-    tokens, tuning, df = analysed.terms.tokens, analysed.tuning, phrases.df
-    first, last = phrases.first, phrases.first + (phrases.size - 1).repeat(df)
+    """More for standing in titles."""
+    tokens, first = analysed.terms.tokens, phrases.first
     in_title = tokens.start.take(first) < analysed.title_ends.take(tokens.hit.take(first))
-    as_name = tokens.capital.take(last) & tokens.joined.take(last)
-    gains = tuning.title_gain * in_title + tuning.capital_gain * as_name
-    factors: Floats = 1 + np.add.reduceat(gains, phrases.bounds[:-1]) / df
-    return factors
+    titles: Floats = np.add.reduceat(in_title, phrases.bounds[:-1], dtype=float)
+    return 1 + analysed.tuning.title_gain * titles / phrases.df

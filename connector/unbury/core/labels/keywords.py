@@ -18,7 +18,6 @@ from unbury.core.loops import best_in_each
 
 _FEW = 12  # among this many members or fewer, the word of a single one may be distinctive
 _LAST_RESORT = 1e-3  # times its share, for a word that is no commoner in the group than outside
-_MOST_REPEATS = 3
 _WEAK = 0.15  # what is left of a weak word's score
 
 
@@ -53,15 +52,11 @@ class Keywords:
         terms, tuning, counts = analysed.terms, analysed.tuning, analysed.classes.counts
         sample, words = (groups.sample, groups.bounds), counts.shape[1]
         self.df_table = group_frequencies(counts.indptr, counts.indices, words, *sample)
-        uses = np.bincount(counts.indices, counts.data, words)
-        df = np.maximum(np.bincount(counts.indices, minlength=words), 1)
-        self._repeats = np.minimum(uses / df, _MOST_REPEATS, dtype=np.float32)
-
         if analysed.space and (meanings := analysed.space.meanings):
             self.centres = Centres(analysed, meanings, *sample, np.array(parents))
 
         group, word, df, share, lead = self._contrast(np.array(parents))
-        score = lead * self._weights().take(word) + _LAST_RESORT * share
+        score = lead + _LAST_RESORT * share
         best = best_in_each(group, score, tuning.context_words)
         self.group, self.word, self.df = group.take(best), word.take(best), df.take(best)
         self.share, self.lead = share.take(best), lead.take(best)
@@ -77,14 +72,9 @@ class Keywords:
         )
         ranked = best_in_each(self.group.take(shared), scores, tuning.keywords)
         self._rank_keywords(shared.take(ranked), scores.take(ranked))
-        # Such a word names even a small group: a noun of few senses, that few other hits have.
-        length, word = counts.nnz / counts.shape[0], self.word.take(shared)
+        # Such a word names even a small group: one of few senses, that few other hits have.
         is_specific = ~roles.is_weak & (roles.senses <= tuning.specific_senses)
-        is_specific &= 2 * self.df.take(shared) >= analysed.list_df.take(word)
-        if length > tuning.terse_text:
-            is_specific &= roles.noun >= 0.5
-        if length > tuning.long_text / 2:
-            is_specific &= self._repeats.take(word) >= tuning.specific_repeats
+        is_specific &= 2 * self.df.take(shared) >= analysed.list_df.take(self.word.take(shared))
         self.is_specific = np.append(False, is_specific.take(ranked))
 
     def places(self, groups: Ints, words: Ints) -> Ints:
@@ -121,12 +111,6 @@ class Keywords:
         lead = np.maximum(share - outside / np.maximum(others, 1).take(group), 0)
         table[:, analysed.query_classes] = 2  # so that a phrase may run through them
         return group, word, df, share, lead
-
-    def _weights(self) -> Floats:
-        """A word names a subject better if hits repeat it, and if the collection uses it widely."""
-        analysed, tuning = self._analysed, self._analysed.tuning
-        weights: Floats = self._repeats**tuning.repeat_power
-        return weights / (analysed.idf + 0.5) ** tuning.breadth_power if analysed.space else weights
 
     def _rank_keywords(self, keywords: Ints, scores: Floats) -> None:
         """`rank_table` has groups by words, with 1 for the best keyword and 0 for other words."""

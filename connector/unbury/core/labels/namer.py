@@ -60,7 +60,7 @@ def name_tree(
     if not is_set:
         copies = namer.prepare(_stranded(analysed, groups, topics))
         topics |= namer.name(dict(enumerate(copies, len(nodes))), rules)
-        topics = _best(topics, settings)
+        topics = dict([*topics.items()][: settings.top])
 
     families: dict[int, dict[int, Named]] = {number: {} for number in topics}
     for number, node in nodes.items():
@@ -193,15 +193,3 @@ def _stranded(
     for topic in topics.values():
         is_stranded[topic.group.members] = False
     return groups_of_copies(analysed.original, is_stranded) if is_stranded.any() else []
-
-
-def _best(topics: dict[int, Named], settings: Settings) -> dict[int, Named]:
-    ranked = [*topics.items()]
-    if settings.method == "topics":
-        ranked.sort(key=lambda topic: -score_of(topic[1], settings))
-    return dict(ranked[: settings.top])
-
-
-def score_of(node: Named, settings: Settings) -> float:
-    """A topic with an unclear label ranks lower. The other methods have scores of their own."""
-    return node.group.score * (node.name.clarity if settings.method == "topics" else 1)

@@ -21,11 +21,8 @@ def trimmed(
         copies = np.bincount(original + 1).take(original + 1)
         stays = holds | (copies < max(MANY_COPIES * len(members), 3))
     holding, lacking = np.count_nonzero(holds), (stays & ~holds).nonzero()[0]
-    size = holding + len(lacking)
-    if not holding or holding < tuning.hopeless_coverage * size:
-        return members[:0]
     if (room := int(holding / tuning.least_coverage) - holding) < len(lacking):
-        if size > tuning.small_group:
+        if holding + len(lacking) > tuning.small_group:
             worst = lacking[np.lexsort((original[lacking], -fits(members[lacking])))[room:]]
             leaving = {*original.take(worst).tolist()}  # copies go together
             lacking = lacking[[first in leaving for first in original.take(lacking).tolist()]]

@@ -27,17 +27,17 @@ _BY_MEANING = replace(
     anchor_keywords=10,
     nearness_weight=12.0,
     keyword_weight=0.001,
-    truth_power=0.22,
+    truth_power=0.3,
     literal_power=0.4,
     title_gain=0.1,
-    capital_gain=0.0,
+    candidates=150,
     one_word=0.58,
     lone_loss=0.8,
     verb_loss=0.05,
     stop_word=0.85,
     long_phrase=0.7,
     enough_coverage=(),
-    least_part_share=0.04,
+    least_part_share=0.07,
 )
 
 
