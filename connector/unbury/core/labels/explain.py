@@ -1,12 +1,13 @@
 """Says why hits belong together, by quoting words that two or more of them have."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Ints
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.speller import Part
 from unbury.core.similarity.views import Views
@@ -47,45 +48,58 @@ def buried_reasons(
     ids: list[str],
     rules: LabelRules,
 ) -> list[BuriedReason]:
-    """Each pair is a buried hit and the top hit that it is most like."""
+    """Each pair is a buried hit and the top hit that it is most like.
+
+    Its reasons are the words that both have in the same form, and that add most to their likeness.
+    """
+    terms = analysed.terms
+    firsts = {hit: _first_tokens(terms, hit) for hit in {*chain.from_iterable(pairs)}}
+    shared = [
+        (number, own, firsts[top][form])
+        for number, (hit, top) in enumerate(pairs)
+        for form, own in firsts[hit].items()
+        if form in firsts[top]
+    ]
+    pair, own, other = np.array(shared, np.intp).reshape(-1, 3).T
+    words = analysed.classes.of_token.take(own)
+    roles = rules.usage.roles(terms.forms.of_token.take(own))
+    weights = np.where(roles.is_weak, _WEAK, 1 - analysed.tuning.not_noun_loss * (1 - roles.noun))
+    for tokens in (own, other) if shared else ():
+        weights *= views.words[terms.tokens.hit.take(tokens), words]
+
+    ranked: list[list[_Word]] = [[] for _ in pairs]
+    order = np.lexsort((own, -weights))
+    columns = (each.take(order).tolist() for each in (pair, own, words, weights, roles.is_empty))
+    for number, *facts in zip(*columns, strict=True):
+        ranked[number].append(_Word(*facts))
     return [
-        BuriedReason(
-            ids[hit], hit + 1, ids[top], top + 1, _reason(analysed, views, rules, hit, top)
-        )
-        for hit, top in pairs
+        BuriedReason(ids[hit], hit + 1, ids[top], top + 1, _reason(terms, rules, best))
+        for (hit, top), best in zip(pairs, ranked, strict=True)
     ]
 
 
-def _reason(
-    analysed: AnalysedHits, views: Views, rules: LabelRules, hit: int, top: int
-) -> list[str]:
-    """The words that both hits have in the same form, and that add most to their likeness."""
-    terms, tokens = analysed.terms, analysed.terms.tokens
-    own, other = (
-        tokens.bounds[n] + terms.content[tokens.bounds[n] : tokens.bounds[n + 1]].nonzero()[0]
-        for n in (hit, top)
-    )
-    form = terms.forms.of_token
-    shared = np.sort(own[np.intersect1d(form[own], form[other], return_indices=True)[1]])
-    words, roles = analysed.classes.of_token.take(shared), rules.usage.roles(form.take(shared))
-    weights = _weights(views, hit, words) * _weights(views, top, words)
-    weights *= np.where(roles.is_weak, _WEAK, 1 - analysed.tuning.not_noun_loss * (1 - roles.noun))
-    ranked = (-weights).argsort(kind="stable")
-    if not roles.is_empty.all():  # words that say nothing are shown only if there are no others
-        ranked = ranked[~roles.is_empty.take(ranked)]
+class _Word(NamedTuple):
+    token: int
+    number: int  # of its class of synonyms
+    weight: float
+    is_empty: bool
 
+
+def _first_tokens(terms: Terms, hit: int) -> dict[int, int]:
+    """Where each form of a content word first stands in the hit."""
+    start, end = terms.tokens.bounds[hit : hit + 2]
+    tokens = (start + terms.content[start:end].nonzero()[0])[::-1]
+    return dict(zip(terms.forms.of_token.take(tokens).tolist(), tokens.tolist(), strict=True))
+
+
+def _reason(terms: Terms, rules: LabelRules, ranked: list[_Word]) -> list[str]:
+    """Words that say nothing are shown only if there are no others."""
+    ranked = [word for word in ranked if not word.is_empty] or ranked
     shown: dict[int, str] = {}
-    for at in ranked:
-        if len(shown) == _MOST or weights[at] < _LEAST_WEIGHT * weights[ranked[0]]:
+    for word in ranked:
+        if len(shown) == _MOST or word.weight < _LEAST_WEIGHT * ranked[0].weight:
             break
-        [written] = tokens.slices(tokens.text, [shared[at]])
-        if words[at] not in shown and (spelling := rules.spellings.at(shared[at], written)):
-            shown[words[at]] = spelling
+        [written] = terms.tokens.slices(terms.tokens.text, [word.token])
+        if word.number not in shown and (spelling := rules.spellings.at(word.token, written)):
+            shown[word.number] = spelling
     return [*shown.values()]
-
-
-def _weights(views: Views, hit: int, words: Ints) -> Floats:
-    row = slice(*views.words.indptr[hit : hit + 2])
-    places = views.words.indices[row].searchsorted(words)
-    weights: Floats = views.words.data[row].take(places, mode="clip")
-    return weights
