@@ -84,8 +84,9 @@ def find_subjects(
 
 def _ballot(votes: Callable[[str, bool], tuple[Vote, ...]], words: list[Word]) -> dict[str, Voters]:
     ballot: dict[str, Voters] = {}
-    for word in words:
-        for name, weight, sense in votes(word.text, word.is_name):
+    cast = [(word, its) for word in words if (its := votes(word.text, word.is_name))]
+    for word, its in cast if len(cast) > 1 else ():  # one word elects nothing
+        for name, weight, sense in its:
             ballot.setdefault(name, []).append((word, weight, sense))
     return ballot
 

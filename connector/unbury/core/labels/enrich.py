@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.groups import Group, Name
@@ -93,7 +94,7 @@ class Enricher:
         nearness = None
         if analysed.space and (centres := keywords.centres):
             terms, centre = general_terms(analysed.space, lexicon), centres.own[number]
-            kinds = [kind for kind in kinds if terms.agrees(kind[0], centre)]
+            kinds = [*takewhile(lambda kind: terms.agrees(kind[0], centre), kinds)]
             nearness = terms.subjects_near(centre) if size >= tuning.subject_members else None
         if size < tuning.subject_members:
             return kinds

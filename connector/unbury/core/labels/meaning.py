@@ -24,7 +24,8 @@ class Centres:
     ) -> None:
         self._table, self._rows = meanings.table, analysed.terms.row
         hits = unit_rows(meanings.of(analysed.classes.counts, self._rows, ~analysed.in_query))
-        self.own = unit_rows(np.add.reduceat(hits.take(sample, axis=0), bounds[:-1]))
+        members = np.ones(len(sample), np.float32), sample, bounds
+        self.own = unit_rows(csr_array(members, (len(parents), len(hits))) @ hits)
         cosines = self.own @ self.own.T * (parents[:, None] == parents)
         np.fill_diagonal(cosines, 0)
         shared = analysed.tuning.sibling_pull * cosines.max(axis=1, keepdims=True)

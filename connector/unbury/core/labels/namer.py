@@ -141,7 +141,8 @@ class _Namer:
         """A set's topic may have a vague label, as its documents would otherwise get no topic."""
         if self._is_kept(node) or not leeway.vague:
             return True
-        return self.is_set and node.group.parent < 0 and not leeway.rare
+        is_taught = node.choice.keywords.centres is not None  # so a rare phrase may be true too
+        return self.is_set and node.group.parent < 0 and (is_taught or not leeway.rare)
 
     def _is_kept(self, node: Named) -> bool:
         return self.keep_unnamed and node.group.parent < 0

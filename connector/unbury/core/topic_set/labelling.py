@@ -102,5 +102,5 @@ def _analysed(model: Model, sample: Sample, documents: Ints) -> AnalysedHits:
         titles += page.title_lengths
     read, space = Texts(texts, titles, 0), model.reader.space
     reader = model.reader.text_reader
-    tuning = _BY_MEANING if space.meanings else TUNING
+    tuning = _BY_MEANING if space.meanings and space.dimensions > 1 else TUNING
     return analyse_hits(read, model.query, space, None, model.settings, tuning, reader)

@@ -13,6 +13,7 @@ from unbury.core.lexicon.wordnet import lexicon_for
 from unbury.core.text.matching import contains, phrase_stems
 from unbury.core.topic_set.model import Model, Node
 
+AND = " & "  # between two terms
 _TOPICS = 8  # the largest, whose words are tried
 _SECOND_PART = 0.13  # of nearness, that it must add
 _WORD, _KEYWORD = 0.025, 0.04  # what each word costs, and being no topic's label
@@ -26,8 +27,8 @@ def subject_names(model: Model, topics: Sequence[Node], directions: Floats) -> I
         names = _by_meaning(model, topics, directions, sizes / sizes.sum())
     else:
         votes = Counter[str | None]()
-        for topic, size in zip(topics[1:] and topics, sizes, strict=False):
-            votes[topic.broader] += int(size)
+        for topic, size in zip(topics, sizes, strict=True):
+            votes[topic.broader] += int(size) * (len(topics) > 1)  # a lone topic says more itself
         names = [term for term in votes if term and 2 * votes[term] > sizes.sum()]
     language = model.reader.space.language
     bans = [phrase_stems(ban, language) for ban in model.settings.banned_labels]
@@ -56,5 +57,5 @@ def _by_meaning(
     for one, other in combinations(np.argsort(-fits @ shares), 2):
         if stems[one].isdisjoint(stems[other]):
             fit = np.maximum(fits[one], fits[other]) @ shares
-            scores[f"{names[one]} & {names[other]}"] = fit - _SECOND_PART
+            scores[names[one] + AND + names[other]] = fit - _SECOND_PART
     return sorted(scores, key=scores.__getitem__, reverse=True)

@@ -8,7 +8,7 @@ import numpy as np
 from unbury.core.arrays import Floats, Ints, indicator, unit_rows
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.model import Model, Node, id_from
-from unbury.core.topic_set.subject_names import subject_names
+from unbury.core.topic_set.subject_names import AND, subject_names
 from unbury.core.tuning import SET_TUNING
 
 MOST_SUBJECTS = 15
@@ -76,13 +76,14 @@ def _with_first_subjects(model: Model, topics: Sequence[Node], group_of: Ints) -
     # The taught view is the last, but for the user's own embeddings.
     view = -2 if len(model.encoder.mean_embedding) else -1
     directions = _directions(model, topics, slice(view, view + 1 or None))[:, 1:]
-    subjects, nodes, taken = {}, [], set()
+    subjects, nodes, taken = {}, [], set[str]()
     for group in np.argsort(-np.bincount(group_of, sizes), kind="stable"):
-        numbers = sorted(np.flatnonzero(group_of == group), key=lambda n: -sizes[n])
+        numbers = sorted(np.flatnonzero(group_of == group).tolist(), key=lambda n: -sizes[n])
         shown = [n for n in numbers if not topics[n].hidden] or numbers
         names = subject_names(model, [topics[n] for n in shown], directions[shown])
         largest = topics[shown[0]]
-        label = next((name for name in names if name.casefold() not in taken), largest.label)
+        free = (name for name in names if taken.isdisjoint(name.casefold().split(AND)))
+        label = next(free, largest.label)
         taken.add(label.casefold())
         id_ = id_from(model.generation, "subject", largest.id)
         subjects[id_] = Node(id_, None, label, keywords=largest.keywords)
