@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _MARKUP = re.compile(r":math:`[^`]*`|:[\w:]+:(?=`)|\[\w+\]_|[`*]")
 Document = dict[str, str]
 
 
+@cache
 def docstrings() -> dict[str, Document]:
     """Returns documents by class or function name. Parsing the source is faster than importing."""
     by_prose: dict[str, tuple[str, Document]] = {}

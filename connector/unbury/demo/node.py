@@ -9,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,11 +88,14 @@ class Node:
 
 
 @contextmanager
-def throwaway_node(version: str = VERSION) -> Iterator[str]:
+def throwaway_node(
+    version: str = VERSION, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[str]:
     """Gives the node's URL. Leaving the block ends the node and removes its data."""
     with new_node(version, {"discovery.type": "single-node"}) as node:
         log.info("Starting OpenSearch %s", version)
         node.start()
+        meanwhile()
         yield node.wait_for_url()
 
 

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -41,18 +40,16 @@ class Tour:
 @contextmanager
 def prepared_tour(url: str | None) -> Iterator[Tour]:
     """Loads the documents into a throw-away node, or a new index at `url`, for this block."""
-    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
-        reading = thread.submit(docstrings)  # runs while the node starts
+    with ExitStack() as stack:
         if url is None:
-            url = stack.enter_context(throwaway_node())
+            url = stack.enter_context(throwaway_node(meanwhile=docstrings))
             store, index, name = Store(connect(url, credentials=False)), "docstrings", "demo"
         else:
             store = Store(connect(url))
             store.client.info()  # fails before the clean-up is set, if the server is down
             index = name = f"unbury-demo-{secrets.token_hex(4)}"
             stack.callback(_remove, store, index, [name, name + _WHOLE])
-        documents = reading.result()
-        load(store.client, index, documents)
+        load(store.client, index, documents := docstrings())
         job = Job.of(index=index, query=QUERY, name=name, top=8, tag_documents=True)
         whole = Job.of(index=index, query="*", name=name + _WHOLE, all=True, tag_documents=True)
         yield Tour(url, store, job, whole, len(documents))
