@@ -5,10 +5,11 @@ import uuid
 
 import httpx
 import pytest
+from indexed import unbury
 from jaguars import documents
 from opensearchpy.helpers import bulk
 from playwright.sync_api import expect, sync_playwright
-from serving import serving, unbury
+from serving import serving
 
 from unbury.web.server import page_address
 

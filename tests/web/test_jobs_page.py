@@ -11,6 +11,7 @@ from serving import serving
 from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.locks import Lease, Lock
 from unbury.web.jobs.view import render_report
 from unbury.workflows import corrections
 from unbury.workflows.browsing import JobDocuments
@@ -21,7 +22,7 @@ from unbury.workflows.run import run_job
 MARKUP = '</script><img src=x onerror="window.hacked=1">'
 GREETING = "Good morning. " + "I have been with you for some years and hope you are well. " * 8
 EDIT = {"Unbury-Edit": "1"}
-STRAYS = {f"stray{n}": {"text": word} for n, word in enumerate(["zebra", "quartz", "violin"])}
+STRAYS = {f"stray{n}": {"text": word} for n, word in enumerate(["zebra", "quartz", ""])}
 
 
 def documents():
@@ -35,7 +36,8 @@ def documents():
         each.update(team="constructor", email=f"{key}@example.org")
     made["login060000"] |= {"at": "2026-03-06T17:45Z", "title": MARKUP}
     made["login060000"]["text"] = f"{GREETING}{made['login060000']['text']}. Goodbye"
-    return made | {key: each | {"at": "2026-03-01T08:00Z"} for key, each in STRAYS.items()}
+    made["login060001"]["text"] += " since 1614, part 1"
+    return made | STRAYS
 
 
 @pytest.fixture(scope="module")
@@ -97,12 +99,14 @@ def test_the_overview_has_the_news_the_strays_and_what_drives_a_rating(shown, st
     by_problem = topics(store, "all/of it")
     expect(shown.locator("article h3")).to_have_text([f"{by_problem['battery'].label} new"])
     expect(shown.locator("article time")).to_have_text(["6 Mar 2026, 09:00"] * 3)
-    expect(shown.locator("#trend .bar")).to_have_text(["43", "40", "40", "40", "40", "70"])
+    expect(shown.locator("#trend .bar")).to_have_text(["40", "40", "40", "40", "40", "70"])
+    expect(shown.locator("#trend")).to_contain_text("3 documents with no date")
     expect(shown.locator("#trend .tick")).to_have_text(["0", "20", "40", "60", "80"])
     expect(shown.locator("#by tbody tr").first).to_contain_text(by_problem["refund"].label)
     expect(figure(shown, "in no topic")).to_have_text("3")
     shown.get_by_role("link", name="in no topic").click()
     assert set(listed(shown)) == STRAYS.keys()
+    expect(shown.locator("#documents li").last).to_contain_text("No text")
 
 
 def test_a_topics_documents_come_latest_first_with_the_passage_that_matters(shown, store):
@@ -210,6 +214,21 @@ def test_a_tab_does_not_undo_what_another_did_meanwhile(page, server, store):
     expect(page.locator("#said")).to_contain_text("Took back")
     assert "sync010000" in members(store, "all/of it", sync) - members(store, "all/of it", login)
     corrections.pin(store, "all/of it", sync, None)
+
+
+def test_a_correction_by_keyboard_waits_for_a_run(page, server, store):
+    login = topics(store, "all/of it")["login"].id
+    page.goto(f"{server}/jobs?job=all/of it#topic={login}")
+    with Lock(store, Lease("job:all/of it", 30)).held():
+        page.get_by_role("button", name="Rename…").press("Enter")
+        page.keyboard.type("Part 1\n")
+        expect(page.locator("#said")).to_contain_text("waits for it")
+    expect(page.locator("h1")).to_have_text("Part 1")
+    expect(page.locator("h1")).to_be_focused()
+    expect(
+        page.locator("#documents li", has_text="1614").locator("mark", has_text="1")
+    ).to_have_count(1)
+    corrections.undo(store, "all/of it")
 
 
 def test_the_page_corrects_topics_and_undoes(page, server, store):

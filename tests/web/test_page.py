@@ -4,10 +4,10 @@ from dataclasses import replace
 from html import escape
 
 import pytest
+from indexed import unbury
 from jaguars import HOSTILE, documents
 from pages import TOPICS, open_file, ranks
 from playwright.sync_api import expect
-from serving import unbury
 
 from unbury import cluster
 from unbury.results import Explanation

@@ -5,11 +5,11 @@ import random
 import re
 
 import pytest
+from indexed import unbury
 from jaguars import FILLER, SENSES
 from opensearchpy.helpers import bulk
 from pages import TOPICS, open_file, ranks
 from playwright.sync_api import expect
-from serving import serving, unbury
 
 from unbury import cluster
 from unbury.core.hits.passages import passage
@@ -254,10 +254,3 @@ def test_the_menu_comes_back_and_is_current(page, server, client, index, unique)
     expect(menu).to_have_value(f"{index}*")
     menu.select_option(unique)
     expect(page.get_by_role("alert")).to_contain_text("no text to search. Choose another index.")
-
-
-def test_the_first_search_fits_a_small_limit(browser, opensearch_url, index):
-    with serving(opensearch_url, "--max-size", "60") as address, browser.new_page() as page:
-        page.goto(page_address(address, index, "jaguar"))
-        expect(page.locator("#summary")).to_contain_text("in 60 hits")
-        assert page.locator("[name=size] option").all_inner_texts() == ["60 hits"]

@@ -12,13 +12,15 @@ from urllib.parse import quote
 import httpx
 import psutil
 import pytest
+from indexed import unbury
 from jaguars import request
 from nginx_proxy import basic, nginx
 from playwright.sync_api import expect
-from serving import UNBURY, serving, unbury
+from serving import UNBURY, serving
 
 from unbury.process import cores
 from unbury.web.limits import AT_ONCE, MAX_BODY_BYTES
+from unbury.web.server import page_address
 
 USERS = {"service": "s", "ann": "a", "bob": "b"}
 ANN, BOB = ({"Authorization": basic(user, USERS[user])} for user in ("ann", "bob"))
@@ -196,11 +198,16 @@ def test_a_space_of_a_newer_format_is_passed_over(http, client, index, unique):
     assert (bool(reply["clusters"]), reply["info"]["space"]) == (True, "")
 
 
-def test_workers_share_a_port_and_take_the_commands_settings(opensearch_url, index):
-    with serving(opensearch_url, "--workers", "2", "--method", "lingo") as address:
+def test_workers_share_a_port_and_take_the_commands_settings(opensearch_url, index, browser):
+    options = "--workers", "2", "--method", "lingo", "--max-size", "60"
+    with serving(opensearch_url, *options) as address, browser.new_page() as page:
         route = f"{address}/{index}/_search_with_clusters"
-        reply = httpx.post(route, json=request(), timeout=30, trust_env=False)
+        asked = request(search_request={"size": 60})
+        reply = httpx.post(route, json=asked, timeout=30, trust_env=False)
         assert reply.json()["info"]["algorithm"] == "Lingo"
+        page.goto(page_address(address, index, "jaguar"))
+        expect(page.locator("#summary")).to_contain_text("in 60 hits", timeout=30_000)
+        assert page.locator("[name=size] option").all_inner_texts() == ["60 hits"]
 
 
 @pytest.mark.skipif(cores() < 2, reason="needs two cores")

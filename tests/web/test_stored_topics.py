@@ -1,5 +1,8 @@
 """The search page's sidebar of a tagged index's stored topics."""
 
+import json
+import re
+
 import httpx
 import pytest
 from indexed import documents
@@ -42,6 +45,19 @@ def test_a_stored_topic_narrows_the_search(page, server, tagged):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.go_back()
     expect(page.locator("#summary")).to_contain_text("in 180 hits")
+
+
+def test_small_stored_topics_share_a_row(page, server, tagged):
+    few = [
+        f"{name}{n}" for name, size in (("cat", 9), ("car", 2), ("guitar", 3)) for n in range(size)
+    ]
+    ids = [key for key in documents(each=60) if re.sub(r"(?<=\D)0+(?=\d)", "", key) in few]
+    page.goto(page_address(server, tagged, json.dumps({"ids": {"values": ids}})))
+    expect(page.locator("#stored a:visible .count")).to_have_text(["14", "9"])
+    page.locator("#stored").get_by_text("2 small topics").press("Enter")
+    page.get_by_role("link", name=LABEL).press("Enter")
+    expect(page.locator("#summary")).to_contain_text("in 2 hits")
+    expect(page.locator("#stored [aria-current]")).to_be_focused()
 
 
 def test_an_untagged_index_has_no_sidebar(searched):

@@ -25,7 +25,8 @@ function marked(text, phrases) {
     .sort((a, b) => b.length - a.length)
     .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]"; // other scripts may not put spaces between words
-  const pattern = new RegExp(`(?<!${letter})((?:${choices.join("|")})(?:e?s)?)(?!${letter})`, "iu");
+  const outsideNumber = "(?!(?<=\\d)\\d)";
+  const pattern = new RegExp(`(?<!${letter})${outsideNumber}((?:${choices.join("|")})(?:e?s)?)${outsideNumber}(?!${letter})`, "iu");
   return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
 }
 

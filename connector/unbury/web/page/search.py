@@ -13,7 +13,7 @@ from opensearchpy import RequestError
 from unbury.core.filters.dsl import all_of, any_of, by_id
 from unbury.core.hits.passages import content_words
 from unbury.errors import InputError
-from unbury.opensearch.collection import NoTextError, open_collection
+from unbury.opensearch.collection import Collection, NoTextError, open_collection
 from unbury.opensearch.failures import explain
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.ranked import top_hits
@@ -45,10 +45,12 @@ class _Further(msgspec.Struct):
 
 
 @contextmanager
-def _readable_errors(index: str) -> Iterator[None]:
-    """The engine's own root cause can be as short as "closed"."""
+def _searching(caller: Caller, job: Job, options: Options) -> Iterator[tuple[Collection, Search]]:
+    """Rewords the block's errors, since the engine's root cause can be as short as "closed"."""
+    index = job.index
     try:
-        yield
+        collection = open_collection(caller.client, index, options.fields)
+        yield collection, job_search(job, collection)
     except NoTextError:
         raise InputError(f"{index} has no text to search. Choose another index.") from None
     except RequestError as error:
@@ -59,9 +61,7 @@ def _readable_errors(index: str) -> Iterator[None]:
 
 def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> Json:
     job = _job(params, options)
-    with _readable_errors(job.index):
-        collection = open_collection(caller.client, job.index, options.fields)
-        search = job_search(job, collection)
+    with _searching(caller, job, options) as (collection, search):
         stored = caller.topic_counts(collection, search)
         search = _narrowed(search, params.get("within"), lambda: stored)
         hits = top_hits(caller.client, search, job.size)
@@ -91,9 +91,7 @@ def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options
     if (size := min(_PAGE, options.max_size, WINDOW - len(listed))) < 1:
         raise InputError(f"A list ends after {WINDOW:,} hits. Add words to narrow the search.")
     job = _job(params, options)
-    with _readable_errors(job.index):
-        collection = open_collection(caller.client, job.index, options.fields)
-        search = job_search(job, collection)
+    with _searching(caller, job, options) as (collection, search):
         stored = partial(caller.topic_counts, collection, search)
         search = _narrowed(search, params.get("within"), stored)
         unseen = {"bool": {"filter": asked.filter, "must_not": by_id(listed)}}

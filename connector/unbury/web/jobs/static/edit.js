@@ -9,7 +9,7 @@ function say(text, isError) {
 /** Sends a correction, and then shows the node with the ID `next`, or the first part of a split. */
 async function correct(correction, done, next = current().id) {
   const options = { method: "POST", headers: { "Unbury-Edit": "1" }, body: JSON.stringify(correction) };
-  const slow = setTimeout(() => say("Still saving. If the job is running, this waits for it."), 3000);
+  const slow = setTimeout(() => say("Still saving. If the job is running, this waits for it."), 1500);
   const { topics } = await ask("/corrections", {}, options).finally(() => clearTimeout(slow)).catch(async (error) => {
     await loadJob().then(() => drawJob(), () => {}); // a run or another reader may have changed the topics
     throw error;

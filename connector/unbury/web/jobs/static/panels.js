@@ -30,7 +30,9 @@ function trendPanel(node) {
   }
   const key = expectedOf(node).length && element("span", { className: "key" }, "expected from its own past");
   const [first, last] = [0, -1].map((at) => dated(job.periods.at(at), job.period === "month" ? "month" : "day", true));
-  return panel("trend", `Documents by ${job.period}, ${first} to ${last}`, note(trendInWords(node), key), chart(node), chartNumbers(node));
+  const outside = node.size - sum(node.counts);
+  const uncharted = outside > 0 && note(`Not in the chart: ${counted(outside, "document")} with no date, or with one outside it.`);
+  return panel("trend", `Documents by ${job.period}, ${first} to ${last}`, note(trendInWords(node), key), chart(node), uncharted, chartNumbers(node));
 }
 
 /** Numbers and their ranges keep their order. Other values go by how common they are. */
@@ -41,6 +43,7 @@ function valuesOf({ by, over = {} }) {
   return values.every((value) => /^[-+*\d.E]+$/.test(value)) ? shown.sort((a, b) => low(a) - low(b)) : shown;
 }
 
+const fieldLabel = (field) => field.replace(/\.keyword$/, "");
 const times = (own, value) =>
   Object.hasOwn(own.over, value) && element("span", { className: "badge" }, `${own.over[value].toFixed(1)}×`);
 
@@ -51,7 +54,7 @@ function ownValues(own, all, field) {
     const name = element("span", {}, element("bdi", {}, value), " ", times(own, value));
     return [name, meter, number(own.by[value]), percent(share, 1), percent(usual, 1)];
   });
-  return table([field, "", "Count", "Here", "Overall"], rows);
+  return table([fieldLabel(field), "", "Count", "Here", "Overall"], rows);
 }
 
 /** For each value, the topics that have the most documents of it beyond their share. */
@@ -63,7 +66,7 @@ function overRepresented(all, field) {
     const items = topics.slice(0, 5).map((topic) => element("li", {}, link(topic), " ", times(all.topics[topic.id], value)));
     return [element("bdi", {}, value), number(all.by[value]), items.length ? element("ul", { className: "chips" }, ...items) : note("None stands out")];
   });
-  return table([field, "Count", "Topics that have it more often than the rest"], rows);
+  return table([fieldLabel(field), "Count", "Topics that have it more often than the rest"], rows);
 }
 
 function breakdownPanel(node) {
@@ -72,7 +75,7 @@ function breakdownPanel(node) {
   const draw = () => fill(place, async () => {
     const fields = await fieldNames();
     if (!fields.length) return [note(saved ? "This report has none. Save it with --by FIELD." : "The index has no keyword or number field.")];
-    if (!menu.length) menu.append(...fields.map((field) => new Option(field, field, false, field === chosenField)));
+    if (!menu.length) menu.append(...fields.map((field) => new Option(fieldLabel(field), field, false, field === chosenField)));
     menu.hidden = false;
     const [field, all] = [menu.value, await countsBy(menu.value)];
     const own = node === root ? all : all.topics[node.id];

@@ -30,7 +30,14 @@ function drawStored(jobs, search) {
     // Subjects make a long list short. A short one is better read as it is.
     const grouped = topics.length > 15 && subjects.length > 1 ? subjects : [];
     const inSubject = new Set(grouped.flatMap((subject) => subject.children.map(({ id }) => id)));
-    const rows = [...grouped, ...topics.filter(({ id }) => !inSubject.has(id))].map(row);
+    const listed = [...grouped, ...topics.filter(({ id }) => !inSubject.has(id))];
+    const small = listed.filter((topic) => topic.size <= SMALL);
+    const folded = small.length > 1 && small.length < listed.length ? small : [];
+    const rows = listed.filter((topic) => !folded.includes(topic)).map(row);
+    if (folded.length) {
+      const [name, inside] = [element("summary", {}, counted(folded.length, "small topic")), element("ul", {}, ...folded.map(row))];
+      rows.push(element("li", {}, element("details", { open: folded.some(holdsChosen) }, name, inside)));
+    }
     const all = element("li", {}, link("", "All matches", documents));
     return [element("h2", {}, `Topics of ${job}`), element("ul", {}, all, ...rows)];
   }
