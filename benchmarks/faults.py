@@ -22,7 +22,7 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import read_state
-from unbury.workflows.corrections import pin
+from unbury.workflows.corrections import Corrections
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job
 from unbury.workflows.run_all.taxonomy import load_taxonomy
@@ -210,7 +210,7 @@ def fault_run(url: str, rounds: int, seed: int) -> Counter[str]:
         store, owner = Store(client, f"{index}-unbury"), Owner(client, index, seed)
         run_job(store, job_for(index, list(TOPICS)))
         first = {cluster.id for cluster in run_job(store, whole_job(index)).found.result.clusters}
-        pin(store, "whole", min(first), PINNED)
+        Corrections(store, "whole").pin(min(first), PINNED)
 
         def write_and_watch() -> None:
             while not done.wait(0.02):

@@ -93,8 +93,8 @@ _MODULES = {
     "search": "api",
     "stored_space": "api",
     "stored_topics": "api",
-    "RunOptions": "workflows.jobs.keywords",
-    "SearchOptions": "workflows.jobs.keywords",
+    "RunOptions": "api",
+    "SearchOptions": "api",
     "Found": "workflows.report",
     "RunReport": "workflows.report",
     "Subject": "workflows.report",
@@ -106,6 +106,8 @@ _MODULES = {
 if TYPE_CHECKING:
     from unbury.api import (
         Corrections,
+        RunOptions,
+        SearchOptions,
         count_topics,
         fit_index,
         forget,
@@ -123,7 +125,6 @@ if TYPE_CHECKING:
     from unbury.core.topic_set.api import TopicSet, learn
     from unbury.files import load_space, load_topics, save_space, save_topics
     from unbury.opensearch.store.records import Change
-    from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
     from unbury.workflows.report import Found, RunReport, Subject, Tracked
     from unbury.workflows.upkeep import Forgotten
 else:  # a type checker that saw __getattr__ would accept any name

@@ -1,13 +1,11 @@
 """What the commands do, with the caller's own opensearch-py client."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack, get_type_hints
+from typing import Any, Unpack
 
-import msgspec
 from opensearchpy import OpenSearch
 
 from unbury.core.space.model import Space
@@ -18,14 +16,56 @@ from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.transport import borrowed
 from unbury.results import Result, TopicCounts
+from unbury.settings import Options
+from unbury.topics import Namer
 from unbury.workflows import compare, corrections, reuse, spaces, upkeep
 from unbury.workflows import search as searching
 from unbury.workflows.clustering import stored_for
-from unbury.workflows.jobs.job import SETTINGS, Job, Teaching, read_model
-from unbury.workflows.jobs.keywords import RunOptions, SearchOptions
+from unbury.workflows.jobs.job import Job, Period, Teaching, typed
 from unbury.workflows.jobs.queries import EVERYTHING, own_query
+from unbury.workflows.journal import Journal
 from unbury.workflows.report import RunReport
 from unbury.workflows.run import run_job
+
+
+class SearchOptions(Options, total=False):
+    """What to read, and how to cluster it. docs/commands.md explains each."""
+
+    fields: Sequence[str]
+    size: int
+    vector_field: str | None
+    search_pipeline: str | None
+    fit_query: str | Mapping[str, Any] | None
+
+
+class RunOptions(SearchOptions, total=False):
+    """The same, and what to write."""
+
+    space: str | Path | None
+    model: Teaching | Path | None
+    refit_after: str | None
+    refit_below: float
+    tag_documents: bool
+    tag_field: str
+    adopt_tags: bool
+    all: bool
+    topics: str | Path | None
+    relearn: bool
+    new_only: bool
+    categories: list[dict[str, Any]]
+    category_field: str | None
+    time_field: str | None
+    period: Period | None
+    notify: str | None
+    namer: Namer | None
+    namer_url: str | None
+    namer_model: str | None
+    namer_language: str | None
+    keep_tags: bool
+    slice_size: int
+    allow_empty: bool
+    writes_per_second: float | None
+    lock_seconds: float
 
 
 def search(
@@ -50,7 +90,7 @@ def search(
     """
     own, file = (space, None) if isinstance(space, Space) else (None, space)
     asked = _job(index, query, SearchOptions, options, space=file)
-    count, job = _typed("count", count, bool), _typed("job", job, str | None)
+    count, job = typed("count", count, bool), typed("job", job, str | None)
     with _store(client, prefix) as store:
         return searching.search(store, asked, own, count, job).result
 
@@ -67,9 +107,9 @@ def count_topics(
 
     by: a keyword or a number, by whose values each topic is counted too.
     """
-    matches, by = None if query is None else own_query(query), _typed("by", by, str | None)
+    matches, by = None if query is None else own_query(query), typed("by", by, str | None)
     with _store(client, prefix) as store:
-        return compare.count_topics(store, _typed("job", job, str), matches, by)
+        return compare.count_topics(store, typed("job", job, str), matches, by)
 
 
 def run(
@@ -87,11 +127,11 @@ def run(
     dry_run: read, check and cluster, but write nothing.
     options: any of `unbury.RunOptions`. Only tag_documents=True changes your documents.
     """
-    chosen = _job(index, query, RunOptions, options, name=_typed("job", job, str | None) or "")
+    chosen = _job(index, query, RunOptions, options, name=typed("job", job, str | None) or "")
     if not chosen.all and (chosen.relearn or chosen.new_only):
         raise InputError("relearn and new_only take effect only with all=True.")
     with _store(client, prefix) as store:
-        return run_job(store, chosen, _typed("dry_run", dry_run, bool))
+        return run_job(store, chosen, typed("dry_run", dry_run, bool))
 
 
 def forget(
@@ -102,9 +142,9 @@ def forget(
     prefix: str | None = None,
 ) -> upkeep.Forgotten:
     """Remove all that a job wrote: its tags, its clusters and its history."""
-    rate = _typed("writes_per_second", writes_per_second, float | None)
+    rate = typed("writes_per_second", writes_per_second, float | None)
     with _store(client, prefix) as store:
-        return upkeep.forget(store, _typed("job", job, str), rate)
+        return upkeep.forget(store, typed("job", job, str), rate)
 
 
 def fit_index(
@@ -126,17 +166,15 @@ def fit_index(
     model, vectors: what teaches the space, as for `unbury.fit`.
     store: False writes nothing to the server.
     """
-    given = {"fields": fields, "language": language, "search_pipeline": search_pipeline}
-    job = _job(index, EVERYTHING, SearchOptions, given | {"fit_query": query})
-    dimensions, keep = _typed("dimensions", dimensions, int), _typed("store", store, bool)
-    if _typed("vectors", vectors, str | None) is not None:
+    dimensions, keep = typed("dimensions", dimensions, int), typed("store", store, bool)
+    if typed("vectors", vectors, str | None) is not None:
         if model not in (Job.model, None):
             raise InputError("Give model or vectors, not both.")
         model = f"{spaces.FIELD}{vectors}"
-    how = language, dimensions, search_pipeline, read_model(model)
+    given = {"fields": fields, "language": language, "search_pipeline": search_pipeline}
+    job = _job(index, EVERYTHING, SearchOptions, given, fit_query=query, model=model)
     with _store(client, prefix) as ours:
-        collection = open_collection(ours.client, job.index, job.fields)
-        recipe = spaces.Recipe(collection, job.fit_query, *how)
+        recipe = spaces.Recipe.of(job, open_collection(ours.client, index, job.fields), dimensions)
         return spaces.fit_and_store(ours, recipe)[1] if keep else spaces.learn(ours, recipe)
 
 
@@ -162,39 +200,20 @@ def stored_space(
 def stored_topics(client: OpenSearch, job: str, *, prefix: str | None = None) -> TopicSet:
     """The topic set of a job that runs with `all`, with its corrections."""
     with _store(client, prefix) as store:
-        return reuse.stored_taxonomy(store, _typed("job", job, str))[1].topic_set
+        return reuse.stored_taxonomy(store, typed("job", job, str))[1].topic_set
 
 
-class Corrections:
+class Corrections(corrections.Corrections):
     """Corrects a job's topics, as the commands of these names do. Tags follow at its next run."""
 
     def __init__(self, client: OpenSearch, job: str, *, prefix: str | None = None) -> None:
-        self._client, self._job, self._prefix = client, _typed("job", job, str), prefix
+        with _store(client, prefix) as store:
+            super().__init__(store, typed("job", job, str))
 
-    def pin(self, id: str, label: str | None) -> None:
-        self._call(corrections.pin, id, _typed("label", label, str | None))
-
-    def merge(self, id: str, *other_ids: str) -> None:
-        self._call(corrections.merge, id, _typed("other_ids", other_ids, list[str]))
-
-    def split(self, id: str) -> list[str]:
-        """Returns the IDs of the new topics."""
-        return list(self._call(corrections.split, id))
-
-    def move(self, document_ids: Sequence[str], id: str, *, index: str | None = None) -> None:
-        ids = _typed("document_ids", document_ids, list[str])
-        self._call(corrections.move, id, ids, _typed("index", index, str | None))
-
-    def hide(self, id: str, hidden: bool = True) -> None:
-        self._call(corrections.hide, id, hidden)
-
-    def undo(self) -> None:
-        with _store(self._client, self._prefix) as store:
-            corrections.undo(store, self._job)
-
-    def _call(self, correct: Callable[..., Any], id_: str, *arguments: object) -> Any:
-        with _store(self._client, self._prefix) as store:
-            return correct(store, self._job, _typed("id", id_, str), *arguments)
+    @contextmanager
+    def _locked(self) -> Iterator[Journal]:
+        with opensearch_errors(), super()._locked() as journal:
+            yield journal
 
 
 @contextmanager
@@ -203,37 +222,13 @@ def _store(client: OpenSearch, prefix: str | None) -> Iterator[Store]:
         raise InputError(
             f"The client must be an opensearchpy.OpenSearch, not a {type(client).__name__}."
         )
-    if _typed("prefix", prefix, str | None) is None:
+    if typed("prefix", prefix, str | None) is None:
         prefix = os.environ.get("UNBURY_PREFIX") or Store.prefix
     with opensearch_errors():
         yield Store(borrowed(client), str(prefix))
 
 
 def _job(index: str, query: object, kind: type, options: Mapping[str, Any], **more: Any) -> Job:
-    """As `Job.of`, but types are checked, and text is only ever words."""
-    types, given = get_type_hints(kind), dict(options) | more
-    for name in options.keys() - types.keys():
-        raise unknown("option", name, types)
-    if isinstance(given.get("fields"), str):
-        given["fields"] = [given["fields"]]
-    if not isinstance(given.get("space"), str | Path | None):
-        raise InputError("space must be a file's path or, for `search`, a Space.")
-    if not isinstance(given.get("topics"), str | Path | None):
-        raise InputError("topics must be a file's path. unbury.save_topics writes one.")
-    queries = {"query": own_query(query)}
-    if (fit_query := given.pop("fit_query", None)) is not None:
-        queries["fit_query"] = own_query(fit_query)
-    for name in given.keys() - {*SETTINGS, "space", "name", "model", "topics", "namer"}:
-        given[name] = _typed(name, given[name], types[name])
-    words: dict[str, Any] = {name: q for name, q in queries.items() if isinstance(q, str)}
-    bodies = queries | dict.fromkeys(words, EVERYTHING)
-    job = Job.of(Path(), index=_typed("index", index, str), **bodies, **given)
-    return replace(job, name=given.get("name", ""), **words)
-
-
-def _typed(name: str, value: object, kind: Any) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        shown = "that" if name == "notify" else repr(value)  # the URL is a secret
-        raise InputError(f"{name} cannot be {shown}. {error}.") from None
+    for name in options.keys() - kind.__annotations__:
+        raise unknown("option", name, kind.__annotations__)
+    return Job.of(Path(), is_program=True, index=index, query=query, **options, **more)

@@ -79,6 +79,7 @@ def test_files_saved_on_windows_give_the_same_jobs(tmp_path):
         (JOB + 'queries = ["a"]', "either query or queries"),
         (JOB + JOB, "2 jobs are called"),
         (JOB + "size = ", "line 4|end of document"),
+        ('version = "1"\n' + JOB, "without quotes"),
         ("version = 2\n" + JOB, "version is 2"),
         (JOB.replace("[[job]]", "[[jobs]]"), "Did you mean 'job'"),
         (JOB.replace("[[job]]", "[job]"), r"\[\[job\]\]"),

@@ -11,7 +11,6 @@ from tickets import BATTERY, PROBLEMS, tickets
 
 from unbury.core.topic_set.api import TopicSet
 from unbury.errors import UnburyError
-from unbury.opensearch.store import blobs
 from unbury.opensearch.store.records import read_state
 from unbury.workflows.run_all import learning, taxonomy
 
@@ -137,7 +136,7 @@ def test_relearning_takes_vectors_of_a_new_length(site):
 
 @pytest.mark.parametrize("before", ["set", "lost set", "list"])
 @pytest.mark.parametrize("same_ids", [False, True], ids=["new-ids", "same-ids"])
-def test_no_correction_passes_to_another_subject(site, monkeypatch, before, same_ids):
+def test_no_correction_passes_to_another_subject(site, monkeypatch, tmp_path, before, same_ids):
     old = tickets(30)
     night(site.create(sources=old), all=before != "list", size=150)
     first = topic_of(site)
@@ -148,7 +147,7 @@ def test_no_correction_passes_to_another_subject(site, monkeypatch, before, same
     if before == "lost set":
         query = {"query": {"term": {"name": f"sweep:{site.index}"}}}
         site.client.delete_by_query(index=site.store.spaces, body=query, refresh=True)
-        monkeypatch.setattr(blobs, "_cached", lambda _: None)
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another machine"))
         taxonomy._latest.clear()
 
     everything = {"query": {"match_all": {}}}

@@ -57,7 +57,8 @@ def test_by_a_keyword_or_a_number(shop):
     assert "1: 100% (3.0x)" in unbury("topics", shop.index, "--by", "stars").stdout
     table = unbury("topics", shop.index, "--by", "region", "--csv").stdout
     header, first, *_ = csv.reader(io.StringIO(table))
-    assert (header[3:], first[3:]) == (["size", "'=r0", "'=r1"], ["20", "10", "10"])
+    assert header[3:] == ["size", "subject", "'=r0", "'=r1"]
+    assert first[3:] == ["20", shop.recorded()[first[0]]["subject"]["label"], "10", "10"]
 
     for field in ("at", "parts", "parts.kind", "nope", ""):
         refusal = unbury("topics", shop.index, "--by", field, code=2).output

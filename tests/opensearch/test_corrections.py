@@ -23,6 +23,7 @@ def test_a_split_shows_at_once_and_lasts(site):
     sizes = site.sizes()
     assert cat not in sizes and [*sizes.values()] == [10, 10, 10]
     assert sum(key in said for key in sizes) == 2
+    assert sum(f"10  {topic['label']}" in said for topic in site.recorded().values()) == 2
     for options in ({}, {"relearn": True}):
         assert site.run(all=True, **options)["changes"] == []
         tagged = topic_of(site)

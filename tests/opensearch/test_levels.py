@@ -1,9 +1,12 @@
 """Subjects, topics and sub-topics each have a field of their own, which corrections keep right."""
 
 import json
+from types import SimpleNamespace
 
 from indexed import unbury
 
+from unbury import Change
+from unbury.cli.tables import show_topics
 from unbury.core.hits.fields import TAG_ARRAYS
 from unbury.opensearch.tags.values import Tags
 
@@ -16,9 +19,9 @@ def facet(site, level, index=None):
     return {b["key"].removeprefix(f"[{site.index}] "): b["doc_count"] for b in buckets["buckets"]}
 
 
-def listed(site):
+def listed(site, **options):
     """Runs the job, and checks each level's facet against the listing."""
-    site.run(all=True, new_only=True)
+    site.run(all=True, new_only=True, **options)
     found = json.loads(unbury("topics", site.index, "--json").stdout)
     found["subtopics"] = [child for topic in found["topics"] for child in topic["children"]]
     for level in ("subjects", "topics", "subtopics"):
@@ -43,6 +46,25 @@ def test_corrections_reach_each_level(site):
     last = listed(site)
     assert facet(site, "topics") == {"Things": 20}
     assert [each["topics"] for each in last["subjects"]] == [[one["id"]]]
+
+
+def test_a_category_that_a_query_defines_is_its_own_subject(site):
+    found = listed(site.create(), categories=[{"label": "Cars", "query": "sedan"}])
+    assert facet(site, "subjects")["Cars"] == 10
+    assert sum(subject["size"] for subject in found["subjects"]) == 30
+
+
+def test_a_wrong_call_exports_nothing(site, tmp_path):
+    unbury("topics", site.index, "--export", tmp_path / "set", "--json", "--csv", code=2)
+    assert not (tmp_path / "set").exists()
+
+
+def test_status_lists_growth_last_and_not_without_end(capsys):
+    grown = [Change("grown", f"g{n}", "old", 20, 10) for n in range(40)]
+    job = SimpleNamespace(clusters=[], trends=[], changes=[*grown, Change("new", "n", "fresh", 9)])
+    show_topics(job)
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[3].startswith("new") and lines[-1].startswith("and 11 more")
 
 
 def test_levels_that_were_copied_under_the_older_mapping_become_searchable(site):

@@ -245,14 +245,14 @@ def test_keep_tags_leaves_documents_behind_a_moving_window_alone(desk, whole):
     assert desk.sources() == tickets(60) | tickets(20, 2)
 
 
-def test_a_lost_topic_set_stops_the_job_and_keeps_its_tags(desk, monkeypatch):
+def test_a_lost_topic_set_stops_the_job_and_keeps_its_tags(desk, monkeypatch, tmp_path):
     night(desk, size=300)
     first, tags = topic_of(desk), desk.tags()
     query = {"query": {"term": {"name": f"sweep:{desk.index}"}}}
     desk.client.delete_by_query(index=desk.store.spaces, body=query, refresh=True)
     night(desk, size=300)  # from the local copy, which it stores again
     assert desk.client.delete_by_query(index=desk.store.spaces, body=query, refresh=True)["deleted"]
-    monkeypatch.setattr(blobs, "_cached", lambda _: None)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another machine"))
     taxonomy._latest.clear()
     with pytest.raises(UnburyError, match="--relearn"):
         night(desk)

@@ -1,10 +1,7 @@
 """`run --notify`, against a webhook on the loopback address."""
 
-import json
 import logging
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from indexed import unbury
@@ -15,34 +12,8 @@ from unbury.errors import InputError
 from unbury.opensearch.store.records import read_state
 from unbury.workflows import notifying
 
-SECRET = "T0-s3cret"
+SECRET = "T0-s3cret"  # in the hook's URL
 SURGE = {"parcel": PROBLEMS["parcel"]}
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self.server.seen = self.path, self.headers["Content-Type"], self.headers["Authorization"]
-        if self.server.status == "silent":
-            self.rfile.read()  # until the caller hangs up
-        elif self.server.status != "closed":
-            self.send_response(self.server.status)
-            self.send_header("Location", self.path)
-            self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def hook(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts, server.status = [], 204
-        server.url = f"http://me:{SECRET}@127.0.0.1:{server.server_port}/hooks/{SECRET}?a=b"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def night(site, url, **options):
@@ -120,10 +91,19 @@ def test_a_label_stays_text_in_a_chat(surge, hook, tmp_path):
 
 
 def test_a_message_fits_a_chat_however_many_topics_it_has():
-    topic = {"label": "x" * 500, "trend": "rising", "since": "2026-03-01T09:00"}
-    topics = [topic | {"recent": 10**9, "expected": 10**8}] * 300
+    topic = {"id": "a", "parent": None, "label": "x" * 500, "trend": "rising"}
+    topics = [topic | {"since": "2026-03-01T09:00", "recent": 10**9, "expected": 10**8}] * 300
     message = notifying._message("j" * 100, "index", topics)
     assert len(message["content"]) <= 2000 and message["text"].endswith("and 290 more")
+
+
+def test_the_text_leaves_out_the_parts_of_a_topic_that_it_names():
+    facts = {"trend": "new", "since": None, "recent": 9}
+    family = {"a": None, "part of a": "a", "part of b": "b"}
+    topics = [facts | {"id": key, "label": key, "parent": above} for key, above in family.items()]
+    message = notifying._message("job", "index", topics)
+    assert re.findall("New: `(.*)`", message["text"]) == ["a", "part of b"]
+    assert message["topics"] == topics
 
 
 def test_a_result_list_posts_its_new_topics(site, hook):

@@ -127,4 +127,4 @@ def test_a_busy_or_slow_server_is_waited_for(site, opensearch_url):
 
 
 def test_the_keywords_are_a_jobs_options():
-    assert {*get_type_hints(unbury.RunOptions), "index", "query", "name"} == set(KEYS)
+    assert {*get_type_hints(unbury.RunOptions), "index", "query", "name"} == {*KEYS, "namer"}

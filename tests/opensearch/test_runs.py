@@ -12,7 +12,7 @@ from unbury.errors import InputError, UnburyError
 from unbury.opensearch.store import locks, records
 from unbury.opensearch.store.locks import Lease, Lock, LockLostError
 from unbury.workflows import journal
-from unbury.workflows.corrections import pin
+from unbury.workflows.corrections import Corrections
 
 WITHOUT_GUITARS = {
     "bool": {"must": {"match": {"title": "jaguar"}}, "must_not": {"match": {"title": "guitar"}}}
@@ -55,26 +55,26 @@ def test_topics_keep_their_ids_when_every_document_is_replaced(site):
 
 def test_a_pinned_label_stays_until_it_is_removed(site):
     key, label = named(site.create().run())["cat"]
-    pin(site.store, site.index, key, "Big cats")
+    Corrections(site.store, site.index).pin(key, "Big cats")
     assert (site.recorded()[key]["label"], site.recorded()[key]["coverage"]) == ("Big cats", None)
     assert named(site.run())["cat"] == (key, "Big cats")
     assert f"[{site.index}] Big cats" in site.sources()["cat0"]["clusters"]["labels"]
-    pin(site.store, site.index, key, None)
+    Corrections(site.store, site.index).pin(key, None)
     assert site.recorded()[key]["coverage"] is None
     assert named(site.run())["cat"] == (key, label)
     with pytest.raises(InputError, match="Unknown cluster"):
-        pin(site.store, site.index, "nothing", "x")
+        Corrections(site.store, site.index).pin("nothing", "x")
 
 
 def test_pin_refuses_another_topics_label_and_a_topic_that_is_there_no_more(site):
     first = named(site.create().run())
     with pytest.raises(InputError, match=f"is the label of {first['car'][0]}"):
-        pin(site.store, site.index, first["cat"][0], first["car"][1].upper())
+        Corrections(site.store, site.index).pin(first["cat"][0], first["car"][1].upper())
     site.put({f"guitar{n}": documents(20)[f"car{n + 10}"] for n in range(10)})
     report = site.run()
     assert ("merged", first["guitar"][0]) in kinds(report)
     with pytest.raises(InputError, match=f"has merged into {first['car'][0]}"):
-        pin(site.store, site.index, first["guitar"][0], "Guitars")
+        Corrections(site.store, site.index).pin(first["guitar"][0], "Guitars")
     assert not any(cluster["pinned"] for cluster in site.run()["clusters"])
 
 

@@ -163,6 +163,7 @@ def test_labels_stay_text_in_the_spreadsheet(three_days):
     assert sheet.startswith(b"\xef\xbb\xbfid,")
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))}
     assert [rows[key][name] for name in ("label", "size", DAYS[2])] == [f"'{label}", "90", "30"]
+    assert rows[key]["subject"] == three_days.recorded()[key]["subject"]["label"]
 
 
 def test_a_result_lists_job_is_listed_too(site):

@@ -13,8 +13,8 @@ from tickets import BATTERY, PROBLEMS, problem_of, tickets
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.web.jobs.view import render_report
-from unbury.workflows import corrections
 from unbury.workflows.browsing import JobDocuments
+from unbury.workflows.corrections import Corrections
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.overview import overview
 from unbury.workflows.run import run_job
@@ -197,23 +197,23 @@ def test_jobs_without_tags_or_without_all_have_documents_too(page, server, store
 
 
 def members(store, job, topic):
-    found = JobDocuments.open(store, job).page(topic, 0, 100, rest=False, chars=0)
+    found = JobDocuments.read(store, job).page(topic, 0, 100, rest=False, chars=0)
     return {each["id"] for each in found["documents"]}
 
 
 def test_a_tab_does_not_undo_what_another_did_meanwhile(page, server, store):
     sync, login = (topics(store, "all/of it")[name].id for name in ("sync", "login"))
-    corrections.pin(store, "all/of it", sync, "First")
+    Corrections(store, "all/of it").pin(sync, "First")
     page.goto(f"{server}/jobs?job=all/of it")
     expect(page.locator("#tree")).to_contain_text("First")
-    corrections.move(store, "all/of it", login, ["sync010000"])
+    Corrections(store, "all/of it").move(["sync010000"], login)
     page.locator("#undo").click()
     expect(page.locator("#said")).to_contain_text("nothing was undone")
     assert "sync010000" in members(store, "all/of it", login) - members(store, "all/of it", sync)
     page.locator("#undo").click()
     expect(page.locator("#said")).to_contain_text("Took back")
     assert "sync010000" in members(store, "all/of it", sync) - members(store, "all/of it", login)
-    corrections.pin(store, "all/of it", sync, None)
+    Corrections(store, "all/of it").pin(sync, None)
 
 
 def test_a_correction_by_keyboard_waits_for_a_run(page, server, store):
@@ -248,7 +248,7 @@ def test_the_page_corrects_topics_and_undoes(page, server, store):
     page.goto(f"{server}/jobs?job=edited")
     expect(page.locator("#undo")).to_be_disabled()
     visit(page, was["login"])
-    answer("Rename…", "Rename", name=was["sync"].label, said="is the label of")
+    answer("Rename…", "Rename", name=was["sync"].label, said="already has the label")
     page.keyboard.press("Escape")
     answer("Rename…", "Rename", name=MARKUP, said="Renamed")
     expect(page.locator("h1")).to_have_text(MARKUP)
@@ -340,7 +340,7 @@ def test_a_write_needs_the_callers_credentials_and_our_own_page(opensearch_url, 
         assert rename(address, store, headers=ann | EDIT).status_code == 200
         assert {login for *_, login, _ in proxy.seen()} == {ann["Authorization"]}
     assert is_renamed(store)
-    corrections.undo(store, "all/of it")
+    Corrections(store, "all/of it").undo()
 
 
 @pytest.mark.parametrize(

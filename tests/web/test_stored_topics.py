@@ -14,7 +14,7 @@ from serving import serving
 import unbury
 from unbury.opensearch.store.indices import Store
 from unbury.web.server import page_address
-from unbury.workflows.corrections import pin
+from unbury.workflows.corrections import Corrections
 
 LABEL = "<img src=x onerror=window.hacked=1>"
 
@@ -27,7 +27,7 @@ def tagged(client, index):
     bulk(client, actions, refresh=True)
     report = unbury.run(client, name, "*", job="shop", all=True, tag_documents=True, prefix=index)
     (cars,) = (topic for topic in report.result.clusters if topic.ids[0].startswith("car"))
-    pin(Store(client, index), "shop", cars.id, LABEL)
+    Corrections(Store(client, index), "shop").pin(cars.id, LABEL)
     return name
 
 

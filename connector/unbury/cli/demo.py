@@ -3,12 +3,11 @@
 import sys
 from functools import partial
 from textwrap import shorten
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from unbury.cli.options import command, option
 from unbury.cli.tables import STRIP_WIDTH, run_summary, taught
-from unbury.cli.terminal import exit_on_known_errors, say, say_table
+from unbury.cli.terminal import say, say_table
 from unbury.errors import InputError, needs_extra
 from unbury.strips import text_axis, text_strip
 from unbury.web.options import Options
@@ -22,12 +21,10 @@ _BURIED_SHOWN = 3
 _SUBJECTS_SHOWN, _TOPICS_SHOWN = 8, 4
 
 
+@command()
 def demo(
-    keep: Annotated[bool, typer.Option("--keep", help="Serve the page until Ctrl-C.")] = False,
-    url: Annotated[
-        str | None,
-        typer.Option("--url", metavar="URL", help="Use this server, in a temporary index."),
-    ] = None,
+    keep: bool = option("--keep", "Serve the page until Ctrl-C."),
+    url: str | None = option("--url URL", "Use this server, in a temporary index."),
 ) -> None:
     """Start a throw-away OpenSearch, cluster real documents, and show what was written.
 
@@ -38,7 +35,7 @@ def demo(
     """
     from unbury.opensearch.failures import opensearch_errors
 
-    with exit_on_known_errors(), opensearch_errors():
+    with opensearch_errors():
         if url is not None and not url.strip():  # an empty URL would mean OPENSEARCH_URL
             raise InputError("--url is empty.")
         if keep:
@@ -58,9 +55,8 @@ def demo(
 
 def _show(tour: "Tour", own_node: bool) -> None:
     from unbury.demo.tour import LABELS
-    from unbury.opensearch.store.clusters import read_clusters
+    from unbury.workflows.recorded import Recorded
     from unbury.workflows.run import run_job
-    from unbury.workflows.upkeep import existing_state
 
     job = tour.job
     if own_node:
@@ -70,10 +66,10 @@ def _show(tour: "Tour", own_node: bool) -> None:
     say(f"$ unbury run {job.index} {job.query} {options}")
     report = run_job(tour.store, job)
     found = report.found
-    model = existing_state(tour.store, job.name).model
-    say(*found.result.warnings, f"The space is {taught(model)}.", run_summary(report), "")
+    recorded, hits = Recorded.read(tour.store, job.name), found.result.hits
+    clusters, space = recorded.topics, taught(recorded.state.model)
+    say(*found.result.warnings, f"The space is {space}.", run_summary(report), "")
 
-    clusters, hits = read_clusters(tour.store, str(job.name)), found.result.hits
     say(f"Read back from the aggregation index {tour.store.clusters}:", "")
     rows = [(c["size"], _name(c), text_strip(c["ranks"], hits, STRIP_WIDTH)) for c in clusters]
     say_table(("HITS", "LABEL", text_axis(hits, STRIP_WIDTH)), rows)
@@ -90,20 +86,18 @@ def _show(tour: "Tour", own_node: bool) -> None:
 
 
 def _show_whole_index(tour: "Tour") -> None:
-    from unbury.workflows.overview import overview
+    from unbury.workflows.recorded import Recorded
     from unbury.workflows.run import run_job
 
     job = tour.whole
     say("", f"$ unbury run {job.index} '*' --job {job.name} --all --tag-documents")
     say(run_summary(run_job(tour.store, job)), "")
-    found = overview(tour.store, job.name, examples=False)
-    labels = {topic.id: topic.label for topic in found.topics}
     rows = [
-        (each.size, each.label, "; ".join(labels[key] for key in each.topics[:_TOPICS_SHOWN]))
-        for each in found.subjects[:_SUBJECTS_SHOWN]
+        (sum(t["size"] for t in own), subject["label"], "; ".join(map(_name, own[:_TOPICS_SHOWN])))
+        for subject, own in Recorded.read(tour.store, job.name).subjects
     ]
-    say(f"The largest of the whole index's {len(found.subjects)} subjects:", "")
-    say_table(("DOCS", "SUBJECT", "LARGEST TOPICS"), rows)
+    say(f"The largest of the whole index's {len(rows)} subjects:", "")
+    say_table(("DOCS", "SUBJECT", "LARGEST TOPICS"), sorted(rows, reverse=True)[:_SUBJECTS_SHOWN])
 
 
 def _name(cluster: Json) -> str:

@@ -1,8 +1,5 @@
 """Turns the fields of `Job` and `Settings` into options, with their types and defaults."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +7,6 @@ import typer
 
 from unbury.settings import Settings
 from unbury.workflows.jobs.job import LISTS, Job
-
-Command = Callable[..., None]
 
 # Each option's placeholder and help.
 _HELP = {
@@ -68,38 +63,16 @@ _HELP = {
 _FLAGS = {"name": "--job", "fields": "--field"}
 _FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
 _TYPES = Job.__annotations__ | Settings.__annotations__
-_TYPES |= {"fields": list[str], "fit_query": str} | dict.fromkeys((*LISTS, "lexicon"), Path)
-_TYPES |= {"model": str}
+_TYPES |= {"fields": list[str], "fit_query": str, "model": str}
+_TYPES |= dict.fromkeys((*LISTS, "lexicon"), Path)
 
 
-def job_options(*names: str) -> Callable[[Command], Command]:
-    """Gives a command these options. Those that the user set arrive in its `**options`."""
-
-    def add(command: Command) -> Command:
-        @wraps(command)
-        def with_options(**values: Any) -> None:
-            given = {name: v for name in names if (v := values.pop(name)) is not None}
-            # An option's path must not be resolved against the job file's folder.
-            files = {name: v.absolute() for name, v in given.items() if isinstance(v, Path)}
-            command(**values, **given | files)
-
-        # typer finds a command's options in its signature.
-        *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *map(_parameter, names)]
-        vars(with_options)["__signature__"] = inspect.Signature(parameters)
-        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
-        return with_options
-
-    return add
-
-
-def _parameter(name: str) -> inspect.Parameter:
+def job_option(name: str) -> Any:
+    """Returns the annotation that makes a parameter this option."""
     placeholder, text = _HELP[name]
     default = getattr(Job, name, getattr(Settings, name, None))
     if default and not isinstance(default, bool):
         text += f" [default: {default}]"
     flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
     option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
-    annotation = Annotated[_TYPES[name] | None, option]  # type: ignore[valid-type]
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(name, kind, default=None, annotation=annotation)
+    return Annotated[_TYPES[name] | None, option]

@@ -8,41 +8,31 @@ from typing import Annotated, Any
 import typer
 
 from unbury.cli import tables
-from unbury.cli.job_options import job_options
-from unbury.cli.options import DEFAULT_PREFIX, INDEX, QUERY, AsJson, Details, JobName, Prefix, Url
-from unbury.cli.terminal import connected, say, say_json, warn
+from unbury.cli.options import INDEX, QUERY, AsJson, Details, JobName, Store, Url, command, option
+from unbury.cli.terminal import say, say_json, warn
 from unbury.errors import InputError, UnburyError, unknown
 from unbury.workflows.jobs.job import KEYS, Job, duration, read_model
 from unbury.workflows.jobs.queries import read_query
-from unbury.workflows.report import Failure, RunReport
+from unbury.workflows.report import Failure, Json, RunReport
+
+_NOT_TAGGED = "The documents were not changed; --tag-documents writes the clusters to them."
 
 
-@job_options(*(key for key in KEYS if key not in ("index", "query", "categories")))
+@command(*(key for key in KEYS if key not in ("index", "query", "categories")))
 def run(
+    store: Store,
     index: Annotated[str | None, INDEX] = None,
     query: Annotated[str | None, QUERY] = None,
-    jobs: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Run the jobs of a TOML file; --job picks one."),
-    ] = None,
-    category: Annotated[
-        list[str] | None,
-        typer.Option(metavar="LABEL=QUERY", help="With --all: learn a category from the matches."),
-    ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan only.")] = False,
+    jobs: Path | None = option("--jobs FILE", "Run the jobs of a TOML file; --job picks one."),
+    category: list[str] = option("--category LABEL=QUERY", "With --all: learn a category."),
+    dry_run: bool = option("--dry-run", "Print the plan only."),
     url: Url = None,
-    prefix: Prefix = DEFAULT_PREFIX,
     as_json: AsJson = False,
     details: Details = False,
-    quiet: Annotated[bool, typer.Option("--quiet", help="Print only what went wrong.")] = False,
-    verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and job.")] = False,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Processes. [default: one a core, at most 8]"),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run jobs and slices on a Dask cluster.")
-    ] = None,
+    quiet: bool = option("--quiet", "Print only what went wrong."),
+    verbose: bool = option("--verbose", "Log each step and job."),
+    workers: int | None = option("--workers N", "Processes. [default: one a core, up to 8]", min=1),
+    scheduler: str | None = option("--scheduler ADDRESS", "Run jobs and slices on a Dask cluster."),
     **options: Any,
 ) -> None:
     """Cluster a query's hits and record the result in the aggregation index.
@@ -51,47 +41,38 @@ def run(
 
     From cron: unbury run --jobs jobs.toml
     """
-    with connected(url, prefix, verbose) as store:
-        if (index is not None) if jobs else (query is None):
-            raise InputError("Give either an index and a query, or --jobs FILE.")
-        for name in ("relearn", "new_only"):
-            if name in options and not (jobs or options.get("all")):
-                raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
-        if category:
-            options["categories"] = [*map(_category, category)]
-        chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
+    if (index is not None) if jobs else (query is None):
+        raise InputError("Give either an index and a query, or --jobs FILE.")
+    for name in ("relearn", "new_only"):
+        if name in options and not (jobs or options.get("all")):
+            raise InputError(f"--{name.replace('_', '-')} takes effect only with --all.")
+    if category:
+        options["categories"] = [*map(_category, category)]
+    chosen = _jobs_in(jobs, options) if jobs else [Job.of(index=index, query=query, **options)]
 
-        from unbury.opensearch.store.locks import LockBusyError
-        from unbury.workflows.run import run_job, run_jobs
-        from unbury.workflows.workers import Tasks
+    from unbury.opensearch.store.locks import LockBusyError
+    from unbury.workflows.run import run_job, run_jobs
+    from unbury.workflows.workers import Tasks
 
-        with Tasks(store, url, workers, scheduler) as tasks:
-            if jobs:
-                lines = not quiet and (verbose or dry_run or sys.stdout.isatty())
-                _follow(run_jobs(tasks, chosen, dry_run), chosen, lines, as_json)
-                return
-            try:
-                report = run_job(store, job := chosen[0], dry_run, tasks)
-            except LockBusyError as error:
-                if not job.new_only:
-                    raise
-                if as_json:
-                    say_json({"job": job.name, "skipped": str(error)})
-                elif not quiet:
-                    say(f"Skipped job {job.name}. {error}")
-                return
-        _warn_of(report)
-        if as_json:
-            say_json(report.to_dict(job.settings.explain))
-        elif not quiet:
-            if job.all:
-                tables.show_sizes(report)
-            else:
-                tables.show_clusters(report.found, job.settings.explain, details, with_ids=True)
-            say(tables.run_summary(report))
-            _show_prompt(report)
+    with Tasks(store, url, workers, scheduler) as tasks:
+        if jobs:
+            is_shown = not quiet and (verbose or dry_run or sys.stdout.isatty())
+            return _follow(run_jobs(tasks, chosen, dry_run), chosen, is_shown, as_json)
+        try:
+            report: RunReport | Failure = run_job(store, job := chosen[0], dry_run, tasks)
+        except LockBusyError as error:
+            if not job.new_only:
+                raise
+            report = Failure(job.name, str(error), busy=True)
+    lines, entry = _outcome(report, job)
+    if as_json:
+        say_json(entry)
+    elif not quiet:
+        if isinstance(report, RunReport):
+            tables.show_run(report, job, details)
             if not job.tag_documents:
-                say("The documents were not changed; --tag-documents writes the clusters to them.")
+                lines.append(_NOT_TAGGED)
+        say(*lines)
 
 
 def _category(given: str) -> dict[str, str]:
@@ -118,109 +99,89 @@ def _jobs_in(path: Path, options: dict[str, Any]) -> list[Job]:
 
 
 def _follow(
-    reports: Iterable[RunReport | Failure], jobs: list[Job], lines: bool, as_json: bool
+    reports: Iterable[RunReport | Failure], jobs: list[Job], is_shown: bool, as_json: bool
 ) -> None:
-    """Prints each job's outcome. With --new-only, a job that is already running is no failure."""
-    by_name, described, failed = {job.name: job for job in jobs}, {}, 0
+    """Prints each job's outcome as it arrives, and exits with 1 if any failed."""
+    by_name, entries, failed = {job.name: job for job in jobs}, {}, 0
     for report in reports:
-        job = by_name[report.job]
-        if isinstance(report, RunReport):
-            _warn_of(report)
-            line, entry = (
-                tables.run_summary(report),
-                as_json and report.to_dict(job.settings.explain),
-            )
-        elif report.busy and job.new_only:
-            line = f"Skipped job {job.name}. {report.error}"
-            entry = {"job": job.name, "skipped": report.error}
-        else:
-            failed += 1
-            warn(f"unbury: job {job.name} failed: {report.error}")
-            line, entry = "", {"job": job.name, "error": report.error}
-        described[job.name] = entry
-        if line and lines and not as_json:
-            say(line)
-            if isinstance(report, RunReport):
-                _show_prompt(report)
+        lines, entry = _outcome(report, by_name[report.job])
+        failed += "error" in entry
+        entries[report.job] = as_json and entry
+        if lines and is_shown and not as_json:
+            say(*lines)
     if as_json:
-        say_json({"jobs": [described[name] for name in by_name], "failed": failed})
+        say_json({"jobs": [entries[name] for name in by_name], "failed": failed})
     if failed:
         sys.exit(1)
 
 
-def _show_prompt(report: RunReport) -> None:
-    if (prompts := report.prompts) is not None:
-        say(f"Would make {tables.counted(len(prompts), 'call')} to the namer.")
-    if prompts:
-        say("The first prompt:", *(f"    {line}" for line in prompts[0].splitlines()))
+def _outcome(report: RunReport | Failure, job: Job) -> tuple[list[str], Json]:
+    """Prints what went wrong, and returns the rest as lines and as JSON."""
+    if isinstance(report, RunReport):
+        for warning in report.result.warnings:
+            warn(f"unbury: job {job.name}: {warning}")
+        lines = [tables.run_summary(report), *tables.prompt_lines(report)]
+        return lines, report.to_dict(job.settings.explain)
+    if report.busy and job.new_only:  # the other run does its work
+        line = f"Skipped job {job.name}. {report.error}"
+        return [line], {"job": job.name, "skipped": report.error}
+    warn(f"unbury: job {job.name} failed: {report.error}")
+    return [], {"job": job.name, "error": report.error}
 
 
-def _warn_of(report: RunReport) -> None:
-    for warning in report.found.result.warnings:
-        warn(f"unbury: job {report.job}: {warning}")
-
-
+@command()
 def status(
+    store: Store,
     job: Annotated[str | None, typer.Argument(help="Show this job, with its clusters.")] = None,
-    max_age: Annotated[
-        str | None,
-        typer.Option(
-            metavar="AGE", help="Exit with 1 if a job last succeeded longer ago, or left any out."
-        ),
-    ] = None,
-    url: Url = None,
-    prefix: Prefix = DEFAULT_PREFIX,
+    max_age: str | None = option("--max-age AGE", "Exit with 1 if older, or any were left out."),
     as_json: AsJson = False,
 ) -> None:
     """Show each job's last run, and which topics are new, grown, merged or gone.
 
     Example: unbury status --max-age 26h
     """
-    with connected(url, prefix) as store:
-        from unbury.workflows.upkeep import status
+    from unbury.workflows.upkeep import status
 
-        jobs = status(store, job, None if max_age is None else duration(max_age))
-        if as_json:
-            say_json({"jobs": jobs})
-        elif jobs:
-            tables.show_jobs(jobs)
-            if len(jobs) == 1:
-                tables.show_topics(jobs[0])
-        elif not max_age:
-            say(f"{store.jobs} holds no job yet.")
-        if max_age and not jobs:
-            raise UnburyError(f"No job has ever run under the prefix {prefix!r}.")
-        alarms = []
-        if stale := [each.job for each in jobs if each.stale]:
-            alarms.append(f"No success within {max_age}: {', '.join(stale)}.")
-        if max_age and (partial := [each for each in jobs if each.left_out]):
-            counts = (f"{each.left_out:,} by {each.job}" for each in partial)
-            alarms.append(f"Documents were left out of tagging: {', '.join(counts)}.")
-        if alarms:
-            raise UnburyError(" ".join(alarms))
+    jobs = status(store, job, None if max_age is None else duration(max_age))
+    if as_json:
+        say_json({"jobs": jobs})
+    elif jobs:
+        tables.show_jobs(jobs)
+        if len(jobs) == 1:
+            tables.show_topics(jobs[0])
+    elif not max_age:
+        say(f"{store.jobs} holds no job yet.")
+    if max_age and not jobs:
+        raise UnburyError(f"No job has ever run under the prefix {store.prefix!r}.")
+    alarms = []
+    if stale := [each.job for each in jobs if each.stale]:
+        alarms.append(f"No success within {max_age}: {', '.join(stale)}.")
+    if max_age and (partial := [each for each in jobs if each.left_out]):
+        counts = (f"{each.left_out:,} by {each.job}" for each in partial)
+        alarms.append(f"Documents were left out of tagging: {', '.join(counts)}.")
+    if alarms:
+        raise UnburyError(" ".join(alarms))
 
 
-@job_options("writes_per_second")
+@command()
 def forget(
+    store: Store,
     job: JobName,
-    url: Url = None,
-    prefix: Prefix = DEFAULT_PREFIX,
     as_json: AsJson = False,
-    **options: Any,
+    writes_per_second: float | None = option("--writes-per-second N", "Throttle the updates."),
 ) -> None:
     """Remove all that a job wrote: its tags, its clusters and its history.
 
     Example: unbury forget solar
     """
-    with connected(url, prefix) as store:
-        from unbury.workflows.upkeep import forget
+    from unbury.workflows.upkeep import forget
 
-        removed = forget(store, job, options.get("writes_per_second"))
-        for warning in removed.warnings:
-            warn(f"unbury: job {job}: {warning}")
-        if as_json:
-            say_json(removed)
-        else:
-            clusters = tables.counted(removed.clusters, "cluster")
-            documents = tables.counted(removed.untagged, "document")
-            say(f"Forgot {job}: removed {clusters}, and its tags from {documents}.")
+    removed = forget(store, job, writes_per_second)
+    for warning in removed.warnings:
+        warn(f"unbury: job {job}: {warning}")
+    if as_json:
+        say_json(removed)
+    else:
+        clusters = tables.counted(removed.clusters, "cluster")
+        documents = tables.counted(removed.untagged, "document")
+        say(f"Forgot {job}: removed {clusters}, and its tags from {documents}.")

@@ -1,7 +1,7 @@
 """Prints clusters, runs and jobs as tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,13 @@ from rich.cells import cell_len
 from unbury.cli.terminal import as_cell, line_width, say, say_table
 from unbury.results import Cluster
 from unbury.strips import text_axis, text_strip
+from unbury.workflows.jobs.job import Job
 from unbury.workflows.report import Found, RunReport, Tracked
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.records import Change
     from unbury.workflows.overview import ListedTopic
-    from unbury.workflows.upkeep import JobStatus
+    from unbury.workflows.upkeep import ClusterStatus, JobStatus
 
 STRIP_WIDTH = 44
 _LEAST_STRIP_WIDTH = 16
@@ -41,10 +42,8 @@ def show_clusters(found: Found, explain: bool, details: bool, with_ids: bool = F
         say_table(("ID", "HITS", "LABEL", "CORE RANKS", "BURIED RANKS"), rows)
         say()
     if result.rare:
-        lines = [f"  {_hit(rank, found)}" for rank in result.rare_ranks[:_RARE_SHOWN]]
-        more = len(result.rare) - len(lines)
-        lines += [f"  and {more:,} more, which --json lists"] if more else []
-        say_table(("Rare lines:",), lines)
+        lines = _first_of([_hit(rank, found) for rank in result.rare_ranks], _RARE_SHOWN)
+        say_table(("Rare lines:",), [f"  {line}" for line in lines])
         say()
     if result.buried:
         reasons = {reason.rank: reason for reason in result.buried_reasons or ()}
@@ -83,8 +82,10 @@ def _show_strips(found: Found, explain: bool, with_ids: bool) -> None:
     say_table([*map(str, heading), text_axis(result.hits, width)], lines)
 
 
-def show_sizes(report: RunReport) -> None:
-    """Prints the largest topics of a run with --all."""
+def show_run(report: RunReport, job: Job, details: bool) -> None:
+    """Prints a result list's clusters, or with --all the largest topics."""
+    if not job.all:
+        return show_clusters(report.found, job.settings.explain, details, with_ids=True)
     result, tracked = report.found.result, report.tracked
     if largest := result.clusters[:_TOPICS_SHOWN]:
         header = ("ID", "IN SAMPLE" if report.dry_run else "DOCUMENTS", "SUB-TOPICS", "LABEL")
@@ -93,7 +94,8 @@ def show_sizes(report: RunReport) -> None:
     for cluster in result.clusters:
         if figures := measured(tracked[cluster.id]):
             say(f"Category {cluster.label}{figures}")
-    line = f"{counted(len(result.clusters), 'topic')} in {counted(result.hits, 'document')}."
+    line = f"{counted(len(result.clusters), 'topic')} in {counted(result.hits, 'document')}"
+    line += f"{trends_summary(tracked[c.id].trend for c in result.clusters)}."
     say(line if report.dry_run else f"{line} `unbury topics` lists them all, with examples.")
 
 
@@ -108,6 +110,13 @@ def run_summary(report: RunReport) -> str:
         planned = ", as planned" if report.dry_run else ""
         line += f" Documents{planned}: {', '.join(parts) or 'none to tag'}."
     return line
+
+
+def prompt_lines(report: RunReport) -> Iterator[str]:
+    if (prompts := report.prompts) is not None:
+        yield f"Would make {counted(len(prompts), 'call')} to the namer."
+    if prompts:
+        yield from ("The first prompt:", *(f"    {line}" for line in prompts[0].splitlines()))
 
 
 def show_jobs(jobs: Sequence["JobStatus"]) -> None:
@@ -125,16 +134,25 @@ def show_jobs(jobs: Sequence["JobStatus"]) -> None:
             rows.append(f"    {last.error}")
         rows += (f"    {warning}" for warning in job.warnings)
         if sum(run.outcome == "ok" for run in job.runs) > 1 and len(jobs) > 1:
-            rows += (f"    {_change(change)}" for change in job.changes[:5])
+            rows += (f"    {_change(change)}" for change in _resized_last(job.changes)[:5])
     say_table(("JOB", "LAST RUN", "OUTCOME", "LAST SUCCESS", "CLUSTERS", "CHANGES"), rows)
 
 
 def show_topics(job: "JobStatus") -> None:
     say()
-    rows = [(each.id, each.size, each.label + " (pinned)" * each.pinned) for each in job.clusters]
-    say_table(("ID", "HITS", "LABEL"), rows)
+    rows = [(c.id, c.size, trend_of(c), c.label + " (pinned)" * c.pinned) for c in job.clusters]
+    say_table(("ID", "SIZE", "TREND" if job.trends else "", "LABEL"), rows)
     if job.changes:
-        say("", *map(_change, job.changes))
+        say("", *_first_of([*map(_change, _resized_last(job.changes))], _TOPICS_SHOWN))
+
+
+def trend_of(topic: "ClusterStatus | ListedTopic") -> str:
+    return f"rising {topic.lift:.1f}x" if topic.trend == "rising" else topic.trend or ""
+
+
+def trends_summary(trends: Iterable[str | None]) -> str:
+    kinds = ", ".join(f"{n} {kind}" for kind, n in Counter(filter(None, trends)).items())
+    return kinds and f" ({kinds})"
 
 
 def ago(moment: datetime | None) -> str:
@@ -215,6 +233,16 @@ def _summary(found: Found) -> str:
     if result.truncated:
         line += f" {counted(result.truncated, 'long hit')} read only in part."
     return line
+
+
+def _first_of(lines: list[str], most: int) -> list[str]:
+    more = len(lines) - most
+    return [*lines[:most], f"and {more:,} more, which --json lists"] if more > 0 else lines
+
+
+def _resized_last(changes: Sequence["Change"]) -> list["Change"]:
+    """In a growing index nearly every topic grows, which must not bury the other changes."""
+    return sorted(changes, key=lambda change: change.kind in ("grown", "shrunk"))
 
 
 def _changes_summary(changes: Sequence["Change"]) -> str:

@@ -88,13 +88,12 @@ def exit_on_known_errors(verbose: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def connected(url: str | None, prefix: str, verbose: bool = False) -> Iterator["Store"]:
-    """Wraps a command that talks to the server."""
+def connected(url: str | None, prefix: str) -> Iterator["Store"]:
     from unbury.opensearch.connection import connect
     from unbury.opensearch.failures import opensearch_errors
     from unbury.opensearch.store.indices import Store
 
-    with exit_on_known_errors(verbose), opensearch_errors():
+    with opensearch_errors():
         yield Store(connect(url), prefix)
 
 

@@ -1,58 +1,104 @@
-"""Prints a job's topics as a table, or as CSV."""
+"""Prints a job's topics as tables, or as CSV: all of them, or counted by --by and --query."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from unbury.cli.tables import counted, measured, named
+from unbury.cli.tables import counted, measured, named, trend_of, trends_summary
 from unbury.cli.terminal import printable, say, say_table
+from unbury.results import CountedTopic, TopicCounts
 from unbury.workflows.overview import ListedTopic, Overview
 
 # A formula starts at the start of a cell. In some locales a semicolon starts a new cell.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 _NUMBER = re.compile(r"[\d.,:/ -]+(?:e\d+)?", re.IGNORECASE)
+_FIRST_COLUMNS = ("id", "parent", "label", "size")
 
 
 def show_overview(overview: Overview) -> None:
-    rows = [row for topic in overview.topics for row in _rows(topic)]
-    if rows:
-        say_table(("ID", "DOCUMENTS", "TREND", "LABEL"), rows)
-        say()
-    if overview.subjects:
-        say_table(("ID", "DOCUMENTS", "SUBJECT"), list(_subject_rows(overview)))
-        say()
-    subtopics = sum(len(topic.children) for topic in overview.topics)
+    topics = overview.topics
+    _say_rows(("ID", "DOCUMENTS", "TREND", "LABEL"), (row for t in topics for row in _rows(t)))
+    _say_rows(("ID", "DOCUMENTS", "SUBJECT"), _subject_rows(overview))
     say(
-        f"{counted(len(overview.topics), 'topic')} and {counted(subtopics, 'sub-topic')} in "
+        f"{counted(len(topics), 'topic')}{trends_summary(topic.trend for topic in topics)} and "
+        f"{counted(sum(len(topic.children) for topic in topics), 'sub-topic')} in "
         f"{counted(overview.documents, 'document')}, of which {overview.unplaced:,} are in none."
     )
     if overview.hidden:
         say("Hidden: " + ", ".join(f"{key} ({label})" for key, label in overview.hidden.items()))
 
 
-def as_spreadsheet(overview: Overview) -> bytes:
-    """Returns CSV with a byte-order mark, which Excel needs to read it as UTF-8."""
-    text = io.StringIO()
-    table = csv.writer(text)
-    columns = ("id", "parent", "label", "size", "trend", "lift", "broader", "keywords", "example")
-    are_described = any(t.description for top in overview.topics for t in (top, *top.children))
-    table.writerow([*columns, *["description"] * are_described, *overview.periods])
-    for top in overview.topics:
-        for topic in (top, *top.children):
-            parent = "" if topic is top else top.id
-            example = next(filter(None, (each.title for each in topic.examples)), "")
-            names = map(spreadsheet_cell, (topic.id, parent, topic.label))
-            texts = [topic.broader or "", ", ".join(topic.keywords), example]
-            words = map(spreadsheet_cell, texts + [topic.description or ""] * are_described)
-            table.writerow([*names, topic.size, topic.trend, topic.lift, *words, *topic.counts])
-    return text.getvalue().encode("utf-8-sig")
+def show_counts(found: TopicCounts, by: str | None) -> None:
+    over = "OVER-REPRESENTED" if by else ""
+    rows = (_counted_row(t, "- " * (t is not top)) for top, t in _both_levels(found.topics))
+    _say_rows(("ID", "DOCUMENTS", "LABEL", over), rows)
+    _say_rows(("ID", "DOCUMENTS", "SUBJECT", over), map(_counted_row, found.subjects))
+    say(
+        f"{counted(len(found.topics), 'topic')} in {counted(found.documents, 'document')}, "
+        f"of which {found.unplaced + found.hidden:,} are in none."
+    )
+    if by and found.documents:
+        shares = (f"{value}: {n / found.documents:.0%}" for value, n in found.by.items())
+        say(f"Of all, by {by}: {', '.join([*shares][:12]) or 'none has a value'}")
 
 
-def spreadsheet_cell(text: str) -> str:
+def overview_as_csv(overview: Overview) -> None:
+    topics, subjects = _both_levels(overview.topics), {s.id: s.label for s in overview.subjects}
+    described = any(topic.description for _, topic in topics)
+    columns = ["trend", "lift", "broader", "keywords", "example", "subject"]
+    columns += ["description"] * described
+    rows: list[list[Any]] = [[*_FIRST_COLUMNS, *columns, *overview.periods]]
+    for top, t in topics:
+        example = next(filter(None, (each.title for each in t.examples)), "")
+        texts = [t.broader, ", ".join(t.keywords), example, subjects.get(top.subject or "")]
+        cells = map(spreadsheet_cell, texts + [t.description] * described)
+        rows.append([*_first_cells(top, t), t.trend, t.lift, *cells, *t.counts])
+    _say_csv(rows)
+
+
+def counts_as_csv(found: TopicCounts) -> None:
+    subjects = {topic.id: each.label for each in found.subjects for topic in each.children}
+    rows: list[list[Any]] = [[*_FIRST_COLUMNS, "subject", *map(spreadsheet_cell, found.by)]]
+    for top, topic in _both_levels(found.topics):
+        counts = (topic.by.get(value, 0) for value in found.by)
+        rows.append([*_first_cells(top, topic), spreadsheet_cell(subjects.get(top.id)), *counts])
+    _say_csv(rows)
+
+
+def spreadsheet_cell(text: str | None) -> str:
     """Adds an apostrophe where a spreadsheet would see a formula, a number or a date."""
-    text = printable(text)
+    text = printable(text or "")
     return f"'{text}" if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+
+
+def _both_levels(topics: Sequence[Any]) -> list[tuple[Any, Any]]:
+    """Pairs each topic with itself, and then with each of its sub-topics."""
+    return [(top, each) for top in topics for each in (top, *top.children)]
+
+
+def _first_cells(top: ListedTopic | CountedTopic, topic: ListedTopic | CountedTopic) -> list[Any]:
+    parent = "" if topic is top else top.id
+    return [*map(spreadsheet_cell, (topic.id, parent, topic.label)), topic.size]
+
+
+def _say_csv(rows: Iterable[Iterable[object]]) -> None:
+    """Starts with a byte-order mark, which Excel needs to read UTF-8."""
+    csv.writer(text := io.StringIO()).writerows(rows)
+    sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))
+
+
+def _say_rows(header: Sequence[str], rows: Iterable[Sequence[object] | str]) -> None:
+    if rows := list(rows):
+        say_table(header, rows)
+        say()
+
+
+def _counted_row(topic: CountedTopic, lead: str = "") -> Sequence[object]:
+    over = [f"{v}: {topic.by[v] / topic.size:.0%} ({lift:.1f}x)" for v, lift in topic.over.items()]
+    return topic.id, topic.size, lead + topic.label, ", ".join(over[:3])
 
 
 def _subject_rows(overview: Overview) -> Iterator[Sequence[object] | str]:
@@ -65,15 +111,11 @@ def _subject_rows(overview: Overview) -> Iterator[Sequence[object] | str]:
 
 
 def _rows(topic: ListedTopic, lead: str = "") -> Iterator[Sequence[object] | str]:
-    trend = f"rising {topic.lift:.1f}x" if topic.trend == "rising" else topic.trend or ""
-    yield (
-        topic.id,
-        topic.size,
-        trend,
-        lead + named(topic) + " (pinned)" * topic.pinned + measured(topic),
-    )
+    label = lead + named(topic) + " (pinned)" * topic.pinned + measured(topic)
+    yield topic.id, topic.size, trend_of(topic), label
     titles = [example.title for example in topic.examples if example.title]
-    yield from _indented([topic.description, *titles[: 3 if topic.trend else int(not lead)]])
+    shown = (1 if lead else 3) if topic.trend else (0 if lead else 1)
+    yield from _indented([topic.description, *titles[:shown]])
     for child in topic.children:
         yield from _rows(child, "- ")
 

@@ -4,24 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 from unbury.core.filters.dsl import any_of, by_id, with_ids
 from unbury.core.hits.display import title_and_text
 from unbury.core.hits.passages import content_words, passage
 from unbury.errors import InputError, unknown
-from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json, mapped_fields
 from unbury.opensearch.reading.bodies import all_matches
 from unbury.opensearch.reading.breakdown import comparable_fields, filter_buckets
 from unbury.opensearch.reading.scrolls import WINDOW
-from unbury.opensearch.reading.searches import Search, hits_of, send
-from unbury.opensearch.store.clusters import read_clusters
-from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import JobState
-from unbury.workflows.jobs.queries import parse_query
-from unbury.workflows.jobs.searches import query_search
-from unbury.workflows.upkeep import existing_state
+from unbury.opensearch.reading.searches import MATCH_ALL, Search, hits_of, send
+from unbury.workflows.recorded import Recorded
 
 ALL = ""  # stands for the whole job where a topic's ID is wanted
 _MOST_FIELDS = 100  # the engine's limit on the doc values of one search
@@ -36,22 +29,24 @@ class _Group:
     words: Counter[str]
 
 
-@dataclass(frozen=True)
-class JobDocuments:
-    store: Store
-    state: JobState
-    collection: Collection
-    matches: Search
-    groups: dict[str, _Group]
+class JobDocuments(Recorded):
+    @cached_property
+    def matches(self) -> Search:
+        top_hits = {"query": with_ids(self.state.top_ids)}
+        return all_matches(self.search(None if self.state.assigned else top_hits))
 
-    @classmethod
-    def open(cls, store: Store, job: str) -> Self:
-        state = existing_state(store, job)
-        fields = state.learnt.fields if state.learnt and state.assigned else None
-        collection = open_collection(store.client, state.index, fields or ())
-        query = parse_query(state.query) if state.assigned else {"query": with_ids(state.top_ids)}
-        matches = all_matches(query_search(collection, query))
-        return cls(store, state, collection, matches, _groups(state, read_clusters(store, job)))
+    @cached_property
+    def groups(self) -> dict[str, _Group]:
+        filters = {topic["id"]: self._filter(topic) for topic in self.both_levels}
+        groups = {ALL: _Group(MATCH_ALL, [filters[t["id"]] for t in self.topics], Counter())}
+        for topic in self.both_levels:
+            parts = [filters[child["id"]] for child in topic["children"]]
+            groups[topic["id"]] = _Group(filters[topic["id"]], parts, topic_words(topic))
+        for subject, topics in self.subjects:
+            parts = [filters[topic["id"]] for topic in topics]
+            words = sum((groups[topic["id"]].words for topic in topics), Counter[str]())
+            groups[subject["id"]] = _Group(any_of(parts), parts, words)
+        return groups
 
     def page(self, topic: str, start: int, size: int, *, rest: bool, chars: int) -> Json:
         """With `rest`, lists only what is in none of its parts. Texts are cut at `chars`."""
@@ -93,7 +88,7 @@ class JobDocuments:
         buckets = filter_buckets(self.store.client, self.matches, filters, within)
         return {key: bucket["latest"]["hits"]["hits"] for key, bucket in buckets.items()}
 
-    def fields(self) -> dict[str, int]:
+    def fields_to_compare(self) -> dict[str, int]:
         """Returns the fields to compare by, with how many values the topics' known members have.
 
         Those with the fewest come first, and those that never differ last.
@@ -109,6 +104,18 @@ class JobDocuments:
                 values[name].update(found)
         names.sort(key=lambda name: (len(values[name]) < 2, len(values[name])))
         return {name: len(values[name]) for name in names}
+
+    def _filter(self, topic: Json) -> Json:
+        """The clusters of a result list name all their members, so their filters are not needed."""
+        ids, assigned = topic["members" if "members" in topic else "ids"], self.state.assigned
+        members = zip(topic["indices"], ids, strict=True)
+        own: Json = (assigned and topic.get("filter")) or any_of(by_id(members))
+        if not (assigned and assigned.moved):  # moved documents keep their old tags until a run
+            return own
+        family = {each["id"] for each in (topic, *topic["children"])}
+        came = by_id((index, key) for index, key, finest in assigned.moved if finest in family)
+        stayed = {"filter": own, "must_not": by_id(each[:2] for each in assigned.moved)}
+        return any_of([{"bool": stayed}, *came])
 
     def _by_date(self) -> Json:
         if not (field := self._time_field):
@@ -128,38 +135,7 @@ class JobDocuments:
         return self.state.time_field or (own[0] if len(own) == 1 else None)
 
 
-def id_of(cluster: Json) -> str:
-    return str(cluster.get("cluster_id") or cluster["id"])
-
-
 def topic_words(cluster: Json) -> Counter[str]:
     """Returns a recorded cluster's words, by how much each counts in choosing a passage."""
     keywords = content_words(" ".join(cluster.get("keywords", ())), "english")
     return Counter(2 * content_words(cluster["label"], "english") + keywords)
-
-
-def _groups(state: JobState, clusters: list[Json]) -> dict[str, _Group]:
-    """The clusters of a result list name all their members, so their filters are not needed."""
-    groups: dict[str, _Group] = {}
-    moved = state.assigned.moved if state.assigned else []  # they keep their tags until a run
-
-    def add(cluster: Json) -> _Group:
-        ids = cluster["members" if "members" in cluster else "ids"]
-        members = zip(cluster["indices"], ids, strict=True)
-        own = (state.assigned and cluster.get("filter")) or any_of(by_id(members))
-        if moved:
-            family = {id_of(each) for each in (cluster, *cluster["children"])}
-            came = by_id((index, key) for index, key, topic in moved if topic in family)
-            stayed = {"filter": own, "must_not": by_id(each[:2] for each in moved)}
-            own = any_of([{"bool": stayed}, *came])
-        parts = [add(child).filter for child in cluster["children"]]
-        return groups.setdefault(id_of(cluster), _Group(own, parts, topic_words(cluster)))
-
-    topics, subjects = [*map(add, clusters)], defaultdict(list)
-    for cluster, topic in zip(clusters, topics, strict=True):
-        if "subject" in cluster:
-            subjects[cluster["subject"]["id"]].append(topic)
-    for key, below in subjects.items():
-        filters = [topic.filter for topic in below]
-        groups[key] = _Group(any_of(filters), filters, sum((t.words for t in below), Counter()))
-    return groups | {ALL: _Group({"match_all": {}}, [t.filter for t in topics], Counter())}

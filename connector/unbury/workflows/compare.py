@@ -10,19 +10,15 @@ from scipy.special import bdtrc
 
 from unbury.core.filters.dsl import any_of
 from unbury.errors import InputError
-from unbury.opensearch.collection import open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.breakdown import counts_by_value, filter_buckets, value_aggregation
 from unbury.opensearch.reading.searches import MATCH_ALL, Search
-from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import NO_TOPIC, JobState
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import CountedTopic, TopicCounts
 from unbury.workflows.counts import countable
-from unbury.workflows.jobs.queries import Query, parse_query
-from unbury.workflows.jobs.searches import query_search
-from unbury.workflows.upkeep import existing_state
+from unbury.workflows.jobs.queries import Query
+from unbury.workflows.recorded import Recorded
 
 _LEAST_LIFT = 1.2
 _CHANCE = 0.01  # that a topic which is like all the others gets an over-represented value
@@ -32,18 +28,16 @@ def count_topics(
     store: Store, job: str, query: Query | Search | None = None, by: str | None = None
 ) -> TopicCounts:
     """Counts among the job's own documents, the query's matches in its index, or a search's."""
-    state = existing_state(store, job)
+    state = (recorded := Recorded.read(store, job)).state
     if not state.tagged or next((r.tags is None for r in state.runs if r.outcome == "ok"), True):
         raise InputError(f"Topics are counted by their tags. Run {job} with --tag-documents first.")
-    search = countable(query if isinstance(query, Search) else _search(store, state, query))
-    clusters = [c | {"id": c["cluster_id"]} for c in read_clusters(store, job)]
-    filters: dict[str, Json] = {}
-    for topic in clusters:
-        if state.assigned:  # after a merge, the recorded filter has the tags of both topics
-            filters |= {each["id"]: each.get("filter") for each in (topic, *topic["children"])}
+    search = countable(query if isinstance(query, Search) else recorded.search(query))
+    # After a merge, a set's recorded filter has the tags of both topics.
+    of_set = recorded.both_levels if state.assigned else []
+    filters = {topic["id"]: topic["filter"] for topic in of_set if topic.get("filter")}
+    for topic in recorded.topics:
         tags = [{"term": {f"{name}.ids": tag_prefix(job) + topic["id"]}} for name in state.tagged]
-        filters[topic["id"]] = filters.get(topic["id"]) or any_of(tags)
-    filters = {key: each for key, each in filters.items() if each}
+        filters.setdefault(topic["id"], any_of(tags))
     wanted = filters | {"all": MATCH_ALL}
     if not state.assigned:  # the clusters of a result list overlap
         wanted["placed"] = any_of([*filters.values()])
@@ -61,37 +55,25 @@ def count_topics(
                 found.append(CountedTopic(*facts, values, _lifts(values, size, shares)))
         return sorted(found, key=lambda each: -each.size)
 
-    topics = counted(clusters)
+    topics = counted(recorded.topics)
     placed = buckets["placed"]["doc_count"] if "placed" in buckets else sum(t.size for t in topics)
     sees_all = state.assigned and documents >= sum(state.assigned.counts.total.values())
-    hidden = hidden_documents(state, clusters) if sees_all and query is None else 0
-    subjects, unplaced = _subjects(clusters, topics, shares), max(documents - placed - hidden, 0)
+    hidden = recorded.hidden_documents if sees_all and query is None else 0
+    subjects, unplaced = _subjects(recorded, topics, shares), max(documents - placed - hidden, 0)
     return TopicCounts(job, documents, unplaced, hidden, overall, subjects, topics)
 
 
-def _search(store: Store, state: JobState, query: Query | None) -> Search:
-    fields = state.learnt.fields if state.learnt and state.assigned else None
-    collection = open_collection(store.client, state.index, fields or ())
-    return query_search(collection, parse_query(state.query) if query is None else query)
-
-
-def hidden_documents(state: JobState, clusters: list[Json]) -> int:
-    """They have no tags, so this is the count of the last run that read every document."""
-    counts = state.assigned.counts.total if state.assigned else {}
-    in_topics = sum(n for key, n in counts.items() if key != NO_TOPIC)
-    return max(in_topics - sum(int(cluster["size"]) for cluster in clusters), 0)
-
-
 def _subjects(
-    clusters: list[Json], topics: list[CountedTopic], shares: dict[str, float]
+    recorded: Recorded, topics: list[CountedTopic], shares: dict[str, float]
 ) -> list[CountedTopic]:
-    subject_of = {c["id"]: c["subject"] for c in clusters if "subject" in c}
     subjects = []
-    for key, label in {each["id"]: each["label"] for each in subject_of.values()}.items():
-        if children := [t for t in topics if subject_of.get(t.id, {}).get("id") == key]:
+    for subject, own in recorded.subjects:
+        ids = {topic["id"] for topic in own}
+        if children := [topic for topic in topics if topic.id in ids]:
             values = dict(sum((Counter(child.by) for child in children), Counter[str]()))
             size = sum(child.size for child in children)
-            facts = key, label, size, any_of([child.filter for child in children]), children
+            query = any_of([child.filter for child in children])
+            facts = subject["id"], subject["label"], size, query, children
             subjects.append(CountedTopic(*facts, values, _lifts(values, size, shares)))
     return sorted(subjects, key=lambda subject: -subject.size)
 

@@ -23,7 +23,7 @@ from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.searches import job_search
-from unbury.workflows.journal import Journal
+from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import RunReport
 from unbury.workflows.tagging import Tagging
 
@@ -62,18 +62,21 @@ class RunContext:
     collection: Collection
     search: Search
     tagging: Tagging | None
-    may_teach: bool = True  # a worker may not
+    may_teach: bool  # a worker may not
 
     @classmethod
     def open(
-        cls, store: Store, job: Job, state: JobState, started: datetime, lease: Lease | None
+        cls, store: Store, job: Job, started: datetime, may_teach: bool, journal: Journal | None
     ) -> Self:
+        """A dry run has no journal."""
+        state = journal.state if journal else state_for(store, job)
         collection = open_collection(store.client, job.index, job.fields)
         tagging, search = None, job_search(job, collection)
         if job.tag_documents:
             tagging = Tagging.checked(store, job, state, _tag_inputs(job, collection))
             search = _tagging_search(store.client, job, collection)
-        return cls(store, job, state, started, lease, collection, search, tagging)
+        lease = journal.lock.lease if journal else None
+        return cls(store, job, state, started, lease, collection, search, tagging, may_teach)
 
     @cached_property
     def hits(self) -> list[Json]:
@@ -90,10 +93,6 @@ class RunContext:
         if self.tagging:
             check_hits(hits, job.tag_field)
         return hits
-
-    def begin(self, journal: Journal, **topics: object) -> None:
-        """Writes the run's first state, which holds its topics."""
-        journal.begin(self.tagging, [hit["_id"] for hit in self.hits], **topics)
 
 
 def _tag_inputs(job: Job, collection: Collection) -> TagInputs:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from itertools import accumulate, pairwise
 
 import msgspec
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 
 from unbury.core.topic_set.api import TopicSet
 from unbury.errors import InputError, UnburyError, unknown
-from unbury.opensearch.collection import open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.bodies import all_matches
 from unbury.opensearch.reading.samples import sample
@@ -29,126 +29,114 @@ from unbury.opensearch.store.records import (
 )
 from unbury.results import BuriedReason
 from unbury.workflows.jobs.categories import checked_label
-from unbury.workflows.jobs.queries import parse_query
-from unbury.workflows.jobs.searches import query_search
-from unbury.workflows.journal import Journal
+from unbury.workflows.jobs.job import typed
+from unbury.workflows.journal import Journal, locked_journal
+from unbury.workflows.recorded import Recorded
 from unbury.workflows.report import Subject, cluster_documents
 from unbury.workflows.reuse import stored_taxonomy
 from unbury.workflows.run_all.describing import describe
-from unbury.workflows.run_all.filtering import recorded_filters
+from unbury.workflows.run_all.filtering import with_recorded_filters
 from unbury.workflows.run_all.taxonomy import Taxonomy
-from unbury.workflows.upkeep import locked_journal
 
 _SAMPLE = 10_000  # of the job's documents, and as many of a topic that is split
 
 
-def pin(store: Store, job: str, cluster_id: str, label: str | None) -> None:
-    """Fixes a cluster's label, or with None frees it."""
-    label = None if label is None else checked_label(label)
-    with locked_journal(store, job) as journal:
-        # A subject may share a topic's label, and the set itself tells subjects apart.
-        if label and any(topic.id == cluster_id for topic in journal.state.topics):
-            _check_label_is_free(journal.state, cluster_id, label)
-        if journal.state.assigned:
-            _correct(journal, [cluster_id], lambda topics: topics.pin(cluster_id, label))
-        else:
-            _pin_in_list(journal, cluster_id, label)
+class Corrections:
+    def __init__(self, store: Store, job: str) -> None:
+        self._store, self._job = store, job
+
+    def _locked(self) -> AbstractContextManager[Journal]:
+        return locked_journal(self._store, self._job)
+
+    def pin(self, id: str, label: str | None) -> None:
+        """Fixes the label of a cluster, topic or subject, or with None frees it."""
+        label = None if label is None else checked_label(label)
+        with self._locked() as journal:
+            if not (journal.state.assigned and (learnt := journal.state.learnt)):
+                return _pin_in_list(journal, typed("id", id, str), label)
+            if label and label.casefold() in map(str.casefold, learnt.by_query.values()):
+                raise InputError(f"{label!r} is the label of one of this job's categories.")
+            _correct(journal, [id], lambda topics: topics.pin(id, label))
+
+    def merge(self, id: str, *other_ids: str) -> None:
+        with self._locked() as journal:
+            _correct(journal, [id, *other_ids], lambda topics: topics.merge(id, *other_ids))
+
+    def hide(self, id: str, hidden: bool = True) -> None:
+        with self._locked() as journal:
+            _correct(journal, [id], lambda topics: topics.hide(id, hidden))
+
+    def split(self, id: str) -> list[str]:
+        """Makes topics of a topic's parts, and returns their IDs."""
+        with self._locked() as journal:
+            was = {topic.id for topic in journal.state.topics if not topic.parent}
+            hits = _sample(journal, also_of=id)
+            _correct(journal, [id], lambda topics: topics.split(id, hits), hits)
+            return [t.id for t in journal.state.topics if not (t.parent or t.absent or t.id in was)]
+
+    def move(self, document_ids: Sequence[str], id: str, *, index: str | None = None) -> None:
+        """Puts documents into a topic for good. `index` says which are meant, if IDs repeat."""
+        ids = typed("document_ids", document_ids, list[str])
+        with self._locked() as journal:
+            search = Search.plain(journal.state.index, {"ids": {"values": ids}})
+            if (index := typed("index", index, str | None) or search.index) != search.index:
+                search = search.where({"term": {"_index": index}})
+            moved = [*all_hits(journal.lock.store.client, search)]
+            found = Counter(hit["_id"] for hit in moved)
+            for key in ids:
+                if not found[key]:
+                    raise InputError(f"{index} has no document with the ID {key!r}.")
+                if found[key] > 1:
+                    raise InputError(f"{found[key]} documents have the ID {key!r}. Name the index.")
+            hits = _sample(journal, moved)
+            _correct(journal, [id], lambda topics: topics.move(moved, id), hits, moved)
+
+    def undo(self, seen: str | None = None) -> None:
+        """Takes back the last correction, unless a run followed it or its `after` is not `seen`."""
+        with self._locked() as journal:
+            state, (_, assigned) = journal.state, _correctable(journal.state)
+            last = state.undo if state.can_undo else None
+            if not (last and (data := read_blob(journal.lock.store, last.records))):
+                raise InputError(
+                    f"{state.job} has no correction to undo. Only the last can be undone, until a "
+                    "run updates the topics."
+                )
+            if seen not in (None, last.after):
+                raise InputError("The topics were corrected again, so nothing was undone.")
+            old, clusters = msgspec.json.decode(data, type=tuple[JobState, list[Json]])
+            learnt, before = _correctable(old)
+            if before.progress != assigned.progress:  # a run has tagged by the corrected set
+                before = replace(before, progress=Progress("", before.progress.checkpoint))
+            journal.save_set(learnt, before, topics=old.topics, pins=old.pins, undo=None)
+            journal.publish(clusters)
 
 
-def merge(store: Store, job: str, survivor: str, others: Sequence[str]) -> None:
-    with locked_journal(store, job) as journal:
-        _correct(journal, [survivor, *others], lambda topics: topics.merge(survivor, *others))
-
-
-def hide(store: Store, job: str, topic_id: str, hidden: bool = True) -> None:
-    with locked_journal(store, job) as journal:
-        _correct(journal, [topic_id], lambda topics: topics.hide(topic_id, hidden))
-
-
-def split(store: Store, job: str, topic_id: str) -> list[str]:
-    """Makes topics of a topic's parts, and returns their IDs."""
-    with locked_journal(store, job) as journal:
-        topics = read_clusters(store, job)
-        own = [
-            t for t in topics if topic_id in (t["cluster_id"], *(c["id"] for c in t["children"]))
-        ]
-        hits = _with_sample(journal, [], [topic["filter"] for topic in own if topic.get("filter")])
-        was = {topic.id for topic in journal.state.topics if not topic.parent}
-        _correct(journal, [topic_id], lambda topics: topics.split(topic_id, hits), hits)
-        return [t.id for t in journal.state.topics if not (t.parent or t.absent or t.id in was)]
-
-
-def move(
-    store: Store, job: str, topic_id: str, document_ids: Sequence[str], index: str | None = None
-) -> None:
-    """Puts documents into a topic for good. `index` says which are meant, if IDs repeat."""
-    with locked_journal(store, job) as journal:
-        index = index or journal.state.index
-        search = Search.plain(journal.state.index, {"ids": {"values": [*document_ids]}})
-        if index != journal.state.index:
-            search = search.where({"term": {"_index": index}})
-        moved = [*all_hits(store.client, search)]
-        found = Counter(hit["_id"] for hit in moved)
-        for key in document_ids:
-            if not found[key]:
-                raise InputError(f"{index} has no document with the ID {key!r}.")
-            if found[key] > 1:
-                raise InputError(f"{found[key]} documents have the ID {key!r}. Name the index.")
-        hits = _with_sample(journal, moved, [])
-        _correct(journal, [topic_id], lambda topics: topics.move(moved, topic_id), hits, moved)
-
-
-def undo(store: Store, job: str, seen: str | None = None) -> None:
-    """Takes back the last correction, unless a run followed it or its `after` is not `seen`."""
-    with locked_journal(store, job) as journal:
-        last, (_, assigned) = journal.state.undo, _correctable(journal.state)
-        if not (last and journal.state.can_undo and (data := read_blob(store, last.records))):
-            raise InputError(
-                f"{job} has no correction to undo. Only the last can be undone, until a run "
-                "updates the topics."
-            )
-        if seen not in (None, last.after):
-            raise InputError("The topics were corrected again meanwhile, so nothing was undone.")
-        state, clusters = msgspec.json.decode(data, type=tuple[JobState, list[Json]])
-        learnt, before = _correctable(state)
-        if before.progress != assigned.progress:  # a run has tagged by the corrected set
-            before = replace(before, progress=Progress("", before.progress.checkpoint))
-        journal.expect_undo(None)
-        journal.note_topic_set(learnt, before, state.topics, state.pins)
-        journal.publish(clusters)
-
-
-def _with_sample(journal: Journal, given: list[Json], filters: list[Json]) -> list[Json]:
-    """Adds a sample of the job's documents, and one of those that meet each filter."""
-    client, state = journal.lock.store.client, journal.state
-    _correctable(state)
-    search = query_search(open_collection(client, state.index, ()), parse_query(state.query))
-    matches = all_matches(search).plus(_source=True)
-    searches = [matches, *map(matches.where, filters)]
-    hits = [hit for each in searches for hit in sample(client, each, _SAMPLE)]
+def _sample(journal: Journal, given: Sequence[Json] = (), also_of: str = "") -> list[Json]:
+    """Adds a sample of the job's documents, and one of a topic's or of a sub-topic's parent's."""
+    _correctable(journal.state)
+    recorded = Recorded.read(journal.lock.store, journal.state.job)
+    searches = [matches := all_matches(recorded.search()).plus(_source=True)]
+    for topic in recorded.topics:
+        if topic.get("filter") and also_of in (each["id"] for each in (topic, *topic["children"])):
+            searches.append(matches.where(topic["filter"]))
+    hits = [hit for each in searches for hit in sample(recorded.store.client, each, _SAMPLE)]
     return [*{identity(hit): hit for hit in (*given, *hits)}.values()]
 
 
-def _check_label_is_free(state: JobState, key: str, label: str) -> None:
-    categories = state.learnt.by_query if state.learnt and state.assigned else {}
-    if label.casefold() in map(str.casefold, categories.values()):
-        raise InputError(f"{label!r} is the label of one of this job's categories.")
-    shown = {topic.id: topic.label for topic in state.topics if not topic.absent} | state.pins
-    for other, taken in shown.items():
-        if other != key and taken.casefold() == label.casefold():
-            raise InputError(f"{label!r} is the label of {other}. Pin another on that first.")
-
-
 def _pin_in_list(journal: Journal, key: str, label: str | None) -> None:
+    """A result list has no topic set to hold its pins, so the job's state does."""
     state = journal.state
     topics = {topic.id: topic for topic in state.topics}
     if (topic := topics.get(key)) is None:
         raise unknown("cluster", key, topics)
+    for other in state.topics:
+        is_taken = other.id != key and (other.id in state.pins or not other.absent)
+        if label and is_taken and state.label_of(other).casefold() == label.casefold():
+            raise InputError(f"{label!r} is the label of {other.id}. Pin another on that first.")
     if label and topic.absent:
         fate = f"has merged into {topic.merged_into}" if topic.merged_into else "is gone"
         raise InputError(f"The cluster {key} {fate}, so a label on it would show nowhere.")
-    pins = {other: pinned for other, pinned in (state.pins | {key: label}).items() if pinned}
-    journal.note_pins(pins)
+    journal.save(pins={each: text for each, text in (state.pins | {key: label}).items() if text})
     change = {"label": label or topic.label, "pinned": bool(label)}
     for cluster in read_clusters(journal.lock.store, state.job):
         if cluster["cluster_id"] == key:
@@ -186,7 +174,7 @@ def _correct(
     """
     lock, state = journal.lock, journal.state
     learnt, assigned = _correctable(state)
-    for key in learnt.by_query.keys() & ids:
+    for key in learnt.by_query.keys() & typed("id", ids, list[str]):
         raise InputError(f"{key} is the category {learnt.by_query[key]!r}. Edit the job file.")
     _, before = stored_taxonomy(lock.store, state.job)
     after = Taxonomy(correct(before.topic_set), learnt.by_query)
@@ -198,7 +186,7 @@ def _correct(
         flows[old][new] += 1
     placed = {(index, key): finest for (index, key, _), finest in now.items()}
 
-    def moved(counts: Mapping[str, int]) -> dict[str, int]:
+    def shared_out(counts: Mapping[str, int]) -> dict[str, int]:
         shares = (_shared(n, flows.get(k) or {survivors.get(k, k): 1}) for k, n in counts.items())
         return sum(shares, Counter[str]())
 
@@ -209,8 +197,8 @@ def _correct(
         """Returns the IDs of the hidden topics."""
         return {key for key, topic in taxonomy.topics.items() if topic.hidden}
 
-    periods = {start: moved(counts) for start, counts in assigned.counts.periods.items()}
-    baseline = Counter(assigned.baseline) + after.sizes(moved(assigned.counts.total))
+    periods = {start: shared_out(counts) for start, counts in assigned.counts.periods.items()}
+    baseline = Counter(assigned.baseline) + after.sizes(shared_out(assigned.counts.total))
     # An estimate's error must not pass for growth, nor must the documents of a topic shown again.
     is_exact = not hits and hidden(before) <= hidden(after)
     by_hand = {(index, key): finest_of(index, key, old) for index, key, old in assigned.moved}
@@ -218,17 +206,17 @@ def _correct(
     assigned = replace(
         assigned,
         moved=[(*document, finest) for document, finest in by_hand.items()],
-        counts=Counts(moved(assigned.counts.total), periods),
+        counts=Counts(shared_out(assigned.counts.total), periods),
         top=[(index, key, finest_of(index, key, old)) for index, key, old in assigned.top],
         baseline=baseline - before.sizes(assigned.counts.total),
-        arrived=moved(assigned.arrived),
+        arrived=shared_out(assigned.arrived),
         categories=assigned.categories if is_exact else "",
     )
-    recorded = read_clusters(lock.store, state.job)
-    reasons = [BuriedReason(**reason) for each in recorded for reason in each["buried_reasons"]]
+    recorded = Recorded.read(lock.store, state.job)
+    reasons = [BuriedReason(**reason) for t in recorded.topics for reason in t["buried_reasons"]]
     blob = write_blob(lock, learnt.blob.name, after.topic_set.to_bytes())
-    records = write_blob(lock, blob.name, msgspec.json.encode((state, recorded)))
-    journal.expect_undo(Undo(blob.sha256, learnt.blob, records))
+    earlier = write_blob(lock, blob.name, msgspec.json.encode((state, recorded.clusters)))
+    undo = Undo(blob.sha256, learnt.blob, earlier)
     parts = after.topics.keys() - before.topics.keys()
     examples = {p: [d for d in placed if d[1] in after.topics[p].examples] for p in parts}
     learnt = replace(
@@ -237,10 +225,12 @@ def _correct(
         examples=learnt.examples | examples,
         first_seen=learnt.first_seen | dict.fromkeys(parts, learnt.since),
     )
-    description = describe(after, learnt, assigned, recorded_filters(recorded, ids[0], survivors))
-    journal.note_topic_set(learnt, assigned, description.records, description.pins)
+    described = describe(after, learnt, assigned)
+    filters = {topic["id"]: topic.get("filter", {}) for topic in recorded.both_levels}
+    clusters = with_recorded_filters(described.clusters, filters, ids[0], survivors)
+    journal.save_set(learnt, assigned, topics=described.records, pins=described.pins, undo=undo)
     subject = Subject(state.job, state.index, state.query)
-    facts = description.clusters, description.tracked, reasons, journal.started
+    facts = clusters, described.tracked, reasons, journal.started
     journal.publish(cluster_documents(subject, *facts))
 
 

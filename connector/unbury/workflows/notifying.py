@@ -30,10 +30,12 @@ def notify(journal: Journal, url: str) -> list[str]:
     news = [t for t in topics if t["id"] not in notified and not _goes_on(t, state.notified)]
     notified |= {topic["id"]: max(recent, default="") for topic in topics}
     unsent = [*{topic["id"]: topic for topic in (*news, *state.unsent)}.values()]
-    journal.note_notices(notified, unsent)
-    if unsent and (cause := _post(url, _message(state.job, state.index, unsent))):
-        return [f"The notification failed ({cause}). The next run repeats it."]
-    journal.note_notices(notified, [])
+    if (notified, unsent) != (state.notified, state.unsent):
+        journal.save(notified=notified, unsent=unsent)
+    if unsent:
+        if cause := _post(url, _message(state.job, state.index, unsent)):
+            return [f"The notification failed ({cause}). The next run repeats it."]
+        journal.save(unsent=[])
     return []
 
 
@@ -44,15 +46,16 @@ def _goes_on(topic: Json, notified: dict[str, str]) -> bool:
 
 def _message(job: str, index: str, topics: list[Json]) -> Json:
     """Slack and Mattermost show `text`, and Discord shows `content`."""
-    lines = [f"Topics of {_quoted(job)}:"]
-    for topic in topics[:_LINES]:
+    lines, ids = [f"Topics of {_quoted(job)}:"], {topic["id"] for topic in topics}
+    named = [topic for topic in topics if topic["parent"] not in ids]  # a topic tells of its parts
+    for topic in named[:_LINES]:
         usual = f", against {topic['expected']:,.0f} expected" if topic["trend"] == "rising" else ""
         since = f" since {topic['since']}" if topic["since"] else ""
         label = _quoted(topic["label"])
         lines.append(
             f"{topic['trend'].title()}: {label}, {topic['recent']:,} documents{since}{usual}"
         )
-    lines += [f"and {len(topics) - _LINES:,} more"] if len(topics) > _LINES else []
+    lines += [f"and {len(named) - _LINES:,} more"] if len(named) > _LINES else []
     chat = dict.fromkeys(("text", "content"), "\n".join(lines))
     return chat | {"allowed_mentions": {"parse": []}, "job": job, "index": index, "topics": topics}
 

@@ -13,15 +13,15 @@ from unbury.errors import UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
-from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import JobState
-from unbury.workflows.browsing import JobDocuments, id_of, topic_words
-from unbury.workflows.trends import Trend, trends_of
-from unbury.workflows.upkeep import existing_state
+from unbury.workflows.browsing import JobDocuments, topic_words
+from unbury.workflows.recorded import Recorded
+from unbury.workflows.trends import trends_of
 
 _EXAMPLES, _LATEST = 3, 8  # of the latest, those with the most of the topic's words are shown
 _UNREADABLE = AuthorizationException, NotFoundError, RequestError
+_AS_RECORDED = {"id", "label", "size", "broader", "keywords", "pinned"}
+_AS_RECORDED |= {"description", "precision", "recall"}
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Example:
     title: str | None  # or a passage, if that says more. None if the index cannot be read
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ListedTopic:
     id: str
     label: str
     size: int
     broader: str | None
-    keywords: list[str]
-    pinned: bool
+    keywords: list[str] = field(default_factory=list)
+    pinned: bool = False
     trend: Literal["new", "rising"] | None
     lift: float | None
     since: str | None  # the first period that `recent` counts
@@ -81,50 +81,43 @@ class Overview:
     subjects: list[ListedSubject] = field(default_factory=list)  # the largest first
 
 
-def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
-    """Without `examples` it does not read the job's index."""
-    state = existing_state(store, job)
-    clusters, assigned = read_clusters(store, job), state.assigned
+def overview(store: Store, job: str) -> Overview:
+    documents = JobDocuments.read(store, job)
+    return overview_of(documents, _examples(documents))
+
+
+def overview_of(recorded: Recorded, examples: dict[str, list[Example]]) -> Overview:
+    """Takes the examples by topic, and so reads nothing itself."""
+    state, clusters, assigned = recorded.state, recorded.topics, recorded.state.assigned
     trends = trends_of(state.topics, state.learnt, assigned)
     documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
-    every = {id_of(each): each for top in clusters for each in (top, *top["children"])}
-    shown = _examples(store, state, every) if examples else {}
 
     def precedence(topic: ListedTopic) -> tuple[bool, float, int]:
         """Sorts by how much happened, then by size. A topic moves up with its sub-topics."""
-        own = not topic.trend, -trends.topics.get(topic.id, Trend()).excess, -topic.size
+        own = not topic.trend, -trends.of(topic.id).excess, -topic.size
         return min([own, *map(precedence, topic.children)])
 
     def listed(cluster: Json) -> ListedTopic:
-        trend = trends.topics.get(key := id_of(cluster), Trend())
         return ListedTopic(
-            id=key,
-            label=cluster["label"],
-            size=cluster["size"],
-            broader=cluster["broader"],
-            keywords=cluster.get("keywords", []),
-            pinned=cluster.get("pinned", False),
-            trend=trend.kind,
-            lift=trend.lift,
-            since=trend.since,
-            recent=trend.recent,
-            expected=trend.expected,
+            **{name: cluster[name] for name in cluster.keys() & _AS_RECORDED},
+            **trends.of(key := cluster["id"]).to_dict(),
             counts=[cluster.get("periods", {}).get(start, 0) for start in trends.periods],
             baseline=trends.baselines.get(key, []),
-            examples=shown.get(key, []),
+            examples=examples.get(key, []),
             children=sorted(map(listed, cluster["children"]), key=precedence),
             subject=cluster.get("subject", {}).get("id"),
-            description=cluster.get("description"),
-            precision=cluster.get("precision"),
-            recall=cluster.get("recall"),
         )
 
     if assigned:
         placed = sum(cluster["size"] for cluster in clusters)
     else:
         placed = len({rank for cluster in clusters for rank in cluster["ranks"]})
+    subjects = [
+        ListedSubject(**subject, size=sum(t["size"] for t in own), topics=[t["id"] for t in own])
+        for subject, own in recorded.subjects
+    ]
     return Overview(
-        job=job,
+        job=state.job,
         index=state.index,
         query=state.query,
         updated=state.last_success,
@@ -136,40 +129,28 @@ def overview(store: Store, job: str, *, examples: bool = True) -> Overview:
         recent_periods=trends.recent_periods,
         topics=sorted(map(listed, clusters), key=precedence),
         hidden={topic.id: topic.label for topic in state.topics if topic.hidden},
-        subjects=_subjects(clusters),
+        subjects=sorted(subjects, key=lambda subject: -subject.size),
     )
 
 
-def _subjects(clusters: list[Json]) -> list[ListedSubject]:
-    subjects = []
-    for key, subject in {
-        c["subject"]["id"]: c["subject"] for c in clusters if "subject" in c
-    }.items():
-        topics = [c for c in clusters if c.get("subject", {}).get("id") == key]
-        size = sum(topic["size"] for topic in topics)
-        subjects.append(ListedSubject(**subject, size=size, topics=[*map(id_of, topics)]))
-    return sorted(subjects, key=lambda subject: -subject.size)
-
-
-def _examples(store: Store, state: JobState, clusters: dict[str, Json]) -> dict[str, list[Example]]:
+def _examples(documents: JobDocuments) -> dict[str, list[Example]]:
     """Reads them from the user's index: recent documents if tags tell which, else typical ones."""
-    fields = state.learnt.fields if state.learnt and state.assigned else None
+    clusters, fields = {topic["id"]: topic for topic in documents.both_levels}, documents.fields
     typical = {key: _typical(cluster) for key, cluster in clusters.items()}
     latest: dict[str, list[Json]] = {}
     with suppress(UnburyError, *_UNREADABLE):
-        latest = JobDocuments.open(store, state.job).latest(clusters, _LATEST)
+        latest = documents.latest(clusters, _LATEST)
     ids = [id_ for key in clusters if not latest.get(key) for _, id_ in typical[key]]
     body = {"query": with_ids(ids), "_source": fields or True}
-    hits = {}
+    search, hits = Search(documents.state.index, body, NO_PIPELINE, skip_closed=True), {}
     with suppress(*_UNREADABLE):
-        for hit in all_hits(store.client, Search(state.index, body, NO_PIPELINE, skip_closed=True)):
-            hits[hit["_index"], hit["_id"]] = hit
+        hits = {(h["_index"], h["_id"]): h for h in all_hits(documents.store.client, search)}
 
     def of(key: str) -> list[Example]:
         words = topic_words(clusters[key])
         if not latest.get(key):
-            found = ((index, id_, hits.get((index, id_))) for index, id_ in typical[key])
-            return [Example(id_, at, hit and excerpt(hit, fields, words)) for at, id_, hit in found]
+            titles = {d: excerpt(hits[d], fields, words) for d in typical[key] if d in hits}
+            return [Example(id_, index, titles.get((index, id_))) for index, id_ in typical[key]]
         lines = {excerpt(hit, fields, words): hit for hit in latest[key]}
         best = sorted(lines, key=lambda line: -sum(words[w] for w in words if w in line.lower()))
         return [

@@ -14,8 +14,8 @@ from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.values import EMPTY, Tags, are_tags, replaced
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
+from unbury.workflows.journal import existing_state
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
-from unbury.workflows.upkeep import existing_state
 
 FROM_FILE = "file:"  # starts the `rules` of a set that the job did not learn
 

@@ -1,8 +1,8 @@
 """Runs jobs, each under its lock. Wherever a run is killed, the next one repairs the rest."""
 
 import logging
-from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -55,31 +55,22 @@ def run_jobs(
     tasks: Tasks, jobs: Sequence[Job], dry_run: bool = False
 ) -> Iterator[RunReport | Failure]:
     """Yields each job's report as it ends, without its hits. A failure does not stop the rest."""
+    store, started = tasks.store, now()
     if not dry_run:
-        tasks.store.prepare()
-    started = now()
+        store.prepare()
     orders = [_Order(job, dry_run, True, started) for job in jobs]
-    due = yield from _on_workers(tasks, [order for order in orders if not order.job.all])
-    # One job for each space fits it here, and the others go back to the workers.
-    fitting = {order.due_space: order for order in reversed(due)}
-    for order in reversed(fitting.values()):
-        yield _attempt(tasks.store, order)
-    due = yield from _on_workers(tasks, [o for o in due if o is not fitting[o.due_space]])
-    for order in (*due, *(order for order in orders if order.job.all)):
-        yield _attempt(tasks.store, order, tasks)  # with `all`, its slices are the tasks
-
-
-def _on_workers(
-    tasks: Tasks, orders: list[_Order]
-) -> Generator[RunReport | Failure, None, list[_Order]]:
-    """Yields the outcomes, and returns the orders that wait for a space to be taught."""
-    due = []
-    for outcome in tasks.map(_attempt_on_worker, orders, lost=partial(_note_lost, tasks.store)):
-        if isinstance(outcome, _Order):
-            due.append(outcome)
-        else:
-            yield outcome
-    return due
+    waiting, lost = [order for order in orders if not order.job.all], partial(_note_lost, store)
+    for _ in range(2):  # one job for each space that is due fits it here, and the others try again
+        due = defaultdict(list)
+        for outcome in tasks.map(_attempt_on_worker, waiting, lost):
+            if isinstance(outcome, _Order):
+                due[outcome.due_space].append(outcome)
+            else:
+                yield outcome
+        yield from (_attempt(store, first) for first, *_ in due.values())
+        waiting = [order for _, *others in due.values() for order in others]
+    for order in (*waiting, *(order for order in orders if order.job.all)):
+        yield _attempt(store, order, tasks)  # with `all`, its slices are the tasks
 
 
 def _attempt_on_worker(store: Store, order: _Order) -> RunReport | Failure | _Order:
@@ -115,15 +106,13 @@ def _lock(store: Store, order: _Order) -> Lock:
 def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
-        run = RunContext.open(store, job, state_for(store, job), order.started, lease=None)
-        run = replace(run, may_teach=order.may_teach)
+        run = RunContext.open(store, job, order.started, order.may_teach, None)
         return replace(_with_tag_notes(_plan(run, tasks).preview(), run.tagging), dry_run=True)
     with _lock(store, order).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
             with opensearch_errors():
-                run = RunContext.open(store, job, journal.state, order.started, lock.lease)
-                run = replace(run, may_teach=order.may_teach)
+                run = RunContext.open(store, job, order.started, order.may_teach, journal)
                 if run.tagging and run.state.runs and run.state.runs[0].outcome != "ok":
                     run.tagging.tagger.refresh()  # its last writes may not be searchable yet
                 return _publish(_plan(run, tasks), journal, run.tagging, job.notify)

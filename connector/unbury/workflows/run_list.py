@@ -16,7 +16,7 @@ from unbury.workflows.context import RunContext
 from unbury.workflows.filter_trial import with_tried_filters
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
-from unbury.workflows.journal import Journal
+from unbury.workflows.journal import Journal, source_of
 from unbury.workflows.report import Found, RunReport, Tracked
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import tags_of
@@ -63,9 +63,11 @@ class ListPlan:
         return replace(self.report, tags=tags if self.run.tagging else None)
 
     def store_topics(self, journal: Journal) -> None:
-        journal.expect_topics(self.run.job, self.report.changes)
-        self.run.begin(
-            journal,
+        journal.begin(
+            self.run.tagging,
+            self.run.hits,
+            **source_of(self.run.job),
+            unreported=self.report.changes,
             topics=self.topics,
             label_rules=_label_rules(self.run.job),
             known_words=self.known_words,

@@ -37,17 +37,17 @@ def search(
         log.info("Searching %s", job.index)
         hits = top_hits(store.client, query := job_search(job, collection), job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
-    from unbury.workflows.compare import count_topics
     from unbury.workflows.filter_trial import with_tried_filters
 
-    found = (
-        cluster_hits(job, collection, hits, space)
-        if space
-        else cluster_in_own_space(store, job, collection, hits)
-    )
-    found = with_tried_filters(found, store.client, collection)
-    result = (
-        with_counts(found.result, query, partial(send, store.client)) if count else found.result
-    )
-    counts = None if stored is None else count_topics(store, stored, query)
-    return replace(found, result=replace(result, stored=counts))
+    if space:
+        found = cluster_hits(job, collection, hits, space)
+    else:
+        found = cluster_in_own_space(store, job, collection, hits)
+    result = with_tried_filters(found, store.client, collection).result
+    if count:
+        result = with_counts(result, query, partial(send, store.client))
+    if stored is not None:
+        from unbury.workflows.compare import count_topics  # with scipy.special, which is slow
+
+        result = replace(result, stored=count_topics(store, stored, query))
+    return replace(found, result=result)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from typing import Self
 
 from unbury.core.space.fit import UNTAUGHT_LANGUAGES, fit
 from unbury.core.space.model import Space
@@ -49,6 +50,11 @@ class Recipe:
     model: Teaching = AUTO
     is_apart: bool = False  # from the index's usual space, which has another model
     replaces_taught: bool = False
+
+    @classmethod
+    def of(cls, job: Job, collection: Collection, dimensions: int = 256) -> Self:
+        language, pipeline = job.settings.language, job.search_pipeline
+        return cls(collection, job.fit_query, language, dimensions, pipeline, job.model)
 
     @property
     def name(self) -> str:
@@ -161,8 +167,7 @@ def job_space(run: RunContext, refit: bool) -> JobSpace:
     store, job, started = run.store, run.job, run.started
     if job.space:
         return JobSpace(load_space(job.space), str(job.space), is_fresh=True)
-    language, pipeline = job.settings.language, job.search_pipeline
-    recipe = Recipe(run.collection, job.fit_query, language, pipeline=pipeline, model=job.model)
+    recipe = Recipe.of(job, run.collection)
     stored = spaces.find_space(store, recipe.name)
     if stored and recipe.asked_model not in (AUTO, stored[0].asked_model, stored[0].model or NONE):
         recipe = replace(recipe, is_apart=True)  # or two jobs would replace each other's space

@@ -45,6 +45,10 @@ class Trend:
         """How much happened: a new or rising topic's documents beyond the expected."""
         return (self.recent or 0) - (self.expected or 0) if self.kind else 0
 
+    def to_dict(self) -> Json:
+        figures = {"since": self.since, "recent": self.recent, "expected": self.expected}
+        return {"trend": self.kind, "lift": self.lift} | figures
+
 
 @dataclass(frozen=True)
 class Trends:
@@ -55,6 +59,9 @@ class Trends:
     totals: list[int] = field(default_factory=list)
     recent_periods: int = 0  # how many of the last count as recent
     baselines: dict[str, list[float]] = field(default_factory=dict)  # the expected counts
+
+    def of(self, topic_id: str) -> Trend:
+        return self.topics.get(topic_id, Trend())
 
 
 def trends_of(
@@ -73,13 +80,11 @@ def trends_of(
 
 def flagged(state: JobState, trends: Trends) -> list[Json]:
     """Describes the new and the rising topics, first those where most happened."""
-    found = [(t, trends.topics.get(t.id, Trend())) for t in state.topics]
     return [
-        {"id": topic.id, "parent": topic.parent, "label": state.pins.get(topic.id, topic.label)}
-        | {"size": topic.size, "trend": trend.kind, "lift": trend.lift, "since": trend.since}
-        | {"recent": trend.recent, "expected": trend.expected}
-        for topic, trend in sorted(found, key=lambda pair: -pair[1].excess)
-        if trend.kind and not topic.absent
+        {"id": topic.id, "parent": topic.parent, "label": state.label_of(topic), "size": topic.size}
+        | trends.of(topic.id).to_dict()
+        for topic in sorted(state.topics, key=lambda topic: -trends.of(topic.id).excess)
+        if trends.of(topic.id).kind and not topic.absent
     ]
 
 

@@ -1,24 +1,21 @@
 """Looks after recorded jobs: their status, and removing them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from unbury.errors import UnburyError, unknown
+from unbury.errors import UnburyError
 from unbury.opensearch.collection import closed_warnings, listed
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store import records
 from unbury.opensearch.store.blobs import drop_blobs
 from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
-from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import Change, JobState, Run, TopicRecord, topics_blob_name
-from unbury.workflows.jobs.job import Job, check_rate
-from unbury.workflows.journal import Journal
+from unbury.workflows.jobs.job import check_rate
+from unbury.workflows.journal import existing_state, locked_journal
 from unbury.workflows.report import unplaced_warnings
 from unbury.workflows.tagging import remove_tags
-from unbury.workflows.trends import Trend, flagged, trends_of
+from unbury.workflows.trends import flagged, trends_of
 
 
 @dataclass(frozen=True)
@@ -90,23 +87,6 @@ def forget(store: Store, job: str, writes_per_second: float | None = None) -> Fo
     return Forgotten(job, clusters, removal.counts["untagged"], closed_warnings(removal.closed))
 
 
-def existing_state(store: Store, job: str) -> JobState:
-    if state := records.read_state(store, job):
-        return state
-    if names := [state.job for state in records.list_states(store)]:
-        raise UnburyError(str(unknown("job", job, names[:500])))
-    raise UnburyError(f"{store.jobs} holds no job, so none called {job!r}.")
-
-
-@contextmanager
-def locked_journal(store: Store, job: str) -> Iterator[Journal]:
-    """Gives the journal of an existing job, and holds its lock meanwhile."""
-    existing_state(store, job)
-    store.prepare()
-    with Lock(store, Lease(f"job:{job}", Job.lock_seconds)).held() as lock:
-        yield Journal(lock, existing_state(store, job))
-
-
 def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
     last, stopped, pins = state.last_success, state.unfinished_pass, state.pins
     ended = [run for run in state.runs if run.outcome == "ok" or run.tags]
@@ -118,7 +98,7 @@ def _status(state: JobState, max_age: timedelta | None) -> JobStatus:
     unsent = [f"{len(state.unsent):,} topics are yet to be posted."] if state.unsent else []
 
     def cluster(topic: TopicRecord) -> ClusterStatus:
-        label, trend = pins.get(topic.id, topic.label), trends.topics.get(topic.id, Trend())
+        label, trend = state.label_of(topic), trends.of(topic.id)
         return ClusterStatus(topic.id, label, topic.size, topic.id in pins, trend.kind, trend.lift)
 
     return JobStatus(

@@ -160,6 +160,10 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     forgotten: bool = False  # all is gone but for tags in closed indices
     undo: Undo | None = None
 
+    def label_of(self, topic: TopicRecord) -> str:
+        """The label that is shown. A result list's topic keeps its own beneath a pinned one."""
+        return self.pins.get(topic.id, topic.label)
+
     @property
     def can_undo(self) -> bool:
         """Whether the set is still as the last correction left it."""

@@ -17,8 +17,9 @@ from unbury.web.jobs.view import breakdown, job_view, render_jobs_page
 from unbury.web.limits import MAX_ASSIGNED, check_limit
 from unbury.web.options import Options
 from unbury.web.refusals import Refusal
-from unbury.workflows import corrections, reuse
+from unbury.workflows import reuse
 from unbury.workflows.browsing import JobDocuments
+from unbury.workflows.corrections import Corrections
 
 _PAGE, _CHARS = 10, 20_000  # documents in a reply, and characters of each
 
@@ -95,11 +96,11 @@ def _read(caller: Caller, job: str, part: str, asked: Mapping[str, str], options
         case "/by":
             return breakdown(caller.store, job, asked.get("field", ""))
         case "/fields":
-            return {"fields": [*JobDocuments.open(caller.store, job).fields()]}
+            return {"fields": [*JobDocuments.read(caller.store, job).fields_to_compare()]}
         case "/documents":
             if not (start := asked.get("start", "0")).isdecimal() or len(start) > 9:
                 raise InputError(f"start must be a whole number, not {start!r}.")
-            opened, topic = JobDocuments.open(caller.store, job), asked.get("topic", "")
+            opened, topic = JobDocuments.read(caller.store, job), asked.get("topic", "")
             return opened.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
     raise Refusal(404, "Not Found. /openapi.json lists the routes.")
 
@@ -111,18 +112,18 @@ def _jobs(caller: Caller) -> Json:
 
 
 def _correct(caller: Caller, job: str, asked: _Correction) -> Json:
-    store, topic = caller.store, asked.topic
+    corrections, topic = Corrections(caller.store, job), asked.topic
     match asked.action:
         case "rename":
-            corrections.pin(store, job, topic, asked.label)
+            corrections.pin(topic, asked.label)
         case "merge":
-            corrections.merge(store, job, asked.into, [topic])
+            corrections.merge(asked.into, topic)
         case "split":
-            return {"topics": corrections.split(store, job, topic)}
+            return {"topics": corrections.split(topic)}
         case "hide" | "show":
-            corrections.hide(store, job, topic, asked.action == "hide")
+            corrections.hide(topic, asked.action == "hide")
         case "move":
-            corrections.move(store, job, asked.into, asked.documents, asked.index)
+            corrections.move(asked.documents, asked.into, index=asked.index)
         case "undo":
-            corrections.undo(store, job, asked.seen)
+            corrections.undo(asked.seen)
     return {"topics": []}

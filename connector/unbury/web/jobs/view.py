@@ -10,12 +10,11 @@ from unbury.errors import UnburyError
 from unbury.opensearch.failures import explain
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import NO_TOPIC
 from unbury.web.assets import render_page
 from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.compare import count_topics
-from unbury.workflows.overview import overview
-from unbury.workflows.upkeep import existing_state
+from unbury.workflows.overview import overview_of
+from unbury.workflows.recorded import Recorded
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +35,14 @@ def render_report(store: Store, job: str, by: str | None = None) -> str:
     if by:
         saved["by"][by] = breakdown(store, job, by)
     try:
-        documents = JobDocuments.open(store, job)
+        documents = JobDocuments.read(store, job)
         for key, group in documents.groups.items():
             for rest in {False, bool(group.parts)}:
                 page = documents.page(key, 0, _SAVED_DOCUMENTS, rest=rest, chars=_SAVED_CHARS)
                 saved["documents"][key + "/rest" * rest] = page | {"reachable": _SAVED_DOCUMENTS}
         if saved["job"]["tagged"]:
-            few = [name for name, n in documents.fields().items() if 2 <= n <= _FEW_VALUES]
+            values = documents.fields_to_compare()
+            few = [name for name, n in values.items() if 2 <= n <= _FEW_VALUES]
             saved["by"] |= {name: breakdown(store, job, name) for name in few[:_SAVED_FIELDS]}
     except (UnburyError, AuthorizationException, NotFoundError, RequestError) as error:
         cause = error if isinstance(error, UnburyError) else explain(error, advice=False)
@@ -52,15 +52,12 @@ def render_report(store: Store, job: str, by: str | None = None) -> str:
 
 def job_view(store: Store, job: str) -> Json:
     """Reads only what the job has stored, so its cost does not grow with the index."""
-    state, found = existing_state(store, job), overview(store, job, examples=False)
-    unplaced, hidden = found.unplaced, 0
-    if state.assigned:
-        unplaced = state.assigned.counts.total.get(NO_TOPIC, 0)
-        hidden = found.documents - unplaced - sum(topic.size for topic in found.topics)
+    recorded = Recorded.read(store, job)
+    state, found = recorded.state, overview_of(recorded, examples={})
     view: Json = msgspec.to_builtins(found)
     return view | {
-        "unplaced": unplaced,
-        "hidden_documents": hidden,
+        "unplaced": found.unplaced - recorded.hidden_documents,
+        "hidden_documents": recorded.hidden_documents,
         "whole": bool(state.assigned),  # whether it runs with --all
         "tagged": bool(state.tagged),
         "undo": state.can_undo and state.undo and state.undo.after,

@@ -48,7 +48,7 @@ def read_categories(tables: Iterable[object], folder: Path) -> tuple[OwnCategory
     return tuple(categories.values())
 
 
-def checked_label(label: str) -> str:
-    if not 0 < len(label := " ".join(label.split())) <= _LONGEST_LABEL:
+def checked_label(label: object) -> str:
+    if not (isinstance(label, str) and 0 < len(label := " ".join(label.split())) <= _LONGEST_LABEL):
         raise InputError(f"A label must have from 1 to {_LONGEST_LABEL} characters.")
     return label

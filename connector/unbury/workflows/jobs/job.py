@@ -11,6 +11,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import msgspec
+
 from unbury.core.lexicon.synonyms import parse_synonyms
 from unbury.errors import InputError, unknown
 from unbury.files import read_text, read_words
@@ -18,7 +20,7 @@ from unbury.limits import MAX_HITS
 from unbury.settings import Settings
 from unbury.topics import Namer
 from unbury.workflows.jobs.categories import OwnCategory, read_categories
-from unbury.workflows.jobs.queries import Query, as_text, read_query, without_size
+from unbury.workflows.jobs.queries import Query, as_text, own_query, read_query, without_size
 
 LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of lines can give
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
@@ -73,22 +75,32 @@ class Job:
     settings: Settings = field(default_factory=Settings)
 
     @classmethod
-    def of(cls, folder: Path = Path(), **options: Any) -> Self:
-        """From options as commands and job files name them. Their files are read now."""
+    def of(cls, folder: Path = Path(), *, is_program: bool = False, **options: Any) -> Self:
+        """Checks options as commands, job files and Python name them. Their files are read now.
+
+        A program's text may be an end user's, so it is only ever words, and never DSL or a file.
+        """
         for name in options.keys() - {*KEYS, "namer"}:
             raise unknown("option", name, KEYS)
         settings = read_settings({n: options.pop(n) for n in SETTINGS if n in options}, folder)
-        for name in ("query", "fit_query"):
-            if options.get(name) is not None:
-                options[name] = read_query(options[name], folder)
+        if isinstance(options.get("fields"), str):
+            options["fields"] = [options["fields"]]
+        for name, value in options.items():
+            if value is None and name in ("fit_query", "space", "topics"):
+                continue
+            if name in ("query", "fit_query"):
+                options[name] = own_query(value) if is_program else read_query(value, folder)
+            elif name in ("space", "topics"):
+                options[name] = _existing(name, value, folder)
+            elif name == "model":
+                options[name] = read_model(value, folder)
+            elif name == "categories":
+                options[name] = read_categories(typed(name, value, list), folder)
+            elif name != "namer":
+                options[name] = typed(name, value, cls.__annotations__[name])
         options["query"], size = without_size(options["query"])
         if size is not None:
             options.setdefault("size", size)
-        for name in filter(options.get, ("space", "topics")):
-            options[name] = _existing(folder, options[name])
-        options["model"] = read_model(options.get("model", cls.model), folder)
-        options["categories"] = read_categories(options.get("categories", ()), folder)
-        options["fields"] = tuple(options.get("fields", ()))
         return cls(**options, settings=settings)
 
     def __post_init__(self) -> None:
@@ -169,7 +181,7 @@ def read_settings(options: dict[str, Any], folder: Path = Path()) -> Settings:
         if isinstance(file := options.get(name), str | Path):
             options[name] = read_words(folder / file)
     if options.get("lexicon"):
-        options["lexicon"] = _existing(folder, options["lexicon"])
+        options["lexicon"] = _existing("lexicon", options["lexicon"], folder)
     settings = Settings.of(**options)
     parse_synonyms(settings.synonyms, source=str(source))
     return settings
@@ -185,6 +197,15 @@ def read_model(model: object, folder: Path = Path()) -> Teaching:
         if name not in ("auto", "none") and (path := folder / Path(name).expanduser()).is_dir():
             return str(path.resolve())
     return name
+
+
+def typed(name: str, value: object, kind: Any) -> Any:
+    """Returns the value of an option or an argument, if it has this type."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        shown = "that" if name == "notify" else repr(value)  # the URL is a secret
+        raise InputError(f"{name} cannot be {shown}. {error}.") from None
 
 
 def check_rate(writes_per_second: float | None) -> None:
@@ -206,7 +227,9 @@ def duration(text: str) -> timedelta:
     return timedelta(**{_UNITS[found[2]]: float(found[1])})
 
 
-def _existing(folder: Path, name: str | Path) -> Path:
+def _existing(option: str, name: object, folder: Path) -> Path:
+    if not isinstance(name, str | Path):
+        raise InputError(f"{option} must be a file's path, not a {type(name).__name__}.")
     if not (path := folder / name).is_file():
         raise InputError(f"{path}: there is no such file.")
     return path.absolute()

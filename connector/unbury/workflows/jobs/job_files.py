@@ -6,20 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_type_hints
-
-import msgspec
+from typing import Any
 
 from unbury.core.text.language import named
 from unbury.errors import InputError, unknown
 from unbury.files import read_lines, read_text
-from unbury.workflows.jobs.job import KEYS, Job
+from unbury.workflows.jobs.job import KEYS, Job, typed
 from unbury.workflows.jobs.queries import Query, parse_query, without_size
 
 FORMAT_VERSION = 1
 FILE_KEYS = (*KEYS, "queries")
-_TYPES = get_type_hints(Job) | {"space": str, "lexicon": str, "queries": str | list[Query]}
-_TYPES |= {"categories": list[dict[str, Any]], "model": str, "topics": str}
 
 
 def read_jobs(path: Path, overrides: dict[str, Any] | None = None) -> list[Job]:
@@ -27,10 +23,10 @@ def read_jobs(path: Path, overrides: dict[str, Any] | None = None) -> list[Job]:
     text = read_text(path)
     with _naming(str(path)):
         content = tomllib.loads(text)
-        if (version := content.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
-            raise InputError(
-                f"Its version is {version!r}, and this unbury reads version {FORMAT_VERSION}."
-            )
+        if type(version := content.get("version", FORMAT_VERSION)) is not int:
+            raise InputError(f"Write version = {FORMAT_VERSION}, a number without quotes.")
+        if version != FORMAT_VERSION:
+            raise InputError(f"Its version is {version}, and this unbury reads {FORMAT_VERSION}.")
         for key in content.keys() - {"version", "defaults", "job"}:
             if key in FILE_KEYS:
                 raise InputError(f"{key} must stand under [defaults] or [[job]].")
@@ -52,16 +48,8 @@ def read_jobs(path: Path, overrides: dict[str, Any] | None = None) -> list[Job]:
 def _checked(table: object) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise InputError("It must be a table of keys and values.")
-    for key, value in table.items():
-        if key not in FILE_KEYS:
-            raise unknown("key", key, FILE_KEYS)
-        if key == "fields" and isinstance(value, str):
-            value = [value]
-        try:
-            table[key] = msgspec.convert(value, _TYPES.get(key, Any))
-        except msgspec.ValidationError as error:
-            shown = "that" if key == "notify" else repr(value)  # the URL is a secret
-            raise InputError(f"{key} cannot be {shown}. {error}.") from error
+    for key in table.keys() - FILE_KEYS:
+        raise unknown("key", key, FILE_KEYS)
     return table
 
 
@@ -75,7 +63,7 @@ def _jobs(options: dict[str, Any], folder: Path) -> list[Job]:
         named(options["language"])
     if "query" in options:
         return [Job.of(folder, **options)]
-    queries = options.pop("queries")
+    queries = typed("queries", options.pop("queries"), str | list[Query])
     with _naming(queries if isinstance(queries, str) else "queries"):
         lines = read_lines(folder / queries) if isinstance(queries, str) else queries
         if not lines:

@@ -37,7 +37,7 @@ def read_query(given: object, folder: Path = Path()) -> Query:
 
 
 def own_query(given: object) -> Query:
-    """Parses a program's query. Text may be an end user's, so it is never DSL or a file name."""
+    """Parses a program's query, in which text is never DSL or a file's name."""
     return parse_query(dict(given) if isinstance(given, Mapping) else given, json_text=False)
 
 

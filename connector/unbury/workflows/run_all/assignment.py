@@ -82,7 +82,7 @@ def assign_all(
         for number, counts, tags in done:
             counts, tags = added([progress.counts, counts]), tags + Counter(progress.tags)
             progress = replace(progress, done=[*progress.done, number], counts=counts, tags=tags)
-            journal.note_progress(progress)
+            journal.save(unfinished_pass=progress)
             log.info("Assigning documents: %d of %d slices done", len(progress.done), slices)
     return Counter(progress.tags)
 

@@ -7,9 +7,7 @@ from msgspec import structs
 
 from unbury.opensearch.store.records import Assignment, SetRecord, TopicRecord
 from unbury.results import Cluster
-from unbury.topics import Topic
-from unbury.workflows.report import Json, Tracked
-from unbury.workflows.run_all.filtering import AddFilters
+from unbury.workflows.report import Tracked
 from unbury.workflows.run_all.taxonomy import Taxonomy
 from unbury.workflows.trends import trends_of
 
@@ -22,9 +20,7 @@ class Description:
     pins: dict[str, str]
 
 
-def describe(
-    taxonomy: Taxonomy, learnt: SetRecord, assigned: Assignment, add_filters: AddFilters
-) -> Description:
+def describe(taxonomy: Taxonomy, learnt: SetRecord, assigned: Assignment) -> Description:
     """A topic that is hidden, retired or empty gets a record, but no cluster."""
     sizes = taxonomy.sizes(assigned.counts.total)
     periods = {start: taxonomy.sizes(counts) for start, counts in assigned.counts.periods.items()}
@@ -58,7 +54,7 @@ def describe(
     tracked, records = {}, []
     for key in sorted(labels, key=lambda key: (-sizes[key], key)):
         topic, first_seen = taxonomy.topics.get(key), learnt.first_seen[key]
-        examples, subject = learnt.examples.get(key, []), taxonomy.subjects.get(key)
+        examples = learnt.examples.get(key, [])
         by_period = {start: counts[key] for start, counts in periods.items() if counts[key]}
         tracked[key] = Tracked(
             first_seen=first_seen,
@@ -70,7 +66,7 @@ def describe(
             periods=by_period if assigned.period else None,
             precision=topic.precision if topic else None,
             recall=topic.recall if topic else None,
-            subject=_as_subject(subject) if subject else None,
+            subject=taxonomy.subjects.get(key),
             description=topic.description if topic else None,
         )
         members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
@@ -90,9 +86,4 @@ def describe(
     for key, trend in trends_of(records, learnt, assigned).topics.items():
         figures = {"lift": trend.lift, "recent": trend.recent, "expected": trend.expected}
         tracked[key] = structs.replace(tracked[key], trend=trend.kind, **figures)
-    return Description(add_filters([*map(filled, below[None])]), tracked, records, pins)
-
-
-def _as_subject(subject: Topic) -> Json:
-    described = {"description": subject.description} if subject.description else {}
-    return {"id": subject.id, "label": subject.label, "pinned": subject.pinned} | described
+    return Description([*map(filled, below[None])], tracked, records, pins)

@@ -1,8 +1,7 @@
 """Gives a topic set's topics their filters."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
@@ -13,12 +12,12 @@ from unbury.workflows.filter_trial import sender, tried, with_filters
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
-AddFilters = Callable[[list[Cluster]], list[Cluster]]
-
 _KEYWORDS = 6
 
 
-def filters_of_run(run: RunContext, scope: Scope, taxonomy: Taxonomy) -> AddFilters:
+def with_run_filters(
+    run: RunContext, scope: Scope, taxonomy: Taxonomy, topics: list[Cluster]
+) -> list[Cluster]:
     """A topic's filter is its tag, which is exact, or without tags a pair of its keywords."""
     fields = run.collection.search_fields().shortened()
     targets = run.tagging.tagger.targets if run.tagging else []
@@ -26,39 +25,31 @@ def filters_of_run(run: RunContext, scope: Scope, taxonomy: Taxonomy) -> AddFilt
     queries = {key: query for key, (_, query) in scope.categories.items()}
 
     def by_tag(cluster: Cluster) -> Json:
-        return any_of(
-            [{"term": {name: tag_prefix(run.job.name) + cluster.id}} for name in sorted(names)]
-        )
+        tag = tag_prefix(run.job.name) + cluster.id
+        return any_of([{"term": {name: tag}} for name in sorted(names)])
 
     def by_words(cluster: Cluster) -> Json:
         keywords = [*taxonomy.topics[cluster.id].keywords[:_KEYWORDS]]
         halves = [half for half in (keywords[::2], keywords[1::2]) if half]
         return fields.filter([[halves] if halves else []], _members(cluster))
 
-    def without_tags(topics: list[Cluster]) -> list[Cluster]:
-        learnt = with_filters(by_words, [topic for topic in topics if topic.id not in queries])
-        send = sender(run.store.client, run.collection)
-        done = {topic.id: topic for topic in tried(learnt, run.hits, send)}
-        return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
-
-    return partial(with_filters, by_tag) if targets else without_tags
+    if targets:
+        return with_filters(by_tag, topics)
+    learnt = with_filters(by_words, [topic for topic in topics if topic.id not in queries])
+    done = {t.id: t for t in tried(learnt, run.hits, sender(run.store.client, run.collection))}
+    return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
 
 
-def recorded_filters(
-    recorded: Sequence[Json], survivor: str, merged: Collection[str]
-) -> AddFilters:
+def with_recorded_filters(
+    topics: list[Cluster], known: dict[str, Json], survivor: str, merged: Collection[str]
+) -> list[Cluster]:
     """Until the next run, documents keep the tags of the topics that were merged away."""
-    known = {
-        each.get("cluster_id") or each["id"]: each.get("filter", {})
-        for top in recorded
-        for each in (top, *top["children"])
-    }
 
     def filter_of(cluster: Cluster) -> Json:
         keys = [cluster.id, *(sorted(merged) if cluster.id == survivor else ())]
         return any_of([known[key] for key in keys if known.get(key)] or _members(cluster))
 
-    return partial(with_filters, filter_of)
+    return with_filters(filter_of, topics)
 
 
 def _members(cluster: Cluster) -> list[Json]:

@@ -19,7 +19,7 @@ from unbury.opensearch.tags.targets import FORMAT_VERSION as TAG_FORMAT
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
-from unbury.workflows.journal import Journal
+from unbury.workflows.journal import Journal, source_of
 from unbury.workflows.report import Found, RunReport, unplaced_warnings, warned
 from unbury.workflows.reuse import given_set
 from unbury.workflows.run_all.assignment import (
@@ -31,7 +31,7 @@ from unbury.workflows.run_all.assignment import (
 from unbury.workflows.run_all.counting import choose_period, count_tags, with_earlier_periods
 from unbury.workflows.run_all.describing import Description, describe
 from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
-from unbury.workflows.run_all.filtering import filters_of_run
+from unbury.workflows.run_all.filtering import with_run_filters
 from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.settled import can_trust_tags, split_shards
@@ -91,9 +91,8 @@ class SetPlan:
         if self.learnt.data:
             write_blob(journal.lock, record.blob.name, self.learnt.data)
         model = self.learnt.taxonomy.topic_set.space.model
-        self.run.begin(
-            journal, learnt=record, unfinished_pass=to_do, known_words=self.known_words, model=model
-        )
+        topics = {"learnt": record, "known_words": self.known_words, "model": model}
+        journal.begin(self.run.tagging, self.run.hits, **topics, unfinished_pass=to_do)
 
     def write_tags(self, journal: Journal) -> Counter[Outcome]:
         run, scope, to_do = self.run, self.scope, journal.state.unfinished_pass
@@ -146,8 +145,8 @@ class SetPlan:
             assigned = with_recent_arrivals(assigned, last)
         description = self._describe(assigned)
         noted = [] if self.new_only else self._changes(description, arrived)
-        journal.expect_topics(run.job, noted)
-        journal.note_topic_set(record, assigned, description.records, description.pins)
+        topics = {"topics": description.records, "pins": description.pins, "unreported": noted}
+        journal.save_set(record, assigned, **topics, **source_of(run.job))
         documents = sum(counts.total.values())
         return self._report(description, documents, noted, unplaced_warnings(unplaced))
 
@@ -229,8 +228,10 @@ class SetPlan:
         ]
 
     def _describe(self, assigned: Assignment) -> Description:
-        add_filters = filters_of_run(self.run, self.scope, self.learnt.taxonomy)
-        return describe(self.learnt.taxonomy, self.learnt.record, assigned, add_filters)
+        taxonomy = self.learnt.taxonomy
+        described = describe(taxonomy, self.learnt.record, assigned)
+        clusters = with_run_filters(self.run, self.scope, taxonomy, described.clusters)
+        return replace(described, clusters=clusters)
 
     def _changes(self, description: Description, arrived: dict[str, int]) -> list[Change]:
         """Only arrivals are growth, so a topic's former size is its present one less those."""

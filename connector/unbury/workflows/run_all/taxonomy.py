@@ -29,13 +29,9 @@ class Taxonomy:
     @cached_property
     def topics(self) -> dict[str, Topic]:
         """The set's topics and sub-topics by ID, with the hidden and the retired ones."""
-        taken = set(map(str.casefold, self.by_query.values()))
         tops = (*self._with_retired, *self.topic_set.all_topics)  # where both have one, the latter
-        return {
-            t.id: replace(t, label=f"{t.label} (other)") if t.label.casefold() in taken else t
-            for top in tops
-            for t in (top, *top.children)
-        }
+        every = (topic for top in tops for topic in (top, *top.children))
+        return {topic.id: replace(topic, label=self._label_of(topic)) for topic in every}
 
     @cached_property
     def paths(self) -> dict[str, tuple[Cluster, ...]]:
@@ -51,10 +47,16 @@ class Taxonomy:
         return paths
 
     @cached_property
-    def subjects(self) -> dict[str, Topic]:
-        """The subject of each topic that is not hidden. A query's category has none."""
-        subjects = self.topic_set.awake().subjects
-        return {topic.id: subject for subject in subjects for topic in subject.children}
+    def subjects(self) -> dict[str, Json]:
+        """The subject of each topic that is not hidden. A query's category is its own subject."""
+        subjects: dict[str, Json] = {}
+        for subject in self.topic_set.awake().subjects:
+            facts = {"id": subject.id, "label": self._label_of(subject), "pinned": subject.pinned}
+            facts |= {"description": subject.description} if subject.description else {}
+            subjects |= {topic.id: facts for topic in subject.children}
+        for key, label in self.by_query.items():
+            subjects[key] = {"id": digest("subject", key)[:10], "label": label, "pinned": False}
+        return subjects
 
     @cached_property
     def tags(self) -> dict[str, Tags]:
@@ -62,7 +64,9 @@ class Taxonomy:
         tags = {}
         for finest, path in self.paths.items():
             flat = tags_of(path)
-            subjects = tuple(self.subjects[key].label for key in flat.ids if key in self.subjects)
+            subjects = tuple(
+                self.subjects[key]["label"] for key in flat.ids if key in self.subjects
+            )
             tags[finest] = Tags(flat.ids, flat.labels, subjects, flat.topics[:1], flat.topics[1:])
         return tags
 
@@ -80,6 +84,10 @@ class Taxonomy:
     def _unhidden(self) -> TopicSet:
         hidden = (key for key, topic in self.topics.items() if topic.hidden)
         return reduce(lambda topics, key: topics.hide(key, False), hidden, self.topic_set)
+
+    def _label_of(self, topic: Topic) -> str:
+        is_taken = topic.label.casefold() in map(str.casefold, self.by_query.values())
+        return f"{topic.label} (other)" if is_taken else topic.label
 
     def _empty_cluster(self, key: str) -> Cluster:
         topic = self.topics[key]
