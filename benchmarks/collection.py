@@ -26,7 +26,7 @@ from unbury.core.tuning import SET_TUNING
 MOST_TOPICS = 400
 MOST_LEARNT = 8000
 PLACED = 0.88  # the share of the unseen documents that the peer is told to place
-VARIED = ("neighbours", "leaf_resolution", "topic_resolution", "topic_pull", "rivalry")
+VARIED = ("neighbours", "leaf_resolution", "topic_resolution", "rivalry")
 Paths = Sequence[tuple[Any, ...]]
 
 

@@ -1,5 +1,7 @@
 """Splitting topics, moving documents, and categories that are learnt from documents."""
 
+import random
+
 import pytest
 from made_up_topics import documents_on, flat, topic_of, word
 from test_topic_set_changes import DOCUMENTS, on
@@ -97,7 +99,7 @@ def test_documents_as_examples_keep_their_private_words(topic_set):
         found = {topic.label: topic for topic in each.topics}
         assert topic_of(each, on(0)) == found["Mine"].id and found["Few"].size == 40
         assert (found["Mine"].recall, found["Few"].recall) == (1, None)
-        assert found["Mine"].precision is None  # there are too few other examples
+        assert found["Mine"].precision is None  # chosen examples cannot show it
         assert b"secret" not in each.to_bytes()
 
 
@@ -123,6 +125,48 @@ def test_a_field_that_is_partly_filled_in_gives_categories():
     assert unbury.learn(DOCUMENTS, category_field="taem").warnings == [
         "No two documents have the same 'taem'."
     ]
+
+
+def test_precision_allows_for_documents_of_no_category():
+    """Topic 2 has no category, and shares some of the words of topic 0."""
+    draw = random.Random(0)
+
+    def text(kind):
+        kinds = (0 if kind == 2 and draw.random() < 0.35 else kind for _ in range(4))
+        own = [word(each if draw.random() < 0.7 else 99, draw.randrange(30)) for each in kinds]
+        return " ".join([*own, word(99, draw.randrange(30))])
+
+    documents = [{"id": n, "kind": min(n % 8, 2), "text": text(min(n % 8, 2))} for n in range(1600)]
+    given = [
+        d | {"team": f"Team {d['kind']}"} if d["kind"] < 2 and n % 3 == 0 else d
+        for n, d in enumerate(documents)
+    ]
+    learnt = unbury.learn(given, category_field="team")
+    [team] = [topic for topic in learnt.topics if topic.label == "Team 0"]
+    unlabelled = [d for d in given if "team" not in d]
+    paths = learnt.assign(unlabelled)
+    taken = [d["kind"] for d, path in zip(unlabelled, paths, strict=True) if team.id in path]
+    true = taken.count(0) / len(taken)
+    assert true < 0.7 and team.precision == pytest.approx(true, abs=0.2)
+
+
+def test_a_value_that_only_copies_have_is_no_category():
+    copies = [on(0)[0] | {"id": n, "team": "secret of one document"} for n in range(2)]
+    assert b"secret" not in unbury.learn(DOCUMENTS + copies, category_field="team").to_bytes()
+
+
+def test_a_move_takes_along_neither_a_moved_copy_nor_other_documents_without_text(topic_set):
+    one, two = (topic_of(topic_set, on(kind)) for kind in (1, 2))
+    copies = [{"_index": "a", "_id": id_, "_source": on(0)[0]} for id_ in "12"]
+    assert topic_set.move(copies[:1], one).move(copies[1:], two).assign(copies) == [(one,), (two,)]
+    empty = [{"id": id_, "text": ""} for id_ in "12"]
+    assert topic_set.move(empty[:1], one).assign(empty) == [(one,), ()]
+
+
+def test_a_document_that_is_moved_before_it_is_seen_counts_once(topic_set):
+    one, arrival = topic_of(topic_set, on(1)), {"id": "new", "text": word(99, 0)}
+    updated = topic_set.move([arrival], one).update([arrival])
+    assert [topic.size for topic in updated.topics if topic.id == one] == [41]
 
 
 def test_held_out_figures_show_categories_that_cannot_be_told_apart():

@@ -149,7 +149,7 @@ def test_bad_arguments_are_refused(arguments, message):
         unbury.learn(DOCUMENTS[:20], **arguments)
 
 
-def test_embeddings_count_unless_they_are_noise(topic_set):
+def test_embeddings_count_with_or_without_the_text():
     draw = np.random.default_rng(0)
     centres = draw.normal(size=(6, 32))
     paired = [d | {"v": centres[d["kind"] // 2] + draw.normal(0, 0.2, 32)} for d in DOCUMENTS]
@@ -160,8 +160,8 @@ def test_embeddings_count_unless_they_are_noise(topic_set):
     assert sum(map(bool, with_vectors.assign(DOCUMENTS))) > 0.9 * len(DOCUMENTS)
     with pytest.raises(InputError, match="32 numbers"):
         with_vectors.assign([{"v": [1, 2]}])
-    noisy = [d | {"v": draw.normal(size=32)} for d in DOCUMENTS]
-    assert unbury.learn(noisy, vectors="v").assign(noisy) == topic_set.assign(DOCUMENTS)
+    alike = [d | {"v": [1, 2]} for d in DOCUMENTS]
+    assert wrong_share(alike, unbury.learn(alike, vectors="v").assign(alike)) == 0
 
 
 def test_a_saved_set_is_the_same_set(topic_set, tmp_path):

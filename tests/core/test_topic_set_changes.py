@@ -176,6 +176,13 @@ def test_a_category_takes_its_like_and_follows_the_list(topic_set):
     assert mine not in labels(dropped) and topic_of(dropped, on(0))
 
 
+def test_a_dropped_category_stays_for_an_absent_topic_that_was_merged_into_it(topic_set):
+    own = topic_set.update(DOCUMENTS, categories=[category("Mine", 0)])
+    mine, others = topic_of(own, on(0)), documents_on([0, *range(2, 10)], 30, seed=2)
+    absent = own.merge(mine, topic_of(own, on(1))).relearn(others)
+    assert topic_of(absent.update(others, categories=[]).relearn(DOCUMENTS), on(1)) == mine
+
+
 def test_a_category_waits_for_its_documents(topic_set):
     categories = [category("Later", 20)]
     waiting = topic_set.update(DOCUMENTS, categories=categories)

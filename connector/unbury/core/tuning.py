@@ -118,10 +118,6 @@ class SetTuning:
     change in mean `found`: high from 0.02, some from 0.01, and else low.
     """
 
-    # Embeddings
-    embedding_weight: float = 0.9  # beside the text at 1
-    full_structure: float = 0.2  # embeddings with less structure than this weigh less
-
     # Finding topics
     neighbours: int = 15  # high: that each document is linked to
     weakest_link: float = 0.4  # as a share of the similarity of a document's nearest
@@ -133,16 +129,12 @@ class SetTuning:
     related: float = 0.3  # the least cosine of two leaves that are linked
     isolated: float = 0.6  # the share of its links that an isolated leaf has inside
     most_topics: int = 370  # sub-topics are merged until both levels have no more than this
-    template_share: float = 0.93  # of a topic's members, that hold each word of its template
-    template_part: float = 0.5  # of their words, that two topics' common template must make up
     formulaic: tuple[float, float] = (0.86, 0.93)  # leaves' cohesion, for each of the next two
     same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
-    same_text: float = 0.4  # the same for copies of one text, and a topic
     same_subject: float = 0.13  # the mean cosine, above chance, of a subject's topics
 
     # Assigning
-    topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype
     rivalry: float = 0.5  # some: of the nearest other topic's similarity, that a fit loses
     unplaced_share: float = 0.11  # of held-out documents, that the set's threshold leaves out
     fits: tuple[float, float] = (0.12, 0.4)  # the range of that threshold; strangers fit worse
@@ -158,13 +150,9 @@ class SetTuning:
     surprise: float = 1e-7  # with a lower chance of so many recent neighbours, these two suffice
     share_if_surprising: float = 0.35  # in place of recent_share
     gain_if_surprising: float = 1.0  # in place of gain
-    leaf_gain: float = 0.95  # that each of its leaves needs
     inside_share: float = 0.4  # a new group with this share in one old topic is its sub-topic
     ridge: float = 0.3  # the penalty on a gate's weights
-    moving_cost: float = 1.0  # of taking an old document, where missing a new one costs 1
-    recent_cost: float = 0.3  # of taking a recent one that is no member
-    stand_in_cost: float = 5.0  # and this more, if no old ones are given
-    least_gate: float = 0.3  # the lowest threshold of a gate, whose members aim at 1
+    stand_in_cost: float = 5.0  # what a gate pays more for a stray arrival, if no old are given
 
     # Categories
     category_likeness: float = 0.2  # the least cosine from an example to a document that it marks

@@ -57,8 +57,7 @@ def with_returning_topics(model: Model, layer: Layer, new: Collection[str]) -> M
         if cosines[number, group] < SET_TUNING.same_words or id_ not in model.nodes:
             continue
         del absent[number]
-        returned = [replace(model.nodes[each], retired=False) for each in model.lineage(owner)]
-        model = replace(merge(model.with_nodes(returned), owner, [id_]), merged=model.merged)
+        model = replace(merge(model.waking(owner), owner, [id_]), merged=model.merged)
     return replace(model, absent=[*absent.values()])
 
 

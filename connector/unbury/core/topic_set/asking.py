@@ -11,8 +11,7 @@ import numpy as np
 
 from unbury.core.arrays import indicator
 from unbury.core.hits.fields import Hit
-from unbury.core.topic_set.fingerprints import without_repeats
-from unbury.core.topic_set.gates import stacked
+from unbury.core.topic_set.encoding import stacked
 from unbury.core.topic_set.model import Model, Node
 from unbury.core.topic_set.replies import WORD, private_word_test, read_reply
 from unbury.core.topic_set.sample import Sample
@@ -83,21 +82,20 @@ class _Interview:
         if language not in (None, model.namer_language):
             self._nodes = {id_: replace(n, was_asked=False) for id_, n in self._nodes.items()}
             model = replace(model, namer_language=language)
-        hits, fingerprints = without_repeats(hits, model.reader.paths)
-        self._model, self._sample = model, Sample(hits, model.reader, fingerprints)
+        self._model, self._sample = model, Sample.to_learn(hits, model.reader)
         self._vectors = self._sample.points(model.encoder).vectors
         self._has_private_word = private_word_test(model, self._sample)
         self._stems: Callable[[str], set[str]] = cache(lambda t: {*model.reader.bags([t]).stems})
 
         # The prototypes follow the documents, so that a topic without any here has a centre too.
-        rows = stacked([self._vectors, *(layer.leaves.vectors for layer in model.layers)])
+        rows = stacked([self._vectors, model.leaf_vectors])
         owners = [*model.owners_in(self._sample), *model.owners][: len(rows)]
         self._number = {id_: number for number, id_ in enumerate(self._nodes)}
         paths = [(model.subject_of(id_), *model.lineage(id_), None, None)[:3] for id_ in owners]
         levels = np.array([[self._number.get(id_ or "", -1) for id_ in p] for p in paths], np.intp)
         levels[[model.is_hidden(owner) for owner in owners]] = -1  # their texts are never sent
         subjects, topics, parts = (indicator(level, len(self._nodes)) for level in levels.T)
-        self._levels = levels[: len(hits)]
+        self._levels = levels[: len(self._vectors)]
         self._centres = rows.mixed(subjects + topics + parts).unit()
         self._below = defaultdict[str | None, list[str]](list)
         for id_ in sorted(model.nodes, key=lambda id_: -model.sizes[id_]):

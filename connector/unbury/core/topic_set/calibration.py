@@ -11,7 +11,7 @@ import numpy as np
 from unbury.core.analysis import is_short_query
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.space.fit import space_of
-from unbury.core.space.teaching import retaught
+from unbury.core.space.teaching import taught
 from unbury.core.text.terms import analyse
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Encoder
@@ -21,6 +21,7 @@ from unbury.core.tuning import SET_TUNING, TUNING
 
 _HELD_OUT = 5  # one document in so many
 _DIMENSIONS = 256
+_PENALTY = 0.02  # low, as the stored space has smoothed the vectors that teach a second one
 
 
 def fit_encoder(
@@ -40,7 +41,8 @@ def fit_encoder(
         if meanings := stored.meanings:
             rows = np.arange(len(stored.terms))
             targets = meanings.of(bags.counts_of(stored.terms), rows, rows >= 0)
-            space = retaught(space, stored, bags.counts_of(space.terms), targets)
+            space = replace(space, is_multilingual=stored.is_multilingual)
+            space = taught(space, "", bags.counts_of(space.terms), targets, _PENALTY)
     terms = analyse([query], space.vocabulary)
     stems = terms.stems_from(0)
     asked = [stems[term] for term in terms.term[terms.content]]

@@ -1,32 +1,28 @@
 """Users' own topics, each made from example texts or documents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Ints, row_numbers, with_values
+from unbury.core.arrays import Floats, Ints, indicator, row_numbers, with_values
 from unbury.core.bags import Bags
 from unbury.core.hits.documents import read_paths
-from unbury.core.hits.fields import Hit
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.topic_set.classifier import Spreading, best_threshold, fit_classifier
+from unbury.core.topic_set.classifier import Trainer
 from unbury.core.topic_set.encoding import Encoder, Points
-from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import Draft, name_drafts
 from unbury.core.topic_set.model import Examples, Layer, Model, Node, category_id
 from unbury.core.topic_set.sample import Sample
-from unbury.core.tuning import SET_TUNING
 from unbury.limits import MAX_CATEGORY_EXAMPLES, MAX_FIELD_CATEGORIES
 from unbury.topics import Category
 
 Stems = list[list[str]]  # of each example
-_UNLABELLED = 10_000  # documents that the examples spread over
-_SPREADING = 15  # examples of a category that do
-_FOLDS, _ENOUGH = 3, 10  # precision and recall are measured from so many examples up
+_ENOUGH = 10  # examples of a category, from which its precision and recall are measured
+_THRESHOLDS = np.linspace(0.6, 0.1, 11)  # a tie goes to the strictest
 
 
 def wanted_examples(
@@ -44,13 +40,12 @@ def wanted_examples(
     return wanted
 
 
-def document_stems(model: Model, hits: Sequence[Hit]) -> Stems:
+def document_stems(model: Model, sample: Sample, documents: Ints | slice = slice(None)) -> Stems:
     """Documents are not the user's settings, so only words that two of them have are kept."""
-    distinct, fingerprints = without_repeats(hits, model.reader.paths)
-    shared = set(Sample(distinct, model.reader, fingerprints).shared_stems()) if hits else set()
+    shared = set(sample.shared_stems(documents))
     return [
         [stem for stem in stems if stem in model.encoder.columns or stem in shared]
-        for stems in _stems(Sample(hits, model.reader).bags)
+        for stems in _stems(sample.bags.take(documents))
     ]
 
 
@@ -58,22 +53,22 @@ def _example_stems(model: Model, category: Category) -> Stems:
     texts = [{"text": each} for each in category.examples if isinstance(each, str)]
     documents = [each for each in category.examples if not isinstance(each, str)]
     bags = model.reader.bags(read_paths(texts, ["text"]).texts)
-    return _stems(bags) + document_stems(model, documents)
+    return _stems(bags) + document_stems(model, Sample.to_learn(documents, model.reader))
 
 
 def _field_examples(model: Model, sample: Sample) -> dict[str, Stems]:
     """The stored examples stay beside the sample's, since an update may see only arrivals."""
     stored = {label: each.stems for label, each in model.categories.items() if each.from_field}
     spelt, members = {label.casefold(): label for label in stored}, defaultdict(list)
-    for hit, value in zip(sample.hits, sample.values(model.category_field), strict=True):
+    for number, value in enumerate(sample.values(model.category_field)):
         if value:
-            members[spelt.setdefault(value.casefold(), value)].append(hit)
-    # A value is text too, and so is not stored if only one document has it.
+            members[spelt.setdefault(value.casefold(), value)].append(number)
+    # A value is text too, and so is not stored if only one document and its copies have it.
     commonest = sorted(members, key=lambda label: -len(members[label]))[:MAX_FIELD_CATEGORIES]
     given = {
-        label: document_stems(model, members[label][:MAX_CATEGORY_EXAMPLES])
+        label: document_stems(model, sample, np.array(members[label][:MAX_CATEGORY_EXAMPLES]))
         for label in commonest
-        if len(members[label]) >= 2 or label in stored
+        if len(set(sample.bags.source[members[label]])) >= 2 or label in stored
     }
     label_of = {tuple(stems): label for label, examples in given.items() for stems in examples}
     found = {}
@@ -125,7 +120,8 @@ def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -
         kept.append(layer)
     model = replace(model, layers=[*kept, *learnt])
     # A dropped category stays a topic if others were merged or moved into it.
-    alive = {each for owner in model.owners for each in model.lineage(owner)}
+    owners = [*model.owners, *(each.owner for each in model.absent)]
+    alive = {each for owner in owners for each in model.lineage(owner)}
     gone = {category_id(label) for label in old} - alive
     return replace(
         model,
@@ -136,55 +132,70 @@ def with_categories(model: Model, sample: Sample, wanted: dict[str, Examples]) -
 
 def _trained(model: Model, sample: Sample, labels: list[str]) -> tuple[Model, Layer]:
     """Returns the model with these categories' nodes, and the layer that tells them apart."""
-    given = [model.categories[label].stems for label in labels]
-    stems = [example for each in given for example in each]
-    classes = np.repeat(np.arange(len(labels)), [len(each) for each in given])
-    ranks = np.concatenate([np.arange(len(each)) for each in given])
-    examples, points = _example_vectors(stems, model.encoder), sample.points(model.encoder)
-    step = len(sample.hits) // (_UNLABELLED + 1) + 1
-    spreading = Spreading(points.take(np.arange(0, len(sample.hits), step)))
-
-    def fit(rows: Ints) -> Prototypes:
-        first = rows[ranks[rows] < _SPREADING]
-        guesses = spreading.guesses(examples.take(first), classes[first], len(labels))
-        others, doubt = spreading.documents, SET_TUNING.category_doubt
-        return fit_classifier(examples.take(rows), classes[rows], others, guesses, doubt)
-
-    leaves, sizes = fit(np.arange(len(classes))), np.bincount(classes)
-    predicted, scores = np.full(len(classes), -1), np.zeros(len(classes), np.float32)
-    for fold in range(_FOLDS if sizes.max() >= _ENOUGH else 0):
-        held_out = np.flatnonzero(ranks % _FOLDS == fold)
-        classifier = fit(np.flatnonzero(ranks % _FOLDS != fold))
-        predicted[held_out], scores[held_out] = classifier.nearest(examples.take(held_out))
-    # Only a field's examples are a fair sample of their categories.
-    is_fair = np.array([model.categories[label].from_field for label in labels]) & (
-        sizes >= _ENOUGH
-    )
-    if is_fair.any() and len(spreading.documents):
-        best, others = classifier.nearest(spreading.documents)
-        own = is_fair[classes]
-        least = best_threshold(scores[own], (predicted == classes)[own], others * is_fair[best])
-        leaves = replace(leaves, thresholds=np.where(is_fair, least, leaves.thresholds))
-    predicted = leaves.accepted(predicted, scores)
+    given, points = [model.categories[label] for label in labels], sample.points(model.encoder)
+    examples = _example_vectors([stems for each in given for stems in each.stems], model.encoder)
+    sizes = np.array([len(each.stems) for each in given])
+    trainer = Trainer(examples, sizes, points)
+    leaves, (precision, recall) = trainer.classifier(), np.full((2, len(labels)), np.nan)
+    if sizes.max() >= _ENOUGH:
+        # Only a field's examples are a fair sample. Each stands for so many labelled documents.
+        values = [*map(str.casefold, sample.values(model.category_field))]
+        counts, known = Counter(values), {*map(str.casefold, model.categories)}
+        weights = np.maximum([counts[label.casefold()] for label in labels] / sizes, 1)
+        weights *= np.array([each.from_field for each in given]) & (sizes >= _ENOUGH)
+        unlabelled = points.vectors.take(np.flatnonzero([each not in known for each in values]))
+        leaves, precision, recall = _measured(trainer, leaves, weights, unlabelled)
+        recall[sizes < _ENOUGH] = np.nan
 
     nearest, fits = leaves.nearest(points.vectors, points.embedded)
     leaf_of, drafts = leaves.accepted(nearest, fits), []
     for number, label in enumerate(labels):
         if (id_ := category_id(label)) in model.merged:
             continue
-        hits, is_measured = classes[predicted == number] == number, sizes[number] >= _ENOUGH
-        # Only other categories' examples can show that it takes too much.
-        has_precision = is_measured and len(hits) and len(classes) - sizes[number] >= _ENOUGH
-        node = replace(
-            model.nodes.get(id_, Node(id_, None, label)),
-            precision=round(float(hits.mean()), 3) if has_precision else None,
-            recall=round(float(hits.sum() / sizes[number]), 3) if is_measured else None,
-        )
+        node = model.nodes.get(id_, Node(id_, None, label))
+        node = replace(node, precision=_figure(precision[number]), recall=_figure(recall[number]))
         model = model.with_nodes([node])
         if (leaf_of == number).any():
             drafts.append(Draft(np.flatnonzero(leaf_of == number), [], node=node))
     model = model.with_nodes([*name_drafts(model, sample, drafts, fits, []).values()])
     return model, Layer(leaves, [*map(model.owner_of, labels)], kind="categories")
+
+
+def _measured(
+    trainer: Trainer, leaves: Prototypes, weights: Floats, unlabelled: Vectors
+) -> tuple[Prototypes, Floats, Floats]:
+    """Returns the classifier, and each category's precision and recall on held-out examples.
+
+    Only the categories that have a weight get a precision, and the threshold with the best F1.
+    """
+    classes, (predicted, scores) = trainer.classes, trainer.held_out()
+    shares, count = weights[classes] / max(weights[classes].sum(), 1), len(weights)
+    best, others = leaves.nearest(unlabelled)
+    others *= weights[best] > 0
+    members, is_right = 1.0, predicted == classes
+    if shares.any() and len(unlabelled):
+        # Fewer documents than examples score high if some are in no category. That gives the share
+        # of those that are in one.
+        middle = np.median(scores[shares > 0])
+        members = min((others >= middle).mean() / (shares @ (scores >= middle)), 1)
+        recalls = (scores * is_right > _THRESHOLDS[:, None]) @ shares
+        takings = (others > _THRESHOLDS[:, None]).mean(axis=1)
+        least = _THRESHOLDS[np.argmax(recalls / (members + takings + 1e-9))]
+        thresholds = np.where(weights > 0, least, leaves.thresholds).astype(np.float32)
+        leaves = replace(leaves, thresholds=thresholds)
+    predicted, best = leaves.accepted(predicted, scores), leaves.accepted(best, others)
+    is_right = predicted == classes
+    recall = np.bincount(classes, is_right) / np.bincount(classes)
+    # A category takes too much if it takes others' examples, or more documents than it should have.
+    right = members * np.bincount(classes, shares * is_right)
+    by_examples = members * (indicator(predicted, count) @ shares)
+    by_documents = np.bincount(best + 1, minlength=count + 1)[1:] / max(len(unlabelled), 1)
+    taken = np.maximum(by_examples, by_documents)
+    return leaves, right / np.where((weights > 0) & (taken > 0), taken, np.nan), recall
+
+
+def _figure(share: float) -> float | None:
+    return None if np.isnan(share) else round(float(share), 3)
 
 
 def _example_vectors(examples: Stems, encoder: Encoder) -> Vectors:

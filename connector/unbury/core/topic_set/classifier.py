@@ -3,19 +3,20 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Flags, Floats, Ints, indicator
+from unbury.core.arrays import Floats, Ints, indicator
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.topic_set.encoding import Points
-from unbury.core.topic_set.gates import stacked
+from unbury.core.topic_set.encoding import Points, stacked
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.tuning import SET_TUNING
 
+_FOLDS = 3
+_UNLABELLED = 10_000  # documents that the examples spread over
+_SPREADING = 15  # examples of a category that do
 _WORDS = 2000  # the weightiest of a class
 _STEPS = 15  # of the solver, and of spreading
 _SEEDS = 10  # the nearest documents of an example
 _PEAK = 30  # the documents that a class's spread is scaled by
-_THRESHOLDS = np.linspace(0.6, 0.1, 11)  # a tie goes to the strictest
 _PENALTY = 0.5  # the ridge's, for an example
 
 
@@ -44,45 +45,54 @@ def fit_classifier(
     return Prototypes(weights, thresholds, np.zeros(count, np.int32), 0.0)
 
 
-def best_threshold(held_out: Floats, is_right: Flags, documents: Floats) -> float:
-    """Returns the one with the highest F1, from the scores of examples and of all documents.
+class Trainer:
+    """Learns categories from a few examples, with the help of documents that have no category."""
 
-    Fewer documents than examples score high if some belong to no class. That gives their share.
-    """
-    middle = np.median(held_out)
-    inside = min((documents >= middle).mean() / (held_out >= middle).mean(), 1)
-    recall = (held_out * is_right > _THRESHOLDS[:, None]).mean(axis=1)
-    taken = (documents > _THRESHOLDS[:, None]).mean(axis=1) + 1e-9
-    return float(_THRESHOLDS[np.argmax(recall / (inside + taken))])
+    def __init__(self, examples: Vectors, sizes: Ints, documents: Points) -> None:
+        """`sizes` says how many of the examples, in their order, each category has."""
+        self._examples, self._sizes = examples, sizes
+        self.classes = np.repeat(np.arange(len(sizes)), sizes)
+        self._ranks = np.concatenate([np.arange(size) for size in sizes])
+        total = len(documents.vectors)
+        documents = documents.take(np.arange(0, total, total // (_UNLABELLED + 1) + 1))
+        self._graph = Graph.of(documents, np.arange(len(documents.vectors)))
+        self._documents = documents.vectors.take(self._graph.documents)
 
+    def classifier(self) -> Prototypes:
+        return self._fit(np.arange(len(self.classes)))
 
-class Spreading:
-    """Guesses documents' classes, by spreading those of examples over the neighbour graph."""
+    def held_out(self) -> tuple[Ints, Floats]:
+        """Each example's category and score, by a classifier that was learnt without it."""
+        predicted, scores = np.full(len(self.classes), -1), np.zeros(len(self.classes), np.float32)
+        for fold in range(_FOLDS):
+            is_tested = self._ranks % _FOLDS == fold
+            classifier, tested = self._fit(np.flatnonzero(~is_tested)), np.flatnonzero(is_tested)
+            predicted[tested], scores[tested] = classifier.nearest(self._examples.take(tested))
+        # Examples have length 1, but documents are shortened by their unknown words.
+        lengths = np.sqrt(self._documents.squares)
+        return predicted, scores * (lengths.mean() if len(lengths) else 1)
 
-    def __init__(self, points: Points) -> None:
-        self._graph = Graph.of(points, np.arange(len(points.vectors)))
-        self.documents = points.vectors.take(self._graph.documents)
+    def _fit(self, rows: Ints) -> Prototypes:
+        examples, classes, doubt = self._examples, self.classes, SET_TUNING.category_doubt
+        guesses = self._guesses(rows[self._ranks[rows] < _SPREADING])
+        return fit_classifier(examples.take(rows), classes[rows], self._documents, guesses, doubt)
 
-    def guesses(self, examples: Vectors, classes: Ints, count: int) -> Floats:
-        if len(self.documents) < 2:
-            return np.zeros((len(self.documents), count), np.float32)
-        edges, onward = self._graph.edges(), SET_TUNING.category_spread
+    def _guesses(self, rows: Ints) -> Floats:
+        """Spreads these examples' categories from their nearest documents over the graph."""
+        count, onward = len(self._sizes), SET_TUNING.category_spread
+        if len(self._documents) < 2:
+            return np.zeros((len(self._documents), count), np.float32)
+        likeness = self._examples.take(rows).dot(self._documents)
+        last = min(_SEEDS, len(self._documents))
+        is_nearest = likeness >= np.partition(likeness, -last, axis=1)[:, -last, None]
+        # It takes more to be near where documents are almost paraphrases of each other.
+        usual = SET_TUNING.category_seed * self._graph.cosines.mean(axis=1)
+        likeness *= is_nearest & (likeness > usual.clip(min=SET_TUNING.category_likeness))
+        spread = seeds = (indicator(self.classes[rows], count) @ likeness).T
+        edges = self._graph.edges()
         walk = diags_array(1 / (edges.sum(axis=1) + 1e-9)) @ edges
-        spread = seeds = (indicator(classes, count) @ self._seeds(examples)).T
         for _ in range(_STEPS):
             spread = onward * (walk @ spread) + (1 - onward) * seeds
         spread = spread / (np.sort(spread, axis=0)[-_PEAK:].mean(axis=0) + 1e-9)
         is_best = spread == spread.max(axis=1, keepdims=True)
         return np.asarray((spread / SET_TUNING.category_sure).clip(max=1) * is_best, np.float32)
-
-    def _seeds(self, examples: Vectors) -> Floats:
-        """Each example's likeness to its nearest documents, and 0 for the rest.
-
-        It takes more to be near where documents are almost paraphrases of each other.
-        """
-        likeness = examples.dot(self.documents)
-        last = min(_SEEDS, len(self.documents))
-        is_nearest = likeness >= np.partition(likeness, -last, axis=1)[:, -last, None]
-        usual = SET_TUNING.category_seed * self._graph.cosines.mean(axis=1)
-        likeness *= is_nearest & (likeness > usual.clip(min=SET_TUNING.category_likeness))
-        return likeness

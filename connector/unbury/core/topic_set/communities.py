@@ -7,7 +7,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import Prototypes
@@ -72,15 +71,8 @@ def find_communities(
 
 
 def centroids(points: Points, found: Communities) -> Vectors:
-    """For each leaf, its direction, turned a little towards its topic's."""
-    sums = points.vectors.mixed(indicator(found.leaf_of, len(found.topic_of), found.weights))
-    kin = indicator(found.topic_of, found.topic_of.max(initial=-1) + 1)
-    lengths = np.sqrt(sums.squares + 1e-12), np.sqrt(sums.mixed(kin).squares + 1e-12)
-    pull = kin.T @ diags_array(SET_TUNING.topic_pull / lengths[1]) @ kin
-    # The topic's words are pruned first, or each of its leaves would hold them all for a while.
-    return (
-        sums.pruned(WORDS).mixed(csr_array(diags_array(1 / lengths[0]) + pull)).pruned(WORDS).unit()
-    )
+    members = indicator(found.leaf_of, len(found.topic_of), found.weights)
+    return points.vectors.mixed(members).pruned(WORDS).unit()
 
 
 def prototypes_of(points: Points, found: Communities, most: float = 0) -> Prototypes:

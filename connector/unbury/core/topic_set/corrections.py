@@ -27,11 +27,8 @@ def merge(model: Model, id_: str, others: Sequence[str]) -> Model:
     size = survivor.size + sum(model.nodes[n].size for n in into)
     survivor = replace(survivor, size=size, coverage=None, retired=False)
     model = model.with_nodes([survivor, *(replace(node, parent=id_) for node in orphans)])
-    return replace(
-        model.with_owners(into),
-        nodes={each: node for each, node in model.nodes.items() if each not in into},
-        merged={old: into.get(new, new) for old, new in model.merged.items()} | into,
-    )
+    model = model.with_owners(into)
+    return replace(model, merged=model.merged | into)
 
 
 def hide(model: Model, id_: str, hidden: bool) -> Model:
@@ -70,11 +67,7 @@ def with_ids(model: Model, wanted: Mapping[str, str]) -> Model:
         )
         for id_, node in model.nodes.items()
     ]
-    return replace(
-        model.with_owners(wanted),
-        nodes={node.id: node for node in nodes},
-        merged={old: wanted.get(new, new) for old, new in model.merged.items()},
-    )
+    return replace(model.with_owners(wanted), nodes={node.id: node for node in nodes})
 
 
 def topics_of(model: Model, with_hidden: bool) -> list[Topic]:

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from unbury.core.arrays import (
     Flags,
@@ -26,11 +26,9 @@ from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf, relative_values
 from unbury.core.space.model import Space
-from unbury.core.tuning import SET_TUNING
 from unbury.errors import InputError
 
 _MOST_STEMS = 30_000  # beside the space's
-_PROBE = 1500  # embeddings whose structure is measured
 
 # A stored set is read with these, so they are part of its format.
 _IDF_FLOOR = 1.0  # added to each idf, as a log template's words are common
@@ -60,7 +58,7 @@ class Encoder:
     stems: list[str]  # of the columns that follow the space's terms
     weights: NDArray[np.float32]  # of the columns that it began with
     mean_embedding: NDArray[np.float32]  # empty if it uses none
-    embedding_weight: float
+    embedding_weight: float = 0.9  # beside the text at 1
 
     @classmethod
     def fit(cls, space: Space, bags: Bags, embeddings: Floats | None, muted: Sequence[str]) -> Self:
@@ -73,7 +71,7 @@ class Encoder:
         weights = idf(np.array([df_of.get(stem, 0) for stem in known]), bags.counts.shape[0])
         weights += _IDF_FLOOR
         weights[[column for column, stem in enumerate(known) if stem in muted]] = 0
-        return cls(space, stems, weights.astype(np.float32), *_embedding_scale(embeddings))
+        return cls(space, stems, weights.astype(np.float32), _mean(embeddings))
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -138,26 +136,19 @@ class Encoder:
         return embedding_view(embeddings, self.mean_embedding, self.embedding_weight).scaled()
 
 
-def _embedding_scale(embeddings: Floats | None) -> tuple[NDArray[np.float32], float]:
-    """Their mean and their weight. Embeddings that are mere noise get none.
-
-    Structure is how much nearer neighbours are than with each dimension shuffled on its own.
-    """
-    present = np.flatnonzero([] if embeddings is None else embeddings.any(axis=1))
-    if embeddings is None or len(present) < 3:
-        return np.zeros(0, np.float32), 0.0
-    probe = unit_rows(embeddings[present[:: len(present) // _PROBE + 1]])
-    mean = probe.mean(axis=0, dtype=np.float32)
-    shuffled = np.random.default_rng(0).permuted(probe, axis=0)
-    real, by_chance = (_distance_to_nearest(unit_rows(rows - mean)) for rows in (probe, shuffled))
-    structure = 1 - real / max(by_chance, 1e-6) if probe.std(axis=0).max() > 1e-6 else 0
-    trust = min(structure / SET_TUNING.full_structure, 1)
-    if trust < 0.25:
-        return np.zeros(0, np.float32), 0.0
-    return mean, SET_TUNING.embedding_weight * trust
+def stacked(parts: list[Vectors]) -> Vectors:
+    """With as many word columns as the first has."""
+    width = parts[0].words.shape[1]
+    words = [
+        csr_array((w.data, w.indices, w.indptr), (w.shape[0], width))
+        for w in (p.words for p in parts)
+    ]
+    dense = zip(*(part.dense for part in parts), strict=True)
+    return Vectors(vstack(words, format="csr"), [np.vstack(each) for each in dense])
 
 
-def _distance_to_nearest(rows: Floats) -> float:
-    cosines = rows @ rows.T
-    np.fill_diagonal(cosines, -1)
-    return 1 - float(cosines.max(axis=1).mean())
+def _mean(embeddings: Floats | None) -> NDArray[np.float32]:
+    """It is empty if there are none to compare."""
+    if embeddings is None or len(present := embeddings[embeddings.any(axis=1)]) < 3:
+        return np.zeros(0, np.float32)
+    return np.asarray(unit_rows(present).mean(axis=0, dtype=np.float64), np.float32)

@@ -1,12 +1,12 @@
 """A gate tells a new topic's documents from the old ones around it, so that those stay put."""
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.topic_set.encoding import Points
+from unbury.core.topic_set.encoding import Points, stacked
 from unbury.core.tuning import SET_TUNING
 
 _MEMBERS = 500  # that it is trained on, at most
@@ -28,7 +28,7 @@ def fit_gate(points: Points, members: Ints, costs: Floats, landmarks: Vectors) -
     closeness[members] = -np.inf
     wanted = min(np.clip(3 * len(inside), *_OTHERS), np.isfinite(closeness).sum())
     rows = np.append(inside, (-closeness).argsort(kind="stable")[:wanted])
-    nearest = (-landmarks.dot(centre)[:, 0]).argsort(kind="stable")[:_LANDMARKS]
+    nearest = (-centre.dot(landmarks)[0]).argsort(kind="stable")[:_LANDMARKS]
     known = stacked([vectors.take(rows), landmarks.take(nearest)])
     targets = np.arange(len(known)) < len(inside)
     inverse = np.linalg.inv(
@@ -43,17 +43,5 @@ def fit_gate(points: Points, members: Ints, costs: Floats, landmarks: Vectors) -
     gains[members] = 1
     order = (-scores).argsort(kind="stable")
     last = gains[order].cumsum().argmax()
-    between = scores[order[last : last + 2]].mean()
-    threshold = np.clip(between, SET_TUNING.least_gate, None)
+    threshold = scores[order[last : last + 2]].mean()
     return Prototypes(gate, np.array([threshold], np.float32), np.zeros(1, np.int32), 0.0)
-
-
-def stacked(parts: list[Vectors]) -> Vectors:
-    """With as many word columns as the first has."""
-    width = parts[0].words.shape[1]
-    words = [
-        csr_array((w.data, w.indices, w.indptr), (w.shape[0], width))
-        for w in (p.words for p in parts)
-    ]
-    dense = zip(*(part.dense for part in parts), strict=True)
-    return Vectors(vstack(words, format="csr"), [np.vstack(each) for each in dense])

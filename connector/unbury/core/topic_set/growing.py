@@ -79,12 +79,15 @@ def owners_of(drafts: Sequence[Draft], nodes: dict[int, Node], leaves: int) -> l
     return owners
 
 
-def recounted(model: Model, gained: Sequence[str | None], lost: Sequence[str | None] = ()) -> Model:
-    """Updates the nodes' sizes, given the node of each document that came or went."""
-    change = Counter(gained)
-    change.subtract(lost)
-    nodes = model.nodes.values()
-    return model.with_nodes([replace(n, size=max(n.size + change[n.id], 0)) for n in nodes])
+def recounted(
+    model: Model, gained: Sequence[str | None], lost: Sequence[str | None] | None
+) -> Model:
+    """Takes the node of each document that came or went. With no `lost`, it counts from zero."""
+    sizes = Counter(gained)
+    if lost is not None:
+        sizes.update({node.id: node.size for node in model.nodes.values()})
+        sizes.subtract(lost)
+    return model.with_nodes([replace(n, size=max(sizes[n.id], 0)) for n in model.nodes.values()])
 
 
 def _varied(typical: Ints, fits: Floats) -> Ints:

@@ -14,7 +14,6 @@ from unbury.core.topic_set.absent import likeness, signature_of
 from unbury.core.topic_set.communities import Communities, centroids
 from unbury.core.topic_set.corrections import with_ids
 from unbury.core.topic_set.encoding import Points
-from unbury.core.topic_set.gates import stacked
 from unbury.core.topic_set.model import Model, Signature, TemplateLayer, category_id
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
@@ -56,7 +55,7 @@ class PreviousSet:
         return replace(
             new,
             nodes={
-                id_: replace(node, size=0, subject=None)
+                id_: replace(node, subject=None)
                 for id_, node in old.nodes.items()
                 if id_ in kept_ids
             },
@@ -121,10 +120,10 @@ class PreviousSet:
         old, present, absent = self.model, [], list(self.model.absent)
         if not self._parts:
             return [], absent
-        nothing = Sample([], old.reader).points(old.encoder).vectors
-        words = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)]).words
         signatures = [
-            signature_of(self._corrected_owner(leaves[0]), words[leaves], old.encoder)
+            signature_of(
+                self._corrected_owner(leaves[0]), old.leaf_vectors.words[leaves], old.encoder
+            )
             for leaves in self._parts
         ]
         cosines = likeness(signatures, new.encoder, centroids(points, found).words, found.topic_of)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Floats, Ints, indicator, with_values
+from unbury.core.arrays import Floats, Ints, indicator
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.modularity import numbered
 from unbury.core.tuning import SET_TUNING
@@ -19,12 +19,6 @@ WORDS = 300  # the weightiest of a group, which stand for all
 class Leaves:
     vectors: Vectors  # of the documents
     members: csr_array  # a row of weights for each leaf
-
-    @cached_property
-    def cohesion(self) -> float:
-        """The mean cosine of a document to its leaf. It is near 1 in formulaic text."""
-        lengths = self.members @ np.sqrt(self.vectors.squares)
-        return float(np.sqrt(self._products.diagonal()).sum() / lengths.sum())
 
     def related(self, links: csr_array) -> csr_array:
         """Drops the links between an isolated leaf and the leaves that are unlike it.
@@ -41,13 +35,13 @@ class Leaves:
         return csr_array(links * ~is_apart)
 
     def joined_topics(self, topic_of: Ints) -> Ints:
-        """Each leaf's topic, once those of one template or of one direction are joined."""
-        topic_of = self._by_template(indicator(topic_of, topic_of.max() + 1))[topic_of]
-        topic_of = self._by_copies(indicator(topic_of, topic_of.max() + 1))[topic_of]
+        """Each leaf's topic, once the topics that point the same way are joined."""
+        from scipy.sparse.csgraph import connected_components  # slow, and of no use in assigning
+
         kin = indicator(topic_of, topic_of.max() + 1)
         products, same = kin @ (kin @ self._products).T, self._same(SET_TUNING.same_topic)
         lengths = np.sqrt(products.diagonal())
-        chains = _components(products > same * np.outer(lengths, lengths))
+        _, chains = connected_components(csr_array(products > same * np.outer(lengths, lengths)))
         return _merged(products, np.ones(len(chains)), chains, same, math.inf)[topic_of]
 
     def joined_leaves(self, topic_of: Ints, most: float) -> Ints:
@@ -61,34 +55,13 @@ class Leaves:
         return sums.dot(sums).astype(float)
 
     def _same(self, cosines: tuple[float, float]) -> float:
-        """In formulaic text a greeting is enough to set a group apart, so it takes more there."""
-        return float(np.interp(self.cohesion, SET_TUNING.formulaic, cosines))
+        """The cosine from which two groups are one, between these two.
 
-    def _by_copies(self, kin: csr_array) -> Ints:
-        """Joins a topic that is mostly copies of one text to the nearest, if that is near."""
-        products = kin @ (kin @ self._products).T
-        lengths = np.sqrt(products.diagonal())
-        cohesion = lengths / (kin @ self.members @ np.sqrt(self.vectors.squares))
-        cosines = products / np.outer(lengths, lengths) - np.eye(len(lengths))
-        is_near = (cosines == cosines.max(axis=1, keepdims=True)) & (cosines > SET_TUNING.same_text)
-        return _components(is_near & (cohesion > SET_TUNING.formulaic[1])[:, None])
-
-    def _by_template(self, kin: csr_array) -> Ints:
-        """Joins the topics whose members mostly consist of the same words, as log lines do."""
-        tuning, words, members = SET_TUNING, self.vectors.words, kin @ self.members
-        holds = with_values(words, (words.data > 0).astype(np.float32))
-        shares = diags_array(1 / members.sum(axis=1)) @ members @ holds
-        is_distinctive = holds.mean(axis=0) < tuning.template_share
-        templates = ((shares >= tuning.template_share) * is_distinctive).astype(np.float32)
-        common, lengths = (templates @ templates.T).toarray(), shares.sum(axis=1)
-        needed = np.maximum(tuning.template_part * np.maximum.outer(lengths, lengths), 2)
-        return _components(common >= needed)
-
-
-def _components(linked: Flags) -> Ints:
-    from scipy.sparse.csgraph import connected_components  # slow, and of no use in assigning
-
-    return np.asarray(connected_components(csr_array(linked))[1])
+        In formulaic text, documents are close to their leaf, and a greeting sets a group apart.
+        """
+        lengths = self.members @ np.sqrt(self.vectors.squares)
+        cohesion = np.sqrt(self._products.diagonal()).sum() / lengths.sum()
+        return float(np.interp(cohesion, SET_TUNING.formulaic, cosines))
 
 
 def _merged(products: Floats, sizes: Floats, families: Ints, same: float, most: float) -> Ints:

@@ -95,6 +95,6 @@ def learn_model(
 
     model = with_moved(model, old.model.moved)
     owners = model.awake().owners_in(sample)
-    model = with_dead_topics_retired(recounted(model, owners), owners, coverage=inf)
+    model = with_dead_topics_retired(recounted(model, owners, None), owners, coverage=inf)
     model = old.with_matching_subjects(with_subjects(model), owners)
     return old.with_matching_ids(model, owners)

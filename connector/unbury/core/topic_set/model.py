@@ -15,7 +15,8 @@ from unbury.core.arrays import Floats, Ints
 from unbury.core.logs.lines import Line
 from unbury.core.logs.templates import Log
 from unbury.core.similarity.prototypes import Prototypes
-from unbury.core.topic_set.encoding import Encoder, Points
+from unbury.core.similarity.vectors import Vectors
+from unbury.core.topic_set.encoding import Encoder, Points, stacked
 from unbury.core.topic_set.fingerprints import Fingerprints, upgraded
 from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample
@@ -175,6 +176,12 @@ class Model:
         return sum(len(layer.owners) for layer in self.layers)
 
     @cached_property
+    def leaf_vectors(self) -> Vectors:
+        """The prototypes of all layers, parallel to `owners`."""
+        nothing = Sample([], self.reader).points(self.encoder).vectors
+        return stacked([nothing, *(layer.leaves.vectors for layer in self.layers)])
+
+    @cached_property
     def sizes(self) -> Counter[str]:
         """Each node's documents, with those of its sub-topics."""
         sizes = Counter[str]()
@@ -198,6 +205,10 @@ class Model:
         return self.with_nodes(
             [replace(n, retired=False) for n in self.nodes.values() if n.retired]
         )
+
+    def waking(self, id_: str) -> Self:
+        """Returns the model with this node and its topic no longer retired."""
+        return self.with_nodes([replace(self.nodes[n], retired=False) for n in self.lineage(id_)])
 
     def leaves_in(self, sample: Sample) -> Ints:
         """Each document's leaf. Log templates come after the categories, and before the rest."""
@@ -285,6 +296,7 @@ class Model:
         return replace(self, nodes=self.nodes | {node.id: node for node in nodes})
 
     def with_owners(self, changes: dict[str, str]) -> Self:
+        """Hands all that belongs to these nodes to others, and drops the nodes."""
         layers = [
             replace(layer, owners=[owner and changes.get(owner, owner) for owner in layer.owners])
             for layer in self.layers
@@ -295,7 +307,15 @@ class Model:
         ]
         absent = [replace(each, owner=changes.get(each.owner, each.owner)) for each in self.absent]
         moved = [replace(each, owner=changes.get(each.owner, each.owner)) for each in self.moved]
-        return replace(self, layers=layers, templates=templates, absent=absent, moved=moved)
+        return replace(
+            self,
+            layers=layers,
+            templates=templates,
+            absent=absent,
+            moved=moved,
+            nodes={id_: node for id_, node in self.nodes.items() if id_ not in changes},
+            merged={old: changes.get(new, new) for old, new in self.merged.items()},
+        )
 
 
 def id_from(*parts: object) -> str:

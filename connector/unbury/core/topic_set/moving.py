@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from unbury.core.hits.fields import Hit
 from unbury.core.topic_set.categories import document_stems, encoded
 from unbury.core.topic_set.classifier import fit_classifier
 from unbury.core.topic_set.corrections import node_of
-from unbury.core.topic_set.gates import stacked
 from unbury.core.topic_set.growing import recounted
 from unbury.core.topic_set.model import Layer, Model, Moved
 from unbury.core.topic_set.sample import Sample
@@ -21,13 +21,17 @@ def move(model: Model, hits: Sequence[Hit], id_: str) -> Model:
     node_of(model, id_)
     if not hits:
         raise InputError("Moving takes at least one document.")
-    sample = Sample(hits, model.reader)
-    new = [Moved(id_, *each) for each in zip(sample.keys, document_stems(model, hits), strict=True)]
-    keys = {key for each in new for key in each.keys}
-    kept = [each for each in model.moved if keys.isdisjoint(each.keys)]
-    woken = [replace(model.nodes[each], retired=False) for each in model.lineage(id_)]
-    after = with_moved(model.with_nodes(woken), [*kept, *new])
-    return recounted(after, after.owners_in(sample), model.owners_in(sample))
+    sample = Sample.to_learn(hits, model.reader)
+    stems = document_stems(model, sample)
+    new = [Moved(id_, *each) for each in zip(sample.keys, stems, strict=True)]
+    # Copies that have IDs may go to different topics, so only the most exact key replaces a move.
+    replaced = {each.keys[-1] for each in new}
+    kept = [each for each in model.moved if each.keys[-1] not in replaced]
+    after = with_moved(model.waking(id_), [*kept, *new])
+    # The next update counts the documents that the set has not seen.
+    is_seen = np.isin(sample.fingerprints, model.recognising(sample).seen)
+    gained, lost = ([*compress(each.owners_in(sample), is_seen)] for each in (after, model))
+    return recounted(after, gained, lost)
 
 
 def with_moved(model: Model, moved: list[Moved]) -> Model:
@@ -35,11 +39,10 @@ def with_moved(model: Model, moved: list[Moved]) -> Model:
     if not moved:
         return model
     layers = [layer for layer in model.layers if layer.kind != "moved"]
-    learnt = [layer for layer in layers if not layer.is_own]
     ids, classes = np.unique([each.owner for each in moved], return_inverse=True)
     examples = encoded([each.stems for each in moved], model.encoder).vectors
-    landmarks = stacked([examples.take(slice(0)), *(layer.leaves.vectors for layer in learnt)])
-    paths = [model.lineage(owner) for layer in learnt for owner in layer.owners]
+    learnt = slice(model.own_leaves, model.prototypes)
+    landmarks, paths = model.leaf_vectors.take(learnt), [*map(model.lineage, model.owners[learnt])]
     inside = np.array([[id_ in path for path in paths] for id_ in ids], np.float32).T
     leaves = fit_classifier(examples, classes, landmarks, inside, SET_TUNING.follow_doubt)
 

@@ -26,10 +26,8 @@ from unbury.limits import FIT_SAMPLE
 _SMOOTHING = 3  # steps over the graph
 
 
-def find_new_topics(
-    model: Model, sample: Sample, landmarks: Vectors, is_recent: Flags, is_free: Flags
-) -> Communities:
-    """Among the free documents. `landmarks` are the old prototypes."""
+def find_new_topics(model: Model, sample: Sample, is_recent: Flags, is_free: Flags) -> Communities:
+    """Among the free documents."""
     # The old space knows nothing of a new topic, so the documents are linked in one of their own.
     settings, tuning = model.settings, SET_TUNING
     fresh = sample.points(fit_encoder(sample, model.query, own_space=True))
@@ -42,10 +40,10 @@ def find_new_topics(
     def communities(vertices: Ints) -> tuple[Communities, _Fits]:
         found = find_communities(fresh, graph, settings, documents, vertices)
         members = (found.leaf_of >= 0).nonzero()[0]
-        return found, _Fits.of(sample.points(encoder, members), members, found, landmarks)
+        return found, _Fits.of(sample.points(encoder, members), members, found, model.leaf_vectors)
 
     found, fits = communities(recency.among_their_like())
-    if recency.usual > 0.5:  # then that tells little, and ordinary arrivals would dilute a topic
+    if recency.usual > 0.5:  # then it tells little, and ordinary arrivals would dilute a topic
         gains = np.array([*map(fits.gain, range(len(found.topic_of))), 0])
         is_odd = gains[found.leaf_of] >= tuning.gain_if_surprising
         found, fits = communities(np.unique(graph.vertex_of[is_odd]))
@@ -64,7 +62,6 @@ def find_new_topics(
     topic_of = np.full(len(found.topic_of), -1)
     for topic in np.unique(found.topic_of):
         leaves = (found.topic_of == topic).nonzero()[0]
-        leaves = leaves[[fits.gain(leaf) >= tuning.leaf_gain for leaf in leaves]]
         topic_of[leaves if is_new(leaves) else [*filter(is_new, leaves)]] = topic
     return replace(found, topic_of=topic_of).only(topic_of >= 0)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from unbury.core.hits.documents import ids_of, indices_of, sources_of
 from unbury.core.hits.fields import Hit, find
 from unbury.core.logs.lines import Line, read_lines
 from unbury.core.topic_set.encoding import Encoder, Points
-from unbury.core.topic_set.fingerprints import Fingerprints
+from unbury.core.topic_set.fingerprints import Fingerprints, without_repeats
 from unbury.core.topic_set.reading import Reader
 
 
@@ -24,6 +25,12 @@ class Sample:
     # Empty when only assigning.
     fingerprints: Fingerprints = field(default_factory=lambda: np.zeros(0, np.uint32))
 
+    @classmethod
+    def to_learn(cls, hits: Sequence[Hit], reader: Reader) -> Self:
+        """With fingerprints, and without the documents that were given twice."""
+        hits, fingerprints = without_repeats(hits, reader.paths)
+        return cls(hits, reader, fingerprints)
+
     @cached_property
     def ids(self) -> list[str]:
         return ids_of(self.hits)
@@ -32,13 +39,14 @@ class Sample:
     def keys(self) -> list[list[str]]:
         """What each document is known by: a hash of its text, and its index and ID if it has them.
 
-        So it is recognised after an edit, and in a copy of its index.
+        So it is recognised after an edit, and in a copy of its index. An ID stands in for no text.
         """
-        texts = (text.encode(errors="replace") for text in self.reader.texts(self.hits))
-        return [
-            [blake2b(text, digest_size=8).hexdigest(), *([f"{index}/{id_}"] if index else [])]
-            for text, index, id_ in zip(texts, indices_of(self.hits), self.ids, strict=True)
-        ]
+        texts, keys = self.reader.texts(self.hits), []
+        for text, index, id_ in zip(texts, indices_of(self.hits), self.ids, strict=True):
+            content = text if text.strip() else f"\0{id_}"
+            digest = blake2b(content.encode(errors="replace"), digest_size=8).hexdigest()
+            keys.append([digest, f"{index}/{id_}"] if index else [digest])
+        return keys
 
     def values(self, path: str | None) -> list[str]:
         """Each document's first value of a field as a label, or "" if it has none."""

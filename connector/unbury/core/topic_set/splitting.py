@@ -8,7 +8,6 @@ import numpy as np
 from unbury.core.hits.fields import Hit
 from unbury.core.topic_set.communities import find_communities, prototypes_of
 from unbury.core.topic_set.corrections import node_of
-from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import name_drafts, owners_of, topic_drafts
 from unbury.core.topic_set.model import Layer, Model, Node
 from unbury.core.topic_set.neighbours import Graph
@@ -38,18 +37,12 @@ def split(model: Model, id_: str, hits: Sequence[Hit]) -> Model:
     if stays:
         return model
     gone = [each for each in model.nodes if id_ in model.lineage(each)]
-    into = dict.fromkeys(gone, max(parts, key=lambda part: part.size).id)
-    return replace(
-        model.with_owners(into),
-        nodes={each: kept for each, kept in model.nodes.items() if each not in into},
-        merged={old: into.get(new, new) for old, new in model.merged.items()},
-    )
+    return model.with_owners(dict.fromkeys(gone, max(parts, key=lambda part: part.size).id))
 
 
 def _divided(model: Model, node: Node, hits: Sequence[Hit]) -> tuple[Model, list[Node]]:
     """Adds a layer that shares out what the topic's leaves take."""
-    hits, fingerprints = without_repeats(hits, model.reader.paths)
-    sample, settings = Sample(hits, model.reader, fingerprints), model.settings
+    sample, settings = Sample.to_learn(hits, model.reader), model.settings
     learnt = range(model.own_leaves, model.prototypes)
     divided = [leaf for leaf in learnt if node.id in model.lineage(model.owners[leaf])]
     is_member = np.isin(model.leaves_in(sample), divided)

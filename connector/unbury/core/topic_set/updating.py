@@ -10,15 +10,13 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.fields import Hit
-from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import recalibrated
 from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import Communities, prototypes_of
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.false_labels import with_true_labels
-from unbury.core.topic_set.fingerprints import without_repeats
-from unbury.core.topic_set.gates import fit_gate, stacked
+from unbury.core.topic_set.gates import fit_gate
 from unbury.core.topic_set.growing import (
     Draft,
     name_drafts,
@@ -45,17 +43,16 @@ def update_model(
     categories: Sequence[Category] | None,
     in_use: Collection[str] | None,
 ) -> Model:
-    hits, fingerprints = without_repeats(hits, old.reader.paths)
-    sample = Sample(hits, old.reader, fingerprints)
+    sample = Sample.to_learn(hits, old.reader)
     old = with_subjects(old.recognising(sample))
     is_seen = np.isin(sample.fingerprints, old.seen)
     wanted = wanted_examples(old, sample, categories)
     has_other_categories = [*wanted.items()] != [*old.categories.items()]
     before = old.awake().owners_in(sample)
     model = old if old.threshold else recalibrated(old, sample, is_seen)
-    model = with_categories(model, sample, wanted) if has_other_categories else model
     if old.has_old_fingerprints:
         model = with_true_labels(model, sample, before, is_seen)
+    model = with_categories(model, sample, wanted) if has_other_categories else model
     used = before if model is old else model.awake().owners_in(sample)
     coverage = coverage_of(old, sample, is_seen) if in_use is None else inf
     model = with_dead_topics_retired(model, [*used, *(in_use or ())], coverage)
@@ -63,10 +60,12 @@ def update_model(
     is_recent = ~np.isin(sample.fingerprints, old.seen[: old.settled])
     # What a dropped category held has no learnt topic yet.
     is_recent |= np.array([id_ is not None and id_ not in model.nodes for id_ in before], bool)
-    may_grow = is_recent.any() and (has_other_categories or not is_seen.all())
-    grown = _with_new_topics(model, sample, is_recent) if may_grow else model
+    has_news = has_other_categories or not is_seen.all()
+    grown = _with_new_topics(model, sample, is_recent) if has_news and is_recent.any() else model
     after = used if grown is model else grown.owners_in(sample)
-    counted = recounted(grown, after, list(compress(before, is_seen)))
+    # Only the whole collection shows which documents have followed a move or a split.
+    is_whole = has_news and np.isin(old.seen, sample.fingerprints).all()
+    counted = recounted(grown, after, None if is_whole else [*compress(before, is_seen)])
     return _remembering(with_subjects(counted), sample, settle=grown is not model)
 
 
@@ -85,29 +84,24 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     old, is_free = with_templates(old, sample, is_free, learning=False)
     if not is_free.any():
         return old
-    nothing = sample.points(old.encoder, slice(0)).vectors
-    landmarks = stacked([nothing, *(layer.leaves.vectors for layer in old.layers)])
-    found = find_new_topics(old, sample, landmarks, is_recent, is_free)
+    found = find_new_topics(old, sample, is_recent, is_free)
     if not len(found.topic_of):
         return old
 
     stems = sample.shared_stems((found.leaf_of >= 0).nonzero()[0])
     model = replace(old, encoder=old.encoder.knowing(stems), generation=old.generation + 1)
     points = sample.points(model.encoder)
-    landmarks = stacked([points.vectors.take(slice(0)), landmarks])
     paths = [old.lineage(old.owners[leaf]) for leaf in leaf_of]
     is_hidden = np.array([old.is_hidden(owner) for owner in old.owners])[leaf_of]
-    # A recent document may belong to the topic after all, or stand for old ones that are absent.
-    doubt = SET_TUNING.recent_cost + SET_TUNING.stand_in_cost * is_recent.mean() ** 2 * (
-        found.leaf_of < 0
-    )
-    costs = np.where(is_recent & ~is_hidden, doubt, SET_TUNING.moving_cost) * is_free
+    # Where few old documents are given, the recent ones that are in no new topic stand for them.
+    stand_ins = is_recent & ~is_hidden & (found.leaf_of < 0)
+    costs = (1 + SET_TUNING.stand_in_cost * is_recent.mean() ** 2 * stand_ins) * is_free
     topic_of = np.append(found.topic_of, -1)[found.leaf_of]
     for topic, _ in Counter(topic_of[topic_of >= 0].tolist()).most_common():
         members = (topic_of == topic).nonzero()[0]
         if is_hidden[members].mean() > 0.5:
             continue
-        layer = _layer(points, found.only(found.topic_of == topic), costs, landmarks, old)
+        layer = _layer(points, found.only(found.topic_of == topic), costs, old)
         leaves = np.where(is_free, layer.assign(points), -1)
         if np.count_nonzero(leaves[members] >= 0) < max(len(members) / 3, old.settings.min_size):
             continue
@@ -127,13 +121,12 @@ def _with_new_topics(old: Model, sample: Sample, is_recent: Flags) -> Model:
     return model if len(model.layers) > len(old.layers) else old
 
 
-def _layer(
-    points: Points, found: Communities, costs: Floats, landmarks: Vectors, old: Model
-) -> Layer:
+def _layer(points: Points, found: Communities, costs: Floats, old: Model) -> Layer:
     members = (found.leaf_of >= 0).nonzero()[0]
     own = replace(found, leaf_of=found.leaf_of[members], weights=found.weights[members])
     leaves = prototypes_of(points.take(members), own, old.threshold or max(SET_TUNING.fits))
-    return Layer(leaves, [None] * len(own.topic_of), fit_gate(points, members, costs, landmarks))
+    gate = fit_gate(points, members, costs, old.leaf_vectors)
+    return Layer(leaves, [None] * len(own.topic_of), gate)
 
 
 def _drafts(model: Model, leaf_of: Ints, leaves: int, paths: list[tuple[str, ...]]) -> list[Draft]:
