@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,15 @@ def test_the_jobs_are_listed_as_they_were(client):
         assert shown and shown <= tags("tickets", TICKETS)
     assert [t["id"] for t in jobs["tickets"]["trends"]][:1] == [OVERVIEW["topics"][0]["id"]]
     assert all(sources(client, index) == stored["documents"] for index, stored in INDICES.items())
+
+
+@pytest.mark.parametrize("job", PINS)
+def test_a_report_has_each_topics_documents(job, tmp_path):
+    unbury("topics", job, "--html", file := tmp_path / "report.html")
+    saved = json.loads(re.search('type="application/json">(.*)</script>', file.read_text())[1])
+    assert PINS[job] in [topic["label"] for topic in saved["job"]["topics"]]
+    for topic in saved["job"]["topics"]:
+        assert saved["documents"][topic["id"]]["total"] == topic["size"]
 
 
 def test_the_topic_set_runs_on_and_no_tagged_document_moves(client):
