@@ -71,9 +71,13 @@ class Desk:
             wanted = replaced(self.site.index, NO_TAGS, taxonomy.tags[finest])
             assert source.get("clusters", EMPTY) == wanted, hit["_id"]
         total, counts = sum(periods.values(), Counter()), state.assigned.counts
-        assert +Counter(counts.total) == total and report["hits"] == total.total()
+        # A resumed run counts by tags, which do not show hidden topics.
+        seen = Counter if state.runs[1].outcome == "ok" else taxonomy.sizes
+        assert +seen(counts.total) == seen(total) and report["hits"] == total.total()
         if not self.options.get("keep_tags"):
-            assert {day: +Counter(each) for day, each in counts.periods.items()} == periods
+            assert {day: +seen(each) for day, each in counts.periods.items()} == {
+                day: seen(each) for day, each in periods.items()
+            }
 
     def some(self, number):
         return self.draw.sample(sorted(self.site.sources()), number)
