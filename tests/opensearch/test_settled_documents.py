@@ -11,7 +11,7 @@ from tickets import BATTERY, PROBLEMS, tickets
 from unbury.errors import UnburyError
 from unbury.opensearch.store.records import NO_TOPIC
 from unbury.opensearch.tags.values import EMPTY, NO_TAGS, replaced
-from unbury.workflows import corrections
+from unbury.workflows.corrections import Corrections
 from unbury.workflows.reuse import stored_taxonomy
 from unbury.workflows.run_all import assignment
 
@@ -87,7 +87,7 @@ class Desk:
 
     def correct(self, correction, *arguments):
         with suppress(UnburyError):  # as after a run that was killed
-            correction(self.site.store, self.site.index, *arguments)
+            correction(Corrections(self.site.store, self.site.index), *arguments)
 
     def arrive(self):
         self.day += 1
@@ -132,22 +132,22 @@ class Desk:
 
     def pin(self):
         label = f"label {self.draw.randrange(10**6)}"
-        self.correct(corrections.pin, self.draw.choice(self.topics()).id, label)
+        self.correct(Corrections.pin, self.draw.choice(self.topics()).id, label)
 
     def hide(self):
         topics = self.topics()
         children = [child for topic in topics for child in topic.children]
-        self.correct(corrections.hide, self.draw.choice(children or topics).id)
+        self.correct(Corrections.hide, self.draw.choice(children or topics).id)
 
     def merge(self):
         first, second = self.draw.sample(self.topics(), 2)
-        self.correct(corrections.merge, first.id, [second.id])
+        self.correct(Corrections.merge, first.id, second.id)
 
     def move(self):
-        self.correct(corrections.move, self.draw.choice(self.topics()).id, self.some(1))
+        self.correct(Corrections.move, self.some(1), self.draw.choice(self.topics()).id)
 
     def undo(self):
-        self.correct(corrections.undo)
+        self.correct(Corrections.undo)
 
     def run_for_the_new(self):
         self.night(new_only=True)
