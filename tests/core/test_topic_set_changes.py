@@ -129,6 +129,13 @@ def test_any_corrections_leave_a_consistent_set(topic_set):
         assert all(sum(id_ in path for path in paths) == size for id_, size in shown.items())
 
 
+def test_a_topic_may_take_the_label_of_its_own_part(topic_set):
+    topic = topic_set.topics[0]
+    assert (
+        topic_set.pin(topic.id, topic.children[0].label).topics[0].label == topic.children[0].label
+    )
+
+
 def test_wrong_corrections_name_their_cause(topic_set):
     topic, other = topic_set.topics[:2]
     for change, message in [

@@ -228,7 +228,7 @@ def test_a_correction_by_keyboard_waits_for_a_run(page, server, store):
     expect(
         page.locator("#documents li", has_text="1614").locator("mark", has_text="1")
     ).to_have_count(1)
-    corrections.undo(store, "all/of it")
+    Corrections(store, "all/of it").undo()
 
 
 def test_the_page_corrects_topics_and_undoes(page, server, store):

@@ -21,6 +21,7 @@ from unbury.opensearch.connection import connect
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search
+from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import JobState
 from unbury.opensearch.store.spaces import Manifest, best_manifest, list_manifests, load_space
@@ -59,6 +60,10 @@ class Engine:
                 self._remembered = {}
             self._remembered[key] = time.monotonic() + _FRESH_SECONDS, found
         return cast(T, found)
+
+    def last(self, key: Hashable) -> Any:
+        """Returns what was last read under this key, however long ago, or None."""
+        return self._remembered.get(key, (0.0, None))[1]
 
     def topics(self, store: Store, job: str, version: Json) -> tuple[JobState, Taxonomy]:
         """Keeps the sets of the jobs last used. The caller must have read `version` themselves."""
@@ -113,18 +118,23 @@ class Caller:
 
     def topics(self, job: str) -> tuple[JobState, Taxonomy]:
         """Loads a job's set, for a caller who may read both the jobs and the spaces."""
+        key, get = (self._who, job, "topics"), partial(self.client.get, ignore=404)
+        get_state = partial(get, index=self.store.jobs, id=f"job:{job}")
 
-        def version() -> Json:
-            get = partial(self.client.get, id=f"job:{job}", ignore=404)
-            get(index=self.store.spaces, _source=False)  # a copy in memory must not bypass this
-            if not (found := get(index=self.store.jobs, _source_includes=_SET_VERSION)).get(
-                "found"
-            ):
+        def version() -> tuple[object, Json]:
+            """Picking fields from a job's large state is slow, so that waits until it changes."""
+            last_write, last = self._engine.last(key) or (None, {})
+            blob = Blob(**last["learnt"]["blob"]) if "learnt" in last else None
+            # A copy in memory must not bypass the right to read the set, nor outlive the set.
+            chunk = get(index=self.store.spaces, id=blob.keys[0] if blob else "none", _source=False)
+            if not (state := get_state(_source=False)).get("found"):
                 raise Refusal(404, f"There is no job {job!r}.", "resource_not_found_exception")
-            return dict(found.get("_source", {}))
+            write = state["_seq_no"], state["_primary_term"]
+            if write == last_write and chunk.get("found"):
+                return write, last
+            return write, get_state(_source_includes=_SET_VERSION).get("_source", {})
 
-        current = self._engine.recent((self._who, job, "topics"), version)
-        return self._engine.topics(self.store, job, current)
+        return self._engine.topics(self.store, job, self._engine.recent(key, version)[1])
 
     def search_fields(self, index: str, fields: Sequence[str]) -> SearchFields:
         """Finds how to search these fields: from the mapping, if the caller may read it."""

@@ -186,8 +186,10 @@ def _correct(
         flows[old][new] += 1
     placed = {(index, key): finest for (index, key, _), finest in now.items()}
 
-    def shared_out(counts: Mapping[str, int]) -> dict[str, int]:
-        shares = (_shared(n, flows.get(k) or {survivors.get(k, k): 1}) for k, n in counts.items())
+    def reassigned(counts: Mapping[str, int]) -> dict[str, int]:
+        shares = (
+            _apportioned(n, flows.get(k) or {survivors.get(k, k): 1}) for k, n in counts.items()
+        )
         return sum(shares, Counter[str]())
 
     def finest_of(index: str, key: str, old: str) -> str:
@@ -197,8 +199,8 @@ def _correct(
         """Returns the IDs of the hidden topics."""
         return {key for key, topic in taxonomy.topics.items() if topic.hidden}
 
-    periods = {start: shared_out(counts) for start, counts in assigned.counts.periods.items()}
-    baseline = Counter(assigned.baseline) + after.sizes(shared_out(assigned.counts.total))
+    periods = {start: reassigned(counts) for start, counts in assigned.counts.periods.items()}
+    baseline = Counter(assigned.baseline) + after.sizes(reassigned(assigned.counts.total))
     # An estimate's error must not pass for growth, nor must the documents of a topic shown again.
     is_exact = not hits and hidden(before) <= hidden(after)
     by_hand = {(index, key): finest_of(index, key, old) for index, key, old in assigned.moved}
@@ -206,10 +208,10 @@ def _correct(
     assigned = replace(
         assigned,
         moved=[(*document, finest) for document, finest in by_hand.items()],
-        counts=Counts(shared_out(assigned.counts.total), periods),
+        counts=Counts(reassigned(assigned.counts.total), periods),
         top=[(index, key, finest_of(index, key, old)) for index, key, old in assigned.top],
         baseline=baseline - before.sizes(assigned.counts.total),
-        arrived=shared_out(assigned.arrived),
+        arrived=reassigned(assigned.arrived),
         categories=assigned.categories if is_exact else "",
     )
     recorded = Recorded.read(lock.store, state.job)
@@ -234,7 +236,7 @@ def _correct(
     journal.publish(cluster_documents(subject, *facts))
 
 
-def _shared(documents: int, shares: Mapping[str, int]) -> Counter[str]:
+def _apportioned(documents: int, shares: Mapping[str, int]) -> Counter[str]:
     """Divides a count in proportion, into whole numbers that add up to it."""
     ends = (round(documents * n / sum(shares.values())) for n in accumulate(shares.values()))
     return Counter(dict(zip(shares, (b - a for a, b in pairwise([0, *ends])), strict=True)))

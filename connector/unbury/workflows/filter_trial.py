@@ -1,4 +1,4 @@
-"""Tries the clusters' filters on the clustered hits in the index, and mends those that fail.
+"""Tries the clusters' filters on the clustered hits in the index, and repairs those that fail.
 
 Only the index knows how it reads a word. Its mapping does not show a default analyzer, and a role
 that may search often may not read settings or call `_analyze`. So the trial is itself a search.
@@ -48,7 +48,7 @@ def tried(topics: list[Cluster], hits: Sequence[Json], send: Send) -> list[Clust
     if splits_words:  # an n-gram analyzer also cuts up the query, unless that names another
         topics = with_filters(_by_whole_words, topics)
         outcomes, _ = trial.run(topics)
-    return [trial.mended(topic, outcomes) for topic in topics]
+    return [trial.repaired(topic, outcomes) for topic in topics]
 
 
 class _Trial:
@@ -81,7 +81,7 @@ class _Trial:
             outcomes[cluster.id] = _Outcome(misses > 0, too_many)
         return outcomes, misspelt > 0
 
-    def mended(
+    def repaired(
         self, cluster: Cluster, outcomes: dict[str, _Outcome], by_ids: bool = False
     ) -> Cluster:
         """A sub-topic goes `by_ids` if its topic does, so that it selects a part of the topic."""
@@ -90,7 +90,7 @@ class _Trial:
             words = [] if by_ids else word_clauses(cluster.filter)
             members = [self._members(cluster)] if cluster.ranks else []
             cluster = replace(cluster, filter=any_of(words + members))
-        children = [self.mended(child, outcomes, by_ids) for child in cluster.children]
+        children = [self.repaired(child, outcomes, by_ids) for child in cluster.children]
         return replace(cluster, children=children)
 
     def _members(self, cluster: Cluster) -> Json:

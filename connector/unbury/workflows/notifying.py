@@ -27,7 +27,7 @@ def notify(journal: Journal, url: str) -> list[str]:
     topics, recent = flagged(state, trends), trends.periods[-trends.recent_periods :]
     # A topic that wavers at the threshold is not posted again while its last trend is recent.
     notified = {key: at for key, at in state.notified.items() if recent and at >= recent[0]}
-    news = [t for t in topics if t["id"] not in notified and not _goes_on(t, state.notified)]
+    news = [t for t in topics if t["id"] not in notified and not _is_ongoing(t, state.notified)]
     notified |= {topic["id"]: max(recent, default="") for topic in topics}
     unsent = [*{topic["id"]: topic for topic in (*news, *state.unsent)}.values()]
     if (notified, unsent) != (state.notified, state.unsent):
@@ -39,7 +39,7 @@ def notify(journal: Journal, url: str) -> list[str]:
     return []
 
 
-def _goes_on(topic: Json, notified: dict[str, str]) -> bool:
+def _is_ongoing(topic: Json, notified: dict[str, str]) -> bool:
     """Whether its trend had begun when the topic was last seen to have one."""
     return topic["id"] in notified and notified[topic["id"]] >= (topic["since"] or "")
 

@@ -48,7 +48,7 @@ class Recipe:
     dimensions: int = 256
     pipeline: str | None = None
     model: Teaching = AUTO
-    is_apart: bool = False  # from the index's usual space, which has another model
+    has_own_model: bool = False  # so it is stored apart from the index's usual space
     replaces_taught: bool = False
 
     @classmethod
@@ -60,14 +60,14 @@ class Recipe:
     def name(self) -> str:
         source = self.collection
         name = spaces.space_name(source.index, source.fields, self.language, self.query)
-        return digest(name, self.asked_model)[:12] if self.is_apart else name
+        return digest(name, self.asked_model)[:12] if self.has_own_model else name
 
     @property
     def asked_model(self) -> str:
-        return _written(self.model)
+        return _model_name(self.model)
 
 
-def _written(model: Teaching) -> str:
+def _model_name(model: Teaching) -> str:
     if isinstance(model, str):
         return model
     return _FUNCTION + getattr(model, "__name__", type(model).__name__)
@@ -170,7 +170,7 @@ def job_space(run: RunContext, refit: bool) -> JobSpace:
     recipe = Recipe.of(job, run.collection)
     stored = spaces.find_space(store, recipe.name)
     if stored and recipe.asked_model not in (AUTO, stored[0].asked_model, stored[0].model or NONE):
-        recipe = replace(recipe, is_apart=True)  # or two jobs would replace each other's space
+        recipe = replace(recipe, has_own_model=True)  # or two jobs would replace each other's space
         stored = spaces.find_space(store, recipe.name)
     if not stored:
         return _fitted(run, recipe)
@@ -228,7 +228,7 @@ def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None
 
 def other_model(job: Job, space: Space) -> list[str]:
     """Warns if the job names another model than the one whose space its topics were learnt in."""
-    had, asked = space.model or NONE, _written(job.model)
+    had, asked = space.model or NONE, _model_name(job.model)
     if asked in (AUTO, had, _FUNCTION + had, had.replace("the field ", FIELD)):
         return []
     return [f"This job's topics keep the model that they have ({had}) until --relearn."]

@@ -40,8 +40,10 @@ def pin(model: Model, id_: str, label: str | None) -> Model:
     node = model.subjects[id_] if is_subject else node_of(model, id_)
     if label is not None:
         label = checked_label(label)
-        for other, shown in labels_of(model, model.subjects if is_subject else model.nodes).items():
-            if other != id_ and shown.casefold() == label.casefold():
+        nodes = model.subjects if is_subject else model.nodes
+        for other, shown in labels_of(model, nodes).items():
+            is_own = id_ in (other, nodes[other].parent)  # a topic's best name may be its part's
+            if not is_own and shown.casefold() == label.casefold():
                 raise InputError(f"The topic {other} already has the label {shown!r}.")
     if is_subject:
         return replace(model, subjects=model.subjects | {id_: replace(node, pinned=label)})

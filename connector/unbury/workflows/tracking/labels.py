@@ -26,12 +26,12 @@ def keep_labels(
     Labels stay unique: pinned ones come first, then kept ones, then the best one that is free.
     `same_rules` says that no ban, stop word or query has changed since the former labels.
     """
-    clusters, judge = found.result.clusters, _Judge(found, [*former.values()], same_rules)
+    clusters, checker = found.result.clusters, _LabelChecker(found, [*former.values()], same_rules)
     labels = [cluster.label for cluster in clusters]
     used = {label.casefold() for label in pinned.values()}
     settled = set(pinned)
     for place, label in sorted(former.items()):
-        if label.casefold() not in used and judge.still_good(label, clusters[place]):
+        if label.casefold() not in used and checker.still_good(label, clusters[place]):
             labels[place] = label
             used.add(label.casefold())
             settled.add(place)
@@ -40,7 +40,9 @@ def keep_labels(
         cluster = clusters[place]
         choices = (cluster.label, *sorted(cluster.phrases, key=lambda text: -cluster.phrases[text]))
         free = (label for label in choices if label.casefold() not in used)
-        true = (label for label in free if label == cluster.label or judge.is_true(label, cluster))
+        true = (
+            label for label in free if label == cluster.label or checker.is_true(label, cluster)
+        )
         labels[place] = next(true, f"{cluster.label} ({cluster.id})")
         used.add(labels[place].casefold())
     return labels
@@ -48,11 +50,11 @@ def keep_labels(
 
 def coverages(found: Found, shown: Sequence[str]) -> list[float]:
     """Returns the coverage of each cluster's shown label, which may be a kept or pinned one."""
-    judge, clusters = _Judge(found, shown, same_rules=True), found.result.clusters
-    return [round(judge.coverage(*pair), 3) for pair in zip(shown, clusters, strict=True)]
+    checker, clusters = _LabelChecker(found, shown, same_rules=True), found.result.clusters
+    return [round(checker.coverage(*pair), 3) for pair in zip(shown, clusters, strict=True)]
 
 
-class _Judge:
+class _LabelChecker:
     def __init__(self, found: Found, labels: Sequence[str], same_rules: bool) -> None:
         self.found, self.labels, self.same_rules = found, labels, same_rules
 
