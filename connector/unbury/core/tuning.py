@@ -75,7 +75,7 @@ class Tuning:
     title_gain: float = 0.5  # some: for standing in titles
     going_on_loss: float = 0.65  # some: on each side, if all its hits go on with one word
     stop_word: float = 0.8  # high: what is left for each stop word inside, such as "of"
-    one_word: float = 0.65  # some: what is left of a word that stands alone
+    one_word: float = 0.8  # some: what is left of a word that stands alone
     senses_power: float = 0.2  # high: on its number of senses
     short_word: float = 0.45  # some: what is left again if it has one or two letters
     lone_loss: float = 0.55  # some: and what it loses for being no noun
