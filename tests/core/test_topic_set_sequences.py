@@ -37,6 +37,9 @@ def arrivals(kind, kinds, each, seed):
             d | {"text": form.format(word(d["kind"], 0), word(d["kind"], 1), 500 + n % 2, n)}
             for n, d in enumerate(documents)
         ]
+    if kind == "field":
+        team = [{"team": f"Team {d['kind'] % 2}"} if d["kind"] < 2 else {} for d in documents]
+        documents = [d | team[n] if n % 2 else d for n, d in enumerate(documents)]
     if kind == "vectors":
         documents = [d | {"v": embed([d["text"]])[0]} for d in documents]
     return [d | {"text": f"{d['text']} secret{d['id']}x"} for d in documents]
@@ -50,6 +53,9 @@ class User:
         self.moved, self.pins = {}, {}
         self.options = {"fields": ["text"], "model": embed if kind == "taught" else None}
         self.options["vectors"] = "v" if kind == "vectors" else None
+        self.options["category_field"] = "team" if kind == "field" else None
+        self.options["top"] = self.draw.choice([None, None, 8])
+        self.is_whole = True  # whether `documents` are all that the set has counted
         if kind == "released":
             stored = json.loads(gzip.decompress((RELEASED / "tickets.json.gz").read_bytes()))
             self.documents = stored["documents"]
@@ -71,8 +77,15 @@ class User:
             assert now[: len(was)] == was or now[-1] not in known
         self.check_sizes()
 
+    def move_the_window(self):
+        self.night += 1
+        kinds = [*self.draw.sample(range(6), 2), 10 + self.night]
+        self.documents = self.documents[-60:] + arrivals(self.kind, kinds, 12, self.night)
+        self.set, self.is_whole = self.set.update(self.documents, in_use=[]), False
+
     def relearn(self):
         self.set = self.set.relearn(self.documents, **self.options)
+        self.is_whole = True
         self.check_sizes()
 
     def relearn_from_some(self):
@@ -128,7 +141,8 @@ class User:
 
     def check_sizes(self):
         sizes = Counter(id_ for path in self.set.assign(self.documents) for id_ in path)
-        assert Counter({topic.id: topic.size for topic in flat(self.set.topics)}) == sizes
+        stated = Counter({topic.id: topic.size for topic in flat(self.set.topics)})
+        assert stated == sizes or not self.is_whole
 
     def check(self):
         topics = self.set.topics
@@ -150,25 +164,15 @@ class User:
             assert path[-1:] == (to,) or to not in shown
 
 
-STEPS = [
-    "update",
-    "relearn",
-    "relearn_from_some",
-    "categories",
-    "merge",
-    "split",
-    "move",
-    "hide",
-    "pin",
-    "reload",
-]
+STEPS = {"update": 3, "move_the_window": 2, "relearn": 1, "relearn_from_some": 1, "categories": 2}
+STEPS |= {"merge": 3, "split": 3, "move": 3, "hide": 1, "pin": 2, "reload": 1}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("kind", ["untaught", "taught", "vectors", "log", "released"])
+@pytest.mark.parametrize("kind", ["untaught", "taught", "vectors", "log", "field", "released"])
 def test_any_sequence_of_changes_keeps_the_promises(kind, seed):
     user = User(kind, seed)
-    for step in [*user.draw.choices(STEPS, [3, 1, 1, 2, 3, 3, 3, 1, 2, 1], k=16), "reload"]:
+    for step in [*user.draw.choices([*STEPS], STEPS.values(), k=16), "reload"]:
         print(step)
         try:
             getattr(user, step)()

@@ -7,15 +7,18 @@ from hashlib import sha256
 from typing import Unpack
 
 from unbury.core.hits.documents import checked_hits, sources_of
+from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields
-from unbury.core.space.fit import sample_of_documents
+from unbury.core.space.fit import fit, sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import AUTO, ModelChoice
 from unbury.core.threads import one_thread
 from unbury.core.topic_set import asking, corrections, moving, splitting, storage
 from unbury.core.topic_set.categories import lost_examples
-from unbury.core.topic_set.learning import learn_model, read_sample
+from unbury.core.topic_set.fingerprints import without_repeats
+from unbury.core.topic_set.learning import learn_model
 from unbury.core.topic_set.model import Model, Node
+from unbury.core.topic_set.reading import Reader
 from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import MOST_TEMPLATES
@@ -298,13 +301,19 @@ def _learn(
         raise InputError("vectors must be the name of a field, since later documents need theirs.")
     if not isinstance(category_field, str | None):
         raise InputError("category_field must be the name of a field.")
-    if category_field and category_field in (paths := choose_fields(sources_of(hits), fields)):
+    paths = choose_fields(sources_of(hits), fields)
+    if category_field in paths:
         # The documents that are to be filled in lack it, so its words must not count.
-        fields = [path for path in paths if path != category_field]
+        fields = paths = [path for path in paths if path != category_field]
         if not fields:
             raise InputError(f"The documents have no text beside {category_field!r}.")
     with one_thread():
-        sample = read_sample(hits, space, model, fields, vectors, settings)
+        hits, fingerprints = without_repeats(hits, paths)
+        space = space or fit(hits, language=settings.language, fields=fields, model=model)
+        space.check_language(settings.language)
+        sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings), fingerprints)
+        if sample.embeddings is None:
+            read_embeddings(hits, vectors)  # refuses a field that no document has
         query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
         learnt = learn_model(sample, query, settings, wanted, category_field, previous)
     return TopicSet(replace(learnt, namer_language=previous.namer_language) if previous else learnt)

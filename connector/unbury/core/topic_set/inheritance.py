@@ -10,11 +10,11 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Ints
 from unbury.core.matching import match, member_f1
-from unbury.core.topic_set.absent import likeness, signature_of
 from unbury.core.topic_set.communities import Communities, centroids
 from unbury.core.topic_set.corrections import with_ids
 from unbury.core.topic_set.encoding import Points
 from unbury.core.topic_set.model import Model, Signature, TemplateLayer, category_id
+from unbury.core.topic_set.retirement import likeness, signature_of
 from unbury.core.topic_set.sample import Sample
 from unbury.core.tuning import SET_TUNING
 

@@ -6,17 +6,9 @@ from math import inf
 
 import numpy as np
 
-from unbury.core.hits.documents import sources_of
-from unbury.core.hits.embeddings import read_embeddings
-from unbury.core.hits.fields import Hit, choose_fields
-from unbury.core.space.fit import fit
-from unbury.core.space.model import Space
-from unbury.core.teaching.teachers import ModelChoice
-from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import find_communities, prototypes_of
-from unbury.core.topic_set.fingerprints import without_repeats
 from unbury.core.topic_set.growing import (
     name_drafts,
     owners_of,
@@ -28,31 +20,12 @@ from unbury.core.topic_set.inheritance import PreviousSet
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.moving import with_moved
 from unbury.core.topic_set.neighbours import Graph
-from unbury.core.topic_set.reading import Reader
-from unbury.core.topic_set.retirement import with_dead_topics_retired
+from unbury.core.topic_set.retirement import with_dead_topics_retired, with_returning_topics
 from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import with_templates
 from unbury.settings import Settings
 from unbury.topics import Category
-
-
-def read_sample(
-    hits: Sequence[Hit],
-    space: Space | None,
-    model: ModelChoice,
-    fields: Sequence[str] | None,
-    vectors: str | None,
-    settings: Settings,
-) -> Sample:
-    paths = choose_fields(sources_of(hits), fields)
-    hits, fingerprints = without_repeats(hits, paths)
-    space = space or fit(hits, language=settings.language, fields=fields, model=model)
-    space.check_language(settings.language)
-    sample = Sample(hits, Reader.fit(hits, space, paths, vectors, settings), fingerprints)
-    if sample.embeddings is None:
-        read_embeddings(hits, vectors)  # refuses a field that no document has
-    return sample
 
 
 def learn_model(

@@ -5,8 +5,7 @@ documents. And they are more like each other than like any old prototype: that r
 """
 
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,37 +26,43 @@ _SMOOTHING = 3  # steps over the graph
 
 
 def find_new_topics(model: Model, sample: Sample, is_recent: Flags, is_free: Flags) -> Communities:
-    """Among the free documents."""
+    """Looks among the documents that no category or template has taken, which are `is_free`."""
+    from scipy.special import bdtrc  # slow to import, and of no use in assigning
+
     # The old space knows nothing of a new topic, so the documents are linked in one of their own.
     settings, tuning = model.settings, SET_TUNING
     fresh = sample.points(fit_encoder(sample, model.query, own_space=True))
     graph = Graph.of(fresh, is_free.nonzero()[0])
-    shares = indicator(graph.vertex_of, len(graph.copies)) @ is_recent / graph.copies
-    recency = _Recency(graph, shares >= tuning.recent_share)
+    edges, copies = graph.edges(), indicator(graph.vertex_of, len(graph.copies))
+    recent = copies @ is_recent / graph.copies >= tuning.recent_share  # for each vertex
+    usual = float(graph.weights @ recent / max(graph.weights.sum(), 1))
     encoder = model.encoder.knowing(sample.shared_stems())
     documents = min(max(len(sample.hits), len(model.seen)), FIT_SAMPLE)
 
-    def communities(vertices: Ints) -> tuple[Communities, _Fits]:
+    def groups_among(vertices: Ints) -> tuple[Communities, Floats, Floats]:
         found = find_communities(fresh, graph, settings, documents, vertices)
-        members = (found.leaf_of >= 0).nonzero()[0]
-        return found, _Fits.of(sample.points(encoder, members), members, found, model.leaf_vectors)
+        points = sample.points(encoder, (found.leaf_of >= 0).nonzero()[0])
+        return found, *_similarities(points, found, model.leaf_vectors)
 
-    found, fits = communities(recency.among_their_like())
-    if recency.usual > 0.5:  # then it tells little, and ordinary arrivals would dilute a topic
-        gains = np.array([*map(fits.gain, range(len(found.topic_of))), 0])
-        is_odd = gains[found.leaf_of] >= tuning.gain_if_surprising
-        found, fits = communities(np.unique(graph.vertex_of[is_odd]))
+    found, own, old = groups_among(_among_recent(edges, recent, usual))
+    if usual > 0.5:  # then being recent tells little, and ordinary arrivals would dilute a topic
+        is_unusual = np.append(own > tuning.gain_if_surprising * old, False)[found.leaf_of]
+        found, own, old = groups_among(np.unique(graph.vertex_of[is_unusual]))
 
     def is_new(leaves: Ints | int) -> bool:
         members = np.isin(found.leaf_of, leaves).nonzero()[0]
         if len(members) < max(least_size(documents, settings), tuning.least_new):
             return False
-        share, chance = recency.around(members)
+        vertices = np.unique(graph.vertex_of[members])
+        neighbours, size = edges[vertices].sum(axis=0), int(graph.weights[vertices].sum())
+        share = float(neighbours @ recent / max(neighbours.sum(), 1e-9))
+        gain = float(own[leaves].sum() / max(old[leaves].sum(), 1e-6))
+        chance = bdtrc(int(share * size) - 1, size, usual)  # of so many recent neighbours
         if chance < tuning.surprise and share >= tuning.share_if_surprising:
-            return fits.gain(leaves) >= tuning.gain_if_surprising
+            return gain >= tuning.gain_if_surprising
         # A few documents that were picked for being alike always fit each other well.
         least_gain = max(tuning.gain, 1 + tuning.gain_by_chance / math.sqrt(len(members)))
-        return share >= tuning.recent_share and fits.gain(leaves) >= least_gain
+        return share >= tuning.recent_share and gain >= least_gain
 
     topic_of = np.full(len(found.topic_of), -1)
     for topic in np.unique(found.topic_of):
@@ -66,57 +71,23 @@ def find_new_topics(model: Model, sample: Sample, is_recent: Flags, is_free: Fla
     return replace(found, topic_of=topic_of).only(topic_of >= 0)
 
 
-@dataclass(frozen=True)
-class _Recency:
-    graph: Graph
-    is_recent: Flags  # for each vertex
-
-    @cached_property
-    def edges(self) -> csr_array:
-        return self.graph.edges()
-
-    @cached_property
-    def usual(self) -> float:
-        """The share of the documents that are recent."""
-        return float(self.graph.weights @ self.is_recent / max(self.graph.weights.sum(), 1))
-
-    def among_their_like(self) -> Ints:
-        """The recent vertices whose surroundings are more so than usual."""
-        degrees, around = self.edges.sum(axis=1), self.is_recent.astype(float)
-        for _ in range(_SMOOTHING):
-            beside = np.divide(self.edges @ around, degrees, out=around.copy(), where=degrees > 0)
-            around = (around + beside) / 2
-        least = self.usual + SET_TUNING.recent_lift * (1 - self.usual)
-        return (self.is_recent & (around >= least - 1e-6)).nonzero()[0]
-
-    def around(self, documents: Ints) -> tuple[float, float]:
-        """The share of their neighbours that are recent, and the chance of so many."""
-        from scipy.special import bdtrc  # slow to import, and of no use in assigning
-
-        vertices = np.unique(self.graph.vertex_of[documents])
-        neighbours = self.edges[vertices].sum(axis=0)
-        share = float(neighbours @ self.is_recent / max(neighbours.sum(), 1e-9))
-        size = int(self.graph.weights[vertices].sum())
-        return share, float(bdtrc(int(share * size) - 1, size, self.usual))
+def _among_recent(edges: csr_array, is_recent: Flags, usual: float) -> Ints:
+    """The recent vertices whose surroundings have more than the `usual` share of recent ones."""
+    degrees, around = edges.sum(axis=1), is_recent.astype(float)
+    for _ in range(_SMOOTHING):
+        beside = np.divide(edges @ around, degrees, out=around.copy(), where=degrees > 0)
+        around = (around + beside) / 2
+    least = usual + SET_TUNING.recent_lift * (1 - usual)
+    return (is_recent & (around >= least - 1e-6)).nonzero()[0]
 
 
-@dataclass(frozen=True)
-class _Fits:
-    """For each leaf, the sum of its members' similarities."""
-
-    own: Floats  # to the rest of the leaf
-    old: Floats  # to the nearest old prototype
-
-    @classmethod
-    def of(cls, points: Points, members: Ints, found: Communities, landmarks: Vectors) -> "_Fits":
-        leaves, weights, vectors = found.leaf_of[members], found.weights[members], points.vectors
-        size = len(found.topic_of)
-        sums = vectors.mixed(indicator(leaves, size, weights))
-        products = vectors.dot(sums)[np.arange(len(members)), leaves]
-        rest = sums.squares[leaves] - 2 * weights * products + weights**2 * vectors.squares
-        own = (products - weights * vectors.squares) / np.sqrt(rest.clip(min=1e-6))
-        old = similarities(vectors, points.embedded, landmarks).max(axis=1, initial=0)
-        return cls(indicator(leaves, size) @ own, indicator(leaves, size) @ old)
-
-    def gain(self, leaves: Ints | int) -> float:
-        return float(self.own[leaves].sum() / max(self.old[leaves].sum(), 1e-6))
+def _similarities(members: Points, found: Communities, old: Vectors) -> tuple[Floats, Floats]:
+    """For each leaf, its members' summed similarity to the rest of it, and to the nearest `old`."""
+    vectors, size, is_member = members.vectors, len(found.topic_of), found.leaf_of >= 0
+    leaves, weights = found.leaf_of[is_member], found.weights[is_member]
+    sums = vectors.mixed(indicator(leaves, size, weights))
+    products = vectors.dot(sums)[np.arange(len(leaves)), leaves]
+    rest = sums.squares[leaves] - 2 * weights * products + weights**2 * vectors.squares
+    own = (products - weights * vectors.squares) / np.sqrt(rest.clip(min=1e-6))
+    nearest = similarities(vectors, members.embedded, old).max(axis=1, initial=0)
+    return indicator(leaves, size) @ own, indicator(leaves, size) @ nearest

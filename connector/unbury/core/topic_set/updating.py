@@ -10,7 +10,6 @@ import numpy as np
 
 from unbury.core.arrays import Flags, Floats, Ints
 from unbury.core.hits.fields import Hit
-from unbury.core.topic_set.absent import with_returning_topics
 from unbury.core.topic_set.calibration import recalibrated
 from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import Communities, prototypes_of
@@ -26,7 +25,11 @@ from unbury.core.topic_set.growing import (
 )
 from unbury.core.topic_set.model import Layer, Model
 from unbury.core.topic_set.novelty import find_new_topics
-from unbury.core.topic_set.retirement import coverage_of, with_dead_topics_retired
+from unbury.core.topic_set.retirement import (
+    coverage_of,
+    with_dead_topics_retired,
+    with_returning_topics,
+)
 from unbury.core.topic_set.sample import Sample
 from unbury.core.topic_set.subjects import with_subjects
 from unbury.core.topic_set.templates import with_templates
