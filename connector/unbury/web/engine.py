@@ -123,7 +123,7 @@ class Caller:
 
         def version() -> tuple[object, Json]:
             """Picking fields from a job's large state is slow, so that waits until it changes."""
-            last_write, last = self._engine.last(key) or (None, {})
+            last_write, last = self._engine.last(key) or (None, Json())
             blob = Blob(**last["learnt"]["blob"]) if "learnt" in last else None
             # A copy in memory must not bypass the right to read the set, nor outlive the set.
             chunk = get(index=self.store.spaces, id=blob.keys[0] if blob else "none", _source=False)

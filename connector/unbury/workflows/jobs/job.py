@@ -229,7 +229,8 @@ def duration(text: str) -> timedelta:
 
 def _existing(option: str, name: object, folder: Path) -> Path:
     if not isinstance(name, str | Path):
-        raise InputError(f"{option} must be a file's path, not a {type(name).__name__}.")
+        hint = "" if option == "lexicon" else f" unbury.save_{option} writes one."
+        raise InputError(f"{option} must be a file's path.{hint}")
     if not (path := folder / name).is_file():
         raise InputError(f"{path}: there is no such file.")
     return path.absolute()
