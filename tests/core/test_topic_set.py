@@ -149,7 +149,7 @@ def test_bad_arguments_are_refused(arguments, message):
         unbury.learn(DOCUMENTS[:20], **arguments)
 
 
-def test_embeddings_count_with_or_without_the_text():
+def test_embeddings_count_unless_they_are_noise(topic_set):
     draw = np.random.default_rng(0)
     centres = draw.normal(size=(6, 32))
     paired = [d | {"v": centres[d["kind"] // 2] + draw.normal(0, 0.2, 32)} for d in DOCUMENTS]
@@ -160,6 +160,8 @@ def test_embeddings_count_with_or_without_the_text():
     assert sum(map(bool, with_vectors.assign(DOCUMENTS))) > 0.9 * len(DOCUMENTS)
     with pytest.raises(InputError, match="32 numbers"):
         with_vectors.assign([{"v": [1, 2]}])
+    noisy = [d | {"v": draw.normal(size=32)} for d in DOCUMENTS]
+    assert unbury.learn(noisy, vectors="v").assign(noisy) == topic_set.assign(DOCUMENTS)
     alike = [d | {"v": [1, 2]} for d in DOCUMENTS]
     assert wrong_share(alike, unbury.learn(alike, vectors="v").assign(alike)) == 0
 
@@ -236,8 +238,13 @@ def test_a_signature_makes_no_topic():
 
 
 def test_copies_of_a_text_stay_inside_its_topic():
-    documents = documents_on(range(4), 12)
-    copies = [documents[n % 3] | {"id": f"copy{n}"} for n in range(45)]
+    draw = random.Random(0)
+    documents = [
+        {"text": " ".join([word(kind, 0), *(word(kind, n) for n in draw.sample(range(1, 8), 2))])}
+        for _ in range(12)
+        for kind in range(4)
+    ]
+    copies = [documents[n % 8] | {"id": f"copy{n}"} for n in range(96)]
     topic_set = unbury.learn(documents + copies)
     assert len(topic_set.topics) == 4
     assert topic_set.assign(copies[:3]) == topic_set.assign(documents[:3])

@@ -29,6 +29,8 @@ from unbury.core.space.model import Space
 from unbury.errors import InputError
 
 _MOST_STEMS = 30_000  # beside the space's
+_EMBEDDINGS = 0.9  # their weight, beside the text at 1
+_PROBE, _FULL_STRUCTURE = 1500, 0.2  # embeddings that are measured; less structure weighs less
 
 # A stored set is read with these, so they are part of its format.
 _IDF_FLOOR = 1.0  # added to each idf, as a log template's words are common
@@ -58,7 +60,7 @@ class Encoder:
     stems: list[str]  # of the columns that follow the space's terms
     weights: NDArray[np.float32]  # of the columns that it began with
     mean_embedding: NDArray[np.float32]  # empty if it uses none
-    embedding_weight: float = 0.9  # beside the text at 1
+    embedding_weight: float
 
     @classmethod
     def fit(cls, space: Space, bags: Bags, embeddings: Floats | None, muted: Sequence[str]) -> Self:
@@ -71,7 +73,7 @@ class Encoder:
         weights = idf(np.array([df_of.get(stem, 0) for stem in known]), bags.counts.shape[0])
         weights += _IDF_FLOOR
         weights[[column for column, stem in enumerate(known) if stem in muted]] = 0
-        return cls(space, stems, weights.astype(np.float32), _mean(embeddings))
+        return cls(space, stems, weights.astype(np.float32), *_embedding_scale(embeddings))
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -147,8 +149,24 @@ def stacked(parts: list[Vectors]) -> Vectors:
     return Vectors(vstack(words, format="csr"), [np.vstack(each) for each in dense])
 
 
-def _mean(embeddings: Floats | None) -> NDArray[np.float32]:
-    """It is empty if there are none to compare."""
-    if embeddings is None or len(present := embeddings[embeddings.any(axis=1)]) < 3:
-        return np.zeros(0, np.float32)
-    return np.asarray(unit_rows(present).mean(axis=0, dtype=np.float64), np.float32)
+def _embedding_scale(embeddings: Floats | None) -> tuple[NDArray[np.float32], float]:
+    """Returns their mean and their weight. Embeddings that are mere noise get neither.
+
+    Their structure is how much nearer neighbours are than with each dimension shuffled on its own.
+    """
+    unused = np.zeros(0, np.float32), 0.0
+    if embeddings is None or len(present := np.flatnonzero(embeddings.any(axis=1))) < 3:
+        return unused
+    probe = unit_rows(embeddings[present[:: len(present) // _PROBE + 1]])
+    mean = probe.mean(axis=0, dtype=np.float32)
+    shuffled = np.random.default_rng(0).permuted(probe, axis=0)
+    real, by_chance = (_distance_to_nearest(unit_rows(rows - mean)) for rows in (probe, shuffled))
+    structure = 1 - real / max(by_chance, 1e-6) if np.ptp(probe, axis=0).max() > 1e-6 else 0
+    trust = min(structure / _FULL_STRUCTURE, 1)
+    return (mean, _EMBEDDINGS * trust) if trust >= 0.25 else unused
+
+
+def _distance_to_nearest(rows: Floats) -> float:
+    cosines = rows @ rows.T
+    np.fill_diagonal(cosines, -1)
+    return 1 - float(cosines.max(axis=1).mean())

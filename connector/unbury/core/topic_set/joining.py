@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, indicator
+from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.modularity import numbered
 from unbury.core.tuning import SET_TUNING
@@ -21,7 +21,7 @@ class Leaves:
     members: csr_array  # a row of weights for each leaf
 
     def related(self, links: csr_array) -> csr_array:
-        """Drops the links between an isolated leaf and the leaves that are unlike it.
+        """Drops the links between a small, isolated leaf and the leaves that are unlike it.
 
         Modularity would join a small group to whatever it touches, however unlike the two are.
         Small groups far from the rest all seem alike, so two of those must share words as well.
@@ -29,25 +29,35 @@ class Leaves:
         tuning, lengths = SET_TUNING, np.sqrt(self._products.diagonal())
         is_alike = self._products > tuning.related * np.outer(lengths, lengths)
         words = Vectors(self.vectors.words, []).mixed(self.members).pruned(WORDS).unit()
-        is_isolated = links.diagonal() > tuning.isolated * links.sum(axis=1)
+        degrees = links.sum(axis=1)
+        is_isolated = links.diagonal() > tuning.isolated * degrees
+        is_isolated &= degrees < tuning.small_leaf * degrees.sum()
         is_apart = np.logical_or.outer(is_isolated, is_isolated) & ~is_alike
         is_apart |= np.outer(is_isolated, is_isolated) & (words.dot(words) < tuning.related)
         return csr_array(links * ~is_apart)
 
     def joined_topics(self, topic_of: Ints) -> Ints:
         """Each leaf's topic, once the topics that point the same way are joined."""
-        from scipy.sparse.csgraph import connected_components  # slow, and of no use in assigning
-
+        topic_of = self._with_copies_joined(indicator(topic_of, topic_of.max() + 1))[topic_of]
         kin = indicator(topic_of, topic_of.max() + 1)
         products, same = kin @ (kin @ self._products).T, self._same(SET_TUNING.same_topic)
         lengths = np.sqrt(products.diagonal())
-        _, chains = connected_components(csr_array(products > same * np.outer(lengths, lengths)))
+        chains = _components(products > same * np.outer(lengths, lengths))
         return _merged(products, np.ones(len(chains)), chains, same, math.inf)[topic_of]
 
     def joined_leaves(self, topic_of: Ints, most: float) -> Ints:
         """What each leaf becomes, so that topics and sub-topics are no more than `most`."""
         same = self._same(SET_TUNING.same_leaf)
         return _merged(self._products, self.members.sum(axis=1), topic_of, same, most)
+
+    def _with_copies_joined(self, kin: csr_array) -> Ints:
+        """Joins a topic that is mostly copies of one text to the nearest, if that is near."""
+        products = kin @ (kin @ self._products).T
+        lengths = np.sqrt(products.diagonal())
+        cohesion = lengths / (kin @ self.members @ np.sqrt(self.vectors.squares))
+        cosines = products / np.outer(lengths, lengths) - np.eye(len(lengths))
+        is_near = (cosines == cosines.max(axis=1, keepdims=True)) & (cosines > SET_TUNING.same_text)
+        return _components(is_near & (cohesion > SET_TUNING.formulaic[1])[:, None])
 
     @cached_property
     def _products(self) -> Floats:
@@ -62,6 +72,12 @@ class Leaves:
         lengths = self.members @ np.sqrt(self.vectors.squares)
         cohesion = np.sqrt(self._products.diagonal()).sum() / lengths.sum()
         return float(np.interp(cohesion, SET_TUNING.formulaic, cosines))
+
+
+def _components(linked: Flags) -> Ints:
+    from scipy.sparse.csgraph import connected_components  # slow, and of no use in assigning
+
+    return np.asarray(connected_components(csr_array(linked))[1])
 
 
 def _merged(products: Floats, sizes: Floats, families: Ints, same: float, most: float) -> Ints:
