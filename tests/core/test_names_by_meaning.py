@@ -10,6 +10,9 @@ from made_up_topics import topic_of, word
 
 import unbury
 from unbury import TopicSet
+from unbury.core.groups import Group
+from unbury.core.topic_set.labelling import describe
+from unbury.core.topic_set.sample import Sample
 
 THEMES = {
     "baseball": "pitcher hitter inning batting outfielder coach team",
@@ -103,3 +106,48 @@ def test_an_update_mends_a_false_label_of_format_1_and_keeps_the_others():
     assert topic_on(updated, "forge").id == forge.id
     assert topic_on(updated, "forge").label == forge.label
     assert topic_on(updated, "church").label == "faith"
+
+
+def by_things(texts):
+    things = "delay", "parcel", "passport", "luggage", "seat", "coffee", "package", "signature"
+    return [sum(direction(thing) for thing in things if thing in text) for text in texts]
+
+
+def names_of(wordings, parts=()):
+    """Names a topic for each list of wordings. `parts` are members of the first, as sub-topics."""
+    texts = [each[n % len(each)].format(n + 2) for each in wordings for n in range(40)]
+    hits = [{"id": str(n), "text": f"{t}. {word(n % 40, n // 40)}"} for n, t in enumerate(texts)]
+    model = unbury.learn(hits, model=by_things, language="english")._model
+    topics = np.arange(len(hits)).reshape(-1, 40)
+    groups = [Group(each, each[:2], 0, None) for each in topics]
+    groups += [Group(each, each[:2], 0, None, parent=0) for each in parts]
+    described = describe(model, Sample.to_learn(hits, model.reader), groups, [])
+    return {number: each.label for number, each in described.items()}
+
+
+OTHERS = [[thing, f"{thing}. min", f"{thing}. arrive"] for thing in ("luggage", "seat", "coffee")]
+
+
+def test_a_name_is_not_what_follows_a_number():
+    wordings = ["a {} min delay"] * 3 + ["a delay"]
+    assert names_of([wordings, *OTHERS])[0] == "delay"
+
+
+def test_a_name_does_not_end_in_an_infinitive():
+    wordings = ["when will the parcel arrive", "did the parcel arrive", "the parcel"]
+    assert names_of([wordings, *OTHERS])[0] == "parcel"
+
+
+def test_a_word_that_many_topics_have_names_none():
+    wordings = ["spare passport"] + ["my passport", "the passport"] * 4
+    others = [[f"{kind} passport"] for kind in ("foreign", "expired", "blocked", "torn", "new")]
+    assert names_of([wordings, *others, *OTHERS])[0] == "spare passport"
+
+
+def test_a_subtopic_adds_a_word_to_its_topics_name():
+    wordings = ["Debian package builder"] * 3 + ["Debian package. signature"]
+    members = np.arange(40)
+    names = names_of([wordings, *OTHERS], [members[members % 4 < 3], members[3::4]])
+    above = {*names[0].split()}
+    assert 5 in names
+    assert not any({*names[n].split()} <= above for n in (4, 5) if n in names)

@@ -80,6 +80,8 @@ class Tuning:
     short_word: float = 0.45  # some: what is left again if it has one or two letters
     lone_loss: float = 0.55  # some: and what it loses for being no noun
     verb_loss: float = 0.15  # some: for starting with a verb
+    exclusive_power: float = 0.0  # some: on the share of a lone word's hits that are members
+    fragment_loss: float = 0.0  # some: for ending in an infinitive, or following a number
     long_phrase: float = 1.0  # some: what is left for each word after the third
 
     # Labels: the choice. Shares are of the members

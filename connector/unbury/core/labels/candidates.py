@@ -49,6 +49,9 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
             + np.log(grammar)
             + np.log(form)
         )
+        if tuning.exclusive_power:
+            exclusive = np.where(phrases.size == 1, _exclusiveness(keywords, hits, group), 1)
+            score += np.log(exclusive) * tuning.exclusive_power
     near = np.ones(len(score))
     if centres := keywords.centres:
         vectors = centres.of_phrases(words.counts, words.required, words.bounds)
@@ -62,6 +65,15 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     places = phrases.bounds[:-1], phrases.bounds[1:], phrases.size
     columns = [each.take(best).tolist() for each in (*places, score, share, is_noun_phrase, near)]
     return Candidates(bounds, phrases.first, hits.take(best, axis=0), *columns)
+
+
+def _exclusiveness(keywords: Keywords, hits: Keys, group: Ints) -> Floats:
+    """Of a phrase's hits in the parent, the share in its group. It is low for a bank's "card"."""
+    bits, parents = keywords.groups.bits, keywords.parents.take(group)
+    everything = ~np.zeros_like(bits[:1])
+    table, width = np.vstack([everything, bits]).ravel(), hits.shape[1]
+    own, around = (overlaps(hits.ravel(), table, each + 1, width) for each in (group, parents))
+    return own / np.maximum(around, 1)
 
 
 def _find(analysed: AnalysedHits, keywords: Keywords) -> Phrases:

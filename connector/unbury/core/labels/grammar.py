@@ -39,6 +39,7 @@ def grammar_of(analysed: AnalysedHits, rules: LabelRules, phrases: Phrases) -> t
     grammar[long] = (
         (1 - tuning.verb_loss * opening.verb)
         * (1 - tuning.not_noun_loss * (1 - head.noun.take(long)))
+        * (1 - tuning.fragment_loss * head.is_infinitive.take(long))
         * np.where(has_filler, _FILLER, 1)
         * tuning.long_phrase ** np.maximum(phrases.size.take(long) - 3, 0)
         * _stop_words(analysed, rules, first.take(long), phrases.size.take(long), opening)
@@ -78,6 +79,10 @@ def wholeness(analysed: AnalysedHits, phrases: Phrases, in_sample: Ints) -> Floa
     before = majority_shares(neighbours(*text, phrases.first, -1), phrases.bounds)
     after = majority_shares(neighbours(*text, last, 1), phrases.bounds)
     whole = (1 - tuning.going_on_loss * before**2) * (1 - tuning.going_on_loss * after**2)
+    if tuning.fragment_loss:  # "min delay" is a piece too, though its number varies
+        follows = terms.is_number.take(phrases.first - 1) & tokens.joined.take(phrases.first)
+        counted = np.add.reduceat(follows, phrases.bounds[:-1], dtype=float)
+        whole *= 1 - tuning.fragment_loss * counted / df
     first = phrases.first.take(phrases.bounds[:-1])
     if tokens.paired:  # Pairs of characters are completed when spelt. Hiragana spells endings.
         script = tokens.script.take(first)

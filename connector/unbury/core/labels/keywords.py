@@ -49,13 +49,14 @@ class Keywords:
     ) -> None:
         """Sets each group against its parent, or against all the hits where that is -1."""
         self.groups, self._analysed, self.centres = groups, analysed, None
+        self.parents = np.array(parents)
         terms, tuning, counts = analysed.terms, analysed.tuning, analysed.classes.counts
         sample, words = (groups.sample, groups.bounds), counts.shape[1]
         self.df_table = group_frequencies(counts.indptr, counts.indices, words, *sample)
         if analysed.space and (meanings := analysed.space.meanings):
-            self.centres = Centres(analysed, meanings, *sample, np.array(parents))
+            self.centres = Centres(analysed, meanings, *sample, self.parents)
 
-        group, word, df, share, lead = self._contrast(np.array(parents))
+        group, word, df, share, lead = self._contrast(self.parents)
         score = lead + _LAST_RESORT * share
         best = best_in_each(group, score, tuning.context_words)
         self.group, self.word, self.df = group.take(best), word.take(best), df.take(best)

@@ -70,8 +70,9 @@ def name_tree(
                 node.group = node.group.among(topics[parent].group.members)
                 node.choice.restrict(node.group.members)
     named = dict(topics)
-    for family in filter(None, families.values()):
-        named |= namer.name(family, rules.fork() if is_set else rules)
+    for number, family in families.items():
+        if family:
+            named |= namer.name(family, rules.under(topics[number].name.label) if is_set else rules)
 
     enricher = Enricher(analysed, rules, settings)
     for node in named.values():

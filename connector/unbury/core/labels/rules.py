@@ -30,6 +30,7 @@ class LabelRules:
         self.usage = self.speller.usage
         # A ban on a label of several parts is one on that whole label.
         self._taken: set[frozenset[int] | str] = {ban.casefold() for ban in banned if JOINT in ban}
+        self._parent = frozenset[int]()  # the words of the label above
 
     def weak(self, terms: Ints) -> Flags:
         """Which of these terms are too common in the language to say much."""
@@ -39,7 +40,8 @@ class LabelRules:
         return self.usage.roles(a_form.take(terms)).is_weak
 
     def is_free(self, *parts: Part) -> bool:
-        return self._taken.isdisjoint(_marks(parts))
+        meaning, text = _marks(parts)
+        return self._taken.isdisjoint((meaning, text)) and not meaning <= self._parent
 
     def take(self, *parts: Part) -> str:
         """The label of these parts. It is taken from then on."""
@@ -59,10 +61,13 @@ class LabelRules:
             meaning = frozenset(term for term in terms if term < 0 or means[term])
             self._taken |= {meaning, label.casefold()}
 
-    def fork(self) -> "LabelRules":
-        """The same rules, but what they hand out stays free here."""
+    def under(self, label: str) -> "LabelRules":
+        """The rules for a topic's sub-topics, each of which must add a word to its label.
+
+        What they hand out stays free here.
+        """
         twin = copy(self)
-        twin._taken = set(self._taken)
+        twin._taken, twin._parent = set(self._taken), frozenset(*self._terms.find([label]))
         return twin
 
     def take_placeholder(self, number: int) -> str:

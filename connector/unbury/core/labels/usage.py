@@ -23,6 +23,7 @@ from unbury.core.text.stop_words import (
 )
 
 _RARE = 3  # uses in WordNet's tagged texts
+_ONLY_VERB = 0.97  # of a word's uses
 _SHORT_ACRONYM = 3  # letters
 
 
@@ -33,6 +34,7 @@ class Usage(NamedTuple):
     senses: int  # in the lexicon
     noun: float  # the share of its uses
     verb: float  # as a verb or an adverb
+    is_infinitive: bool = False  # as "arrive" is, but not "arrived" or "drive"
 
 
 class Roles(NamedTuple):
@@ -43,10 +45,10 @@ class Roles(NamedTuple):
     senses: Floats
     noun: Floats
     verb: Floats
+    is_infinitive: Flags
 
     def part(self, at: slice) -> "Roles":
-        is_weak, is_empty, senses, noun, verb = self
-        return Roles(is_weak[at], is_empty[at], senses[at], noun[at], verb[at])
+        return Roles._make([column[at] for column in self])
 
 
 _ROW = np.dtype((np.float32, len(Usage._fields)))
@@ -67,7 +69,7 @@ class WordUsage:
 
     def roles(self, forms: Ints) -> Roles:
         term = self._terms.forms.term.take(forms)
-        is_weak, is_vague, is_grammar, senses, noun, verb = self._look_up(forms).T
+        is_weak, is_vague, is_grammar, senses, noun, verb, is_infinitive = self._look_up(forms).T
         is_general = ~self._is_specific.take(term)
         is_weak = (is_weak > 0) & is_general
         is_empty = is_grammar + is_vague * is_general > 0
@@ -77,7 +79,8 @@ class WordUsage:
         else:  # A name is no verb, but "British" is still no noun.
             as_name = verb * (self._is_name.take(term) & ~is_weak)
             noun, verb = noun + as_name, verb - as_name
-        return Roles(is_weak, is_empty, np.where(is_general, senses, 1), noun, verb)
+        senses = np.where(is_general, senses, 1)
+        return Roles(is_weak, is_empty, senses, noun, verb, is_infinitive * is_general * verb > 0)
 
     def is_empty(self, token: int) -> bool:
         """As in `roles`, for one token."""
@@ -146,11 +149,12 @@ def _weak_and_empty(language: str) -> tuple[frozenset[str], frozenset[str]]:
     return weak, (ARTICLES | grammar) - ordinary
 
 
-def _parts_of_speech(lexicon: Lexicon, word: str) -> tuple[int, float, float]:
+def _parts_of_speech(lexicon: Lexicon, word: str) -> tuple[int, float, float, bool]:
     senses = lexicon.senses(word)
     noun = sum(sense.share for sense in senses if sense.part_of_speech == "n")
     verb = sum(sense.share for sense in senses if sense.part_of_speech in "vr")
     is_base_form = all(sense.lemma == word for sense in senses)
     if verb and is_base_form and sum(lexicon.uses(word).values()) < _RARE:
-        return len(senses), noun + verb, 0  # whoever often writes "hibernate" means the name
-    return len(senses), noun, verb
+        return len(senses), noun + verb, 0, False  # whoever often writes "hibernate" means the name
+    bare = sum(each.share for each in senses if (each.lemma, each.part_of_speech) == (word, "v"))
+    return len(senses), noun, verb, bare > _ONLY_VERB
