@@ -150,9 +150,9 @@ def test_foreign_indices_and_newer_formats_are_refused(site):
     site.create(f"{site.index}-clusters", {})
     with pytest.raises(UnburyError, match="unbury did not create it"):
         Store(site.client, site.index).prepare()
-    meta = {"_meta": {"unbury": {"format": 2}}}
+    meta = {"_meta": {"unbury": {"format": 3}}}
     site.client.indices.put_mapping(index=f"{site.index}-clusters", body=meta)
-    with pytest.raises(UnburyError, match="format version 2"):
+    with pytest.raises(UnburyError, match="format version 3"):
         Store(site.client, site.index).prepare()
     manifest, _ = fit(site.create())
     site.client.update(index=site.store.spaces, id=manifest.name, body={"doc": {"format": 2}})
