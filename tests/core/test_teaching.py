@@ -231,3 +231,18 @@ def test_small_topics_beside_a_large_one_are_their_own():
     ids = {topic_of(topic_set, [d for d in small if d["kind"] == kind]) for kind in range(1, 6)}
     assert len(ids - {None}) == 5
     assert all(topic.size < 25 for topic in topic_set.topics if topic.id in ids)
+
+
+def test_a_new_topic_is_named_by_its_new_words(topic_set):
+    draw = random.Random(0)
+    new = [
+        {
+            "text": f"{word(50, 0)} {word(50, 1)} {word(50, draw.randrange(2, 10))} {word(51, n % 20)}"
+        }
+        for n in range(60)
+    ]
+    for document in new[::8]:  # a few also have a word that the space knows
+        document["text"] = f"{word(0, 0)}. {document['text']}"
+    later = topic_set.update(DOCUMENTS + new)
+    [topic] = [each for each in later.topics if each.id == topic_of(later, new)]
+    assert {*topic.label.split()} <= {word(50, 0), word(50, 1)}

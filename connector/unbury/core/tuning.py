@@ -131,7 +131,7 @@ class SetTuning:
     related: float = 0.3  # the least cosine of two leaves that are linked
     small_leaf: float = 0.05  # of all links
     isolated: float = 0.6  # the share of its links that an isolated leaf has inside
-    most_topics: int = 370  # sub-topics are merged until both levels have no more than this
+    most_topics: int = 385  # sub-topics are merged until both levels have no more than this
     formulaic: tuple[float, float] = (0.86, 0.93)  # leaves' cohesion, for each of the next two
     same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
@@ -139,6 +139,7 @@ class SetTuning:
     same_subject: float = 0.13  # the mean cosine, above chance, of a subject's topics
 
     # Assigning
+    topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype
     rivalry: float = 0.5  # some: of the nearest other topic's similarity, that a fit loses
     unplaced_share: float = 0.11  # of held-out documents, that the set's threshold leaves out
     fits: tuple[float, float] = (0.12, 0.4)  # the range of that threshold; strangers fit worse

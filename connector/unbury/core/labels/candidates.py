@@ -55,8 +55,11 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
     near = np.ones(len(score))
     if centres := keywords.centres:
         vectors = centres.of_phrases(words.counts, words.required, words.bounds)
-        near = np.vecdot(vectors, centres.own.take(group, axis=0))
-        score += tuning.nearness_weight * np.vecdot(vectors, centres.apart.take(group, axis=0))
+        # Words that came after the teaching have no meaning, so their share stands in for it.
+        literal = share * ~vectors.any(axis=1)
+        near = literal + np.vecdot(vectors, centres.own.take(group, axis=0))
+        apart = literal + np.vecdot(vectors, centres.apart.take(group, axis=0))
+        score += tuning.nearness_weight * apart
 
     score[(groups.sizes < tuning.small_group).take(group) & words.may_be_chance()] = -np.inf
     best = best_in_each(group, score, tuning.candidates)

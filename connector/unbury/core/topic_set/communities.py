@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
 
 from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import Prototypes
@@ -71,8 +72,13 @@ def find_communities(
 
 
 def centroids(points: Points, found: Communities) -> Vectors:
+    """Each leaf's direction, turned a little towards its topic's."""
     members = indicator(found.leaf_of, len(found.topic_of), found.weights)
-    return points.vectors.mixed(members).pruned(WORDS).unit()
+    leaves = points.vectors.mixed(members).pruned(WORDS)
+    kin = indicator(found.topic_of, found.topic_of.max(initial=-1) + 1)
+    own, shared = (1 / np.sqrt(each.squares + 1e-12) for each in (leaves, leaves.mixed(kin)))
+    mix = diags_array(own) + kin.T @ diags_array(SET_TUNING.topic_pull * shared) @ kin
+    return leaves.mixed(csr_array(mix)).pruned(WORDS).unit()
 
 
 def prototypes_of(points: Points, found: Communities, most: float = 0) -> Prototypes:
