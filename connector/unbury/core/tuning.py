@@ -126,17 +126,17 @@ class SetTuning:
     core_neighbours: int = 8  # documents among each other's this many nearest may form a core
     leaf_resolution: float = 60.0  # some: of modularity, for the finest groups
     leaf_documents: int = 100  # a small sample gets one step of resolution for each this many
-    topic_resolution: float = 2.0  # some: the same for topics
+    topic_resolution: float = 2.7  # some: the same for topics
     topic_documents: int = 2000
     related: float = 0.3  # the least cosine of two leaves that are linked
-    small_leaf: float = 0.05  # of all links
+    small_leaf: tuple[float, float] = (0.006, 0.05)  # of all links; less is only a sub-topic
     isolated: float = 0.6  # the share of its links that an isolated leaf has inside
-    most_topics: int = 385  # sub-topics are merged until both levels have no more than this
+    most_topics: int = 380  # sub-topics are merged until both levels have no more than this
     formulaic: tuple[float, float] = (0.86, 0.93)  # leaves' cohesion, for each of the next two
     same_topic: tuple[float, float] = (0.9, 0.5)  # the cosine from which two topics are one
     same_leaf: tuple[float, float] = (0.95, 0.82)  # the same for sub-topics
     same_text: float = 0.4  # the same for copies of one text, and a topic
-    same_subject: float = 0.13  # the mean cosine, above chance, of a subject's topics
+    same_subject: float = 0.16  # the mean cosine, above chance, of a subject's topics
 
     # Assigning
     topic_pull: float = 0.4  # some: the weight of its topic's direction in a leaf's prototype

@@ -31,7 +31,8 @@ class Leaves:
         words = Vectors(self.vectors.words, []).mixed(self.members).pruned(WORDS).unit()
         degrees = links.sum(axis=1)
         is_isolated = links.diagonal() > tuning.isolated * degrees
-        is_isolated &= degrees < tuning.small_leaf * degrees.sum()
+        shares, (least, most) = degrees / degrees.sum(), tuning.small_leaf
+        is_isolated &= (least < shares) & (shares < most)
         is_apart = np.logical_or.outer(is_isolated, is_isolated) & ~is_alike
         is_apart |= np.outer(is_isolated, is_isolated) & (words.dot(words) < tuning.related)
         return csr_array(links * ~is_apart)
