@@ -202,7 +202,7 @@ def test_the_default_model_teaches_english_and_nothing_else(monkeypatch):
             "mortgage loan lender interest repayment",
             "bank deposit savings account overdraft",
             "football goalkeeper striker penalty referee",
-            "basketball dunk hoop playoffs coach",
+            "soccer midfielder league stadium coach",
         ],
     )
     topic_set = unbury.learn(documents)
