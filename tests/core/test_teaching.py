@@ -235,12 +235,8 @@ def test_small_topics_beside_a_large_one_are_their_own():
 
 def test_a_new_topic_is_named_by_its_new_words(topic_set):
     draw = random.Random(0)
-    new = [
-        {
-            "text": f"{word(50, 0)} {word(50, 1)} {word(50, draw.randrange(2, 10))} {word(51, n % 20)}"
-        }
-        for n in range(60)
-    ]
+    words = [(word(50, draw.randrange(2, 10)), word(51, n % 20)) for n in range(60)]
+    new = [{"text": f"{word(50, 0)} {word(50, 1)} {own} {other}"} for own, other in words]
     for document in new[::8]:  # a few also have a word that the space knows
         document["text"] = f"{word(0, 0)}. {document['text']}"
     later = topic_set.update(DOCUMENTS + new)
