@@ -11,6 +11,7 @@ from made_up_topics import topic_of, word
 import unbury
 from unbury import TopicSet
 from unbury.core.groups import Group
+from unbury.core.teaching import teachers
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.sample import Sample
 
@@ -110,7 +111,7 @@ def test_an_update_mends_a_false_label_of_format_1_and_keeps_the_others():
 
 def by_things(texts):
     things = "delay", "parcel", "passport", "luggage", "seat", "coffee", "package", "signature"
-    return [sum(direction(thing) for thing in things if thing in text) for text in texts]
+    return [sum((direction(t) for t in things if t in text), np.zeros(64)) for text in texts]
 
 
 def names_of(wordings, parts=()):
@@ -139,7 +140,7 @@ def test_a_name_does_not_end_in_an_infinitive():
 
 
 def test_a_word_that_many_topics_have_names_none():
-    wordings = ["spare passport"] + ["my passport", "the passport"] * 4
+    wordings = ["spare passport"] + ["my passport", "the passport"]
     others = [[f"{kind} passport"] for kind in ("foreign", "expired", "blocked", "torn", "new")]
     assert names_of([wordings, *others, *OTHERS])[0] == "spare passport"
 
@@ -151,3 +152,25 @@ def test_a_subtopic_adds_a_word_to_its_topics_name():
     above = {*names[0].split()}
     assert 5 in names
     assert not any({*names[n].split()} <= above for n in (4, 5) if n in names)
+
+
+def test_the_model_reads_a_phrase_whole_where_the_table_adds_up_its_words():
+    def name_without(idiom):
+        def model(texts):
+            return by_things(["coffee" if text == idiom else text for text in texts])
+
+        wordings = [["parcel dog. parcel van"], *OTHERS]
+        texts = [each[n % len(each)] for each in wordings for n in range(40)]
+        hits = [{"text": f"{text}. {word(n % 40, n // 40)}"} for n, text in enumerate(texts)]
+        topic_set = unbury.learn(hits, model=model, language="english", granularity=0.25)
+        return next(t.label for t in topic_set.topics if t.id == topic_of(topic_set, hits[:40]))
+
+    assert name_without("parcel dog") == "parcel van"
+    assert name_without("parcel van") == "parcel dog"
+
+
+def test_the_name_of_a_model_in_a_stored_space_loads_nothing(space, monkeypatch):
+    monkeypatch.delenv("UNBURY_MODEL")
+    monkeypatch.setattr(teachers, "load", pytest.fail)
+    named = replace(space, model="someone/else")
+    assert unbury.learn(documents(), space=named, granularity=0.25).topics

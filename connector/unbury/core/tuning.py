@@ -167,6 +167,7 @@ class SetTuning:
     category_score: float = 0.35  # that the classifier must give
     category_doubt: float = 5.0  # the ridge's penalty for a document whose category is guessed
     follow_doubt: float = 1.0  # the same for a leaf, beside moved documents
+    follow_topic: float = 0.5  # the score of their new topic's leaves, where theirs is 1
     follow_share: float = 0.6  # of the moved documents' score, from which another follows them
 
 

@@ -14,6 +14,7 @@ from unbury.core.loops import best_in_each
 from unbury.core.text.phrases import Phrases, find_phrases
 
 _LONGEST = 6  # words
+_EXCLUSIVE = 0.4  # of a lone word's hits; with fewer in its group, it names the siblings as well
 
 
 class Candidates(NamedTuple):
@@ -50,8 +51,8 @@ def rank_candidates(analysed: AnalysedHits, rules: LabelRules, keywords: Keyword
             + np.log(form)
         )
         if tuning.exclusive_power:
-            exclusive = np.where(phrases.size == 1, _exclusiveness(keywords, hits, group), 1)
-            score += np.log(exclusive) * tuning.exclusive_power
+            exclusive = np.minimum(_exclusiveness(keywords, hits, group) / _EXCLUSIVE, 1)
+            score += np.log(np.where(phrases.size == 1, exclusive, 1)) * tuning.exclusive_power
     near = np.ones(len(score))
     if centres := keywords.centres:
         vectors = centres.of_phrases(words.counts, words.required, words.bounds)

@@ -45,7 +45,7 @@ class Choice:
         self.members = as_set(keywords.groups.bits[group])
         self.sample = as_set(keywords.groups.sample_bits[group])
         self._analysed, self._rules, self._tuning = analysed, rules, analysed.tuning
-        self._found, self._ranked = found, range(found.bounds[group], found.bounds[group + 1])
+        self._found, self._ranked = found, [*range(found.bounds[group], found.bounds[group + 1])]
         self._size, self._leeway = self.members.bit_count(), _STRICT
         self._parts: dict[int, Part | None] = {}
         self._hits: dict[int, int] = {}
@@ -55,6 +55,17 @@ class Choice:
         self.members = self._rules.coverage.set_of(members)
         self.sample &= self.members
         self._size, self._parts, self._hits = len(members), {}, {}
+
+    def shortlist(self, most: int) -> dict[int, str]:
+        """The best candidates that may be shown, with their text."""
+        spelt = ((n, part.text) for n in self._ranked if (part := self._part(n)))
+        return dict(islice(spelt, most))
+
+    def rerank(self, gains: dict[int, float]) -> None:
+        """Puts these candidates first, in the order of their scores with the gains."""
+        scores = self._found.score
+        best = sorted(gains, key=lambda n: -scores[n] - gains[n])
+        self._ranked = best + [n for n in self._ranked if n not in gains]
 
     def name(self, rules: LabelRules, leeway: Leeway) -> tuple[Name, int] | None:
         """The name, which `rules` then counts as taken, and the members that hold it."""

@@ -1,6 +1,6 @@
 """Places groups, phrases and WordNet's terms in the taught space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,12 +8,16 @@ from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats, Ints, unit_rows
+from unbury.core.hits.embeddings import checked_rows
 from unbury.core.lexicon.categories import categories
 from unbury.core.lexicon.subjects import subjects
 from unbury.core.lexicon.wordnet import Lexicon
 from unbury.core.space.model import Meanings, Space
+from unbury.core.teaching.teachers import DEFAULT_MODEL, ModelChoice, Teacher
 from unbury.core.text.terms import analyse
 from unbury.core.tuning import TUNING
+
+Judge = Callable[[list[str]], Floats]  # from phrases to unit vectors in the taught space
 
 
 class Centres:
@@ -42,6 +46,24 @@ def vectors_of(space: Space, phrases: Sequence[str]) -> Floats:
     assert space.meanings
     terms = analyse(phrases, space.vocabulary)
     return unit_rows(space.meanings.table.project(terms.counts, terms.row))
+
+
+def judge_of(space: Space, model: ModelChoice) -> Judge | None:
+    """The model that taught the space, if it is the caller's choice too and is at hand.
+
+    So the name in a stored space never causes a download of its own.
+    """
+    if not (meanings := space.meanings):
+        return None
+    teacher = Teacher.chosen(model, space.model == DEFAULT_MODEL, warn=lambda _: None)
+    if not teacher or teacher.name != space.model:
+        return None
+
+    def judge(phrases: list[str]) -> Floats:
+        vectors = unit_rows(checked_rows(teacher.embed(phrases), len(phrases), "text"))
+        return unit_rows((vectors - meanings.mean) @ meanings.axes)
+
+    return judge
 
 
 class GeneralTerms:

@@ -18,6 +18,7 @@ from unbury.core.labels.choice import Choice, Leeway
 from unbury.core.labels.coverage import NEARLY_ALL
 from unbury.core.labels.enrich import Enricher, Enrichment
 from unbury.core.labels.keywords import Groups, Keywords
+from unbury.core.labels.meaning import Judge
 from unbury.core.labels.negations import denies
 from unbury.core.labels.rules import LabelRules
 from unbury.core.labels.trimming import MANY_COPIES, trimmed
@@ -26,6 +27,7 @@ from unbury.settings import Settings
 _PASSES = Leeway(), Leeway(lenient=True), Leeway(True, vague=True), Leeway(True, True, rare=True)
 _HELD = 0.8  # of the members; a phrase that so many hold is broad enough
 _GENERAL = 0.08  # by so much a subject may be less near than the phrase that it replaces
+_SHORTLIST, _JUDGE_WEIGHT = 8, 7.0  # candidates that a judge sees, and the weight of its cosine
 _has_number = re.compile(r"\b\d+\b").search
 
 
@@ -46,6 +48,7 @@ def name_tree(
     *,
     is_set: bool = False,
     keep_unnamed: bool = False,
+    judge: Judge | None = None,
 ) -> dict[int, Named]:
     """By number, the groups that have a name: topics (with the parent -1), then sub-topics.
 
@@ -55,6 +58,8 @@ def name_tree(
     """
     namer = _Namer(analysed, rules, settings, is_set, keep_unnamed)
     nodes = dict(enumerate(namer.prepare(groups)))
+    if judge:
+        _rerank([node.choice for node in nodes.values()], judge)
     # Topics choose first, so that sub-topics change none of their labels.
     topics = namer.name({n: node for n, node in nodes.items() if node.group.parent < 0}, rules)
     if not is_set:
@@ -82,14 +87,26 @@ def name_tree(
     return named
 
 
+def _rerank(choices: list[Choice], judge: Judge) -> None:
+    """The table only adds up a phrase's words. The model that taught it reads the phrase whole."""
+    shortlists = [choice.shortlist(_SHORTLIST) for choice in choices]
+    texts = sorted({text for shortlist in shortlists for text in shortlist.values()})
+    vectors = dict(zip(texts, judge(texts), strict=True)) if texts else {}
+    for choice, shortlist in zip(choices, shortlists, strict=True):
+        assert choice.keywords.centres
+        centre = _JUDGE_WEIGHT * choice.keywords.centres.apart[choice.group]
+        choice.rerank({n: float(vectors[text] @ centre) for n, text in shortlist.items()})
+
+
 def _name_by_subjects(topics: dict[int, Named], named: dict[int, Named], rules: LabelRules) -> None:
     """A topic that is too broad for a phrase goes by its subject, if that is nearer to it."""
-    labels = {node.name.label.casefold() for node in named.values()}
     offers = [(*node.extra.subject, n) for n, node in topics.items() if node.extra.subject]
     for subject, nearness, number in sorted(offers, key=lambda offer: -offer[1]):
         node = topics[number]
         is_broad = node.coverage < _HELD and nearness > node.name.nearness - _GENERAL
-        if is_broad and subject not in labels and rules.take_term(subject):
+        parts = (each for each in named.values() if each.group.parent == number)
+        is_free = all(part.name.label.casefold() != subject for part in parts)
+        if is_broad and is_free and rules.take_term(subject):
             [held] = rules.coverage.of_labels([subject])
             node.name, node.extra = Name(subject, [], {}), Enrichment()
             node.coverage = (held & node.choice.members).bit_count() / len(node.group.members)

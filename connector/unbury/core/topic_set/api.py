@@ -9,6 +9,7 @@ from typing import Unpack
 from unbury.core.hits.documents import checked_hits, sources_of
 from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, choose_fields
+from unbury.core.labels.meaning import judge_of
 from unbury.core.space.fit import fit, sample_of_documents
 from unbury.core.space.model import Space
 from unbury.core.teaching.teachers import AUTO, ModelChoice
@@ -315,7 +316,8 @@ def _learn(
         if sample.embeddings is None:
             read_embeddings(hits, vectors)  # refuses a field that no document has
         query = str.__str__(query or "")[:MAX_DOCUMENT_CHARS]
-        learnt = learn_model(sample, query, settings, wanted, category_field, previous)
+        judge = judge_of(space, model)
+        learnt = learn_model(sample, query, settings, wanted, category_field, previous, judge)
     return TopicSet(replace(learnt, namer_language=previous.namer_language) if previous else learnt)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from unbury.core.arrays import Floats, Ints
 from unbury.core.groups import Group, Name
+from unbury.core.labels.meaning import Judge
 from unbury.core.loops import heaviest_inside
 from unbury.core.topic_set.labelling import describe
 from unbury.core.topic_set.model import Model, Node, id_from
@@ -45,13 +46,18 @@ def subtopic_drafts(topic: Draft, number: int, leaf_of: Ints, least: int) -> lis
 
 
 def name_drafts(
-    model: Model, sample: Sample, drafts: Sequence[Draft], fits: Floats, cores: Sequence[Ints]
+    model: Model,
+    sample: Sample,
+    drafts: Sequence[Draft],
+    fits: Floats,
+    cores: Sequence[Ints],
+    judge: Judge | None = None,
 ) -> dict[int, Node]:
     """By number, a node for each draft that has or can get a name. `fits` are the documents'."""
     taken = [node.name for node in model.nodes.values()]
     taken += [node.label for node in model.nodes.values() if node.label != node.name]
     tree = _tree(drafts, cores, fits)
-    described = describe(model, sample, tree, taken)
+    described = describe(model, sample, tree, taken, judge)
     children = Counter(tree[number].parent for number in described)
     nodes: dict[int, Node] = {}
     for number, draft in enumerate(drafts):

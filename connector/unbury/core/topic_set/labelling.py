@@ -9,6 +9,7 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.arrays import Ints
 from unbury.core.groups import Group
 from unbury.core.hits.documents import Texts
+from unbury.core.labels.meaning import Judge
 from unbury.core.labels.namer import name_tree
 from unbury.core.labels.rules import LabelRules
 from unbury.core.topic_set.model import Model
@@ -25,15 +26,16 @@ _BY_MEANING = replace(
     TUNING,
     label_sample=255,
     anchor_keywords=10,
-    nearness_weight=12.0,
-    keyword_weight=0.001,
-    truth_power=0.35,
-    literal_power=0.4,
+    nearness_weight=9.0,
+    keyword_weight=0.25,
+    truth_power=1.2,
+    literal_power=1.1,
+    going_on_loss=0.9,
     title_gain=0.1,
     candidates=150,
     one_word=0.66,
-    exclusive_power=0.7,
-    fragment_loss=0.85,
+    exclusive_power=2.0,
+    fragment_loss=0.95,
     lone_loss=0.8,
     verb_loss=0.05,
     stop_word=0.85,
@@ -53,7 +55,11 @@ class Description:
 
 
 def describe(
-    model: Model, sample: Sample, groups: Sequence[Group], taken: Sequence[str]
+    model: Model,
+    sample: Sample,
+    groups: Sequence[Group],
+    taken: Sequence[str],
+    judge: Judge | None = None,
 ) -> dict[int, Description]:
     """By number, the groups of the tree that can be named. One that has a name keeps it.
 
@@ -77,7 +83,9 @@ def describe(
         for group, members in zip(groups, map(documents.searchsorted, read), strict=True)
     ]
     has_vectors = len(model.encoder.mean_embedding) > 0
-    named = name_tree(analysed, rules, tree, model.settings, is_set=True, keep_unnamed=has_vectors)
+    named = name_tree(
+        analysed, rules, tree, model.settings, is_set=True, keep_unnamed=has_vectors, judge=judge
+    )
     return {
         number: Description(
             node.name.label,

@@ -6,6 +6,7 @@ from math import inf
 
 import numpy as np
 
+from unbury.core.labels.meaning import Judge
 from unbury.core.topic_set.calibration import fit_encoder, held_out_threshold
 from unbury.core.topic_set.categories import wanted_examples, with_categories
 from unbury.core.topic_set.communities import find_communities, prototypes_of
@@ -34,7 +35,8 @@ def learn_model(
     settings: Settings,
     categories: Sequence[Category] | None,
     category_field: str | None,
-    previous: Model | None = None,
+    previous: Model | None,
+    judge: Judge | None,
 ) -> Model:
     """With `previous`, its IDs and corrections are kept, and its categories if none are given."""
     seen = np.unique(sample.fingerprints)
@@ -60,7 +62,7 @@ def learn_model(
     drafts = topic_drafts(leaf_of, found.topic_of, settings.min_size)[: settings.top]
     for number, topic in enumerate(drafts[:] if settings.subtopics else []):
         drafts += subtopic_drafts(topic, number, leaf_of, settings.min_size)
-    nodes = name_drafts(model, sample, drafts, fits, found.cores)
+    nodes = name_drafts(model, sample, drafts, fits, found.cores, judge)
     layer = Layer(leaves, [*owners_of(drafts, nodes, new_leaves), *kept_owners])
     model = replace(model, layers=[*model.layers, layer], absent=absent, threshold=threshold)
     model = model.with_nodes([*nodes.values()])

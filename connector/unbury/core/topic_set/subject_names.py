@@ -9,14 +9,17 @@ import numpy as np
 from unbury.core.arrays import Floats, unit_rows
 from unbury.core.labels.coverage import JOINT
 from unbury.core.labels.meaning import general_terms, vectors_of
+from unbury.core.labels.usage import usage_in
 from unbury.core.lexicon.wordnet import lexicon_for
+from unbury.core.text.characters import fold
 from unbury.core.text.matching import contains, phrase_stems
 from unbury.core.topic_set.model import Model, Node
 
 AND = " & "  # between two terms
 _TOPICS = 8  # the largest, whose words are tried
 _SECOND_PART = 0.13  # of nearness, that it must add
-_WORD, _KEYWORD = 0.025, 0.04  # what each word costs, and being no topic's label
+_WORD, _NO_NOUN = 0.04, 0.1  # what each word costs, and ending in another part of speech
+_KEYWORD = 0.04  # and being no topic's label
 _GENERAL = 0.1  # what a subject of WordNet gains: it names the whole, and a phrase only a part
 
 
@@ -44,9 +47,13 @@ def _by_meaning(
     for topic in topics[:_TOPICS]:
         costs |= {word: _KEYWORD for word in topic.keywords[:3] if word not in costs}
         costs |= dict.fromkeys(topic.label.split(JOINT), 0)
-    names, vectors = [*costs], vectors_of(space, [*costs])
-    cost = [costs[name] + _WORD * len(name.split()) for name in names]
-    if lexicon := lexicon_for(model.settings, space.language):
+    lexicon = lexicon_for(model.settings, space.language)
+    for name in costs:
+        words = fold(name).split(" ")
+        noun = usage_in(space.language, lexicon)(words[-1]).noun
+        costs[name] += _WORD * len(words) + _NO_NOUN * (1 - noun)
+    names, cost, vectors = [*costs], [*costs.values()], vectors_of(space, [*costs])
+    if lexicon:
         terms = general_terms(space, lexicon)
         near = [*terms.subjects_near(unit_rows(shares[None] @ directions)[0])]
         names, cost = names + near, cost + [-_GENERAL] * len(near)
