@@ -99,3 +99,12 @@ def test_grammar_makes_labels_end_in_nouns(documents, space):
         return fmean(ends_in_noun(cluster.label) for cluster in found)
 
     assert share() >= max(0.78, share("label grammar") + 0.05)
+
+
+def test_few_documents_follow_a_move_of_unrelated_ones(documents, space):
+    topic_set = unbury.learn(documents, space=space)
+    before, followers = topic_set.assign(documents), 0
+    for seed, topic in enumerate(topic_set.topics[:10]):
+        after = topic_set.move(random.Random(seed).sample(documents, 2), topic.id).assign(documents)
+        followers += sum(old[:1] != new[:1] for old, new in zip(before, after, strict=True)) - 2
+    assert followers < 50

@@ -44,7 +44,9 @@ def with_moved(model: Model, moved: list[Moved]) -> Model:
     learnt = slice(model.own_leaves, model.prototypes)
     landmarks, paths = model.leaf_vectors.take(learnt), [*map(model.lineage, model.owners[learnt])]
     inside = np.array([[id_ in path for path in paths] for id_ in ids], np.float32).T
-    leaves = fit_classifier(examples, classes, landmarks, inside, SET_TUNING.follow_doubt)
+    # At full weight, all that is like the topic would follow, and not only what is like the moved.
+    guesses = SET_TUNING.follow_topic * inside
+    leaves = fit_classifier(examples, classes, landmarks, guesses, SET_TUNING.follow_doubt)
 
     # A document follows if it scores nearly as high as the moved ones do.
     scores = examples.dot(leaves.vectors)[np.arange(len(moved)), classes]
