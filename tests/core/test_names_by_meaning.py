@@ -140,7 +140,7 @@ def test_a_name_does_not_end_in_an_infinitive():
 
 
 def test_a_word_that_many_topics_have_names_none():
-    wordings = ["spare passport"] + ["my passport", "the passport"]
+    wordings = ["spare passport", "my passport", "the passport"]
     others = [[f"{kind} passport"] for kind in ("foreign", "expired", "blocked", "torn", "new")]
     assert names_of([wordings, *others, *OTHERS])[0] == "spare passport"
 
