@@ -145,6 +145,11 @@ def test_a_word_that_many_topics_have_names_none():
     assert names_of([wordings, *others, *OTHERS])[0] == "spare passport"
 
 
+@pytest.mark.parametrize(("singulars", "name"), [(3, "parcels"), (19, "parcel")])
+def test_a_lone_noun_is_a_plural_if_enough_members_write_one(singulars, name):
+    assert names_of([["the parcel"] * singulars + ["the parcels"], *OTHERS])[0] == name
+
+
 def test_a_subtopic_adds_a_word_to_its_topics_name():
     wordings = ["Debian package builder"] * 3 + ["Debian package. signature"]
     members = np.arange(40)

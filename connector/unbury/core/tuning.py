@@ -87,6 +87,7 @@ class Tuning:
     # Labels: the choice. Shares are of the members
     truth_power: float = 0.85  # high: on the share that hold a label's first part
     enough_coverage: tuple[float, ...] = (0.8, 0.7, 0.51, 0.51)  # high: for one part, two…
+    plural_share: float = 0.0  # some: of a lone noun's hits, from which its plural is shown
     least_part_share: float = 0.2  # some: that hold a further part
     part_noun: float = 0.5  # some: of its uses, in which a further part's last word is a noun
     least_coverage: float = 0.51  # high: members that lack the label leave until it covers this

@@ -159,6 +159,10 @@ class Choice:
         if candidate not in self._parts:
             found, size = self._found, self._found.size[candidate]
             occurrences = found.occurrences[found.start[candidate] : found.end[candidate]]
+            if size == 1 and self._tuning.plural_share:
+                occurrences = self._rules.usage.plurals_among(
+                    occurrences, self._tuning.plural_share
+                )
             part = self._rules.speller.spell(
                 occurrences, size, self._leeway.lenient, self._leeway.vague
             )

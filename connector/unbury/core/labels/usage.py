@@ -25,6 +25,7 @@ from unbury.core.text.stop_words import (
 _RARE = 3  # uses in WordNet's tagged texts
 _ONLY_VERB = 0.97  # of a word's uses
 _SHORT_ACRONYM = 3  # letters
+_FEWEST_PLURALS = 4  # hits
 
 
 class Usage(NamedTuple):
@@ -59,7 +60,7 @@ class WordUsage:
         """The flags are by token."""
         self._terms = terms = classes.terms
         languages = terms.language, classes.lexicon, terms.other_languages
-        self._usage = usage_in(*languages)
+        self._usage, self._lexicon = usage_in(*languages), classes.lexicon
         self._table, self._is_known = terms.vocabulary.column(languages, _ROW)
         self._is_name, uses = classes.is_name, np.bincount(terms.term, minlength=terms.shape[1])
         self._is_specific = self._in_set_phrases(negated, before_particle, uses)
@@ -87,6 +88,13 @@ class WordUsage:
         forms = self._terms.forms
         usage = self._usage(forms.words[form := forms.of_token.item(token)])
         return usage.is_grammar or (usage.is_vague and not self._is_specific[forms.term[form]])
+
+    def plurals_among(self, tokens: Ints, least: float) -> Ints:
+        """A heading says "bags". So only the plurals are kept if they are at least this share."""
+        forms, lexicon = self._terms.forms, self._lexicon
+        words = map(forms.words.__getitem__, forms.of_token.take(tokens).tolist())
+        plurals = tokens[[bool(lexicon and lexicon.is_plural(word)) for word in words]]
+        return plurals if len(plurals) >= max(least * len(tokens), _FEWEST_PLURALS) else tokens
 
     def _look_up(self, forms: Ints) -> Floats:
         """The vocabulary keeps the answers for its own words. Entry 0 stands for all others."""

@@ -155,6 +155,11 @@ class Lexicon:
     def is_proper(self, sense: Sense) -> bool:
         return not self.spelling(sense).islower()
 
+    def is_plural(self, word: str) -> bool:
+        """Whether a folded word is mostly an inflected noun."""
+        nouns = (s for s in self.senses(word) if s.part_of_speech == "n" and s.lemma != word)
+        return sum(sense.share for sense in nouns) >= 0.5
+
     def ancestors(self, synset: int) -> dict[int, int]:
         """The synset and all above it, each with the fewest steps that lead there."""
         return self.hypernyms.closure(synset)

@@ -41,6 +41,7 @@ _BY_MEANING = replace(
     stop_word=0.85,
     long_phrase=0.7,
     enough_coverage=(),
+    plural_share=0.15,
     least_part_share=0.07,
 )
 
