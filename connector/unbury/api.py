@@ -18,8 +18,7 @@ from unbury.opensearch.transport import borrowed
 from unbury.results import Result, TopicCounts
 from unbury.settings import Options
 from unbury.topics import Namer
-from unbury.workflows import compare, corrections, reuse, spaces, upkeep
-from unbury.workflows import search as searching
+from unbury.workflows import compare, corrections, reuse, search as searching, spaces, upkeep
 from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import Job, Period, Teaching, typed
 from unbury.workflows.jobs.queries import EVERYTHING, own_query

@@ -4,8 +4,10 @@ IDs can repeat across indices and ranks cannot, so find a member's hit by its ra
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from unbury.strips import html_strips
 
@@ -65,25 +67,15 @@ class Cluster:
 
     def to_dict(self) -> dict[str, Any]:
         """A copy in JSON's types, as the commands print a cluster with `--json`."""
+        names = ["ids", "indices", "ranks", "core", "core_ranks", "buried", "buried_ranks"]
         return {
-            "id": self.id,
-            "label": self.label,
-            "coverage": self.coverage,
+            **_copied(self, ["id", "label", "coverage"], if_set=["count"]),
             "size": len(self.ids),
             "score": round(self.score, 4),
-            "ids": [*self.ids],
-            "indices": [*self.indices],
-            "ranks": [*self.ranks],
-            "core": [*self.core],
-            "core_ranks": [*self.core_ranks],
-            "buried": self.buried,
-            "buried_ranks": self.buried_ranks,
-            "synonyms": [*self.synonyms],
-            "broader": self.broader,
+            **_copied(self, [*names, "synonyms", "broader"], if_set=["explanation"]),
             "filter": json.loads(json.dumps(self.filter)),
-            **({} if self.count is None else {"count": self.count}),
             "children": [child.to_dict() for child in self.children],
-        } | ({"explanation": asdict(self.explanation)} if self.explanation else {})
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,10 +98,6 @@ class CountedTopic:
     children: list["CountedTopic"]  # the largest first
     by: dict[str, int]  # its documents with each value of the field, if one was named
     over: dict[str, float]  # the values that it has too often for chance, and how many times so
-
-    @property
-    def in_no_child(self) -> int:
-        return self.size - sum(child.size for child in self.children)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,25 +174,17 @@ class Result:
 
         They add what was run: `job`, `index`, `query` and `space`.
         """
-        reasons = self.buried_reasons
-        return {
-            "clusters": [cluster.to_dict() for cluster in self.clusters],
-            "buried": [*self.buried],
-            "buried_indices": [*self.buried_indices],
-            "buried_ranks": [*self.buried_ranks],
-            "rare": [*self.rare],
-            "rare_ranks": [*self.rare_ranks],
-            "diverse": [*self.diverse],
-            "diverse_ranks": [*self.diverse_ranks],
-            "method": self.method,
-            "language": self.language,
-            "hits": self.hits,
-            "without_text": self.without_text,
-            "truncated": self.truncated,
-            "known_words": self.known_words,
-            "search": self.search and asdict(self.search),
-            "warnings": [*self.warnings],
-        } | ({} if reasons is None else {"buried_reasons": [*map(asdict, reasons)]})
+        names = ["buried", "buried_indices", "buried_ranks", "rare", "rare_ranks"]
+        names += ["diverse", "diverse_ranks", "method", "language"]
+        names += ["hits", "without_text", "truncated", "known_words", "search", "warnings"]
+        clusters = [cluster.to_dict() for cluster in self.clusters]
+        return {"clusters": clusters} | _copied(self, names, if_set=["buried_reasons"])
+
+
+def _copied(source: object, names: list[str], if_set: list[str]) -> dict[str, Any]:
+    """Returns these attributes in JSON's types, and those of `if_set` that are not None."""
+    present = [name for name in if_set if getattr(source, name) is not None]
+    return dict(msgspec.to_builtins({name: getattr(source, name) for name in names + present}))
 
 
 def _place(rank: int, topic: Cluster | None, child: Cluster | None) -> dict[str, Any]:

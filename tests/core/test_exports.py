@@ -8,8 +8,7 @@ import random
 
 import pytest
 from grouped_hits import hits_of, labels_of
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import unbury
 from unbury import InputError, files
@@ -49,7 +48,6 @@ FILES = {
     "many.json": lines({"took": 1, "responses": [{"hits": {"hits": [hit]}} for hit in SOURCES]}),
     "dashboards.csv": table('"_id","_source.body"'),
     "excel.csv": table("sep=;\nID;Body", ";"),
-    "titled.csv": table("Report;\n;\nid;body", ";"),
     "spaced.csv": table("id, body", ", "),
     "tabs.txt": table("id\tbody", "\t"),
 }
@@ -81,6 +79,7 @@ def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_p
         ("wide.csv", b"id,text\n1,a\n2,b\n3,c,d", "line 4: .*3 cells, and the header 2"),
         ("title.csv", b"Report\nid;text\n1;tea\n2;kite", "line 1: .*delete the title"),
         ("title.csv", b"Report,\ntext,note\ntea,\nkite,", "line 1: .*delete the title"),
+        ("spaced.csv", b"Report,\n,\ntext,note\ntea,\nkite,", "line 1: .*delete the title"),
         ("dated.csv", b"By,Ada\n\nid,text,shelf\n1,a,3", "line 3: .*delete the title"),
         (
             "noted.jsonl",
@@ -92,7 +91,7 @@ def test_each_format_gives_the_same_hits(name, zipped, encoding, line_end, tmp_p
         ("open.csv", b'id,text\n1,a\n2,"b', "line 3: this is not CSV"),
         ("solr", b'{"responseHeader": {}, "error": {"msg": "no core"}}', "saved error.*no core"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)
@@ -106,7 +105,6 @@ def test_any_other_file_is_refused_with_the_cause(name, data, message, tmp_path)
         ("pandas.csv", ",text\n0,tea\n1,kite", ["tea", "kite"]),
         ("trailing.csv", "text,\ntea,\nkite,", ["tea", "kite"]),
         ("unnamed.csv", "id,,text\n1,x,tea\n2,y,kite", ["tea", "kite"]),
-        ("sparse.csv", "Report,\n,\ntext,note\ntea,\nkite,\nfig,", ["tea", "kite", "fig"]),
         ("semicolons.csv", "text\nhot; weak\nred; torn\nfig", ["hot; weak", "red; torn", "fig"]),
         ("commas.csv", 'text\nhot, weak\n"red; torn"\ntext', ["hot, weak", "red; torn", "text"]),
         ("bars.csv", "text\n\nhot | weak\nred | torn", ["hot | weak", "red | torn"]),

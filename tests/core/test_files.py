@@ -3,8 +3,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from unbury import InputError, files
 from unbury.core.hits.counting import holds_more_hits

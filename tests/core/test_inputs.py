@@ -11,8 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from samples import TOPICS, assert_topics_found, everything, shown_words, topic_hits, topics_of
 
 import unbury

@@ -5,8 +5,7 @@ import uuid
 
 import pytest
 from grouped_hits import groups_in, hits_of, labels_of
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import unbury
 from unbury.core.logs.detection import find_log

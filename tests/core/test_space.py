@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from samples import assert_topics_found, topic_hits
 from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd

@@ -6,8 +6,7 @@ import uuid
 
 import pytest
 from grouped_hits import hits_of, labels_of
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import unbury
 from unbury.core.hits.documents import read_texts

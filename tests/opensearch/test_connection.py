@@ -9,8 +9,7 @@ from urllib.parse import quote
 
 import pytest
 from cryptography.hazmat.primitives import serialization
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from nginx_proxy import basic, nginx
 
 from unbury import InputError, UnburyError

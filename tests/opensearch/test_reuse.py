@@ -3,8 +3,7 @@
 import sys
 
 import pytest
-from indexed import Site
-from indexed import unbury as command
+from indexed import Site, unbury as command
 from test_nights import night, topic_of
 from tickets import BATTERY, problem_of, tickets
 

@@ -5,8 +5,7 @@ import random
 from urllib.parse import quote
 
 import pytest
-from indexed import TOPICS, documents
-from indexed import unbury as command
+from indexed import TOPICS, documents, unbury as command
 
 import unbury
 

@@ -5,8 +5,7 @@ from urllib.parse import quote
 
 import httpx
 import pytest
-from indexed import Site
-from indexed import unbury as command
+from indexed import Site, unbury as command
 from nginx_proxy import basic, nginx
 from serving import serving
 from tickets import BATTERY, tickets

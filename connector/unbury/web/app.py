@@ -14,8 +14,7 @@ from starlette.exceptions import HTTPException
 from unbury.core.clustering import cluster
 from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
-from unbury.web.carrot2 import request as protocol
-from unbury.web.carrot2 import schema
+from unbury.web.carrot2 import request as protocol, schema
 from unbury.web.carrot2.filter_path import check_filter_path, filtered
 from unbury.web.carrot2.reply import search_with_clusters
 from unbury.web.engine import Caller, Engine

@@ -47,7 +47,8 @@ def hits_of_table(text: str, name: str, suffix: str) -> Iterator[dict[str, str]]
     rows = _rows(text, name, delimiter)
     if not (first := [*islice(rows, 2)]):
         return
-    header, *data = _from_header(first, name)
+    header, *data = first
+    _check_header(header, first[-1][1], name)
     columns = _column_names(header[1])
     for line, row in chain(data, rows):
         if _filled_width(row) > len(columns):
@@ -124,14 +125,11 @@ def _quotes_between_tabs(text: str) -> bool:
     return False
 
 
-def _from_header(first: list[Row], name: str) -> list[Row]:
-    """Checks that the first of two rows is the header, or else a spreadsheet's title above it."""
-    (line, top), (next_line, below) = first[0], first[-1]
+def _check_header(header: Row, below: list[str], name: str) -> None:
+    """Refuses a first row that is a spreadsheet's title, or a document."""
+    line, top = header
     if _filled_width(below) > _filled_width(top) and len(below) <= len(top):
-        if _filled_width(top) > 1 or next_line == line + 1:
-            raise InputError(f"{name}, line {line}: a column has no name. {_HEADER_FIRST}")
-        log.warning(f"unbury: {name}: line {line} was read as a title, line {next_line} as names.")
-        return _from_header(first[1:], name)
+        raise InputError(f"{name}, line {line}: a column has no name. {_HEADER_FIRST}")
     if top[0].strip().isdecimal() and not "".join(top).isdecimal():
         raise InputError(f"{name}, line {line}: {top[0]} is no column's name. {_HEADER_FIRST}")
     if len(top) == 1 and len(top[0].split()) > _WORDS_IN_A_NAME:
@@ -139,7 +137,6 @@ def _from_header(first: list[Row], name: str) -> list[Row]:
             f"unbury: {name}: line {line} was read as the column's name. "
             "If it is a text, add a line with a name above it."
         )
-    return first
 
 
 def _filled_width(row: list[str]) -> int:
