@@ -119,7 +119,7 @@ def test_documents_whose_numbers_would_change_are_skipped_and_counted(site):
 @settings(derandomize=True, deadline=None)
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(10**24, 10**25))
 def test_every_double_survives_and_no_longer_decimal_does(double, digits):
-    rules = NumberRules.of({})
+    rules = NumberRules({})
     assert rules.to_restore(parse_marking_numbers(json.dumps({"a": [double]}))) == []
     assert rules.to_restore(parse_marking_numbers(f'{{"a": {{"b": 0.{digits}1}}}}')) is None
 

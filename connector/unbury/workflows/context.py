@@ -2,21 +2,19 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Protocol
 
-from opensearchpy import OpenSearch, RequestError
+from opensearchpy import RequestError
 
 from unbury.errors import UnburyError
-from unbury.opensearch.collection import Collection, open_collection
+from unbury.opensearch.collection import open_collection
 from unbury.opensearch.mappings import Json, source_paths
 from unbury.opensearch.reading.ranked import top_hits
-from unbury.opensearch.reading.searches import Search, hits_of
+from unbury.opensearch.reading.searches import hits_of
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.locks import Lease
-from unbury.opensearch.store.records import JobState
 from unbury.opensearch.tags.inputs import TagInputs, fields_in
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
@@ -50,33 +48,23 @@ class Plan(Protocol):
         """Stores what only the documents could tell, such as the topics' sizes."""
 
 
-@dataclass(frozen=True)
 class RunContext:
-    """A job, with its indices opened and checked."""
+    """A job, with its indices opened and checked. A dry run has no journal, and stores nothing."""
 
-    store: Store
-    job: Job
-    state: JobState  # as the last run left it
-    started: datetime
-    lease: Lease | None  # of the job's lock. A dry run has none, and stores nothing
-    collection: Collection
-    search: Search
-    tagging: Tagging | None
-    may_teach: bool  # a worker may not
-
-    @classmethod
-    def open(
-        cls, store: Store, job: Job, started: datetime, may_teach: bool, journal: Journal | None
-    ) -> Self:
-        """A dry run has no journal."""
-        state = journal.state if journal else state_for(store, job)
-        collection = open_collection(store.client, job.index, job.fields)
-        tagging, search = None, job_search(job, collection)
+    def __init__(
+        self, store: Store, job: Job, started: datetime, may_teach: bool, journal: Journal | None
+    ) -> None:
+        self.store, self.job, self.started = store, job, started
+        self.may_teach = may_teach  # a worker may not
+        self.state = journal.state if journal else state_for(store, job)  # as the last run left it
+        self.lease = journal.lock.lease if journal else None
+        self.collection = open_collection(store.client, job.index, job.fields)
+        self.search = job_search(job, self.collection)
+        self.warnings: list[str] = []  # any step may add to them
+        self.tagging: Tagging | None = None
         if job.tag_documents:
-            tagging = Tagging.checked(store, job, state, _tag_inputs(job, collection))
-            search = _tagging_search(store.client, job, collection)
-        lease = journal.lock.lease if journal else None
-        return cls(store, job, state, started, lease, collection, search, tagging, may_teach)
+            self.tagging = Tagging(store, job, self.state, self._tag_inputs())
+            self.search = self.search.plus(**WHOLE_DOCUMENTS | self._asking_for_vectors())
 
     @cached_property
     def hits(self) -> list[Json]:
@@ -94,27 +82,22 @@ class RunContext:
             check_hits(hits, job.tag_field)
         return hits
 
+    def _tag_inputs(self) -> TagInputs:
+        """Names the fields that decide a tag: the text, the embedding, and those of categories."""
+        job, collection = self.job, self.collection
+        queries = [each.query for each in job.categories if isinstance(each.query, dict)]
+        names = {*fields_in(queries), *filter(None, [job.category_field])}
+        others = names.union(source_paths(collection.mappings.values(), sorted(names)))
+        # Elasticsearch may leave its vectors out of a document that is fetched by ID.
+        if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):
+            others.add(job.vector_field)
+        return TagInputs(collection.paths, sorted(others - {job.tag_field}))
 
-def _tag_inputs(job: Job, collection: Collection) -> TagInputs:
-    """Names the fields that decide a tag: the text, the embedding, and those of categories."""
-    queries = [each.query for each in job.categories if isinstance(each.query, dict)]
-    names = {*fields_in(queries), *filter(None, [job.category_field])}
-    others = names.union(source_paths(collection.mappings.values(), sorted(names)))
-    # Elasticsearch may leave its vectors out of a document that is fetched by ID.
-    if job.vector_field and not collection.has_type(job.vector_field, "dense_vector"):
-        others.add(job.vector_field)
-    return TagInputs(collection.paths, sorted(others - {job.tag_field}))
-
-
-def _tagging_search(client: OpenSearch, job: Job, collection: Collection) -> Search:
-    """Returns the job's search, with all that it takes to update the hits."""
-    search = job_search(job, collection).plus(**WHOLE_DOCUMENTS)
-    if not (job.vector_field and collection.has_type(job.vector_field, "dense_vector")):
-        return search
-    # From 9.2 Elasticsearch returns vectors only if asked, and older ones refuse the question.
-    with_vectors = {"exclude_vectors": False}
-    try:
-        hits_of(client, collection.search({"_source": with_vectors}), 0)
-    except RequestError:
-        return search
-    return search.plus(_source=with_vectors)
+    def _asking_for_vectors(self) -> Json:
+        """From 9.2 Elasticsearch returns vectors only if asked. Older ones refuse the question."""
+        if self.collection.has_type(self.job.vector_field or "", "dense_vector"):
+            asking = {"_source": {"exclude_vectors": False}}
+            with suppress(RequestError):
+                hits_of(self.store.client, self.collection.search(asking), 0)
+                return asking
+        return {}

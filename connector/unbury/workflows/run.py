@@ -106,16 +106,16 @@ def _lock(store: Store, order: _Order) -> Lock:
 def _run(store: Store, order: _Order, tasks: Tasks) -> RunReport:
     job = order.job
     if order.dry_run:
-        run = RunContext.open(store, job, order.started, order.may_teach, None)
-        return replace(_with_tag_notes(_plan(run, tasks).preview(), run.tagging), dry_run=True)
+        run = RunContext(store, job, order.started, order.may_teach, None)
+        return replace(_completed(run, _plan(run, tasks).preview()), dry_run=True)
     with _lock(store, order).held() as lock:
         journal = Journal(lock, state_for(store, job))
         try:
             with opensearch_errors():
-                run = RunContext.open(store, job, order.started, order.may_teach, journal)
+                run = RunContext(store, job, order.started, order.may_teach, journal)
                 if run.tagging and run.state.runs and run.state.runs[0].outcome != "ok":
                     run.tagging.tagger.refresh()  # its last writes may not be searchable yet
-                return _publish(_plan(run, tasks), journal, run.tagging, job.notify)
+                return _publish(run, _plan(run, tasks), journal)
         except Exception as error:
             if journal.state.runs or order.scheduled:
                 with suppress(UnburyError), opensearch_errors():
@@ -128,34 +128,38 @@ def _plan(run: RunContext, tasks: Tasks) -> Plan:
     if run.job.all:
         from unbury.workflows.run_all.plan import SetPlan
 
-        return SetPlan.of(run, tasks)
+        return SetPlan(run, tasks)
     with importing("unbury.workflows.run_list"):  # which takes as long as a large search
         hits = run.hits
     from unbury.workflows.run_list import ListPlan
 
-    return ListPlan.of(run, hits)
+    return ListPlan(run, hits)
 
 
-def _publish(plan: Plan, journal: Journal, tagging: Tagging | None, url: str | None) -> RunReport:
+def _publish(run: RunContext, plan: Plan, journal: Journal) -> RunReport:
     """Writes the topics, the tags and the aggregation index, notifies, and notes the outcome."""
     plan.store_topics(journal)
-    if tagging:
+    if tagging := run.tagging:
         tagging.begin()
     tags = plan.write_tags(journal)
     if tagging:
         tagging.index_copied_tags(journal.lock)
-    report = replace(plan.finish(journal), tags=tags if tagging else None)
+    report = plan.finish(journal)
     log.info("Writing the clusters to %s", report.aggregation_index)
     journal.publish(report.documents(journal.started))
-    if url:
+    if run.job.notify:
         from unbury.workflows.notifying import notify  # with numpy, which a search need not await
 
-        report = replace(report, found=warned(report.found, *notify(journal, url)))
+        run.warnings += notify(journal, run.job.notify)
 
+    tagged = journal.state.tagged
     if tagging:
         tagging.claim()
-    report, tagged = _clear_former_places(journal, tagging, report)
-    report = _with_tag_notes(report, tagging)
+        untagged, tagged = _clear_former_places(run, tagging, journal)
+        report = replace(report, tags=tags + untagged)
+    elif tagged:
+        run.warnings.append("This job's earlier tags stay as they were, and may be stale.")
+    report = _completed(run, report)
     rejected = (report.tags or {}).get("rejected")
     journal.note_outcome(report, tagged, ok=not rejected)
     if rejected:
@@ -167,35 +171,28 @@ def _publish(plan: Plan, journal: Journal, tagging: Tagging | None, url: str | N
 
 
 def _clear_former_places(
-    journal: Journal, tagging: Tagging | None, report: RunReport
-) -> tuple[RunReport, dict[str, list[str]]]:
+    run: RunContext, tagging: Tagging, journal: Journal
+) -> tuple[Counter[Outcome], dict[str, list[str]]]:
     """Untags the indices and fields that the job has left. Also gives where its tags now are."""
-    tagged = journal.state.tagged
-    if not tagging:
-        stale = "This job's earlier tags stay as they were, and may be stale."
-        return replace(report, found=warned(report.found, stale)) if tagged else report, tagged
-    job = tagging.job
+    job, tagged = run.job, journal.state.tagged
     kept = {job.tag_field: tagged[job.tag_field]} if job.keep_tags else {}
     former = {field: names for field, names in tagged.items() if field not in kept}
     removal = remove_tags(journal.lock, job.name, former, job.writes_per_second, tagging)
-    found = warned(report.found, *removal.obstacles)
+    run.warnings += removal.obstacles
     if removal.closed:
-        found = warned(found, f"Tags may remain in what is closed: {listed(removal.closed)}.")
-    tags = Counter(report.tags) + removal.counts
-    return replace(report, found=found, tags=tags), removal.left | kept
+        run.warnings.append(f"Tags may remain in what is closed: {listed(removal.closed)}.")
+    return removal.counts, removal.left | kept
 
 
-def _with_tag_notes(report: RunReport, tagging: Tagging | None) -> RunReport:
-    if not tagging:
-        return report
-    tags = {outcome: (report.tags or {}).get(outcome, 0) for outcome in OUTCOMES}
-    left_out = [
-        f"Left out {tags[outcome]:,} documents, because {why}."
-        for outcome, why in _WHY_LEFT_OUT.items()
-        if tags[outcome]
-    ]
-    found = warned(report.found, *tagging.warnings, *left_out)
-    return replace(report, found=found, tags=None if report.tags is None else tags)
+def _completed(run: RunContext, report: RunReport) -> RunReport:
+    """Adds the run's warnings, and a count for every outcome of tagging."""
+    warnings = run.warnings + (run.tagging.warnings if run.tagging else [])
+    if report.tags is not None:
+        report = replace(report, tags=(tags := dict.fromkeys(OUTCOMES, 0) | report.tags))
+        for outcome, why in _WHY_LEFT_OUT.items():
+            if tags[outcome]:
+                warnings.append(f"Left out {tags[outcome]:,} documents, because {why}.")
+    return replace(report, found=warned(report.found, *warnings))
 
 
 def _cause(error: Exception) -> str:

@@ -2,16 +2,14 @@
 
 import logging
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Identity, identity
-from unbury.opensearch.store.records import TopicRecord
 from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
-from unbury.results import Cluster
+from unbury.opensearch.tags.values import Tags
 from unbury.workflows.context import RunContext
 from unbury.workflows.filter_trial import with_tried_filters
 from unbury.workflows.jobs.job import Job, digest
@@ -26,36 +24,23 @@ from unbury.workflows.tracking.ids import carry_over
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class ListPlan:
-    run: RunContext
-    report: RunReport
-    topics: list[TopicRecord]
-    known_words: float | None
-    model: str | None
-    edits: list[Edit]
-    former_hits: list[Identity]  # they carry the job's tags, but are hits no more
-    skipped: Counter[Outcome]
-
-    @classmethod
-    def of(cls, run: RunContext, hits: list[Json]) -> Self:
-        job, state = run.job, run.state
-        found, space, known_words = cluster_in_job_space(run, job)
+    def __init__(self, run: RunContext, hits: list[Json]) -> None:
+        self.run, job, state = run, run.job, run.state
+        found, space, self.known_words = cluster_in_job_space(run, job)
+        self.model = space.model if space else state.model
         found = with_tried_filters(found, run.store.client, run.collection)
-        before = [topic for topic in state.topics if not topic.parent]
+        before, pins = [topic for topic in state.topics if not topic.parent], state.pins
         same_rules = state.label_rules == _label_rules(job)
-        found, topics = carry_over(found, before, state.pins, run.started, same_rules)
-        tracked = {topic.id: Tracked(topic.first_seen, topic.id in state.pins) for topic in topics}
-        noted = with_unreported(state.unreported, changes(before, topics, state.pins))
-        report = RunReport(found, tracked, run.store.clusters, noted)
-        learnt = topics, known_words, space.model if space else state.model
-        if not run.tagging:
-            return cls(run, report, *learnt, [], [], Counter())
-        tagger = run.tagging.tagger
-        wanted = {hit: tags_of(clusters) for hit, clusters in _clusters_of(found).items()}
-        edits, skipped = tagger.plan(hits, wanted)
-        former_hits = [] if job.keep_tags else _former_hits(tagger, hits)
-        return cls(run, report, *learnt, edits, former_hits, skipped)
+        found, self.topics = carry_over(found, before, pins, run.started, same_rules)
+        tracked = {topic.id: Tracked(topic.first_seen, topic.id in pins) for topic in self.topics}
+        noted = with_unreported(state.unreported, changes(before, self.topics, pins))
+        self.report = RunReport(found, tracked, run.store.clusters, noted)
+        self.edits, self.skipped = list[Edit](), Counter[Outcome]()
+        self.former_hits: list[Identity] = []  # they carry the job's tags, but are hits no more
+        if run.tagging:
+            self.edits, self.skipped = run.tagging.tagger.plan(hits, _wanted_tags(found))
+            self.former_hits = [] if job.keep_tags else _former_hits(run.tagging.tagger, hits)
 
     def preview(self) -> RunReport:
         tags = self.skipped + Counter(edit.outcome for edit in self.edits)
@@ -89,12 +74,12 @@ class ListPlan:
         return self.report
 
 
-def _clusters_of(found: Found) -> dict[Identity, list[Cluster]]:
+def _wanted_tags(found: Found) -> dict[Identity, Tags]:
     clusters = defaultdict(list)
     for cluster in found.result.clusters:
         for rank in cluster.ranks:
             clusters[identity(found.hits[rank - 1])].append(cluster)
-    return clusters
+    return {hit: tags_of(own) for hit, own in clusters.items()}
 
 
 def _former_hits(tagger: Tagger, hits: list[Json]) -> list[Identity]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 from unbury.core.space.fit import UNTAUGHT_LANGUAGES, fit
 from unbury.core.space.model import Space
@@ -29,7 +29,7 @@ from unbury.workflows.context import FitDue, RunContext
 from unbury.workflows.jobs.job import Job, Teaching, digest, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
 from unbury.workflows.jobs.searches import query_search
-from unbury.workflows.report import Found, warned
+from unbury.workflows.report import Found
 
 log = logging.getLogger(__name__)
 
@@ -73,12 +73,10 @@ def _model_name(model: Teaching) -> str:
     return _FUNCTION + getattr(model, "__name__", type(model).__name__)
 
 
-@dataclass(frozen=True)
-class JobSpace:
+class JobSpace(NamedTuple):
     space: Space
     name: str
     is_fresh: bool  # a refit would bring nothing: it is a file, or was fitted during this call
-    warnings: tuple[str, ...] = ()
 
 
 def learn(store: Store, recipe: Recipe, warn: Callable[[str], object] = log.warning) -> Space:
@@ -189,19 +187,18 @@ def job_space(run: RunContext, refit: bool) -> JobSpace:
     except UnburyError as error:
         if not space.model:
             raise
-        warning = f"{error} The space that {space.model} taught is kept, and not refitted."
-        return JobSpace(space, recipe.name, is_fresh=False, warnings=(warning,))
+        run.warnings += [f"{error} The space that {space.model} taught is kept, and not refitted."]
+        return JobSpace(space, recipe.name, is_fresh=False)
 
 
 def _fitted(run: RunContext, recipe: Recipe) -> JobSpace:
     if not run.may_teach and recipe.model != NONE:
         raise FitDue(recipe.name)
-    warnings: list[str] = []
     if run.lease:
-        _, space = fit_and_store(run.store, recipe, run.started, run.lease, warnings.append)
+        _, space = fit_and_store(run.store, recipe, run.started, run.lease, run.warnings.append)
     else:
-        space = learn(run.store, recipe, warnings.append)
-    return JobSpace(space, recipe.name, is_fresh=True, warnings=tuple(warnings))
+        space = learn(run.store, recipe, run.warnings.append)
+    return JobSpace(space, recipe.name, is_fresh=True)
 
 
 def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None, float | None]:
@@ -213,16 +210,16 @@ def cluster_in_job_space(run: RunContext, job: Job) -> tuple[Found, Space | None
     known_words = run.state.known_words
     if not run.hits:
         return cluster(), None, known_words
-    chosen = job_space(run, refit=job.all and job.relearn)
+    chosen = job_space(run, refit=job.all and job.relearn)  # the first step that may warn
     found = cluster(chosen.space, chosen.name)
     # Some hits have words that even a fresh space lacks. They must not cause a refit each run.
     least = min(job.refit_below, (1.0 if known_words is None else known_words) - _WORSE_THAN_FRESH)
-    if not (chosen.is_fresh or chosen.warnings) and found.result.known_words < least:
+    if not (chosen.is_fresh or run.warnings) and found.result.known_words < least:
         chosen = job_space(run, refit=True)
         found = cluster(chosen.space, chosen.name)
-    space, found = chosen.space, warned(found, *chosen.warnings)
-    if space.is_multilingual and not space.model and job.model == AUTO and not chosen.warnings:
-        found = warned(found, UNTAUGHT_LANGUAGES)
+    space = chosen.space
+    if space.is_multilingual and not space.model and job.model == AUTO and not run.warnings:
+        run.warnings.append(UNTAUGHT_LANGUAGES)
     return found, space, found.result.known_words if chosen.is_fresh else known_words
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
 
 from unbury.opensearch.bulk import Bulk
 from unbury.opensearch.collection import listed
@@ -24,22 +23,14 @@ from unbury.results import Cluster
 from unbury.workflows.jobs.job import Job
 
 
-@dataclass(frozen=True)
 class Tagging:
     """A job's open indices, which have passed every check."""
 
-    store: Store
-    job: Job
-    tagger: Tagger
-    closed: list[str]
-    to_map: list[Target]
-
-    @classmethod
-    def checked(cls, store: Store, job: Job, state: JobState, inputs: TagInputs) -> Self:
+    def __init__(self, store: Store, job: Job, state: JobState, inputs: TagInputs) -> None:
         """Writes nothing, and raises if any of the indices cannot be tagged safely."""
-        client = store.client
-        found, closed = find_targets(client, job.index, job.tag_field)
-        targets, to_map = [], []
+        self.store, self.job, client = store, job, store.client
+        found, self.closed = find_targets(client, job.index, job.tag_field)
+        targets, self._to_map = [], []
         for each in found:
             check_updates(client, each)
             has_unindexed = check_field(client, each)
@@ -49,18 +40,10 @@ class Tagging:
             targets.append(target)
             is_verified_now = each.layout == "keyword" and each != target
             if each.layout == "absent" or each.outdated or is_verified_now:
-                to_map.append(target)
-        tagger = Tagger(client, job.name, job.tag_field, targets, inputs)
-        return cls(store, job, tagger, closed, to_map)
-
-    @property
-    def indices(self) -> list[str]:
-        return [target.name for target in self.tagger.targets]
-
-    @property
-    def countable(self) -> bool:
-        """Whether an aggregation sees every tag."""
-        return all(target.searchable for target in self.tagger.targets)
+                self._to_map.append(target)
+        self.tagger = Tagger(client, job.name, job.tag_field, targets, inputs)
+        self.indices = [target.name for target in targets]
+        self.countable = all(target.searchable for target in targets)  # by an aggregation
 
     @property
     def warnings(self) -> list[str]:
@@ -77,7 +60,7 @@ class Tagging:
     def begin(self) -> None:
         """Records the tags' owner, and puts the field's mapping."""
         self.claim()
-        for target in self.to_map:
+        for target in self._to_map:
             put_mapping(self.store.client, target, verified=not target.unverified)
 
     def claim(self) -> None:

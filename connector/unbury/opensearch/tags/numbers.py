@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Self
 
@@ -52,24 +51,19 @@ def parse_marking_numbers(reply: str) -> object:
     return json.loads(reply, parse_float=_parse_float, parse_int=_parse_int)
 
 
-@dataclass(frozen=True)
 class NumberRules:
     """How an index's fields read a number."""
 
-    by_spelling: frozenset[str]  # to a keyword, 1.10 is not 1.1
-    dates: frozenset[str]  # these refuse the 1.7E9 that an update makes of 1700000000.0
-
-    @classmethod
-    def of(cls, mapping: Json) -> Self:
-        by_spelling, dates = set(), set()
+    def __init__(self, mapping: Json) -> None:
+        self.by_spelling: set[str] = set()  # to a keyword, 1.10 is not 1.1
+        self.dates: set[str] = set()  # these refuse the 1.7E9 that an update makes of 1700000000.0
         for path, spec in mapped_fields(mapping):
             parts = (spec, *spec.get("fields", {}).values())
             types = {part.get("type", "object") for part in parts}
             if types & _DATES:
-                dates.add(path)
+                self.dates.add(path)
             elif types - _BY_VALUE or "copy_to" in spec:
-                by_spelling.add(path)
-        return cls(frozenset(by_spelling), frozenset(dates))
+                self.by_spelling.add(path)
 
     def to_restore(self, source: Json) -> list[tuple[Steps, str]] | None:
         """Returns the dates whose spelling an update must restore. None if it is not safe."""
@@ -83,7 +77,7 @@ class NumberRules:
         return restored
 
 
-def _within(path: str, fields: frozenset[str]) -> bool:
+def _within(path: str, fields: set[str]) -> bool:
     return any(f"{path}.".startswith(f"{field}.") for field in fields)
 
 

@@ -90,7 +90,7 @@ def _target(name: str, field: str, index: Json) -> Target:
         outdated=bool(spec)
         and (parts.keys() < keywords.keys() or any(m.get("unbury_format") == "1" for m in metas)),
         takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(mapping)),
-        numbers=NumberRules.of(mapping),
+        numbers=NumberRules(mapping),
     )
 
 

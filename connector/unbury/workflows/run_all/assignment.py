@@ -57,8 +57,7 @@ class _Slice:
 
 def count_slices(job: Job, scope: Scope, total: int, tasks: Tasks) -> int:
     """Prefers one slice for each shard, since a whole shard is read much faster."""
-    shards = max(index.count for index in scope.indices)
-    enough = min(max(shards, tasks.width), -(-total // _SMALLEST_SLICE))
+    enough = min(max(scope.shards, tasks.width), -(-total // _SMALLEST_SLICE))
     return min(max(enough, -(-total // job.slice_size)), MOST_SLICES)
 
 

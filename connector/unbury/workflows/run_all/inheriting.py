@@ -44,20 +44,19 @@ def with_former_ids(run: RunContext, scope: Scope, topic_set: TopicSet) -> Topic
     return topic_set.with_ids(match(allowed, _SAME_TOPIC))
 
 
-def with_pins(topic_set: TopicSet, pins: dict[str, str]) -> tuple[TopicSet, tuple[str, ...]]:
-    """Returns the set with just these pins, and a warning for each that no topic can take."""
-    topics = Taxonomy(topic_set, {}).topics
+def with_pins(run: RunContext, topic_set: TopicSet) -> TopicSet:
+    """Returns the set with just the job's pins, and warns of each that no topic can take."""
+    topics, pins = Taxonomy(topic_set, {}).topics, run.state.pins
     for topic in topics.values():
         if topic.pinned and topic.id not in pins:
             topic_set = topic_set.pin(topic.id, None)
-    warnings = []
     for key, label in pins.items():
         try:
             topic_set = topic_set.pin(key, label)
         except InputError as error:
             cause = str(error) if key in topics else "No topic matches its cluster."
-            warnings.append(f"The pinned label {label!r} could not be carried over. {cause}")
-    return topic_set, tuple(warnings)
+            run.warnings.append(f"The pinned label {label!r} could not be carried over. {cause}")
+    return topic_set
 
 
 def _paths(

@@ -49,7 +49,6 @@ class LearntSet:
     taxonomy: Taxonomy
     record: SetRecord
     data: bytes | None = None  # of the set, if it is yet to be stored
-    warnings: tuple[str, ...] = ()
     sampled: dict[str, int] = field(default_factory=dict)  # documents by their finest topic
     reads_wrong_fields: bool = False  # one is gone from the index, or the text has moved
     moved: list[Json] = field(default_factory=list)  # documents whose text has moved
@@ -73,18 +72,18 @@ def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
             "pins, but no merges or hidden topics."
         )
     check_new_indices_have_text(run, scope, record.progress.checkpoint)
-    data, warnings = None, tuple[str, ...]()
+    data = None
     is_whole = set(record.blob.keys) <= store.ids(store.spaces, name=record.blob.name)
     # Only the local copy may be left, or labels may have been pinned on a result list since.
     if not (is_whole and state.assigned):
-        topic_set, warnings = with_pins(taxonomy.topic_set, state.pins)
+        topic_set = with_pins(run, taxonomy.topic_set)
         data, taxonomy = topic_set.to_bytes(), Taxonomy(topic_set, record.by_query)
         record = structs.replace(record, blob=Blob.of(record.blob.name, data))
     moved = with_moved_text(run, scope, record.fields) if record.fields and not job.topics else []
     if moved:
         fields = ", ".join(run.collection.paths_in(moved) or ())
-        warnings += (f"Some documents now have their text in {fields}, so topics are relearnt.",)
-    return LearntSet(taxonomy, record, data, warnings, {}, bool(lost or moved), moved)
+        run.warnings += [f"Some documents now have their text in {fields}, so topics are relearnt."]
+    return LearntSet(taxonomy, record, data, {}, bool(lost or moved), moved)
 
 
 def learn_or_update(
@@ -112,15 +111,13 @@ def learn_or_update(
     if job.category_field and total > FIT_SAMPLE:
         filled = _sample(run, scope, {"exists": {"field": job.category_field}}, _ARRIVALS)
     documents = [*{identity(hit): hit for hit in (*moved, *arrivals, *filled, *stable)}.values()]
-    categories, unmatched = _categories(run, scope)
+    categories = _categories(run, scope)
     fields = kept.record.fields if kept else run.collection.paths_in(documents)
 
     log.info("Learning topics from %s documents", f"{len(documents):,}")
     given: dict[str, Any] = _arguments(job) | {"fields": fields, "categories": categories}
-    warnings = known.warnings if known else ()
     if is_outgrown and space:
-        refitted = job_space(run, refit=True)
-        space, warnings = refitted.space, warnings + refitted.warnings
+        space = job_space(run, refit=True).space
     given |= {"space": space} if space else {"model": None}
     if from_file:
         topic_set = kept.taxonomy.topic_set if kept else from_file.topic_set
@@ -131,8 +128,7 @@ def learn_or_update(
     elif known:
         topic_set = known.taxonomy.topic_set.relearn(documents, **given)
     else:
-        topic_set = with_former_ids(run, scope, learn(documents, **given))
-        topic_set, warnings = with_pins(topic_set, state.pins)
+        topic_set = with_pins(run, with_former_ids(run, scope, learn(documents, **given)))
     prompts = None
     if run.lease:
         topic_set = topic_set.name(documents, namer, job.namer_language)
@@ -162,19 +158,12 @@ def learn_or_update(
     )
     is_stored = known and not known.data and known.record.blob == record.blob
     sampled = Counter(finest.values())
-    return LearntSet(
-        taxonomy,
-        record,
-        None if is_stored else data,
-        warnings + unmatched,
-        sampled,
-        prompts=prompts,
-    )
+    return LearntSet(taxonomy, record, None if is_stored else data, sampled, prompts=prompts)
 
 
-def _categories(run: RunContext, scope: Scope) -> tuple[list[Category], tuple[str, ...]]:
-    """Returns the categories that have examples, and a warning for each that should have had."""
-    categories, warnings = [], []
+def _categories(run: RunContext, scope: Scope) -> list[Category]:
+    """Returns the categories that have examples, and warns of each that should have had."""
+    categories = []
     for each in run.job.categories:
         examples: Sequence[str | Json]
         if isinstance(each.examples, tuple):
@@ -185,13 +174,12 @@ def _categories(run: RunContext, scope: Scope) -> tuple[list[Category], tuple[st
         if examples:
             categories.append(Category(each.label, examples))
         elif each.query is None:
-            warnings.append(f"The category {each.label!r} is left out, as it matches no example.")
-    return categories, tuple(warnings)
+            run.warnings += [f"The category {each.label!r} is left out, as it matches no example."]
+    return categories
 
 
 def _sample(run: RunContext, scope: Scope, query: Json, size: int) -> list[Json]:
-    shards = max(index.count for index in scope.indices)
-    return stable_sample(run.store.client, scope.to_learn.where(query), size, shards)
+    return stable_sample(run.store.client, scope.to_learn.where(query), size, scope.shards)
 
 
 def _in_use(state: JobState) -> list[str] | None:
@@ -238,7 +226,7 @@ def _read(
 ) -> tuple[list[Json], list[Json]]:
     """Returns a sample of all the documents and, of a large index, one of the newly written."""
     log.info("Sampling the documents")
-    client, shards = run.store.client, max(index.count for index in scope.indices)
+    client, shards = run.store.client, scope.shards
     if since is None or total <= FIT_SAMPLE:
         return stable_sample(client, scope.to_learn, FIT_SAMPLE, shards), []
     arrivals = sample_changed(run, scope.to_learn, scope.changed_since(since.checkpoint), _ARRIVALS)

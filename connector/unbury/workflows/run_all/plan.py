@@ -1,8 +1,7 @@
 """The plan of a run with --all: its topic set, and which documents it has to assign."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -20,7 +19,7 @@ from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal, source_of
-from unbury.workflows.report import Found, RunReport, unplaced_warnings, warned
+from unbury.workflows.report import RunReport, unplaced_warnings
 from unbury.workflows.reuse import given_set
 from unbury.workflows.run_all.assignment import (
     assign_all,
@@ -32,7 +31,7 @@ from unbury.workflows.run_all.counting import choose_period, count_tags, with_ea
 from unbury.workflows.run_all.describing import Description, describe
 from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
 from unbury.workflows.run_all.filtering import with_run_filters
-from unbury.workflows.run_all.learning import LearntSet, learn_or_update, stored_set
+from unbury.workflows.run_all.learning import learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.settled import can_trust_tags, split_shards
 from unbury.workflows.run_all.untagging import untag_unmatched
@@ -47,44 +46,35 @@ from unbury.workflows.trends import LEAST_DOCUMENTS
 from unbury.workflows.workers import Tasks
 
 
-@dataclass(frozen=True)
 class SetPlan:
-    run: RunContext
-    tasks: Tasks
-    scope: Scope
-    found: Found  # the top hits as a list of their own, for the buried ones
-    known_words: float | None
-    learnt: LearntSet
-    new_only: bool = False  # the topics stay as they are, and a full run will report any growth
-
-    @classmethod
-    def of(cls, run: RunContext, tasks: Tasks) -> Self:
-        job, state, scope = run.job, run.state, Scope.of(run)
+    def __init__(self, run: RunContext, tasks: Tasks) -> None:
+        self.run, self.tasks, self.scope = run, tasks, Scope(run)
+        job, state = run.job, run.state
+        # The top hits are also clustered as a list of their own, for the buried ones.
         as_list = replace(job, settings=replace(job.settings, method="topics", subtopics=False))
         space: Space | None
         if given := given_set(run):  # it has a space of its own, so none is fitted
-            space, known_words = given.topic_set.space, state.known_words
-            found = cluster_hits(as_list, run.collection, run.hits, space, str(job.topics), True)
+            space, name, self.known_words = given.topic_set.space, job.topics, state.known_words
+            self.found = cluster_hits(as_list, run.collection, run.hits, space, str(name), True)
         else:
-            found, space, known_words = cluster_in_job_space(run, as_list)
+            self.found, space, self.known_words = cluster_in_job_space(run, as_list)
         if job.settings.method != "topics":
-            found = warned(found, f"--all has one method, so {job.settings.method} is not used.")
-        if known := stored_set(run, scope):
-            # A run that finishes a stopped one reports in its place.
-            new_only = job.new_only and not (state.unfinished_pass or state.unreported)
-            plan = cls(run, tasks, scope, found, known_words, known, new_only)
-            if plan._can_keep_set() and not (given and given.rules != known.record.rules):
-                return plan
-        learnt = learn_or_update(run, scope, known, space, given)
-        return cls(run, tasks, scope, found, known_words, learnt)
+            run.warnings.append(f"--all has one method, so {job.settings.method} is not used.")
+        # With `new_only` the topics stay as they are, and a full run will report any growth.
+        # A run that finishes a stopped one reports in its place.
+        self.new_only = job.new_only and not (state.unfinished_pass or state.unreported)
+        if known := stored_set(run, self.scope):
+            self.learnt = known
+            if self._can_keep_set() and not (given and given.rules != known.record.rules):
+                return
+        self.learnt, self.new_only = learn_or_update(run, self.scope, known, space, given), False
 
     def preview(self) -> RunReport:
         """The sizes are those in the sample, so no topic is said to have grown."""
         assigned = self._assignment({}, Counts(self.learnt.sampled), None, last=None)
         description = self._describe(assigned)
         documents = count(self.run.store.client, self.scope.to_assign)
-        report = self._report(description, documents, self._changes(description, {}), [])
-        return replace(report, prompts=self.learnt.prompts)
+        return self._report(description, documents, self._changes(description, {}))
 
     def store_topics(self, journal: Journal) -> None:
         record, to_do = self.learnt.record, self._pass_to_do()
@@ -147,8 +137,8 @@ class SetPlan:
         noted = [] if self.new_only else self._changes(description, arrived)
         topics = {"topics": description.records, "pins": description.pins, "unreported": noted}
         journal.save_set(record, assigned, **topics, **source_of(run.job))
-        documents = sum(counts.total.values())
-        return self._report(description, documents, noted, unplaced_warnings(unplaced))
+        run.warnings += unplaced_warnings(unplaced)
+        return self._report(description, sum(counts.total.values()), noted)
 
     @property
     def _fingerprint(self) -> str:
@@ -245,19 +235,16 @@ class SetPlan:
         noted = [c for c in noted if c.size >= LEAST_DOCUMENTS or c.id not in quiet.get(c.kind, ())]
         return with_unreported(state.unreported, noted)
 
-    def _report(
-        self, description: Description, documents: int, noted: list[Change], warnings: list[str]
-    ) -> RunReport:
-        job, topic_set = self.run.job, self.learnt.taxonomy.topic_set
-        of_set = [] if job.topics else topic_set.warnings + other_model(job, topic_set.space)
-        found = warned(self.found, *self.learnt.warnings, *of_set, *warnings)
-        result = replace(found.result, clusters=description.clusters, hits=documents, search=None)
+    def _report(self, description: Description, documents: int, noted: list[Change]) -> RunReport:
+        run, topic_set, result = self.run, self.learnt.taxonomy.topic_set, self.found.result
+        if not run.job.topics:
+            run.warnings += topic_set.warnings + other_model(run.job, topic_set.space)
+        result = replace(result, clusters=description.clusters, hits=documents, search=None)
         ranks = diverse_ranks(result.clusters, range(1, len(result.hit_ids) + 1))
-        result = replace(
-            result, diverse=[result.hit_ids[r - 1] for r in ranks], diverse_ranks=ranks
-        )
-        found, index = replace(found, result=result), self.run.store.clusters
-        return RunReport(found, description.tracked, index, noted, new_only=self.new_only)
+        ids = [result.hit_ids[rank - 1] for rank in ranks]
+        found = replace(self.found, result=replace(result, diverse=ids, diverse_ranks=ranks))
+        report = RunReport(found, description.tracked, run.store.clusters, noted)
+        return replace(report, new_only=self.new_only, prompts=self.learnt.prompts)
 
 
 def _start_and_period(journal: Journal) -> tuple[Checkpoint, str | None]:

@@ -36,7 +36,7 @@ def split_shards(job: Job, scope: Scope, taxonomy: Taxonomy, since: Checkpoint) 
         doubts += [{"bool": {"filter": a, "must_not": b}} for a, b in ((tag, query), (query, tag))]
 
     written, parts = {part.shard: [part.condition] for part in scope.changed_since(since)}, []
-    for shard in range(max(index.count for index in scope.indices)):
+    for shard in range(scope.shards):
         matches, any_of = replace(scope.to_assign, shard=shard), doubts + written.get(shard, [])
         to_read, settled = ({"bool": {kind: any_of}} for kind in ("should", "must_not"))
         parts.append(Part(matches.where(to_read), matches.where(settled)))
