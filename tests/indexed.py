@@ -73,7 +73,7 @@ class Site:
 
     def status(self, job=None):
         (found,) = status(self.store, job or self.index)
-        return msgspec.to_builtins(found)
+        return msgspec.to_builtins(found, enc_hook=vars)
 
     def hits(self, query=None, index=None, **body):
         body |= {"query": query or {"match_all": {}}, "size": 10_000, "version": True}

@@ -197,7 +197,7 @@ def test_jobs_without_tags_or_without_all_have_documents_too(page, server, store
 
 
 def members(store, job, topic):
-    found = JobDocuments.read(store, job).page(topic, 0, 100, rest=False, chars=0)
+    found = JobDocuments(store, job).page(topic, 0, 100, rest=False, chars=0)
     return {each["id"] for each in found["documents"]}
 
 

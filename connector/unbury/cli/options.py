@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from unbury.cli.job_options import job_option
-from unbury.cli.terminal import connected, exit_on_known_errors
+from unbury.cli.terminal import exit_on_known_errors
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.indices import Store as Store
@@ -62,8 +62,12 @@ def command(*job_options: str) -> Callable[[Command], Command]:
             with exit_on_known_errors(values.get("verbose", False)):
                 if not server:
                     return function(**given)
-                with connected(values["url"], values["prefix"]) as store:
-                    function(store, **given)
+                from unbury.opensearch.connection import connect
+                from unbury.opensearch.failures import opensearch_errors
+                from unbury.opensearch.store import indices
+
+                with opensearch_errors():
+                    function(indices.Store(connect(values["url"]), values["prefix"]), **given)
 
         # typer finds a command's options in its signature.
         added = [each for each in server if each.name not in own]

@@ -7,15 +7,11 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import msgspec
 from rich.cells import cell_len, set_cell_size
 
 from unbury.errors import InputError, UnburyError
-
-if TYPE_CHECKING:
-    from unbury.opensearch.store.indices import Store
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,7 +34,7 @@ def warn(line: object) -> None:
 
 def say_json(value: object) -> None:
     _PROGRESS.clear()
-    print(json.dumps(msgspec.to_builtins(value)))
+    print(json.dumps(msgspec.to_builtins(value, enc_hook=vars)))
 
 
 def as_cell(value: object) -> str:
@@ -85,16 +81,6 @@ def exit_on_known_errors(verbose: bool = False) -> Iterator[None]:
     finally:
         _PROGRESS.clear()
         logger.removeHandler(_PROGRESS)
-
-
-@contextmanager
-def connected(url: str | None, prefix: str) -> Iterator["Store"]:
-    from unbury.opensearch.connection import connect
-    from unbury.opensearch.failures import opensearch_errors
-    from unbury.opensearch.store.indices import Store
-
-    with opensearch_errors():
-        yield Store(connect(url), prefix)
 
 
 class _Progress(logging.Handler):

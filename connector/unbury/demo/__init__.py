@@ -1,1 +1,1 @@
-"""The whole job on real text and a real, throw-away OpenSearch."""
+"""Real text and a real, throw-away OpenSearch, for the demo and for tests."""

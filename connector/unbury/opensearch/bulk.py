@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from threading import Event, Thread
+from multiprocessing.pool import ThreadPool
+from threading import Event
 
 import msgspec
 from opensearchpy import OpenSearch
@@ -59,29 +61,22 @@ class Bulk:
     def _send_together(self, requests: list[list[bytes]]) -> list[Json]:
         """A failure or a signal stops them all. Only a failure waits for those in flight."""
         stop = Event()
-        answers: dict[int, list[Json]] = {}
-        errors: list[BaseException] = []
 
-        def work(number: int) -> None:
-            STOP.set(stop)
+        def work(batch: list[bytes]) -> list[Json]:
             try:
-                answers[number] = self._send_with_retries(requests[number])
-            except BaseException as error:
-                errors.append(error)
+                return self._send_with_retries(batch)
+            except CancelledError:  # another has failed, and its error is the one to raise
+                return []
+            except BaseException:
                 stop.set()
+                raise
 
-        # Unlike a pool's threads, daemons do not hold up the exit while a request stalls.
-        threads = [Thread(target=work, args=(n,), daemon=True) for n in range(len(requests))]
-        try:
-            for thread in threads:
-                thread.start()
-            for thread in threads:
-                thread.join()
-        finally:
-            stop.set()
-        if errors:
-            raise errors[0]
-        return [outcome for number in sorted(answers) for outcome in answers[number]]
+        # Unlike an executor's threads, these do not hold up the exit while a request stalls.
+        with ThreadPool(len(requests), STOP.set, (stop,)) as pool:
+            try:
+                return [outcome for answer in pool.map(work, requests) for outcome in answer]
+            finally:
+                stop.set()
 
     def _send_with_retries(self, batch: list[bytes]) -> list[Json]:
         outcomes: dict[int, Json] = {}

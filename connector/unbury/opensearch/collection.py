@@ -13,7 +13,6 @@ from unbury.opensearch.mappings import (
     Json,
     derived_fields,
     fields_from_mapping,
-    finds_words,
     has_positions,
     mapped_fields,
     source_paths,
@@ -81,9 +80,8 @@ class Collection:
         mapped = [field for field in read if field in specs_by_name(*mappings)]
         by_nest, semantic = self._searched(mapped)
         searched = {field for fields in by_nest.values() for field in fields}
-        found = all(finds_words(mapping, searched) for mapping in mappings)
         phrases = all(has_positions(mapping, searched) for mapping in mappings)
-        return SearchFields(by_nest, found and mapped == read and not semantic, phrases)
+        return SearchFields(by_nest, mapped == read and not semantic, phrases)
 
     def _searched(self, fields: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
         """Returns the fields to match, grouped by nested path, and the semantic fields."""

@@ -7,7 +7,6 @@ from unbury.core.hits.fields import TAG_ARRAYS, main_fields, may_be_prose
 
 Json = dict[str, Any]
 
-_LITERAL_ANALYZERS = {"keyword", "whitespace"}  # they keep punctuation and case
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "semantic", "semantic_text"}
 
 
@@ -74,20 +73,6 @@ def specs_by_name(*mappings: Json) -> dict[str, Json]:
     specs = dict(mapped_fields(*mappings))
     subs = {path: spec.get("fields", {}) for path, spec in specs.items()}
     return specs | {f"{path}.{name}": sub for path in subs for name, sub in subs[path].items()}
-
-
-def finds_words(mapping: Json, fields: Iterable[str]) -> bool:
-    """Whether a match on these finds a document by any one word that it has in them."""
-    specs = specs_by_name(mapping)
-
-    def by_word(name: str) -> bool:
-        spec = specs.get(name, {})
-        is_cut = spec.get("type") in _TEXT_TYPES and spec.get("analyzer") not in _LITERAL_ANALYZERS
-        return is_cut and spec.get("index", True) and "search_analyzer" not in spec
-
-    searched = {name for name in fields if name in specs and "properties" not in specs[name]}
-    forms = ({name, *derived_fields(name, specs[name])} & searched for name in searched)
-    return all(any(map(by_word, each)) for each in forms)
 
 
 def has_positions(mapping: Json, fields: Iterable[str]) -> bool:

@@ -114,7 +114,7 @@ class Corrections:
 def _sample(journal: Journal, given: Sequence[Json] = (), also_of: str = "") -> list[Json]:
     """Adds a sample of the job's documents, and one of a topic's or of a sub-topic's parent's."""
     _correctable(journal.state)
-    recorded = Recorded.read(journal.lock.store, journal.state.job)
+    recorded = Recorded(journal.lock.store, journal.state.job)
     searches = [matches := all_matches(recorded.search()).plus(_source=True)]
     for topic in recorded.topics:
         if topic.get("filter") and also_of in (each["id"] for each in (topic, *topic["children"])):
@@ -214,7 +214,7 @@ def _correct(
         arrived=reassigned(assigned.arrived),
         categories=assigned.categories if is_exact else "",
     )
-    recorded = Recorded.read(lock.store, state.job)
+    recorded = Recorded(lock.store, state.job)
     reasons = [BuriedReason(**reason) for t in recorded.topics for reason in t["buried_reasons"]]
     blob = write_blob(lock, learnt.blob.name, after.topic_set.to_bytes())
     earlier = write_blob(lock, blob.name, msgspec.json.encode((state, recorded.clusters)))

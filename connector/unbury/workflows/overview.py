@@ -1,9 +1,7 @@
 """A job's topics as people review them: the new and the rising ones first, with examples."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal
+from dataclasses import dataclass
 
 from opensearchpy import AuthorizationException, NotFoundError, RequestError
 
@@ -16,12 +14,10 @@ from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.indices import Store
 from unbury.workflows.browsing import JobDocuments, topic_words
 from unbury.workflows.recorded import Recorded
-from unbury.workflows.trends import trends_of
+from unbury.workflows.trends import Trends, trends_of
 
 _EXAMPLES, _LATEST = 3, 8  # of the latest, those with the most of the topic's words are shown
 _UNREADABLE = AuthorizationException, NotFoundError, RequestError
-_AS_RECORDED = {"id", "label", "size", "broader", "keywords", "pinned"}
-_AS_RECORDED |= {"description", "precision", "recall"}
 
 
 @dataclass(frozen=True)
@@ -31,27 +27,30 @@ class Example:
     title: str | None  # or a passage, if that says more. None if the index cannot be read
 
 
-@dataclass(frozen=True, kw_only=True)
+Examples = dict[str, list[Example]]  # by topic
+
+
 class ListedTopic:
-    id: str
-    label: str
-    size: int
-    broader: str | None
-    keywords: list[str] = field(default_factory=list)
-    pinned: bool = False
-    trend: Literal["new", "rising"] | None
-    lift: float | None
-    since: str | None  # the first period that `recent` counts
-    recent: int | None  # documents since then, or else those that the last run added
-    expected: float | None  # how many its past rate would have brought
-    counts: list[int]  # parallel to the overview's periods
-    baseline: list[float]  # the expected count of each
-    examples: list[Example]
-    children: list["ListedTopic"]
-    subject: str | None = None  # a topic's, by its ID
-    description: str | None = None  # from a namer
-    precision: float | None = None  # of a category, on held-out examples
-    recall: float | None = None
+    """A recorded topic or sub-topic with its trend."""
+
+    def __init__(self, cluster: Json, trends: Trends, examples: Examples) -> None:
+        self.id: str = cluster["id"]
+        self.label: str = cluster["label"]
+        self.size: int = cluster["size"]
+        self.broader: str | None = cluster["broader"]
+        self.keywords: list[str] = cluster.get("keywords", [])
+        self.pinned: bool = cluster.get("pinned", False)
+        trend = trends.of(self.id)
+        self.trend, self.lift, self.since = trend.kind, trend.lift, trend.since
+        self.recent, self.expected = trend.recent, trend.expected
+        self.counts: list[int] = [cluster.get("periods", {}).get(at, 0) for at in trends.periods]
+        self.baseline = trends.baselines.get(self.id, [])  # the expected count of each period
+        self.examples = examples.get(self.id, [])
+        self.children = _listed(cluster["children"], trends, examples)
+        self.subject: str | None = cluster.get("subject", {}).get("id")
+        self.description: str | None = cluster.get("description")
+        self.precision: float | None = cluster.get("precision")
+        self.recall: float | None = cluster.get("recall")
 
 
 @dataclass(frozen=True)
@@ -64,76 +63,47 @@ class ListedSubject:
     description: str | None = None
 
 
-@dataclass(frozen=True)
 class Overview:
-    job: str
-    index: str
-    query: str
-    updated: datetime | None
-    documents: int
-    unplaced: int  # documents in no topic that is shown
-    period: str | None
-    periods: list[str]  # the start of each, the empty ones too
-    totals: list[int]  # documents in each
-    recent_periods: int  # how many of the last count as recent
-    topics: list[ListedTopic]
-    hidden: dict[str, str]  # ID -> label
-    subjects: list[ListedSubject] = field(default_factory=list)  # the largest first
+    """Its attributes are the keys of `topics --json`. It reads nothing itself."""
+
+    def __init__(self, recorded: Recorded, examples: Examples) -> None:
+        state, clusters, assigned = recorded.state, recorded.topics, recorded.state.assigned
+        trends = trends_of(state.topics, state.learnt, assigned)
+        if assigned:
+            placed = sum(cluster["size"] for cluster in clusters)
+        else:
+            placed = len({rank for cluster in clusters for rank in cluster["ranks"]})
+        subjects = (
+            ListedSubject(**each, size=sum(t["size"] for t in own), topics=[t["id"] for t in own])
+            for each, own in recorded.subjects
+        )
+        self.job, self.index, self.query = state.job, state.index, state.query
+        self.updated = state.last_success
+        self.documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
+        self.unplaced: int = max(self.documents - placed, 0)  # in no topic that is shown
+        self.period = assigned.period if assigned else None
+        self.periods, self.totals = trends.periods, trends.totals
+        self.recent_periods = trends.recent_periods
+        self.topics = _listed(clusters, trends, examples)
+        self.hidden = {topic.id: topic.label for topic in state.topics if topic.hidden}
+        self.subjects = sorted(subjects, key=lambda subject: -subject.size)
 
 
 def overview(store: Store, job: str) -> Overview:
-    documents = JobDocuments.read(store, job)
-    return overview_of(documents, _examples(documents))
+    documents = JobDocuments(store, job)
+    return Overview(documents, _examples(documents))
 
 
-def overview_of(recorded: Recorded, examples: dict[str, list[Example]]) -> Overview:
-    """Takes the examples by topic, and so reads nothing itself."""
-    state, clusters, assigned = recorded.state, recorded.topics, recorded.state.assigned
-    trends = trends_of(state.topics, state.learnt, assigned)
-    documents = sum(assigned.counts.total.values()) if assigned else state.last_hits
-
+def _listed(clusters: list[Json], trends: Trends, examples: Examples) -> list[ListedTopic]:
     def precedence(topic: ListedTopic) -> tuple[bool, float, int]:
         """Sorts by how much happened, then by size. A topic moves up with its sub-topics."""
         own = not topic.trend, -trends.of(topic.id).excess, -topic.size
         return min([own, *map(precedence, topic.children)])
 
-    def listed(cluster: Json) -> ListedTopic:
-        return ListedTopic(
-            **{name: cluster[name] for name in cluster.keys() & _AS_RECORDED},
-            **trends.of(key := cluster["id"]).to_dict(),
-            counts=[cluster.get("periods", {}).get(start, 0) for start in trends.periods],
-            baseline=trends.baselines.get(key, []),
-            examples=examples.get(key, []),
-            children=sorted(map(listed, cluster["children"]), key=precedence),
-            subject=cluster.get("subject", {}).get("id"),
-        )
-
-    if assigned:
-        placed = sum(cluster["size"] for cluster in clusters)
-    else:
-        placed = len({rank for cluster in clusters for rank in cluster["ranks"]})
-    subjects = [
-        ListedSubject(**subject, size=sum(t["size"] for t in own), topics=[t["id"] for t in own])
-        for subject, own in recorded.subjects
-    ]
-    return Overview(
-        job=state.job,
-        index=state.index,
-        query=state.query,
-        updated=state.last_success,
-        documents=documents,
-        unplaced=max(documents - placed, 0),
-        period=assigned.period if assigned else None,
-        periods=trends.periods,
-        totals=trends.totals,
-        recent_periods=trends.recent_periods,
-        topics=sorted(map(listed, clusters), key=precedence),
-        hidden={topic.id: topic.label for topic in state.topics if topic.hidden},
-        subjects=sorted(subjects, key=lambda subject: -subject.size),
-    )
+    return sorted((ListedTopic(each, trends, examples) for each in clusters), key=precedence)
 
 
-def _examples(documents: JobDocuments) -> dict[str, list[Example]]:
+def _examples(documents: JobDocuments) -> Examples:
     """Reads them from the user's index: recent documents if tags tell which, else typical ones."""
     clusters, fields = {topic["id"]: topic for topic in documents.both_levels}, documents.fields
     typical = {key: _typical(cluster) for key, cluster in clusters.items()}
@@ -154,7 +124,7 @@ def _examples(documents: JobDocuments) -> dict[str, list[Example]]:
         lines = {excerpt(hit, fields, words): hit for hit in latest[key]}
         best = sorted(lines, key=lambda line: -sum(words[w] for w in words if w in line.lower()))
         return [
-            Example(lines[line]["_id"], lines[line]["_index"], line) for line in best[:_EXAMPLES]
+            Example(lines[text]["_id"], lines[text]["_index"], text) for text in best[:_EXAMPLES]
         ]
 
     return {key: of(key) for key in clusters}

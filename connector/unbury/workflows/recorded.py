@@ -1,47 +1,30 @@
 """A job as its last run or correction recorded it: what every listing of its topics starts from."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 from unbury.opensearch.collection import Collection, open_collection
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Search
 from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import NO_TOPIC, JobState
+from unbury.opensearch.store.records import NO_TOPIC
 from unbury.workflows.jobs.queries import Query, parse_query
 from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.journal import existing_state
 
 
-@dataclass(frozen=True)
 class Recorded:
-    store: Store
-    state: JobState
-    clusters: list[Json]  # as the aggregation index holds them
-
-    @classmethod
-    def read(cls, store: Store, job: str) -> Self:
-        return cls(store, existing_state(store, job), read_clusters(store, job))
-
-    @cached_property
-    def topics(self) -> list[Json]:
-        """The clusters, with their ID under `id` as their sub-topics have it."""
-        return [cluster | {"id": cluster["cluster_id"]} for cluster in self.clusters]
-
-    @property
-    def both_levels(self) -> list[Json]:
-        return [each for topic in self.topics for each in (topic, *topic["children"])]
-
-    @property
-    def subjects(self) -> list[tuple[Json, list[Json]]]:
-        """Each subject, with its topics."""
+    def __init__(self, store: Store, job: str) -> None:
+        self.store, self.state = store, existing_state(store, job)
+        self.clusters = read_clusters(store, job)  # as the aggregation index holds them
+        # The same, with their ID under `id` as their sub-topics have it.
+        self.topics = [cluster | {"id": cluster["cluster_id"]} for cluster in self.clusters]
+        self.both_levels = [each for top in self.topics for each in (top, *top["children"])]
         found: dict[str, tuple[Json, list[Json]]] = {}
         for topic in self.topics:
             if subject := topic.get("subject"):
                 found.setdefault(subject["id"], (subject, []))[1].append(topic)
-        return [*found.values()]
+        self.subjects = [*found.values()]  # each with its topics
 
     @property
     def hidden_documents(self) -> int:

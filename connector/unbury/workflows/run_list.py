@@ -11,7 +11,7 @@ from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.opensearch.tags.values import Tags
 from unbury.workflows.context import RunContext
-from unbury.workflows.filter_trial import with_tried_filters
+from unbury.workflows.filters import with_tried_filters
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.journal import Journal, source_of

@@ -2,15 +2,13 @@
 
 import logging
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from unbury.opensearch.collection import open_collection
 from unbury.opensearch.reading.ranked import top_hits
-from unbury.opensearch.reading.searches import send
 from unbury.opensearch.store.indices import Store
 from unbury.process import importing
-from unbury.workflows.counts import with_counts
+from unbury.workflows.filters import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.report import Found
@@ -37,7 +35,7 @@ def search(
         log.info("Searching %s", job.index)
         hits = top_hits(store.client, query := job_search(job, collection), job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
-    from unbury.workflows.filter_trial import with_tried_filters
+    from unbury.workflows.filters import with_tried_filters
 
     if space:
         found = cluster_hits(job, collection, hits, space)
@@ -45,7 +43,7 @@ def search(
         found = cluster_in_own_space(store, job, collection, hits)
     result = with_tried_filters(found, store.client, collection).result
     if count:
-        result = with_counts(result, query, partial(send, store.client))
+        result = with_counts(result, store.client, query)
     if stored is not None:
         from unbury.workflows.compare import count_topics  # with scipy.special, which is slow
 

@@ -21,6 +21,7 @@ from unbury.opensearch.reading.samples import sample
 from unbury.opensearch.reading.scrolls import WINDOW
 from unbury.opensearch.reading.searches import NO_PIPELINE
 from unbury.opensearch.store import spaces
+from unbury.opensearch.store.blobs import write_blob
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.spaces import Manifest
@@ -151,7 +152,7 @@ def fit_and_store(
             terms=len(space.terms),
             dimensions=space.dimensions,
             asked_dimensions=recipe.dimensions,
-            blob=spaces.write_space(lock, recipe.name, space),
+            blob=write_blob(lock, recipe.name, space.to_bytes()),
             fitted=now(),
             model=space.model,
             asked_model=recipe.asked_model,

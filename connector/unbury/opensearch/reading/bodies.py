@@ -11,6 +11,7 @@ _ORDERING = {"sort", "rescore", "track_scores", "indices_boost"}
 _CARRIED = {"search_pipeline", "derived", "runtime_mappings", "timeout", "stats"}
 _CARRIED |= {"_source", "version", "seq_no_primary_term"}  # unbury's own
 _ONE_PAGE = {"collapse", "rescore", "from", "search_after", "knn", "retriever", "sub_searches"}
+_PAGING = ("size", "from", "search_after", "collapse")  # they leave the matches as they are
 
 
 def unscrollable_part(body: Json) -> str | None:
@@ -40,6 +41,14 @@ def all_matches(search: Search) -> Search:
     if "post_filter" in body:
         query = {"bool": {"must": query, "filter": body["post_filter"]}}
     return replace(search, body={"query": query} | {k: body[k] for k in body.keys() & _CARRIED})
+
+
+def countable(search: Search) -> Search:
+    """Like `all_matches`, for a search that may ask for any one page."""
+    unpaged = search.without(*_PAGING)
+    if part := ranking_part(unpaged.body):
+        raise InputError(f"A search with `{part}` gives one page of hits, so it has no counts.")
+    return all_matches(unpaged)
 
 
 def _present(body: Json) -> set[str]:

@@ -72,6 +72,8 @@ def filter_buckets(
     Term filters on one field become a terms aggregation, which is much faster. A filter that
     selects nothing may get no bucket.
     """
+    if not filters:
+        return {}
     path = next((name for each in filters.values() for name in each.get("term", ())), "")
     keys = {each["term"][path]: k for k, each in filters.items() if path in each.get("term", ())}
     others = {key: each for key, each in filters.items() if path not in each.get("term", ())}

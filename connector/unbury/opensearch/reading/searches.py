@@ -33,6 +33,7 @@ class Search:
     shard: int | None = None  # only this one of each index
     # Under segment replication a refresh reaches only primaries, so replicas lag behind.
     primary: Literal["_primary", "_primary_first"] | None = None
+    params: tuple[tuple[str, str], ...] = ()  # of the URL, from a caller of the server
 
     @classmethod
     def plain(cls, index: str, query: Json = MATCH_ALL, **parts: object) -> Self:
@@ -62,7 +63,7 @@ def send(client: OpenSearch, search: Search, **params: str) -> Json:
     path = f"/{quote(search.index, safe=',*')}/_search"
     while True:
         known = set(unsupported)
-        sent = params | _parameters(search, known)
+        sent = params | _parameters(search, known) | dict(search.params)
         try:
             return whole(request(client, "POST", path, params=sent, body=search.body))
         except RequestError as error:

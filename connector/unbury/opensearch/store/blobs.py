@@ -10,7 +10,7 @@ from typing import Self
 from msgspec import Struct
 from platformdirs import user_cache_path
 
-from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.indices import Store, decode, delete, put
 from unbury.opensearch.store.locks import Lock
 
 _CHUNK_BYTES = 3 << 20
@@ -48,7 +48,8 @@ def read_blob(store: Store, blob: Blob) -> bytes | None:
     with suppress(OSError):
         if blob.matches(data := _cache_file(blob.sha256).read_bytes()):
             return data
-    chunks = (store.get(store.spaces, key, dict) or {} for key in blob.keys)
+    hits = (store.document(store.spaces, key) for key in blob.keys)
+    chunks = (decode(hit, dict) for hit in hits if hit)
     if not blob.matches(data := b"".join(b64decode(chunk.get("data", "")) for chunk in chunks)):
         return None
     _cache(blob, data)

@@ -148,12 +148,6 @@ class Store:
                 raise
             return []
 
-    def get(self, index: str, key: str, kind: type[T]) -> T | None:
-        return decode(found, kind) if (found := self.document(index, key)) else None
-
-    def find(self, index: str, kind: type[T], /, **terms: str) -> list[T]:
-        return [decode(hit, kind) for hit in self.documents(index, **terms)]
-
     def ids(self, index: str, **terms: str) -> set[str]:
         found = all_hits(self.client, _with_terms(index, terms).plus(_source=False))
         return {hit["_id"] for hit in found}

@@ -14,8 +14,8 @@ from msgspec import Struct
 from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob, write_blob
-from unbury.opensearch.store.indices import Store, delete, put
+from unbury.opensearch.store.blobs import Blob, drop_blobs, read_blob
+from unbury.opensearch.store.indices import Store, decode, delete, put
 from unbury.opensearch.store.locks import Lock
 
 _IN_MEMORY = 8
@@ -49,12 +49,12 @@ def space_name(
 
 def find_manifest(store: Store, name: str) -> Manifest | None:
     """Takes one small request. The space has changed if `blob.sha256` has."""
-    return store.get(store.spaces, name, Manifest)
+    return decode(hit, Manifest) if (hit := store.document(store.spaces, name)) else None
 
 
 def list_manifests(store: Store, index: str | None = None) -> list[Manifest]:
-    found = store.find(store.spaces, Manifest, kind="space", **({"index": index} if index else {}))
-    return sorted(found, key=lambda manifest: (manifest.index, manifest.name))
+    hits = store.documents(store.spaces, kind="space", **({"index": index} if index else {}))
+    return sorted((decode(hit, Manifest) for hit in hits), key=lambda m: (m.index, m.name))
 
 
 def best_manifest(
@@ -84,7 +84,9 @@ def load_space(store: Store, manifest: Manifest) -> Space | None:
         if blob.sha256 not in _loaded:
             if (data := read_blob(store, blob)) is None:
                 return None
-            _remember(blob, Space.from_bytes(data))
+            if len(_loaded) >= _IN_MEMORY:
+                del _loaded[next(iter(_loaded))]
+            _loaded[blob.sha256] = Space.from_bytes(data)
         return _loaded[blob.sha256]
 
 
@@ -97,15 +99,8 @@ def find_space(store: Store, name: str) -> tuple[Manifest, Space] | None:
     return None
 
 
-def write_space(lock: Lock, name: str, space: Space) -> Blob:
-    """Stores the chunks, which nobody reads before `publish`."""
-    blob = write_blob(lock, name, space.to_bytes())
-    with _loading:
-        _remember(blob, space)
-    return blob
-
-
 def publish(lock: Lock, manifest: Manifest) -> None:
+    """Makes readers use the chunks that were stored for this manifest."""
     lock.write(put(lock.store.spaces, manifest.name, manifest))
     drop_blobs(lock, manifest.name, keep={manifest.name, *manifest.blob.keys})
 
@@ -113,9 +108,3 @@ def publish(lock: Lock, manifest: Manifest) -> None:
 def remove(lock: Lock, manifest: Manifest) -> None:
     lock.write(delete(lock.store.spaces, manifest.name))
     drop_blobs(lock, manifest.name)
-
-
-def _remember(blob: Blob, space: Space) -> None:
-    if len(_loaded) >= _IN_MEMORY:
-        del _loaded[next(iter(_loaded))]
-    _loaded[blob.sha256] = space

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 from time import perf_counter
 
@@ -14,7 +14,7 @@ from unbury.core.space.model import Space
 from unbury.core.text.language import named
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.searches import Search, whole
+from unbury.opensearch.reading.searches import MATCH_ALL, Search
 from unbury.results import BURIED_AFTER, Cluster, Result
 from unbury.web.carrot2.attributes import read_attributes
 from unbury.web.carrot2.request import ALGORITHMS, ClusteringRequest
@@ -22,11 +22,10 @@ from unbury.web.carrot2.schema import Info
 from unbury.web.engine import Caller
 from unbury.web.options import Options
 from unbury.web.queue import in_turn, stop_if_abandoned
-from unbury.workflows.counts import with_counts
-from unbury.workflows.filter_trial import tried
+from unbury.workflows.filters import tried, with_counts
 from unbury.workflows.jobs.queries import parse_query
 
-_SHAPING = ("size", "from", "typed_keys")  # parameters that a count must not have
+_SHAPING = ("size", "from", "typed_keys", "timeout")  # parameters that a count must not have
 _ADDRESSING = ("routing", "preference", "ignore_unavailable", "expand_wildcards")  # of shards
 _UNGROUPED = "Ungrouped documents"
 
@@ -62,10 +61,8 @@ def search_with_clusters(
     specs = request.field_mapping
     fields = [spec.partition(".")[2] for spec in (*specs["title"], *specs["content"])]
     vectors = options.vector_field if request.vector_field is None else request.vector_field
-    addressing = {name: value for name, value in params.items() if name in _ADDRESSING}
-
-    def send_trial(body: Json) -> Json:
-        return whole(caller.search(index, addressing, body))
+    addressing = tuple(each for each in params.items() if each[0] in _ADDRESSING)
+    trial = Search(index or "_all", {}, params=addressing)
 
     parts = []
     for name, ranks in _by_language(hits, specs["language"], language).items():
@@ -78,9 +75,9 @@ def search_with_clusters(
         documents = [_document(hit, specs) for hit in own]
         with in_turn(len(own)):
             result = cluster(documents, query=request.query_hint, space=space, **chosen)
-        result = replace(result, clusters=tried(result.clusters, own, send_trial))
+        result = replace(result, clusters=tried(result.clusters, own, caller.client, trial))
         if request.count:
-            result = _counted(result, caller, index, request, params)
+            result = with_counts(result, caller.client, _to_count(index, request, params))
         parts.append(_Part(ranks, result, space))
     added = {"clusters": _clusters(parts, hits, request.create_ungrouped), **_buried(parts)}
     finished = perf_counter()
@@ -99,19 +96,13 @@ def search_with_clusters(
     return reply | added | {"info": info}
 
 
-def _counted(
-    result: Result, caller: Caller, index: str, request: ClusteringRequest, params: dict[str, str]
-) -> Result:
+def _to_count(index: str, request: ClusteringRequest, params: dict[str, str]) -> Search:
     if "terminate_after" in params:
         raise InputError("terminate_after cannot go with count, whose counts would be partial.")
-    body = request.search_request and parse_query(
-        {"query": {"match_all": {}}} | request.search_request
-    )
+    body = parse_query({"query": MATCH_ALL} | request.search_request)
     assert isinstance(body, dict)
-    kept = {name: value for name, value in params.items() if name not in _SHAPING}
-    return with_counts(
-        result, Search(index, body), lambda search: whole(caller.search(index, kept, search.body))
-    )
+    kept = tuple(each for each in params.items() if each[0] not in _SHAPING)
+    return Search(index or "_all", body, params=kept)
 
 
 def _document(hit: Json, specs: Mapping[str, Sequence[str]]) -> Json:
@@ -180,7 +171,6 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
 
     def topic(found: Cluster, part: _Part) -> Json:
         own = entry(found.label, float(found.score), [*map(part.overall, found.ranks)])
-        why = found.explanation
         extras = {
             "clusters": [topic(child, part) for child in found.children],
             "core": found.core,
@@ -188,7 +178,7 @@ def _clusters(parts: Sequence[_Part], hits: Sequence[Json], ungrouped: bool) -> 
             "count": found.count,
             "synonyms": found.synonyms,
             "broader": found.broader,
-            "explanation": why and {"phrases": why.phrases, "wordnet": why.wordnet},
+            "explanation": found.explanation and asdict(found.explanation),
         }
         return own | {"coverage": found.coverage} | _nonempty(extras)
 
@@ -210,17 +200,8 @@ def _buried(parts: Sequence[_Part]) -> Json:
     """Lists the buried hits of each language that has a hit near the top."""
     leading = [part for part in parts if part.ranks[0] <= BURIED_AFTER]
     reasons = [
-        {
-            "id": why.id,
-            "rank": part.overall(why.rank),
-            "like_id": why.like_id,
-            "like_rank": part.overall(why.like_rank),
-            "words": why.words,
-        }
+        asdict(why) | {"rank": part.overall(why.rank), "like_rank": part.overall(why.like_rank)}
         for part in leading
         for why in part.result.buried_reasons or ()
     ]
-    return {
-        "buried": [name for part in leading for name in part.result.buried],
-        "buried_reasons": reasons,
-    }
+    return {"buried": [key for p in leading for key in p.result.buried], "buried_reasons": reasons}

@@ -96,11 +96,11 @@ def _read(caller: Caller, job: str, part: str, asked: Mapping[str, str], options
         case "/by":
             return breakdown(caller.store, job, asked.get("field", ""))
         case "/fields":
-            return {"fields": [*JobDocuments.read(caller.store, job).fields_to_compare()]}
+            return {"fields": [*JobDocuments(caller.store, job).fields_to_compare()]}
         case "/documents":
             if not (start := asked.get("start", "0")).isdecimal() or len(start) > 9:
                 raise InputError(f"start must be a whole number, not {start!r}.")
-            opened, topic = JobDocuments.read(caller.store, job), asked.get("topic", "")
+            opened, topic = JobDocuments(caller.store, job), asked.get("topic", "")
             return opened.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
     raise Refusal(404, "Not Found. /openapi.json lists the routes.")
 

@@ -13,7 +13,7 @@ from unbury.opensearch.store.indices import Store
 from unbury.web.assets import render_page
 from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.compare import count_topics
-from unbury.workflows.overview import overview_of
+from unbury.workflows.overview import Overview
 from unbury.workflows.recorded import Recorded
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def render_report(store: Store, job: str, by: str | None = None) -> str:
     if by:
         saved["by"][by] = breakdown(store, job, by)
     try:
-        documents = JobDocuments.read(store, job)
+        documents = JobDocuments(store, job)
         for key, group in documents.groups.items():
             for rest in {False, bool(group.parts)}:
                 page = documents.page(key, 0, _SAVED_DOCUMENTS, rest=rest, chars=_SAVED_CHARS)
@@ -52,9 +52,9 @@ def render_report(store: Store, job: str, by: str | None = None) -> str:
 
 def job_view(store: Store, job: str) -> Json:
     """Reads only what the job has stored, so its cost does not grow with the index."""
-    recorded = Recorded.read(store, job)
-    state, found = recorded.state, overview_of(recorded, examples={})
-    view: Json = msgspec.to_builtins(found)
+    recorded = Recorded(store, job)
+    state, found = recorded.state, Overview(recorded, examples={})
+    view: Json = msgspec.to_builtins(found, enc_hook=vars)
     return view | {
         "unplaced": found.unplaced - recorded.hidden_documents,
         "hidden_documents": recorded.hidden_documents,

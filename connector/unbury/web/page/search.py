@@ -26,8 +26,7 @@ from unbury.web.options import Options
 from unbury.web.page.view import shown, view_data
 from unbury.web.queue import in_turn, stop_if_abandoned
 from unbury.workflows.clustering import cluster_hits
-from unbury.workflows.counts import with_counts
-from unbury.workflows.filter_trial import with_tried_filters
+from unbury.workflows.filters import with_counts, with_tried_filters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
 from unbury.workflows.jobs.searches import job_search
@@ -75,7 +74,7 @@ def search_view(caller: Caller, params: Mapping[str, str], options: Options) -> 
     result = with_tried_filters(found, caller.client, collection).result
     if search.body.keys().isdisjoint(_SKIPPING):
         with suppress(InputError, RequestError):  # without counts, a topic lists only its members
-            result = with_counts(result, search, partial(send, caller.client))
+            result = with_counts(result, caller.client, search)
 
     view = view_data(
         result, hits, query=params.get("q", ""), words=words_of(job.query), fields=found.fields

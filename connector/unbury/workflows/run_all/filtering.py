@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.searches import NO_PIPELINE
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
 from unbury.workflows.context import RunContext
-from unbury.workflows.filter_trial import sender, tried, with_filters
+from unbury.workflows.filters import tried, with_filters
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.run_all.taxonomy import Taxonomy
 
@@ -36,7 +37,8 @@ def with_run_filters(
     if targets:
         return with_filters(by_tag, topics)
     learnt = with_filters(by_words, [topic for topic in topics if topic.id not in queries])
-    done = {t.id: t for t in tried(learnt, run.hits, sender(run.store.client, run.collection))}
+    index = run.collection.search({}, NO_PIPELINE)
+    done = {topic.id: topic for topic in tried(learnt, run.hits, run.store.client, index)}
     return [done.get(topic.id) or replace(topic, filter=queries[topic.id]) for topic in topics]
 
 
