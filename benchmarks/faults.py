@@ -19,9 +19,8 @@ from opensearchpy import OpenSearch, TransportError, helpers
 
 from unbury.errors import UnburyError
 from unbury.opensearch.connection import connect
-from unbury.opensearch.store.clusters import read_clusters
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import read_state
+from unbury.opensearch.store.records import read_clusters, read_state
 from unbury.workflows.corrections import Corrections
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.run import run_job

@@ -18,13 +18,15 @@ from unbury.opensearch.transport import borrowed
 from unbury.results import Result, TopicCounts
 from unbury.settings import Options
 from unbury.topics import Namer
-from unbury.workflows import compare, corrections, reuse, search as searching, spaces, upkeep
+from unbury.workflows import compare, corrections, search as searching, spaces, upkeep
 from unbury.workflows.clustering import stored_for
 from unbury.workflows.jobs.job import Job, Period, Teaching, typed
 from unbury.workflows.jobs.queries import EVERYTHING, own_query
 from unbury.workflows.journal import Journal
+from unbury.workflows.recorded import Recorded
 from unbury.workflows.report import RunReport
 from unbury.workflows.run import run_job
+from unbury.workflows.run_all.taxonomy import stored_taxonomy
 
 
 class SearchOptions(Options, total=False):
@@ -108,7 +110,7 @@ def count_topics(
     """
     matches, by = None if query is None else own_query(query), typed("by", by, str | None)
     with _store(client, prefix) as store:
-        return compare.count_topics(store, typed("job", job, str), matches, by)
+        return compare.count_topics(Recorded(store, typed("job", job, str)), matches, by)
 
 
 def run(
@@ -199,7 +201,7 @@ def stored_space(
 def stored_topics(client: OpenSearch, job: str, *, prefix: str | None = None) -> TopicSet:
     """The topic set of a job that runs with `all`, with its corrections."""
     with _store(client, prefix) as store:
-        return reuse.stored_taxonomy(store, typed("job", job, str))[1].topic_set
+        return stored_taxonomy(store, typed("job", job, str))[1].topic_set
 
 
 class Corrections(corrections.Corrections):

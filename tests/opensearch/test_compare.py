@@ -11,6 +11,7 @@ from indexed import documents, unbury
 import unbury as library
 from unbury.opensearch.reading import breakdown
 from unbury.workflows.compare import count_topics
+from unbury.workflows.recorded import Recorded
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_by_a_keyword_or_a_number(shop):
 def test_among_a_querys_matches_in_one_aggregation(shop):
     query, bodies = {"match": {"text": "engine prey"}}, []
     with shop.watching(lambda url, body, send: bodies.append(body) or send()):
-        counts = count_topics(shop.store, shop.index, {"query": query})
+        counts = count_topics(Recorded(shop.store, shop.index), {"query": query})
     assert sum(b'"aggs"' in body for body in bodies) == 1
     assert (counts.documents, counts.unplaced) == (len(shop.hits(query)), 0)
     assert counts.find(topic_of(shop, "guitar0")) is None
@@ -104,7 +105,7 @@ def test_merged_and_hidden_topics_before_and_after_a_run(shop):
     unbury("merge", shop.index, car, cat)
     unbury("hide", shop.index, guitar)
     for n, new_only in enumerate((False, True, True)):
-        counts = count_topics(shop.store, shop.index, by="stars")
+        counts = count_topics(Recorded(shop.store, shop.index), by="stars")
         assert [(t.id, t.size, t.by) for t in counts.topics] == [(car, 40, {"1": 20, "5": 20})]
         assert (counts.hidden, counts.unplaced) == (20, n)
         shop.put({f"odd{n}": {"text": "zebra"}})

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from unbury.cli.commands import app
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.tags.outcomes import OUTCOMES
+from unbury.opensearch.store.records import OUTCOMES
 from unbury.workflows.jobs.job_files import FILE_KEYS
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -9,11 +9,10 @@ from indexed import unbury
 from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
 from unbury.errors import InputError, UnburyError
-from unbury.opensearch.reading import own_writes
 from unbury.opensearch.store import blobs
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.opensearch.store.records import read_state
-from unbury.workflows.run_all import learning, plan, taxonomy
+from unbury.workflows.run_all import learning, taxonomy
 from unbury.workflows.upkeep import forget
 
 
@@ -108,7 +107,7 @@ def test_both_levels_are_tagged_and_counted(site):
 
 
 def test_new_only_reads_what_arrived_or_changed_and_nothing_else(desk, monkeypatch):
-    monkeypatch.setattr(own_writes, "_BLOCK", 16)
+    monkeypatch.setattr("unbury.opensearch.reading.changes._BLOCK", 16)
     night(desk)
     topics = topic_of(desk)
     assert documents_read(desk, new_only=True)[1] == []
@@ -289,7 +288,9 @@ def test_embeddings_in_the_index_count(site):
 
 def test_the_run_after_a_stopped_one_also_tags_what_arrived_since(desk, monkeypatch):
     with monkeypatch.context() as stopped, pytest.raises(SystemExit):
-        stopped.setattr(plan, "untag_unmatched", lambda *_, **__: sys.exit())
+        stopped.setattr(
+            "unbury.workflows.tagging.Tagging.untag_unmatched", lambda *_, **__: sys.exit()
+        )
         night(desk)
     desk.put(tickets(10, 2))
     assert night(desk)["hits"] == len({member for _, member, _ in desk.tags()}) == 350

@@ -12,8 +12,8 @@ from unbury.errors import UnburyError
 from unbury.opensearch.store.records import NO_TOPIC
 from unbury.opensearch.tags.values import EMPTY, NO_TAGS, replaced
 from unbury.workflows.corrections import Corrections
-from unbury.workflows.reuse import stored_taxonomy
 from unbury.workflows.run_all import assignment
+from unbury.workflows.run_all.taxonomy import stored_taxonomy
 
 REFUNDS = {  # so that a topic has sub-topics
     f"refund{key}": ("refund request", f"refund money charged billing {words}")

@@ -8,7 +8,7 @@ import pytest
 from indexed import unbury
 from tickets import BATTERY, PROBLEMS, problem_of, tickets
 
-from unbury.cli.topic_tables import spreadsheet_cell
+from unbury.cli.topics import spreadsheet_cell
 from unbury.errors import InputError
 
 DAYS = ["2026-03-01", "2026-03-02", "2026-03-03"]

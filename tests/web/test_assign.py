@@ -13,7 +13,7 @@ from tickets import BATTERY, tickets
 import unbury
 from unbury.opensearch.connection import connect
 from unbury.opensearch.store.indices import Store
-from unbury.web.limits import MAX_ASSIGNED
+from unbury.web.options import MAX_ASSIGNED
 
 JOB = "help desk/é"
 ROUTE = f"/_unbury/jobs/{quote(JOB, safe='')}/assign"

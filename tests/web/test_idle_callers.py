@@ -15,8 +15,7 @@ import uvicorn
 from unbury.web import connections
 from unbury.web.app import create_app
 from unbury.web.carrot2 import reply
-from unbury.web.limits import AT_ONCE
-from unbury.web.options import Options
+from unbury.web.options import AT_ONCE, Options
 
 SEARCH = "/news/_search_with_clusters?q=x&field_mapping_title=_source.title"
 QUEUE = 2

@@ -13,10 +13,10 @@ from tickets import BATTERY, PROBLEMS, problem_of, tickets
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
 from unbury.web.jobs.view import render_report
-from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.corrections import Corrections
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.overview import overview
+from unbury.workflows.recorded import Recorded
 from unbury.workflows.run import run_job
 
 MARKUP = '</script><img src=x onerror="window.hacked=1">'
@@ -197,7 +197,7 @@ def test_jobs_without_tags_or_without_all_have_documents_too(page, server, store
 
 
 def members(store, job, topic):
-    found = JobDocuments(store, job).page(topic, 0, 100, rest=False, chars=0)
+    found = Recorded(store, job).page(topic, 0, 100, rest=False, chars=0)
     return {each["id"] for each in found["documents"]}
 
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from unbury import cluster
 from unbury.results import Explanation
-from unbury.web.page.render import render_file
+from unbury.web.page.view import render_file
 from unbury.web.server import page_address
 
 

@@ -12,8 +12,8 @@ from pages import TOPICS, open_file, ranks
 from playwright.sync_api import expect
 
 from unbury import cluster
-from unbury.core.hits.passages import passage
-from unbury.web.page.render import render_file
+from unbury.core.hits.display import passage
+from unbury.web.page.view import render_file
 from unbury.web.server import page_address
 
 PHONE = {"width": 375, "height": 700}

@@ -3,7 +3,7 @@
 import pytest
 from jaguars import request
 
-from unbury.web import limits
+from unbury.web import options as limits
 
 
 def numbered(form, count):

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 from serving import UNBURY, serving
 
 from unbury.process import cores
-from unbury.web.limits import AT_ONCE, MAX_BODY_BYTES
+from unbury.web.options import AT_ONCE, MAX_BODY_BYTES
 from unbury.web.server import page_address
 
 USERS = {"service": "s", "ann": "a", "bob": "b"}

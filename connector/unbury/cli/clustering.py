@@ -73,7 +73,7 @@ def _show(
     found: Found, query: Query, html: Path | None, as_json: bool, explain: bool, details: bool
 ) -> None:
     if html:
-        from unbury.web.page.render import render_file
+        from unbury.web.page.view import render_file
 
         index = found.subject.index or ""
         page = render_file(found.result, found.hits, query=query, index=index, fields=found.fields)

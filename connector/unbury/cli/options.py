@@ -1,4 +1,4 @@
-"""Declares the commands' options, and those that several of them share."""
+"""Declares the commands' options. Those of a job take their types and defaults from `Job`."""
 
 import inspect
 from collections.abc import Callable
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from unbury.cli.job_options import job_option
 from unbury.cli.terminal import exit_on_known_errors
+from unbury.settings import Settings
+from unbury.workflows.jobs.job import LISTS, Job
 
 if TYPE_CHECKING:
     from unbury.opensearch.store.indices import Store as Store
@@ -32,6 +33,63 @@ QUERY = typer.Argument(help="Words, * for everything, query DSL, or @file with a
 
 _keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
 _SERVER = _keyword("url", annotation=Url), _keyword("prefix", annotation=Prefix, default=PREFIX)
+# Each option's placeholder and help.
+_HELP = {
+    "name": ("NAME", "The job's name. [default: the index and a hash of the query]"),
+    "fields": ("FIELD", "A field to read; repeatable. [default: the text fields]"),
+    "size": ("N", "Hits to cluster."),
+    "vector_field": ("FIELD", "Compare hits by the embeddings in this field."),
+    "search_pipeline": ("NAME", "The search pipeline, or none. [default: the index's own]"),
+    "space": ("FILE", "Use the space in this file, from `fit --save`."),
+    "model": ("NAME", "What teaches the space: an ONNX model or its folder, field:NAME, or none."),
+    "fit_query": ("QUERY", "Use the space of this topic, from `fit --query`."),
+    "refit_after": ("AGE", "Refit a space older than this, such as 7d."),
+    "refit_below": ("SHARE", "Refit a space that knows less of the hits' words."),
+    "tag_documents": (
+        None,
+        "Also write the clusters to the documents. Never use it where writers set external "
+        "versions: they are refused where they show, but they can hide.",
+    ),
+    "tag_field": ("FIELD", "The field that holds the tags."),
+    "adopt_tags": (None, "Take over the tags that another prefix's job of this name wrote."),
+    "all": (None, "Assign every document that matches, not only the top hits."),
+    "topics": ("FILE", "With --all: assign by this set, from `topics --export`, and learn none."),
+    "relearn": (None, "With --all: learn the topics afresh, keeping IDs where they match."),
+    "new_only": (None, "With --all: assign only what arrived or changed since the last run."),
+    "category_field": ("FIELD", "With --all: learn categories from where this field is filled in."),
+    "time_field": ("FIELD", "With --all: count each topic by period of this date field."),
+    "period": (None, "The length of a period. [default: by the dates' span]"),
+    "notify": ("URL", "Post each new or rising topic once, as JSON, such as to a chat webhook."),
+    "namer_url": ("URL", "With --all: send some texts to this chat endpoint, to name the topics."),
+    "namer_model": ("NAME", "The language model to ask there."),
+    "namer_language": ("NAME", "The language of its names. [default: the texts']"),
+    "keep_tags": (None, "Leave the tags on documents that match no more."),
+    "slice_size": ("N", "The most documents in one task of --all."),
+    "allow_empty": (None, "Accept no hits from a job that had some."),
+    "writes_per_second": ("N", "Throttle updates of documents."),
+    "lock_seconds": ("N", "How long the lock of a killed run lasts."),
+    "method": (None, "How to cluster."),
+    "language": ("NAME", "The text's language. [default: identified]"),
+    "granularity": ("X", "Above 1 gives more and smaller clusters."),
+    "top": ("N", "The most clusters to return."),
+    "min_size": ("N", "The fewest hits in a cluster."),
+    "subtopics": (None, "Split large topics into sub-topics."),
+    "explain": (None, "Show why hits belong together."),
+    "wordnet": (None, "Use WordNet's synonyms and broader terms."),
+    "lexicon": ("FILE", "Another wordnet, compiled by `unbury lexicon`."),
+    "synonyms": ("FILE", "Your synonyms, in Solr's format."),
+    "stop_words": ("FILE", "More stop words, one a line."),
+    "banned_labels": ("FILE", "Words or phrases that no label may contain, one a line."),
+    "tau": ("X", "The least overlap of a pseudo-clique."),
+    "delta": ("X", "For cliques: the least cosine of an edge."),
+    "weighting": (None, "For cliques: a hit's weight."),
+    "terms": (None, "For cliques: a term's weight."),
+}
+_FLAGS = {"name": "--job", "fields": "--field"}
+_FLAGS |= {name: f"--{name}/--no-{name}" for name in ("subtopics", "wordnet")}
+_TYPES = Job.__annotations__ | Settings.__annotations__
+_TYPES |= {"fields": list[str], "fit_query": str, "model": str}
+_TYPES |= dict.fromkeys((*LISTS, "lexicon"), Path)
 
 
 def option(usage: str, text: str, default: object = None, **limits: Any) -> Any:
@@ -77,3 +135,14 @@ def command(*job_options: str) -> Callable[[Command], Command]:
         return run
 
     return make
+
+
+def job_option(name: str) -> Any:
+    """Returns the annotation that makes a parameter this option."""
+    placeholder, text = _HELP[name]
+    default = getattr(Job, name, getattr(Settings, name, None))
+    if default and not isinstance(default, bool):
+        text += f" [default: {default}]"
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
+    return Annotated[_TYPES[name] | None, option]

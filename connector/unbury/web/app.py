@@ -21,8 +21,8 @@ from unbury.web.engine import Caller, Engine
 from unbury.web.guard import Guard, read_body
 from unbury.web.jobs.routes import job_routes
 from unbury.web.options import Options
-from unbury.web.page.render import render_search_page
 from unbury.web.page.search import further_hits, search_view
+from unbury.web.page.view import render_search_page
 from unbury.web.queue import Queue, stop_if_abandoned
 from unbury.web.refusals import Refusal, error_response, json_response
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from httptools import HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from unbury.web.limits import CALLER_SECONDS, MAX_HEAD_BYTES, MAX_WAITING_CONNECTIONS
+from unbury.web.options import CALLER_SECONDS, MAX_HEAD_BYTES, MAX_WAITING_CONNECTIONS
 
 _PIECE_BYTES = 4096  # the parser has no limit on headers, so we count them as we feed it
 

@@ -28,11 +28,11 @@ from unbury.opensearch.store.spaces import Manifest, best_manifest, list_manifes
 from unbury.opensearch.tags.targets import OWNERS
 from unbury.opensearch.transport import authorized_as, request
 from unbury.results import TopicCounts
-from unbury.web.limits import MAX_INDICES, check_limit
+from unbury.web.options import MAX_INDICES, check_limit
 from unbury.web.refusals import Refusal
 from unbury.workflows.compare import count_topics
-from unbury.workflows.reuse import stored_taxonomy
-from unbury.workflows.run_all.taxonomy import Taxonomy
+from unbury.workflows.recorded import Recorded
+from unbury.workflows.run_all.taxonomy import Taxonomy, stored_taxonomy
 
 T = TypeVar("T")
 
@@ -100,7 +100,7 @@ class Caller:
         counts = []
         for job in sorted(job for job, prefix in owners if prefix == self.store.prefix):
             with suppress(UnburyError, exceptions.TransportError):
-                counts.append(count_topics(self.store, job, search))
+                counts.append(count_topics(Recorded(self.store, job), search))
         return [each for each in counts if each.topics]
 
     def space(self, index: str, fields: Sequence[str], language: str | None) -> Space | None:

@@ -13,8 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unbury.errors import InputError
 from unbury.opensearch.connection import LOOPBACK
-from unbury.web.limits import MAX_BODY_BYTES
-from unbury.web.options import Options
+from unbury.web.options import MAX_BODY_BYTES, Options
 from unbury.web.refusals import Refusal, error_response
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from typing import TypeVar
 from anyio import CancelScope, CapacityLimiter, to_thread
 from starlette.types import Receive
 
-from unbury.web.limits import AT_ONCE
+from unbury.web.options import AT_ONCE
 from unbury.web.refusals import Refusal
 
 T = TypeVar("T")

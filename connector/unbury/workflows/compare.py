@@ -14,7 +14,6 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.bodies import countable
 from unbury.opensearch.reading.breakdown import counts_by_value, filter_buckets, value_aggregation
 from unbury.opensearch.reading.searches import MATCH_ALL, Search
-from unbury.opensearch.store.indices import Store
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import CountedTopic, TopicCounts
 from unbury.workflows.jobs.queries import Query
@@ -25,10 +24,10 @@ _CHANCE = 0.01  # that a topic which is like all the others gets an over-represe
 
 
 def count_topics(
-    store: Store, job: str, query: Query | Search | None = None, by: str | None = None
+    recorded: Recorded, query: Query | Search | None = None, by: str | None = None
 ) -> TopicCounts:
     """Counts among the job's own documents, the query's matches in its index, or a search's."""
-    state = (recorded := Recorded(store, job)).state
+    store, state, job = recorded.store, recorded.state, recorded.state.job
     if not state.tagged or next((r.tags is None for r in state.runs if r.outcome == "ok"), True):
         raise InputError(f"Topics are counted by their tags. Run {job} with --tag-documents first.")
     search = countable(query if isinstance(query, Search) else recorded.search(query))

@@ -15,8 +15,8 @@ from unbury.opensearch.mappings import Json, source_paths
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.reading.searches import hits_of
 from unbury.opensearch.store.indices import Store
+from unbury.opensearch.store.records import Outcome
 from unbury.opensearch.tags.inputs import TagInputs, fields_in
-from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job

@@ -16,7 +16,6 @@ from unbury.opensearch.reading.samples import sample
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import Search, identity
 from unbury.opensearch.store.blobs import read_blob, write_blob
-from unbury.opensearch.store.clusters import read_clusters, write_clusters
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import (
     NO_TOPIC,
@@ -26,6 +25,8 @@ from unbury.opensearch.store.records import (
     Progress,
     SetRecord,
     Undo,
+    read_clusters,
+    write_clusters,
 )
 from unbury.results import BuriedReason
 from unbury.workflows.jobs.categories import checked_label
@@ -33,10 +34,8 @@ from unbury.workflows.jobs.job import typed
 from unbury.workflows.journal import Journal, locked_journal
 from unbury.workflows.recorded import Recorded
 from unbury.workflows.report import Subject, cluster_documents
-from unbury.workflows.reuse import stored_taxonomy
-from unbury.workflows.run_all.describing import describe
-from unbury.workflows.run_all.filtering import with_recorded_filters
-from unbury.workflows.run_all.taxonomy import Taxonomy
+from unbury.workflows.run_all.describing import describe, with_recorded_filters
+from unbury.workflows.run_all.taxonomy import Taxonomy, stored_taxonomy
 
 _SAMPLE = 10_000  # of the job's documents, and as many of a topic that is split
 

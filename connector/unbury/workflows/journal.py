@@ -11,10 +11,9 @@ from unbury.errors import UnburyError, unknown
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store import records
 from unbury.opensearch.store.blobs import drop_blobs
-from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.store.records import Assignment, JobState, Run, SetRecord
+from unbury.opensearch.store.records import Assignment, JobState, Run, SetRecord, replace_clusters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import as_text
 from unbury.workflows.report import RunReport

@@ -12,8 +12,7 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.indices import Store
-from unbury.workflows.browsing import JobDocuments, topic_words
-from unbury.workflows.recorded import Recorded
+from unbury.workflows.recorded import Recorded, topic_words
 from unbury.workflows.trends import Trends, trends_of
 
 _EXAMPLES, _LATEST = 3, 8  # of the latest, those with the most of the topic's words are shown
@@ -90,7 +89,7 @@ class Overview:
 
 
 def overview(store: Store, job: str) -> Overview:
-    documents = JobDocuments(store, job)
+    documents = Recorded(store, job)
     return Overview(documents, _examples(documents))
 
 
@@ -103,7 +102,7 @@ def _listed(clusters: list[Json], trends: Trends, examples: Examples) -> list[Li
     return sorted((ListedTopic(each, trends, examples) for each in clusters), key=precedence)
 
 
-def _examples(documents: JobDocuments) -> Examples:
+def _examples(documents: Recorded) -> Examples:
     """Reads them from the user's index: recent documents if tags tell which, else typical ones."""
     clusters, fields = {topic["id"]: topic for topic in documents.both_levels}, documents.fields
     typical = {key: _typical(cluster) for key, cluster in clusters.items()}

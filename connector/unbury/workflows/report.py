@@ -10,8 +10,7 @@ import msgspec
 from unbury.results import BuriedReason, Cluster, Result
 
 if TYPE_CHECKING:
-    from unbury.opensearch.store.records import Change, Unplaced
-    from unbury.opensearch.tags.outcomes import Outcome
+    from unbury.opensearch.store.records import Change, Outcome, Unplaced
 
 Json = dict[str, Any]
 

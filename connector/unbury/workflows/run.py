@@ -13,7 +13,7 @@ from unbury.opensearch.collection import listed
 from unbury.opensearch.failures import opensearch_errors
 from unbury.opensearch.store.indices import Store, now
 from unbury.opensearch.store.locks import Lease, Lock, LockBusyError, new_token
-from unbury.opensearch.tags.outcomes import OUTCOMES, Outcome
+from unbury.opensearch.store.records import OUTCOMES, Outcome
 from unbury.process import importing
 from unbury.workflows.context import FitDue, Plan, RunContext
 from unbury.workflows.jobs.job import Job

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import Identity, identity
+from unbury.opensearch.store.records import Outcome
 from unbury.opensearch.tags.lookup import find_tagged
-from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.opensearch.tags.values import Tags
 from unbury.workflows.context import RunContext

@@ -46,6 +46,7 @@ def search(
         result = with_counts(result, store.client, query)
     if stored is not None:
         from unbury.workflows.compare import count_topics  # with scipy.special, which is slow
+        from unbury.workflows.recorded import Recorded
 
-        result = replace(result, stored=count_topics(store, stored, query))
+        result = replace(result, stored=count_topics(Recorded(store, stored), query))
     return replace(found, result=result)

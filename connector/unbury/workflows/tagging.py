@@ -1,19 +1,26 @@
 """Brings the tags on documents in line with a job's clusters."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from unbury.opensearch.bulk import Bulk
 from unbury.opensearch.collection import listed
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.searches import identity, index_lists
+from unbury.opensearch.reading.changes import Changed
+from unbury.opensearch.reading.scrolls import WINDOW, batches, identities
+from unbury.opensearch.reading.searches import Identity, Search, count, identity, index_lists
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lock
-from unbury.opensearch.store.records import JobState
+from unbury.opensearch.store.records import JobState, Outcome
 from unbury.opensearch.tags.inputs import TagInputs
-from unbury.opensearch.tags.lookup import find_tagged, unsearchable_levels, unsearchable_values
-from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.tags.lookup import (
+    find_tagged,
+    tag_searches,
+    unsearchable_levels,
+    unsearchable_values,
+)
 from unbury.opensearch.tags.owners import check_owner, set_owner
 from unbury.opensearch.tags.safety import UnsafeToTagError, check_field, check_updates
 from unbury.opensearch.tags.tagger import Tagger
@@ -22,6 +29,8 @@ from unbury.opensearch.tags.values import Tags
 from unbury.results import Cluster
 from unbury.workflows.jobs.job import Job
 
+log = logging.getLogger(__name__)
+
 
 class Tagging:
     """A job's open indices, which have passed every check."""
@@ -29,17 +38,16 @@ class Tagging:
     def __init__(self, store: Store, job: Job, state: JobState, inputs: TagInputs) -> None:
         """Writes nothing, and raises if any of the indices cannot be tagged safely."""
         self.store, self.job, client = store, job, store.client
-        found, self.closed = find_targets(client, job.index, job.tag_field)
-        targets, self._to_map = [], []
-        for each in found:
-            check_updates(client, each)
-            has_unindexed = check_field(client, each)
-            target = each if has_unindexed else replace(each, unverified=False)
+        targets, self.closed = find_targets(client, job.index, job.tag_field)
+        self._to_map = []
+        for target in targets:
+            check_updates(client, target)
+            has_unindexed = check_field(client, target)
+            is_verified_now = target.unverified and not has_unindexed and target.layout == "keyword"
+            target.unverified &= has_unindexed
             if not job.adopt_tags:
                 check_owner(client, target, job.name, store.prefix, job.tag_field in state.tagged)
-            targets.append(target)
-            is_verified_now = each.layout == "keyword" and each != target
-            if each.layout == "absent" or each.outdated or is_verified_now:
+            if target.layout == "absent" or target.outdated or is_verified_now:
                 self._to_map.append(target)
         self.tagger = Tagger(client, job.name, job.tag_field, targets, inputs)
         self.indices = [target.name for target in targets]
@@ -86,7 +94,36 @@ class Tagging:
                 verified = rewrite(unsearchable_values(client, target), target.name)
                 put_mapping(client, target, verified)
             if target.outdated and rewrite(unsearchable_levels(client, target), target.name):
-                put_mapping(client, replace(target, outdated=False), verified)
+                target.outdated = False
+                put_mapping(client, target, verified)
+
+    def untag_unmatched(
+        self, lock: Lock, matches: Search, among: list[Changed] | None
+    ) -> Counter[Outcome]:
+        """Untags what the query, or an alias's filter, no longer lets in. Refreshes the indices."""
+        tagger, counts, bulk = self.tagger, Counter[Outcome](), self.writer(lock)
+        tagger.refresh()
+        if self.job.keep_tags:
+            return counts
+        log.info("Looking for tags on documents that match no more")
+        for batch in batches(self._tagged(matches, among), WINDOW):
+            kept = set(identities(tagger.client, matches.among(key[1] for key in batch)))
+            counts += tagger.untag((key for key in batch if key not in kept), bulk)
+        if counts:
+            tagger.refresh()
+        return counts
+
+    def _tagged(self, matches: Search, among: list[Changed] | None) -> Iterable[Identity]:
+        """Finds those in `among`, or else all, unless two counts show that they all still match."""
+        client, targets, job = self.tagger.client, self.tagger.targets, self.job.name
+        tagged = list(tag_searches(client, targets, job))
+        if among is not None:
+            parts = (changed.narrow(search) for changed in among for search in tagged)
+            return (key for part in parts for key in identities(client, part))
+        inside = matches.where({"bool": {"should": [search.body["query"] for search in tagged]}})
+        if self.countable and sum(count(client, s) for s in tagged) in (0, count(client, inside)):
+            return ()
+        return find_tagged(client, targets, job)
 
 
 @dataclass

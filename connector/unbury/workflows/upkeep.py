@@ -7,9 +7,13 @@ from unbury.errors import UnburyError
 from unbury.opensearch.collection import closed_warnings, listed
 from unbury.opensearch.store import records
 from unbury.opensearch.store.blobs import drop_blobs
-from unbury.opensearch.store.clusters import replace_clusters
 from unbury.opensearch.store.indices import Store, now
-from unbury.opensearch.store.records import JobState, TopicRecord, topics_blob_name
+from unbury.opensearch.store.records import (
+    JobState,
+    TopicRecord,
+    replace_clusters,
+    topics_blob_name,
+)
 from unbury.workflows.jobs.job import check_rate
 from unbury.workflows.journal import existing_state, locked_journal
 from unbury.workflows.report import unplaced_warnings

@@ -1,19 +1,24 @@
-"""What each job remembers from run to run. A field's `name=` is its key in the stored format."""
+"""What a job stores: its state and its clusters. A field's `name=` is its key in that format."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct, field
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.changes import Checkpoint
 from unbury.opensearch.store.blobs import Blob
-from unbury.opensearch.store.indices import Store, decode, delete, put
+from unbury.opensearch.store.indices import CLUSTERS_VERSION, Store, decode, delete, put
 from unbury.opensearch.store.locks import Lock
-from unbury.opensearch.tags.outcomes import LEFT_OUT, Outcome
 
 FORMAT_VERSION = 2
 NO_TOPIC = ""
+# What can become of a document that a run means to tag. docs/stored-data.md explains each.
+Outcome = Literal[
+    "tagged", "untagged", "unchanged", "deleted", "edited", "unsafe_numbers", "busy", "rejected"
+]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+LEFT_OUT: tuple[Outcome, ...] = ("unsafe_numbers", "busy", "rejected")
 
 
 class TopicRecord(Struct, frozen=True):
@@ -200,3 +205,29 @@ def _state(hit: Json) -> JobState:
             done = [counts["number"] for counts in stopped["done"]]
             source["sweep"] = {"fingerprint": "", "slices": stopped["slices"], "done": done}
     return decode(hit, JobState, FORMAT_VERSION)
+
+
+def read_clusters(store: Store, job: str) -> list[Json]:
+    found = (
+        decode(hit, dict, CLUSTERS_VERSION) for hit in store.documents(store.clusters, job=job)
+    )
+    return sorted(found, key=lambda cluster: cluster["rank"])
+
+
+def write_clusters(lock: Lock, documents: list[Json]) -> None:
+    index = lock.store.clusters
+    lock.write(
+        *(put(index, _key(d["job"], d["cluster_id"]), d, CLUSTERS_VERSION) for d in documents)
+    )
+
+
+def replace_clusters(lock: Lock, job: str, documents: list[Json]) -> None:
+    """Writes the new clusters before it deletes the old, so that there always are some."""
+    index = lock.store.clusters
+    gone = lock.store.ids(index, job=job) - {_key(job, d["cluster_id"]) for d in documents}
+    write_clusters(lock, documents)
+    lock.write(*(delete(index, key) for key in gone))
+
+
+def _key(job: str, cluster_id: str) -> str:
+    return f"{job}:{cluster_id}"

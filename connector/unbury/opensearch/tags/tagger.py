@@ -15,13 +15,12 @@ from opensearchpy import OpenSearch
 from unbury.errors import UnburyError
 from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
-from unbury.opensearch.reading.changes import index_settings
-from unbury.opensearch.reading.own_writes import Writes
+from unbury.opensearch.reading.changes import Writes, index_settings
 from unbury.opensearch.reading.scrolls import batches
 from unbury.opensearch.reading.searches import Identity, identity, index_lists
+from unbury.opensearch.store.records import Outcome
 from unbury.opensearch.tags.inputs import TagInputs
 from unbury.opensearch.tags.numbers import parse_marking_numbers
-from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import EMPTY, NO_TAGS, Tags, replaced

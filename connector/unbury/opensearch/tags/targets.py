@@ -1,6 +1,5 @@
 """What the mapping and settings of each index say about tagging it."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from opensearchpy import OpenSearch
@@ -23,23 +22,37 @@ _BLOCKS = ("write", "read_only", "read_only_allow_delete", "search_only")
 Layout = Literal["absent", "keyword", "text", "foreign"]
 
 
-@dataclass(frozen=True)
 class Target:
     """A concrete, open index, and one field of tags in it."""
 
-    name: str
-    field: str
-    uuid: str
-    shards: int
-    resized: bool
-    hazard: str | None  # why no document of it may be updated
-    layout: Layout
-    spec: Json  # the field's mapping as it will be put
-    owners: dict[str, str]  # job -> prefix
-    unverified: bool  # its documents may have the field in `_source` without it being indexed
-    outdated: bool  # likewise the levels' arrays, as its mapping lacks or has lacked them
-    takes_scripts: bool
-    numbers: NumberRules
+    def __init__(self, name: str, field: str, index: Json) -> None:
+        mapping, settings = index["mappings"], index["settings"]
+        self.name, self.field = name, field
+        self.uuid: str = settings["index.uuid"]
+        self.shards = int(settings["index.number_of_shards"])
+        # Elasticsearch drops the source's UUID, but keeps the default that a resize spells out.
+        has_default = settings.get("index.routing_partition_size") == "1"
+        self.resized = has_default or "index.resize.source.uuid" in settings
+        self.hazard = _hazard(mapping.get("_source", {}), settings)  # why no update is safe
+        self.owners: dict[str, str] = mapping.get("_meta", {}).get(OWNERS, {}).get(field, {})
+        types = {spec.get("type") for _, spec in mapped_fields(mapping)}
+        self.takes_scripts = "semantic_text" not in types
+        self.numbers = NumberRules(mapping)
+
+        spec = mapping.get("properties", {}).get(field)
+        parts = (spec or {}).get("properties", {})
+        metas = [part.get("meta", {}) for part in parts.values()]
+        versions = {meta.get("unbury_format") for meta in metas}
+        for version in versions - {None}:
+            check_format(version, f"The field {field} of {name}", FORMAT_VERSION)
+        arrays = {array: {"type": "keyword"} for array in TAG_ARRAYS}
+        self.layout = _layout(spec)
+        self.spec = (spec or {"type": "object", "dynamic": False}) | {"properties": arrays | parts}
+        # Its documents may have the field in `_source` without it being indexed.
+        maps_all = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
+        self.unverified = not (maps_all or any(m.get(_INDEXED) == self.uuid for m in metas))
+        # Likewise the levels' arrays, as its mapping lacks or has lacked them.
+        self.outdated = bool(spec) and (parts.keys() < arrays.keys() or "1" in versions)
 
     @property
     def searchable(self) -> bool:
@@ -53,7 +66,7 @@ def find_targets(client: OpenSearch, index: str, field: str) -> tuple[list[Targe
         index=index, flat_settings=True, ignore_unavailable=True, expand_wildcards="open,closed"
     )
     closed = closed_among(client, found)
-    return [_target(name, field, found[name]) for name in sorted(found.keys() - closed)], closed
+    return [Target(name, field, found[name]) for name in sorted(found.keys() - closed)], closed
 
 
 def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
@@ -63,35 +76,6 @@ def put_mapping(client: OpenSearch, target: Target, verified: bool) -> None:
     parts = {name: part | {"meta": meta} for name, part in target.spec["properties"].items()}
     body = {"properties": {target.field: target.spec | {"properties": parts}}}
     client.indices.put_mapping(index=target.name, body=body)
-
-
-def _target(name: str, field: str, index: Json) -> Target:
-    mapping, settings = index["mappings"], index["settings"]
-    spec, uuid = mapping.get("properties", {}).get(field), settings["index.uuid"]
-    parts = (spec or {}).get("properties", {})
-    metas = [part.get("meta", {}) for part in parts.values()]
-    for meta in metas:
-        check_format(meta.get("unbury_format", 1), f"The field {field} of {name}", FORMAT_VERSION)
-    maps_all = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
-    keywords = {array: {"type": "keyword"} for array in TAG_ARRAYS}
-    return Target(
-        name=name,
-        field=field,
-        uuid=uuid,
-        shards=int(settings["index.number_of_shards"]),
-        # Elasticsearch drops the source's UUID, but keeps the default that a resize spells out.
-        resized="index.resize.source.uuid" in settings
-        or settings.get("index.routing_partition_size") == "1",
-        hazard=_hazard(mapping.get("_source", {}), settings),
-        layout=_layout(spec),
-        spec=(spec or {"type": "object", "dynamic": False}) | {"properties": keywords | parts},
-        owners=mapping.get("_meta", {}).get(OWNERS, {}).get(field, {}),
-        unverified=not maps_all and not any(meta.get(_INDEXED) == uuid for meta in metas),
-        outdated=bool(spec)
-        and (parts.keys() < keywords.keys() or any(m.get("unbury_format") == "1" for m in metas)),
-        takes_scripts=all(s.get("type") != "semantic_text" for _, s in mapped_fields(mapping)),
-        numbers=NumberRules(mapping),
-    )
 
 
 def _layout(spec: Json | None) -> Layout:

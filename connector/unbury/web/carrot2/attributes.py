@@ -6,7 +6,7 @@ from typing import Any
 
 from unbury.errors import InputError
 from unbury.settings import Settings
-from unbury.web.limits import (
+from unbury.web.options import (
     MAX_ATTRIBUTES,
     MAX_DICTIONARIES,
     MAX_NAME_CHARS,

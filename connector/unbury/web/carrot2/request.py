@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, FailFast, Field, StrictBool, ValidationError, field_validator
 
 from unbury.errors import InputError
-from unbury.web.limits import MAX_FIELD_SPECS, MAX_NAME_CHARS, check_limit
+from unbury.web.options import MAX_FIELD_SPECS, MAX_NAME_CHARS, check_limit
 from unbury.web.refusals import Refusal
 
 # Name -> method. The first is the default.

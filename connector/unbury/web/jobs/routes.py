@@ -8,18 +8,19 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
+from unbury.core.hits.documents import sources_of
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.records import list_states
+from unbury.opensearch.tags.values import EMPTY, Tags, are_tags, replaced
 from unbury.web.engine import Caller
 from unbury.web.guard import decoded, read_body
 from unbury.web.jobs.view import breakdown, job_view, render_jobs_page
-from unbury.web.limits import MAX_ASSIGNED, check_limit
-from unbury.web.options import Options
+from unbury.web.options import MAX_ASSIGNED, Options, check_limit
 from unbury.web.refusals import Refusal
-from unbury.workflows import reuse
-from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.corrections import Corrections
+from unbury.workflows.jobs.job import Job
+from unbury.workflows.recorded import Recorded
 
 _PAGE, _CHARS = 10, 20_000  # documents in a reply, and characters of each
 
@@ -84,24 +85,36 @@ def _checked(job: str) -> str:
 
 
 def _assign(caller: Caller, job: str, body: bytes) -> Json:
+    """Gives each document its path, and what to add to it so that a run has nothing to write."""
     documents = decoded(body, _Documents, '{"documents": [{...}]}').documents
     check_limit("The request", len(documents), MAX_ASSIGNED, "documents")
-    return reuse.assign(*caller.topics(job), documents)
+    state, taxonomy = caller.topics(job)
+    field, sources = next(reversed(state.tagged), Job.tag_field), sources_of(documents)
+    hits = [document | {"matched_queries": None} for document in documents]  # no search was made
+    finest, tags = taxonomy.assign(hits), []
+    for number, (source, key) in enumerate(zip(sources, finest, strict=True), 1):
+        if not are_tags(present := source.get(field, EMPTY)):
+            raise InputError(f"The field {field!r} of document {number} holds no tags of unbury.")
+        value = replaced(state.job, Tags.of(present), taxonomy.tags[key])
+        tags.append({field: value} if value != EMPTY or field in source else {})
+    paths = [[*taxonomy.shown_in(key)] for key in finest]
+    return {"topics": paths, "tags": tags, "warnings": taxonomy.left_out}
 
 
 def _read(caller: Caller, job: str, part: str, asked: Mapping[str, str], options: Options) -> Json:
+    recorded = Recorded(caller.store, job)
     match part:
         case "":
-            return job_view(caller.store, job) | {"can_edit": options.edit}
+            return job_view(recorded) | {"can_edit": options.edit}
         case "/by":
-            return breakdown(caller.store, job, asked.get("field", ""))
+            return breakdown(recorded, asked.get("field", ""))
         case "/fields":
-            return {"fields": [*JobDocuments(caller.store, job).fields_to_compare()]}
+            return {"fields": [*recorded.fields_to_compare()]}
         case "/documents":
             if not (start := asked.get("start", "0")).isdecimal() or len(start) > 9:
                 raise InputError(f"start must be a whole number, not {start!r}.")
-            opened, topic = JobDocuments(caller.store, job), asked.get("topic", "")
-            return opened.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
+            topic = asked.get("topic", "")
+            return recorded.page(topic, int(start), _PAGE, rest="rest" in asked, chars=_CHARS)
     raise Refusal(404, "Not Found. /openapi.json lists the routes.")
 
 

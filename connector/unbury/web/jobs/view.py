@@ -11,7 +11,6 @@ from unbury.opensearch.failures import explain
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import Store
 from unbury.web.assets import render_page
-from unbury.workflows.browsing import JobDocuments
 from unbury.workflows.compare import count_topics
 from unbury.workflows.overview import Overview
 from unbury.workflows.recorded import Recorded
@@ -31,28 +30,27 @@ def render_jobs_page(saved: Json | None = None) -> str:
 
 def render_report(store: Store, job: str, by: str | None = None) -> str:
     """Renders a page that needs no server. Without access to the index it has only the topics."""
-    saved: Json = {"job": job_view(store, job), "documents": {}, "by": {}}
+    recorded = Recorded(store, job)
+    saved: Json = {"job": job_view(recorded), "documents": {}, "by": {}}
     if by:
-        saved["by"][by] = breakdown(store, job, by)
+        saved["by"][by] = breakdown(recorded, by)
     try:
-        documents = JobDocuments(store, job)
-        for key, group in documents.groups.items():
+        for key, group in recorded.groups.items():
             for rest in {False, bool(group.parts)}:
-                page = documents.page(key, 0, _SAVED_DOCUMENTS, rest=rest, chars=_SAVED_CHARS)
+                page = recorded.page(key, 0, _SAVED_DOCUMENTS, rest=rest, chars=_SAVED_CHARS)
                 saved["documents"][key + "/rest" * rest] = page | {"reachable": _SAVED_DOCUMENTS}
         if saved["job"]["tagged"]:
-            values = documents.fields_to_compare()
+            values = recorded.fields_to_compare()
             few = [name for name, n in values.items() if 2 <= n <= _FEW_VALUES]
-            saved["by"] |= {name: breakdown(store, job, name) for name in few[:_SAVED_FIELDS]}
+            saved["by"] |= {name: breakdown(recorded, name) for name in few[:_SAVED_FIELDS]}
     except (UnburyError, AuthorizationException, NotFoundError, RequestError) as error:
         cause = error if isinstance(error, UnburyError) else explain(error, advice=False)
         log.warning("The report lacks documents, since they could not be read. %s", cause)
     return render_jobs_page(saved)
 
 
-def job_view(store: Store, job: str) -> Json:
-    """Reads only what the job has stored, so its cost does not grow with the index."""
-    recorded = Recorded(store, job)
+def job_view(recorded: Recorded) -> Json:
+    """Takes only what the job has stored, so its cost does not grow with the index."""
     state, found = recorded.state, Overview(recorded, examples={})
     view: Json = msgspec.to_builtins(found, enc_hook=vars)
     return view | {
@@ -64,9 +62,9 @@ def job_view(store: Store, job: str) -> Json:
     }
 
 
-def breakdown(store: Store, job: str, field: str) -> Json:
+def breakdown(recorded: Recorded, field: str) -> Json:
     """Counts every subject, topic and sub-topic by the field at once."""
-    found = count_topics(store, job, by=field)
+    found = count_topics(recorded, by=field)
     every = [*found.subjects, *(t for top in found.topics for t in (top, *top.children))]
     topics = {t.id: {"size": t.size, "by": t.by, "over": t.over} for t in every}
     return {"size": found.documents, "by": found.by, "topics": topics}

@@ -11,7 +11,7 @@ import msgspec
 from opensearchpy import RequestError
 
 from unbury.core.filters.dsl import all_of, any_of, by_id
-from unbury.core.hits.passages import content_words
+from unbury.core.hits.display import content_words
 from unbury.errors import InputError
 from unbury.opensearch.collection import Collection, NoTextError, open_collection
 from unbury.opensearch.failures import explain

@@ -8,30 +8,30 @@ import logging
 from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from unbury.errors import UnburyError
-from unbury.opensearch.reading.changes import Changed
-from unbury.opensearch.reading.own_writes import Writes
+from unbury.opensearch.mappings import Json
+from unbury.opensearch.reading.changes import Changed, Checkpoint, Writes
 from unbury.opensearch.reading.samples import MOST_SLICES
 from unbury.opensearch.reading.scrolls import pages
-from unbury.opensearch.reading.searches import count, identity
+from unbury.opensearch.reading.searches import Search, count, identity
 from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.locks import Lease, Lock
-from unbury.opensearch.store.records import Counts
+from unbury.opensearch.store.records import Counts, Outcome, Run
 from unbury.opensearch.tags.inputs import TagInputs
-from unbury.opensearch.tags.outcomes import Outcome
 from unbury.opensearch.tags.tagger import Tagger
 from unbury.opensearch.tags.targets import Target
+from unbury.opensearch.tags.values import tag_prefix
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal
 from unbury.workflows.run_all.counting import added, count_hits, count_tags
 from unbury.workflows.run_all.scope import Scope
-from unbury.workflows.run_all.settled import Part, split_shards
 from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy
 from unbury.workflows.workers import Tasks
 
@@ -39,6 +39,48 @@ log = logging.getLogger(__name__)
 
 _SMALLEST_SLICE = 10_000  # fewer documents are not worth starting a worker
 _PAGE = 2500  # each costs a check of the lock and of the indices
+
+
+class Part(NamedTuple):
+    to_read: Search
+    settled: Search | None = None  # these are only counted, by their tags
+
+
+def split_shards(job: Job, scope: Scope, taxonomy: Taxonomy, since: Checkpoint) -> list[Part]:
+    """Divides the matches of each shard, given that every tag was right at the checkpoint.
+
+    A tag depends on the document, the job and the set alone. While those stay the same, so does the
+    tag. Time can still bring a document into the query, or into a category's, so the documents with
+    no tag are always read, and a category's are checked against its query.
+    """
+    field, prefix = f"{job.tag_field}.ids", tag_prefix(job.name)
+    deepest = {finest: path[-1].id for finest, path in taxonomy.paths.items() if path}
+    # A hidden sub-topic's documents carry only the topic's tag, so tags cannot count them.
+    unsure = {key for finest, key in deepest.items() if key != finest}
+    sure = [prefix + key for key in deepest.values() if key not in unsure]
+    doubts: list[Json] = [{"bool": {"must_not": {"terms": {field: sure}}}}]
+    for key, (_, query) in scope.categories.items():
+        tag = {"term": {field: prefix + key}}
+        doubts += [{"bool": {"filter": a, "must_not": b}} for a, b in ((tag, query), (query, tag))]
+
+    written, parts = {part.shard: [part.condition] for part in scope.changed_since(since)}, []
+    for shard in range(scope.shards):
+        matches, any_of = replace(scope.to_assign, shard=shard), doubts + written.get(shard, [])
+        to_read, settled = ({"bool": {kind: any_of}} for kind in ("should", "must_not"))
+        parts.append(Part(matches.where(to_read), matches.where(settled)))
+    return parts
+
+
+def can_trust_tags(job: Job, runs: list[Run]) -> bool:
+    """Whether the last full run, and those after it, left no stale tag behind."""
+    if job.keep_tags:  # a document may return to the query with the tags of an older set
+        return False
+    for run in runs:
+        if run.outcome != "ok" or (run.tags or {}).get("unsafe_numbers"):
+            return False
+        if not run.new_only:
+            return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -80,7 +122,8 @@ def assign_all(
     with closing(_assign(run, journal, left, progress.period, tasks)) as done:
         for number, counts, tags in done:
             counts, tags = added([progress.counts, counts]), tags + Counter(progress.tags)
-            progress = replace(progress, done=[*progress.done, number], counts=counts, tags=tags)
+            numbers = [*progress.done, number]
+            progress = structs.replace(progress, done=numbers, counts=counts, tags=tags)
             journal.save(unfinished_pass=progress)
             log.info("Assigning documents: %d of %d slices done", len(progress.done), slices)
     return Counter(progress.tags)

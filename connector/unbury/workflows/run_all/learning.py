@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from unbury.core.space.model import Space
-from unbury.core.topic_set.api import learn
+from unbury.core.topic_set.api import TopicSet, learn
 from unbury.errors import InputError, UnburyError
+from unbury.files import load_topics
 from unbury.limits import FIT_SAMPLE, MAX_CATEGORY_EXAMPLES
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.samples import stable_sample
@@ -25,7 +26,6 @@ from unbury.workflows.chat import chat_namer
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
-from unbury.workflows.reuse import FROM_FILE, GivenSet
 from unbury.workflows.run_all.drift import (
     check_new_indices_have_text,
     sample_changed,
@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 _ARRIVALS = FIT_SAMPLE // 3  # of a large index's sample, so that a small new topic shows
 _FEW, _OUTGROWN = 1000, 10  # a set from under 1,000 documents is relearnt at ten times as many
 _EXAMPLES = 3
+_FROM_FILE = "file:"  # starts the `rules` of a set that the job did not learn
 _FOR_LISTS_ONLY = ("method", "explain", "delta", "weighting", "terms")
 
 
@@ -53,6 +54,27 @@ class LearntSet:
     reads_wrong_fields: bool = False  # one is gone from the index, or the text has moved
     moved: list[Json] = field(default_factory=list)  # documents whose text has moved
     prompts: list[str] | None = None  # that a dry run did not send
+
+
+class GivenSet(NamedTuple):
+    topic_set: TopicSet
+    rules: str  # changes with the file, and with the fields that are read
+
+
+def given_set(run: RunContext) -> GivenSet | None:
+    """Loads the file of --topics. Fields that the job names take the place of the set's own."""
+    job, collection = run.job, run.collection
+    if not job.topics:
+        return None
+    topic_set, file = load_topics(job.topics), Blob.of("", job.topics.read_bytes())
+    shared = [path for path in topic_set.fields if path in collection.paths]
+    if not (fields := collection.paths if collection.named else shared):
+        raise InputError(
+            f"The topics in {job.topics} read {', '.join(topic_set.fields)}, but the text of "
+            f"{job.index} is in {', '.join(collection.fields) or 'no field'}. Name it with --field."
+        )
+    rules = _FROM_FILE + digest(file.sha256, fields, job.vector_field)
+    return GivenSet(topic_set.with_fields(fields, job.vector_field), rules)
 
 
 def stored_set(run: RunContext, scope: Scope) -> LearntSet | None:
@@ -98,7 +120,7 @@ def learn_or_update(
     namer = chat_namer(job.namer_url, job.namer_model or "") if job.namer_url else job.namer
     total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
-    accepted = rules, FROM_FILE  # a job that is no longer given its set goes on from that set
+    accepted = rules, _FROM_FILE  # a job that is no longer given its set goes on from that set
     is_usable = known and known.taxonomy.topics and known.record.rules.startswith(accepted)
     is_stale = job.relearn or is_outgrown or (known and known.reads_wrong_fields)
     kept = known if is_usable and not is_stale else None

@@ -7,34 +7,37 @@ from msgspec import structs
 
 from unbury.core.diverse import diverse_ranks
 from unbury.core.space.model import Space
-from unbury.opensearch.reading.changes import Checkpoint, checkpoint
-from unbury.opensearch.reading.own_writes import are_all_writes
+from unbury.opensearch.reading.changes import Checkpoint, are_all_writes, checkpoint
 from unbury.opensearch.reading.scrolls import WINDOW, all_hits, batches
 from unbury.opensearch.reading.searches import count, identity
 from unbury.opensearch.store.blobs import write_blob
-from unbury.opensearch.store.records import Assignment, AssignmentPass, Change, Counts, Progress
-from unbury.opensearch.tags.outcomes import Outcome
+from unbury.opensearch.store.records import (
+    Assignment,
+    AssignmentPass,
+    Change,
+    Counts,
+    Outcome,
+    Progress,
+)
 from unbury.opensearch.tags.targets import FORMAT_VERSION as TAG_FORMAT
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import Journal, source_of
 from unbury.workflows.report import RunReport, unplaced_warnings
-from unbury.workflows.reuse import given_set
 from unbury.workflows.run_all.assignment import (
     assign_all,
     assign_changed,
+    can_trust_tags,
     count_slices,
     count_to_read,
+    split_shards,
 )
 from unbury.workflows.run_all.counting import choose_period, count_tags, with_earlier_periods
-from unbury.workflows.run_all.describing import Description, describe
+from unbury.workflows.run_all.describing import Description, describe, with_run_filters
 from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
-from unbury.workflows.run_all.filtering import with_run_filters
-from unbury.workflows.run_all.learning import learn_or_update, stored_set
+from unbury.workflows.run_all.learning import given_set, learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
-from unbury.workflows.run_all.settled import can_trust_tags, split_shards
-from unbury.workflows.run_all.untagging import untag_unmatched
 from unbury.workflows.spaces import cluster_in_job_space, other_model
 from unbury.workflows.tracking.changes import (
     arrivals,
@@ -96,7 +99,7 @@ class SetPlan:
             tags = written + assign_all(run, journal, scope, self.learnt.taxonomy, self.tasks)
         if run.tagging:
             among = None if to_do else changed
-            tags += untag_unmatched(journal.lock, run.tagging, scope.to_assign, among)
+            tags += run.tagging.untag_unmatched(journal.lock, scope.to_assign, among)
         return tags
 
     def finish(self, journal: Journal) -> RunReport:

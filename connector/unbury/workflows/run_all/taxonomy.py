@@ -7,14 +7,16 @@ from functools import cached_property, reduce
 from importlib.metadata import version
 
 from unbury.core.topic_set.api import TopicSet
+from unbury.errors import InputError, UnburyError
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.blobs import Blob, read_blob
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.records import NO_TOPIC
+from unbury.opensearch.store.records import NO_TOPIC, JobState
 from unbury.opensearch.tags.values import Tags
 from unbury.results import Cluster
 from unbury.topics import Topic
 from unbury.workflows.jobs.job import digest
+from unbury.workflows.journal import existing_state
 from unbury.workflows.run_all.scope import category_of
 from unbury.workflows.tagging import tags_of
 
@@ -110,6 +112,12 @@ class Taxonomy:
         unplaced = by_tags[NO_TOPIC] - sum(hidden.values())
         return by_tags | hidden | {NO_TOPIC: unplaced} if unplaced >= 0 else by_tags
 
+    @property
+    def left_out(self) -> list[str]:
+        """Warns, where the set is used alone, of the categories that only a search can tell."""
+        labels = ", ".join(self.by_query.values())
+        return [f"Categories that a query defines are left out: {labels}."] if labels else []
+
     def shown_in(self, finest: str) -> Iterator[str]:
         return (cluster.id for cluster in self.paths.get(finest, ()))
 
@@ -129,3 +137,12 @@ def load_taxonomy(store: Store, blob: Blob, by_query: dict[str, str]) -> Taxonom
         _latest.clear()
         _latest[blob] = topic_set = TopicSet.from_bytes(data)
     return Taxonomy(topic_set, by_query)
+
+
+def stored_taxonomy(store: Store, job: str) -> tuple[JobState, Taxonomy]:
+    for _ in range(2):  # a run or a correction may replace the set between the two reads
+        if not (learnt := (state := existing_state(store, job)).learnt):
+            raise InputError(f"{job} has no topic set, as it has never run with --all.")
+        if taxonomy := load_taxonomy(store, learnt.blob, learnt.by_query):
+            return state, taxonomy
+    raise UnburyError(f"This job's topic set is gone from {store.spaces}.")
