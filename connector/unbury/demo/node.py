@@ -11,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +33,12 @@ def install_opensearch(version: str = VERSION) -> Path:
     return conda.install(f"opensearch={version}", f"openjdk={21 if version < '3' else 25}")
 
 
-@dataclass
 class Node:
     """An OpenSearch process and its folder, which keeps the data between starts."""
 
-    installation: Path
-    folder: Path
-    java_options: str
-    _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
+    def __init__(self, installation: Path, folder: Path, java_options: str) -> None:
+        self.installation, self.folder, self.java_options = installation, folder, java_options
+        self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         program = self.installation / _HOME / "bin/opensearch"

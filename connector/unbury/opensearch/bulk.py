@@ -41,12 +41,6 @@ class Bulk:
         groups = batches(requests, self.at_once)
         return [outcome for group in groups for outcome in self._send_together(group)]
 
-    def send_all(self, actions: Sequence[Action]) -> None:
-        """Raises unless every action succeeds."""
-        for outcome in self.send(actions):
-            if "error" in outcome:
-                raise refusal(outcome)
-
     def _batches(self, items: list[bytes]) -> Iterator[list[bytes]]:
         most = min(_ITEMS, max(1, int(self.rate or _ITEMS)))
         start = size = 0

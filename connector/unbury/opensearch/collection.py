@@ -18,7 +18,7 @@ from unbury.opensearch.mappings import (
     source_paths,
     specs_by_name,
 )
-from unbury.opensearch.reading.searches import Search, index_lists
+from unbury.opensearch.reading.searches import MATCH_ALL, NO_PIPELINE, Search, index_lists
 
 _NAMES_SHOWN = 10
 
@@ -42,6 +42,13 @@ class Collection:
     def search(self, body: Json, pipeline: str | None = None) -> Search:
         search = Search(self.index, body, pipeline, skip_closed=bool(self.closed))
         return search.without("search_pipeline") if pipeline else search
+
+    def search_for(self, query: str | Json, pipeline: str | None = None, *also: str) -> Search:
+        """Searches by words, `*` or a body. The hits have their text, and these fields `also`."""
+        if isinstance(query, str):
+            query = {"query": MATCH_ALL if query == "*" else self.match(query)}
+        pipeline = NO_PIPELINE if pipeline == "none" else pipeline
+        return self.search(query | {"_source": [*self.paths, *also]}, pipeline)
 
     def has_type(self, field: str, *types: str) -> bool:
         specs = mapped_fields(*self.mappings.values())

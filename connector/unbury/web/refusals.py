@@ -23,15 +23,11 @@ class Refusal(Exception):
 
 
 def json_response(body: object, status: int = 200, *, pretty: bool = False) -> Response:
-    text = json.dumps(body, indent=2) + "\n" if pretty else _compact(body)
-    return Response(text, status, _HEADERS.get(status), "application/json")
-
-
-def _compact(body: object) -> bytes | str:
     try:
-        return msgspec.json.encode(body)
+        text = json.dumps(body, indent=2) + "\n" if pretty else msgspec.json.encode(body)
     except UnicodeEncodeError:  # a stored document may contain half a surrogate pair
-        return json.dumps(body, separators=(",", ":"))
+        text = json.dumps(body, separators=(",", ":"))
+    return Response(text, status, _HEADERS.get(status), "application/json")
 
 
 def error_response(error: Exception) -> Response:

@@ -20,7 +20,6 @@ from unbury.opensearch.tags.inputs import TagInputs, fields_in
 from unbury.opensearch.tags.safety import check_hits
 from unbury.opensearch.tags.tagger import WHOLE_DOCUMENTS
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.journal import Journal, state_for
 from unbury.workflows.report import RunReport
 from unbury.workflows.tagging import Tagging
@@ -58,8 +57,9 @@ class RunContext:
         self.may_teach = may_teach  # a worker may not
         self.state = journal.state if journal else state_for(store, job)  # as the last run left it
         self.lease = journal.lock.lease if journal else None
-        self.collection = open_collection(store.client, job.index, job.fields)
-        self.search = job_search(job, self.collection)
+        self.collection = collection = open_collection(store.client, job.index, job.fields)
+        self.text_search = collection.search_for(job.query, job.search_pipeline, *job.other_fields)
+        self.search = self.text_search  # with all that it takes to update the hits, if it tags
         self.warnings: list[str] = []  # any step may add to them
         self.tagging: Tagging | None = None
         if job.tag_documents:

@@ -33,7 +33,7 @@ from unbury.workflows.jobs.categories import checked_label
 from unbury.workflows.jobs.job import typed
 from unbury.workflows.journal import Journal, locked_journal
 from unbury.workflows.recorded import Recorded
-from unbury.workflows.report import Subject, cluster_documents
+from unbury.workflows.report import cluster_documents
 from unbury.workflows.run_all.describing import describe, with_recorded_filters
 from unbury.workflows.run_all.taxonomy import Taxonomy, stored_taxonomy
 
@@ -194,14 +194,10 @@ def _correct(
     def finest_of(index: str, key: str, old: str) -> str:
         return old if old in learnt.by_query else placed.get((index, key), survivors.get(old, old))
 
-    def hidden(taxonomy: Taxonomy) -> set[str]:
-        """Returns the IDs of the hidden topics."""
-        return {key for key, topic in taxonomy.topics.items() if topic.hidden}
-
     periods = {start: reassigned(counts) for start, counts in assigned.counts.periods.items()}
     baseline = Counter(assigned.baseline) + after.sizes(reassigned(assigned.counts.total))
     # An estimate's error must not pass for growth, nor must the documents of a topic shown again.
-    is_exact = not hits and hidden(before) <= hidden(after)
+    is_exact = not hits and before.hidden <= after.hidden
     by_hand = {(index, key): finest_of(index, key, old) for index, key, old in assigned.moved}
     by_hand |= {(hit["_index"], hit["_id"]): ids[0] for hit in chosen}
     assigned = replace(
@@ -230,9 +226,8 @@ def _correct(
     filters = {topic["id"]: topic.get("filter", {}) for topic in recorded.both_levels}
     clusters = with_recorded_filters(described.clusters, filters, ids[0], survivors)
     journal.save_set(learnt, assigned, topics=described.records, pins=described.pins, undo=undo)
-    subject = Subject(state.job, state.index, state.query)
     facts = clusters, described.tracked, reasons, journal.started
-    journal.publish(cluster_documents(subject, *facts))
+    journal.publish(cluster_documents(state, *facts))
 
 
 def _apportioned(documents: int, shares: Mapping[str, int]) -> Counter[str]:

@@ -17,7 +17,6 @@ from unbury.opensearch.reading.searches import MATCH_ALL, Search, hits_of, send
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import NO_TOPIC, read_clusters
 from unbury.workflows.jobs.queries import Query, parse_query
-from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.journal import existing_state
 
 ALL = ""  # stands for the whole job where a topic's ID is wanted
@@ -65,7 +64,7 @@ class Recorded:
     def search(self, query: Query | None = None) -> Search:
         """Searches the job's index, by default with its own query."""
         own = parse_query(self.state.query) if query is None else query
-        return query_search(self.collection, own)
+        return self.collection.search_for(own)
 
     @cached_property
     def matches(self) -> Search:

@@ -10,7 +10,7 @@ import msgspec
 from unbury.results import BuriedReason, Cluster, Result
 
 if TYPE_CHECKING:
-    from unbury.opensearch.store.records import Change, Outcome, Unplaced
+    from unbury.opensearch.store.records import Change, JobState, Outcome, Unplaced
 
 Json = dict[str, Any]
 
@@ -93,13 +93,6 @@ class RunReport:
             "tags": self.tags,
         }
 
-    def documents(self, updated: datetime) -> list[Json]:
-        result = self.found.result
-        reasons = result.buried_reasons or []
-        return cluster_documents(
-            self.found.subject, result.clusters, self.tracked, reasons, updated
-        )
-
 
 @dataclass(frozen=True)
 class Failure:
@@ -123,7 +116,7 @@ def unplaced_warnings(unplaced: "Unplaced | None") -> list[str]:
 
 
 def cluster_documents(
-    subject: Subject,
+    state: "JobState",
     clusters: Sequence[Cluster],
     tracked: Mapping[str, Tracked],
     reasons: Sequence[BuriedReason],
@@ -133,7 +126,7 @@ def cluster_documents(
     renamed = {"id": "cluster_id", "ids": "members"}
     _add_tracked(described := [cluster.to_dict() for cluster in clusters], tracked)
     return [
-        asdict(subject)
+        {"job": state.job, "index": state.index, "query": state.query}
         | {renamed.get(key, key): value for key, value in cluster.items()}
         | {"buried_reasons": [asdict(r) for r in reasons if r.rank in cluster["buried_ranks"]]}
         | {"rank": rank, "updated": updated}

@@ -18,7 +18,7 @@ from unbury.process import importing
 from unbury.workflows.context import FitDue, Plan, RunContext
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.journal import Journal, state_for
-from unbury.workflows.report import Failure, RunReport, warned
+from unbury.workflows.report import Failure, RunReport, cluster_documents, warned
 from unbury.workflows.tagging import Tagging, remove_tags
 from unbury.workflows.workers import KILLED, Tasks
 
@@ -146,7 +146,8 @@ def _publish(run: RunContext, plan: Plan, journal: Journal) -> RunReport:
         tagging.index_copied_tags(journal.lock)
     report = plan.finish(journal)
     log.info("Writing the clusters to %s", report.aggregation_index)
-    journal.publish(report.documents(journal.started))
+    facts = report.result.clusters, report.tracked, report.result.buried_reasons or []
+    journal.publish(cluster_documents(journal.state, *facts, journal.started))
     if run.job.notify:
         from unbury.workflows.notifying import notify  # with numpy, which a search need not await
 

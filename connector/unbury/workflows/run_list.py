@@ -10,6 +10,7 @@ from unbury.opensearch.store.records import Outcome
 from unbury.opensearch.tags.lookup import find_tagged
 from unbury.opensearch.tags.tagger import Edit, Tagger
 from unbury.opensearch.tags.values import Tags
+from unbury.workflows.changes import changes, with_unreported
 from unbury.workflows.context import RunContext
 from unbury.workflows.filters import with_tried_filters
 from unbury.workflows.jobs.job import Job, digest
@@ -18,8 +19,7 @@ from unbury.workflows.journal import Journal, source_of
 from unbury.workflows.report import Found, RunReport, Tracked
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import tags_of
-from unbury.workflows.tracking.changes import changes, with_unreported
-from unbury.workflows.tracking.ids import carry_over
+from unbury.workflows.tracking import carry_over
 
 log = logging.getLogger(__name__)
 

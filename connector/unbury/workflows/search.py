@@ -10,7 +10,6 @@ from unbury.opensearch.store.indices import Store
 from unbury.process import importing
 from unbury.workflows.filters import with_counts
 from unbury.workflows.jobs.job import Job
-from unbury.workflows.jobs.searches import job_search
 from unbury.workflows.report import Found
 
 if TYPE_CHECKING:
@@ -33,7 +32,8 @@ def search(
     with importing("unbury.workflows.clustering"):
         collection = open_collection(store.client, job.index, job.fields)
         log.info("Searching %s", job.index)
-        hits = top_hits(store.client, query := job_search(job, collection), job.size)
+        query = collection.search_for(job.query, job.search_pipeline, *job.other_fields)
+        hits = top_hits(store.client, query, job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
     from unbury.workflows.filters import with_tried_filters
 

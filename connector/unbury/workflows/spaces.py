@@ -29,7 +29,6 @@ from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import FitDue, RunContext
 from unbury.workflows.jobs.job import Job, Teaching, digest, duration
 from unbury.workflows.jobs.queries import EVERYTHING, Query, without_size
-from unbury.workflows.jobs.searches import query_search
 from unbury.workflows.report import Found
 
 log = logging.getLogger(__name__)
@@ -111,12 +110,12 @@ def learn(store: Store, recipe: Recipe, warn: Callable[[str], object] = log.warn
 
 def _read(store: Store, recipe: Recipe, vectors: str | None) -> list[Json]:
     """A body that has a size, or that picks among its matches, is learnt from by its top hits."""
-    paths = [*recipe.collection.paths, *filter(None, [vectors])]
+    source, also = recipe.collection, [vectors] if vectors else []
     if recipe.query is None:
-        everything = query_search(recipe.collection, EVERYTHING, recipe.pipeline or NO_PIPELINE)
-        return sample(store.client, everything.plus(_source=paths), FIT_SAMPLE)
+        everything = source.search_for(EVERYTHING, recipe.pipeline or NO_PIPELINE, *also)
+        return sample(store.client, everything, FIT_SAMPLE)
     query, size = without_size(recipe.query)
-    search = query_search(recipe.collection, query, recipe.pipeline).plus(_source=paths)
+    search = source.search_for(query, recipe.pipeline, *also)
     if size is None and not ranking_part(search.body):
         return sample(store.client, all_matches(search), FIT_SAMPLE)
     if size is not None and not (type(size) is int and 1 <= size <= MAX_HITS):

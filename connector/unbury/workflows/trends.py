@@ -45,10 +45,6 @@ class Trend:
         """How much happened: a new or rising topic's documents beyond the expected."""
         return (self.recent or 0) - (self.expected or 0) if self.kind else 0
 
-    def to_dict(self) -> Json:
-        figures = {"since": self.since, "recent": self.recent, "expected": self.expected}
-        return {"trend": self.kind, "lift": self.lift} | figures
-
 
 @dataclass(frozen=True)
 class Trends:
@@ -82,9 +78,10 @@ def flagged(state: JobState, trends: Trends) -> list[Json]:
     """Describes the new and the rising topics, first those where most happened."""
     return [
         {"id": topic.id, "parent": topic.parent, "label": state.label_of(topic), "size": topic.size}
-        | trends.of(topic.id).to_dict()
+        | {"trend": trend.kind, "lift": trend.lift, "since": trend.since}
+        | {"recent": trend.recent, "expected": trend.expected}
         for topic in sorted(state.topics, key=lambda topic: -trends.of(topic.id).excess)
-        if trends.of(topic.id).kind and not topic.absent
+        if (trend := trends.of(topic.id)).kind and not topic.absent
     ]
 
 

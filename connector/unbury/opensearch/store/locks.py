@@ -12,7 +12,7 @@ from uuid import uuid4
 from opensearchpy import ConflictError, NotFoundError, TransportError
 
 from unbury.errors import UnburyError
-from unbury.opensearch.bulk import Action, Bulk
+from unbury.opensearch.bulk import Action, Bulk, refusal
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.indices import FORMAT_VERSION, Store
 from unbury.opensearch.transport import for_cleanup
@@ -84,7 +84,9 @@ class Lock:
 
     def write(self, *actions: Action) -> None:
         """Writes to unbury's own indices, searchable at once."""
-        Bulk(self.store.client, self.renew, refresh=True).send_all(actions)
+        for outcome in Bulk(self.store.client, self.renew, refresh=True).send(actions):
+            if "error" in outcome:
+                raise refusal(outcome)
 
     def _take(self, wait_seconds: float) -> None:
         deadline = time.monotonic() + max(self.lease.seconds + 1, wait_seconds)

@@ -29,7 +29,6 @@ from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.filters import with_counts, with_tried_filters
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.jobs.queries import parse_query, without_size, words_of
-from unbury.workflows.jobs.searches import job_search
 
 _PAGE = 50
 _SKIPPING = ("collapse", "search_after")  # a count would include the matches that these leave out
@@ -49,7 +48,7 @@ def _searching(caller: Caller, job: Job, options: Options) -> Iterator[tuple[Col
     index = job.index
     try:
         collection = open_collection(caller.client, index, options.fields)
-        yield collection, job_search(job, collection)
+        yield collection, collection.search_for(job.query, None, *job.other_fields)
     except NoTextError:
         raise InputError(f"{index} has no text to search. Choose another index.") from None
     except RequestError as error:

@@ -26,6 +26,12 @@ LISTS = ("synonyms", "stop_words", "banned_labels")  # settings that a file of l
 SETTINGS = tuple(setting.name for setting in dataclasses.fields(Settings))
 _WEBHOOK = re.compile(r"https?://(?![/?#])[!-~]+", re.IGNORECASE)
 _ENDPOINT = re.compile(r"(?=[!-~]+$)https?://(\[[\da-fA-F:]+\]|[\w.-]+)(:\d{1,5})?(/[^?#]*)?")
+_NEEDED_BY = {
+    "all": ["categories", "category_field", "topics", "time_field", "namer", "namer_url"],
+    "time_field": ["period"],
+    "namer_model": ["namer_url"],
+    "namer_url": ["namer_model"],
+}
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -122,19 +128,10 @@ class Job:
         check_rate(self.writes_per_second)
         if self.notify is not None and not _WEBHOOK.fullmatch(self.notify):
             raise InputError("notify must be an http or https URL, in ASCII and without spaces.")
-        for name, needed in (
-            ("categories", "all"),
-            ("category_field", "all"),
-            ("topics", "all"),
-            ("time_field", "all"),
-            ("period", "time_field"),
-            ("namer", "all"),
-            ("namer_url", "all"),
-            ("namer_url", "namer_model"),
-            ("namer_model", "namer_url"),
-        ):
-            if getattr(self, name) and not getattr(self, needed):
-                raise InputError(f"{name} takes effect only with {needed}.")
+        for needed, names in _NEEDED_BY.items():
+            for name in names:
+                if getattr(self, name) and not getattr(self, needed):
+                    raise InputError(f"{name} takes effect only with {needed}.")
         if (self.space or self.topics) and self.model not in ("auto", "none"):
             raise InputError("model teaches a new space, so it cannot go with space or topics.")
         has_examples = self.category_field or any(each.examples for each in self.categories)
@@ -156,6 +153,11 @@ class Job:
             raise InputError("namer_language must name a language, and needs namer_url.")
         if self.topics and self.has_namer:
             raise InputError("topics uses a set as it is, so it cannot go with a namer.")
+
+    @property
+    def other_fields(self) -> list[str]:
+        """Those that it reads beside the text."""
+        return [name for name in (self.vector_field, self.category_field) if name]
 
     @property
     def has_namer(self) -> bool:

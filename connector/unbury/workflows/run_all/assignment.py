@@ -6,9 +6,9 @@ was stopped goes on with the slices that are left.
 
 import logging
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from msgspec import structs
@@ -19,13 +19,11 @@ from unbury.opensearch.reading.changes import Changed, Checkpoint, Writes
 from unbury.opensearch.reading.samples import MOST_SLICES
 from unbury.opensearch.reading.scrolls import pages
 from unbury.opensearch.reading.searches import Search, count, identity
-from unbury.opensearch.store.blobs import Blob
 from unbury.opensearch.store.indices import Store
-from unbury.opensearch.store.locks import Lease, Lock
+from unbury.opensearch.store.locks import Lock
 from unbury.opensearch.store.records import Counts, Outcome, Run
 from unbury.opensearch.tags.inputs import TagInputs
 from unbury.opensearch.tags.tagger import Tagger
-from unbury.opensearch.tags.targets import Target
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job
@@ -83,20 +81,6 @@ def can_trust_tags(job: Job, runs: list[Run]) -> bool:
     return False
 
 
-@dataclass(frozen=True)
-class _Slice:
-    number: int
-    documents: Part
-    job: Job
-    targets: Sequence[Target] | None  # None: count, and tag nothing
-    inputs: TagInputs
-    lease: Lease
-    blob: Blob
-    by_query: dict[str, str]
-    period: str | None
-    rate: float | None
-
-
 def count_slices(job: Job, scope: Scope, total: int, tasks: Tasks) -> int:
     """Prefers one slice for each shard, since a whole shard is read much faster."""
     enough = min(max(scope.shards, tasks.width), -(-total // _SMALLEST_SLICE))
@@ -150,37 +134,44 @@ def _workers_for(run: RunContext, parts: list[Part], tasks: Tasks) -> Tasks:
 def _assign(
     run: RunContext, journal: Journal, parts: dict[int, Part], period: str | None, tasks: Tasks
 ) -> Generator[tuple[int, Counts, Counter[Outcome]], None, None]:
-    job, tagging, learnt = run.job, run.tagging, journal.state.learnt
-    assert learnt
-    rate = job.writes_per_second and job.writes_per_second / max(1, min(tasks.width, len(parts)))
-    targets = tagging.tagger.targets if tagging else None
-    inputs = tagging.tagger.inputs if tagging else TagInputs()
-    shared = job, targets, inputs, journal.lock.lease, learnt.blob, learnt.by_query, period, rate
-    slices = [_Slice(number, part, *shared) for number, part in parts.items()]
-    with closing(tasks.map(_assign_slice, slices)) as done:
+    assigner = _Assigner(run, journal, period, at_once=max(1, min(tasks.width, len(parts))))
+    with closing(tasks.map(assigner.assign, [*parts.items()])) as done:
         for number, counts, tags, writes in done:
-            if tagging:
-                tagging.tagger.writes.add(writes)
+            if run.tagging:
+                run.tagging.tagger.writes.add(writes)
             yield number, counts, tags
 
 
-def _assign_slice(store: Store, part: _Slice) -> tuple[int, Counts, Counter[Outcome], Writes]:
-    """Runs in a worker. Here a document gets its topic, is counted, and is tagged."""
-    job = part.job
-    if not (taxonomy := load_taxonomy(store, part.blob, part.by_query)):
-        raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
-    tagger = Tagger(store.client, job.name, job.tag_field, part.targets or (), part.inputs)
-    bulk = tagger.writer(Lock(store, part.lease).renew, part.rate)
-    counts, tags = Counts(), Counter[Outcome]()
-    to_read, settled = part.documents
-    if settled:
-        counts = count_tags(store.client, job, taxonomy, settled, part.period)
-        tags["unchanged"] = sum(counts.total.values())
-    for page in pages(tagger.client if part.targets else store.client, to_read, _PAGE):
-        finest = taxonomy.assign(page)
-        counts = added([counts, count_hits(page, finest, job.time_field, part.period)])
-        if part.targets:
-            wanted = {identity(h): taxonomy.tags[key] for h, key in zip(page, finest, strict=True)}
-            edits, skipped = tagger.plan(page, wanted)
-            tags += skipped + tagger.write(edits, bulk)
-    return part.number, counts, tags, tagger.writes
+class _Assigner:
+    """All that a worker needs to do a slice. It holds no connection."""
+
+    def __init__(self, run: RunContext, journal: Journal, period: str | None, at_once: int) -> None:
+        learnt = journal.state.learnt
+        assert learnt
+        self.job, self.lease, self.period = run.job, journal.lock.lease, period
+        self.blob, self.by_query = learnt.blob, learnt.by_query
+        self.rate = run.job.writes_per_second and run.job.writes_per_second / at_once
+        self.targets = run.tagging.tagger.targets if run.tagging else ()
+        self.inputs = run.tagging.tagger.inputs if run.tagging else TagInputs()
+
+    def assign(
+        self, store: Store, task: tuple[int, Part]
+    ) -> tuple[int, Counts, Counter[Outcome], Writes]:
+        """Here a document gets its topic, is counted, and is tagged."""
+        job, (number, part) = self.job, task
+        if not (taxonomy := load_taxonomy(store, self.blob, self.by_query)):
+            raise UnburyError(f"The topics of this run are gone from {store.spaces}.")
+        tagger = Tagger(store.client, job.name, job.tag_field, self.targets, self.inputs)
+        bulk = tagger.writer(Lock(store, self.lease).renew, self.rate)
+        counts, tags = Counts(), Counter[Outcome]()
+        if part.settled:
+            counts = count_tags(store.client, job, taxonomy, part.settled, self.period)
+            tags["unchanged"] = sum(counts.total.values())
+        for page in pages(tagger.client if self.targets else store.client, part.to_read, _PAGE):
+            finest = taxonomy.assign(page)
+            counts = added([counts, count_hits(page, finest, job.time_field, self.period)])
+            if self.targets:
+                wanted = {identity(h): taxonomy.tags[t] for h, t in zip(page, finest, strict=True)}
+                edits, skipped = tagger.plan(page, wanted)
+                tags += skipped + tagger.write(edits, bulk)
+        return number, counts, tags, tagger.writes

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -22,8 +23,7 @@ from unbury.workflows.trends import trends_of
 _KEYWORDS = 6
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(NamedTuple):
     clusters: list[Cluster]  # largest first, with the top hits as members
     tracked: dict[str, Tracked]
     records: list[TopicRecord]

@@ -20,6 +20,7 @@ from unbury.opensearch.store.records import (
     Progress,
 )
 from unbury.opensearch.tags.targets import FORMAT_VERSION as TAG_FORMAT
+from unbury.workflows.changes import arrivals, changes, with_recent_arrivals, with_unreported
 from unbury.workflows.clustering import cluster_hits
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import digest
@@ -39,12 +40,6 @@ from unbury.workflows.run_all.drift import unplaced_arrivals, usual_unplaced
 from unbury.workflows.run_all.learning import given_set, learn_or_update, stored_set
 from unbury.workflows.run_all.scope import Scope
 from unbury.workflows.spaces import cluster_in_job_space, other_model
-from unbury.workflows.tracking.changes import (
-    arrivals,
-    changes,
-    with_recent_arrivals,
-    with_unreported,
-)
 from unbury.workflows.trends import LEAST_DOCUMENTS
 from unbury.workflows.workers import Tasks
 
@@ -224,7 +219,7 @@ class SetPlan:
         taxonomy = self.learnt.taxonomy
         described = describe(taxonomy, self.learnt.record, assigned)
         clusters = with_run_filters(self.run, self.scope, taxonomy, described.clusters)
-        return replace(described, clusters=clusters)
+        return described._replace(clusters=clusters)
 
     def _changes(self, description: Description, arrived: dict[str, int]) -> list[Change]:
         """Only arrivals are growth, so a topic's former size is its present one less those."""

@@ -16,7 +16,6 @@ from unbury.opensearch.reading.changes import (
 from unbury.workflows.context import RunContext
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import Query
-from unbury.workflows.jobs.searches import job_search, query_search
 
 # These change how a run goes about its work, and not where any document belongs.
 _PROCEDURE = ("size", "refit_after", "refit_below", "adopt_tags", "relearn", "new_only")
@@ -34,7 +33,7 @@ class Scope:
         }
         # A lagging replica would lack documents that the checkpoint takes for assigned.
         to_assign = replace(all_matches(run.search), primary="_primary" if run.tagging else None)
-        to_learn = all_matches(job_search(job, collection))
+        to_learn = all_matches(run.text_search)
         if queries := {key: query for key, (_, query) in self.categories.items()}:
             named = [{"bool": {"filter": q, "_name": _NAME + key}} for key, q in queries.items()]
             both = {"bool": {"must": to_assign.body["query"], "should": named}}
@@ -71,7 +70,7 @@ def category_of(hit: Json, categories: dict[str, str]) -> str | None:
 
 
 def category_query(collection: Collection, label: str, query: Query) -> Json:
-    body = all_matches(query_search(collection, query)).body
+    body = all_matches(collection.search_for(query)).body
     for part in body.keys() - {"query", "_source"}:
         raise InputError(f"The query of the category {label!r} cannot have `{part}`.")
     return dict(body["query"])

@@ -78,14 +78,17 @@ class Taxonomy:
         tags = sorted(self.tags.items())
         return digest(self.topic_set.assignment_checksum, tags, version("unbury"))
 
+    @property
+    def hidden(self) -> set[str]:
+        return {key for key, topic in self.topics.items() if topic.hidden}
+
     @cached_property
     def _with_retired(self) -> list[Topic]:
         return self.topic_set.awake().all_topics
 
     @cached_property
     def _unhidden(self) -> TopicSet:
-        hidden = (key for key, topic in self.topics.items() if topic.hidden)
-        return reduce(lambda topics, key: topics.hide(key, False), hidden, self.topic_set)
+        return reduce(lambda topics, key: topics.hide(key, False), self.hidden, self.topic_set)
 
     def _label_of(self, topic: Topic) -> str:
         is_taken = topic.label.casefold() in map(str.casefold, self.by_query.values())

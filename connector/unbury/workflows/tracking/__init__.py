@@ -1,1 +1,0 @@
-"""Carries topics' IDs and labels over from one run to the next."""
