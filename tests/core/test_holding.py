@@ -11,7 +11,7 @@ from unbury.core.labels.coverage import hits_holding
 from unbury.core.lexicon.classes import find_classes
 from unbury.core.text.terms import analyse
 from unbury.core.text.vocabulary import bare
-from unbury.workflows.tracking import coverages, keep_labels
+from unbury.workflows.recognising import coverages, keep_labels
 
 
 def ranks_holding(labels, hits, language="english", **options):

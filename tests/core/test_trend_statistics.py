@@ -70,6 +70,15 @@ def test_a_habit_of_swinging_needs_more_evidence_but_one_past_burst_does_not():
     assert flags([swinging, once, *steady]) == {1: "rising"}
 
 
+@pytest.mark.parametrize("weeks", [3, 5])
+def test_a_peak_on_the_same_day_each_week_is_no_trend_until_it_grows(weeks):
+    counts = np.full((6, 7 * weeks), 20)
+    counts[0, 2::7] = 90
+    assert not flags(counts[:, :-4])
+    counts[0, -5] = 270
+    assert flags(counts[:, :-4]) == {0: "rising"}
+
+
 @pytest.mark.parametrize("tail", [[1], [0, 0, 3], [1, 1, 1], [0] * 200 + [3]])
 def test_stray_documents_after_the_last_day_end_no_trend(tail):
     counts = np.full((6, 18), 20)

@@ -119,3 +119,19 @@ def test_a_result_list_is_counted_once_it_has_tags(site):
     found = printed(site, "--query", "*")
     assert {t["id"]: t["size"] for t in found["topics"]} == Counter(t for *_, t in site.tags())
     assert found["unplaced"] == 0
+
+
+def test_a_list_job_is_read_back_in_the_fields_that_it_was_given(site):
+    sources = {key: each | {"note": "private remark"} for key, each in documents().items()}
+    site.create(sources=sources).run(query="*", fields=["text"])
+    assert printed(site, "--query", "remark")["documents"] == 0
+    page = Recorded(site.store, site.index).page("", 0, 30, rest=False, chars=100)
+    assert len(page["documents"]) == 30 and "remark" not in str([page, printed(site)])
+
+
+@pytest.mark.parametrize("whole_index", [False, True])
+def test_a_topics_words_leave_out_the_stop_words_of_the_jobs_language(site, whole_index):
+    site.create().run(query="*", language="german", all=whole_index)
+    unbury("pin", site.index, key := next(iter(site.recorded())), "Ärger mit dem Akku")
+    words = Recorded(site.store, site.index).page(key, 0, 1, rest=False, chars=0)["words"]
+    assert "akku" in words and "mit" not in words

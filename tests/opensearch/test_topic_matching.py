@@ -7,8 +7,8 @@ from hypothesis import given, settings, strategies as st
 from unbury.opensearch.store.indices import now
 from unbury.results import Cluster, Result
 from unbury.workflows.changes import changes
+from unbury.workflows.recognising import carry_over
 from unbury.workflows.report import Found, Subject
-from unbury.workflows.tracking import carry_over
 
 TEXTS = 5 * ["NHL playoffs: games"] + 8 * ["games"] + 27 * ["other. Solar"]
 HITS = [{"_index": "i", "_id": str(n), "_source": {"text": t}} for n, t in enumerate(TEXTS, 1)]

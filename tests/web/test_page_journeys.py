@@ -216,9 +216,24 @@ def test_the_address_of_a_pair_names_its_documents(searched):
     expect(searched.locator("#pair")).to_be_hidden()
 
 
+MORE = {"filter": {"match_all": {}}, "listed": {}, "phrases": [], "language": "no such"}
+
+
+def test_further_hits_show_the_passage_with_the_content_words_of_their_language(
+    http, client, unique
+):
+    text = "Die Sache mit dem Wetter ist eine andere. " * 9 + "Mein Akku brennt."
+    client.index(index=unique, body={"text": text}, refresh=True)
+    search = {"index": unique, "q": "*"}
+    language = http.get("/_unbury/view", params=search).json()["language"]
+    asked = MORE | {"phrases": ["die mit dem Akku"], "language": language}
+    (hit,) = http.post("/_unbury/further", params=search, json=asked).json()["hits"]
+    assert language == "german" and "Akku" in hit["snippet"]
+
+
 @pytest.mark.parametrize(
     "body",
-    ["", "[]", json.dumps({"filter": {}, "listed": {"i": ["1"] * 10_000}, "phrases": []})],
+    ["", "[]", json.dumps(MORE | {"listed": {"i": ["1"] * 10_000}}), json.dumps(MORE)],
     ids=len,
 )
 def test_a_wrong_request_for_more_is_refused(http, index, body):

@@ -12,7 +12,7 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.scrolls import all_hits
 from unbury.opensearch.reading.searches import NO_PIPELINE, Search
 from unbury.opensearch.store.indices import Store
-from unbury.workflows.recorded import Recorded, topic_words
+from unbury.workflows.recorded import Recorded
 from unbury.workflows.trends import Trends, trends_of
 
 _EXAMPLES, _LATEST = 3, 8  # of the latest, those with the most of the topic's words are shown
@@ -116,7 +116,7 @@ def _examples(documents: Recorded) -> Examples:
         hits = {(h["_index"], h["_id"]): h for h in all_hits(documents.store.client, search)}
 
     def of(key: str) -> list[Example]:
-        words = topic_words(clusters[key])
+        words = documents.groups[key].words
         if not latest.get(key):
             titles = {d: excerpt(hits[d], fields, words) for d in typical[key] if d in hits}
             return [Example(id_, index, titles.get((index, id_))) for index, id_ in typical[key]]

@@ -29,7 +29,7 @@ class _Group:
 
     filter: Json
     parts: list[Json]  # the filters of the level below
-    words: Counter[str]
+    words: Counter[str]  # by how much each counts in choosing a passage
 
 
 class Recorded:
@@ -54,8 +54,9 @@ class Recorded:
 
     @property
     def fields(self) -> list[str] | None:
-        """Those that its topic set reads."""
-        return self.state.learnt.fields if self.state.learnt and self.state.assigned else None
+        """Those that its topics were read from, or None for the mapping's text fields."""
+        state = self.state
+        return state.learnt.fields if state.learnt and state.assigned else state.fields
 
     @cached_property
     def collection(self) -> Collection:
@@ -77,7 +78,9 @@ class Recorded:
         groups = {ALL: _Group(MATCH_ALL, [filters[t["id"]] for t in self.topics], Counter())}
         for topic in self.both_levels:
             parts = [filters[child["id"]] for child in topic["children"]]
-            groups[topic["id"]] = _Group(filters[topic["id"]], parts, topic_words(topic))
+            label = content_words(topic["label"], self.state.language)
+            keywords = content_words(" ".join(topic.get("keywords", ())), self.state.language)
+            groups[topic["id"]] = _Group(filters[topic["id"]], parts, Counter(2 * label + keywords))
         for subject, topics in self.subjects:
             parts = [filters[topic["id"]] for topic in topics]
             words = sum((groups[topic["id"]].words for topic in topics), Counter[str]())
@@ -169,9 +172,3 @@ class Recorded:
         dates = {path for path, spec in specs if spec.get("type") in ("date", "date_nanos")}
         own = [path for path in dates if not path.startswith(nests)]
         return self.state.time_field or (own[0] if len(own) == 1 else None)
-
-
-def topic_words(cluster: Json) -> Counter[str]:
-    """Returns a recorded cluster's words, by how much each counts in choosing a passage."""
-    keywords = content_words(" ".join(cluster.get("keywords", ())), "english")
-    return Counter(2 * content_words(cluster["label"], "english") + keywords)

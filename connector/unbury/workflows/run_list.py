@@ -16,10 +16,10 @@ from unbury.workflows.filters import with_tried_filters
 from unbury.workflows.jobs.job import Job, digest
 from unbury.workflows.jobs.queries import words_of
 from unbury.workflows.journal import Journal, source_of
+from unbury.workflows.recognising import carry_over
 from unbury.workflows.report import Found, RunReport, Tracked
 from unbury.workflows.spaces import cluster_in_job_space
 from unbury.workflows.tagging import tags_of
-from unbury.workflows.tracking import carry_over
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +52,8 @@ class ListPlan:
             self.run.tagging,
             self.run.hits,
             **source_of(self.run.job),
+            fields=self.run.collection.paths if self.run.job.fields else None,
+            language=self.report.result.language,
             unreported=self.report.changes,
             topics=self.topics,
             label_rules=_label_rules(self.run.job),

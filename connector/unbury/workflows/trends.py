@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.store.records import Assignment, JobState, SetRecord, TopicRecord
-from unbury.workflows.periods import every_period, hours_of, like_periods, recent_span
+from unbury.workflows.periods import HOURS, every_period, hours_of, like_periods, recent_span
 
 Floats = NDArray[np.float64]  # with two axes: a row for each topic, a column for each period
+Flags = NDArray[np.bool_]
 Parents = Mapping[str, str | None]  # by the ID of each topic and sub-topic
 Spans = Sequence[tuple[str | None, slice]]  # runs of periods, each with its first one's start
 
@@ -107,7 +108,9 @@ def dated_trends(
     shown = every_period(starts, starts[end - 1], period)
     weights = _weights([like_periods(start, period) for start in starts], first)
     spans = [(starts[a], slice(a, b)) for b in sorted({end, len(starts)}) for a in range(first, b)]
-    found, expected = _rising(counts, parents, weights, spans, _LOWEST_VOLUME)
+    in_week = [hours_of(start) % HOURS["week"] for start in starts]
+    same_day = np.equal.outer(in_week, in_week) & weights.any(1, keepdims=True)
+    found, expected = _rising(counts, parents, weights, same_day, spans, _LOWEST_VOLUME)
     ages = [hours_of(starts[end - 1]) - hours_of(start) for start in starts]
     lately = (n for n in range(1, len(starts)) if n >= first or ages[n] < _STAYS_NEW)
     spans = [(starts[n], slice(n, None)) for n in lately]
@@ -133,7 +136,7 @@ def _by_arrivals(assigned: Assignment, parents: Parents, added: set[str]) -> dic
         return {}
     weights, spans = np.array([[1, recent / earlier], [0, 0]]), [(None, slice(1, 2))]
     # Here the usual volume is unknown, and a burst inflates the guess, so the floor is lower.
-    found, _ = _rising(counts, parents, weights, spans, lowest=0.25)
+    found, _ = _rising(counts, parents, weights, np.zeros((2, 2), bool), spans, lowest=0.25)
     return found | _new(counts, parents, totals, spans, added)
 
 
@@ -156,21 +159,29 @@ def _volume(counts: Floats, usual: Floats) -> Floats:
     return np.asarray((counts * steady).sum(0) / (usual * steady).sum(0))
 
 
+def _weekly_peaks(counts: Floats, expected: Floats, same_day: Flags) -> Floats:
+    """Returns the factor of each weekday on which a topic stood out in most earlier weeks, or 1."""
+    stood_out = (counts > expected + np.sqrt(expected)).astype(int) @ same_day
+    is_habit = stood_out >= np.maximum(0.75 * same_day.sum(0), 2)
+    return np.where(is_habit, counts @ same_day / np.maximum(expected @ same_day, 1e-9), 1)
+
+
 def _rising(
-    counts: Floats, parents: Parents, weights: Floats, spans: Spans, lowest: float
+    counts: Floats, parents: Parents, weights: Floats, same_day: Flags, spans: Spans, lowest: float
 ) -> tuple[dict[str, Trend], Floats]:
     """Tests each span for more documents than the past rate explains. Also gives the expected."""
     tops, earlier = np.array([not parent for parent in parents.values()], bool), weights.any(1)
     usual = counts @ weights
     volume = _volume(counts[tops], usual[tops])
+    usual *= _weekly_peaks(counts, usual * volume, same_day)
     expected = usual * volume
     # A topic that always swings widely needs more evidence. One past burst is not such a habit.
     errors = np.sort(((counts - expected) ** 2 / (expected + 0.5))[:, earlier])
     spread = np.maximum(errors[:, : round(0.9 * earlier.sum())].mean(1), 1)
     found, best = dict[str, Trend](), np.ones(len(counts))
     for since, span in spans:
-        scaled = weights[:, span] @ np.maximum(volume[span], lowest)
-        recent, due = counts[:, span].sum(1), counts @ scaled
+        busy = np.maximum(volume[span], lowest)
+        scaled, recent, due = weights[:, span] @ busy, counts[:, span].sum(1), usual[:, span] @ busy
         chance = _g_test(recent, due, scaled @ scaled / scaled.sum(), spread)
         # The smallest topics could hardly show a rise, so they get less of the allowance.
         shares = np.clip(due / 9, 1 / 9, 1) ** 1.5

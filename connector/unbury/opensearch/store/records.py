@@ -145,6 +145,8 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     index: str
     query: str = ""
     time_field: str | None = None
+    fields: list[str] | None = None  # the paths that a result list was told to read
+    language: str = "english"  # of the topics. Older states have none until their next run
     topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
     pins: dict[str, str] = {}

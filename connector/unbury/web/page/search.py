@@ -12,6 +12,7 @@ from opensearchpy import RequestError
 
 from unbury.core.filters.dsl import all_of, any_of, by_id
 from unbury.core.hits.display import content_words
+from unbury.core.text.language import named
 from unbury.errors import InputError
 from unbury.opensearch.collection import Collection, NoTextError, open_collection
 from unbury.opensearch.failures import explain
@@ -40,6 +41,7 @@ class _Further(msgspec.Struct):
     filter: Json
     listed: dict[str, list[str]]  # the IDs that the page already shows, by index
     phrases: list[str]
+    language: str  # that the page's hits were read in
 
 
 @contextmanager
@@ -96,8 +98,8 @@ def further_hits(caller: Caller, params: Mapping[str, str], body: bytes, options
         own = [search.body["post_filter"]] if "post_filter" in search.body else []
         paging: Json = {"from": 0, "size": size, "track_total_hits": True}
         found = send(caller.client, search.plus(post_filter=all_of([*own, unseen]), **paging))
-    query_words = content_words(words_of(job.query), "english")
-    topic_words = content_words(" ".join(asked.phrases), "english")
+    query_words = content_words(words_of(job.query), language := named(asked.language))
+    topic_words = content_words(" ".join(asked.phrases), language)
     hits = [shown(hit, collection.paths, query_words, topic_words) for hit in found["hits"]["hits"]]
     return {"hits": hits, "left": found["hits"]["total"]["value"] - len(hits)}
 

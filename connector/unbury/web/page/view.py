@@ -81,6 +81,7 @@ def view_data(
     finished = result.search is None or result.search.finished
     return {
         "query": query,
+        "language": result.language,
         "words": asked,
         "label_words": label_words,
         "hits": [shown(hit, fields, asked, own) for hit, own in zip(hits, topical, strict=True)],

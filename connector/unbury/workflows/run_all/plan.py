@@ -78,9 +78,9 @@ class SetPlan:
         record, to_do = self.learnt.record, self._pass_to_do()
         if self.learnt.data:
             write_blob(journal.lock, record.blob.name, self.learnt.data)
-        model = self.learnt.taxonomy.topic_set.space.model
-        topics = {"learnt": record, "known_words": self.known_words, "model": model}
-        journal.begin(self.run.tagging, self.run.hits, **topics, unfinished_pass=to_do)
+        space, run = self.learnt.taxonomy.topic_set.space, self.run
+        facts = {"known_words": self.known_words, "model": space.model, "language": space.language}
+        journal.begin(run.tagging, run.hits, learnt=record, **facts, unfinished_pass=to_do)
 
     def write_tags(self, journal: Journal) -> Counter[Outcome]:
         run, scope, to_do = self.run, self.scope, journal.state.unfinished_pass

@@ -77,7 +77,8 @@ function drawHit(hit, rank, view) {
 function furtherHits(topic, hits, view) {
   const listed = Object.create(null);
   for (const { index, id } of hits) (listed[index] ??= []).push(id);
-  return view.fetchFurther({ filter: topic.filter, listed, phrases: [topic.label, ...phrasesOf(topic)] });
+  const phrases = [topic.label, ...phrasesOf(topic)];
+  return view.fetchFurther({ filter: topic.filter, listed, phrases, language: view.language });
 }
 
 /** Lists a group's members, and then the further matches of its filter, a page for each "Show more". */
