@@ -122,9 +122,7 @@ def _examples(documents: Recorded) -> Examples:
             return [Example(id_, index, titles.get((index, id_))) for index, id_ in typical[key]]
         lines = {excerpt(hit, fields, words): hit for hit in latest[key]}
         best = sorted(lines, key=lambda line: -sum(words[w] for w in words if w in line.lower()))
-        return [
-            Example(lines[text]["_id"], lines[text]["_index"], text) for text in best[:_EXAMPLES]
-        ]
+        return [Example(lines[t]["_id"], lines[t]["_index"], t) for t in best[:_EXAMPLES]]
 
     return {key: of(key) for key in clusters}
 

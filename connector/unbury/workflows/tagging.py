@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from unbury.opensearch.bulk import Bulk
@@ -27,6 +27,7 @@ from unbury.opensearch.tags.tagger import Tagger
 from unbury.opensearch.tags.targets import Target, find_targets, put_mapping
 from unbury.opensearch.tags.values import Tags
 from unbury.results import Cluster
+from unbury.topics import Topic
 from unbury.workflows.jobs.job import Job
 
 log = logging.getLogger(__name__)
@@ -136,13 +137,12 @@ class Removal:
     closed: list[str] = field(default_factory=list)  # all that could not be looked into
 
 
-def tags_of(clusters: Iterable[Cluster]) -> Tags:
+def tags_of(clusters: Sequence[Cluster | Topic]) -> Tags:
     """Returns the tags of a document that is in these clusters, each taken as a topic."""
-    chosen = list(clusters)
     return Tags(
-        ids=tuple(cluster.id for cluster in chosen),
-        labels=tuple(name for each in chosen for name in (each.label, each.broader) if name),
-        topics=tuple(cluster.label for cluster in chosen),
+        ids=tuple(cluster.id for cluster in clusters),
+        labels=tuple(name for each in clusters for name in (each.label, each.broader) if name),
+        topics=tuple(cluster.label for cluster in clusters),
     )
 
 

@@ -97,7 +97,7 @@ def _assign(caller: Caller, job: str, body: bytes) -> Json:
             raise InputError(f"The field {field!r} of document {number} holds no tags of unbury.")
         value = replaced(state.job, Tags.of(present), taxonomy.tags[key])
         tags.append({field: value} if value != EMPTY or field in source else {})
-    paths = [[*taxonomy.shown_in(key)] for key in finest]
+    paths = [taxonomy.paths[key] for key in finest]
     return {"topics": paths, "tags": tags, "warnings": taxonomy.left_out}
 
 

@@ -52,7 +52,7 @@ def split_shards(job: Job, scope: Scope, taxonomy: Taxonomy, since: Checkpoint) 
     no tag are always read, and a category's are checked against its query.
     """
     field, prefix = f"{job.tag_field}.ids", tag_prefix(job.name)
-    deepest = {finest: path[-1].id for finest, path in taxonomy.paths.items() if path}
+    deepest = {finest: path[-1] for finest, path in taxonomy.paths.items() if path}
     # A hidden sub-topic's documents carry only the topic's tag, so tags cannot count them.
     unsure = {key for finest, key in deepest.items() if key != finest}
     sure = [prefix + key for key in deepest.values() if key not in unsure]

@@ -102,6 +102,6 @@ def _by_finest(taxonomy: Taxonomy, tagged: dict[str, int], documents: int) -> di
     """Counts each document once, although it carries its sub-topic's tag and its topic's."""
     own = Counter({key: n for key, n in tagged.items() if key in taxonomy.paths})
     for key, n in list(own.items()):
-        own.subtract(dict.fromkeys([*taxonomy.shown_in(key)][:-1], n))
+        own.subtract(dict.fromkeys(taxonomy.paths[key][:-1], n))
     placed = +own
     return {**placed, NO_TOPIC: max(documents - placed.total(), 0)}

@@ -5,14 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from msgspec import structs
-
 from unbury.core.filters.dsl import any_of, by_id
 from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.searches import NO_PIPELINE
 from unbury.opensearch.store.records import Assignment, SetRecord, TopicRecord
 from unbury.opensearch.tags.values import tag_prefix
 from unbury.results import Cluster
+from unbury.topics import Topic
 from unbury.workflows.context import RunContext
 from unbury.workflows.filters import tried, with_filters
 from unbury.workflows.report import Tracked
@@ -34,69 +33,73 @@ def describe(taxonomy: Taxonomy, learnt: SetRecord, assigned: Assignment) -> Des
     """A topic that is hidden, retired or empty gets a record, but no cluster."""
     sizes = taxonomy.sizes(assigned.counts.total)
     periods = {start: taxonomy.sizes(counts) for start, counts in assigned.counts.periods.items()}
-    ranks = defaultdict(list)
-    for rank, (_, _, finest) in enumerate(assigned.top, 1):
-        for key in taxonomy.shown_in(finest):
-            ranks[key].append(rank)
-    below: defaultdict[str | None, list[Cluster]] = defaultdict(list)
-    parents = {child.id: key for key, top in taxonomy.topics.items() for child in top.children}
-    for key in sorted(+sizes, key=lambda key: (-sizes[key], key)):
-        *above, cluster = taxonomy.paths[key]
-        below[above[0].id if above else None].append(cluster)
+    topics = sorted(taxonomy.topics.values(), key=lambda topic: (-sizes[topic.id], topic.id))
+    parents = {child.id: topic.id for topic in topics for child in topic.children}
+    top_hits = defaultdict[str, dict[int, tuple[str, str]]](dict)  # by rank: its index and ID
+    for rank, (index, document, finest) in enumerate(assigned.top, 1):
+        for key in taxonomy.paths.get(finest, ()):
+            top_hits[key][rank] = index, document
+    below = defaultdict[tuple[str, ...], list[Topic]](list)
+    for topic in topics:
+        if sizes[topic.id]:
+            below[taxonomy.paths[topic.id][:-1]].append(topic)
 
-    def filled(cluster: Cluster) -> Cluster:
-        hits = [assigned.top[rank - 1] for rank in ranks[cluster.id]]
-        topic = taxonomy.topics.get(cluster.id)
-        core = [n for n, hit in enumerate(hits) if topic and hit[1] in topic.core]
-        return replace(
-            cluster,
-            score=sizes[cluster.id] / sum(assigned.counts.total.values()),
-            ids=[hit[1] for hit in hits],
-            indices=[hit[0] for hit in hits],
-            ranks=ranks[cluster.id],
-            core=[hits[n][1] for n in core],
-            core_ranks=[ranks[cluster.id][n] for n in core],
-            children=list(map(filled, below[cluster.id])),
+    def cluster(topic: Topic) -> Cluster:
+        hits = top_hits[topic.id]
+        core = {rank: document for rank, (_, document) in hits.items() if document in topic.core}
+        return Cluster(
+            id=topic.id,
+            label=topic.label,
+            score=sizes[topic.id] / sum(assigned.counts.total.values()),
+            ids=[document for _, document in hits.values()],
+            indices=[index for index, _ in hits.values()],
+            ranks=[*hits],
+            core=[*core.values()],
+            core_ranks=[*core],
+            synonyms=topic.synonyms,
+            broader=topic.broader,
+            coverage=topic.coverage,
+            children=[*map(cluster, below[(topic.id,)])],
         )
 
-    labels = {key: topic.label for key, topic in taxonomy.topics.items()} | taxonomy.by_query
-    pins = {key: topic.label for key, topic in taxonomy.topics.items() if topic.pinned}
-    tracked, records = {}, []
-    for key in sorted(labels, key=lambda key: (-sizes[key], key)):
-        topic, first_seen = taxonomy.topics.get(key), learnt.first_seen[key]
-        examples = learnt.examples.get(key, [])
+    def record(topic: Topic) -> TopicRecord:
+        members = dict.fromkeys([*top_hits[topic.id].values(), *learnt.examples.get(topic.id, [])])
+        return TopicRecord(
+            id=topic.id,
+            label=topic.label,
+            size=sizes[topic.id],
+            members=[document for _, document in members],
+            indices=[index for index, _ in members],
+            phrases=dict.fromkeys(map(str.casefold, topic.keywords), 1.0),
+            first_seen=learnt.first_seen[topic.id],
+            absent=int(not sizes[topic.id]),
+            parent=parents.get(topic.id),
+            hidden=topic.hidden,
+        )
+
+    trends, tracked = trends_of(records := [*map(record, topics)], learnt, assigned), {}
+    for topic in topics:
+        examples, trend = learnt.examples.get(key := topic.id, []), trends.of(topic.id)
         by_period = {start: counts[key] for start, counts in periods.items() if counts[key]}
         tracked[key] = Tracked(
-            first_seen=first_seen,
-            pinned=key in pins,
+            first_seen=learnt.first_seen[key],
+            pinned=topic.pinned,
             size=sizes[key],
-            keywords=list(topic.keywords) if topic else [],
+            keywords=list(topic.keywords),
             examples=[document for _, document in examples],
             example_indices=[index for index, _ in examples],
             periods=by_period if assigned.period else None,
-            precision=topic.precision if topic else None,
-            recall=topic.recall if topic else None,
+            trend=trend.kind,
+            lift=trend.lift,
+            recent=trend.recent,
+            expected=trend.expected,
+            precision=topic.precision,
+            recall=topic.recall,
             subject=taxonomy.subjects.get(key),
-            description=topic.description if topic else None,
+            description=topic.description,
         )
-        members = dict.fromkeys([*(assigned.top[rank - 1][:2] for rank in ranks[key]), *examples])
-        record = TopicRecord(
-            id=key,
-            label=labels[key],
-            size=sizes[key],
-            members=[document for _, document in members],
-            indices=[index for index, _ in members],
-            phrases=dict.fromkeys(map(str.casefold, topic.keywords if topic else ()), 1.0),
-            first_seen=first_seen,
-            absent=int(not sizes[key]),
-            parent=parents.get(key),
-            hidden=bool(topic and topic.hidden),
-        )
-        records.append(record)
-    for key, trend in trends_of(records, learnt, assigned).topics.items():
-        figures = {"lift": trend.lift, "recent": trend.recent, "expected": trend.expected}
-        tracked[key] = structs.replace(tracked[key], trend=trend.kind, **figures)
-    return Description([*map(filled, below[None])], tracked, records, pins)
+    pins = {topic.id: topic.label for topic in topics if topic.pinned}
+    return Description([*map(cluster, below[()])], tracked, records, pins)
 
 
 def with_run_filters(

@@ -121,7 +121,7 @@ def learn_or_update(
     total, rules = count(run.store.client, scope.to_learn), digest(_arguments(job))
     is_outgrown = known and known.record.documents < min(_FEW, total / _OUTGROWN)
     accepted = rules, _FROM_FILE  # a job that is no longer given its set goes on from that set
-    is_usable = known and known.taxonomy.topics and known.record.rules.startswith(accepted)
+    is_usable = known and not known.taxonomy.is_empty and known.record.rules.startswith(accepted)
     is_stale = job.relearn or is_outgrown or (known and known.reads_wrong_fields)
     kept = known if is_usable and not is_stale else None
     if from_file:  # the stored copy has the corrections made since
@@ -174,7 +174,7 @@ def learn_or_update(
         progress=Progress(scope.fingerprint, scope.start),
         fields=fields,
         by_query=taxonomy.by_query,
-        first_seen={k: seen.get(k, run.started) for k in (*taxonomy.topics, *taxonomy.by_query)},
+        first_seen={key: seen.get(key, run.started) for key in taxonomy.topics},
         examples=_examples(run.store, scope, taxonomy, finest),
         reshuffled=reshuffled,
     )
@@ -261,7 +261,7 @@ def _examples(
     """Picks each topic's typical documents if they are in the sample, and else other members."""
     members = defaultdict(list)
     for (index, document, _), key in finest.items():
-        for shown in taxonomy.shown_in(key):
+        for shown in taxonomy.paths[key]:
             members[shown].append((index, document))
     examples = {}
     for key, held in members.items():

@@ -146,7 +146,7 @@ class SetPlan:
     def _can_keep_set(self) -> bool:
         """Whether the stored set serves without an update. A dry run needs an update's sample."""
         job, learnt, progress = self.run.job, self.learnt, self.learnt.record.progress
-        if not (self.run.lease and learnt.taxonomy.topics) or job.relearn:
+        if not self.run.lease or learnt.taxonomy.is_empty or job.relearn:
             return False
         if learnt.reads_wrong_fields or progress.fingerprint != self.scope.fingerprint:
             return False

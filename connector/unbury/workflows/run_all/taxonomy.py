@@ -1,7 +1,7 @@
 """A job's topics: its topic set, and the categories that a query defines."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from importlib.metadata import version
@@ -13,7 +13,6 @@ from unbury.opensearch.store.blobs import Blob, read_blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import NO_TOPIC, JobState
 from unbury.opensearch.tags.values import Tags
-from unbury.results import Cluster
 from unbury.topics import Topic
 from unbury.workflows.jobs.job import digest
 from unbury.workflows.journal import existing_state
@@ -30,22 +29,22 @@ class Taxonomy:
 
     @cached_property
     def topics(self) -> dict[str, Topic]:
-        """The set's topics and sub-topics by ID, with the hidden and the retired ones."""
+        """Both levels by ID, with the hidden and the retired ones, and the queries' categories."""
         tops = (*self._with_retired, *self.topic_set.all_topics)  # where both have one, the latter
         every = (topic for top in tops for topic in (top, *top.children))
-        return {topic.id: replace(topic, label=self._label_of(topic)) for topic in every}
+        topics = {topic.id: replace(topic, label=self._label_of(topic)) for topic in every}
+        for key, label in self.by_query.items():
+            topics[key] = Topic(key, label, 0, [], [], [], None, [], [], pinned=False, hidden=False)
+        return topics
 
     @cached_property
-    def paths(self) -> dict[str, tuple[Cluster, ...]]:
-        """Maps a document's finest topic to those that it is tagged with, as empty clusters."""
-        paths: dict[str, tuple[Cluster, ...]] = {NO_TOPIC: ()}
-        for key, label in self.by_query.items():
-            paths[key] = (Cluster(key, label, 0, [], [], [], [], coverage=None),)
+    def paths(self) -> dict[str, tuple[str, ...]]:
+        """Maps a document's finest topic to those that it is shown in and tagged with."""
+        paths: dict[str, tuple[str, ...]] = {NO_TOPIC: ()} | {key: (key,) for key in self.by_query}
         for top in self._with_retired:
-            paths[top.id] = shown = () if top.hidden else (self._empty_cluster(top.id),)
+            paths[top.id] = shown = () if top.hidden else (top.id,)
             for child in top.children:
-                is_shown = shown and not child.hidden
-                paths[child.id] = (*shown, self._empty_cluster(child.id)) if is_shown else shown
+                paths[child.id] = (*shown, child.id) if shown and not child.hidden else shown
         return paths
 
     @cached_property
@@ -65,10 +64,8 @@ class Taxonomy:
         """Maps a document's finest topic to its tags."""
         tags = {}
         for finest, path in self.paths.items():
-            flat = tags_of(path)
-            subjects = tuple(
-                self.subjects[key]["label"] for key in flat.ids if key in self.subjects
-            )
+            flat = tags_of([self.topics[key] for key in path])
+            subjects = tuple(self.subjects[key]["label"] for key in path if key in self.subjects)
             tags[finest] = Tags(flat.ids, flat.labels, subjects, flat.topics[:1], flat.topics[1:])
         return tags
 
@@ -77,6 +74,10 @@ class Taxonomy:
         """Covers all that decides a document's tags. A new release may read text otherwise."""
         tags = sorted(self.tags.items())
         return digest(self.topic_set.assignment_checksum, tags, version("unbury"))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.topics.keys() == self.by_query.keys()
 
     @property
     def hidden(self) -> set[str]:
@@ -93,11 +94,6 @@ class Taxonomy:
     def _label_of(self, topic: Topic) -> str:
         is_taken = topic.label.casefold() in map(str.casefold, self.by_query.values())
         return f"{topic.label} (other)" if is_taken else topic.label
-
-    def _empty_cluster(self, key: str) -> Cluster:
-        topic = self.topics[key]
-        names = topic.synonyms, topic.broader
-        return Cluster(key, topic.label, 0, [], [], [], [], {}, *names, coverage=topic.coverage)
 
     def assign(self, hits: Sequence[Json]) -> list[str]:
         """Returns each hit's finest topic: its sub-topic, else its topic, else NO_TOPIC.
@@ -121,14 +117,11 @@ class Taxonomy:
         labels = ", ".join(self.by_query.values())
         return [f"Categories that a query defines are left out: {labels}."] if labels else []
 
-    def shown_in(self, finest: str) -> Iterator[str]:
-        return (cluster.id for cluster in self.paths.get(finest, ()))
-
     def sizes(self, by_finest: Mapping[str, int]) -> Counter[str]:
         """A topic's size includes its sub-topics'."""
         sizes = Counter[str]()
         for finest, documents in by_finest.items():
-            sizes.update(dict.fromkeys(self.shown_in(finest), documents))
+            sizes.update(dict.fromkeys(self.paths.get(finest, ()), documents))
         return sizes
 
 
