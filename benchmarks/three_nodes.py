@@ -9,7 +9,7 @@ from itertools import islice
 
 from opensearchpy import OpenSearch
 
-from unbury.demo.node import START_SECONDS, VERSION, Node, new_node
+from unbury.demo.node import START_SECONDS, VERSION, Node
 
 NAMES = ("a", "b", "c")
 _JAVA_OPTIONS = "-Xms384m -Xmx384m -XX:TieredStopAtLevel=1"  # small, and quick to start
@@ -58,7 +58,7 @@ def three_nodes(version: str = VERSION) -> Iterator[Cluster]:
         nodes = {}
         for name, http, transport in zip(NAMES, http_ports, transport_ports, strict=True):
             own = {"node.name": name, "http.port": http, "transport.port": transport}
-            nodes[name] = stack.enter_context(new_node(version, shared | own, _JAVA_OPTIONS))
+            nodes[name] = stack.enter_context(Node(version, shared | own, _JAVA_OPTIONS))
         urls = [f"http://127.0.0.1:{port}" for port in http_ports]
         cluster = Cluster(nodes, urls, OpenSearch(urls, timeout=60))
         cluster.start(*NAMES)

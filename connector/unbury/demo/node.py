@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +33,18 @@ def install_opensearch(version: str = VERSION) -> Path:
     return conda.install(f"opensearch={version}", f"openjdk={21 if version < '3' else 25}")
 
 
-class Node:
-    """An OpenSearch process and its folder, which keeps the data between starts."""
+class Node(ExitStack):
+    """An OpenSearch process that can be started again. Leaving the block removes its data."""
 
-    def __init__(self, installation: Path, folder: Path, java_options: str) -> None:
-        self.installation, self.folder, self.java_options = installation, folder, java_options
+    def __init__(self, version: str, settings: dict[str, object], java_options: str = "") -> None:
+        super().__init__()
+        self.installation, self.java_options = install_opensearch(version), java_options
         self._process: subprocess.Popen[bytes] | None = None
+        parent = "/tmp" if os.geteuid() == 0 else None  # root's TMPDIR may be closed to nobody
+        folder = self.enter_context(tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent))
+        self.folder = Path(folder).resolve()
+        self.callback(self.kill)
+        _configure(self.installation / _HOME, self.folder, settings)
 
     def start(self) -> None:
         program = self.installation / _HOME / "bin/opensearch"
@@ -89,27 +95,11 @@ def throwaway_node(
     version: str = VERSION, meanwhile: Callable[[], object] = lambda: None
 ) -> Iterator[str]:
     """Gives the node's URL. Leaving the block ends the node and removes its data."""
-    with new_node(version, {"discovery.type": "single-node"}) as node:
+    with Node(version, {"discovery.type": "single-node"}) as node:
         log.info("Starting OpenSearch %s", version)
         node.start()
         meanwhile()
         yield node.wait_for_url()
-
-
-@contextmanager
-def new_node(
-    version: str, settings: Mapping[str, object], java_options: str = ""
-) -> Iterator[Node]:
-    """Configures a node without starting it. Leaving the block ends it and removes its data."""
-    installation = install_opensearch(version)
-    parent = "/tmp" if os.geteuid() == 0 else None  # root's TMPDIR may be closed to nobody
-    with tempfile.TemporaryDirectory(prefix="unbury-node-", dir=parent) as name:
-        node = Node(installation, Path(name).resolve(), java_options)
-        _configure(installation / _HOME, node.folder, settings)
-        try:
-            yield node
-        finally:
-            node.kill()
 
 
 def _configure(home: Path, folder: Path, settings: Mapping[str, object]) -> None:
