@@ -117,6 +117,15 @@ def test_usage_errors_quote_what_was_typed_as_plain_text(arguments):
     assert result.stderr.replace("\n", "").isprintable()
 
 
+@pytest.mark.parametrize(
+    ("module", "unneeded"),
+    [("workflows.search", "numpy"), ("workflows.run", "numpy"), ("web.jobs.view", "scipy.special")],
+)
+def test_a_command_waits_for_no_import_that_it_can_do_without(module, unneeded):
+    script = f"import sys, unbury.{module}; sys.exit({unneeded!r} in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_crash_prints_no_local_variables():
     script = """
 import unbury.cli.clustering

@@ -135,3 +135,8 @@ def test_a_topics_words_leave_out_the_stop_words_of_the_jobs_language(site, whol
     unbury("pin", site.index, key := next(iter(site.recorded())), "Ärger mit dem Akku")
     words = Recorded(site.store, site.index).page(key, 0, 1, rest=False, chars=0)["words"]
     assert "akku" in words and "mit" not in words
+
+
+def test_a_dated_job_with_no_topic_is_listed(shop):
+    shop.run(name=f"{shop.index}-none", all=True, query="unheard", time_field="at")
+    assert "0 topics" in unbury("topics", f"{shop.index}-none").stdout

@@ -47,13 +47,14 @@ def topics(
     from unbury.workflows.compare import count_topics
     from unbury.workflows.overview import overview
     from unbury.workflows.recorded import Recorded
-    from unbury.workflows.run_all.taxonomy import stored_taxonomy
 
     if as_json and as_csv:
         raise InputError("Give --json or --csv, not both.")
     if html and query is not None:
         raise InputError("--html saves the whole job, so leave out --query.")
     if export:
+        from unbury.workflows.run_all.taxonomy import stored_taxonomy  # with all of the core
+
         _, taxonomy = stored_taxonomy(store, job)
         save_topics(taxonomy.topic_set, export)
         warn(" ".join([f"Saved the topic set to {export}.", *taxonomy.left_out]))

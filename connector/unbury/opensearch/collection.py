@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from opensearchpy import OpenSearch
 
@@ -54,7 +55,7 @@ class Collection:
         specs = mapped_fields(*self.mappings.values())
         return any(path == field and spec.get("type") in types for path, spec in specs)
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         """The fields' paths in `_source`."""
         return source_paths(self.mappings.values(), self.fields)

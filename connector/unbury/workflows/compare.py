@@ -6,8 +6,6 @@ no such document is left out.
 
 from collections import Counter
 
-from scipy.special import bdtrc
-
 from unbury.core.filters.dsl import any_of
 from unbury.errors import InputError
 from unbury.opensearch.mappings import Json
@@ -79,6 +77,10 @@ def _subjects(
 
 def _lifts(own: dict[str, int], size: int, shares: dict[str, float]) -> dict[str, float]:
     """Returns the values that a topic has too often for chance, by a binomial test."""
+    if not own:
+        return {}
+    from scipy.special import bdtrc  # slow to import, and needed only with a field
+
     lifts = {
         value: round(own[value] / size / share, 2)
         for value, share in shares.items()

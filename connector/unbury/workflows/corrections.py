@@ -186,10 +186,10 @@ def _correct(
     placed = {(index, key): finest for (index, key, _), finest in now.items()}
 
     def reassigned(counts: Mapping[str, int]) -> dict[str, int]:
-        shares = (
-            _apportioned(n, flows.get(k) or {survivors.get(k, k): 1}) for k, n in counts.items()
-        )
-        return sum(shares, Counter[str]())
+        total = Counter[str]()
+        for old, documents in counts.items():
+            total.update(_apportioned(documents, flows.get(old) or {survivors.get(old, old): 1}))
+        return +total
 
     def finest_of(index: str, key: str, old: str) -> str:
         return old if old in learnt.by_query else placed.get((index, key), survivors.get(old, old))

@@ -8,7 +8,6 @@ from unbury.opensearch.collection import open_collection
 from unbury.opensearch.reading.ranked import top_hits
 from unbury.opensearch.store.indices import Store
 from unbury.process import importing
-from unbury.workflows.filters import with_counts
 from unbury.workflows.jobs.job import Job
 from unbury.workflows.report import Found
 
@@ -35,7 +34,9 @@ def search(
         query = collection.search_for(job.query, job.search_pipeline, *job.other_fields)
         hits = top_hits(store.client, query, job.size)
     from unbury.workflows.clustering import cluster_hits, cluster_in_own_space
-    from unbury.workflows.filters import with_tried_filters
+    from unbury.workflows.compare import count_topics
+    from unbury.workflows.filters import with_counts, with_tried_filters
+    from unbury.workflows.recorded import Recorded
 
     if space:
         found = cluster_hits(job, collection, hits, space)
@@ -45,8 +46,5 @@ def search(
     if count:
         result = with_counts(result, store.client, query)
     if stored is not None:
-        from unbury.workflows.compare import count_topics  # with scipy.special, which is slow
-        from unbury.workflows.recorded import Recorded
-
         result = replace(result, stored=count_topics(Recorded(store, stored), query))
     return replace(found, result=result)
