@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from unbury.deferred import Deferring
 from unbury.strips import html_strips
 
 BURIED_AFTER = 20  # hits ranked below this count as unread
@@ -34,7 +35,7 @@ class BuriedReason:
 
 
 @dataclass(frozen=True, slots=True)
-class Cluster:
+class Cluster(Deferring):
     """A named group of hits."""
 
     id: str  # unique in its result, children included, and the same for the same input

@@ -1,8 +1,12 @@
 """A cluster's filter and a result's other views, as far as no server is needed."""
 
 import json
+import pickle
 import random
 import re
+import weakref
+from copy import copy
+from dataclasses import asdict, replace
 from html import escape
 
 import pytest
@@ -10,6 +14,7 @@ from samples import nested_hits
 
 import unbury
 from unbury.core.diverse import diverse_ranks
+from unbury.core.filters.building import Filters
 from unbury.core.filters.indexed import may_be_dropped
 
 
@@ -88,6 +93,41 @@ def test_to_dict_copies_the_filter():
     topic = unbury.cluster(nested_hits()).clusters[0]
     next(iter(topic.to_dict()["filter"].values())).clear()
     assert all(topic.filter.values())
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda topic: asdict(topic)["filter"],
+        lambda topic: copy(topic).filter,
+        lambda topic: replace(topic, label="other").filter,
+        lambda topic: pickle.loads(pickle.dumps(topic)).filter,
+    ],
+)
+def test_a_filter_is_the_same_however_it_is_first_read(read):
+    first, second = (unbury.cluster(nested_hits()).clusters[0] for _ in range(2))
+    assert read(first) == second.filter != {}
+    assert not hasattr(first, "filters")
+
+
+def test_a_filter_that_is_read_late_is_that_of_the_result_as_it_was():
+    expected = [each.filter for each in both_levels(unbury.cluster(nested_hits()))]
+    result = unbury.cluster(hits := nested_hits())
+    clusters = both_levels(result)
+    for each in clusters:
+        del each.ranks[1:], each.ids[1:], each.children[:]
+    for each in (*hits, hits, result.hit_ids, result.clusters):
+        each.clear()
+    assert [each.filter for each in clusters] == expected
+
+
+def test_a_result_lets_go_of_the_texts_once_a_filter_is_read(monkeypatch):
+    made, add_to = [], Filters.add_to
+    monkeypatch.setattr(Filters, "add_to", lambda *a: (made.append(weakref.ref(a[0])), add_to(*a)))
+    result = unbury.cluster(nested_hits())
+    was_held = made[0]() is not None
+    assert was_held and result.clusters[0].filter
+    assert made[0]() is None
 
 
 def test_diverse_keeps_the_top_hits_and_adds_the_topics_below_them():

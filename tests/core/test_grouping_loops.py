@@ -9,8 +9,7 @@ from scipy.stats import skew
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from unbury.core import threads
-from unbury.core.loops import best_in_each, count_pairs
-from unbury.core.methods.lingo.loops import with_linked_terms
+from unbury.core.loops import best_in_each, count_terms
 from unbury.core.methods.topics.growth import broad_topics
 from unbury.core.methods.topics.loops import (
     average_linkage,
@@ -103,10 +102,12 @@ def test_postings_give_the_products_of_words(random, counts):
     assert products_with(with_later_words, postings) == close(counts @ counts[hits].T)
 
 
-def test_pairs_are_counted(random, counts):
-    rows, columns = (each.repeat(counts[counts > 0].astype(int)) for each in counts.nonzero())
-    order = random.permutation(len(rows))
-    assert (count_pairs(rows[order], columns[order], counts.shape).toarray() == counts).all()
+def test_only_the_flagged_tokens_are_counted(random):
+    text, term = np.sort(random.integers(0, 9, 60)), random.integers(0, 7, 60)
+    is_counted, expected = random.random(60) < 0.7, np.zeros((9, 7))
+    np.add.at(expected, (text, term), is_counted)
+    counts = count_terms(text.searchsorted(np.arange(10)), term, is_counted, 7)
+    assert (counts.toarray() == expected).all() and counts.data.all()
 
 
 @pytest.mark.parametrize("most", [0, 1, 3])
@@ -201,19 +202,6 @@ def test_the_room_for_secondary_members_goes_to_the_earliest_that_are_close():
     means = np.array([[1, 0.5], [1, 0.9], [1, 0.9], [0.9, 1]], np.float32)
     found = memberships(means, np.array([0, 0, 0, 1]), np.array([0, 1]), 0.8, 0.1)
     assert found.tolist() == [[True, True, True, False], [False, True, False, True]]
-
-
-def test_links_lead_a_hit_to_further_terms(random, counts):
-    terms = counts.shape[1]
-    quality = random.choice([0, 0, 0, 0.3, 0.6], (terms, terms + 2)).astype(np.float32)
-    cells = with_linked_terms(csr_array(counts), all_postings(quality.T))
-    found, strength = (
-        csr_array((values, cells.terms, cells.starts), (len(counts), terms + 2)).toarray()
-        for values in (cells.counts, cells.strengths)
-    )
-    own, reached = np.pad(counts, ((0, 0), (0, 2))), ((counts > 0) @ quality).clip(max=1)
-    assert found == close(np.maximum(own, reached > 0))
-    assert strength == close(np.maximum(own > 0, reached))
 
 
 def test_the_last_caller_out_gives_the_threads_back(monkeypatch):

@@ -17,10 +17,11 @@ from unbury.core.text.loops import to_be_cleaned
 from unbury.core.text.mail import without_marked_passages
 from unbury.core.text.markup import BREAK, without_markup
 from unbury.core.text.terms import analyse
-from unbury.core.text.tokeniser import split_words, tokenize
+from unbury.core.text.tokeniser import tokenize
 from unbury.core.text.tokens import WITH_DIGIT, word_keys
 from unbury.core.text.typesetting import without_typesetting
 from unbury.core.text.vocabulary import Vocabulary
+from unbury.core.text.words import phrase_words
 from unbury.core.tuning import TUNING
 from unbury.settings import Settings
 
@@ -63,9 +64,9 @@ def test_tokens_stay_in_their_text_and_ignore_its_neighbours(texts):
     assert_well_formed(tokens)
     every = range(len(tokens.start))
     spelt, folded = tokens.slices(tokens.text, every), tokens.slices(tokens.folded, every)
-    alone = [word for each in texts for word in split_words([each])[0]]
+    alone = [word for each in texts for word in phrase_words([each], "english", None)[0]]
     assert alone == list(zip(spelt, folded, strict=True))
-    assert alone == [word for words in split_words(texts) for word in words]
+    assert alone == [word for words in phrase_words(texts, "english", None) for word in words]
     assert tokens.capital.tolist() == [word[0].isupper() for word in spelt]
     assert tokens.marked(WITH_DIGIT).tolist() == [n for n in every if re.search("[0-9]", folded[n])]
     assert fold_all(spelt) == list(map(fold, spelt))
@@ -84,7 +85,6 @@ def test_terms_are_numbered_by_their_rows_and_counted(texts, language):
     assert dict(terms.counts.todok().items()) == Counter(cells)
     terms.counts.check_format()
     assert terms.counts.shape == terms.shape
-    assert terms.counts.has_sorted_indices
     assert terms.df.tolist() == (terms.counts.toarray() > 0).sum(axis=0).tolist()
     assert all(-1 <= term < len(terms.words) for found in terms.find(texts) for term in found)
 

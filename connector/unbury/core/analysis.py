@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from unbury.core.arrays import Flags, Floats, Ints
+from unbury.core.arrays import Flags, Floats, Ints, df_of
 from unbury.core.hits.documents import Texts
 from unbury.core.lexicon.classes import SynonymClasses, find_classes
 from unbury.core.logs.detection import find_log
@@ -52,9 +52,7 @@ class AnalysedHits:
     @cached_property
     def source(self) -> Ints:
         """For each hit, the first of its near copies. A stored word needs two such sources."""
-        tallies = self.terms.tallies
-        content = content_keys(tallies.bounds, tallies.term, tallies.df)
-        return sources(content, wording_keys(self.terms))
+        return sources(content_keys(self.terms.counts, self.terms.df), wording_keys(self.terms))
 
     @cached_property
     def in_query(self) -> Flags:
@@ -67,10 +65,10 @@ class AnalysedHits:
     def list_df(self) -> Ints:
         """The number of distinct hits in this list that contain each class."""
         counts = self.classes.counts
-        columns = counts.indices
-        if len(self.distinct) < len(self.original):
-            is_distinct = self.original == np.arange(len(self.original))
-            columns = columns[is_distinct.repeat(np.diff(counts.indptr))]
+        if len(self.distinct) == len(self.original):
+            return df_of(counts)
+        is_distinct = self.original == np.arange(len(self.original))
+        columns = counts.indices[is_distinct.repeat(np.diff(counts.indptr))]
         return np.bincount(columns, minlength=counts.shape[1])
 
     @cached_property

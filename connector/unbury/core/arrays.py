@@ -1,7 +1,5 @@
 """Array types, and the few array idioms that the core shares."""
 
-from copy import copy
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -33,15 +31,21 @@ def row_numbers(matrix: csr_array) -> Ints:
     return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
+def df_of(counts: csr_array) -> Ints:
+    """How many rows have each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     """The same pattern with other values. A shallow copy spares the constructor's checks."""
-    twin = copy(matrix)
-    twin.data = values
+    twin = object.__new__(csr_array)
+    vars(twin).update(vars(matrix), data=values)
     return twin
 
 
-def scaled_rows(matrix: csr_array, scales: Floats) -> csr_array:
-    return with_values(matrix, matrix.data * scales.repeat(matrix.indptr[1:] - matrix.indptr[:-1]))
+def pattern_of(matrix: csr_array) -> csr_array:
+    """With a 1 for each stored value."""
+    return with_values(matrix, np.ones(len(matrix.data), np.float32))
 
 
 def row_lengths(matrix: Floats) -> Floats:
@@ -53,15 +57,6 @@ def unit_rows(matrix: Floats) -> Floats:
     """Rows scaled to length 1; a zero row stays zero."""
     scaled: Floats = matrix / np.maximum(row_lengths(matrix), 1e-12)[:, None]
     return scaled
-
-
-def scramble(numbers: Ints) -> Keys:
-    """A fixed pseudo-random number for each number, so that sums of them identify bags."""
-    mixed: Keys = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed ^= mixed >> np.uint64(31)
-    mixed *= np.uint64(0xBF58476D1CE4E5B9)
-    mixed ^= mixed >> np.uint64(29)
-    return mixed
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

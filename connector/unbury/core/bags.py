@@ -8,8 +8,8 @@ from typing import Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from unbury.core.arrays import Flags, Ints, indicator
-from unbury.core.loops import count_pairs
+from unbury.core.arrays import Flags, Ints, df_of, indicator
+from unbury.core.loops import count_terms
 from unbury.core.text.duplicates import content_keys, sources, wording_keys
 from unbury.core.text.synonyms import Synonym, apply_synonyms
 from unbury.core.text.terms import Terms
@@ -31,26 +31,27 @@ class Bags:
         forms: dict[tuple[str, int], int] = {}  # a word and its stem's column -> its own column
         by_stem, by_form, wording = [], [], [np.zeros(0, np.uint64)]
         for terms in batches:
-            texts, hit = terms.shape[0], terms.tokens.hit
+            bounds, content = terms.tokens.bounds, terms.content
             of_term = _numbered(terms.stems_from(0), stems)
             of_token = of_term.take(terms.term)
             apply_synonyms(synonyms, terms, of_token, lambda target: _numbered(target, stems))
-            at = np.flatnonzero(terms.content)
-            by_stem.append(count_pairs(hit[at], of_token[at], (texts, len(stems))))
+            by_stem.append(count_terms(bounds, of_token, content, len(stems)))
             if to_learn:
+                at = np.flatnonzero(content)
                 used, form = np.unique(terms.forms.of_token[at], return_inverse=True)
                 words = terms.spellings(used)
                 column = np.zeros(len(used), np.intp)
                 column[form] = of_token[at]
                 of_form = _numbered([*zip(words, column.tolist(), strict=True)], forms)
-                by_form.append(count_pairs(hit[at], of_form[form], (texts, len(forms))))
+                spelt = at.searchsorted(bounds), of_form[form], content[at]
+                by_form.append(count_terms(*spelt, len(forms)))
                 wording.append(wording_keys(terms))
         counts = _stacked(by_stem, len(stems))
         if not to_learn:
             return cls(counts, [*stems])
-        content = content_keys(counts.indptr, counts.indices, _df(counts))
-        source = sources(content, np.concatenate(wording))
-        df = _df(indicator(source, len(source)) @ _stacked(by_form, len(forms)))
+        counts.sort_indices()
+        source = sources(content_keys(counts, df_of(counts)), np.concatenate(wording))
+        df = df_of(indicator(source, len(source)) @ _stacked(by_form, len(forms)))
         shared = {word: column for (word, column), n in zip(forms, df, strict=True) if n >= 2}
         return cls(counts, [*stems], source, shared)
 
@@ -78,7 +79,7 @@ class Bags:
 
     @cached_property
     def df(self) -> Ints:
-        return _df(self.counts)
+        return df_of(self.counts)
 
 
 def _numbered(items: Sequence[_Item], numbers: dict[_Item, int]) -> Ints:
@@ -90,7 +91,3 @@ def _stacked(parts: list[csr_array], columns: int) -> csr_array:
     for part in parts:
         part.resize(part.shape[0], columns)
     return vstack([csr_array((0, columns), dtype=np.float32), *parts], format="csr")
-
-
-def _df(counts: csr_array) -> Ints:
-    return np.bincount(counts.indices, minlength=counts.shape[1])

@@ -9,8 +9,9 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
 from unbury.core.diverse import diverse_ranks, ranks_without_copies
-from unbury.core.filters.building import add_filters
+from unbury.core.filters.building import Filters
 from unbury.core.filters.dsl import SearchFields
+from unbury.core.filters.words import ListWords
 from unbury.core.groups import Grouping
 from unbury.core.hits.documents import checked_hits, ids_of, indices_of, read_texts
 from unbury.core.hits.embeddings import read_embeddings
@@ -93,7 +94,8 @@ def cluster(
     if not (templates and clusters):
         warnings += diagnose(analysed, hits, settings, bool(clusters))
     of_logs = {topic.id for topic in clusters} - prose_ids
-    add_filters(clusters, analysed, hits, indices, read, search_fields, discreet, of_logs)
+    words, searched = ListWords.of(analysed), search_fields or SearchFields.guessed(read.paths)
+    Filters(hits, (*ids,), (*indices,), read, words, searched, discreet).add_to(clusters, of_logs)
     diverse = diverse_ranks(clusters, ranks_without_copies(analysed.original))
     return Result(
         clusters=clusters,

@@ -78,13 +78,7 @@ def pseudo_cliques(
             raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
     pairs = _array(edges, np.int64, (2,), "edges must be pairs of vertex numbers.")
     loads = _array(weights, np.float64, (), "weights must be numbers, one for each vertex.")
-    return search(pairs, loads, float(tau), min(top, 2**31 - 1), min(budget, 2**60))
-
-
-def search(
-    pairs: NDArray[np.int64], loads: NDArray[np.float64], tau: float, top: int, budget: int
-) -> PseudoCliques:
-    """`pseudo_cliques` on checked arguments."""
+    tau, top, budget = float(tau), min(top, 2**31 - 1), min(budget, 2**60)
     found = ffi.new("pcq_result *")
     try:
         status = lib.pcq_search(

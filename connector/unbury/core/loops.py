@@ -3,6 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.unbury.core.buffers import (
+    ByteView,
     DoubleView,
     FloatBuffer,
     IndexBuffer,
@@ -15,32 +16,36 @@ from scipy.sparse import csr_array
 from unbury.core.arrays import Floats, Ints
 
 
-def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    """How often each (row, column) occurs. The indices are ascending, and 32 bits wide."""
-    row: IntView = np.ascontiguousarray(rows, np.intp)
-    column: IntView = np.ascontiguousarray(columns, np.intp)
-    order: IntView = _sorted_by(row, shape[0], _sorted_by(column, shape[1], np.arange(len(row))))
-    data, indices = np.zeros(len(row), np.float32), np.empty(len(row), np.int32)
-    lengths = np.zeros(shape[0] + 1, np.int32)
-    counts: FloatBuffer = data
-    columns_of: IndexBuffer = indices
-    length: IndexBuffer = lengths
-    cells: Int = 0
+def count_terms(bounds: IntView, term: IntView, is_counted: ByteView, terms: Int) -> csr_array:
+    """How often each text has each term among its counted tokens. `bounds` are as in `Tokens`.
+
+    A row's indices are in reading order, and 32 bits wide.
+    """
+    data, indices = np.empty(len(term), np.float32), np.empty(len(term), np.int32)
+    indptr = np.zeros(len(bounds), np.int32)
+    cell_uses: FloatBuffer = data
+    cell_term: IndexBuffer = indices
+    first_cell: IndexBuffer = indptr
+    so_far: IndexBuffer = np.zeros(terms, np.int32)  # in this text
+    size: Int = 0
     with cython.nogil:
-        for pair in order:
-            if not length[row[pair] + 1] or columns_of[cells - 1] != column[pair]:
-                columns_of[cells] = column[pair]
-                length[row[pair] + 1] += 1
-                cells += 1
-            counts[cells - 1] += 1
-    return csr_array((data[:cells], indices[:cells], lengths.cumsum(dtype=np.int32)), shape=shape)
+        for text in range(len(bounds) - 1):
+            for token in range(bounds[text], bounds[text + 1]):
+                each, counts = term[token], is_counted[token]
+                cell_term[size] = each
+                size += counts & (so_far[each] == 0)
+                so_far[each] += counts
+            for cell in range(first_cell[text], size):
+                cell_uses[cell], so_far[cell_term[cell]] = so_far[cell_term[cell]], 0
+            first_cell[text + 1] = size
+    return csr_array((data[:size], indices[:size], indptr), (len(bounds) - 1, terms))
 
 
 def best_in_each(groups: Ints, scores: Floats, most: Int) -> Ints:
     """Positions of each group's highest scores: by group, then best first, then as given."""
     group: IntView = np.ascontiguousarray(groups, np.intp)
     score: DoubleView = np.ascontiguousarray(scores, np.float64)
-    order: IntView = _sorted_by(group, groups.max(initial=0) + 1, np.arange(len(group)))
+    order: IntView = groups.argsort(kind="stable")
     positions = np.empty(len(group), np.intp)
     best: IntBuffer = positions
     start: Int = 0  # the best of the group at hand are kept in order, from here to `end`
@@ -75,20 +80,3 @@ def heaviest_inside(groups: IntView, members: Ints, offsets: IntView) -> dict[in
         if at == end and group >= 0 and group not in heaviest:
             heaviest[group] = members[start:end]
     return heaviest
-
-
-@cython.cfunc
-def _sorted_by(keys: IntView, size: Int, positions: IntView) -> Ints:
-    """A stable counting sort of the positions, for keys below `size`."""
-    ordered = np.empty(len(positions), np.intp)
-    result: IntBuffer = ordered
-    starts: IntBuffer = np.zeros(size + 1, np.intp)
-    with cython.nogil:
-        for key in keys:
-            starts[key + 1] += 1
-        for key in range(size):
-            starts[key + 1] += starts[key]
-        for at in positions:
-            result[starts[keys[at]]] = at
-            starts[keys[at]] += 1
-    return ordered

@@ -5,7 +5,6 @@ A text is read alone. Whatever depends on the other texts is decided once, as a 
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -58,7 +57,7 @@ class TextReader:
         # A vocabulary that was learnt from the texts knows their languages already.
         if not vocabulary.is_bare and (languages := tuple(find_languages(terms.forms, vocabulary))):
             conventions = replace(vocabulary.conventions, other_languages=languages)
-            vocabulary = with_conventions(vocabulary, conventions)
+            vocabulary = vocabulary.adapted(conventions)
         is_prose = ~printed_lines(log) if log else np.ones(terms.shape[0], bool)
         boilerplate = Boilerplate.find(terms, is_prose)
         return cls(vocabulary, Traits(vocabulary.conventions, boilerplate, log is not None))
@@ -80,10 +79,3 @@ class TextReader:
                 batch, size = [], 0
         if batch:
             yield self.read(batch)
-
-
-def with_conventions(vocabulary: Vocabulary, conventions: Conventions) -> Vocabulary:
-    if conventions != vocabulary.conventions:
-        vocabulary = copy(vocabulary)
-        vocabulary.conventions = conventions
-    return vocabulary

@@ -2,147 +2,137 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from functools import partial
+from typing import NamedTuple
 
-from unbury.core.analysis import AnalysedHits
-from unbury.core.filters.dsl import Json, Rules, SearchFields, by_id, takes_too_many, with_ids
+import numpy as np
+
+from unbury.core.arrays import Flags, Ints
+from unbury.core.filters.dsl import Json, Rules, SearchFields, by_id, takes_too_many
 from unbury.core.filters.indexed import indexed_text, may_be_dropped, stands_alone
-from unbury.core.filters.words import ChosenWords
+from unbury.core.filters.words import ChosenWords, ListWords
 from unbury.core.hits.documents import Texts
 from unbury.core.hits.fields import Hit
+from unbury.deferred import Deferred, defer
 from unbury.results import Cluster
 
 _ID_CHARS = 400  # members whose IDs take no more are all listed, which is right under any mapping
 _FIXED = 0.9  # the share of a log template's lines that must have a part of its label
 
-Find = Callable[[list[str], set[int]], set[int]]  # of some ranks, those with any of some words
+Find = Callable[[str, Flags], Ints | list[int]]  # the hits with a word, at least among the flagged
 
 
-def add_filters(
-    clusters: list[Cluster],
-    analysed: AnalysedHits,
-    hits: Sequence[Hit],
-    indices: Sequence[str | None],
-    read: Texts,
-    search_fields: SearchFields | None,
-    discreet: bool,
-    templates: Collection[str] = (),
-) -> None:
-    """Fills in the filters. `templates` are the IDs of the topics that are log lines."""
-    fields = (search_fields or SearchFields.guessed(read.paths)).shortened()
-    # A single index goes unnamed, so that a filter outlives a reindex behind an alias.
-    filters = _Filters(hits, read, fields, analysed.terms.language, len({*indices}) > 1)
-    if prose := [topic for topic in clusters if topic.id not in templates]:
-        filters.by_words(prose, ChosenWords(prose, analysed, discreet))
-    if logs := [topic for topic in clusters if topic.id in templates]:
-        filters.by_templates(logs)
+class _Node(NamedTuple):
+    """A cluster as it was made. Its user may change it before a filter is read."""
+
+    id: str
+    label: str
+    ranks: tuple[int, ...]
+    parent: int  # its position among the nodes, or -1
 
 
 @dataclass(frozen=True)
-class _Filters:
+class Filters:
     hits: Sequence[Hit]
+    ids: Sequence[str]
+    indices: Sequence[str | None]
     read: Texts
+    words: ListWords
     fields: SearchFields
-    language: str
-    name_indices: bool
+    discreet: bool
 
-    def by_words(self, topics: list[Cluster], words: ChosenWords) -> None:
-        def maybe(choices: list[str], among: set[int]) -> set[int]:
-            return among.intersection(chain(*map(words.containing.__getitem__, choices)))
+    def add_to(self, topics: list[Cluster], templates: Collection[str]) -> None:
+        """Many callers read no filter, so they wait for that. `templates` are log topics' IDs."""
+        for is_log, build in (False, self._by_words), (True, self._by_templates):
+            own = [topic for topic in topics if (topic.id in templates) == is_log]
+            tree = [(topic, -1) for topic in own]
+            tree += [(child, n) for n, topic in enumerate(own) for child in topic.children]
+            nodes = [_Node(each.id, each.label, (*each.ranks,), parent) for each, parent in tree]
+            filters = Deferred(partial(build, nodes))
+            for cluster, _ in tree:
+                defer(cluster, "filter", filters, cluster.id)
 
-        def surely(choices: list[str], among: set[int]) -> set[int]:
-            found: set[int] = set()
-            for word in choices:
-                if not may_be_dropped(word, self.language):
-                    having = among.intersection(words.standing_alone(word))
-                    found |= having - self._lacking(word, having & self._cleaned)
-            return found
+    def _by_words(self, nodes: list[_Node]) -> dict[str, Json]:
+        members = [np.array(node.ranks) - 1 for node in nodes]
+        words = ChosenWords(members, [node.parent for node in nodes], self.words, self.discreet)
+        is_plain = np.ones(len(self.hits), bool)
+        is_plain[[*self.read.cleaned]] = False
 
-        self._add(topics, words.rules, maybe, surely)
+        def surely(word: str, among: Flags) -> Ints | list[int]:
+            """Cleaning a text can make words that the index lacks, as from HTML's entities."""
+            if may_be_dropped(word, self.words.language):
+                return []
+            hits = words.standing_alone(word)
+            is_found = is_plain.take(hits)
+            for at in (among.take(hits) & ~is_found).nonzero()[0].tolist():
+                text = indexed_text(self.hits[hits[at]], self.read.paths)
+                is_found[at] = stands_alone(word, text.lower() if word.isascii() else text)
+            return hits[is_found]
 
-    def _lacking(self, word: str, cleaned: set[int]) -> set[int]:
-        """Cleaning a text can make words that the index lacks, as from HTML's entities."""
-        texts = ((rank, indexed_text(self.hits[rank - 1], self.read.paths)) for rank in cleaned)
-        return {
-            rank
-            for rank, text in texts
-            if not stands_alone(word, text.lower() if word.isascii() else text)
-        }
+        return self._build(nodes, words.rules, lambda word, _: words.containing(word), surely)
 
-    def by_templates(self, topics: list[Cluster]) -> None:
+    def _by_templates(self, nodes: list[_Node]) -> dict[str, Json]:
         """A template asks for all its fixed parts as phrases: "logged in" is not "logged out"."""
-        lines = ["", *(indexed_text(hit, self.read.paths) for hit in self.hits)]  # by rank
-        found: dict[str, set[int]] = {}  # for each part, the members in which it stands alone
-        rules = {}
-        for cluster in (each for topic in topics for each in (topic, *topic.children)):
-            fixed, parts = [], [part.strip() for part in cluster.label.split("…")]
-            for part in (part for part in parts if not may_be_dropped(part, self.language)):
-                having = [rank for rank in cluster.ranks if stands_alone(part, lines[rank])]
-                if len(having) >= _FIXED * len(cluster.ranks):
+        lines = [indexed_text(hit, self.read.paths) for hit in self.hits]
+        found: dict[str, list[int]] = {}  # for each part, the members in which it stands alone
+        rules = []
+        for node in nodes:
+            fixed, parts = [], [part.strip() for part in node.label.split("…")]
+            for part in (part for part in parts if not may_be_dropped(part, self.words.language)):
+                having = [rank - 1 for rank in node.ranks if stands_alone(part, lines[rank - 1])]
+                if len(having) >= _FIXED * len(node.ranks):
                     fixed.append([part])
-                    found.setdefault(part, set()).update(having)
+                    found.setdefault(part, []).extend(having)
                 elif " " in part:
                     parts += part.split()  # whose words are then tried one by one
             fixed.sort(key=lambda choices: -len(choices[0]))  # the longest rules out most lines
-            rules[cluster.id] = [fixed] if fixed else []
+            rules.append([fixed] if fixed else [])
 
-        def contain(parts: list[str], among: set[int]) -> set[int]:
-            return {rank for part in parts for rank in among if part in lines[rank]}
+        def contain(part: str, among: Flags) -> list[int]:
+            return [hit for hit in among.nonzero()[0].tolist() if part in lines[hit]]
 
-        self._add(topics, rules, contain, lambda parts, among: among & found[parts[0]])
+        return self._build(nodes, rules, contain, lambda part, _: found[part])
 
-    def _add(
-        self, topics: list[Cluster], rules: dict[str, Rules], maybe: Find, surely: Find
-    ) -> None:
+    def _build(
+        self, nodes: list[_Node], rules: list[Rules], maybe: Find, surely: Find
+    ) -> dict[str, Json]:
         """Rules that `maybe` select many other hits are dropped, and the members go by ID."""
-        every = set(range(1, len(self.hits) + 1))
+        every, none = np.ones(len(self.hits), bool), np.zeros(len(self.hits), bool)
+        # A single index goes unnamed, so that a filter outlives a reindex behind an alias.
+        fields, name_indices, filters = self.fields.shortened(), len({*self.indices}) > 1, {}
+        # By position: the rules so far, the hits that they may select, and those that they do.
+        done: dict[int, tuple[list[Rules], Flags, Flags]] = {-1: ([], every, every)}
+        for position, (node, own) in enumerate(zip(nodes, rules, strict=True)):
+            (above, among, sure), members = done[node.parent], np.array(node.ranks) - 1
+            selected, found = _meeting(own, among, maybe), none
+            others = int(np.count_nonzero(selected) - np.count_nonzero(selected[members]))
+            ids = '","'.join([self.ids[rank - 1] for rank in node.ranks[:_ID_CHARS]])
+            if takes_too_many(others, len(members), len(every)):
+                own, selected = [], none
+            elif fields.dependable and len(ids) > _ID_CHARS:
+                is_member = np.bincount(members, minlength=len(sure)) > 0
+                found = _meeting(own, sure & is_member, surely)
+            done[position] = [*above, own], selected, found
+            missed = filter(self._has_id, members[~found[members]].tolist())
+            listed = by_id([(self.indices[hit], self.ids[hit]) for hit in missed], name_indices)
+            filters[node.id] = fields.filter([*above, own], listed)
+        return filters
 
-        def add(cluster: Cluster, above: list[Rules], among: set[int], sure: set[int]) -> None:
-            """The rules `above` may select the hits `among`, and do select the `sure` ones."""
-            own, members = rules[cluster.id], set(cluster.ranks)
-            selected = _meeting(own, among, maybe)
-            if takes_too_many(len(selected - members), len(members), len(every)):
-                own, selected = [], set()
-            levels, found = [*above, own], set[int]()
-            if selected and self._spares_ids(cluster):
-                found = _meeting(own, members & sure, surely)
-            cluster.filter.update(self.fields.filter(levels, self._by_id(cluster, found)))
-            for child in cluster.children:
-                add(child, levels, selected, found)
-
-        for topic in topics:
-            add(topic, [], every, every)
-
-    def _spares_ids(self, cluster: Cluster) -> bool:
-        """Whether the members that its words surely find are left unlisted."""
-        return self.fields.dependable and len('","'.join(cluster.ids[:_ID_CHARS])) > _ID_CHARS
-
-    def _by_id(self, cluster: Cluster, found: set[int]) -> list[Json]:
-        """Returns the ID queries for the members that are not in `found`."""
-        # A hit with no ID goes by its rank, which as an ID would select some other document.
-        listed = [
-            at
-            for at, rank in enumerate(cluster.ranks)
-            if rank not in found
-            and ((hit := self.hits[rank - 1]).get("_id") is not None or hit.get("id") is not None)
-        ]
-        ids, indices = [cluster.ids[at] for at in listed], map(cluster.indices.__getitem__, listed)
-        if self.name_indices:
-            return by_id(zip(indices, ids, strict=True))
-        return [with_ids(ids)] if ids else []
-
-    @cached_property
-    def _cleaned(self) -> set[int]:
-        return {hit + 1 for hit in self.read.cleaned}
+    def _has_id(self, hit: int) -> bool:
+        """A hit with no ID goes by its rank, which as an ID would select some other document."""
+        is_rank, given = self.ids[hit] == str(hit + 1), self.hits[hit]
+        return not is_rank or given.get("_id") is not None or given.get("id") is not None
 
 
-def _meeting(rules: Rules, among: set[int], find: Find) -> set[int]:
-    """Returns those of these ranks whose hits meet a rule."""
-    selected: set[int] = set()
+def _meeting(rules: Rules, among: Flags, find: Find) -> Flags:
+    """Flags those of these hits that meet a rule."""
+    selected = np.zeros(len(among), bool)
     for rule in rules:
-        found = among
+        left = among
         for choices in rule:
-            found = find(choices, found)
-        selected |= found
+            found = np.zeros(len(among), bool)
+            for word in choices:
+                found[find(word, left)] = True
+            left = left & found
+        selected |= left
     return selected

@@ -3,18 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise, starmap
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, run_starts
+from unbury.core.arrays import Flags, Ints, df_of, row_numbers, spans
 from unbury.core.filters.dsl import Rules
-from unbury.core.filters.loops import best_terms, spelling_keys
-from unbury.core.text.characters import HAN
+from unbury.core.loops import best_in_each, count_terms
+from unbury.core.text.characters import HAN, Kinds, code_points
+from unbury.core.text.keys import factorise
 from unbury.core.text.language import profile
 from unbury.core.text.markup import BREAK
-from unbury.results import Cluster
+from unbury.core.text.tokens import span_keys
 
 # benchmarks/refine.py judges these values.
 _WORDS = 6  # in one cluster's rules
@@ -29,91 +32,121 @@ _IS_SEPARATOR = np.array([chr(code) in f' \t\r\n{BREAK}()[]{{}}"!?/-' for code i
 _IS_PUNCTUATION = np.array([chr(code) in ".,:;" for code in range(128)])
 
 
+class ListWords(NamedTuple):
+    """As little of the analysis as filters need, since a result holds it until they are read."""
+
+    text: str
+    start: Ints
+    end: Ints
+    bounds: Ints
+    script: Kinds
+    term: Ints
+    counts: csr_array
+    original: Ints
+    language: str
+
+    @classmethod
+    def of(cls, analysed: AnalysedHits) -> Self:
+        terms, tokens = analysed.terms, analysed.terms.tokens
+        places = tokens.text, tokens.start, tokens.end, tokens.bounds, tokens.script
+        return cls(*places, terms.term, terms.counts, analysed.original, terms.language)
+
+
 class ChosenWords:
-    """Each cluster's rules, and the ranks of the hits that contain each of their words.
+    """Each cluster's rules, and the hits that contain each of their words.
 
     The standard analyzer does not stem, so a word stands for its commonest spellings in the list.
     """
 
-    def __init__(self, topics: Sequence[Cluster], analysed: AnalysedHits, discreet: bool) -> None:
-        clusters = [*topics, *(child for topic in topics for child in topic.children)]
-        parents = [-1] * len(topics) + [n for n, topic in enumerate(topics) for _ in topic.children]
-        chosen = _choose_terms(clusters, parents, analysed, discreet)
-        terms, tokens = analysed.terms, analysed.terms.tokens
-        is_chosen = np.zeros(len(terms.df), bool)
-        is_chosen[[term for own in chosen for term, _ in own]] = True
-        at = is_chosen.take(terms.term).nonzero()[0]
-        lower_ascii = not profile(terms.language).dotless_i  # there an analyzer lowers I to ı
-        keys = spelling_keys(tokens.codes, tokens.start.take(at), tokens.end.take(at), lower_ascii)
-        order = keys.argsort()
-        self._tokens, self._at = tokens, at.take(order)  # one run for each spelling
-        self._ranks = tokens.hit.take(self._at) + 1
+    def __init__(
+        self, members: Sequence[Ints], parents: Sequence[int], words: ListWords, discreet: bool
+    ) -> None:
+        chosen = _choose_terms(members, parents, words, discreet)
+        is_chosen = np.zeros(words.counts.shape[1], bool)
+        is_chosen[[term for own in chosen for term in own]] = True
+        at, self._codes = is_chosen.take(words.term).nonzero()[0], code_points(words.text)
+        first, exact = factorise(span_keys(self._codes, words.start[at], words.end[at]))
+        texts = [words.text[words.start[token] : words.end[token]] for token in at[first].tolist()]
+        if not profile(words.language).dotless_i:  # there an analyzer lowers I to ı
+            texts = [text.lower() if text.isascii() else text for text in texts]
+        term_of = dict(zip(texts, words.term[at[first]].tolist(), strict=True))
+        number = {word: n for n, word in enumerate(term_of)}
+        spelling = np.array([number[text] for text in texts], np.intp).take(exact)
+        order, uses = spelling.argsort(), np.bincount(spelling).tolist()
+        self._words, self._at = words, at.take(order)  # a run for each spelling
+        self._hits = words.bounds.searchsorted(at, "right").take(order) - 1
+        runs = starmap(slice, pairwise([0, *accumulate(uses)]))
+        self._runs = dict(zip(term_of, runs, strict=True))
 
-        starts = run_starts(keys.take(order)).nonzero()[0]
-        first, ranks = self._at.take(starts), self._ranks.tolist()
-        runs = map(slice, starts.tolist(), [*starts[1:].tolist(), None])
-        self._runs: dict[str, slice] = {}
-        self.containing: dict[str, list[int]] = {}
         spellings = defaultdict(list)
-        sources = analysed.original.tolist() if discreet else []
-        texts = tokens.slices(tokens.text, first)
-        for text, term, run in zip(texts, terms.term.take(first).tolist(), runs, strict=False):
-            is_private = discreet and len({sources[rank - 1] for rank in ranks[run]}) < 2
-            if not is_private and text[-1] not in "+#":  # an index reads C++ as C
-                word = text.lower() if lower_ascii and text.isascii() else text
-                self._runs[word], self.containing[word] = run, ranks[run]
-                spellings[term].append(word)
-        for words in spellings.values():
-            if len(words) > 1:
-                words.sort(key=lambda word: (-len({*self.containing[word]}), word))
-                del words[_SPELLINGS:]
-        self.rules = {c.id: _rules(own, spellings) for c, own in zip(clusters, chosen, strict=True)}
+        for word in sorted(term_of, key=lambda word: (-uses[number[word]], word)):
+            is_private = discreet and len({*words.original[self.containing(word)].tolist()}) < 2
+            if not is_private and word[-1] not in "+#":  # an index reads C++ as C
+                spellings[term_of[word]].append(word)
+        self.rules = [_rules(own, spellings) for own in chosen]
 
-    def standing_alone(self, word: str) -> list[int]:
-        """The ranks of the hits in which any usual analyzer reads this spelling as one word."""
-        run = self._runs[word]
-        return list(self._ranks[run][self._stands_alone[run]].tolist())
+    def containing(self, word: str) -> Ints:
+        return self._hits[self._runs[word]]
+
+    def standing_alone(self, word: str) -> Ints:
+        """The hits in which any usual analyzer reads this spelling as one word."""
+        return self.containing(word)[self._stands_alone[self._runs[word]]]
 
     @cached_property
     def _stands_alone(self) -> Flags:
         """The standard analyzer keeps "node.js" and "don't" whole, and may pair a lone kanji."""
-        tokens = self._tokens
-        start, end = tokens.start.take(self._at), tokens.end.take(self._at)
-        after = end + _IS_PUNCTUATION.take(tokens.codes.take(end), mode="clip")
-        is_apart = _IS_SEPARATOR.take(tokens.codes.take([start - 1, after]), mode="clip")
-        flags: Flags = is_apart.all(axis=0) | (tokens.script[self._at] == HAN) & (end - start > 1)
+        words, codes = self._words, self._codes
+        start, end = words.start.take(self._at), words.end.take(self._at)
+        after = end + _IS_PUNCTUATION.take(codes.take(end), mode="clip")
+        is_apart = _IS_SEPARATOR.take(codes.take([start - 1, after]), mode="clip")
+        flags: Flags = is_apart.all(axis=0) | (words.script[self._at] == HAN) & (end - start > 1)
         return flags
 
 
 def _choose_terms(
-    clusters: Sequence[Cluster], parents: Sequence[int], analysed: AnalysedHits, discreet: bool
-) -> list[list[tuple[int, float]]]:
-    """A sub-topic is compared with its parent, and a topic with the whole list."""
-    tallies, hits = analysed.terms.tallies, len(analysed.original)
-    bounds = np.array([0, *accumulate(len(cluster.ranks) for cluster in clusters)])
-    members = np.fromiter(chain(*(cluster.ranks for cluster in clusters)), np.intp, bounds[-1]) - 1
-    documents = analysed.original.take(members)
-    if not discreet and len(analysed.distinct) < hits:
+    members: Sequence[Ints], parents: Sequence[int], words: ListWords, discreet: bool
+) -> list[dict[int, float]]:
+    """For each cluster, the terms with the highest df · precision³, and their precision.
+
+    That is the cluster's share of a term's hits in its parent, or else in the list.
+    """
+    counts, original = words.counts, words.original
+    table = shared = _frequencies(counts, members)
+    if (original != np.arange(len(original))).any():  # a word needs two hits that are no copies
+        kept = [each[np.unique(original[each], return_index=True)[1]] for each in members]
         # A cluster of nothing but copies still gets words, so that it finds the further copies.
-        is_single = np.minimum.reduceat(documents, bounds[:-1]) == np.maximum.reduceat(
-            documents, bounds[:-1]
-        )
-        documents = np.where(is_single.repeat(np.diff(bounds)), members, documents)
-    prior = _PRIOR * max(len(tallies.term) / hits / _SHORT_TEXT, 1) ** _LENGTH_POWER
-    return best_terms(
-        tallies, members, documents, bounds, np.array(parents), prior, _PAIRED, _WORDS
-    )
+        kept = [k if len(k) > 1 or discreet else m for k, m in zip(kept, members, strict=True)]
+        shared = table * (_frequencies(counts, kept) >= 2)
+    at = (shared.data >= 2).nonzero()[0]
+    cluster, term, inside = row_numbers(shared)[at], shared.indices[at], shared.data[at]
+    around, parent = df_of(counts).take(term), np.take(parents, cluster)
+    if len(inner := (parent >= 0).nonzero()[0]):
+        around[inner] = table.sorted_indices()[parent[inner], term[inner]]
+    prior = _PRIOR * max(counts.nnz / len(original) / _SHORT_TEXT, 1) ** _LENGTH_POWER
+    precision = inside / (around + prior)
+    best = best_in_each(cluster, inside * precision**3 * (precision >= _PAIRED), _WORDS)
+    chosen: list[dict[int, float]] = [{} for _ in members]
+    for cell in best[precision[best] >= _PAIRED].tolist():
+        chosen[cluster[cell]][term.item(cell)] = precision.item(cell)
+    return chosen
 
 
-def _rules(terms: list[tuple[int, float]], spellings: dict[int, list[str]]) -> Rules:
+def _frequencies(counts: csr_array, members: Sequence[Ints]) -> csr_array:
+    """How many members of each cluster have each term."""
+    cells, lengths = spans(counts.indptr, np.concatenate(members))
+    bounds = np.append(0, lengths.cumsum()).take([0, *accumulate(map(len, members))])
+    return count_terms(bounds, counts.indices[cells].astype(np.intp), cells >= 0, counts.shape[1])
+
+
+def _rules(terms: dict[int, float], spellings: dict[int, list[str]]) -> Rules:
     """A precise word counts alone, and the others in pairs: one from each half of them."""
     alone: list[str] = []
     paired = []
-    for term, precision in terms:
+    for term, precision in terms.items():
         if precision >= _ALONE:
-            alone += spellings[term]
+            alone += spellings[term][:_SPELLINGS]
         elif spellings[term]:
-            paired.append(spellings[term])
+            paired.append(spellings[term][:_SPELLINGS])
     rules = [[alone]] if alone else []
     if len(paired) > 1:
         rules.append([[*chain(*paired[::2])], [*chain(*paired[1::2])]])

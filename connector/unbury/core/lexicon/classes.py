@@ -10,8 +10,8 @@ from unbury.core.arrays import Flags, Ints
 from unbury.core.lexicon.loops import count_cases, join_senses
 from unbury.core.lexicon.own import Entry, own_classes
 from unbury.core.lexicon.wordnet import FLAG_BITS, Lexicon, lexicon_for
+from unbury.core.loops import count_terms
 from unbury.core.text.keys import KeyTable
-from unbury.core.text.tallies import as_matrix, tally_terms
 from unbury.core.text.terms import Terms
 from unbury.core.text.tokens import word_keys
 from unbury.core.tuning import TUNING, Tuning
@@ -38,8 +38,7 @@ class SynonymClasses:
         terms = self.terms
         if not np.count_nonzero(self.of_token != terms.term):
             return terms.counts
-        bounds = terms.tokens.bounds
-        return as_matrix(tally_terms(bounds, self.of_token, terms.content, len(terms.words)))
+        return count_terms(terms.tokens.bounds, self.of_token, terms.content, len(terms.words))
 
     def lemma(self, term: int) -> str:
         """The term as WordNet spells its base form."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, row_lengths, scaled_rows, unit_rows
+from unbury.core.arrays import Floats, Ints, row_lengths, unit_rows, with_values
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.space.model import Space
 from unbury.core.space.themes import theme_shares
@@ -71,4 +71,5 @@ def encode(words: csr_array, views: Iterable[View], scale: Floats) -> Vectors:
 
     This uses the views up.
     """
-    return Vectors(scaled_rows(words, scale), [view.scaled(scale) for view in views])
+    values = words.data * scale.repeat(words.indptr[1:] - words.indptr[:-1])
+    return Vectors(with_values(words, values), [view.scaled(scale) for view in views])

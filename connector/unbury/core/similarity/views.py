@@ -17,7 +17,7 @@ from unbury.core.space.model import Space
 _LARGE_COLLECTION = 1000  # documents
 _OWN_DOCUMENTS = 2000  # the most that a space of the hits' own is fitted on
 _OWN_DIMENSIONS = 6, 24  # the fewest and the most there
-_LONG_LIST, _LONG_DIMENSIONS = 300, 128  # more hits use only so many of a taught space's LSI
+_LONG_LIST, _LONG_DIMENSIONS = 300, 64  # more hits use only so many of a taught space's LSI
 _ACROSS_LANGUAGES = 4  # times the usual weight of meanings, as all else goes by language
 _EMBEDDING_WEIGHT = 1.0  # beside the text at 1
 
@@ -58,11 +58,12 @@ def _in_stored_space(analysed: AnalysedHits, space: Space, idf: Floats, for_topi
     tuning, counts = analysed.tuning, analysed.classes.counts
     # A small collection says less, both by its tables and by which words are rare in it.
     trust = min(max(space.documents / _LARGE_COLLECTION, 0.5), 1)
-    dimensions = relative_values(space.singular_values)
+    dimensions, strength_power = relative_values(space.singular_values), 1.0
     if space.meanings and len(analysed.distinct) > _LONG_LIST:
-        dimensions = dimensions[:_LONG_DIMENSIONS]
+        # Fewer dimensions keep less of each text, which the root makes up for.
+        dimensions, strength_power = dimensions[:_LONG_DIMENSIONS], 0.5
     of_themes = trust * tuning.theme_weight if for_topics else 0
-    weights = Weights(trust * tuning.lsi_weight, dimensions, of_themes, 1)
+    weights = Weights(trust * tuning.lsi_weight, dimensions, of_themes, strength_power)
     views = space_views(space, weigh(counts, idf), analysed.terms.row, weights)
     share = np.zeros(len(analysed.original), np.float32)  # of each hit in the list's means
     share[analysed.distinct] = 1 / len(analysed.distinct)

@@ -10,9 +10,9 @@ from cython.cimports.unbury.core.buffers import (
     Int,
     IntView,
     MatrixBuffer,
-    MatrixView,
     Single,
     StepsView,
+    add_steps,
     prefetch,
 )
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 
 from unbury.core.arrays import Floats, Ints, with_values
 
-_AHEAD = cython.declare(Int, 6)  # terms, by which a row is fetched before it is added
+_AHEAD = cython.declare(Int, 12)  # terms, by which a row is fetched before it is added
 _CACHE_LINE = cython.declare(Int, 64)  # bytes
 
 
@@ -57,58 +57,18 @@ def project(
     values: FloatView = np.asarray(words.data, np.float32)
     row_of: IntView = np.asarray(rows, np.intp)
     steps: StepsView = np.ascontiguousarray(matrix)
-    result = np.zeros((len(starts) - 1, min(columns, steps.shape[1])), np.float32)
+    width: Int = min(columns, steps.shape[1])
+    result = np.zeros((len(starts) - 1, width), np.float32)
     sums: MatrixBuffer = result
     with cython.nogil:
-        for text in range(sums.shape[0]):
+        for text in range(len(sums) if width else 0):
             for at in range(starts[text], starts[text + 1]):
-                if at + _AHEAD < len(terms):
-                    _fetch_row(steps, row_of[terms[at + _AHEAD]])
+                # A rare term's row is seldom in the processor's cache.
+                coming = row_of[terms[min(at + _AHEAD, len(terms) - 1)]]
+                for line in range(width // _CACHE_LINE + 1 if 0 <= coming < len(steps) else 0):
+                    prefetch(cython.address(steps[coming, min(line * _CACHE_LINE, width - 1)]))
                 row = row_of[terms[at]]
-                if values[at] and 0 <= row < steps.shape[0]:
-                    _add_row(sums, text, steps, row, values[at] * scales[row])
+                if values[at] and 0 <= row < len(steps):
+                    start, added = cython.address(sums[text, 0]), cython.address(steps[row, 0])
+                    add_steps(start, added, width, values[at] * scales[row])
     return result
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.boundscheck(False)
-@cython.wraparound(False)
-def _fetch_row(steps: StepsView, row: Int) -> cython.void:
-    """A rare term's row is seldom in the processor's cache."""
-    column: Int = 0
-    while column < steps.shape[1] and 0 <= row < steps.shape[0]:
-        prefetch(cython.address(steps[row, column]))
-        column += _CACHE_LINE
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.boundscheck(False)  # with checks the loop is not vectorised
-@cython.wraparound(False)
-def _add_row(
-    sums: MatrixBuffer, text: Int, steps: StepsView, row: Int, weight: Single
-) -> cython.void:
-    for column in range(sums.shape[1]):
-        sums[text, column] += weight * steps[row, column]
-
-
-@cython.boundscheck(False)  # with checks the loop is not vectorised
-@cython.wraparound(False)
-def scale_runs(matrix: MatrixBuffer, ends: IntView, factors: MatrixView) -> None:
-    """Multiplies each row's runs of columns, which have these ends, by that row's factors."""
-    if len(factors) != len(matrix) or factors.shape[1] != len(ends):
-        raise ValueError("Each run of each row needs a factor.")
-    for row in range(len(matrix)):
-        start: Int = 0
-        for run in range(len(ends)):
-            factor: Single = factors[row, run]
-            end: Int = min(max(ends[run], start), matrix.shape[1])
-            column: Int
-            for column in range(start, end):
-                matrix[row, column] *= factor
-            start = end

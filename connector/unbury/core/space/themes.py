@@ -5,13 +5,12 @@ every collection, so there are several partitions, from coarse to fine, and each
 """
 
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints, unit_rows
-from unbury.core.space.loops import scale_runs
+from unbury.core.arrays import Floats, unit_rows
 from unbury.core.tuning import Tuning
 
 PARTITIONS = (8, 12, 16, 24, 32, 48, 64)  # themes in each
@@ -63,17 +62,18 @@ def softmax(
     scores: Floats, sizes: tuple[int, ...], sharpness: float = 1, total: Floats | int = 1
 ) -> Floats:
     """In place, within each run of columns of these sizes. Each run adds up to `total`."""
-    ends, runs = _runs(sizes)
     scores *= sharpness
     np.exp(scores.clip(-80, 80, out=scores), out=scores)  # more could overflow
-    scale_runs(scores, ends, total / (scores @ runs))
+    factors = total / (scores @ _runs(sizes))
+    for run, (start, end) in enumerate(pairwise([0, *accumulate(sizes)])):
+        scores[:, start:end] *= factors[:, run, None]
     return scores
 
 
 @cache
-def _runs(sizes: tuple[int, ...]) -> tuple[Ints, Floats]:
-    """Their ends, and a row for each column with a 1 for its run."""
-    return np.cumsum(sizes), np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
+def _runs(sizes: tuple[int, ...]) -> Floats:
+    """A row for each column with a 1 for its run."""
+    return np.eye(len(sizes), dtype=np.float32).repeat(sizes, axis=0)
 
 
 def _k_means(points: Floats, size: int, random: np.random.Generator) -> Floats:

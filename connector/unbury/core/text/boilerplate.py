@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Floats, Ints, Keys, ranges, row_numbers
-from unbury.core.loops import count_pairs
+from unbury.core.arrays import Flags, Floats, Ints, Keys, pattern_of, ranges, row_numbers
+from unbury.core.loops import count_terms
 from unbury.core.text.characters import ABUGIDA, HAN, HANGUL, HIRAGANA
 from unbury.core.text.duplicates import originals
 from unbury.core.text.keys import KeyTable, summed_keys, window_keys
@@ -127,7 +127,8 @@ class _Repeats:
         text = tokens.hit[passages.start]
         found = np.flatnonzero(is_counted[text])
         keys, rows = np.unique(passages.keys[found], return_inverse=True)
-        documents = _incidence(rows, text[found], (len(keys), len(is_counted)))
+        shape = len(keys), len(is_counted)
+        documents = csr_array((np.ones(len(rows), np.float32), (rows, text[found])), shape).sign()
         kept = np.flatnonzero(np.diff(documents.indptr) >= least)
         return cls(keys[kept], documents[kept], passages.covering(keys[kept]), is_counted.sum())
 
@@ -161,13 +162,7 @@ class _Repeats:
 
 def _words(terms: Terms, tokens: Flags) -> csr_array:
     """Texts by terms, with a 1 where one of these tokens stands."""
-    return _incidence(terms.tokens.hit[tokens], terms.term[tokens], terms.shape)
-
-
-def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    counts = count_pairs(rows, columns, shape)
-    counts.data[:] = 1
-    return counts
+    return pattern_of(count_terms(terms.tokens.bounds, terms.term, tokens, terms.shape[1]))
 
 
 def _tokens_a_word(tokens: Tokens) -> int:

@@ -27,9 +27,16 @@ from unbury.core.text.loops import (
     WORD,
     piece_keys,
     segment,
-    span_keys,
 )
-from unbury.core.text.tokens import HASHED, HUMPED, WITH_DIGIT, Tokens, word_key, word_keys
+from unbury.core.text.tokens import (
+    HASHED,
+    HUMPED,
+    WITH_DIGIT,
+    Tokens,
+    span_keys,
+    word_key,
+    word_keys,
+)
 from unbury.core.text.vocabulary import Vocabulary
 
 _SHORTEST, _LONGEST = 7, 40  # letters of a closed compound, and of any

@@ -129,20 +129,13 @@ def window_keys(words: Keys, width: Int) -> Keys:
 
     Topic sets store these, so the formula is part of their format.
     """
-    word: KeyView = words
-    windows = np.empty(max(len(word) - 2, 0), np.uint64)
-    window: KeyBuffer = windows
-    done: Int = 3
-    with cython.nogil:
-        factor = _scrambled(0) | 1
-        for at in range(len(window)):
-            window[at] = (word[at] * factor + word[at + 1]) * factor + word[at + 2]
-        while done < width:
-            factor = _scrambled(done) | 1
-            for at in range(len(word) - 2 * done + 1):
-                window[at] = window[at] * factor + window[at + done]
-            done *= 2
-    return windows[: max(len(word) - width + 1, 0)]
+    factors = scramble(np.arange(width)) | np.uint64(1)
+    keys: Keys = (words[:-2] * factors[0] + words[1:-1]) * factors[0] + words[2:]
+    done = 3
+    while done < width:
+        keys = keys[:-done] * factors[done] + keys[done:]
+        done *= 2
+    return keys
 
 
 def summed_keys(keys: KeyView, bounds: IntView) -> Keys:
@@ -153,6 +146,11 @@ def summed_keys(keys: KeyView, bounds: IntView) -> Keys:
         for at in range(bounds[span], bounds[span + 1]):
             total[span] += _scrambled(keys[at])
     return sums
+
+
+def scramble(numbers: Ints) -> Keys:
+    """A fixed pseudo-random number for each number, so that sums of them identify bags."""
+    return summed_keys(numbers.astype(np.uint64), np.arange(len(numbers) + 1))
 
 
 def row_keys(bounds: IndexView, terms: IndexView, df: IntView, common: Int) -> Keys:
@@ -185,7 +183,6 @@ def pair_keys(first: Keys, second: Keys) -> Keys:
 @cython.nogil
 @cython.exceptval(check=False)
 def _scrambled(number: Key) -> Key:
-    """As `arrays.scramble`, for one number."""
     factor: Key = 0xBF58476D1CE4E5B9
     mixed: Key = (number + 1) * _GOLDEN
     mixed = (mixed ^ mixed >> 31) * factor

@@ -14,7 +14,8 @@ _LINK_END = re.compile(
     rf"(?:(?<=/)\w++|[!#-;=?-~{_SPACED}])*+"
     r"|(?i:(?<=[\da-f]{2})(?:::?[\da-f]{1,4}\b){3,})"  # a hardware or IPv6 address
 )
-_LONGEST_LINK_START = cython.declare(Int, 100)
+_LINK_START = re.compile(f"[-+.:%_0-9a-zA-Z{_SPACED}]*")  # which is read backwards
+_LONGEST_START = 100
 _UUID_END = re.compile(r"-(?<=[\da-fA-F]{8}-)(?:[\da-fA-F]{4}-){3}[\da-fA-F]{12}")
 _MARKDOWN_TARGET = re.compile(r"\]\([^\s()]*+\)")
 _COLOUR = re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]")
@@ -35,7 +36,8 @@ def non_text(text: str, codes: CodeView, kinds: ByteView, marks: IntView) -> lis
             goes_on: Flag = kinds[at + 1] >= _LETTER or kinds[at + 1] == _JOINER
             if goes_on and at >= link_end and (found := _LINK_END.match(text, at)):
                 link_end = found.end()
-                spans.append((_link_start(codes, at), link_end))
+                start = _LINK_START.match(text[max(at - _LONGEST_START, 0) : at][::-1])
+                spans.append((at - start.end() if start else at, link_end))
         elif code == ord("-") and at + 5 < len(codes) and codes[at + 5] == ord("-"):
             is_inside: Flag = kinds[at - 1] == kinds[at + 1] == _LETTER
             if is_inside and at >= uuid_end and (found := _UUID_END.match(text, at)):
@@ -48,20 +50,3 @@ def non_text(text: str, codes: CodeView, kinds: ByteView, marks: IntView) -> lis
         elif code == ord("\x1b") and (found := _COLOUR.match(text, at)):
             spans.append(found.span())
     return spans
-
-
-@cython.cfunc
-@cython.exceptval(-1)
-def _link_start(codes: CodeView, middle: Int) -> Int:
-    start = middle
-    while start > max(middle - _LONGEST_LINK_START, 0) and _may_start_link(codes[start - 1]):
-        start -= 1
-    return start
-
-
-@cython.cfunc
-@cython.exceptval(-1)
-def _may_start_link(code: Int) -> Flag:
-    is_letter: Flag = ord("a") <= code <= ord("z") or ord("A") <= code <= ord("Z")
-    is_sign: Flag = code in (ord("_"), ord("."), ord("+"), ord(":"), ord("%"), ord("-"))
-    return is_letter or is_sign or ord("0") <= code <= ord("9") or 0xC0 <= code <= 0xDFF

@@ -30,18 +30,6 @@ _LINK = cython.declare(Int, LINK)
 _CAMEL = cython.declare(Int, CAMEL)
 
 
-def span_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
-    """The key of each of these spans of characters."""
-    keys = np.empty(len(start), np.uint64)
-    key_of: KeyBuffer = keys
-    for span in range(len(start)):
-        key: Key = 0
-        for at in range(end[span] - 1, start[span] - 1, -1):
-            key = (key + letters[at]) * _BASE
-        key_of[span] = key
-    return keys
-
-
 def piece_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
     """The key of every substring of these words: by word, then by its start, then by its end."""
     sizes = np.asarray(end) - np.asarray(start)

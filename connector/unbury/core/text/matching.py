@@ -23,19 +23,17 @@ class Concordance:
     term: IntView
     joined: ByteView
     hit: IntView
-    uses: IntBuffer  # for each term
     first: IntBuffer  # for each term, its first token
-    following: IntBuffer  # for each token, the next of its term
+    following: IntBuffer  # for each token, the next of its term, or -1
 
     def __init__(self, terms: Terms) -> None:
         self.term, self.joined, self.hit = terms.term, terms.tokens.joined, terms.tokens.hit
-        self.uses, self.first = np.zeros((2, terms.shape[1]), np.intp)
+        self.first = np.full(terms.shape[1], -1, np.intp)
         self.following = np.empty(len(self.term), np.intp)
         with cython.nogil:
             for token in range(len(self.term) - 1, -1, -1):
                 term = self.term[token]
                 self.following[token], self.first[term] = self.first[term], token
-                self.uses[term] += 1
 
     def occurrences(self, phrase: Sequence[int]) -> Ints:
         """The tokens at which these terms start, as `Terms.find` numbers them."""
@@ -44,36 +42,20 @@ class Concordance:
     def among(self, hits: IntView | None, phrase: Sequence[int]) -> list[int]:
         """The same, but only in these hits, which are ascending."""
         starts: list[int] = []
-        if (rarest := self._rarest(phrase)) < 0:
-            return starts
-        term: Int = phrase[rarest]
-        token = self.first[term]
+        token: Int = self.first[phrase[0]] if phrase and min(phrase) >= 0 else -1
         place: Int = 0
-        for _ in range(self.uses[term]):
+        while token >= 0:
             while hits is not None and place < len(hits) and hits[place] < self.hit[token]:
                 place += 1
             is_among: Flag = hits is None or (place < len(hits) and hits[place] == self.hit[token])
-            if is_among and self._stands_at(token - rarest, phrase):
-                starts.append(token - rarest)
+            if is_among and self._stands_at(token, phrase):
+                starts.append(token)
             token = self.following[token]
         return starts
 
     @cython.cfunc
-    def _rarest(self, phrase: Sequence[int]) -> Int:
-        """That word's place; -1 if no hit can contain the phrase."""
-        rarest: Int = -1
-        fewest = len(self.term) + 1
-        term: Int
-        for place in range(len(phrase)):
-            if (term := phrase[place]) < 0:
-                return -1
-            if self.uses[term] < fewest:
-                rarest, fewest = place, self.uses[term]
-        return rarest
-
-    @cython.cfunc
     def _stands_at(self, start: Int, phrase: Sequence[int]) -> Flag:
-        if start < 0 or start + len(phrase) > len(self.term):
+        if start + len(phrase) > len(self.term):
             return False
         token = start
         term: Int

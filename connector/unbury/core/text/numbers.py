@@ -40,7 +40,7 @@ def find_codes(
     is_code = is_long & vocabulary.knows(keys) & (_YEARS.of(keys) == 0) & (role != _COUNT)
     is_code |= role == _CODE
     is_code |= has_word & (vocabulary.codes.positions(_pairs(tokens, at)) >= 0)
-    before = tokens.before(at)
+    before = tokens.codes.take(tokens.start.take(at) - 1)
     is_dashed = (before == ord("-")) | (before == ord("_"))
     for place in (is_long & ~is_code & (is_dashed | (size == len("0x80070005")))).nonzero()[0]:
         is_code[place] = _looks_like_code(tokens, at.item(place))

@@ -10,18 +10,21 @@ from unicodedata import normalize
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Flags, Ints, Keys
+from unbury.core.arrays import Flags, Ints, Keys, df_of
+from unbury.core.loops import count_terms
 from unbury.core.text.affixes import without_prefixes
+from unbury.core.text.characters import HIRAGANA
 from unbury.core.text.compounds import Cuts, split_compounds
 from unbury.core.text.foreign import foreign_stop_words
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import profile
 from unbury.core.text.numbers import find_codes
-from unbury.core.text.rows import find_rows
-from unbury.core.text.tallies import Tallies, as_matrix, tally_terms
-from unbury.core.text.tokens import FoldedWords, Tokens, word_key
-from unbury.core.text.vocabulary import Vocabulary, stems_of
+from unbury.core.text.stop_words import GRAMMAR
+from unbury.core.text.tokens import FoldedWords, Tokens, word_key, word_keys
+from unbury.core.text.vocabulary import NO_CONTENT, Vocabulary, stems_of
 from unbury.core.text.words import Words, distinct_words, phrase_words, read_tokens
+
+_LONGEST_WORD = 40
 
 
 @dataclass(frozen=True)
@@ -65,19 +68,14 @@ class Terms:
         return len(self.tokens.offsets) - 1, len(self.words)
 
     @cached_property
-    def tallies(self) -> Tallies:
-        """Of the content terms."""
-        return tally_terms(self.tokens.bounds, self.term, self.content, len(self.words))
-
-    @cached_property
     def counts(self) -> csr_array:
         """How often each hit contains each content term."""
-        return as_matrix(self.tallies)
+        return count_terms(self.tokens.bounds, self.term, self.content, len(self.words))
 
-    @property
+    @cached_property
     def df(self) -> Ints:
         """How many hits contain each term, copies included."""
-        return self.tallies.df
+        return df_of(self.counts)
 
     def stems_from(self, first: int) -> list[str]:
         """The stem of each term from this one on. A stem names its term in any list."""
@@ -94,9 +92,8 @@ class Terms:
     def with_stems(self, stems: Sequence[str]) -> Ints:
         """The term of each stem; -1 if no hit contains it."""
         rows = [self.vocabulary.stems.get(stem, self.new_stems.get(stem, -1)) for stem in stems]
-        return (
-            _positions(self.row, np.array(rows, np.intp)) if self.words else np.full(len(rows), -1)
-        )
+        at = self.row.searchsorted(rows)
+        return np.where(np.append(self.row, -1).take(at) == rows, at, -1)
 
     def find(self, phrases: Sequence[str]) -> list[list[int]]:
         """The terms of each phrase's words, with -1 for a word that no hit contains."""
@@ -129,7 +126,7 @@ def analyse(texts: Sequence[str], vocabulary: Vocabulary) -> Terms:
 
 def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
     tokens, form = found.tokens, found.of_token
-    rows, is_content, new_stems = find_rows(found, vocabulary)
+    rows, is_content, new_stems = _find_rows(found, vocabulary)
     example, term = factorise(rows.view(np.uint64))
     content, is_number = is_content.take(form), found.is_number.take(form)
     others = foreign_stop_words(found, vocabulary)
@@ -159,6 +156,31 @@ def find_terms(found: Words, vocabulary: Vocabulary) -> Terms:
     )
 
 
-def _positions(ordered: Ints, values: Ints) -> Ints:
-    at = ordered.searchsorted(values)
-    return np.where(ordered.take(at, mode="clip") == values, at, -1)
+def _find_rows(found: Words, vocabulary: Vocabulary) -> tuple[Ints, Flags, dict[str, int]]:
+    """Each word's row and whether it is content, and the rows that follow the vocabulary's."""
+    tokens, language = found.tokens, vocabulary.language
+    rows, new = vocabulary.rows.take(found.entry), (found.entry == 0).nonzero()[0]
+    content = (rows < vocabulary.first_stop) & ~(found.is_number | found.is_variable)
+    content &= tokens.end.take(found.first) - tokens.start.take(found.first) <= _LONGEST_WORD
+    first = found.first.take(new)
+    text = tokens.folded if profile(language).stems_folded_words else tokens.text
+    spellings = tokens.slices(text, first)
+    stems = stems_of(spellings, language)
+    stems = without_prefixes(stems, language, lambda rests: vocabulary.knows(word_keys(rests)))
+
+    is_content = content.take(new)
+    if "" in stems:  # invisible characters, or the twin that is a stop word
+        is_content &= [*map(bool, stems)]
+    if len(unspaced := (tokens.script.take(first) >= HIRAGANA).nonzero()[0]):
+        pairs = tokens.slices(tokens.folded, first.take(unspaced))
+        is_content[unspaced[[*map(bool, map(GRAMMAR.fullmatch, pairs))]]] = False
+    content[new] = is_content
+    for place in (~is_content).nonzero()[0].tolist():
+        stems[place] = NO_CONTENT + spellings[place].lower()
+
+    known, size, new_stems = vocabulary.stems, len(vocabulary.stem_list), dict[str, int]()
+    rows[new] = [
+        known[stem] if stem in known else new_stems.setdefault(stem, size + len(new_stems))
+        for stem in stems
+    ]
+    return rows, content, new_stems

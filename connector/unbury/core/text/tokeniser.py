@@ -3,6 +3,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import cython
 import numpy as np
@@ -29,6 +30,8 @@ from unbury.core.text.tokens import KEY_BASE, Tokens
 Segmenter = Callable[[str], list[int]]  # where words start in text written without spaces
 _SIGNS = re.compile(r"(?<=[^\W\d])(?:\+\+|#(?![^\W\d]))")
 _BEFORE_UNIT = re.compile(r"(?:[.,/][0-9]{1,6}){1,3}[a-zA-Zµ]")
+_ACRONYM_MARK = re.compile('(?<=[\u05d0-\u05ea])["\u05f4](?=[\u05d0-\u05ea])')  # of Hebrew
+_ALEF = cython.declare(Int, 0x05D0)
 _BASE = cython.declare(Key, KEY_BASE)
 
 _CAPITALS = cython.declare(ByteView, characters.CAPITALS)
@@ -58,8 +61,9 @@ def tokenize(
     """
     reader = _Reader(texts, segmenter, accents, read_as)
     key, capital, marks = reader.spell()
-    joined, script = reader.look_around(marks)
-    offsets, bounds, hit = reader.share_out(texts)
+    offsets = np.fromiter(chain([0], map(len, texts)), np.intp, len(texts) + 1)
+    offsets = (offsets + len(BREAK)).cumsum()
+    bounds = reader.starts.searchsorted(offsets)
     return Tokens(
         text=reader.text,
         codes=reader.text_codes,
@@ -69,32 +73,14 @@ def tokenize(
         key=key,
         start=reader.starts,
         end=reader.ends,
-        hit=hit,
-        joined=joined,
+        hit=np.arange(len(texts)).repeat(bounds[1:] - bounds[:-1]),
+        joined=reader.joins(),
         capital=capital,
-        script=script,
+        script=np.asarray(reader.kinds).take(reader.starts),
         bounds=bounds,
         marks=marks,
         paired=reader.has_other_scripts and not segmenter,
     )
-
-
-def split_words(
-    texts: Sequence[str], segmenter: Segmenter | None = None, accents: bool = False
-) -> list[list[tuple[str, str]]]:
-    """Each text's tokens as they are written and folded, for a few short texts."""
-    reader, words = _Reader(texts, segmenter, accents, None), []
-    token: Int = 0
-    offset: Int = 1
-    for text in texts:
-        offset += len(text) + 1
-        own = []
-        while token < len(reader.start) and reader.start[token] < offset:
-            start, end = reader.start[token], reader.end[token]
-            own.append((reader.text[start:end], reader.folded[start:end]))
-            token += 1
-        words.append(own)
-    return words
 
 
 def _joined(texts: Sequence[str]) -> str:
@@ -102,53 +88,11 @@ def _joined(texts: Sequence[str]) -> str:
     return BREAK.join(["", *(texts or [""]), BREAK * 2])
 
 
-@cython.cfunc
-@cython.boundscheck(False)  # which lets it read many characters at a time
-def _marks(kinds: ByteView) -> Ints:
+def _marks(kinds: Kinds) -> Ints:
     """Where the signs are, and other punctuation that no blank follows."""
-    marks = np.zeros(len(kinds), bool)
-    is_mark: ByteBuffer = marks
-    letter = cython.declare(cython.uchar, _LETTER)
-    blank = cython.declare(cython.uchar, _BLANK)
-    sign = cython.declare(cython.uchar, _SIGN)
-    for at in range(len(kinds) - 1):
-        kind, after = kinds[at], kinds[at + 1]
-        is_mark[at] = (kind == sign) | (kind < letter) & (kind != blank) & (after != blank)
-    return marks.nonzero()[0]
-
-
-@cython.cfunc
-@cython.boundscheck(False)  # which lets it read many characters at a time
-def _count_runs(kinds: ByteView) -> tuple[int, bool]:
-    """How many runs of letters there are, and whether any letter is of a script of its own."""
-    letter = cython.declare(cython.uchar, _LETTER)
-    highest = cython.declare(cython.uchar, 0)
-    runs: Int = 0
-    for at in range(1, len(kinds)):
-        runs += (kinds[at] >= letter) & (kinds[at - 1] < letter)
-        highest = max(highest, kinds[at])
-    return runs, highest > letter
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
-def _find_edges(kinds: ByteView, edge: IntBuffer) -> Int:
-    """Where runs of letters start and end, by turns. It has no branch to mispredict."""
-    letter = _LETTER
-    size: Int = 0
-    was_letter: Flag = False
-    for at in range(len(kinds)):
-        is_letter: Flag = kinds[at] >= letter
-        edge[size] = at
-        size += is_letter != was_letter
-        was_letter = is_letter
-    return size
-
-
-@cython.cfunc
-def _is_hebrew(letter: Int) -> Flag:
-    return ord("\N{HEBREW LETTER ALEF}") <= letter <= ord("\N{HEBREW LETTER TAV}")
+    is_filled = kinds != characters.BLANK
+    is_mark = (kinds[:-1] < characters.LETTER) & is_filled[:-1] & is_filled[1:]
+    return np.flatnonzero(is_mark | (kinds[:-1] == characters.SIGN))
 
 
 @cython.final
@@ -183,24 +127,28 @@ class _Reader:
             lower = code_points(self.text.replace("İ", "I").lower())
             np.copyto(letters, lower, where=kinds == characters.LETTER)
         self.codes, self.letters, self.kinds = codes, letters, kinds
-        self.read_punctuation()
+        self.read_punctuation(_marks(kinds))
         self.folded = str(letters.data, "utf-32-le")
-        self.find_runs()
+        # In the scripts that have spaces, the runs of letters are the words.
+        is_letter = kinds >= characters.LETTER
+        edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
+        self.start = self.starts = edges[::2] + 1
+        self.end = self.ends = edges[1::2] + 1
+        self.has_other_scripts = kinds.max() > characters.LETTER
         if self.has_other_scripts:
             self.cut_runs(segmenter(self.text) if segmenter else None)
 
     @cython.cfunc
-    def read_punctuation(self) -> None:
+    def read_punctuation(self, mark: IntView) -> None:
         """Blanks links. Makes the signs of C++ and C# letters, but not those of a+b or page#top."""
         kinds = self.kinds
-        mark: IntView = _marks(kinds)
         for start, end in non_text(self.text, self.codes, kinds, mark):
             self.overwrite(start, end, ord(" "), _BREAK)
         for at in mark:
             is_suffix: Flag = kinds[at] == _SIGN and kinds[at - 1] == _LETTER
             if is_suffix and (found := _SIGNS.match(self.text, at)):
                 self.overwrite(at, found.end(), self.codes[at], _LETTER)
-            elif self.marks_hebrew_acronym(at):
+            elif self.codes[at + 1] >= _ALEF and _ACRONYM_MARK.match(self.text, at):
                 self.overwrite(at, at + 1, ord('"'), _LETTER)
             elif self.follows_number(at) and (found := _BEFORE_UNIT.match(self.text, at)):
                 for inside in range(at, found.end() - 1):  # or 2.5mg would be read as 5mg
@@ -215,28 +163,9 @@ class _Reader:
         return start < at and self.kinds[start - 1] != _LETTER and self.kinds[at + 1] == _LETTER
 
     @cython.cfunc
-    @cython.exceptval(-1)
-    def marks_hebrew_acronym(self, at: Int) -> Flag:
-        if self.codes[at] != ord('"') and self.codes[at] != ord("\N{HEBREW PUNCTUATION GERSHAYIM}"):
-            return False
-        return _is_hebrew(self.letters[at - 1]) and _is_hebrew(self.letters[at + 1])
-
-    @cython.cfunc
     def overwrite(self, start: Int, end: Int, letter: Int, kind: Int) -> None:
         for at in range(start, end):
             self.letters[at], self.kinds[at] = letter, kind
-
-    @cython.cfunc
-    def find_runs(self) -> None:
-        """Of letters. In the scripts that have spaces, those are the words."""
-        kinds = self.kinds
-        runs, self.has_other_scripts = _count_runs(kinds)
-        edges = np.empty(2 * runs + 1, np.intp)
-        edge: IntBuffer = edges
-        with cython.nogil:
-            _find_edges(kinds, edge)
-        self.start = self.starts = edges[: 2 * runs : 2].copy()
-        self.end = self.ends = edges[1::2].copy()
 
     @cython.cfunc
     def cut_runs(self, cuts: list[int] | None) -> None:
@@ -275,7 +204,7 @@ class _Reader:
 
     @cython.cfunc
     def spell(self) -> tuple[Keys, Flags, Kinds]:
-        """What each word's own letters tell."""
+        """Each word's key, whether it has a capital, and its marks."""
         codes, letters, is_capital, size = self.codes, self.letters, _CAPITALS, len(self.start)
         start_of, end_of = self.start, self.end
         keys, capitals = np.empty(size, np.uint64), np.empty(size, bool)
@@ -293,12 +222,17 @@ class _Reader:
                     key = (key + letters[at]) * _BASE
                     upper += is_capital[codes[at]]
                     digits += (letters[at] >= ord("0")) & (letters[at] <= ord("9"))
-                is_capitalised = is_capital[codes[start]]
+                is_capitalised, before = is_capital[codes[start]], codes[start - 1]
                 is_shouted: Flag = is_capitalised + is_capital[codes[start + 1]] == 2
                 key_of[token], capital[token] = key, is_capitalised
                 is_humped: Flag = upper > is_capitalised and self.has_hump(start, end)
                 mark[token] = _HUMPED * is_humped | _SHOUTED * is_shouted
-                mark[token] |= _WITH_DIGIT * (digits > 0)
+                mark[token] |= _WITH_DIGIT * (digits > 0) | _HASHED * (before == ord("#"))
+                is_crossed: Flag = letters[start] == letters[start + 1] == ord("x")
+                if is_crossed or before in (ord("@"), ord("<"), ord("["), ord("{")):
+                    mark[token] |= _SIGNED
+                if codes[end] in (ord(":"), ord("\N{FULLWIDTH COLON}")):
+                    mark[token] |= _BEFORE_COLON
         return keys, capitals, marks
 
     @cython.cfunc
@@ -314,22 +248,11 @@ class _Reader:
         return False
 
     @cython.cfunc
-    def look_around(self, mark: ByteBuffer) -> tuple[Flags, Kinds]:
-        """Which words a phrase may run on to, and their scripts. Marks those that may be markup."""
+    def joins(self) -> Flags:
+        """Which words a phrase may run on to."""
         kinds, start, end = self.kinds, self.start, self.end
-        joins, scripts = np.zeros(len(start), bool), np.empty(len(start), np.uint8)
+        joins = np.zeros(len(start), bool)
         joined: ByteBuffer = joins
-        script: ByteBuffer = scripts
-        codes, letters = self.codes, self.letters
-        for token in range(len(start)):
-            first = start[token]
-            script[token], before = kinds[first], codes[first - 1]
-            is_crossed: Flag = letters[first] == letters[first + 1] == ord("x")
-            if is_crossed or before in (ord("@"), ord("<"), ord("["), ord("{")):
-                mark[token] |= _SIGNED
-            if codes[end[token]] in (ord(":"), ord("\N{FULLWIDTH COLON}")):
-                mark[token] |= _BEFORE_COLON
-            mark[token] |= _HASHED * (before == ord("#"))
         for token in range(1, len(start)):
             gap, after = start[token] - end[token - 1], kinds[end[token - 1]]
             if gap == 1:
@@ -338,22 +261,4 @@ class _Reader:
                 joined[token] = after == _BLANK and kinds[start[token] - 1] == _BLANK
             else:
                 joined[token] = gap <= 0
-        return joins, scripts
-
-    @cython.cfunc
-    def share_out(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
-        """Each text's first character and first token, and each token's text."""
-        offsets, bounds = np.empty(len(texts) + 1, np.intp), np.empty(len(texts) + 1, np.intp)
-        start, hits = self.start, np.empty(len(self.start), np.intp)
-        offset: IntBuffer = offsets
-        bound: IntBuffer = bounds
-        hit: IntBuffer = hits
-        offset[0], bound[0] = 1, 0
-        token: Int = 0
-        for text in range(len(texts)):
-            offset[text + 1] = offset[text] + len(texts[text]) + 1
-            while token < len(start) and start[token] < offset[text + 1]:
-                hit[token] = text
-                token += 1
-            bound[text + 1] = token
-        return offsets, bounds, hits
+        return joins

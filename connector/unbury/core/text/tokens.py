@@ -1,9 +1,10 @@
 # cython: wraparound=False
 """The words of many texts, as arrays, and the keys that they go by."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import cython
@@ -57,10 +58,6 @@ class Tokens:
     @property
     def shouted(self) -> Ints:
         return self.marked(SHOUTED)
-
-    def before(self, at: Ints) -> Codes:
-        """The character before each of these tokens."""
-        return self.codes.take(self.start.take(at) - 1)
 
     @property
     def empty_texts(self) -> int:
@@ -117,9 +114,6 @@ class FoldedWords:
             word = self._words[place] = self._folded[self._start[token] : self._end[token]]
         return word
 
-    def __iter__(self) -> Iterator[str]:
-        return map(self.__getitem__, range(len(self._token)))
-
 
 @cython.ccall
 def word_key(word: str) -> Key:
@@ -130,15 +124,18 @@ def word_key(word: str) -> Key:
     return key
 
 
-def word_keys(words: Sequence[str]) -> Keys:
-    letters: CodeView = code_points("".join(words))
-    keys = np.empty(len(words), np.uint64)
+def span_keys(letters: CodeView, start: IntView, end: IntView) -> Keys:
+    """The key of each of these spans of characters."""
+    keys = np.empty(len(start), np.uint64)
     key_of: KeyBuffer = keys
-    start: Int = 0
-    for word in range(len(key_of)):
-        end: Int = start + len(words[word])
+    for span in range(len(start)):
         key: Key = 0
-        for at in range(end - 1, start - 1, -1):
+        for at in range(end[span] - 1, start[span] - 1, -1):
             key = (key + letters[at]) * _BASE
-        key_of[word], start = key, end
+        key_of[span] = key
     return keys
+
+
+def word_keys(words: Sequence[str]) -> Keys:
+    bounds = np.fromiter(chain([0], map(len, words)), np.intp, len(words) + 1).cumsum()
+    return span_keys(code_points("".join(words)), bounds[:-1], bounds[1:])

@@ -65,12 +65,14 @@ class Vocabulary:
         self._table, self._known = KeyTable(keys), keys[1 + len(stops) :]
         self._columns: dict[Hashable, tuple[np.ndarray, Flags]] = {}
 
-    def adapted(self, conventions: Conventions, known: Keys) -> Self:
+    def adapted(self, conventions: Conventions, known: Keys | None = None) -> Self:
         """The same, with a collection's conventions, and with its words as the known ones."""
+        if known is None and conventions == self.conventions:
+            return self
         twin = copy(self)
         for cached in ("roles", "codes", "compounds"):
             vars(twin).pop(cached, None)
-        twin.conventions, twin._known = conventions, known
+        twin.conventions, twin._known = conventions, self._known if known is None else known
         return twin
 
     @cached_property

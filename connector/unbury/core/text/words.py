@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,11 +15,10 @@ from unbury.core.text.codes import NUMBER, is_variable
 from unbury.core.text.compounds import Cuts
 from unbury.core.text.keys import factorise
 from unbury.core.text.language import MORPHOLOGICAL_JAPANESE, profile
-from unbury.core.text.loops import span_keys
 from unbury.core.text.markup import BREAK
 from unbury.core.text.stop_words import folded_twins, listed
-from unbury.core.text.tokeniser import Segmenter, split_words, tokenize
-from unbury.core.text.tokens import WITH_DIGIT, FoldedWords, Tokens, word_keys
+from unbury.core.text.tokeniser import tokenize
+from unbury.core.text.tokens import WITH_DIGIT, FoldedWords, Tokens, span_keys, word_keys
 from unbury.core.text.vocabulary import Vocabulary, stems_of
 
 FORMULAS = "formulas"  # a kind of markup
@@ -45,11 +45,8 @@ class Words:
 def tokenize_in(
     texts: Sequence[str], language: str, read_as: Sequence[str] | None = None
 ) -> Tokens:
-    return tokenize(texts, _segmenter(language), profile(language).keeps_accents, read_as)
-
-
-def _segmenter(language: str) -> Segmenter | None:
-    return japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
+    segmenter = japanese.word_starts if language == MORPHOLOGICAL_JAPANESE else None
+    return tokenize(texts, segmenter, profile(language).keeps_accents, read_as)
 
 
 def read_tokens(texts: Sequence[str], vocabulary: Vocabulary) -> Tokens:
@@ -82,7 +79,10 @@ def phrase_words(
     phrases: Sequence[str], language: str, cuts: Cuts | None
 ) -> list[list[tuple[str, str]]]:
     """A query's or a label's words, as written and folded, and split as those of the hits are."""
-    found = split_words(phrases, _segmenter(language), profile(language).keeps_accents)
+    tokens = tokenize_in(phrases, language)
+    spans = map(slice, tokens.start.tolist(), tokens.end.tolist())
+    every = [(tokens.text[span], tokens.folded[span]) for span in spans]
+    found = [every[start:end] for start, end in pairwise(tokens.bounds.tolist())]
     if not cuts:
         return found
     return [[part for word in words for part in cuts.split(*word)] for words in found]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Flags, Floats, Ints, indicator, scramble
+from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.graph import PseudoCliques, pseudo_cliques
 from unbury.core.similarity.vectors import Vectors
-from unbury.core.text.keys import factorise
+from unbury.core.text.keys import factorise, scramble
 from unbury.core.topic_set.encoding import Points
 from unbury.core.tuning import SET_TUNING
 

@@ -14,7 +14,7 @@ from unbury.core.hits.embeddings import read_embeddings
 from unbury.core.hits.fields import Hit, find
 from unbury.core.lexicon.own import own_classes
 from unbury.core.lexicon.synonyms import parse_synonyms
-from unbury.core.reading import TextReader, Traits, with_conventions
+from unbury.core.reading import TextReader, Traits
 from unbury.core.space.model import Space
 from unbury.core.text.synonyms import Synonym
 from unbury.core.text.terms import analyse
@@ -46,7 +46,7 @@ class Reader:
 
     @cached_property
     def text_reader(self) -> TextReader:
-        vocabulary = with_conventions(self.space.vocabulary, self.traits.conventions)
+        vocabulary = self.space.vocabulary.adapted(self.traits.conventions)
         return TextReader(vocabulary, self.traits, self.stop_words)
 
     def pages(self, hits: Sequence[Hit]) -> Iterator[Texts]:

@@ -4,13 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, row_numbers
+from unbury.core.arrays import Flags, Floats, Ints, pattern_of, row_numbers, with_values
 from unbury.core.groups import Group, Grouping, Name
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
-from unbury.core.methods.lingo.content import Content, find_content
 from unbury.core.methods.lingo.features import Candidates, Features, find_candidates, find_features
-from unbury.core.similarity.loops import postings_of, products_with
 from unbury.core.space.lsi import truncated_svd
 from unbury.core.tuning import Tuning
 from unbury.settings import Settings
@@ -34,39 +32,43 @@ def lingo(analysed: AnalysedHits, rules: LabelRules, settings: Settings) -> Grou
     matches = abs(candidates.vectors @ concepts).T
     if not matches.size:
         return Grouping([])
-    tried = _best_columns(matches.round(5), _LABELS_TRIED)
+    tried = (-matches.round(5)).argsort(axis=1, kind="stable")[:, :_LABELS_TRIED]
     shortlist, tried_rows = np.unique(tried, return_inverse=True)
     candidates = candidates.take(shortlist)
 
-    content = find_content(candidates.vectors, features, tuning)
-    scores = np.take_along_axis(matches, tried, 1) * content.qt_factor[tried_rows]
+    content, qt_factor = _content(candidates.vectors, features, tuning)
+    scores = np.take_along_axis(matches, tried, 1) * qt_factor[tried_rows]
     groups = []
     chosen = _choose(candidates, content, tried_rows, scores, rules, settings.min_size, tuning)
     for row, score, name in chosen:
-        members, core = content.hits_of(row)
+        span = slice(*content.indptr[row : row + 2])
+        members = content.indices[span].astype(np.intp)
+        core = members[content.data[span]]
         links = _links_used(classes, features, name, members) if settings.explain else []
         size = len({*analysed.original.take(members).tolist()})  # copies weigh as one
         groups.append(Group(members, core, score * size, name=name, links=links))
     return Grouping(sorted(groups, key=lambda group: -group.score))
 
 
-def _best_columns(matches: Floats, most: int) -> Ints:
-    """The columns of each row's highest values, best first. Those are overwritten."""
-    rows, best = np.arange(len(matches)), []
-    for _ in range(min(most, matches.shape[1])):  # for so few, quicker than any sort
-        best.append(matches.argmax(axis=1))
-        matches[rows, best[-1]] = -1
-    return np.column_stack(best)
+def _content(labels: csr_array, features: Features, tuning: Tuning) -> tuple[csr_array, Floats]:
+    """Each label's members, and its QTFactor. A member's cell is true if it needs no synonym.
 
-
-def _products(matrix: csr_array) -> Floats:
-    """Of each row with each."""
-    return products_with(matrix, postings_of(matrix, np.arange(matrix.shape[0])))
+    A member has enough of the label, and is near enough beside the label's best hit.
+    """
+    squares, cosines = labels * labels, labels @ features.vectors.T
+    least = tuning.lingo_passing * cosines.max(axis=1).toarray().take(row_numbers(cosines))
+    has_enough = squares @ pattern_of(features.strength).T >= tuning.lingo_held
+    members = has_enough * with_values(cosines, cosines.data >= least)
+    is_literal = members * (squares @ features.literal.T >= tuning.lingo_held)
+    # Quantity times mean quality is the sum of the qualities.
+    added = ((members != is_literal) * (squares @ features.strength.T)).sum(axis=1)
+    votes = (pattern_of(members) + is_literal).sorted_indices()
+    return with_values(votes, votes.data > 1), 1 + np.log1p(added)
 
 
 def _choose(
     candidates: Candidates,
-    content: Content,
+    content: csr_array,
     tried_rows: Ints,
     scores: Floats,
     rules: LabelRules,
@@ -74,12 +76,12 @@ def _choose(
     tuning: Tuning,
 ) -> list[tuple[int, float, Name]]:
     """Gives each concept its best label, best first, and prunes those like one already given."""
-    overlap = _products(content.members)
+    overlap = (pattern_of(content) @ pattern_of(content).T).toarray()
     sizes = overlap.diagonal().copy()
     overlap /= np.sqrt(np.outer(sizes, sizes)).clip(1)
-    alike = np.maximum(overlap, _products(candidates.vectors)) > tuning.lingo_same_label
-    literal = np.bincount(row_numbers(content.members), content.is_literal, len(sizes))
-    free: Flags = (sizes.astype(np.intp) >= min_size) & (literal > 0)
+    cosines = (candidates.vectors @ candidates.vectors.T).toarray()
+    alike = np.maximum(overlap, cosines) > tuning.lingo_same_label
+    free: Flags = (sizes.astype(np.intp) >= min_size) & (content.sum(axis=1) > 0)
     # Of labels with much the same hits, the best is one that most of them have word for word.
     literal_share = np.array([*map(len, candidates.occurrences)]) / sizes.clip(1)
     typical = literal_share**tuning.lingo_literal_power

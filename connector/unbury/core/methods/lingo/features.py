@@ -6,13 +6,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from unbury.core.analysis import AnalysedHits
-from unbury.core.arrays import Flags, Floats, Ints, commonest, ranges, spans, with_values
+from unbury.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    commonest,
+    df_of,
+    pattern_of,
+    ranges,
+    spans,
+    with_values,
+)
 from unbury.core.labels.rules import LabelRules
 from unbury.core.lexicon.classes import SynonymClasses
-from unbury.core.loops import count_pairs
+from unbury.core.loops import count_terms
 from unbury.core.methods.lingo.links import Link, wordnet_links
-from unbury.core.methods.lingo.loops import with_linked_terms
-from unbury.core.similarity.loops import Postings
 from unbury.core.space.loops import weigh
 from unbury.core.space.lsi import idf
 from unbury.core.text.phrases import MAX_WORDS, Phrases, find_phrases
@@ -31,7 +39,7 @@ class Features:
     column: Ints  # of each term, or -1
     weights: Floats
     vectors: csr_array  # the term-document matrix, in unit rows
-    literal: csr_array  # how often the hit contains the term itself
+    literal: csr_array  # 1 if the hit contains the term itself
     strength: csr_array  # 1 if it does, or else the quality of the links that lead there
     links: list[Link]
 
@@ -52,10 +60,11 @@ class Candidates:
 def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Features:
     """Synonyms are added before rare terms are cut, or two that occur once each never meet."""
     terms, classes, tuning = analysed.terms, analysed.classes, analysed.tuning
-    hits = terms.shape[0]
+    hits, bounds = terms.shape[0], terms.tokens.bounds
     kept = terms.content & ~analysed.in_query.take(classes.of_token)
-    counts = count_pairs(terms.tokens.hit[kept], classes.of_token[kept], terms.shape)
-    df = np.bincount(counts.indices, minlength=terms.shape[1])
+    counts = count_terms(bounds, classes.of_token, kept, terms.shape[1])
+    counts.sort_indices()
+    df = df_of(counts)
     common = commonest(df, 1, _EXPANDED)
     is_weak = rules.weak(common)
     weak = common[is_weak]
@@ -66,28 +75,26 @@ def find_features(analysed: AnalysedHits, rules: LabelRules, sample: Ints) -> Fe
         sources = np.sort(common[~is_weak])
         links = wordnet_links(classes, classes.lexicon, sources, read, weigh(read, weights), tuning)
     size = max([terms.shape[1], *(link.target + 1 for link in links)])
-    cells = with_linked_terms(counts, _by_source(links, size))
+    counts.resize(hits, size)
+    present = pattern_of(counts)
+    strength = present + present @ _as_matrix(links, size)
 
-    weights = _weights(np.bincount(cells.terms, minlength=size), weak, hits)
+    weights = _weights(df_of(strength), weak, hits)
     chosen = weights.nonzero()[0]
-    column = np.full(size, -1, np.int32)
+    column = np.full(size, -1)
     column[chosen] = np.arange(len(chosen))
-    at, weights = weights.take(cells.terms).nonzero()[0], weights.take(chosen)
-    pattern = column.take(cells.terms.take(at)), at.searchsorted(cells.starts).astype(np.int32)
-    strength = csr_array((cells.strengths.take(at), *pattern), (hits, len(chosen)))
-    own = kept & (classes.of_token == terms.term) & (column.take(terms.term) >= 0)
-    literal = count_pairs(terms.tokens.hit[own], column.take(terms.term[own]), strength.shape)
+    strength, weights = strength[:, chosen].minimum(1), weights.take(chosen)
+    literal = count_terms(bounds, terms.term, kept & (classes.of_token == terms.term), size)
     # weigh() takes 1 + log of a count, so this makes a linked term weigh its link's quality.
-    counts = with_values(strength, cells.counts.take(at) * np.exp(strength.data - 1))
-    return Features(column, weights, weigh(counts, weights), literal, strength, links)
+    counts = counts[:, chosen].maximum(with_values(strength, np.exp(strength.data - 1)))
+    vectors = weigh(counts, weights)
+    return Features(column, weights, vectors, pattern_of(literal[:, chosen]), strength, links)
 
 
-def _by_source(links: list[Link], size: int) -> Postings:
-    ordered = sorted(links, key=lambda link: link.source)
-    sources = np.array([link.source for link in ordered], np.intp)
-    targets = np.array([link.target for link in ordered], np.intp)
-    qualities = np.array([link.quality for link in ordered], np.float32)
-    return Postings(sources.searchsorted(np.arange(size + 1)), targets, qualities, size)
+def _as_matrix(links: list[Link], size: int) -> csr_array:
+    """The qualities, with a row for each source and a column for each target."""
+    cells = [link.source for link in links], [link.target for link in links]
+    return csr_array(([link.quality for link in links], cells), (size, size), np.float32)
 
 
 def _weights(df: Ints, weak: Ints, hits: int) -> Floats:
@@ -122,10 +129,10 @@ def find_candidates(classes: SynonymClasses, features: Features, sample: Ints) -
             occurrences.append(entry.starts)
             sizes = np.append(sizes, len(entry.terms))
     first = np.array([tokens[0] for tokens in occurrences], np.intp)
-    rows, columns = np.arange(len(sizes)).repeat(sizes), column[ranges(first, sizes)]
-    shape = len(sizes), len(features.weights)
-    in_label = count_pairs(rows[columns >= 0], columns[columns >= 0], shape)
-    in_label.data[:] = 1
+    columns = column[ranges(first, sizes)]
+    at = (columns >= 0).nonzero()[0]
+    bounds = at.searchsorted(np.append(0, sizes.cumsum()))
+    in_label = pattern_of(count_terms(bounds, columns[at], at >= 0, len(features.weights)))
     return Candidates(occurrences, sizes.tolist(), weigh(in_label, features.weights))
 
 

@@ -7,11 +7,9 @@ from itertools import permutations
 import numpy as np
 from scipy.sparse import csr_array
 
-from unbury.core.arrays import Floats, Ints
+from unbury.core.arrays import Floats, Ints, pattern_of, row_numbers
 from unbury.core.lexicon.classes import SynonymClasses
 from unbury.core.lexicon.wordnet import Lexicon
-from unbury.core.methods.lingo.loops import contexts_of
-from unbury.core.similarity.loops import postings_of
 from unbury.core.text.keys import WordTable
 from unbury.core.text.stop_words import listed
 from unbury.core.tuning import Tuning
@@ -147,11 +145,13 @@ def _fit_to_context(pairs: Ints, counts: csr_array, vectors: csr_array) -> Float
     share nothing either way are no evidence, and fit.
     """
     words, place = np.unique(pairs, return_inverse=True)
-    postings = postings_of(counts, np.arange(counts.shape[0]))
-    size = np.maximum(postings.starts.take(words + 1) - postings.starts.take(words), 1)
-    sums, alone = contexts_of(words, postings, vectors)
-    within = (np.einsum("ij,ij->i", sums, sums) - alone) / (size * (size - 1)).clip(1)
+    containing = pattern_of(counts[:, words]).T.tocsr()
+    size = np.maximum(np.diff(containing.indptr), 1)
+    sums, squares = containing @ vectors, vectors * vectors
+    sums.data[sums.indices == words.take(row_numbers(sums))] = 0  # a word is not its own context
+    alone = containing @ squares.sum(axis=1) - squares.sum(axis=0).take(words)
+    within = ((sums * sums).sum(axis=1) - alone) / (size * (size - 1)).clip(1)
     one, two = place.reshape(-1, 2).T
-    across = np.einsum("ij,ij->i", sums[one], sums[two]) / (size[one] * size[two])
+    across = (sums[one] * sums[two]).sum(axis=1) / (size[one] * size[two])
     fit: Floats = (across + _NOISE) / (np.maximum(within[one], within[two]).clip(0) + _NOISE)
     return fit.clip(0, 1)

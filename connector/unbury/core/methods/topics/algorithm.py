@@ -4,7 +4,7 @@ import numpy as np
 
 from unbury.core.analysis import AnalysedHits
 from unbury.core.arrays import Floats
-from unbury.core.graph import search
+from unbury.core.graph import pseudo_cliques
 from unbury.core.groups import Grouping
 from unbury.core.methods.topics.extension import extended, sample_of
 from unbury.core.methods.topics.gathering import gather
@@ -34,7 +34,7 @@ def find_topics(analysed: AnalysedHits, vectors: Vectors, settings: Settings) ->
     needed = thresholds_for(spread_of(similarity), *conditions)
 
     edges, weights = mutual_neighbours(similarity, _NEIGHBOURS, needed.link)
-    cores = search(edges, weights, settings.tau, len(sample), _BUDGET)
+    cores = pseudo_cliques(edges, weights, settings.tau, len(sample), _BUDGET)
     topics = narrow = grow(similarity, cores.groups, needed.merge, needed.join, tuning)
     joined = broad_topics(similarity, by_words, narrow, needed.broad, tuning)
     if np.count_nonzero(joined != narrow):
