@@ -27,15 +27,5 @@ ctypedef float[:, ::1] MatrixBuffer
 ctypedef const int8_t[:, ::1] StepsView  # of a quantised matrix
 
 cdef extern from *:
-    """
-    /* With AVX2 this is twice as fast, and gives the same bits. The loader picks the version. */
-    #if defined(__x86_64__) && defined(__GLIBC__)
-    __attribute__((target_clones("avx2", "default"), unused))
-    #endif
-    static void add_steps(float *restrict sums, const int8_t *steps, Py_ssize_t size, float weight) {
-        for (Py_ssize_t at = 0; at < size; at++) sums[at] += weight * steps[at];
-    }
-    """
-    void add_steps(float *sums, const int8_t *steps, Py_ssize_t size, float weight) noexcept nogil
     int bit_count "__builtin_popcountll"(uint64_t bits) noexcept nogil
     void prefetch "__builtin_prefetch"(const void *address) noexcept nogil

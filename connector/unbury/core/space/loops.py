@@ -12,7 +12,6 @@ from cython.cimports.unbury.core.buffers import (
     MatrixBuffer,
     Single,
     StepsView,
-    add_steps,
     prefetch,
 )
 from numpy.typing import NDArray
@@ -69,6 +68,18 @@ def project(
                     prefetch(cython.address(steps[coming, min(line * _CACHE_LINE, width - 1)]))
                 row = row_of[terms[at]]
                 if values[at] and 0 <= row < len(steps):
-                    start, added = cython.address(sums[text, 0]), cython.address(steps[row, 0])
-                    add_steps(start, added, width, values[at] * scales[row])
+                    _add_row(sums, text, steps, row, values[at] * scales[row])
     return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.boundscheck(False)  # with checks the loop is not vectorised
+@cython.wraparound(False)
+def _add_row(
+    sums: MatrixBuffer, text: Int, steps: StepsView, row: Int, weight: Single
+) -> cython.void:
+    for column in range(sums.shape[1]):
+        sums[text, column] += weight * steps[row, column]
