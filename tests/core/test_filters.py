@@ -121,6 +121,23 @@ def test_a_filter_that_is_read_late_is_that_of_the_result_as_it_was():
     assert [each.filter for each in clusters] == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Session {n} opened for user u{n} from 10.0.0.{n}", "<b>{kind}</b> caf&eacute; {kind}s"],
+)
+def test_a_filter_outlasts_edits_of_the_hits(text):
+    def made():
+        texts = (text.format(n=n, kind=("guitar", "engine")[n % 2]) for n in range(400))
+        return [{"_id": str(n), "_source": {"text": each}} for n, each in enumerate(texts, 1)]
+
+    expected = [each.filter for each in unbury.cluster(made()).clusters]
+    result = unbury.cluster(hits := made())
+    for hit in hits:
+        hit["_source"].clear()
+        hit.clear()
+    assert [each.filter for each in result.clusters] == expected != []
+
+
 def test_a_result_lets_go_of_the_texts_once_a_filter_is_read(monkeypatch):
     made, add_to = [], Filters.add_to
     monkeypatch.setattr(Filters, "add_to", lambda *a: (made.append(weakref.ref(a[0])), add_to(*a)))

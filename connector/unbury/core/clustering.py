@@ -9,7 +9,7 @@ from unbury.core.analysis import AnalysedHits, analyse_hits
 from unbury.core.buried import find_buried
 from unbury.core.diagnosis import diagnose
 from unbury.core.diverse import diverse_ranks, ranks_without_copies
-from unbury.core.filters.building import Filters
+from unbury.core.filters.building import Filters, Sources
 from unbury.core.filters.dsl import SearchFields
 from unbury.core.filters.words import ListWords
 from unbury.core.groups import Grouping
@@ -95,7 +95,8 @@ def cluster(
         warnings += diagnose(analysed, hits, settings, bool(clusters))
     of_logs = {topic.id for topic in clusters} - prose_ids
     words, searched = ListWords.of(analysed), search_fields or SearchFields.guessed(read.paths)
-    Filters(hits, (*ids,), (*indices,), read, words, searched, discreet).add_to(clusters, of_logs)
+    sources = Sources.of(hits, read, is_log=bool(of_logs))
+    Filters(sources, (*ids,), (*indices,), words, searched, discreet).add_to(clusters, of_logs)
     diverse = diverse_ranks(clusters, ranks_without_copies(analysed.original))
     return Result(
         clusters=clusters,

@@ -1,9 +1,9 @@
 """Gives each cluster of a result list its filter: its words, and the IDs that they may miss."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -31,12 +31,25 @@ class _Node(NamedTuple):
     parent: int  # its position among the nodes, or -1
 
 
+class Sources(NamedTuple):
+    """What filters need of the hits, which the caller may edit before a filter is read."""
+
+    has_id: list[bool]  # a hit with none goes by its rank, which would select another document
+    cleaned: Set[int]
+    texts: dict[int, str]  # as they were indexed: those of the cleaned hits, or all of a log's
+
+    @classmethod
+    def of(cls, hits: Sequence[Hit], read: Texts, is_log: bool) -> Self:
+        has_id = [hit.get("_id") is not None or hit.get("id") is not None for hit in hits]
+        wanted = range(len(hits)) if is_log else read.cleaned
+        return cls(has_id, read.cleaned, {n: indexed_text(hits[n], read.paths) for n in wanted})
+
+
 @dataclass(frozen=True)
 class Filters:
-    hits: Sequence[Hit]
+    sources: Sources
     ids: Sequence[str]
     indices: Sequence[str | None]
-    read: Texts
     words: ListWords
     fields: SearchFields
     discreet: bool
@@ -55,8 +68,8 @@ class Filters:
     def _by_words(self, nodes: list[_Node]) -> dict[str, Json]:
         members = [np.array(node.ranks) - 1 for node in nodes]
         words = ChosenWords(members, [node.parent for node in nodes], self.words, self.discreet)
-        is_plain = np.ones(len(self.hits), bool)
-        is_plain[[*self.read.cleaned]] = False
+        is_plain = np.ones(len(self.ids), bool)
+        is_plain[[*self.sources.cleaned]] = False
 
         def surely(word: str, among: Flags) -> Ints | list[int]:
             """Cleaning a text can make words that the index lacks, as from HTML's entities."""
@@ -65,7 +78,7 @@ class Filters:
             hits = words.standing_alone(word)
             is_found = is_plain.take(hits)
             for at in (among.take(hits) & ~is_found).nonzero()[0].tolist():
-                text = indexed_text(self.hits[hits[at]], self.read.paths)
+                text = self.sources.texts[hits.item(at)]
                 is_found[at] = stands_alone(word, text.lower() if word.isascii() else text)
             return hits[is_found]
 
@@ -73,7 +86,7 @@ class Filters:
 
     def _by_templates(self, nodes: list[_Node]) -> dict[str, Json]:
         """A template asks for all its fixed parts as phrases: "logged in" is not "logged out"."""
-        lines = [indexed_text(hit, self.read.paths) for hit in self.hits]
+        lines = self.sources.texts
         found: dict[str, list[int]] = {}  # for each part, the members in which it stands alone
         rules = []
         for node in nodes:
@@ -97,7 +110,7 @@ class Filters:
         self, nodes: list[_Node], rules: list[Rules], maybe: Find, surely: Find
     ) -> dict[str, Json]:
         """Rules that `maybe` select many other hits are dropped, and the members go by ID."""
-        every, none = np.ones(len(self.hits), bool), np.zeros(len(self.hits), bool)
+        every, none = np.ones(len(self.ids), bool), np.zeros(len(self.ids), bool)
         # A single index goes unnamed, so that a filter outlives a reindex behind an alias.
         fields, name_indices, filters = self.fields.shortened(), len({*self.indices}) > 1, {}
         # By position: the rules so far, the hits that they may select, and those that they do.
@@ -113,15 +126,10 @@ class Filters:
                 is_member = np.bincount(members, minlength=len(sure)) > 0
                 found = _meeting(own, sure & is_member, surely)
             done[position] = [*above, own], selected, found
-            missed = filter(self._has_id, members[~found[members]].tolist())
+            missed = (hit for hit in members[~found[members]].tolist() if self.sources.has_id[hit])
             listed = by_id([(self.indices[hit], self.ids[hit]) for hit in missed], name_indices)
             filters[node.id] = fields.filter([*above, own], listed)
         return filters
-
-    def _has_id(self, hit: int) -> bool:
-        """A hit with no ID goes by its rank, which as an ID would select some other document."""
-        is_rank, given = self.ids[hit] == str(hit + 1), self.hits[hit]
-        return not is_rank or given.get("_id") is not None or given.get("id") is not None
 
 
 def _meeting(rules: Rules, among: Flags, find: Find) -> Flags:
