@@ -130,6 +130,25 @@ def test_a_list_job_is_read_back_in_the_fields_that_it_was_given(site):
 
 
 @pytest.mark.parametrize("whole_index", [False, True])
+def test_a_job_is_searched_again_in_the_multi_field_that_it_was_given(site, whole_index):
+    text = {"type": "text", "fields": {"en": {"type": "text", "analyzer": "english"}}}
+    site.create(mappings={"properties": {"text": text}})
+    site.put({key: {"text": f"jaguar {each['text']}"} for key, each in documents().items()})
+    site.run(query="jaguars", fields=["text.en"], all=whole_index)
+    assert count_topics(Recorded(site.store, site.index)).documents == 30
+
+
+def test_text_that_is_not_indexed_is_searched_in_its_copy(site):
+    text = {"type": "text", "index": False}
+    properties = {"title": text, "text": text | {"copy_to": "whole"}, "whole": {"type": "text"}}
+    sources = {key: each | {"text": f"jaguar {each['text']}"} for key, each in documents().items()}
+    site.create(sources=sources, mappings={"properties": properties})
+    assert library.search(site.client, site.index, "jaguar", fields=["text"]).hits == 30
+    with pytest.raises(library.InputError, match="does not index title"):
+        library.search(site.client, site.index, "jaguar", fields=["title"])
+
+
+@pytest.mark.parametrize("whole_index", [False, True])
 def test_a_topics_words_leave_out_the_stop_words_of_the_jobs_language(site, whole_index):
     site.create().run(query="*", language="german", all=whole_index)
     unbury("pin", site.index, key := next(iter(site.recorded())), "Ärger mit dem Akku")

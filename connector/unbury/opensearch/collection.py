@@ -77,6 +77,14 @@ class Collection:
         if not any(mapping.get("properties") for mapping in self.mappings.values()):
             return {"match_none": {}}
         by_nest, semantic = self._searched(self.fields)
+        specs = specs_by_name(*self.mappings.values())
+        searched = [specs.get(field, {}) for fields in by_nest.values() for field in fields]
+        is_unindexed = (s.get("type") == "text" and s.get("index") is False for s in searched)
+        if searched and not semantic and all(is_unindexed):
+            raise InputError(
+                f"{self.index} does not index {listed(self.fields)}, so words would find nothing. "
+                "Give '*' or a search body as the query."
+            )
         clauses = [_match(words, fields, nest) for nest, fields in by_nest.items()]
         clauses += ({"semantic": {"field": path, "query": words}} for path in semantic)
         return any_of(clauses)
@@ -164,8 +172,9 @@ def _has_field(hit: Json, path: str) -> bool:
 
 
 def _searchable(path: str, spec: Json) -> list[str]:
-    """A keyword is found by its words only through its multi-fields and copies."""
-    return [path, *derived_fields(path, spec)] if spec.get("type") == "keyword" else [path]
+    """A keyword, or text that is not indexed, is found by its words only in derived fields."""
+    has_no_words = spec.get("type") == "keyword" or spec.get("index") is False
+    return [path, *derived_fields(path, spec)] if has_no_words else [path]
 
 
 def _match(words: str, fields: list[str], nest: str) -> Json:

@@ -30,7 +30,8 @@ def state_for(store: Store, job: Job) -> JobState:
 
 def source_of(job: Job) -> Json:
     """Returns the fields of a job's state that say which documents its topics are of."""
-    return {"index": job.index, "query": as_text(job.query), "time_field": job.time_field}
+    searched = {"index": job.index, "query": as_text(job.query), "fields": [*job.fields] or None}
+    return searched | {"time_field": job.time_field}
 
 
 def existing_state(store: Store, job: str) -> JobState:

@@ -104,10 +104,11 @@ def _listed(clusters: list[Json], trends: Trends, examples: Examples) -> list[Li
 
 def _examples(documents: Recorded) -> Examples:
     """Reads them from the user's index: recent documents if tags tell which, else typical ones."""
-    clusters, fields = {topic["id"]: topic for topic in documents.both_levels}, documents.fields
+    clusters, fields = {topic["id"]: topic for topic in documents.both_levels}, None
     typical = {key: _typical(cluster) for key, cluster in clusters.items()}
     latest: dict[str, list[Json]] = {}
     with suppress(UnburyError, *_UNREADABLE):
+        fields = documents.paths
         latest = documents.latest(clusters, _LATEST)
     ids = [id_ for key in clusters if not latest.get(key) for _, id_ in typical[key]]
     body = {"query": with_ids(ids), "_source": fields or True}

@@ -53,14 +53,14 @@ class Recorded:
         return max(in_topics - sum(int(topic["size"]) for topic in self.topics), 0)
 
     @property
-    def fields(self) -> list[str] | None:
-        """Those that its topics were read from, or None for the mapping's text fields."""
-        state = self.state
-        return state.learnt.fields if state.learnt and state.assigned else state.fields
+    def paths(self) -> list[str] | None:
+        """Where in `_source` its topics were read from."""
+        learnt = self.state.learnt
+        return learnt.fields if learnt and self.state.assigned else self.collection.paths
 
     @cached_property
     def collection(self) -> Collection:
-        return open_collection(self.store.client, self.state.index, self.fields or ())
+        return open_collection(self.store.client, self.state.index, self.state.fields or ())
 
     def search(self, query: Query | None = None) -> Search:
         """Searches the job's index, by default with its own query."""

@@ -52,7 +52,6 @@ class ListPlan:
             self.run.tagging,
             self.run.hits,
             **source_of(self.run.job),
-            fields=self.run.collection.paths if self.run.job.fields else None,
             language=self.report.result.language,
             unreported=self.report.changes,
             topics=self.topics,

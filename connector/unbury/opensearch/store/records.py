@@ -145,7 +145,7 @@ class JobState(Struct, frozen=True, tag_field="kind", tag="job"):
     index: str
     query: str = ""
     time_field: str | None = None
-    fields: list[str] | None = None  # the paths that a result list was told to read
+    fields: list[str] | None = None  # those that the job names
     language: str = "english"  # of the topics. Older states have none until their next run
     topics: list[TopicRecord] = []
     label_rules: str = ""  # under which the topics were named
@@ -206,6 +206,8 @@ def _state(hit: Json) -> JobState:
         if stopped := source.get("sweep"):  # its topics were of another kind, so it starts again
             done = [counts["number"] for counts in stopped["done"]]
             source["sweep"] = {"fingerprint": "", "slices": stopped["slices"], "done": done}
+    # Older states do not say which fields were named, but a topic set has those that it read.
+    source.setdefault("fields", (source.get("learnt") or {}).get("fields"))
     return decode(hit, JobState, FORMAT_VERSION)
 
 
