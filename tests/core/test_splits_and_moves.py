@@ -127,6 +127,16 @@ def test_a_field_that_is_partly_filled_in_gives_categories():
     ]
 
 
+def test_a_fields_rare_value_takes_few_documents_and_goes_once_it_is_corrected():
+    routed = [d | {"team": "Billing"} if d["kind"] == 0 else d for d in DOCUMENTS]
+    routed += documents_on([1], 300, seed=4)  # a large topic that has no category
+    mistyped = [d | {"team": "Bililng"} for d in documents_on([1], 2, seed=5)]
+    learnt = unbury.learn(routed + mistyped, category_field="team")
+    assert 2 <= {topic.label: topic.size for topic in learnt.topics}["Bililng"] < 60
+    labels = [topic.label for topic in learnt.relearn(routed).topics]
+    assert "Billing" in labels and "Bililng" not in labels
+
+
 def test_precision_allows_for_documents_of_no_category():
     """Topic 2 has no category, and shares some of the words of topic 0."""
     draw = random.Random(0)

@@ -166,6 +166,7 @@ class SetTuning:
     category_spread: float = 0.85  # the share that goes on to the neighbours at each step
     category_sure: float = 0.2  # of the spread's peak, from which a document counts as a member
     category_score: float = 0.35  # that the classifier must give
+    rare_category_score: float = 0.2  # the same for a field's rare value, which does not spread
     category_doubt: float = 5.0  # the ridge's penalty for a document whose category is guessed
     follow_doubt: float = 1.0  # the same for a leaf, beside moved documents
     follow_topic: float = 0.5  # the score of their new topic's leaves, where theirs is 1

@@ -135,14 +135,16 @@ def _trained(model: Model, sample: Sample, labels: list[str]) -> tuple[Model, La
     given, points = [model.categories[label] for label in labels], sample.points(model.encoder)
     examples = _example_vectors([stems for each in given for stems in each.stems], model.encoder)
     sizes = np.array([len(each.stems) for each in given])
-    trainer = Trainer(examples, sizes, points)
+    from_field = np.array([each.from_field for each in given])
+    is_common = from_field & (sizes >= _ENOUGH)
+    trainer = Trainer(examples, sizes, from_field & ~is_common & is_common.any(), points)
     leaves, (precision, recall) = trainer.classifier(), np.full((2, len(labels)), np.nan)
     if sizes.max() >= _ENOUGH:
         # Only a field's examples are a fair sample. Each stands for so many labelled documents.
         values = [*map(str.casefold, sample.values(model.category_field))]
         counts, known = Counter(values), {*map(str.casefold, model.categories)}
         weights = np.maximum([counts[label.casefold()] for label in labels] / sizes, 1)
-        weights *= np.array([each.from_field for each in given]) & (sizes >= _ENOUGH)
+        weights *= is_common
         unlabelled = points.vectors.take(np.flatnonzero([each not in known for each in values]))
         leaves, precision, recall = _measured(trainer, leaves, weights, unlabelled)
         recall[sizes < _ENOUGH] = np.nan

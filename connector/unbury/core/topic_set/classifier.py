@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from unbury.core.arrays import Floats, Ints, indicator
+from unbury.core.arrays import Flags, Floats, Ints, indicator
 from unbury.core.similarity.prototypes import Prototypes
 from unbury.core.similarity.vectors import Vectors
 from unbury.core.topic_set.encoding import Points, stacked
@@ -48,9 +48,12 @@ def fit_classifier(
 class Trainer:
     """Learns categories from a few examples, with the help of documents that have no category."""
 
-    def __init__(self, examples: Vectors, sizes: Ints, documents: Points) -> None:
-        """`sizes` says how many of the examples, in their order, each category has."""
-        self._examples, self._sizes = examples, sizes
+    def __init__(self, examples: Vectors, sizes: Ints, is_rare: Flags, documents: Points) -> None:
+        """`sizes` says how many of the examples, in their order, each category has.
+
+        A rare category has no crowd of documents, so spreading would only give it a neighbour's.
+        """
+        self._examples, self._sizes, self._is_rare = examples, sizes, is_rare
         self.classes = np.repeat(np.arange(len(sizes)), sizes)
         self._ranks = np.concatenate([np.arange(size) for size in sizes])
         total = len(documents.vectors)
@@ -74,8 +77,11 @@ class Trainer:
 
     def _fit(self, rows: Ints) -> Prototypes:
         examples, classes, doubt = self._examples, self.classes, SET_TUNING.category_doubt
-        guesses = self._guesses(rows[self._ranks[rows] < _SPREADING])
-        return fit_classifier(examples.take(rows), classes[rows], self._documents, guesses, doubt)
+        spreads = (self._ranks < _SPREADING) & ~self._is_rare[classes]
+        guesses = self._guesses(rows[spreads[rows]])
+        fitted = fit_classifier(examples.take(rows), classes[rows], self._documents, guesses, doubt)
+        fitted.thresholds[self._is_rare] = SET_TUNING.rare_category_score
+        return fitted
 
     def _guesses(self, rows: Ints) -> Floats:
         """Spreads these examples' categories from their nearest documents over the graph."""

@@ -18,7 +18,7 @@ from unbury.core.topic_set.growing import (
     topic_drafts,
 )
 from unbury.core.topic_set.inheritance import PreviousSet
-from unbury.core.topic_set.model import Layer, Model
+from unbury.core.topic_set.model import Examples, Layer, Model
 from unbury.core.topic_set.moving import with_moved
 from unbury.core.topic_set.neighbours import Graph
 from unbury.core.topic_set.retirement import with_dead_topics_retired, with_returning_topics
@@ -45,7 +45,10 @@ def learn_model(
     model = Model(settings, query, sample.reader, encoder, [], {}, {}, seen, len(seen), generation)
     old = PreviousSet.of(previous or model, sample)
     model = replace(model, category_field=category_field)
-    examples = wanted_examples(replace(model, categories=old.model.categories), sample, categories)
+    known = old.model.categories
+    if any(sample.values(category_field)):  # they are read afresh, as people may have corrected it
+        known = known | {label: Examples([], True) for label in known if known[label].from_field}
+    examples = wanted_examples(replace(model, categories=known), sample, categories)
     model = with_categories(old.with_corrected_topics(model, examples.keys()), sample, examples)
 
     points = sample.points(model.encoder)
