@@ -11,9 +11,12 @@ from made_up_topics import topic_of, word
 import unbury
 from unbury import TopicSet
 from unbury.core.groups import Group
+from unbury.core.labels.meaning import vectors_of
 from unbury.core.teaching import teachers
 from unbury.core.topic_set.labelling import describe
+from unbury.core.topic_set.model import Node
 from unbury.core.topic_set.sample import Sample
+from unbury.core.topic_set.subject_names import subject_names
 
 THEMES = {
     "baseball": "pitcher hitter inning batting outfielder coach team",
@@ -73,6 +76,16 @@ def test_subjects_have_distinct_names_from_wordnet(space):
     subjects = unbury.learn(documents(), space=space, granularity=0.25).subjects
     assert (subjects[0].label, len(subjects[0].children)) == ("sport", 2)
     assert len({subject.label for subject in subjects}) == len(subjects)
+
+
+def test_one_topics_keyword_does_not_name_a_subject(space):
+    model = unbury.learn(documents(), space=space, wordnet=False)._model
+    one, other = [*model.nodes][:2]
+    topics = [Node(one, None, "pitcher", keywords=["inning"]), Node(other, None, "puck")]
+    directions = vectors_of(space, ["inning", "inning"])
+    assert "inning" not in subject_names(model, topics, directions)
+    topics[1] = replace(topics[1], keywords=["inning"])
+    assert "inning" in subject_names(model, topics, directions)
 
 
 @pytest.mark.parametrize("options", [{"banned_labels": ["sport", "religion"]}, {"wordnet": False}])

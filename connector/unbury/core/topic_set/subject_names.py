@@ -44,8 +44,12 @@ def _by_meaning(
 ) -> list[str]:
     """One term, or two if the topics are much nearer to one or the other."""
     space, costs = model.reader.space, dict[str, float]()
+    # A keyword may be true of few documents, so it takes a label or a second topic to back it.
+    in_labels = {word for topic in topics for word in fold(topic.label).split(" ")}
+    uses = Counter(fold(word) for topic in topics for word in topic.keywords)
     for topic in topics[:_TOPICS]:
-        costs |= {word: _KEYWORD for word in topic.keywords[:3] if word not in costs}
+        backed = (w for w in topic.keywords[:3] if fold(w) in in_labels or uses[fold(w)] > 1)
+        costs |= {word: _KEYWORD for word in backed if word not in costs}
         costs |= dict.fromkeys(topic.label.split(JOINT), 0)
     lexicon = lexicon_for(model.settings, space.language)
     for name in costs:
