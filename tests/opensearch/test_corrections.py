@@ -80,6 +80,31 @@ def test_each_correction_can_be_undone(site, runs_between):
     assert len(site.store.ids(site.store.spaces, name=f"sweep:{site.index}")) == 1
 
 
+@pytest.mark.parametrize("correction", ["pin", "merge"])
+def test_undoing_keeps_the_documents_that_were_counted_since(site, correction):
+    site.create().run(all=True)
+    cat, car = (topic_of(site)[key] for key in ("cat0", "car0"))
+    labels = {key: topic["label"] for key, topic in site.recorded().items()}
+    unbury(correction, site.index, cat, car if correction == "merge" else "Mine")
+    site.put(documents(5, start=10))
+    site.run(all=True, new_only=True)
+    unbury("undo", site.index)
+    assert {key: topic["label"] for key, topic in site.recorded().items()} == labels
+    assert [*site.sizes().values()] == [15, 15, 15]
+    assert "no correction to undo" in unbury("undo", site.index, code=2).output
+    site.run(all=True, new_only=True)
+    assert topic_of(site)["car12"] == car
+
+
+def test_a_document_that_a_categorys_query_matches_is_not_moved(site):
+    site.create().run(
+        all=True, categories=[{"label": "Two", "query": {"ids": {"values": ["cat2"]}}}]
+    )
+    car = topic_of(site)["car0"]
+    assert "'Two' matches" in unbury("move", site.index, car, "cat1", "cat2", code=2).output
+    unbury("move", site.index, car, "cat1")
+
+
 def test_a_field_is_filled_in_for_the_other_documents(site):
     sources, teams = documents(30), {"cat": "Wildlife", "car": "Motoring"}
     for kind, team in teams.items():

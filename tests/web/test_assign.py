@@ -90,6 +90,12 @@ def test_odd_documents_and_jobs(site, http):
     assert "--all" in assign(http, LOGIN, route="/_unbury/jobs/list/assign").text
 
 
+def test_a_job_that_has_become_a_result_list_assigns_nothing(site, http):
+    run(site, name="former")
+    run(site, name="former", all=False)
+    assert "--all" in assign(http, LOGIN, route="/_unbury/jobs/former/assign").text
+
+
 def test_only_a_caller_who_may_read_the_set_is_answered(site, opensearch_url, index):
     denied = {"bob": "spaces", "eve": "jobs"}
     locations = (

@@ -39,7 +39,8 @@ T = TypeVar("T")
 _FRESH_SECONDS = 1.0
 _MOST_REMEMBERED = 1024
 _MOST_SETS = 8
-_SET_VERSION = "learnt.blob,learnt.by_query,tagged"  # all of a job's state that decides a tag
+# All of a job's state that decides a tag. The last is there once a run with --all has finished.
+_SET_VERSION = "learnt.blob,learnt.by_query,tagged,assigned.categories"
 _DATE_ROUNDING = re.compile(r"(\{now[-+\w]*)/(?=[yMwdhHms][-+{}])")  # as in <logs-{now/d}>
 _INDEX = re.compile(r"_all|(?!_|\.\.?$)[^/\\?#%;\s\x00-\x1f]+")
 

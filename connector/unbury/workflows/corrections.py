@@ -14,7 +14,7 @@ from unbury.opensearch.mappings import Json
 from unbury.opensearch.reading.bodies import all_matches
 from unbury.opensearch.reading.samples import sample
 from unbury.opensearch.reading.scrolls import all_hits
-from unbury.opensearch.reading.searches import Search, identity
+from unbury.opensearch.reading.searches import Search, count, identity
 from unbury.opensearch.store.blobs import read_blob, write_blob
 from unbury.opensearch.store.indices import Store
 from unbury.opensearch.store.records import (
@@ -35,7 +35,7 @@ from unbury.workflows.journal import Journal, locked_journal
 from unbury.workflows.recorded import Recorded
 from unbury.workflows.report import cluster_documents
 from unbury.workflows.run_all.describing import describe, with_recorded_filters
-from unbury.workflows.run_all.taxonomy import Taxonomy, stored_taxonomy
+from unbury.workflows.run_all.taxonomy import Taxonomy, load_taxonomy, stored_taxonomy
 
 _SAMPLE = 10_000  # of the job's documents, and as many of a topic that is split
 
@@ -87,6 +87,14 @@ class Corrections:
                     raise InputError(f"{index} has no document with the ID {key!r}.")
                 if found[key] > 1:
                     raise InputError(f"{found[key]} documents have the ID {key!r}. Name the index.")
+            learnt, _ = _correctable(journal.state)
+            for topic in read_clusters(journal.lock.store, self._job):
+                held = learnt.by_query.get(topic["cluster_id"]) and search.where(topic["filter"])
+                if held and count(journal.lock.store.client, held):
+                    raise InputError(
+                        f"The query of the category {topic['label']!r} matches one of these "
+                        "documents, and would keep it. Edit the job file."
+                    )
             hits = _sample(journal, moved)
             _correct(journal, [id], lambda topics: topics.move(moved, id), hits, moved)
 
@@ -104,6 +112,12 @@ class Corrections:
                 raise InputError("The topics were corrected again, so nothing was undone.")
             old, clusters = msgspec.json.decode(data, type=tuple[JobState, list[Json]])
             learnt, before = _correctable(old)
+            if sum(before.counts.total.values()) != sum(assigned.counts.total.values()):
+                # A run with --new-only has counted other documents, and those counts must stay.
+                earlier = load_taxonomy(journal.lock.store, learnt.blob, learnt.by_query)
+                assert earlier
+                _correct(journal, [NO_TOPIC], lambda _: earlier.topic_set, _sample(journal))
+                return journal.save(undo=None)
             if before.progress != assigned.progress:  # a run has tagged by the corrected set
                 before = replace(before, progress=Progress("", before.progress.checkpoint))
             journal.save_set(learnt, before, topics=old.topics, pins=old.pins, undo=None)

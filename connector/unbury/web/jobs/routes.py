@@ -89,6 +89,8 @@ def _assign(caller: Caller, job: str, body: bytes) -> Json:
     documents = decoded(body, _Documents, '{"documents": [{...}]}').documents
     check_limit("The request", len(documents), MAX_ASSIGNED, "documents")
     state, taxonomy = caller.topics(job)
+    if not state.assigned:  # its tags are those of a result list, or yet to be written
+        raise InputError(f"The last finished run of {job} was not one with --all.")
     field, sources = next(reversed(state.tagged), Job.tag_field), sources_of(documents)
     hits = [document | {"matched_queries": None} for document in documents]  # no search was made
     finest, tags = taxonomy.assign(hits), []
