@@ -56,6 +56,19 @@ def test_ordinary_nights_add_no_topic(topic_set):
     assert sum(t.size for t in updated.topics) == sum(map(bool, updated.assign(documents)))
 
 
+def test_threads_that_are_mostly_recent_by_luck_are_no_new_topics():
+    """There are more threads than a set has room for, as in a large index."""
+    threads, broad = documents_on(range(100, 600), 12), documents_on(range(5), 1200)
+    documents = [
+        post | {"text": f"{shared['text']} {post['text']}"}
+        for post, shared in zip(threads, broad, strict=True)
+    ]
+    random.Random(0).shuffle(documents)
+    topic_set = unbury.learn(documents[:4000])
+    updated = topic_set.update(documents + documents_on([20], 15))
+    assert labels(updated).keys() - labels(topic_set) == {topic_of(updated, on(20))}
+
+
 def test_a_topic_that_trickles_in_is_noticed(topic_set):
     documents = list(DOCUMENTS)
     for night in range(1, 5):

@@ -153,6 +153,7 @@ class SetTuning:
     recent_share: float = 0.55  # of a new topic's neighbours, that must have arrived lately
     gain: float = 1.12  # how much better it must fit its documents than the old topics do
     gain_by_chance: float = 1.3  # a small group needs 1 + this / √size
+    groups_by_chance: float = 3.0  # at most so many may be expected to be as recent by luck
     surprise: float = 1e-7  # with a lower chance of so many recent neighbours, these two suffice
     share_if_surprising: float = 0.35  # in place of recent_share
     gain_if_surprising: float = 1.0  # in place of gain

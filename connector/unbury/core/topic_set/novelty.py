@@ -45,7 +45,8 @@ def find_new_topics(model: Model, sample: Sample, is_recent: Flags, is_free: Fla
         return found, *_similarities(points, found, model.leaf_vectors)
 
     found, own, old = groups_among(_among_recent(edges, recent, usual))
-    if usual > 0.5:  # then being recent tells little, and ordinary arrivals would dilute a topic
+    is_mostly_recent = usual > 0.5  # then being recent tells little
+    if is_mostly_recent:  # and ordinary arrivals would dilute a topic
         is_unusual = np.append(own > tuning.gain_if_surprising * old, False)[found.leaf_of]
         found, own, old = groups_among(np.unique(graph.vertex_of[is_unusual]))
 
@@ -60,6 +61,9 @@ def find_new_topics(model: Model, sample: Sample, is_recent: Flags, is_free: Fla
         chance = bdtrc(int(share * size) - 1, size, usual)  # of so many recent neighbours
         if chance < tuning.surprise and share >= tuning.share_if_surprising:
             return gain >= tuning.gain_if_surprising
+        # Among many groups, some have mostly recent neighbours by luck.
+        if not is_mostly_recent and chance * len(found.topic_of) > tuning.groups_by_chance:
+            return False
         # A few documents that were picked for being alike always fit each other well.
         least_gain = max(tuning.gain, 1 + tuning.gain_by_chance / math.sqrt(len(members)))
         return share >= tuning.recent_share and gain >= least_gain
